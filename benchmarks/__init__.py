@@ -1,0 +1,1 @@
+"""Speed and quality targets. Run one with `python -m benchmarks.NAME`."""

@@ -1,0 +1,44 @@
+"""What the benchmarks share: COCO's score, runs timed on one thread, and lines of results."""
+
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.record import Record
+from lowbudget.core.spec import Choice, RunSpec, checked_budget
+from lowbudget.execution.run import run
+from lowbudget.execution.search import prepare
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+"""Other people's results, which are not part of the project. A benchmark says so if they are absent."""
+
+_TARGETS = 10 ** np.linspace(2, -8, 51)
+
+
+def share(regrets: Iterable[float]) -> float:
+    """The share of COCO's 51 targets that runs with these final regrets reached."""
+    return float(np.mean(np.fromiter(regrets, float)[:, None] <= _TARGETS))
+
+
+def timed_run(
+    optimizer: Choice[Optimizer], problem: Choice[Problem], budget: int | str, seed: int
+) -> tuple[Record, float]:
+    """A run's record and its CPU seconds, on one thread and without imports."""
+    spec = RunSpec(optimizer, problem, checked_budget(optimizer.component, problem.component, budget), seed)
+    prepare(optimizer.component)
+    with threadpool_limits(1):
+        began = time.process_time()
+        record = run(spec).record
+        seconds = time.process_time() - began
+    if record.status != "done":
+        raise RuntimeError(f"{spec} failed: {record.error}")
+    return record, seconds
+
+
+def verdict(subject: str, figure: str, target: str, met: bool) -> bool:
+    print(f"{subject}: {figure} (target: {target}) {'met' if met else 'MISSED'}", flush=True)
+    return met

@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.bbob.Bbob
+about:
+  summary: Bent cigar
+function: 12
+dim: 10
+instance: null # seed + 1

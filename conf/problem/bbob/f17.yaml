@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.bbob.Bbob
+about:
+  summary: Schaffer's F7
+function: 17
+dim: 10
+instance: null # seed + 1

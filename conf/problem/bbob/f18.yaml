@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.bbob.Bbob
+about:
+  summary: Ill-conditioned Schaffer's F7
+function: 18
+dim: 10
+instance: null # seed + 1

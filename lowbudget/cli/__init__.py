@@ -1,0 +1,1 @@
+"""The command line: arguments, configs, commands and terminal output."""

@@ -1,0 +1,42 @@
+"""The `key=value` arguments of a command."""
+
+import dataclasses
+import typing
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.options import convert
+
+T = TypeVar("T")
+
+
+def pairs(arguments: Sequence[str]) -> dict[str, str]:
+    """The text of each key's value. Hydra's `+` and `++` before a key are allowed, and not needed."""
+    found: dict[str, str] = {}
+    for argument in arguments:
+        key, equals, value = argument.lstrip("+").partition("=")
+        if not equals or not key:
+            raise UsageError(f"Expected key=value, not '{argument}'.")
+        if key in found:
+            raise UsageError(
+                f"{key} is given twice ({found[key]} and {value}). For several values, write "
+                f"{key}={found[key]},{value} with no braces."
+            )
+        found[key] = value
+    return found
+
+
+def parse(keys: type[T], arguments: Sequence[str]) -> T:
+    """The dataclass `keys`, filled from the arguments. A key with a dot is a field with `__` there."""
+    fields = {field.name.replace("__", "."): field for field in dataclasses.fields(keys)}  # type: ignore[arg-type]
+    types = typing.get_type_hints(keys, include_extras=True)
+    values: dict[str, Any] = {}
+    for key, text in pairs(arguments).items():
+        if key not in fields:
+            raise unknown("key", key, fields)
+        values[fields[key].name] = convert(key, text, types[fields[key].name])
+    for key, field in fields.items():
+        if field.default is dataclasses.MISSING and field.name not in values:
+            raise UsageError(f"{key} is missing. Add {key}=... to the call.")
+    return keys(**values)

@@ -1,0 +1,44 @@
+"""The config files that ship with the package."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lowbudget.core.errors import unknown
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+"""A wheel carries `conf/` inside the package; a checkout has it at the top."""
+
+
+def names(group: str, folder: Path = CONF) -> list[str]:
+    """The options of a config group, nested ones included, with numbers in their natural order."""
+    root = folder / group
+    found = (path.relative_to(root).with_suffix("").as_posix() for path in root.rglob("*.yaml"))
+    return sorted(found, key=_natural)
+
+
+def _natural(name: str) -> tuple[str, int]:
+    stem = name.rstrip("0123456789")
+    return stem, int(name[len(stem) :] or 0)
+
+
+def find(group: str, name: str, valid: Iterable[str]) -> str:
+    """The valid name that `name` spells, in whatever case."""
+    valid = list(valid)
+    if name in valid:
+        return name
+    for option in valid:
+        if option.lower() == name.lower():
+            return option
+    raise unknown(group, name, valid)
+
+
+@cache
+def read(group: str, name: str) -> dict[str, Any]:
+    """A shipped file's keys. These files have no defaults list, so they need no Hydra to be read."""
+    from omegaconf import OmegaConf
+
+    config = OmegaConf.load(CONF / group / f"{name}.yaml")
+    return {str(key): value for key, value in dict(OmegaConf.to_container(config)).items()}  # type: ignore[arg-type]

@@ -1,0 +1,81 @@
+"""Building an optimizer or a problem from a config's keys, with errors that name the key."""
+
+import dataclasses
+import pkgutil
+import re
+import typing
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from lowbudget.core.errors import UsageError, describe, unknown
+
+T = TypeVar("T")
+
+RESERVED = ("_target_", "about", "name")
+"""Keys of a config that are not options."""
+REQUIRED = "???"
+"""OmegaConf's mark for a value that the user must give."""
+CATCH_ALL = "options"
+"""A field of this name takes all the keys that are no field."""
+
+_IN_WORDS = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
+
+
+def options_of(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if key not in RESERVED}
+
+
+def build(base: type[T], group: str, config: Mapping[str, Any]) -> T:
+    """An instance of the config's `_target_`, which is a dataclass derived from `base`."""
+    cls = _target(base, group, config.get("_target_"))
+    types = _field_types(cls)
+    options = options_of(config)
+    for key, value in options.items():
+        if isinstance(value, str) and value == REQUIRED:
+            raise UsageError(f"{group}.{key} is missing. Add {group}.{key}=... to the call.")
+    if CATCH_ALL in types:
+        rest = {key: options.pop(key) for key in list(options) if key not in types or key == CATCH_ALL}
+        options[CATCH_ALL] = rest
+    if strange := [key for key in options if key not in types]:
+        raise unknown("option", f"{group}.{strange[0]}", [f"{group}.{key}" for key in (*types, "name")])
+    return cls(**{key: convert(f"{group}.{key}", value, types[key]) for key, value in options.items()})
+
+
+def convert(key: str, value: Any, kind: Any) -> Any:
+    """`value` as the type `kind`, which may carry `msgspec.Meta` limits."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{key}={value!r:.80} is not valid: {_expectation(error, kind)}.") from None
+
+
+def _expectation(error: msgspec.ValidationError, kind: Any) -> str:
+    if typing.get_origin(kind) is typing.Literal:
+        return "expected one of " + ", ".join(map(str, typing.get_args(kind)))
+
+    def in_words(types: re.Match[str]) -> str:
+        return " or ".join(_IN_WORDS.get(name, name) for name in types[1].split(" | "))
+
+    text = re.sub(r"`([^`]*)`", in_words, str(error).partition(", got ")[0])
+    return text[0].lower() + text[1:]
+
+
+def _target(base: type[T], group: str, target: object) -> Any:
+    try:
+        cls = pkgutil.resolve_name(str(target))
+    except Exception as error:  # importing a user's module can raise anything
+        raise UsageError(f"Cannot import {group}._target_={target}: {describe(error)}") from error
+    if not (isinstance(cls, type) and issubclass(cls, base)):
+        raise UsageError(f"{group}._target_={target} is not a subclass of {base.__name__}.")
+    return cls
+
+
+@cache
+def _field_types(cls: Any) -> dict[str, Any]:
+    hints = typing.get_type_hints(cls, include_extras=True)
+    return {field.name: hints[field.name] for field in dataclasses.fields(cls)}

@@ -1,0 +1,73 @@
+"""A run's result, as it is stored and as it becomes a row of a table."""
+
+from typing import Literal
+
+import msgspec
+
+from lowbudget.core.space import Array
+from lowbudget.core.trace import Note
+
+Status = Literal["done", "failed", "timeout"]
+
+
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
+    """One row of `lowbudget.load`. docs/reference.md describes the columns."""
+
+    run_id: str
+    optimizer: str
+    version: str
+    problem: str
+    dim: int
+    instance: int | None = None
+    budget: int
+    seed: int
+    status: Status
+    error: str | None = None
+    evaluations: int
+    failed_evaluations: int = 0
+    restarts: int = 0
+    best: float | None = None
+    x: list[float] | None = None
+    regret: float | None = None
+    loss: float | None = None
+    test_loss: float | None = None
+    optimizer_seconds: float | None = None
+    objective_seconds: float | None = None
+    neural_factor: int | None = None
+    protocol: str | None = None
+    scale: float | None = None
+    variant: str = ""
+    """Problems of one name and dimension are the same problem only if this is equal too."""
+    maximize: bool = False
+    variables: list[str] | None = None
+    improved_at: list[int] = []
+    """The evaluations, counted from 1, that improved on all before them."""
+    improved_to: list[float] = []
+    """Their values, lower being better, less the optimum where that is known."""
+    mapping: str | None = None
+    threads: int | None = None
+    source: Literal["run", "imported"] = "run"
+    optimizer_id: str
+    """A hash of the optimizer's options and version. One name can have had several."""
+    problem_version: str
+    finished: float
+    """Seconds since 1970. The later of two records of one run supersedes the other."""
+
+
+class Details(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """What is stored with a run, but is too bulky for a table."""
+
+    config: dict[str, object] = {}
+    libraries: dict[str, str | None] = {}
+    notes: list[Note] = []
+    traceback: str = ""
+
+
+class RunResult(msgspec.Struct):
+    """A record, its details and its evaluations."""
+
+    record: Record
+    details: Details
+    values: Array
+    """What the problem returned, in its own sign. A failed evaluation is not finite."""
+    points: Array | None

@@ -1,0 +1,176 @@
+"""A run that is ready to be carried out, and the identity of its result."""
+
+import dataclasses
+import hashlib
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from lowbudget.core import catalog, limits
+from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.core.library import installed_version
+from lowbudget.core.options import CATCH_ALL, REQUIRED, build, options_of
+from lowbudget.core.trace import keeps_points
+
+C = TypeVar("C", Optimizer, Problem)
+
+
+@dataclass(frozen=True, eq=False)
+class Choice(Generic[C]):
+    """An optimizer or a problem with all its options, as tables name it."""
+
+    component: C
+    name: str
+    version: str
+    digest: str
+    """A hash of the class, the options and the version."""
+    config: dict[str, Any]
+    """The resolved config, for the record."""
+    source: str
+    """A hash of the user's files that it depends on, if any."""
+
+    def require_unchanged(self) -> None:
+        """A file that was edited after the sweep was planned would give results under the wrong id."""
+        if self.source and self.source != source_digest(_sources(self.component)):
+            raise LowBudgetError(f"The source of {self.name} changed during the sweep. Repeat the command.")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class RunSpec:
+    """All that decides a result."""
+
+    optimizer: Choice[Optimizer]
+    problem: Choice[Problem]
+    budget: int
+    seed: int
+    run_id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        optimizer, problem = self.optimizer, self.problem
+        parts = [optimizer.name, optimizer.digest, problem.name, problem.digest, self.instance]
+        object.__setattr__(self, "run_id", digest([*parts, self.budget, self.seed]))
+
+    @property
+    def dim(self) -> int:
+        return self.problem.component.space.dim
+
+    @property
+    def instance(self) -> int | None:
+        return self.problem.component.instance_number(self.seed)
+
+    @property
+    def with_points(self) -> bool:
+        """Whether every point is stored, or only the best."""
+        return self.problem.component.expensive or keeps_points(self.dim, self.budget)
+
+    @property
+    def libraries(self) -> dict[str, str | None]:
+        used = (*self.optimizer.component.libraries, *self.problem.component.libraries)
+        names = ("lowbudget", "numpy", "scipy", *(library.name for library in used))
+        return {name: installed_version(name) for name in names}
+
+    def __str__(self) -> str:
+        return describe_run(self.optimizer.name, self.problem.name, self.dim, self.budget, self.seed)
+
+
+def describe_run(optimizer: str, problem: str, dim: int, budget: int, seed: int) -> str:
+    return f"{optimizer} on {problem} (dim {dim}, budget {budget}, seed {seed})"
+
+
+def digest(value: object) -> str:
+    """64 bits of the hash of a value's JSON."""
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
+
+
+def checked_budget(optimizer: Optimizer, problem: Problem, budget: object) -> int:
+    """The budget in evaluations, if the optimizer can make such a run."""
+    space = problem.space
+    evaluations = limits.evaluations(budget, space.dim)
+    optimizer.check(len(space.free), space.bounded, evaluations)
+    return evaluations
+
+
+def choose_optimizer(name: str, defaults: Mapping[str, Any], config: Mapping[str, Any]) -> Choice[Optimizer]:
+    """The optimizer for a resolved `config`. `defaults` is the file `name` before any override.
+
+    It is named for the file, or for the value that the file leaves to the user, and for the
+    options that differ from the file's: `turbo(n_init=10)`.
+    """
+    optimizer = build(Optimizer, "optimizer", config)
+    for library in optimizer.libraries:
+        library.require(f"The optimizer '{name}'")
+    settings = _settings(optimizer)
+    required = {key: settings[key] for key, value in options_of(defaults).items() if value == REQUIRED}
+    usual = _settings(build(Optimizer, "optimizer", {**defaults, **required}))
+    changed = [f"{key}={_text(value)}" for key, value in settings.items() if usual.get(key, ...) != value]
+    label = ",".join(map(str, required.values())) or name
+    label += f"({','.join(changed)})" if changed else ""
+    libraries = [f"{library.name} {library.version}" for library in optimizer.libraries]
+    return _choice(optimizer, label, libraries, settings, config)
+
+
+def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
+    """The problem for a resolved `config`."""
+    problem = build(Problem, "problem", config)
+    for library in problem.libraries:
+        library.require(f"The problem '{problem.label}'")
+    problem.check()
+    return _choice(problem, problem.label, [], _settings(problem), config)
+
+
+def shipped_optimizer(name: str, /, **options: Any) -> Choice[Optimizer]:
+    """An optimizer of `conf/optimizer/`, without Hydra."""
+    defaults = catalog.read("optimizer", name)
+    return choose_optimizer(name, defaults, defaults | options)
+
+
+def shipped_problem(name: str, /, **options: Any) -> Choice[Problem]:
+    """A problem of `conf/problem/`, without Hydra."""
+    return choose_problem(catalog.read("problem", name) | options)
+
+
+def source_digest(paths: Iterable[Path]) -> str:
+    """A short hash of the files' contents, wherever they lie."""
+    try:
+        return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in paths])[:8]
+    except OSError as error:
+        raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _choice(
+    component: C, label: str, libraries: list[str], settings: dict[str, Any], config: Mapping[str, Any]
+) -> Choice[C]:
+    cls = type(component)
+    sources = _sources(component)
+    source = source_digest(sources) if sources else ""
+    details = libraries + ([f"source {source}"] if source else [])
+    version = f"{cls.revision} ({', '.join(details)})" if details else str(cls.revision)
+    name = label if config.get("name") is None else str(config["name"]).strip()
+    if not name or not name.isprintable():
+        raise UsageError(f"A name must be one line of text, not {config['name']!r}.")
+    # An option of `None` is left out, so that a new option that is off by default keeps stored runs valid.
+    deciding = {key: value for key, value in settings.items() if value is not None and key != "instance"}
+    identity = digest([cls.__qualname__, sorted(deciding.items()), version])
+    return Choice(component, name, version, identity, {**config, **settings}, source)
+
+
+def _sources(component: Optimizer | Problem) -> tuple[Path, ...]:
+    cls = type(component)
+    return component.sources + (
+        () if cls.__module__.startswith("lowbudget.") else (Path(inspect.getfile(cls)),)
+    )
+
+
+def _settings(component: Optimizer | Problem) -> dict[str, Any]:
+    settings = {item.name: getattr(component, item.name) for item in dataclasses.fields(component)}
+    rest = settings.pop(CATCH_ALL, {})
+    return settings | dict(sorted(rest.items()))
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()

@@ -1,0 +1,1 @@
+"""Carrying out runs: one in this process, many in workers, or on a cluster."""

@@ -1,0 +1,162 @@
+"""Carrying out one `RunSpec`, and turning its trace into a result."""
+
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lowbudget.core.component import Assessment
+from lowbudget.core.errors import LowBudgetError, StoreError, describe
+from lowbudget.core.frame import mapping_of
+from lowbudget.core.measurement import Measure, measure
+from lowbudget.core.objective import MAX_ERRORS
+from lowbudget.core.record import Details, Record, RunResult, Status
+from lowbudget.core.spec import RunSpec
+from lowbudget.core.trace import Trace
+from lowbudget.execution.search import prepare, search
+from lowbudget.store.journal import Journal
+
+
+class RunSettings(NamedTuple):
+    """How runs are carried out. Nothing here changes the result of a run that succeeds."""
+
+    timeout: float | None = None
+    max_errors: int | None = MAX_ERRORS
+    journals: Path | None = None
+    force: bool = False
+
+
+class Outcome(NamedTuple):
+    """How a run ended: what its trace does not tell."""
+
+    status: Status
+    optimizer_seconds: float | None = None
+    error: str = ""
+    traceback: str = ""
+    assessment: Assessment | None = None
+
+
+def run(spec: RunSpec) -> RunResult:
+    """Carry out a run in this process, with no time limit, journal or store."""
+    maximize = spec.problem.component.maximizes
+    trace = Trace(spec.dim, spec.budget, with_points=spec.with_points, maximize=maximize)
+    return result_of(spec, trace, carry_out(spec, trace, RunSettings()))
+
+
+def carry_out(
+    spec: RunSpec,
+    trace: Trace,
+    settings: RunSettings,
+    on_start: Callable[[], None] = lambda: None,
+    warn: Callable[[str], None] = warnings.warn,
+) -> Outcome:
+    """Fill `trace`. Any error is an outcome, except that nothing more can be stored."""
+    try:
+        with ExitStack() as stack:
+            return _carry_out(spec, trace, settings, on_start, warn, stack)
+    except StoreError:
+        raise
+    except (Exception, SystemExit) as error:
+        message = str(error) if isinstance(error, LowBudgetError) else describe(error)
+        return Outcome("failed", error=message, traceback=traceback.format_exc())
+
+
+def _carry_out(
+    spec: RunSpec,
+    trace: Trace,
+    settings: RunSettings,
+    on_start: Callable[[], None],
+    warn: Callable[[str], None],
+    stack: ExitStack,
+) -> Outcome:
+    optimizer, problem = spec.optimizer.component, spec.problem.component
+    prepare(optimizer)
+    instance = problem.open(spec.seed)
+    stack.callback(instance.close)
+    spec.optimizer.require_unchanged()
+    spec.problem.require_unchanged()
+    trace.optimum = instance.optimum
+    evaluate: Measure = partial(measure, instance.evaluate)
+    journal = None
+    if problem.expensive and settings.journals:
+        journal = Journal(
+            settings.journals / f"{spec.run_id}.jsonl", spec.problem.version, warn, settings.force
+        )
+        stack.callback(journal.close)
+        evaluate = journal.around(evaluate)
+    on_start()
+    ending = search(
+        optimizer,
+        problem.space,
+        evaluate,
+        trace,
+        spec.seed,
+        latest_tie_wins=problem.latest_tie_wins,
+        max_errors=settings.max_errors,
+    )
+    if journal:
+        journal.conclude(succeeded=not ending.error)
+    best = trace.best() if instance.assess else None
+    assessment = instance.assess(best[1], best[0]) if instance.assess and best else None
+    return Outcome("failed" if ending.error else "done", *ending, assessment)
+
+
+def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None = None) -> RunResult:
+    """The result of a run, whether it ended by itself or was killed. It shares no memory with `trace`."""
+    problem, optimum = spec.problem.component, trace.optimum
+    values = trace.values.copy()
+    valid = np.isfinite(values)
+    losses = np.where(valid, trace.sign * values, np.inf)
+    if optimum is not None:
+        losses = np.maximum(losses - optimum, 0.0)
+    improved = np.flatnonzero(losses < np.minimum.accumulate(np.concatenate(([np.inf], losses[:-1]))))
+    least = float(losses[improved[-1]]) if len(improved) else None
+    best, x = trace.best() or (None, None)
+    loss, test_loss = outcome.assessment or (None if problem.noisy else least, None)
+    record = Record(
+        run_id=spec.run_id,
+        optimizer=spec.optimizer.name,
+        version=spec.optimizer.version,
+        problem=spec.problem.name,
+        dim=spec.dim,
+        instance=spec.instance,
+        budget=spec.budget,
+        seed=spec.seed,
+        status=outcome.status,
+        error=outcome.error or None,
+        evaluations=len(values),
+        failed_evaluations=len(values) - int(valid.sum()),
+        restarts=trace.restarts,
+        best=best,
+        x=None if x is None else x.tolist(),
+        regret=None if optimum is None else least,
+        loss=loss,
+        test_loss=test_loss,
+        optimizer_seconds=outcome.optimizer_seconds,
+        objective_seconds=trace.objective_seconds,
+        variant=problem.variant,
+        maximize=problem.maximizes,
+        variables=list(problem.space.names) or None,
+        improved_at=(improved + 1).tolist(),
+        improved_to=losses[improved].tolist(),
+        mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
+        threads=threads,
+        optimizer_id=spec.optimizer.digest,
+        problem_version=spec.problem.version,
+        finished=time.time(),
+        **problem.columns,
+    )
+    config = {"optimizer": spec.optimizer.config, "problem": spec.problem.config}
+    details = Details(
+        config={**config, "budget": spec.budget, "seed": spec.seed},
+        libraries=spec.libraries,
+        notes=list(trace.notes),
+        traceback=outcome.traceback,
+    )
+    return RunResult(record, details, values, None if trace.points is None else trace.points.copy())

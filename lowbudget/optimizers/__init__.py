@@ -1,0 +1,1 @@
+"""The optimizers: one module for each library, and our own."""

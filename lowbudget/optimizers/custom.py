@@ -1,0 +1,69 @@
+"""A user's optimizer: a plain function `search(objective, rng, **options)`."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lowbudget.core import usercode
+from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.objective import Objective
+
+_KEY = "optimizer.target"
+
+
+@dataclass(frozen=True)
+class Plain(Optimizer):
+    """The function itself, as `minimize` is given it."""
+
+    search: Callable[..., object]
+    options: Mapping[str, Any]
+
+    uses_python_random = True
+
+    def check(self, dim: int, bounded: bool, budget: int) -> None:
+        _check_signature(self.search, self.options)
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        self.search(objective, rng, **self.options)
+
+
+@dataclass(frozen=True)
+class Custom(Optimizer):
+    """The function by name, so that a worker on any node can import it."""
+
+    target: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    uses_python_random = True
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        return usercode.sources(_KEY, self.target)
+
+    def check(self, dim: int, bounded: bool, budget: int) -> None:
+        _check_signature(usercode.load(_KEY, self.target), self.options)
+
+    def prepare(self) -> None:
+        usercode.load(_KEY, self.target)
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        usercode.load(_KEY, self.target)(objective, rng, **self.options)
+
+
+def _check_signature(search: Callable[..., object], options: Mapping[str, Any]) -> None:
+    signature = inspect.signature(search)
+    parameters = signature.parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for name in options.keys() - parameters.keys():
+            raise unknown("option", f"optimizer.{name}", [f"optimizer.{key}" for key in list(parameters)[2:]])
+    try:
+        signature.bind(None, None, **options)
+    except TypeError as error:
+        raise UsageError(
+            f"The optimizer cannot be called as search(objective, rng, **options): {error}."
+        ) from None

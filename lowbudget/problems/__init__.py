@@ -1,0 +1,1 @@
+"""The problems: BBOB, Gym policy search, and the user's function or command."""

@@ -1,0 +1,49 @@
+"""The 24 noiseless BBOB functions, evaluated by `ioh`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from lowbudget.core.component import Instance, Problem
+from lowbudget.core.library import Library
+from lowbudget.core.limits import MAX_DIM, whole_number
+from lowbudget.core.space import Space
+
+# COCO seeds its generator with 10,000 x instance + 1,000,000 + function, in a 32-bit integer.
+MAX_INSTANCE = 200_000
+
+
+@dataclass(frozen=True)
+class Bbob(Problem):
+    """One function in one dimension. Without an `instance`, seed s gets instance s + 1."""
+
+    function: int
+    dim: int = 10
+    instance: int | None = None
+
+    def __post_init__(self) -> None:
+        whole_number("problem.function", self.function, 1, 24)
+        whole_number("problem.dim", self.dim, 2, MAX_DIM)
+        if self.instance is not None:
+            whole_number("problem.instance", self.instance, 1, MAX_INSTANCE)
+
+    @property
+    def label(self) -> str:
+        return f"bbob/f{self.function}"
+
+    @cached_property
+    def space(self) -> Space:
+        return Space.box(self.dim, 5.0)
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return (Library("ioh", ("ioh",)),)
+
+    def instance_number(self, seed: int) -> int:
+        return self.instance or seed % MAX_INSTANCE + 1
+
+    def open(self, seed: int) -> Instance:
+        import ioh
+
+        function: Any = ioh.get_problem(self.function, self.instance_number(seed), self.dim)
+        return Instance(lambda x, _: function(x.tolist()), optimum=function.optimum.y)

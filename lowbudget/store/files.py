@@ -1,0 +1,83 @@
+"""Ways of writing that are safe on a shared file system, where locks are not."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lowbudget.core.errors import StoreError, UsageError
+
+FORMAT = 1
+"""The version of every kind of file in a store. docs/store.md describes them."""
+
+
+def require_known_format(path: Path, version: int) -> None:
+    if version > FORMAT:
+        raise UsageError(
+            f"{path} has store format {version}, but this lowbudget reads up to format {FORMAT}. "
+            "Upgrade lowbudget to open it."
+        )
+
+
+def unique_name() -> str:
+    """A name that sorts by time, and that no other writer on any machine will choose."""
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(5)}"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write, such as a full disk, into a `StoreError`."""
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replace a file so that readers see all of the new one, or the old one."""
+    draft = path.with_name(f".{unique_name()}.draft")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+class AppendOnly:
+    """A file that grows by whole entries: a write that fails is taken back."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = path.open("ab", buffering=0)
+            self.size = self._file.tell()
+
+    def append(self, entry: bytes) -> None:
+        with writing(self.path):
+            rest = memoryview(entry)
+            try:
+                while rest:
+                    rest = rest[self._file.write(rest) :]
+            except OSError:
+                self._file.truncate(self._file.seek(0, os.SEEK_END) - (len(entry) - len(rest)))
+                raise
+        self.size += len(entry)
+
+    def sync(self) -> None:
+        with writing(self.path):
+            os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        """Sync and close. A file that never got an entry is removed."""
+        with self._file:
+            self.sync()
+        if not self.size:
+            self.path.unlink(missing_ok=True)

@@ -1,0 +1,138 @@
+"""A run's evaluations, each on disk before the next begins, so that none is paid for twice."""
+
+import zlib
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.space import Array
+from lowbudget.store.files import FORMAT, AppendOnly, require_known_format, write_whole, writing
+
+_COMPLETE = b'{"complete":true}'
+
+
+class _Header(msgspec.Struct):
+    lowbudget_journal: int
+    source: str = ""
+
+
+class _Entry(msgspec.Struct, omit_defaults=True):
+    evaluation: int
+    x: list[float]
+    value: str  # as text, since JSON has no NaN and no infinity
+    seconds: float
+    error: str = ""
+    raised: bool = False
+    crc: int = 0
+
+    def checksum(self) -> int:
+        return zlib.crc32(msgspec.json.encode(msgspec.structs.replace(self, crc=0)))
+
+    def line(self) -> bytes:
+        return msgspec.json.encode(msgspec.structs.replace(self, crc=self.checksum())) + b"\n"
+
+
+class Journal:
+    """Answers from the file for as long as the optimizer asks for the points that it holds.
+
+    `source` identifies the function. A journal that no longer applies is renamed, never deleted,
+    and `warn` is told. With `repeat`, the journal of a run that reached its end does not apply.
+    """
+
+    def __init__(self, path: Path, source: str, warn: Callable[[str], None], repeat: bool = False) -> None:
+        self._path, self._warn = path, warn
+        self._header = msgspec.json.encode(_Header(FORMAT, source)) + b"\n"
+        self._entries: dict[int, _Entry] = {}
+        with writing(path):
+            data = path.read_bytes() if path.exists() else b""
+        lines = data.splitlines()
+        self._complete = lines[-1:] == [_COMPLETE]
+        if not lines:
+            self._start([])
+        elif self._source_of(lines[0]) != source:
+            warn(f"The function's source has changed, so this run starts afresh. {self._set_aside()}")
+            self._start([])
+        elif repeat and self._complete:
+            self._set_aside()
+            self._start([])
+        else:
+            self._resume(lines[1:], torn=not data.endswith(b"\n"))
+
+    def _source_of(self, line: bytes) -> str:
+        try:
+            header = msgspec.json.decode(line, type=_Header)
+        except ValueError:
+            raise UsageError(
+                f"{self._path} is not a lowbudget journal. Move it, or name another file."
+            ) from None
+        require_known_format(self._path, header.lowbudget_journal)
+        return header.source
+
+    def _start(self, entries: list[_Entry]) -> None:
+        write_whole(self._path, self._header + b"".join(entry.line() for entry in entries))
+        self._entries, self._complete, self._file = {}, False, AppendOnly(self._path)
+
+    def _resume(self, lines: list[bytes], torn: bool) -> None:
+        entries = [_parse(line) for line in lines if line != _COMPLETE]
+        self._entries = {entry.evaluation: entry for entry in reversed(entries) if entry}
+        if None in entries:
+            self._warn(f"{self._path} has a damaged line. That evaluation is made again if it is missing.")
+        self._file = AppendOnly(self._path)
+        if torn:
+            self._file.append(b"\n")
+
+    def _set_aside(self) -> str:
+        names = (self._path.with_name(f"{self._path.name}.{number}.old") for number in count(1))
+        old = next(name for name in names if not name.exists())
+        with writing(old):
+            self._path.rename(old)
+        return f"The old journal is kept as {old}."
+
+    def around(self, measure: Measure) -> Measure:
+        """`measure`, replaying what the journal has and recording the rest."""
+
+        def journalled(x: Array, index: int) -> Measurement:
+            number, point = index + 1, x.tolist()
+            if entry := self._entries.get(number):
+                if entry.x == point:
+                    return Measurement(float(entry.value), entry.seconds, entry.error, entry.raised)
+                self._diverge(number)
+            made = measure(x, index)
+            self._file.append(
+                _Entry(number, point, repr(made.value), made.seconds, made.error, made.raised).line()
+            )
+            self._file.sync()
+            self._complete = False
+            return made
+
+        return journalled
+
+    def _diverge(self, number: int) -> None:
+        self._file.close()
+        self._warn(
+            f"At evaluation {number} the optimizer asks for another point than the journal has, "
+            f"so the run goes on with new evaluations. {self._set_aside()}"
+        )
+        self._start([entry for earlier, entry in sorted(self._entries.items()) if earlier < number])
+
+    def conclude(self, succeeded: bool) -> None:
+        """Mark a run that reached its end. One that failed will start afresh."""
+        if not succeeded:
+            self._set_aside()
+        elif not self._complete:
+            self._file.append(_COMPLETE + b"\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _parse(line: bytes) -> _Entry | None:
+    try:
+        entry = msgspec.json.decode(line, type=_Entry)
+    except ValueError:
+        return None
+    return entry if entry.crc == entry.checksum() else None

@@ -1,0 +1,164 @@
+"""Reading and adding runs. Every writer has files of its own, so none needs a lock."""
+
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from lowbudget.core.errors import StoreError, UsageError
+from lowbudget.core.record import Record, RunResult
+from lowbudget.core.spec import describe_run
+from lowbudget.store import frames
+from lowbudget.store.files import AppendOnly, unique_name, write_whole
+
+_FILE_BYTES = 64 * 2**20  # a reader holds one file in memory at a time
+_SYNC_SECONDS = 1.0
+
+
+class Place(NamedTuple):
+    """Where a run's frame lies."""
+
+    path: Path
+    start: int
+    size: int
+
+    @property
+    def log(self) -> Path:
+        """The text file with the tracebacks of this file's failed runs."""
+        return self.path.with_suffix(".log")
+
+
+@dataclass
+class Contents:
+    """The latest record of each run, as found at one moment."""
+
+    records: dict[str, Record] = field(default_factory=dict)
+    places: dict[str, Place] = field(default_factory=dict)
+    damaged: list[Path] = field(default_factory=list)
+
+    def note(self, record: Record, place: Place) -> None:
+        earlier = self.records.get(record.run_id)
+        if earlier is None or earlier.finished <= record.finished:
+            self.records[record.run_id], self.places[record.run_id] = record, place
+
+    def is_done(self, run_id: str) -> bool:
+        return run_id in self.records and self.records[run_id].status == "done"
+
+    def result(self, run_id: str) -> RunResult:
+        """A run with its details and its evaluations."""
+        if run_id not in self.places:
+            raise UsageError(
+                f"The store has no run '{run_id}'. The column run_id of lowbudget.load lists them."
+            )
+        place = self.places[run_id]
+        with place.path.open("rb") as file:
+            file.seek(place.start)
+            result = frames.decode(file.read(place.size))
+        if result is None:
+            raise StoreError(describe_damage(place.path))
+        return result
+
+
+def describe_damage(path: Path) -> str:
+    return f"{path} is cut short or damaged. What is whole in it is used; a sweep does the rest again."
+
+
+@dataclass(frozen=True)
+class Store:
+    """A folder of results."""
+
+    root: Path
+
+    @classmethod
+    def at(cls, folder: str | Path) -> Self:
+        root = Path(folder).expanduser()
+        if root.is_file():
+            raise UsageError(f"The store {root} is a file, not a folder.")
+        return cls(root)
+
+    @classmethod
+    def existing(cls, folder: str | Path) -> Self:
+        """A store to read. A mistyped folder must not pass for an empty one."""
+        store = cls.at(folder)
+        if not store.root.is_dir():
+            raise UsageError(f"There is no store at {store.root.absolute()}. Name its folder with store=.")
+        return store
+
+    def require_writable(self) -> None:
+        """Create the folder, or refuse the call."""
+        try:
+            (self.root / "runs").mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.root / "runs").close()
+        except OSError as error:
+            raise UsageError(f"Cannot write to the store {self.root}: {error.strerror}.") from error
+
+    def files(self, prefix: str = "") -> list[Path]:
+        return sorted((self.root / "runs").glob(f"{prefix}[!.]*.runs"))
+
+    def read(self, prefix: str = "") -> Contents:
+        """All runs, or those of the writers with one prefix."""
+        contents = Contents()
+        for path in self.files(prefix):
+            self.read_into(contents, path)
+        return contents
+
+    @staticmethod
+    def read_into(contents: Contents, path: Path) -> None:
+        whole = True
+        try:
+            for record, start, size in frames.scan(path):
+                if record is None:
+                    whole = False
+                else:
+                    contents.note(record, Place(path, start, size))
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        contents.damaged = [other for other in contents.damaged if other != path] + ([] if whole else [path])
+
+    def add(self, results: Iterable[RunResult]) -> None:
+        """Store all of the results, or none."""
+        if body := b"".join(map(frames.encode, results)):
+            write_whole(self.root / "runs" / f"{unique_name()}.runs", frames.FILE_HEADER + body)
+
+
+class Writer:
+    """Appends runs as they finish. Call `sync_if_due` every second or so, and `close` at the end."""
+
+    def __init__(self, store: Store, prefix: str = "") -> None:
+        self._folder, self._prefix = store.root / "runs", prefix
+        self._file: AppendOnly | None = None
+        self._unsynced_since: float | None = None
+
+    def write(self, result: RunResult) -> Place:
+        if self._file is None or self._file.size > _FILE_BYTES:
+            self.close()
+            self._file = AppendOnly(self._folder / f"{self._prefix}{unique_name()}.runs")
+        frame = frames.encode(result)
+        self._file.append(frame if self._file.size else frames.FILE_HEADER + frame)
+        self._unsynced_since = self._unsynced_since or time.monotonic()
+        place = Place(self._file.path, self._file.size - len(frame), len(frame))
+        if result.record.status != "done":
+            _log_failure(result, place.log)
+        return place
+
+    def sync_if_due(self) -> None:
+        if self._file and self._unsynced_since and time.monotonic() - self._unsynced_since > _SYNC_SECONDS:
+            self._file.sync()
+            self._unsynced_since = None
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            file.close()
+
+
+def _log_failure(result: RunResult, path: Path) -> None:
+    run = result.record
+    title = describe_run(run.optimizer, run.problem, run.dim, run.budget, run.seed)
+    log = AppendOnly(path)
+    try:
+        log.append(f"== {run.run_id}: {title}\n{run.error}\n{result.details.traceback}\n".encode())
+    finally:
+        log.close()
