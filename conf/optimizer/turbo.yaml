@@ -1,0 +1,15 @@
+_target_: lowbudget.optimizers.turbo.Turbo
+about:
+  summary: "TuRBO: Bayesian optimization in a trust region"
+  family: Bayesian
+  start: Latin hypercube of 20 points; a trust region of 0.8 of the box
+  paper: turbo
+  reference: Eriksson et al. 2019, arXiv:1910.01739
+  note: Our own code, which warm-starts its fits and samples pathwise; options restore the published schedule.
+  seconds: 5.0e-4
+n_init: 20 # points of a region's initial design
+regions: 1
+fit_steps: 2 # Adam steps on the hyperparameters for each new point (published: 50)
+warm_start: true # continue from the last fit (published: false)
+sampler: pathwise # or exact (published)
+candidates: uniform # or sobol (published)

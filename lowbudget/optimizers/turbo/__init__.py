@@ -1,0 +1,40 @@
+"""TuRBO: Eriksson et al., "Scalable Global Optimization via Local Bayesian Optimization" (2019)."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.objective import Objective
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+
+
+@dataclass(frozen=True)
+class Turbo(Optimizer):
+    """Thompson sampling from a Gaussian process in each of `regions` trust regions.
+
+    The published schedule is `fit_steps=50`, `warm_start=False`, `sampler="exact"`, `candidates="sobol"`.
+    """
+
+    box_only = True
+
+    n_init: Count = 20
+    regions: Count = 1
+    fit_steps: Count = 2
+    warm_start: bool = True
+    sampler: Literal["pathwise", "exact"] = "pathwise"
+    candidates: Literal["uniform", "sobol"] = "uniform"
+
+    def prepare(self) -> None:
+        import_module("lowbudget.optimizers.turbo.search")
+        if self.candidates == "sobol":
+            import_module("scipy.stats.qmc")
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        from lowbudget.optimizers.turbo.search import search
+
+        search(objective, rng, self)
