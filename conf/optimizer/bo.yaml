@@ -1,0 +1,9 @@
+_target_: lowbudget.optimizers.nevergrad.Nevergrad
+about:
+  summary: "Gaussian process with an upper confidence bound"
+  family: Bayesian
+  start: sqrt(budget) uniform points; Cauchy without a box
+  paper: BO
+  reference: Snoek, Larochelle and Adams 2012
+  seconds: null
+algorithm: BO

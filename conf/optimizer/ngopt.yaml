@@ -1,0 +1,9 @@
+_target_: lowbudget.optimizers.nevergrad.Nevergrad
+about:
+  summary: "Nevergrad's current wizard, which picks an algorithm"
+  family: portfolio
+  start: That of its choice
+  paper: null
+  reference: Meunier et al. 2022
+  seconds: 2.0e-3
+algorithm: NGOpt

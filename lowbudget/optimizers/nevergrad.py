@@ -1,0 +1,161 @@
+"""Any optimizer of nevergrad's registry, by ask and tell."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import unknown
+from lowbudget.core.library import Library
+from lowbudget.core.objective import Objective
+from lowbudget.core.seeds import library_seed
+from lowbudget.optimizers.pycma import PYCMA
+
+_NEVERGRAD = Library("nevergrad", ("nevergrad", "unittest.mock"))
+_SCIPY = Library("scipy")
+_SKLEARN = Library("scikit-learn", ("sklearn.linear_model",))
+_ANY = (PYCMA, _SCIPY, _SKLEARN)
+
+_BACKENDS: dict[str, tuple[Library, ...]] = {
+    "BO": (Library("bayesian-optimization"), _SCIPY, _SKLEARN),
+    "Cobyla": (_SCIPY,),
+    "DE": (),
+    "DiagonalCMA": (PYCMA,),
+    "GeneticDE": (),
+    "MetaModel": _ANY,
+    "MetaRecentering": (),
+    "MetaTuneRecentering": (),
+    "MixDeterministicRL": (PYCMA,),
+    "MultiCMA": (PYCMA,),
+    "MultiScaleCMA": (PYCMA,),
+    "NGOpt": _ANY,
+    "NGOpt16": _ANY,
+    "OldCMA": (PYCMA,),
+    "OnePlusOne": (),
+    "PSO": (),
+    "QORandomSearch": (),
+    "RotatedTwoPointsDE": (),
+    "SDiagonalCMA": (PYCMA,),
+    "SpecialRL": (PYCMA,),
+}
+"""The libraries behind the algorithms that we ship. Knowing the names saves planning a slow import."""
+
+
+@dataclass(frozen=True)
+class Nevergrad(Optimizer):
+    """One algorithm, on the bounded or unbounded array that the paper gave it."""
+
+    algorithm: str
+
+    uses_python_random = True
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in _BACKENDS:
+            _NEVERGRAD.require(f"The optimizer '{self.algorithm}'")
+            from nevergrad.optimization import registry
+
+            if self.algorithm not in registry:
+                raise unknown("nevergrad algorithm", self.algorithm, registry)
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return (_NEVERGRAD, *_BACKENDS.get(self.algorithm, _ANY))
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        from nevergrad.optimization import registry
+
+        dim, with_cma = objective.dim, PYCMA in self.libraries
+        # In one dimension MetaRecentering divides by log 1, and CMA switches every later run of the
+        # process to another package. So they get a second variable that has no effect.
+        size = max(dim, 2) if with_cma or self.algorithm == "MetaRecentering" else dim
+        with _repairs(with_cma), closing(_Threads()) as threads:
+            optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
+            while True:
+                candidate = threads.ask(optimizer)
+                value = objective(candidate.value[:dim])
+                if not objective.remaining:
+                    return
+                optimizer.tell(candidate, value)
+                threads.wait()
+
+
+def _array(objective: Objective, size: int, rng: np.random.Generator) -> Any:
+    from nevergrad.parametrization.parameter import Array
+
+    start = np.resize(objective.x0, size)
+    if objective.bounded:
+        lower, upper = objective.lower[0], objective.upper[0]
+        # Nevergrad chooses this sigma by itself only when it also chooses the start.
+        array = Array(init=start, lower=lower, upper=upper).set_mutation(sigma=(upper - lower) / 6)
+    else:
+        array = Array(init=start)
+    array.random_state = np.random.RandomState(library_seed(rng))
+    return array
+
+
+@contextmanager
+def _repairs(with_cma: bool) -> Iterator[None]:
+    """Mend what crashes nevergrad 1.0, or makes its points depend on the clock."""
+    from unittest.mock import patch
+
+    from nevergrad.optimization import metamodel
+
+    # The metamodel calls float() on a vector, which NumPy 2.4 refuses, and cuts its search after 20 s.
+    no_timer = SimpleNamespace(EarlyStopping=SimpleNamespace(timer=lambda _seconds: lambda _optimizer: None))
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(metamodel, "float", np.ndarray.item, create=True))
+        stack.enter_context(patch.object(metamodel, "callbacks", no_timer))
+        if with_cma:
+            import cma
+
+            fmin = cma.fmin
+
+            def fmin_without_clock(*args: Any, **keys: Any) -> Any:
+                # CmaFmin2 gives no seed, so pycma would reseed NumPy's global generator from the clock.
+                if "options" in keys:
+                    keys["options"] = {"seed": math.nan, **keys["options"]}
+                return fmin(*args, **keys)
+
+            stack.enter_context(patch.object(cma, "fmin", fmin_without_clock))
+        yield
+
+
+class _Threads:
+    """The threads in which nevergrad runs solvers that have a loop of their own, such as Cobyla.
+
+    Left alone, they draw from the global generator while the problem runs, and block the exit.
+    """
+
+    def __init__(self) -> None:
+        from nevergrad.optimization.recaster import _MessagingThread
+
+        self._kind = _MessagingThread
+        self._ours: list[Any] = []
+
+    def ask(self, optimizer: Any) -> Any:
+        """The optimizer's next candidate. Asking is what starts a thread."""
+        before = threading.enumerate()
+        try:
+            return optimizer.ask()
+        finally:
+            if new := [t for t in threading.enumerate() if t not in before and isinstance(t, self._kind)]:
+                self._ours = [thread for thread in self._ours if thread.is_alive()] + new
+
+    def wait(self) -> None:
+        """Return once each thread has answered all that it was told."""
+        for thread in self._ours:
+            asks, tells = thread.messages_ask, thread.messages_tell
+            with asks.not_empty:
+                while asks.unfinished_tasks <= tells.unfinished_tasks and thread.is_alive():
+                    asks.not_empty.wait(0.01)
+
+    def close(self) -> None:
+        for thread in self._ours:
+            thread.stop()
+            thread.join()

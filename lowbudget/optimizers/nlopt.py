@@ -1,0 +1,60 @@
+"""Powell's BOBYQA and NEWUOA, from NLopt."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import UsageError
+from lowbudget.core.library import Library
+from lowbudget.core.objective import Objective
+from lowbudget.optimizers.starts import Step, first_step, start
+
+_LIBRARIES = (Library("nlopt", ("nlopt",)),)
+
+
+@dataclass(frozen=True)
+class Bobyqa(Optimizer):
+    """A trust region on a quadratic model, within the bounds."""
+
+    step: Step = None
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return _LIBRARIES
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        _solve("LN_BOBYQA", self.step, objective, rng)
+
+
+@dataclass(frozen=True)
+class Newuoa(Optimizer):
+    """BOBYQA's predecessor, which knows no bounds: the objective clips its points."""
+
+    step: Step = None
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return _LIBRARIES
+
+    def check(self, dim: int, bounded: bool, budget: int) -> None:
+        if dim < 2:
+            raise UsageError("NLopt's NEWUOA needs at least two variables. For one, use optimizer=bobyqa.")
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        _solve("LN_NEWUOA", self.step, objective, rng)
+
+
+def _solve(algorithm: str, step: float | None, objective: Objective, rng: np.random.Generator) -> None:
+    import nlopt
+
+    solver = nlopt.opt(getattr(nlopt, algorithm), objective.dim)
+    solver.set_min_objective(lambda x, _gradient: objective(x))
+    if algorithm == "LN_BOBYQA":
+        solver.set_lower_bounds(objective.lower)
+        solver.set_upper_bounds(objective.upper)
+    solver.set_initial_step(first_step(step, objective))
+    solver.set_maxeval(objective.remaining)
+    with suppress(nlopt.RoundoffLimited):  # It has converged.
+        solver.optimize(start(objective, rng))
