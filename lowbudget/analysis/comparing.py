@@ -1,0 +1,193 @@
+"""Optimizers against each other, on the cases that each pair shares."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from lowbudget.analysis.grouping import is_bbob, one_study
+from lowbudget.analysis.pairing import Cases, losses_of, wins
+from lowbudget.analysis.runtimes import TARGETS, run_shares
+from lowbudget.analysis.uncertainty import LEVEL, Means, holm
+from lowbudget.core.space import Array
+
+
+def ranking(
+    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
+) -> pd.DataFrame:
+    """One row for each optimizer, best first. docs/method.md describes the columns."""
+    return Contest(one_study(runs, pool), level, targets).ranking
+
+
+def comparisons(
+    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
+) -> pd.DataFrame:
+    """The paired test of each `optimizer` against each `opponent`, with Holm's correction over all pairs.
+
+    `difference` is the lead in the share of targets on BBOB, and otherwise the winning rate less 1/2.
+    """
+    return Contest(one_study(runs, pool), level, targets).comparisons
+
+
+def winning_rates(
+    runs: pd.DataFrame, per: Literal["run", "problem"] = "run", *, pool: bool = False
+) -> pd.DataFrame:
+    """How often the row's optimizer has a lower loss than the column's. A tie is half a win.
+
+    `per="run"` compares run with run. `per="problem"` compares each problem's mean loss, as the paper does.
+    """
+    return Contest(one_study(runs, pool)).winning_rates(per)
+
+
+class Contest:
+    """The comparisons of one study, each computed once."""
+
+    def __init__(self, runs: pd.DataFrame, level: float = LEVEL, targets: ArrayLike = TARGETS) -> None:
+        self.runs, self.level, self.cases = runs, level, Cases.of(runs)
+        self.bbob = bool(is_bbob(runs).all())
+        self._names = pd.Index(self.cases.optimizers, name="optimizer")
+        self._losses = self.cases.spread(losses_of(runs))
+        self._shares = self.cases.spread(run_shares(runs, targets)) if self.bbob else None
+        self._step = 1 / np.size(targets) if self.bbob else 1.0
+
+    def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
+        rates = self._run_rates if per == "run" else self._problem_rates()
+        table = pd.DataFrame(rates, self._names, self._names.rename("opponent"))
+        order = table.mean(axis=1).round(12).sort_values(ascending=False, kind="stable").index
+        return table.loc[order, order.rename("opponent")]
+
+    @cached_property
+    def _run_rates(self) -> Array:
+        return np.array([self.cases.mean(wins(own[:, None], self._losses)) for own in self._losses.T])
+
+    def _problem_rates(self) -> Array:
+        losses, rates = self._losses, []
+        for own in losses.T:
+            shared = ~np.isnan(own[:, None] + losses)
+            mine, theirs = (self.cases.problem_sums(np.where(shared, x, 0)) for x in (own[:, None], losses))
+            met = self.cases.problem_sums(shared.astype(float)) > 0
+            rates.append(pd.DataFrame(wins(mine, theirs)).where(met).mean())
+        return np.array(rates)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        first, second = np.triu_indices(len(self._names), 1)
+        if self._shares is None:
+            leads = wins(self._losses[:, first], self._losses[:, second]) - 0.5
+        else:
+            leads = self._shares[:, first] - self._shares[:, second]
+        means, shared = Means.of(self.cases, leads, self._step), ~np.isnan(leads)
+        # No paired test can be surer than all the cases that differ falling the same way.
+        p = np.maximum(means.p_value(), np.minimum(2 * 0.5 ** (np.abs(leads) > 1e-12).sum(axis=0), 1))
+        limit = 1 if self.bbob else 0.5
+        low, high = np.clip(means.interval(self.level), -limit, limit)
+        one, other = self._names[first], self._names[second]
+        table = pd.DataFrame({"optimizer": one, "opponent": other, "cases": shared.sum(axis=0)}).assign(
+            problems=(self.cases.problem_sums(shared.astype(float)) > 0).sum(axis=0),
+            difference=means.value,
+            low=low,
+            high=high,
+            p=p,
+            p_holm=holm(p),
+            different=holm(p) < 1 - self.level,
+        )
+        mirrored = table.assign(
+            optimizer=other, opponent=one, difference=0 - means.value, low=-high, high=-low
+        )
+        return pd.concat([table, mirrored]).sort_values(["optimizer", "opponent"], ignore_index=True)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        table = self._scores().join(_tallies(self.runs))
+        pairs = self.comparisons.set_index(["optimizer", "opponent"])
+        square = {
+            column: pairs[column].unstack().reindex(index=self._names, columns=self._names).astype(float)
+            for column in ("difference", "cases", "different")
+        }
+        ranked = _well_covered(table, square["cases"])
+        strength = _strengths(square["difference"].loc[ranked, ranked], square["cases"].loc[ranked, ranked])
+        order = strength.round(12).sort_values(ascending=False, kind="stable").index
+        against = pairs.reindex(pd.MultiIndex.from_product([self._names, order[:1]])).droplevel(1)
+        table = table.assign(
+            rank=_ranks(order, (square["different"] > 0) & (square["difference"] > 0)),
+            standing=_standings(against, order[0]),
+            gap=against["difference"],
+            gap_low=against["low"],
+            gap_high=against["high"],
+            p_holm=against["p_holm"],
+            shared=against["cases"].astype("Int64"),
+        )
+        rest = table.drop(order).sort_values("gap", ascending=False, kind="stable")
+        table = pd.concat([table.loc[order], rest]).rename_axis("optimizer").reset_index()
+        return table[["rank", *table.columns.drop("rank")]]
+
+    def _scores(self) -> pd.DataFrame:
+        others = ~np.eye(len(self._names), dtype=bool)
+        rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
+        per_case = self._mean_wins() if self._shares is None else self._shares
+        means = Means.of(self.cases, per_case, self._step)
+        low, high = np.clip(means.interval(self.level), 0, 1)
+        problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
+        return pd.DataFrame({"score": means.value, "low": low, "high": high}, self._names).assign(
+            winning_rate=rate,
+            mean_rank=1 + (len(self._names) - 1) * (1 - rate),
+            problems=problems,
+            complete=problems == self.cases.problem.max() + 1,
+        )
+
+    def _mean_wins(self) -> Array:
+        """For each case and optimizer, the share of the others there that it beats."""
+        ranks = pd.DataFrame(self._losses).rank(axis=1)
+        return (1 - (ranks - 1).div(ranks.count(axis=1) - 1, axis=0)).to_numpy()
+
+
+def _tallies(runs: pd.DataFrame) -> pd.DataFrame:
+    counted = runs.assign(
+        runs=1,
+        failed=runs["status"] == "failed",
+        timeouts=runs["status"] == "timeout",
+        imported=runs["source"] == "imported",
+    ).groupby("optimizer")
+    table = counted[["runs", "failed", "timeouts", "restarts"]].sum()
+    return table.assign(seconds=counted["optimizer_seconds"].mean(), imported=counted["imported"].any())
+
+
+def _well_covered(table: pd.DataFrame, shared: pd.DataFrame) -> pd.Index:
+    """The optimizers that can be ranked: those that meet the widest one, on over half as many problems."""
+    widest = table.sort_values(["problems", "runs"], ascending=False, kind="stable").index[0]
+    met = shared[widest] != 0
+    return table.index[met & (2 * table["problems"] > table["problems"].max())]
+
+
+def _strengths(differences: pd.DataFrame, cases: pd.DataFrame) -> "pd.Series[Any]":
+    """The numbers whose differences best fit the pairs', by least squares.
+
+    When all ran the same cases, this is the order of the scores. Otherwise it gives no credit
+    for easy cases or for weak opponents.
+    """
+    weights = cases.fillna(0).to_numpy()
+    leads = (weights * differences.fillna(0).to_numpy()).sum(axis=1)
+    return pd.Series(np.linalg.lstsq(np.diag(weights.sum(axis=1)) - weights, leads)[0], cases.index)
+
+
+def _ranks(order: pd.Index, beats: pd.DataFrame) -> "pd.Series[int]":
+    """An optimizer shares the rank of the one before it, unless the first of that rank beats it."""
+    ranks, head = [], 0
+    for position, name in enumerate(order):
+        if beats.loc[order[head], name]:
+            head = position
+        ranks.append(head + 1)
+    return pd.Series(ranks, order, dtype="Int64")
+
+
+def _standings(against: pd.DataFrame, leader: str) -> "pd.Series[str]":
+    different = against["different"].eq(True)
+    rules: dict[str, Any] = {
+        "leader": against.index == leader,
+        "untested": against["p"].isna(),
+        "behind": different & (against["difference"] < 0),
+        "ahead": different,
+    }
+    return pd.Series(np.select(list(rules.values()), np.array(list(rules)), np.array("tied")), against.index)

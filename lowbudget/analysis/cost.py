@@ -1,0 +1,76 @@
+"""What optimizers cost in time, and when the cost pays."""
+
+import numpy as np
+import pandas as pd
+
+from lowbudget.analysis.curves import SOLVED, Curves
+from lowbudget.analysis.grouping import is_bbob, one_study, studies
+from lowbudget.analysis.pairing import Cases
+from lowbudget.core.space import Array
+
+_TIMES = ["suite", "optimizer", "dim", "budget", "runs", "total", "thinking", "per_run", "per_evaluation"]
+_BREAK_EVEN = ["optimizer", "cheaper", "cases", "cost_ratio", "budget_needed", "seconds"]
+
+
+def times(runs: pd.DataFrame) -> pd.DataFrame:
+    """Seconds for each suite, optimizer, dim and budget, over the `runs` that were timed.
+
+    `total` includes the evaluations, as in the paper's tables. `thinking` is the optimizer's part
+    of it, which is also given `per_run` and `per_evaluation`.
+    """
+    parts = []
+    for study in studies(runs):
+        timed = study.runs.dropna(subset="optimizer_seconds")
+        table = timed.groupby(["optimizer", "dim", "budget"], as_index=False).agg(
+            runs=("seed", "size"),
+            thinking=("optimizer_seconds", "sum"),
+            evaluating=("objective_seconds", "sum"),
+            evaluations=("evaluations", "sum"),
+        )
+        table["total"] = table["thinking"] + table["evaluating"]
+        table["per_run"] = table["thinking"] / table["runs"]
+        table["per_evaluation"] = table["thinking"] / table["evaluations"].clip(lower=1)
+        parts.append(table.assign(suite=study.suite)[_TIMES])
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_TIMES)
+
+
+def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
+    """How slow an evaluation must be before an `optimizer` overtakes a `cheaper` one by the clock.
+
+    With evaluations slower than `seconds`, it has the cheaper one's final result before that one has
+    finished, in most of their shared cases. It needs the share `budget_needed` of the budget for
+    that. Both are infinite if it does not get there in most cases.
+    """
+    runs = one_study(runs, pool)
+    cases = Cases.of(runs)
+    finals = cases.spread(np.maximum(Curves(runs).final(), np.where(is_bbob(runs), SOLVED, -np.inf)))
+    thinking = cases.spread(runs["optimizer_seconds"])
+    budgets = runs["budget"].to_numpy()[cases.row.max(axis=1), None]
+    rows = []
+    for column, name in enumerate(cases.optimizers):
+        ran = cases.row[:, column] >= 0
+        own = runs.iloc[cases.row[ran, column]]
+        needed = np.full(finals.shape, np.inf)
+        needed[ran] = Curves(own).hitting_times(finals[ran])
+        pace = np.full_like(budgets, np.nan, dtype=float)
+        pace[ran, 0] = own["optimizer_seconds"] / own["evaluations"].clip(lower=1)
+        seconds = _crossing(needed, pace, budgets, thinking)
+        for other, rival in enumerate(cases.optimizers):
+            shared = ~np.isnan(thinking[:, column] + thinking[:, other])
+            mine, theirs = thinking[shared, column].sum(), thinking[shared, other].sum()
+            if mine > theirs:
+                figures = (_majority(x[shared, other]) for x in (needed / budgets, seconds))
+                rows.append((name, rival, shared.sum(), mine / theirs if theirs else np.inf, *figures))
+    return pd.DataFrame(rows, columns=_BREAK_EVEN)
+
+
+def _crossing(needed: Array, pace: Array, budgets: Array, rival_thinking: Array) -> Array:
+    """The t that solves needed x (t + pace) = budget x t + the rival's thinking."""
+    sooner = needed < budgets
+    needed = np.where(sooner, needed, 0)
+    return np.where(sooner, np.maximum(needed * pace - rival_thinking, 0) / (budgets - needed), np.inf)
+
+
+def _majority(values: Array) -> float:
+    """The least value that more than half are at or below."""
+    return float(np.sort(values)[len(values) // 2])

@@ -1,0 +1,51 @@
+"""The best-so-far curves of many runs, in flat arrays."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lowbudget.core.space import Array
+
+Integers = NDArray[np.int64]
+
+SOLVED = 1e-8
+"""COCO's last target. Regrets below it count as equal."""
+
+
+def grid(budget: int, points: int) -> Integers:
+    """Evaluation counts from 1 to the budget: all of them, or about `points` spaced by their logarithm."""
+    if budget <= points:
+        return np.arange(1, budget + 1)
+    return np.unique(np.geomspace(1, budget, points).round().astype(np.int64))
+
+
+class Curves:
+    """The improvements of each row of a table of runs."""
+
+    def __init__(self, runs: pd.DataFrame) -> None:
+        self._lengths = np.fromiter(map(len, runs["improved_at"]), np.int64, len(runs))
+        self._starts = np.cumsum(self._lengths) - self._lengths
+        self._run = np.repeat(np.arange(len(runs)), self._lengths)
+        # One entry more, so that the index after any run's last is valid.
+        self._at = np.concatenate([*runs["improved_at"], [np.inf]])
+        self._to = np.concatenate([*runs["improved_to"], [np.inf]])
+
+    def hitting_times(self, levels: Array) -> Array:
+        """The evaluation at which each run first got to each level, or infinity.
+
+        `levels` has a column for each level, and one row for all runs or one for each.
+        """
+        levels = np.broadcast_to(levels, (len(self._lengths), levels.shape[-1]))
+        above = np.stack([self._count(self._to[:-1] > level[self._run]) for level in levels.T], axis=1)
+        return np.where(above < self._lengths[:, None], self._at[self._starts[:, None] + above], np.inf)
+
+    def best_after(self, evaluations: Integers) -> Array:
+        """Each run's best value after each number of evaluations, or infinity if it had none."""
+        made = np.stack([self._count(self._at[:-1] <= number) for number in evaluations], axis=1)
+        return np.where(made > 0, self._to[self._starts[:, None] + made - 1], np.inf)
+
+    def final(self) -> Array:
+        return np.where(self._lengths > 0, self._to[self._starts + self._lengths - 1], np.inf)
+
+    def _count(self, chosen: NDArray[np.bool_]) -> Integers:
+        return np.bincount(self._run[chosen], minlength=len(self._lengths))

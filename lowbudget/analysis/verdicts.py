@@ -1,0 +1,172 @@
+"""A study's result in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.cost import break_even
+from lowbudget.analysis.grouping import one_study
+from lowbudget.analysis.uncertainty import LEVEL
+from lowbudget.core.wording import counted, duration
+
+_MAX_NAMES = 5
+_FEW_CASES = 6  # with fewer, even winning all of them happens by chance more than once in 20
+_MUCH_CHEAPER = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Which optimizer to use and how sure that is, with the tables behind it. All text is plain."""
+
+    headline: str
+    evidence: tuple[str, ...]
+    caveats: tuple[str, ...]
+    best: tuple[str, ...]
+    """The leader, and the ranked optimizers that it was not shown to beat."""
+    measure: str
+    """What the `score` of the ranking is: `share of targets` or `winning rate`."""
+    ranking: pd.DataFrame
+    comparisons: pd.DataFrame
+    break_even: pd.DataFrame
+
+    def __str__(self) -> str:
+        return " ".join((self.headline, *self.evidence, *self.caveats))
+
+
+def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> Verdict:
+    """The verdict on the runs of one study."""
+    contest = Contest(one_study(runs, pool), level)
+    table, payoffs = contest.ranking, break_even(contest.runs, pool=True)
+    rows: list[Any] = list(table.itertuples())
+    ranked = [row for row in rows if pd.notna(row.rank)]
+    best = [row for row in ranked if row.standing != "behind"]
+    valueless = bool(contest.runs["loss"].isna().all())
+    evidence = [*_scores(contest, ranked), *_lead(contest, ranked), *_cost(ranked, payoffs)]
+    return Verdict(
+        headline="No run gave a result." if valueless else _headline(rows, ranked, best),
+        evidence=() if valueless else tuple(evidence),
+        caveats=(*_coverage(contest, rows), *_mishaps(rows)),
+        best=() if valueless else tuple(row.optimizer for row in best),
+        measure="share of targets" if contest.bbob else "winning rate",
+        ranking=table,
+        comparisons=contest.comparisons,
+        break_even=payoffs,
+    )
+
+
+def _headline(rows: list[Any], ranked: list[Any], best: list[Any]) -> str:
+    leader = ranked[0].optimizer
+    if len(rows) == 1:
+        return f"Only {leader} was run, so there is nothing to compare."
+    if len(ranked) == 1:
+        return f"No verdict yet: only {leader} has run enough of these cases."
+    if all(row.shared < _FEW_CASES for row in ranked[1:]):
+        return "No verdict yet: there are too few runs to tell the optimizers apart."
+    if len(best) == 1:
+        return f"{leader} is best."
+    if any(row.standing == "ahead" for row in best):
+        return f"No clear winner among {_listed([row.optimizer for row in best])}."
+    if len(best) == len(ranked) > 2:
+        return f"A tie: {leader} scores highest, but is not shown to beat any other."
+    return f"A tie between {_listed([row.optimizer for row in best])}."
+
+
+def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
+    first = ranked[0]
+    basis = f"in {counted(first.runs, 'run')} on {counted(first.problems, 'problem')}"
+    interval = f" ({contest.level:.0%} interval {first.low:.1%} to {first.high:.1%})"
+    interval = "" if math.isnan(first.low) else interval
+    if contest.bbob:
+        yield f"{first.optimizer} reaches {first.score:.1%} of the targets{interval} {basis}."
+    elif not math.isnan(first.score):
+        yield f"{first.optimizer} wins {first.score:.1%} of its duels{interval} {basis}."
+    elif first.problems == 1:
+        own = contest.runs[contest.runs["optimizer"] == first.optimizer]
+        if own["loss"].notna().any():
+            yield f"The best value of {first.optimizer} is {own['best'][own['loss'].idxmin()]:.6g}, {basis}."
+
+
+def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
+    tested = [row for row in ranked if row.standing not in ("leader", "untested")]
+    if not tested:
+        return
+    leader, rival = ranked[0].optimizer, tested[0]
+    cases = counted(rival.shared, "shared case")
+    if contest.bbob:
+        points, low, high = (-100 * gap for gap in (rival.gap, rival.gap_high, rival.gap_low))
+        lead = f"{points:z.1f} points ({low:z.1f} to {high:z.1f})"
+        finding = f"Its lead over {rival.optimizer} is {lead} on {cases}"
+    else:
+        rate = f"{0.5 - rival.gap:.0%} ({0.5 - rival.gap_high:.0%} to {0.5 - rival.gap_low:.0%})"
+        finding = f"Against {rival.optimizer} it wins {rate} of {cases}"
+    chance = "which chance could explain" if rival.standing == "tied" else "which is unlikely to be chance"
+    yield f"{finding}, {chance} ({p_in_words(rival.p_holm)})."
+    behind = [row.optimizer for row in ranked if row.standing == "behind"]
+    if behind and len(ranked) > 2:
+        everyone = len(behind) == len(ranked) - 1
+        yield f"{leader} beats {f'all {len(behind)} others' if everyone else _listed(behind)}."
+
+
+def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
+    leader = ranked[0]
+    cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= _MUCH_CHEAPER)]
+    by_name = cheaper.set_index("cheaper")
+    rivals = [row for row in ranked if row.optimizer in by_name.index]
+    if tied := [row for row in rivals if row.standing == "tied" and row.shared >= _FEW_CASES]:
+        fastest = max(tied, key=lambda row: by_name["cost_ratio"][row.optimizer])
+        yield (
+            f"Of the tied, {fastest.optimizer} thinks least: {duration(fastest.seconds)} a run, "
+            f"against {duration(leader.seconds)} for {leader.optimizer}."
+        )
+    elif rivals and rivals[0].standing == "behind":
+        name, seconds = rivals[0].optimizer, by_name["seconds"][rivals[0].optimizer]
+        if math.isinf(seconds):
+            yield f"By the clock it does not overtake the cheaper {name} in most cases."
+        elif seconds:
+            slow = duration(seconds)
+            yield f"By the clock it overtakes the cheaper {name} if an evaluation takes over {slow}."
+        else:
+            yield f"By the clock it overtakes the cheaper {name} however fast an evaluation is."
+
+
+def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
+    leader, problems = rows[0].optimizer, int(contest.cases.problem.max()) + 1
+    if ahead := [row.optimizer for row in rows if row.standing == "ahead"]:
+        yield f"On the cases that they share, {leader} is beaten by {_listed(ahead)}."
+    if partial := [f"{row.optimizer} ({row.problems})" for row in rows if not row.complete]:
+        yield f"Not run on all {problems} problems: {_listed(partial)}. Pairs are compared where both ran."
+    if unranked := [row.optimizer for row in rows if pd.isna(row.rank)]:
+        yield f"Too few cases in common with the others for a rank: {_listed(unranked)}."
+    if imported := [row for row in rows if row.imported]:
+        yield (
+            f"Imported, and cut from runs that were not told this budget: "
+            f"{_listed([row.optimizer for row in imported])}. Scores use all of their instances, "
+            "and tests only those that a pair shares."
+        )
+    if len(rows) > 1 and contest.runs["seed"].nunique() < _FEW_CASES:
+        seeds = counted(contest.runs["seed"].nunique(), "seed")
+        yield f"With {seeds}, only large differences can show. Add seeds with 'seed=range(15)'."
+
+
+def _mishaps(rows: list[Any]) -> Iterator[str]:
+    unfinished = [
+        f"{row.optimizer} ({row.failed + row.timeouts} of {row.runs})"
+        for row in rows
+        if row.failed + row.timeouts
+    ]
+    if unfinished:
+        yield f"Runs that failed or timed out count with what they had reached: {_listed(unfinished)}."
+
+
+def p_in_words(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > _MAX_NAMES:
+        names = [*names[: _MAX_NAMES - 1], f"{len(names) - _MAX_NAMES + 1} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
