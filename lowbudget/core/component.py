@@ -76,6 +76,8 @@ class Problem:
     expensive: ClassVar[bool] = False
     """If true, each evaluation is journalled and all points are stored."""
     latest_tie_wins: ClassVar[bool] = False
+    pins_libraries: ClassVar[bool] = False
+    """If true, another version of one of its `libraries` makes it another version of the problem."""
 
     @property
     def label(self) -> str:

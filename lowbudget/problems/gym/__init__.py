@@ -1,0 +1,1 @@
+"""Policy search: tuning the weights of a small neural controller on a Gym environment."""

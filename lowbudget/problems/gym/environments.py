@@ -1,0 +1,166 @@
+"""Making gymnasium's environments, and finding out whether a controller can run on one."""
+
+import importlib
+import inspect
+import random
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.utils.env_checker import data_equivalence
+
+from lowbudget.core.errors import UsageError, describe, unknown
+from lowbudget.core.usercode import defining_file
+from lowbudget.problems.gym.suite import Environment, Shape
+
+Env = gymnasium.Env[Any, Any]
+
+_TRIAL_STEPS = 100
+
+
+class Survey(NamedTuple):
+    """What one look at an environment tells."""
+
+    shape: Shape
+    sources: tuple[Path, ...]
+
+
+def registration(env_id: str) -> EnvSpec:
+    """The entry for `Name-v0` or `module:Name-v0` in gymnasium's registry."""
+    module, _, name = env_id.rpartition(":")
+    try:
+        if module:
+            importlib.import_module(module)
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"problem.env_id={env_id} cannot be imported: {describe(error)}") from error
+    if name not in gymnasium.registry:
+        raise unknown("environment", name, gymnasium.registry)
+    return gymnasium.registry[name]
+
+
+def make(environment: Environment, render_mode: str | None = None) -> Env:
+    kwargs = {**environment.kwargs, **({"render_mode": render_mode} if render_mode else {})}
+    with warnings.catch_warnings():
+        # Box2D warns as it is imported, and crashes the interpreter if warnings are errors.
+        warnings.filterwarnings("ignore", "builtin type .* has no __module__")
+        spec = registration(environment.id)
+        return gymnasium.make(spec, environment.max_steps, disable_env_checker=True, **kwargs)
+
+
+@contextmanager
+def fresh(environment: Environment, seed: int, render_mode: str | None = None) -> Iterator[Env]:
+    """A new environment for one episode, which therefore cannot remember another.
+
+    Many environments draw from the global generators, so those are seeded too while it lives.
+    """
+    numpy_state, python_state = np.random.get_state(legacy=False), random.getstate()
+    np.random.seed(seed)
+    random.seed(seed)
+    try:
+        with make(environment, render_mode) as env:
+            env.action_space.seed(seed + 1)
+            env.observation_space.seed(seed + 2)
+            yield env
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
+
+
+def steps(env: Env, act: Callable[[Any], Any], seed: int) -> Iterator[tuple[Any, float]]:
+    """Play one episode. Yields each observation and the reward that came with it, from the start on."""
+    observation, _ = env.reset(seed=seed)
+    yield observation, 0.0
+    terminated = truncated = False
+    while not (terminated or truncated):
+        observation, reward, terminated, truncated, _ = env.step(act(observation))
+        yield observation, float(reward)
+
+
+def encoder(space: gymnasium.Space[Any]) -> tuple[int, Callable[[Any], Any]]:
+    """The number of a controller's inputs, and the function that turns an observation into them."""
+    if isinstance(space, spaces.Box):
+        return spaces.flatdim(space), lambda observation: observation
+    if isinstance(space, spaces.Tuple) and all(isinstance(part, spaces.Discrete) for part in space):
+        return len(space), lambda observation: observation  # as the paper has it for Blackjack
+    return spaces.flatdim(space), lambda observation: spaces.flatten(space, observation)
+
+
+def survey(environment: Environment) -> Survey:
+    """Raises a `UsageError` if no controller can run on the environment."""
+    if (environment.max_steps or registration(environment.id).max_episode_steps) is None:
+        raise UsageError(
+            f"{environment.id} has no step limit, so an episode might never end. Add problem.max_steps=N."
+        )
+    with _blaming(environment), fresh(environment, 0) as env:
+        if not _is_numeric(env.observation_space):
+            raise UsageError(
+                f"{environment.id} has the observation space {env.observation_space!s:.80}. A controller "
+                "needs Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or Dict of those."
+            )
+        shape = Shape(encoder(env.observation_space)[0], _outputs(environment, env.action_space))
+        return Survey(shape, _sources(environment, env))
+
+
+def is_repeatable(environment: Environment) -> bool:
+    """Whether the same seed and actions give the same start of an episode twice."""
+    with _blaming(environment):
+        return data_equivalence(_trial(environment), _trial(environment), exact=True)
+
+
+def _trial(environment: Environment) -> list[tuple[Any, float]]:
+    with fresh(environment, 0) as env:
+        encode = encoder(env.observation_space)[1]
+        played = zip(range(_TRIAL_STEPS), steps(env, lambda _: env.action_space.sample(), 0), strict=False)
+        return [(np.array(encode(seen), float).tobytes(), reward) for _, (seen, reward) in played]
+
+
+@contextmanager
+def _blaming(environment: Environment) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"The environment {environment.id} does not run: {describe(error)}") from error
+
+
+def _is_numeric(space: gymnasium.Space[Any]) -> bool:
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        return all(map(_is_numeric, space.values() if isinstance(space, spaces.Dict) else space))
+    return isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete | spaces.MultiBinary)
+
+
+def _outputs(environment: Environment, space: gymnasium.Space[Any]) -> int:
+    is_real_box = isinstance(space, spaces.Box) and space.is_bounded() and space.low.dtype.kind == "f"
+    if not (is_real_box or isinstance(space, spaces.Discrete)):
+        raise UsageError(
+            f"{environment.id} has the action space {space!s:.80}. "
+            "A controller needs Discrete, or a Box of floats with finite bounds."
+        )
+    return spaces.flatdim(space)
+
+
+def _sources(environment: Environment, env: Env) -> tuple[Path, ...]:
+    """The files that register, build and define the environment and its wrappers, but for gymnasium's."""
+    layers = [env]
+    while isinstance(layers[-1], gymnasium.Wrapper):
+        layers.append(layers[-1].env)
+    creator: Any = registration(environment.id).entry_point
+    creator = load_env_creator(creator) if isinstance(creator, str) else creator
+    modules = [environment.id.rpartition(":")[0]]
+    modules += [cls.__module__ for layer in layers for cls in type(layer).__mro__]
+    files = [
+        getattr(sys.modules.get(module), "__file__", None)
+        for module in modules
+        if module.partition(".")[0] not in sys.stdlib_module_names
+    ]
+    files.append(None if inspect.isclass(creator) else defining_file(creator))
+    paths = dict.fromkeys(Path(file) for file in files if file)
+    return tuple(path for path in paths if not path.is_relative_to(Path(gymnasium.__file__).parent))
