@@ -40,6 +40,14 @@ def clip(value: float, limit: float) -> float:
 
 
 @inlined
+def _tanh(value: float) -> float:
+    """Most of an episode's time goes here, and `exp` is quicker than `tanh`. Near 0 it would lose digits."""
+    if 0.0625 < abs(value) < 20:
+        return math.copysign(1 - 2 / (math.exp(2 * abs(value)) + 1), value)
+    return math.tanh(value)
+
+
+@inlined
 def forward(units: Array, observation: Any, z: Array) -> None:
     """Fill `z` with the outputs. The observation is an array or a tuple."""
     inputs = len(observation)
@@ -49,14 +57,14 @@ def forward(units: Array, observation: Any, z: Array) -> None:
         total = 0.0
         for i in range(inputs):
             total += observation[i] * units[j, i]
-        activation = math.tanh(total + units[j, inputs])
+        activation = _tanh(total + units[j, inputs])
         for k in range(len(z)):
             z[k] += activation * units[j, inputs + 1 + k]
 
 
 @inlined
 def squash(z: float, low: float, high: float) -> float:
-    return min(low + (high - low) * (1 + math.tanh(z)) / 2, high)
+    return min(low + (high - low) * (1 + _tanh(z)) / 2, high)
 
 
 @inlined
