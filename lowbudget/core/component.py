@@ -5,7 +5,7 @@ so it imports heavy libraries inside its methods only, and names them in `librar
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -90,8 +90,12 @@ class Problem:
 
     @property
     def variant(self) -> str:
-        """What sets it apart from others of the same label and dimension. Variants are never pooled."""
-        return ""
+        """All that sets its values apart from others' of the same label, dimension and instance.
+
+        It is part of a run's id, and variants are never pooled.
+        """
+        options = [item.name for item in fields(self) if item.name not in ("dim", "instance")]
+        return ", ".join(f"{name}={getattr(self, name)}" for name in options)
 
     @property
     def columns(self) -> Mapping[str, Any]:
@@ -118,7 +122,7 @@ class Problem:
         return ()
 
     def instance_number(self, seed: int) -> int | None:
-        """The `instance` column. An option named `instance` enters a run's id only through this."""
+        """The `instance` column."""
         return None
 
     def check(self) -> None:

@@ -15,6 +15,7 @@ from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.library import installed_version
 from lowbudget.core.options import CATCH_ALL, REQUIRED, build, options_of
+from lowbudget.core.record import Record
 from lowbudget.core.trace import keeps_points
 
 C = TypeVar("C", Optimizer, Problem)
@@ -28,11 +29,13 @@ class Choice(Generic[C]):
     name: str
     version: str
     digest: str
-    """A hash of the class, the options and the version."""
+    """A hash of all but the name that decides its part in a result."""
     config: dict[str, Any]
     """The resolved config, for the record."""
     source: str
     """A hash of the user's files that it depends on, if any."""
+    variant: str = ""
+    """What tells a problem from others under its name."""
 
     def require_unchanged(self) -> None:
         """A file that was edited after the sweep was planned would give results under the wrong id."""
@@ -82,6 +85,10 @@ def describe_run(optimizer: str, problem: str, dim: int, budget: int, seed: int)
     return f"{optimizer} on {problem} (dim {dim}, budget {budget}, seed {seed})"
 
 
+def describe_record(run: Record) -> str:
+    return describe_run(run.optimizer, run.problem, run.dim, run.budget, run.seed)
+
+
 def digest(value: object) -> str:
     """64 bits of the hash of a value's JSON."""
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
@@ -111,7 +118,11 @@ def choose_optimizer(name: str, defaults: Mapping[str, Any], config: Mapping[str
     label = ",".join(map(str, required.values())) or name
     label += f"({','.join(changed)})" if changed else ""
     libraries = [f"{library.name} {library.version}" for library in optimizer.libraries]
-    return _choice(optimizer, label, libraries, settings, config)
+    version, source = _version(optimizer, libraries)
+    # An option of `None` is left out, so that a new option that is off by default keeps stored runs valid.
+    deciding = sorted((key, value) for key, value in settings.items() if value is not None)
+    identity = digest([type(optimizer).__qualname__, deciding, version])
+    return Choice(optimizer, _name(config, label), version, identity, {**config, **settings}, source)
 
 
 def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
@@ -120,7 +131,11 @@ def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
     for library in problem.libraries:
         library.require(f"The problem '{problem.label}'")
     problem.check()
-    return _choice(problem, problem.label, [], _settings(problem), config)
+    pinned = [f"{library.name} {library.version}" for library in problem.libraries if problem.pins_libraries]
+    name, (version, source) = _name(config, problem.label), _version(problem, pinned)
+    variant = ", ".join(filter(None, [problem.label if name != problem.label else "", problem.variant]))
+    identity = digest([variant, problem.space.dim, version])
+    return Choice(problem, name, version, identity, {**config, **_settings(problem)}, source, variant)
 
 
 def shipped_optimizer(name: str, /, **options: Any) -> Choice[Optimizer]:
@@ -142,21 +157,19 @@ def source_digest(paths: Iterable[Path]) -> str:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def _choice(
-    component: C, label: str, libraries: list[str], settings: dict[str, Any], config: Mapping[str, Any]
-) -> Choice[C]:
-    cls = type(component)
-    sources = _sources(component)
-    source = source_digest(sources) if sources else ""
-    details = libraries + ([f"source {source}"] if source else [])
-    version = f"{cls.revision} ({', '.join(details)})" if details else str(cls.revision)
+def _name(config: Mapping[str, Any], label: str) -> str:
     name = label if config.get("name") is None else str(config["name"]).strip()
     if not name or not name.isprintable():
-        raise UsageError(f"A name must be one line of text, not {config['name']!r}.")
-    # An option of `None` is left out, so that a new option that is off by default keeps stored runs valid.
-    deciding = {key: value for key, value in settings.items() if value is not None and key != "instance"}
-    identity = digest([cls.__qualname__, sorted(deciding.items()), version])
-    return Choice(component, name, version, identity, {**config, **settings}, source)
+        raise UsageError(f"A name must be one line of text, not {name!r}.")
+    return name
+
+
+def _version(component: Optimizer | Problem, libraries: list[str]) -> tuple[str, str]:
+    """The version in words, and the hash of the user's files that is part of it."""
+    sources = _sources(component)
+    source = source_digest(sources) if sources else ""
+    details = ", ".join(libraries + ([f"source {source}"] if source else []))
+    return f"{component.revision} ({details})" if details else str(component.revision), source
 
 
 def _sources(component: Optimizer | Problem) -> tuple[Path, ...]:

@@ -4,12 +4,20 @@ import importlib.util
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lowbudget.core.errors import UsageError, describe, unknown
+
+_files: dict[Path, ModuleType] = {}
+
+
+def forget() -> None:
+    """Have the user's files imported afresh, so that no run sees the state that another left."""
+    while _files:
+        sys.modules.pop(_files.popitem()[1].__name__, None)
 
 
 def load(key: str, target: str) -> Callable[..., Any]:
@@ -33,6 +41,15 @@ def sources(key: str, target: str) -> tuple[Path, ...]:
     return tuple(dict.fromkeys(file for file in files if file))
 
 
+def require_signature(function: Callable[..., Any], subject: str, /, *args: object, **kwargs: object) -> None:
+    """Refuse a function that cannot take these arguments. Compiled functions may not tell."""
+    try:
+        with suppress(ValueError):
+            inspect.signature(function).bind(*args, **kwargs)
+    except TypeError as error:
+        raise UsageError(f"Cannot call {subject}: {error}.") from None
+
+
 def defining_file(function: Any) -> Path | None:
     """The source file of a function, a method, a `partial` or a callable object, if it has one."""
     function = inspect.unwrap(getattr(function, "func", function))
@@ -53,19 +70,20 @@ def _module(key: str, target: str) -> tuple[ModuleType, str]:
         raise UsageError(f"{key}={target} cannot be imported: {describe(error)}") from error
 
 
-@cache
 def _run_file(path: Path) -> ModuleType:
     """Import a file as Python would a script: with its neighbours in reach, and from its source.
 
     Cached bytecode misses an edit within the same second, and would then run under the new hash.
     """
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    name = path.stem if path.stem not in sys.modules and _imports_as(path) else f"_user_{len(sys.modules)}"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    return module
+    if path not in _files:
+        if str(path.parent) not in sys.path:
+            sys.path.append(str(path.parent))
+        name = path.stem if path.stem not in sys.modules and _imports_as(path) else f"_user_{len(_files)}"
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        _files[path] = module
+    return _files[path]
 
 
 def _imports_as(path: Path) -> bool:

@@ -18,7 +18,7 @@ from lowbudget.core.measurement import Measure, measure
 from lowbudget.core.objective import MAX_ERRORS
 from lowbudget.core.record import Details, Record, RunResult, Status
 from lowbudget.core.spec import RunSpec
-from lowbudget.core.trace import Trace
+from lowbudget.core.trace import Note, Trace
 from lowbudget.execution.search import prepare, search
 from lowbudget.store.journal import Journal
 
@@ -44,9 +44,17 @@ class Outcome(NamedTuple):
 
 def run(spec: RunSpec) -> RunResult:
     """Carry out a run in this process, with no time limit, journal or store."""
-    maximize = spec.problem.component.maximizes
-    trace = Trace(spec.dim, spec.budget, with_points=spec.with_points, maximize=maximize)
+    trace = trace_for(spec)
     return result_of(spec, trace, carry_out(spec, trace, RunSettings()))
+
+
+def trace_for(
+    spec: RunSpec, buffer: memoryview | None = None, on_note: Callable[[Note], None] | None = None
+) -> Trace:
+    maximize = spec.problem.component.maximizes
+    return Trace(
+        spec.dim, spec.budget, with_points=spec.with_points, maximize=maximize, buffer=buffer, on_note=on_note
+    )
 
 
 def carry_out(
@@ -140,7 +148,7 @@ def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None
         test_loss=test_loss,
         optimizer_seconds=outcome.optimizer_seconds,
         objective_seconds=trace.objective_seconds,
-        variant=problem.variant,
+        variant=spec.problem.variant,
         maximize=problem.maximizes,
         variables=list(problem.space.names) or None,
         improved_at=(improved + 1).tolist(),

@@ -10,7 +10,7 @@ import numpy as np
 
 from lowbudget.core import usercode
 from lowbudget.core.component import Optimizer
-from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.errors import unknown
 from lowbudget.core.objective import Objective
 
 _KEY = "optimizer.target"
@@ -56,14 +56,10 @@ class Custom(Optimizer):
 
 
 def _check_signature(search: Callable[..., object], options: Mapping[str, Any]) -> None:
-    signature = inspect.signature(search)
-    parameters = signature.parameters
+    parameters = inspect.signature(search).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for name in options.keys() - parameters.keys():
             raise unknown("option", f"optimizer.{name}", [f"optimizer.{key}" for key in list(parameters)[2:]])
-    try:
-        signature.bind(None, None, **options)
-    except TypeError as error:
-        raise UsageError(
-            f"The optimizer cannot be called as search(objective, rng, **options): {error}."
-        ) from None
+    usercode.require_signature(
+        search, "the optimizer as search(objective, rng, **options)", None, None, **options
+    )

@@ -31,6 +31,10 @@ class Bbob(Problem):
     def label(self) -> str:
         return f"bbob/f{self.function}"
 
+    @property
+    def variant(self) -> str:
+        return ""
+
     @cached_property
     def space(self) -> Space:
         return Space.box(self.dim, 5.0)

@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, RunResult
 from lowbudget.store.files import FORMAT, require_known_format
 
@@ -43,23 +44,28 @@ def decode(frame: bytes) -> RunResult | None:
     return RunResult(record, details, np.frombuffer(parts[2], _FLOAT), points)
 
 
-def scan(path: Path) -> Iterator[tuple[Record | None, int, int]]:
+def scan(path: Path, offset: int = 0) -> Iterator[tuple[Record | None, int, int]]:
     """Each frame's record, start and size. A damaged stretch has no record, and the scan goes on after it."""
-    data = path.read_bytes()
+    try:
+        with path.open("rb") as file:
+            file.seek(offset)
+            data = file.read()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
     view = memoryview(data)
     header = re.match(rb"lowbudget runs, format (\d{1,9})\n", data)
     if header:
         require_known_format(path, int(header[1]))
     position = header.end() if header else 0
     if position == len(data):
-        yield None, 0, position
+        yield None, offset, position
     while position < len(data):
         if (parts := _parts(view, position)) is None:
             following = data.find(_MAGIC, position + 1)
             record, size = None, (len(data) if following < 0 else following) - position
         else:
             record, size = _RECORD.decode(parts[0]), _START.size + _SIZES.size + sum(map(len, parts))
-        yield record, position, size
+        yield record, offset + position, size
         position += size
 
 

@@ -2,14 +2,14 @@
 
 import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record, RunResult
-from lowbudget.core.spec import describe_run
+from lowbudget.core.spec import describe_record
 from lowbudget.store import frames
 from lowbudget.store.files import AppendOnly, unique_name, write_whole
 
@@ -38,9 +38,9 @@ class Contents:
     places: dict[str, Place] = field(default_factory=dict)
     damaged: list[Path] = field(default_factory=list)
 
-    def note(self, record: Record, place: Place) -> None:
+    def note(self, record: Record, place: Place, supersede: bool = False) -> None:
         earlier = self.records.get(record.run_id)
-        if earlier is None or earlier.finished <= record.finished:
+        if supersede or earlier is None or earlier.finished <= record.finished:
             self.records[record.run_id], self.places[record.run_id] = record, place
 
     def is_done(self, run_id: str) -> bool:
@@ -101,26 +101,34 @@ class Store:
         """All runs, or those of the writers with one prefix."""
         contents = Contents()
         for path in self.files(prefix):
-            self.read_into(contents, path)
-        return contents
-
-    @staticmethod
-    def read_into(contents: Contents, path: Path) -> None:
-        whole = True
-        try:
             for record, start, size in frames.scan(path):
-                if record is None:
-                    whole = False
-                else:
+                if record:
                     contents.note(record, Place(path, start, size))
-        except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-        contents.damaged = [other for other in contents.damaged if other != path] + ([] if whole else [path])
+                elif path not in contents.damaged:
+                    contents.damaged.append(path)
+        return contents
 
     def add(self, results: Iterable[RunResult]) -> None:
         """Store all of the results, or none."""
         if body := b"".join(map(frames.encode, results)):
             write_whole(self.root / "runs" / f"{unique_name()}.runs", frames.FILE_HEADER + body)
+
+
+class Follower:
+    """Reads files that others are still writing, each byte once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._read_to: dict[Path, int] = {}
+
+    def news(self, prefixes: tuple[str, ...]) -> Iterator[tuple[Record, Place]]:
+        """The runs that writers with these prefixes have added since the last call."""
+        for path in self._store.files():
+            if path.name.startswith(prefixes):
+                for record, start, size in frames.scan(path, self._read_to.get(path, 0)):
+                    if record:
+                        self._read_to[path] = start + size
+                        yield record, Place(path, start, size)
 
 
 class Writer:
@@ -156,9 +164,10 @@ class Writer:
 
 def _log_failure(result: RunResult, path: Path) -> None:
     run = result.record
-    title = describe_run(run.optimizer, run.problem, run.dim, run.budget, run.seed)
     log = AppendOnly(path)
     try:
-        log.append(f"== {run.run_id}: {title}\n{run.error}\n{result.details.traceback}\n".encode())
+        log.append(
+            f"== {run.run_id}: {describe_record(run)}\n{run.error}\n{result.details.traceback}\n".encode()
+        )
     finally:
         log.close()

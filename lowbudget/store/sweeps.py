@@ -10,7 +10,7 @@ import msgspec
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec, digest
 from lowbudget.store.files import FORMAT, require_known_format, write_whole
-from lowbudget.store.runs import Store
+from lowbudget.store.runs import Contents, Store
 
 
 class _Versioned(msgspec.Struct):
@@ -39,12 +39,18 @@ class Sweep(msgspec.Struct, kw_only=True):
             command=command,
             started=time.time(),
             optimizers=sorted({(spec.optimizer.name, spec.optimizer.digest) for spec in specs}),
-            problems=sorted({(each.name, each.component.variant, each.version) for each in problems}),
+            problems=sorted({(each.name, each.variant, each.version) for each in problems}),
             run_ids=run_ids,
         )
 
-    def save(self, store: Store) -> None:
-        write_whole(store.root / "sweeps" / f"{self.sweep_id}.json", msgspec.json.encode(self))
+
+def register(sweep: Sweep, store: Store, contents: Contents) -> None:
+    """Save a sweep, unless the store has it and its versions are the current ones already."""
+    sweeps, _ = read_sweeps(store)
+    stored = [run_id for run_id in sweep.run_ids if run_id in contents.records]
+    is_current = {record.run_id for record in current(contents.records.values(), sweeps)}.issuperset(stored)
+    if not is_current or all(other.sweep_id != sweep.sweep_id for other in sweeps):
+        write_whole(store.root / "sweeps" / f"{sweep.sweep_id}.json", msgspec.json.encode(sweep))
 
 
 def read_sweeps(store: Store) -> tuple[list[Sweep], list[Path]]:

@@ -1,0 +1,2 @@
+# @package _global_
+budget: 10d

@@ -1,0 +1,6 @@
+enabled: true
+project: null # a name sends the results to that project; without one they stay in the store
+entity: null
+group: null
+tags: []
+max_runs: 200 # a larger sweep logs only its comparison

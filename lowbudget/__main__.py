@@ -1,0 +1,5 @@
+import sys
+
+from lowbudget.main import main
+
+sys.exit(main())

@@ -1,0 +1,58 @@
+"""Show the optimizers, problems and experiments, a line each.
+
+lowbudget list
+lowbudget list --config-dir my_conf      with those of your own folder
+"""
+
+from typing import Any
+
+from lowbudget.cli import terminal
+from lowbudget.cli.arguments import parse_call
+from lowbudget.cli.composer import Composer, composer, plain
+from lowbudget.core import catalog
+from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.options import build
+
+
+def run(arguments: list[str]) -> int:
+    call = parse_call(arguments)
+    if strange := [key for key in call.overrides if key != "store"]:
+        raise unknown("key", strange[0], ["store"])
+    with composer(call.config_dirs) as configs:
+        for group in ("optimizer", "problem"):
+            _show(
+                group,
+                {name: _describe(group, _config(configs, group, name)) for name in configs.names(group)},
+            )
+        _show("experiment", {name: _first_comment(configs, name) for name in configs.names("experiment")})
+    return 0
+
+
+def _show(group: str, lines: dict[str, str]) -> None:
+    terminal.say(f"{group}=", "bold")
+    width = max(map(len, lines), default=0)
+    for name, text in lines.items():
+        terminal.say(f"  {name:<{width}}  {text}".rstrip())
+
+
+def _config(configs: Composer, group: str, name: str) -> dict[str, Any]:
+    if name in catalog.names(group):
+        return catalog.read(group, name)
+    return plain(configs.compose([f"{group}='{name}'"])[group])
+
+
+def _describe(group: str, config: dict[str, Any]) -> str:
+    summary = str(config.get("about", {}).get("summary", ""))
+    try:
+        component = build(Optimizer, group, config) if group == "optimizer" else build(Problem, group, config)
+    except UsageError:  # it needs a value from the user, and any other fault is told when it is chosen
+        return summary
+    missing = [library for library in component.libraries if library.version is None]
+    return f"{summary} [not installed: {missing[0].install_command}]" if missing else summary
+
+
+def _first_comment(configs: Composer, name: str) -> str:
+    folder = catalog.CONF if name in catalog.names("experiment") else configs.added
+    lines = (folder / "experiment" / f"{name}.yaml").read_text(encoding="utf-8").splitlines()
+    return next((line[1:].strip() for line in lines if line.startswith("#") and "@package" not in line), "")

@@ -1,0 +1,122 @@
+"""Composing configs with Hydra, from our folder, the user's, and those of installed packages."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any, cast
+
+import hydra
+import yaml
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from lowbudget.core import catalog
+from lowbudget.core.errors import UsageError, describe, unknown
+
+GROUPS = ("optimizer", "problem", "budget", "seed", "wandb", "experiment")
+ENTRY_POINTS = "lowbudget.configs"
+"""An entry point in this group names a package that is laid out like `conf/`."""
+
+# Hydra's logging is not used, and these are a third of the cost of composing.
+_NO_LOGGING = ["~hydra/job_logging", "~hydra/hydra_logging", "~hydra/help", "~hydra/hydra_help"]
+
+
+@dataclass(frozen=True)
+class Composer:
+    added: Path
+    """A folder with copies of all the configs that are not ours."""
+
+    def names(self, group: str) -> list[str]:
+        return catalog.names(group) + catalog.names(group, self.added)
+
+    def compose(self, overrides: Sequence[str]) -> DictConfig:
+        search = f"hydra.searchpath=['file://{self.added}']"
+        with explained():
+            return hydra.compose("config", [*overrides, search, *_NO_LOGGING], return_hydra_config=True)
+
+
+@contextmanager
+def composer(config_dirs: Sequence[str]) -> Iterator[Composer]:
+    with (
+        tempfile.TemporaryDirectory() as added,
+        hydra.initialize_config_dir(str(catalog.CONF), version_base="1.3"),
+    ):
+        _gather([*_package_folders(), *map(_user_folder, config_dirs)], Path(added))
+        yield Composer(Path(added))
+
+
+def plain(node: Any, resolve: bool = False) -> Any:
+    """A config as dicts and lists."""
+    with explained():
+        return OmegaConf.to_container(node, resolve=resolve) if OmegaConf.is_config(node) else node
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Cut the errors of Hydra and OmegaConf down to their cause."""
+    try:
+        yield
+    except MissingConfigException as error:
+        group, _, name = str(error.missing_cfg_file).rpartition("/")
+        if error.options:
+            raise unknown(group, name, error.options) from error
+        raise UsageError(str(error).splitlines()[0]) from error
+    except (HydraException, OmegaConfBaseException) as error:
+        lines = [line.strip() for line in f"{error}\n{error.__cause__ or ''}".splitlines() if line.strip()]
+        raise UsageError(": ".join(line.rstrip(".:") for line in lines[:2]) + ".") from error
+
+
+def _user_folder(text: str) -> Path:
+    folder = Path(text).expanduser()
+    if not folder.is_dir():
+        raise UsageError(f"--config-dir {text} is not a folder.")
+    return folder
+
+
+def _package_folders() -> Iterator[Path]:
+    for entry in metadata.entry_points(group=ENTRY_POINTS):
+        try:
+            yield cast(Path, resources.files(entry.module) / "config.yaml").parent
+        except Exception as error:  # importing a stranger's package can raise anything
+            raise UsageError(
+                f"The config package {entry.value} cannot be imported: {describe(error)}"
+            ) from error
+
+
+def _gather(folders: Sequence[Path], added: Path) -> None:
+    """Copy the files without a byte order mark, behind which Hydra would miss `# @package`."""
+    taken = {
+        f"{group}/{name}".lower(): "one of lowbudget's own"
+        for group in GROUPS
+        for name in catalog.names(group)
+    }
+    for folder in dict.fromkeys(folder.resolve() for folder in folders if folder.resolve() != catalog.CONF):
+        for file in [
+            file for group in (*GROUPS, "hydra") for file in sorted((folder / group).rglob("[!.]*.y*ml"))
+        ]:
+            name = file.relative_to(folder).with_suffix("").as_posix()
+            if name.lower() in taken:
+                raise UsageError(f"{file} has the same name as {taken[name.lower()]}. Rename the file.")
+            taken[name.lower()] = str(file)
+            copy = added / f"{name}.yaml"
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_text(_checked_text(file), encoding="utf-8")
+
+
+def _checked_text(file: Path) -> str:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        if not isinstance(OmegaConf.create(text), DictConfig):
+            raise UsageError(f"{file} must hold keys and values, not a list.")
+    except UnicodeDecodeError:
+        raise UsageError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UsageError(f"{file}{line} is not valid YAML: {error.problem}.") from None
+    except (OSError, yaml.YAMLError, OmegaConfBaseException) as error:
+        raise UsageError(f"Cannot read {file}: {describe(error).splitlines()[0]}") from None
+    return text

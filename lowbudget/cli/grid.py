@@ -1,0 +1,106 @@
+"""From a request to its checked runs."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from lowbudget.cli.arguments import TEXT_KEYS
+from lowbudget.cli.composer import explained, plain
+from lowbudget.cli.request import Option, Request
+from lowbudget.core import limits
+from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.errors import UsageError
+from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem
+
+
+class Setup:
+    """An optimizer's or a problem's file, with one value for each of its swept options."""
+
+    def __init__(self, group: str, option: Option, given: dict[str, Any]) -> None:
+        self._group, self._option = group, option
+        self._texts = {key: value for key, value in given.items() if f"{group}.{key}" in TEXT_KEYS}
+        self.config = _with(option.config, given)
+        self.interpolated = "${" in repr(
+            [value for key, value in self.config.items() if key not in self._texts]
+        )
+        self._choices: dict[str, Any] = {}
+
+    def choose(self, run: dict[str, Any]) -> Any:
+        """The checked choice. `run` is the config in which to resolve interpolations, if there are any."""
+        defaults, config = self._option.defaults, self.config
+        if self.interpolated:
+            defaults, config = self._resolved(defaults, run), self._resolved(config, run) | self._texts
+        key = repr(config) if self.interpolated else ""
+        if key not in self._choices:
+            self._choices[key] = self._build(defaults, config)
+        return self._choices[key]
+
+    def _resolved(self, config: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
+        with explained():
+            return plain(OmegaConf.create({**run, self._group: config})[self._group], resolve=True)
+
+    def _build(self, defaults: dict[str, Any], config: dict[str, Any]) -> Choice[Optimizer] | Choice[Problem]:
+        try:
+            if self._group == "problem":
+                return choose_problem(config)
+            return choose_optimizer(self._option.name, defaults, config)
+        except UsageError as error:
+            if str(error).startswith("Unknown option"):
+                raise UsageError(f"{self._option.name}: {error}") from error
+            raise
+
+
+def setups_of(request: Request, group: str) -> list[Setup]:
+    swept = {
+        key.partition(".")[2]: values for key, values in request.values.items() if key.startswith(f"{group}.")
+    }
+    return [
+        Setup(group, option, dict(zip(swept, values, strict=True)))
+        for option in request.options[group]
+        for values in product(*swept.values())
+    ]
+
+
+def specs_of(request: Request) -> list[RunSpec]:
+    """Every run once, however often the call spells it."""
+    size = math.prod(map(len, (*request.options.values(), *request.values.values())))
+    if size > limits.MAX_RUNS:
+        raise UsageError(f"The sweep has {size:,} runs, which is past the limit of {limits.MAX_RUNS:,}.")
+    seeds = [limits.whole_number("seed", seed, 0, limits.MAX_SEED) for seed in request.values["seed"]]
+    grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
+    specs = {spec.run_id: spec for cell in grid for spec in _runs(seeds, *cell)}
+    _check_names({spec.optimizer for spec in specs.values()})
+    return list(specs.values())
+
+
+def _runs(seeds: list[int], problem: Setup, budget: object, optimizer: Setup) -> Iterator[RunSpec]:
+    alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
+    for group in alike:
+        run = {"optimizer": optimizer.config, "problem": problem.config, "budget": budget, "seed": group[0]}
+        solver, task = optimizer.choose(run), problem.choose(run)
+        evaluations = checked_budget(solver.component, task.component, budget)
+        for seed in group:
+            yield RunSpec(solver, task, evaluations, seed)
+
+
+def _check_names(optimizers: set[Choice[Optimizer]]) -> None:
+    digests: dict[str, str] = {}
+    for optimizer in optimizers:
+        if digests.setdefault(optimizer.name, optimizer.digest) != optimizer.digest:
+            raise UsageError(
+                f"Several different optimizers would be named '{optimizer.name}', and tables could not tell "
+                "them apart. Leave optimizer.name out, or run them one at a time under different names."
+            )
+
+
+def _with(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A copy of `config` with the values set. A key with dots reaches into a dict."""
+    changed = dict(config)
+    for path, value in given.items():
+        key, _, rest = path.partition(".")
+        inner = changed.get(key)
+        changed[key] = _with(inner if isinstance(inner, dict) else {}, {rest: value}) if rest else value
+    return changed

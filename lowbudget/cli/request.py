@@ -1,0 +1,145 @@
+"""From a command line to what it asks for: settings, and the values of each swept key."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+
+from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
+from lowbudget.cli.composer import Composer, composer, explained, plain
+from lowbudget.core import catalog
+from lowbudget.core.errors import UsageError, unknown
+
+_AXES = ("optimizer", "problem", "budget", "seed")
+_SETTINGS = ("store", "workers", "timeout", "max_errors", "force", "dry_run")
+
+
+@dataclass(frozen=True)
+class Option:
+    """One file of the group `optimizer` or `problem`. Its interpolations are not resolved yet."""
+
+    name: str
+    defaults: dict[str, Any]
+    config: dict[str, Any]
+    """The defaults, with what the experiment sets."""
+
+
+@dataclass(frozen=True)
+class Request:
+    root: DictConfig
+    """The composed config, with the settings overridden."""
+    options: dict[str, list[Option]]
+    """The optimizers and the problems."""
+    values: dict[str, list[Any]]
+    """The values of `budget`, `seed`, and each given `optimizer.KEY` and `problem.KEY`."""
+
+
+def request_of(call: Call) -> Request:
+    """Hydra composes once for each optimizer or problem, and never for each run."""
+    with composer(call.config_dirs) as configs:
+        texts = dict(call.overrides)
+        fixed = [
+            _hydra_override(configs, call, key, texts.pop(key)) for key in list(texts) if _is_for_hydra(key)
+        ]
+        root = configs.compose(fixed)
+        _check_top_level(root)
+        texts = {
+            key: _as_text(value) for key, value in (plain(root.hydra.sweeper.params) or {}).items()
+        } | texts
+        swept = {key: values_of(key, text, partial(configs.names, key)) for key, text in texts.items()}
+        values = {key: swept.pop(key) for key in list(swept) if key.startswith(("optimizer.", "problem."))}
+        for key in ("budget", "seed"):
+            values[key] = _numbers(configs, key, swept.pop(key, []) or _listed(key, plain(root[key])))
+        names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in _AXES[:2]}
+        for key, given in swept.items():
+            _set(root, key, given)
+        return Request(root, _options(configs, names, fixed), values)
+
+
+def _is_for_hydra(key: str) -> bool:
+    return key in ("experiment", "wandb") or key.startswith(("hydra/", "hydra."))
+
+
+def _hydra_override(configs: Composer, call: Call, key: str, text: str) -> str:
+    if len(values_of(key, text, partial(configs.names, key))) > 1:
+        raise UsageError(f"{key}={text} cannot be swept. Give one value.")
+    if key in ("experiment", "wandb"):
+        return f"{key}='{catalog.find(key, text, configs.names(key))}'"
+    return f"{'++' if key in call.added and '/' not in key else ''}{key}={text}"
+
+
+def _check_top_level(root: DictConfig) -> None:
+    valid = (*_AXES, *_SETTINGS, "wandb", "hydra")
+    if "experiment" in root:
+        raise UsageError("An experiment's file must start with the line: # @package _global_")
+    if strange := [str(key) for key in root if key not in valid]:
+        raise unknown("key in the config", strange[0], valid)
+    for group in _AXES[:2]:
+        if not isinstance(root[group], DictConfig):
+            raise UsageError(
+                f"An experiment chooses its {group} under hydra.sweeper.params, or in its defaults."
+            )
+
+
+def _as_text(value: Any) -> str:
+    """A value of `hydra.sweeper.params` as it would be typed. YAML has already read its numbers and lists."""
+    if isinstance(value, list):
+        return f"[{','.join(map(_as_text, value))}]"
+    if isinstance(value, dict):
+        return f"{{{','.join(f'{key}:{_as_text(item)}' for key, item in value.items())}}}"
+    return "null" if value is None else str(value)
+
+
+def _listed(key: str, value: Any) -> list[Any]:
+    return values_of(key, value) if isinstance(value, str) else [value]
+
+
+def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:
+    """Budgets or seeds, with presets and lists spelled out."""
+    presets = configs.names(key)
+    numbers = []
+    for value in given:
+        if isinstance(value, str) and value[:1].isalpha() and value.lower() not in ("nan", "inf"):
+            if value.lower() not in map(str.lower, presets):
+                raise UsageError(
+                    f"{key}={value} is neither a whole number nor a preset: {', '.join(presets)}."
+                )
+            value = plain(configs.compose([f"{key}={catalog.find(key, value, presets)}"])[key])
+            value = _listed(key, value) if isinstance(value, str) else value
+        numbers += value if isinstance(value, list) else [value]
+    if not numbers:
+        raise UsageError(f"{key} has no values, so the sweep has no runs.")
+    return numbers
+
+
+def _set(root: DictConfig, key: str, values: list[Any]) -> None:
+    valid = [*_SETTINGS, *(f"wandb.{name}" for name in root.wandb)]
+    if key not in valid:
+        raise unknown("key", key, [*valid, *_AXES, "experiment", "wandb", "problem.dim", "problem.instance"])
+    if len(values) > 1 and key != "wandb.tags":
+        raise UsageError(f"{key} cannot be swept. Give one value.")
+    value: Any = values if len(values) > 1 else values[0]
+    with explained():
+        OmegaConf.update(root, key, value.replace("${", r"\${") if key in TEXT_KEYS else value, merge=False)
+
+
+def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -> dict[str, list[Option]]:
+    """One composition serves an optimizer and a problem, since neither file depends on the other."""
+    found = {group: _found(configs, group, given) for group, given in names.items()}
+    experiment = [override for override in fixed if override.startswith("experiment=")]
+    options: dict[str, list[Option]] = {group: [] for group in found}
+    for pair in zip_longest(*found.values()):
+        chosen = {group: name for group, name in zip(found, pair, strict=True) if name}
+        overrides = [f"{group}='{name}'" for group, name in chosen.items()]
+        alone = configs.compose(overrides)
+        composed = configs.compose(experiment + overrides) if experiment else alone
+        for group, name in chosen.items():
+            options[group].append(Option(name, plain(alone[group]), plain(composed[group])))
+    return options
+
+
+def _found(configs: Composer, group: str, given: list[Any]) -> list[str]:
+    valid = configs.names(group)
+    return list(dict.fromkeys(catalog.find(group, str(name), valid) for name in given))

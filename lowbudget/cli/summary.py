@@ -1,0 +1,149 @@
+"""The tables at the end of a sweep. A run that did not end well counts as the worst."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import TypeVar
+
+from lowbudget.cli import terminal
+from lowbudget.core.record import Record
+from lowbudget.core.spec import describe_record
+from lowbudget.core.targets import share_reached
+from lowbudget.core.wording import counted, duration, point_text
+from lowbudget.store.runs import Contents
+
+K = TypeVar("K", bound=Hashable)
+
+_SCREEN_ROWS = 30
+_SHOWN_CAUSES = 10
+
+
+def show_results(records: Sequence[Record]) -> None:
+    cells = _grouped(records, lambda run: (run.problem, run.variant, run.dim, run.budget))
+    several = {
+        problem
+        for problem, runs in _grouped(records, lambda run: run.problem).items()
+        if len({run.variant for run in runs}) > 1
+    }
+    if (
+        sum(len({run.optimizer for run in runs}) + 4 for runs in cells.values()) > _SCREEN_ROWS + 8
+        and len(cells) > 1
+    ):
+        _show_aggregate(records)
+        return
+    for (problem, variant, dim, budget), runs in cells.items():
+        shown = f" ({variant})" if variant and (problem in several or runs[0].protocol) else ""
+        terminal.say(f"\n{problem}{shown}, dim {dim}, budget {budget}", "bold")
+        _show_cell(runs)
+
+
+def _show_cell(runs: list[Record]) -> None:
+    sign, measure = (-1, "best") if runs[0].maximize else (1, "loss")
+    rows = []
+    for optimizer, own in _grouped(runs, lambda run: run.optimizer).items():
+        losses = sorted(map(_loss, own))
+        median, quartiles = _quantile(losses, 0.5), [_quantile(losses, 0.25), _quantile(losses, 0.75)][::sign]
+        figures = [f"{sign * loss:.4g}" if math.isfinite(loss) else "failed" for loss in (median, *quartiles)]
+        rows.append((median, [optimizer, str(len(own)), figures[0], " to ".join(figures[1:]), *_costs(own)]))
+    headers = ["optimizer", "runs", f"median {measure}", "quartiles", "failed", "time a run"]
+    terminal.show_table(headers, [row for _, row in sorted(rows)])
+
+
+def _show_aggregate(records: Sequence[Record]) -> None:
+    """Losses on different problems have different units, so this gives ranks and targets."""
+    ranks = _ranks(records)
+    optimizers = len({run.optimizer for run in records})
+    keys: list[tuple[list[str], Callable[[Record], tuple[int, ...]]]] = [
+        (["dim", "budget"], lambda run: (run.dim, run.budget)),
+        (["budget"], lambda run: (run.budget,)),
+        ([], lambda run: ()),
+    ]
+    for headers, key in keys:  # noqa: B007 (the first that fits a screen, or else the last)
+        groups = _grouped(records, key)
+        if len(groups) * optimizers <= _SCREEN_ROWS:
+            break
+    with_targets = all(run.regret is not None for run in records if run.status == "done")
+    rows = []
+    for values, runs in sorted(groups.items()):
+        by_optimizer = _grouped(runs, lambda run: run.optimizer)
+        mean_ranks = {name: fmean(ranks[run.run_id] for run in own) for name, own in by_optimizer.items()}
+        for name in sorted(mean_ranks, key=mean_ranks.__getitem__):
+            own = by_optimizer[name]
+            regrets = [math.inf if run.regret is None else run.regret for run in own]
+            targets = [f"{share_reached(regrets):.3f}"] if with_targets else []
+            rows.append(
+                [name, *map(str, values), f"{len(own):,}", f"{mean_ranks[name]:.2f}", *targets, *_costs(own)]
+            )
+    problems = counted(len({(run.problem, run.variant) for run in records}), "problem")
+    terminal.say(f"\nOver {problems}" + ("" if headers else ", all dimensions and all budgets"), "bold")
+    scores = ["mean rank", "targets hit"] if with_targets else ["mean rank"]
+    terminal.show_table(["optimizer", *headers, "runs", *scores, "failed", "time a run"], rows)
+
+
+def _ranks(records: Sequence[Record]) -> dict[str, float]:
+    """Each run's rank among the runs on its case. Ties share their mean rank."""
+    ranks = {}
+    cases = _grouped(
+        records, lambda run: (run.problem, run.variant, run.dim, run.instance, run.budget, run.seed)
+    )
+    for runs in cases.values():
+        losses = list(map(_loss, runs))
+        for run, loss in zip(runs, losses, strict=True):
+            ranks[run.run_id] = sum(other < loss for other in losses) + (losses.count(loss) + 1) / 2
+    return ranks
+
+
+def show_best(run: Record) -> None:
+    if run.x is not None:
+        terminal.say(f"\nBest value: {run.best!r}", "bold")
+        terminal.say(f"Best point: {point_text(run.x, run.variables or ())}", "bold")
+        if run.failed_evaluations:
+            terminal.say(f"{run.failed_evaluations} of {counted(run.evaluations, 'evaluation')} failed.")
+
+
+def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:
+    """Each cause once, with the runs that it ended and the file with a traceback."""
+    causes = _grouped(
+        (run for run in records if run.status != "done"), lambda run: str(run.error).splitlines()[0]
+    )
+    for cause, runs in list(causes.items())[:most]:
+        more = f" and {counted(len(runs) - 1, 'more run')}" if len(runs) > 1 else ""
+        terminal.say(f"\n{runs[0].status}: {describe_record(runs[0])}{more}", "red")
+        terminal.say(f"  {cause}\n  Traceback: {contents.places[runs[0].run_id].log}, under {runs[0].run_id}")
+    if most is not None and len(causes) > most:
+        terminal.say(f"\n`lowbudget status` lists {counted(len(causes) - most, 'more cause')}.")
+
+
+def show_crashes(records: Sequence[Record], contents: Contents) -> None:
+    """A restart keeps a run going, but must not hide a broken optimizer."""
+    for optimizer, runs in _grouped(
+        (run for run in records if run.restarts), lambda run: run.optimizer
+    ).items():
+        notes = contents.result(max(runs, key=lambda run: run.restarts).run_id).details.notes
+        if crash := next((note for note in notes if note.kind == "restart" and note.traceback), None):
+            restarts = counted(sum(run.restarts for run in runs), "restart")
+            terminal.warn(f"{optimizer} had {restarts}, as after: {crash.text.splitlines()[0]}")
+
+
+def _grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, list[Record]]:
+    groups: dict[K, list[Record]] = defaultdict(list)
+    for record in records:
+        groups[key(record)].append(record)
+    return groups
+
+
+def _loss(run: Record) -> float:
+    return run.loss if run.status == "done" and run.loss is not None else math.inf
+
+
+def _quantile(ordered: Sequence[float], level: float) -> float:
+    """As NumPy's, but an infinity gives an infinity, and not NaN."""
+    position = level * (len(ordered) - 1)
+    low, high = ordered[math.floor(position)], ordered[math.ceil(position)]
+    return low if low == high else low + (high - low) * (position % 1)
+
+
+def _costs(runs: Sequence[Record]) -> list[str]:
+    seconds = fmean((run.optimizer_seconds or 0.0) + (run.objective_seconds or 0.0) for run in runs)
+    return [str(sum(run.status != "done" for run in runs)), duration(seconds)]

@@ -1,0 +1,152 @@
+"""The main command: plan a sweep, run what the store lacks, and sum up."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+
+from omegaconf import OmegaConf
+
+from lowbudget.cli import summary, terminal
+from lowbudget.cli.arguments import Call, parse_call
+from lowbudget.cli.composer import explained, plain
+from lowbudget.cli.grid import setups_of, specs_of
+from lowbudget.cli.progress import Display
+from lowbudget.cli.request import Request, request_of
+from lowbudget.cli.settings import Settings
+from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import StoreError, UsageError
+from lowbudget.core.spec import Choice, RunSpec
+from lowbudget.core.wording import counted, duration
+from lowbudget.execution.local import run_locally
+from lowbudget.execution.plan import Plan
+from lowbudget.execution.signals import noting
+from lowbudget.store.runs import Contents, describe_damage
+from lowbudget.store.sweeps import Sweep, register
+
+_NO_SETTINGS = ("optimizer", "problem", "budget", "seed", "hydra")
+
+
+def run(arguments: list[str]) -> int:
+    call = parse_call(arguments)
+    request = request_of(call)
+    if call.show:
+        _show_config(call, request)
+        return 0
+    root = request.root
+    config = {str(key): plain(root[key], resolve=True) for key in root if key not in _NO_SETTINGS}
+    settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
+    specs = specs_of(request)
+    if not settings.dry_run:
+        if settings.launcher:
+            settings.launcher.check()
+        settings.store.require_writable()
+    contents = settings.store.read()
+    for path in contents.damaged:
+        terminal.warn(describe_damage(path))
+    plan = Plan.of(specs, contents, settings.run.force)
+    _show_plan(plan, settings)
+    if settings.dry_run:
+        return 0
+    sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
+    register(sweep, settings.store, contents)
+    ended, stop = _execute(specs, plan, settings, contents)
+    if stop:
+        stored = f"{plan.total - len(plan.missing) + len(ended):,} of {counted(plan.total, 'run')}"
+        terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
+        return 128 + stop
+    left = {spec.run_id for spec in plan.missing} - ended
+    return _sum_up([spec for spec in specs if spec.run_id not in left], len(left), settings, contents)
+
+
+def optimizers_of(arguments: Sequence[str]) -> list[Choice[Optimizer]]:
+    """The optimizers that a sweep with these arguments would run."""
+    request = request_of(parse_call(arguments))
+    return [setup.choose(_first_run(request)) for setup in setups_of(request, "optimizer")]
+
+
+def _first_run(request: Request) -> dict[str, object]:
+    configs = {group: setups_of(request, group)[0].config for group in request.options}
+    return configs | {key: request.values[key][0] for key in ("budget", "seed")}
+
+
+def _show_config(call: Call, request: Request) -> None:
+    """As Hydra's `--cfg`. For a sweep, it is the config of the first run."""
+    config = OmegaConf.create(plain(request.root) | _first_run(request))
+    keys = [str(key) for key in config if call.show == "all" or (key == "hydra") == (call.show == "hydra")]
+    with explained():
+        shown = (
+            OmegaConf.select(config, call.package) if call.package else OmegaConf.masked_copy(config, keys)
+        )
+        if shown is None:
+            raise UsageError(f"The config has no package '{call.package}'.")
+        print(
+            OmegaConf.to_yaml(shown, resolve=call.resolve).rstrip() if OmegaConf.is_config(shown) else shown
+        )
+
+
+def _show_plan(plan: Plan, settings: Settings) -> None:
+    missing = len(plan.missing)
+    text = f"{counted(plan.total, 'run')}: {plan.total - missing:,} already stored, {missing:,} to run"
+    text += f" ({plan.retried:,} again, after a failure)" if plan.retried else ""
+    workers = min(settings.workers, missing)
+    text += f" on {counted(workers, 'worker')}." if missing and not settings.launcher else "."
+    if timed := [cost.seconds for cost in plan.costs if cost.measured]:
+        subject = "They" if len(timed) == missing else f"{len(timed):,} of them"
+        if settings.launcher:
+            estimate = f"{duration(sum(timed))} of one core"
+        else:
+            estimate = duration(max(sum(timed) / workers, *timed))
+        text += f" {subject} should take about {estimate}, going by stored timings."
+    terminal.say(text + ("" if missing else " force=true runs what is stored again."))
+
+
+def _execute(
+    specs: list[RunSpec], plan: Plan, settings: Settings, contents: Contents
+) -> tuple[set[str], int | None]:
+    """Returns the ids of the runs that ended, and the signal that stopped the sweep if one did."""
+    if not plan.missing:
+        return set(), None
+    single = specs[0] if len(specs) == 1 and specs[0].problem.component.expensive else None
+    try:
+        with noting() as stop, Display(len(plan.missing), contents, single) as display:
+            if settings.launcher:
+                from lowbudget.execution.cluster import ClusterSweep
+
+                ClusterSweep(settings.launcher, settings.store, settings.run, display, stop).run(
+                    plan, settings.workers
+                )
+            else:
+                run_locally(plan.missing, settings.store, settings.workers, settings.run, display, stop)
+    except StoreError as error:
+        raise StoreError(
+            f"{error} What was stored is whole. Make room, and repeat the command to go on."
+        ) from error
+    return display.ended, next(iter(stop), None)
+
+
+def _sum_up(specs: list[RunSpec], missing: int, settings: Settings, contents: Contents) -> int:
+    records = [contents.records[spec.run_id] for spec in specs]
+    if len(specs) == 1 and specs[0].problem.component.expensive:
+        summary.show_best(records[0])
+    elif records:
+        summary.show_results(records)
+    summary.show_crashes(records, contents)
+    summary.show_failures(records, contents)
+    counts = Counter(record.status for record in records)
+    parts = {
+        "done": counts["done"],
+        "failed": counts["failed"],
+        "timed out": counts["timeout"],
+        "missing": missing,
+    }
+    tally = ", ".join(f"{count:,} {word}" for word, count in parts.items() if count)
+    terminal.say(f"\n{tally}. The results are in {settings.store.root.absolute()}")
+    if counts["done"] < len(specs) + missing:
+        terminal.say("Repeat the command to run what is not done.")
+        return 1
+    if len(specs) > 1:
+        where = (
+            "" if str(settings.store.root) == "outputs" else " " + shlex.quote(f"store={settings.store.root}")
+        )
+        terminal.say(f"For figures and tests, run: lowbudget report{where}")
+    return 0

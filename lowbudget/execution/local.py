@@ -1,0 +1,130 @@
+"""Runs on this machine's cores."""
+
+import selectors
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from lowbudget.core.record import RunResult
+from lowbudget.core.spec import RunSpec
+from lowbudget.core.trace import buffer_size
+from lowbudget.execution.listener import Listener
+from lowbudget.execution.run import RunSettings
+from lowbudget.execution.supervisor import Flight, Worker
+from lowbudget.store.activity import Heartbeat
+from lowbudget.store.runs import Store, Writer
+
+_TICK_SECONDS = 0.1
+
+
+def run_locally(
+    specs: Sequence[RunSpec],
+    store: Store,
+    workers: int,
+    settings: RunSettings,
+    listener: Listener,
+    stop: Sequence[int],
+    prefix: str = "",
+) -> None:
+    """Carry out the runs in order, and store each as it ends. Returns once `stop` has a signal."""
+    with ExitStack() as stack:
+        writer, heartbeat = Writer(store, prefix), Heartbeat(store)
+        stack.callback(heartbeat.stop)
+        stack.callback(writer.close)
+        pool = _Pool(specs, workers, settings, listener, heartbeat)
+        stack.callback(pool.kill)
+        while pool.has_work() and not stop:
+            for result in pool.step(stop):
+                # A worker that died together with the whole job did not fail.
+                if result.record.status == "done" or not stop:
+                    listener.finished(result.record, writer.write(result))
+            writer.sync_if_due()
+
+
+class _Pool:
+    """Keeps up to `size` workers busy, and replaces those that die."""
+
+    def __init__(
+        self,
+        specs: Sequence[RunSpec],
+        size: int,
+        settings: RunSettings,
+        listener: Listener,
+        heartbeat: Heartbeat,
+    ) -> None:
+        self._queue = deque(specs)
+        self._size, self._settings, self._listener, self._heartbeat = size, settings, listener, heartbeat
+        self._trace_bytes = max(
+            (buffer_size(spec.dim, spec.budget, spec.with_points) for spec in specs), default=0
+        )
+        self._workers: list[Worker] = []
+        self._busy = selectors.PollSelector()
+        self._elsewhere: list[RunSpec] = []
+        self._announced: set[str] = set()
+        self._next_tick = 0.0
+
+    def has_work(self) -> bool:
+        return bool(self._queue or self._elsewhere or self._busy.get_map())
+
+    def step(self, stop: Sequence[int]) -> list[RunResult]:
+        """Wait a moment at most, and return the runs that have ended."""
+        ended = [self._follow(key.data, key.data.receive) for key, _ in self._busy.select(self._wait())]
+        if time.monotonic() >= self._next_tick:
+            ended += self._tick()
+        if not stop:
+            self._dispatch()
+        return [result for result in ended if result]
+
+    def _wait(self) -> float:
+        return max(0.0, self._next_tick - time.monotonic())
+
+    def _flights(self) -> list[Flight]:
+        return [worker.flight for worker in self._workers if worker.flight]
+
+    def _tick(self) -> list[RunResult | None]:
+        self._next_tick = time.monotonic() + _TICK_SECONDS
+        self._listener.progressed(self._flights())
+        if self._heartbeat.is_due():
+            self._beat()
+            self._queue.extend(self._elsewhere)
+            self._elsewhere.clear()
+        return [self._follow(worker, worker.inspect) for worker in list(self._workers) if worker.flight]
+
+    def _beat(self) -> None:
+        self._heartbeat.beat([flight.spec.run_id for flight in self._flights()])
+
+    def _follow(self, worker: Worker, look: Callable[[], RunResult | None]) -> RunResult | None:
+        descriptor = worker.connection.fileno()
+        if result := look():
+            self._busy.unregister(descriptor)
+            if not worker.alive:
+                self._workers.remove(worker)
+        return result
+
+    def _dispatch(self) -> None:
+        while self._queue and len(self._busy.get_map()) < self._size:
+            spec = self._queue.popleft()
+            expensive = spec.problem.component.expensive
+            if expensive and spec.run_id in self._heartbeat.others():
+                self._put_off(spec)
+                continue
+            worker = next((worker for worker in self._workers if not worker.flight), None)
+            if worker is None:
+                worker = Worker(self._trace_bytes, self._settings, self._listener.warn)
+                self._workers.append(worker)
+            worker.send(spec)
+            self._busy.register(worker.connection.fileno(), selectors.EVENT_READ, worker)
+            if expensive:
+                self._beat()
+
+    def _put_off(self, spec: RunSpec) -> None:
+        """Once the other sweep has ended this run, its journal answers ours for free."""
+        self._elsewhere.append(spec)
+        if spec.run_id not in self._announced:
+            self._announced.add(spec.run_id)
+            self._listener.say(f"Waiting for another sweep, which is running {spec}.")
+
+    def kill(self) -> None:
+        for worker in self._workers:
+            worker.kill()

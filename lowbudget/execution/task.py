@@ -1,0 +1,67 @@
+"""One task of a cluster job: a pack of runs, carried out by local workers on its node."""
+
+import pickle
+import signal
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import submitit
+
+from lowbudget.core.record import Record
+from lowbudget.core.spec import RunSpec, describe_record
+from lowbudget.execution.local import run_locally
+from lowbudget.execution.run import RunSettings
+from lowbudget.execution.signals import noting
+from lowbudget.execution.supervisor import Flight
+from lowbudget.store.runs import Place, Store
+
+_WARNING_SECONDS = 2.0  # in a pre-emption, SLURM's SIGUSR2 can follow its SIGTERM
+
+
+@dataclass
+class Task:
+    specs: bytes
+    """Pickled apart, since a user's classes can be imported only once `path` is in force."""
+    path: list[str]
+    store: Store
+    prefix: str
+    """Starts the names of this task's files, so that after a requeue it need read no others."""
+    workers: int
+    settings: RunSettings
+
+    def __call__(self) -> None:
+        sys.path.extend(entry for entry in self.path if entry not in sys.path)
+        job = submitit.JobEnvironment()
+        specs: list[RunSpec] = pickle.loads(self.specs)[job.global_rank :: job.num_tasks]
+        stored = self.store.read(self.prefix).records
+        missing = [spec for spec in specs if spec.run_id not in stored]
+        with noting(signal.SIGUSR2) as stop:
+            run_locally(missing, self.store, self.workers, self.settings, _Log(), stop, self.prefix)
+            if stop == [signal.SIGTERM]:
+                time.sleep(_WARNING_SECONDS)
+        if signal.SIGUSR2 in stop:
+            signal.raise_signal(signal.SIGUSR2)  # submitit requeues the task, if it may
+        if stop:
+            sys.exit(f"Stopped by {signal.Signals(stop[0]).name}. The finished runs are stored.")
+
+    def checkpoint(self) -> submitit.helpers.DelayedSubmission:
+        """The store is the checkpoint."""
+        return submitit.helpers.DelayedSubmission(self)
+
+
+class _Log:
+    """Writes to the task's log file."""
+
+    def finished(self, record: Record, place: Place) -> None:
+        print(f"{record.status}: {describe_record(record)} {record.error or ''}", flush=True)
+
+    def progressed(self, flights: Sequence[Flight]) -> None:
+        pass
+
+    def say(self, text: str) -> None:
+        print(text, flush=True)
+
+    def warn(self, text: str) -> None:
+        print(f"Warning: {text}", file=sys.stderr, flush=True)

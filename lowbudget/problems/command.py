@@ -1,0 +1,148 @@
+"""A user's program as a problem: coordinates in as arguments, the value out as the last line."""
+
+import difflib
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from lowbudget.core.component import Instance
+from lowbudget.core.errors import LowBudgetError, UsageError, describe
+from lowbudget.core.limits import positive_number
+from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
+from lowbudget.core.space import Array
+from lowbudget.problems.user import UserProblem
+
+_SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
+_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE | re.ASCII)
+_OUTPUT_BYTES = 65_536
+_STDERR_BYTES = 3000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command(UserProblem):
+    """`command` is split as a shell would split it, and no shell runs it."""
+
+    command: str
+    timeout: float | None = None
+    """Seconds for one evaluation."""
+
+    @property
+    def label(self) -> str:
+        text = self.command.strip()
+        return f"command({text if text.isprintable() else repr(text)})"
+
+    @cached_property
+    def variant(self) -> str:
+        return super().variant + ("" if self.timeout is None else f", timeout {self.timeout:g} s")
+
+    @cached_property
+    def _words(self) -> list[str]:
+        try:
+            words = shlex.split(self.command)
+            if len(words) == 1 and not Path(words[0]).exists():  # quoted once more, as Hydra would need
+                words = shlex.split(words[0])
+        except ValueError as error:
+            raise UsageError(f"problem.command cannot be split into words: {error}.") from None
+        if not words:
+            raise UsageError("problem.command is empty.")
+        return [os.path.expanduser(word) if word.startswith("~/") else word for word in words]  # noqa: PTH111
+
+    @cached_property
+    def _placeholders(self) -> set[str]:
+        return {name for word in self._words for name in _PLACEHOLDER.findall(word)}
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The program and its scripts. Another file among the arguments could be its output."""
+        program, *arguments = self._words
+        scripts = [
+            word for word in arguments if Path(word).suffix.lower() in _SCRIPTS and Path(word).is_file()
+        ]
+        is_interpreter = bool(scripts) and os.sep not in program
+        programs = [] if is_interpreter else [shutil.which(program) or program]
+        return tuple(map(Path, (*programs, *scripts, *self.watch)))
+
+    def check(self) -> None:
+        if self.timeout is not None:
+            positive_number("problem.timeout", self.timeout)
+        program = self._words[0]
+        if not shutil.which(program):
+            if not Path(program).is_file():
+                raise UsageError(f"problem.command: there is no program '{program}'.")
+            fix = f"Run: chmod +x {shlex.quote(program)}" if os.sep in program else f"Write ./{program}"
+            raise UsageError(f"problem.command: the file '{program}' cannot be run like that. {fix}")
+        self._check_placeholders()
+
+    def _check_placeholders(self) -> None:
+        names = self.space.names
+        for name in [name for name in names if name not in self._placeholders]:
+            if typo := difflib.get_close_matches(name, self._placeholders.difference(names), n=1):
+                raise UsageError(f"problem.command has {{{typo[0]}}}. Did you mean {{{name}}}?")
+            if self._placeholders.intersection(names):
+                raise UsageError(f"problem.command has no {{{name}}}. Place every variable, or none.")
+
+    def open(self, seed: int) -> Instance:
+        return Instance(lambda x, _: read_value(*_output(self._arguments(x), self.timeout)))
+
+    def _arguments(self, x: Array) -> list[str]:
+        numbers = list(map(repr, x.tolist()))
+        if self._placeholders.isdisjoint(self.space.names):
+            return [*self._words, *numbers]
+        by_name = dict(zip(self.space.names, numbers, strict=True))
+        return [_PLACEHOLDER.sub(lambda found: by_name.get(found[1], found[0]), word) for word in self._words]
+
+
+def read_value(stdout: str, stderr: str = "") -> float:
+    """The number on the last line that is not empty."""
+    lines = [line.strip() for line in stdout.splitlines() if line.strip()]
+    if not lines:
+        raise _failure("The program printed nothing", stderr)
+    text = lines[-1].replace("\N{MINUS SIGN}", "-")
+    if not _NUMBER.fullmatch(text):
+        hint = ". A comma could mark decimals or thousands: print 1500 or 1.5" if "," in text else ""
+        raise _failure(f"The program's last line is not one number: {lines[-1][:200]!r}{hint}", stderr)
+    return float(text.lower().replace("d", "e"))
+
+
+def _output(arguments: list[str], timeout: float | None) -> tuple[str, str]:
+    # Files, not pipes: a child left in the background would hold a pipe open.
+    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
+        try:
+            group = ProcessGroup(arguments, stdout=stdout, stderr=stderr, env=user_environment())
+        except OSError as error:
+            hint = "Does its first line name an interpreter (#!), with a Unix line end?"
+            raise _failure(f"The program cannot be started ({describe(error)}). {hint}", "") from None
+        try:
+            code = group.process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            group.kill()
+            cause = f"The program passed problem.timeout={timeout:g} seconds"
+            raise _failure(cause, _tail(stderr, _STDERR_BYTES)) from None
+        group.release()
+        if code in (-signal.SIGTERM, -signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGKILL):
+            time.sleep(1)  # in a pre-emption our own signal is on its way, and this is no result to journal
+        if code:
+            raise _failure(f"The program {describe_exit(code)}", _tail(stderr, _STDERR_BYTES))
+        return _tail(stdout, _OUTPUT_BYTES), _tail(stderr, _STDERR_BYTES)
+
+
+def _tail(file: IO[bytes], size: int) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+    return file.read().decode("utf-8-sig", errors="replace")
+
+
+def _failure(cause: str, stderr: str) -> LowBudgetError:
+    """The first line is what a terminal shows. All of stderr follows it."""
+    lines = stderr.strip().splitlines()
+    summary = f"{cause}; stderr: {lines[-1].strip()}" if lines else cause
+    return LowBudgetError("\n".join([summary, *lines]) if len(lines) > 1 else summary)

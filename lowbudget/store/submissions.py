@@ -1,0 +1,33 @@
+"""Which runs were handed to which of SLURM's tasks, so that no run is submitted twice."""
+
+from contextlib import suppress
+
+import msgspec
+
+from lowbudget.store.files import write_whole
+from lowbudget.store.runs import Store
+
+
+class Submitted(msgspec.Struct):
+    task_id: str
+    prefix: str
+    """Starts the names of the task's `.runs` files."""
+    log: str
+    run_ids: list[str]
+
+    @property
+    def job_id(self) -> str:
+        """The id of the task's whole array."""
+        return self.task_id.partition("_")[0]
+
+
+def save(store: Store, tasks: list[Submitted]) -> None:
+    write_whole(store.root / "cluster" / f"{tasks[0].prefix}tasks.json", msgspec.json.encode(tasks))
+
+
+def read(store: Store) -> list[Submitted]:
+    tasks = []
+    for path in (store.root / "cluster").glob("*tasks.json"):
+        with suppress(ValueError):  # a damaged list costs only that its runs may be submitted again
+            tasks += msgspec.json.decode(path.read_bytes(), type=list[Submitted])
+    return tasks

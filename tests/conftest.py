@@ -1,0 +1,34 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+LOWBUDGET = [sys.executable, "-m", "lowbudget"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _nothing_goes_online():
+    """A developer's own W&B settings must not send the tests' runs anywhere."""
+    for name in [name for name in os.environ if name.startswith("WANDB_")]:
+        del os.environ[name]
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command line in `tmp_path`, and checks its exit status unless that is None."""
+
+    def run(*arguments, status=0, **options):
+        done = subprocess.run(
+            [*LOWBUDGET, *arguments], cwd=tmp_path, capture_output=True, text=True, **options
+        )
+        assert status in (None, done.returncode), (
+            f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
+        )
+        return done
+
+    return run
