@@ -16,6 +16,7 @@ from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
 from lowbudget.optimizers.pycma import PYCMA
+from lowbudget.optimizers.starts import start_is_due
 
 _NEVERGRAD = Library("nevergrad", ("nevergrad", "unittest.mock"))
 _SCIPY = Library("scipy")
@@ -78,6 +79,9 @@ class Nevergrad(Optimizer):
             optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
             while True:
                 candidate = threads.ask(optimizer)
+                # CMA samples around the start, and a stranger in a generation would only upset it.
+                if not with_cma and start_is_due(objective) and (candidate.value[:dim] != objective.x0).any():
+                    optimizer.tell(optimizer.parametrization.spawn_child(), objective(objective.x0))
                 value = objective(candidate.value[:dim])
                 if not objective.remaining:
                     return

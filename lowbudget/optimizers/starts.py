@@ -27,3 +27,13 @@ def new_start(objective: Objective, rng: np.random.Generator) -> Array:
     if objective.bounded:
         return rng.uniform(-4.0, 4.0, objective.dim)
     return objective.x0 + rng.standard_normal(objective.dim)
+
+
+def start_is_due(objective: Objective) -> bool:
+    """Whether the user gave a start that is still to be evaluated, so that a model can learn it for free."""
+    return objective.start_given and objective.remaining == objective.budget
+
+
+def variable_names(dim: int) -> list[str]:
+    """Names that keep their order in libraries that sort them."""
+    return [f"x{index:0{len(str(dim))}}" for index in range(dim)]

@@ -1,0 +1,8 @@
+_target_: lowbudget.optimizers.pybads.Bads
+about:
+  summary: "Mesh search guided by a local Gaussian process"
+  family: Bayesian
+  start: The centre; plausible range 4 each way in a box, 2 without one
+  paper: null
+  reference: Acerbi and Ma 2017
+  seconds: null

@@ -1,0 +1,9 @@
+_target_: lowbudget.optimizers.optuna.OptunaGp
+about:
+  summary: "Optuna's Gaussian process with log expected improvement"
+  family: Bayesian
+  start: 10 uniform points; Cauchy without a box
+  paper: null
+  reference: Akiba et al. 2019
+  seconds: null
+n_init: 10 # Points before the first model.

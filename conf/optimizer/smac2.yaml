@@ -1,0 +1,11 @@
+_target_: lowbudget.optimizers.smac.Smac
+about:
+  summary: "SMAC's hyperparameter facade: a random forest"
+  family: Bayesian
+  start: min(10 D, budget / 4) Sobol points; Cauchy without a box
+  paper: SMAC2
+  reference: Lindauer et al. 2022
+  note: "The paper ran SMAC 1, which we infer refitted at every step; SMAC 2 does so after 8 unless optimizer.retrain_after=1."
+  seconds: null
+facade: HyperparameterOptimizationFacade
+retrain_after: 8 # Evaluations for each fit of the model.
