@@ -7,9 +7,20 @@ if TYPE_CHECKING:
     from lowbudget.core.errors import LowBudgetError, StoreError, UsageError
     from lowbudget.core.objective import Objective
     from lowbudget.execution.minimize import Result, minimize
+    from lowbudget.execution.policies import policy
     from lowbudget.store.tables import load, trace
 
-__all__ = ["LowBudgetError", "Objective", "Result", "StoreError", "UsageError", "load", "minimize", "trace"]
+__all__ = [
+    "LowBudgetError",
+    "Objective",
+    "Result",
+    "StoreError",
+    "UsageError",
+    "load",
+    "minimize",
+    "policy",
+    "trace",
+]
 
 # Each name is imported when it is first used, so that `import lowbudget` costs nothing.
 _HOMES = {
@@ -20,6 +31,7 @@ _HOMES = {
     "UsageError": "core.errors",
     "load": "store.tables",
     "minimize": "execution.minimize",
+    "policy": "execution.policies",
     "trace": "store.tables",
 }
 

@@ -1,12 +1,13 @@
 """Making gymnasium's environments, and finding out whether a controller can run on one."""
 
+import copy
 import importlib
-import inspect
 import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +15,8 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec, load_env_creator
-from gymnasium.utils.env_checker import data_equivalence
 
-from lowbudget.core.errors import UsageError, describe, unknown
+from lowbudget.core.errors import UsageError, describe
 from lowbudget.core.usercode import defining_file
 from lowbudget.problems.gym.suite import Environment, Shape
 
@@ -39,14 +39,19 @@ def registration(env_id: str) -> EnvSpec:
         if module:
             importlib.import_module(module)
     except (Exception, SystemExit) as error:
-        raise UsageError(f"problem.env_id={env_id} cannot be imported: {describe(error)}") from error
-    if name not in gymnasium.registry:
-        raise unknown("environment", name, gymnasium.registry)
-    return gymnasium.registry[name]
+        raise UsageError(
+            f"problem.env_id={env_id}: the module '{module}' cannot be imported. {describe(error)}"
+        ) from error
+    try:
+        return gymnasium.spec(name)
+    except gymnasium.error.Error as error:
+        raise UsageError(
+            f"problem.env_id={env_id}: {error}\nWrite Name-v0, or module:Name-v0 if module.py registers it."
+        ) from None
 
 
 def make(environment: Environment, render_mode: str | None = None) -> Env:
-    kwargs = {**environment.kwargs, **({"render_mode": render_mode} if render_mode else {})}
+    kwargs = {**copy.deepcopy(environment.kwargs), **({"render_mode": render_mode} if render_mode else {})}
     with warnings.catch_warnings():
         # Box2D warns as it is imported, and crashes the interpreter if warnings are errors.
         warnings.filterwarnings("ignore", "builtin type .* has no __module__")
@@ -111,14 +116,14 @@ def survey(environment: Environment) -> Survey:
 def is_repeatable(environment: Environment) -> bool:
     """Whether the same seed and actions give the same start of an episode twice."""
     with _blaming(environment):
-        return data_equivalence(_trial(environment), _trial(environment), exact=True)
+        return _trial(environment) == _trial(environment)
 
 
-def _trial(environment: Environment) -> list[tuple[Any, float]]:
+def _trial(environment: Environment) -> list[bytes]:
     with fresh(environment, 0) as env:
         encode = encoder(env.observation_space)[1]
-        played = zip(range(_TRIAL_STEPS), steps(env, lambda _: env.action_space.sample(), 0), strict=False)
-        return [(np.array(encode(seen), float).tobytes(), reward) for _, (seen, reward) in played]
+        played = islice(steps(env, lambda _: env.action_space.sample(), 0), _TRIAL_STEPS)
+        return [np.append(encode(observation), reward).tobytes() for observation, reward in played]
 
 
 @contextmanager
@@ -161,6 +166,6 @@ def _sources(environment: Environment, env: Env) -> tuple[Path, ...]:
         for module in modules
         if module.partition(".")[0] not in sys.stdlib_module_names
     ]
-    files.append(None if inspect.isclass(creator) else defining_file(creator))
+    files.append(defining_file(creator))
     paths = dict.fromkeys(Path(file) for file in files if file)
     return tuple(path for path in paths if not path.is_relative_to(Path(gymnasium.__file__).parent))

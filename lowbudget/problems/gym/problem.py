@@ -1,6 +1,7 @@
 """The problems `gym/...` and `gymnasium`: their options and the two protocols."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,7 +87,10 @@ class PolicySearch(Problem):
         engine = self.engine()
 
         def test_loss(x: Array) -> float:
-            return fmean(engine(held_out_episode(seed, n + 1))(x) for n in range(TEST_EPISODES))
+            mean = fmean(engine(held_out_episode(seed, n + 1))(x) for n in range(TEST_EPISODES))
+            if not math.isfinite(mean):
+                raise LowBudgetError(f"The best policy has a loss of {mean} in a test episode.")
+            return mean
 
         if self.noisy:
             return Instance(
@@ -201,13 +205,14 @@ class AnyEnvironment(PolicySearch):
     def check(self) -> None:
         from lowbudget.problems.gym.environments import is_repeatable
 
-        _ = self.space
-        if not is_repeatable(self.environment) and not self.noisy:
+        _ = self.space  # refuses what no controller fits
+        repeatable = is_repeatable(self.environment)  # refuses what crashes, under either protocol
+        if not repeatable and not self.noisy:
             raise UsageError(_unrepeatable(self.environment))
 
 
 def _unrepeatable(environment: Environment) -> str:
     return (
         f"{environment.id} plays different episodes for the same seed and actions, so runs cannot be paired. "
-        "Draw its random numbers from self.np_random, or use problem.protocol=noisy."
+        "Call super().reset(seed=seed) and keep no global state, or use problem.protocol=noisy."
     )

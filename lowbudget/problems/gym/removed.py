@@ -13,15 +13,17 @@ Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
 class Pendulum(PendulumEnv):
     """Pendulum-v0, which moves at the new speed before it limits it. v1 limits it first."""
 
+    max_speed: Any
+
     def step(self, u: Any) -> Step:
         limit, self.max_speed = self.max_speed, np.inf
-        _, reward, *rest = super().step(u)
+        _, reward, *rest = super().step(u)  # type: ignore[no-untyped-call]
         self.max_speed = limit
         self.state[1] = min(max(self.state[1], -limit), limit)
-        return self._get_obs(), reward, *rest
+        return self._get_obs(), reward, *rest  # type: ignore[no-untyped-call]
 
 
-class NChain(gymnasium.Env[int, int]):
+class NChain(gymnasium.Env[Any, Any]):
     """Five states in a row. Action 0 advances, and earns 10 at the end; action 1 returns, and earns 2.
 
     One action in five slips, and has the other's effect.
@@ -44,7 +46,7 @@ class NChain(gymnasium.Env[int, int]):
         return self.state, reward, False, False, {}
 
 
-class _HiddenNumber(gymnasium.Env[int, Any]):
+class _HiddenNumber(gymnasium.Env[Any, Any]):
     """Guess a number in [-1000, 1000]. The hint is 0 at first, then 1 (too low), 2 (equal) or 3."""
 
     limit: ClassVar[float]

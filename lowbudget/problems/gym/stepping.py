@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -24,7 +24,7 @@ class Controller:
 
     def __init__(self, env: Env, weights: Array, rng: np.random.Generator) -> None:
         self._inputs, self._encode = encoder(env.observation_space)
-        self._actions: Any = env.action_space
+        self._actions: spaces.Discrete[Any] | spaces.Box = cast(Any, env.action_space)
         self._rng = rng
         self._z = np.empty(spaces.flatdim(self._actions))
         unpack = compiled(network.make_units, VECTOR, numba.int64, numba.int64)
