@@ -12,8 +12,8 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.silence import Silence
-from lowbudget.optimizers.starts import start_is_due, variable_names
+from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
+from lowbudget.optimizers.starts import start_is_due
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Ax(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         names = variable_names(objective.dim)
         with Silence("ax") as silence:
-            evaluate = silence.around(objective)
+            evaluate = silence.around(for_a_surrogate(objective))
             client = self._client(objective, names, library_seed(rng))
             if start_is_due(objective):
                 index = client.attach_trial(dict(zip(names, objective.x0.tolist(), strict=True)))

@@ -10,8 +10,8 @@ import numpy as np
 from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.silence import Silence
-from lowbudget.optimizers.starts import start_is_due, variable_names
+from lowbudget.optimizers.bridge import Silence, variable_names
+from lowbudget.optimizers.starts import start_is_due
 
 
 @dataclass(frozen=True)

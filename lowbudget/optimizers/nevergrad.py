@@ -15,6 +15,7 @@ from lowbudget.core.errors import unknown
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
+from lowbudget.optimizers.bridge import for_a_surrogate, until_spent
 from lowbudget.optimizers.pycma import PYCMA
 from lowbudget.optimizers.starts import start_is_due
 
@@ -75,17 +76,15 @@ class Nevergrad(Optimizer):
         # In one dimension MetaRecentering divides by log 1, and CMA switches every later run of the
         # process to another package. So they get a second variable that has no effect.
         size = max(dim, 2) if with_cma or self.algorithm == "MetaRecentering" else dim
+        evaluate = for_a_surrogate(objective) if self.algorithm == "BO" else until_spent(objective)
         with _repairs(with_cma), closing(_Threads()) as threads:
             optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
-            while True:
+            while objective.remaining:
                 candidate = threads.ask(optimizer)
                 # CMA samples around the start, and a stranger in a generation would only upset it.
                 if not with_cma and start_is_due(objective) and (candidate.value[:dim] != objective.x0).any():
-                    optimizer.tell(optimizer.parametrization.spawn_child(), objective(objective.x0))
-                value = objective(candidate.value[:dim])
-                if not objective.remaining:
-                    return
-                optimizer.tell(candidate, value)
+                    optimizer.tell(optimizer.parametrization.spawn_child(), evaluate(objective.x0))
+                optimizer.tell(candidate, evaluate(candidate.value[:dim]))
                 threads.wait()
 
 

@@ -13,6 +13,9 @@ from lowbudget.optimizers.starts import Step, first_step, start
 
 _LIBRARIES = (Library("nlopt", ("nlopt",)),)
 
+_LAST_RADIUS = 1e-8
+"""As a share of the first. With none, a solver that has converged spends its budget on rounding errors."""
+
 
 @dataclass(frozen=True)
 class Bobyqa(Optimizer):
@@ -30,7 +33,7 @@ class Bobyqa(Optimizer):
 
 @dataclass(frozen=True)
 class Newuoa(Optimizer):
-    """BOBYQA's predecessor, which knows no bounds: the objective clips its points."""
+    """BOBYQA's predecessor, which knows no bounds. Its points are clipped."""
 
     step: Step = None
 
@@ -50,10 +53,14 @@ def _solve(algorithm: str, step: float | None, objective: Objective, rng: np.ran
     import nlopt
 
     solver = nlopt.opt(getattr(nlopt, algorithm), objective.dim)
-    solver.set_min_objective(lambda x, _gradient: objective(x))
+    lower, upper = objective.lower, objective.upper
     if algorithm == "LN_BOBYQA":
-        solver.set_lower_bounds(objective.lower)
-        solver.set_upper_bounds(objective.upper)
+        solver.set_min_objective(lambda x, _gradient: objective(x))
+        solver.set_lower_bounds(lower)
+        solver.set_upper_bounds(upper)
+    else:
+        solver.set_min_objective(lambda x, _gradient: objective(x.clip(lower, upper)))
+    solver.set_xtol_rel(_LAST_RADIUS)
     solver.set_initial_step(first_step(step, objective))
     solver.set_maxeval(objective.remaining)
     with suppress(nlopt.RoundoffLimited):  # It has converged.

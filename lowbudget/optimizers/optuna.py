@@ -10,8 +10,8 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.silence import Silence
-from lowbudget.optimizers.starts import start_is_due, variable_names
+from lowbudget.optimizers.bridge import Evaluate, Silence, for_a_surrogate, variable_names
+from lowbudget.optimizers.starts import start_is_due
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,10 @@ class OptunaTpe(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from optuna.samplers import TPESampler
 
-        seed = library_seed(rng)
-        _study(TPESampler(seed=seed, n_startup_trials=self.n_init, multivariate=self.multivariate), objective)
+        sampler = TPESampler(
+            seed=library_seed(rng), n_startup_trials=self.n_init, multivariate=self.multivariate
+        )
+        _study(sampler, objective, objective)
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,18 @@ class OptunaGp(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from optuna.samplers import GPSampler
 
-        _study(GPSampler(seed=library_seed(rng), n_startup_trials=self.n_init), objective)
+        sampler = GPSampler(seed=library_seed(rng), n_startup_trials=self.n_init)
+        _study(sampler, objective, for_a_surrogate(objective))
 
 
-def _study(sampler: Any, objective: Objective) -> None:
+def _study(sampler: Any, objective: Objective, evaluate: Evaluate) -> None:
     import optuna
 
     names = variable_names(objective.dim)
     interval = optuna.distributions.FloatDistribution(objective.lower[0], objective.upper[0])
     space: dict[str, Any] = dict.fromkeys(names, interval)
     with Silence("optuna") as silence:
-        evaluate = silence.around(objective)
+        evaluate = silence.around(evaluate)
         study = optuna.create_study(sampler=sampler)
         if start_is_due(objective):
             study.enqueue_trial(dict(zip(names, objective.x0.tolist(), strict=True)))

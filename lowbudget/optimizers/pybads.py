@@ -9,7 +9,7 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.silence import Silence
+from lowbudget.optimizers.bridge import Silence, for_a_surrogate
 from lowbudget.optimizers.starts import start
 
 
@@ -37,6 +37,6 @@ class Bads(Optimizer):
         with Silence("BADS") as silence:
             with patch.object(logging, "basicConfig"):  # BADS would send the caller's logs to stdout.
                 plausible = (middle - reach, middle + reach)
-                evaluate = silence.around(objective)
+                evaluate = silence.around(for_a_surrogate(objective))
                 bads = BADS(evaluate, x0, objective.lower, objective.upper, *plausible, options=options)
             bads.optimize()

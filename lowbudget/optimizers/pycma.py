@@ -12,6 +12,7 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array
+from lowbudget.optimizers.bridge import until_spent
 from lowbudget.optimizers.starts import Step, first_step, new_start, start
 
 PYCMA = Library("cma", ("cma",))
@@ -55,7 +56,7 @@ class LqCma(Optimizer):
 def _solve(
     fmin: Callable[..., object], step: float | None, objective: Objective, rng: np.random.Generator
 ) -> None:
-    dim = objective.dim
+    dim, evaluate = objective.dim, until_spent(objective)
     runs = itertools.count()
 
     def next_start() -> Array:
@@ -71,4 +72,4 @@ def _solve(
     }
     if objective.bounded:
         options["bounds"] = [objective.lower[0], objective.upper[0]]
-    fmin(lambda x: objective(x[:dim]), next_start, first_step(step, objective), options, restarts=_RESTARTS)
+    fmin(lambda x: evaluate(x[:dim]), next_start, first_step(step, objective), options, restarts=_RESTARTS)

@@ -9,6 +9,7 @@ import numpy as np
 from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
+from lowbudget.optimizers.bridge import until_spent
 from lowbudget.optimizers.starts import Step, first_step, start
 
 _LIBRARIES = (Library("scipy", ("scipy.optimize", "scipy._lib.cobyqa")),)
@@ -48,4 +49,4 @@ def _solve(method: str, objective: Objective, rng: np.random.Generator, **option
 
     bounds = Bounds(objective.lower, objective.upper) if objective.bounded else None
     options["maxiter"] = objective.remaining
-    minimize(objective, start(objective, rng), method=method, bounds=bounds, options=options)
+    minimize(until_spent(objective), start(objective, rng), method=method, bounds=bounds, options=options)

@@ -13,8 +13,8 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.silence import Silence
-from lowbudget.optimizers.starts import start_is_due, variable_names
+from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
+from lowbudget.optimizers.starts import start_is_due
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Smac(Optimizer):
         names = variable_names(objective.dim)
         # The local search starts from a set of hashed texts, whose order differs in each process.
         with Silence("smac") as silence, patch.object(local_search, "set", _OrderedSet, create=True):
-            evaluate = silence.around(objective)
+            evaluate = silence.around(for_a_surrogate(objective))
             smac = self._facade(objective, names, library_seed(rng))
             if start_is_due(objective):
                 start = dict(zip(names, objective.x0.tolist(), strict=True))

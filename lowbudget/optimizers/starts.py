@@ -1,4 +1,4 @@
-"""Where solvers that have a start and a step size begin, and begin again."""
+"""Where solvers begin, with which step, and where they begin again."""
 
 from typing import Annotated
 
@@ -32,8 +32,3 @@ def new_start(objective: Objective, rng: np.random.Generator) -> Array:
 def start_is_due(objective: Objective) -> bool:
     """Whether the user gave a start that is still to be evaluated, so that a model can learn it for free."""
     return objective.start_given and objective.remaining == objective.budget
-
-
-def variable_names(dim: int) -> list[str]:
-    """Names that keep their order in libraries that sort them."""
-    return [f"x{index:0{len(str(dim))}}" for index in range(dim)]
