@@ -80,10 +80,6 @@ def bbob_function(problem: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def problem_label(problem: str, variant: str, dim: int) -> str:
-    return f"{problem} ({variant}), {dim}-D" if variant else f"{problem}, {dim}-D"
-
-
 def _suites(runs: pd.DataFrame) -> "pd.Series[str]":
     """A name for each run's suite. No suite holds two variants of a problem."""
     keys = ["problem", "variant", *_GYM_SETTINGS]

@@ -15,7 +15,7 @@ from lowbudget.core.wording import counted, duration
 
 _MAX_NAMES = 5
 _FEW_CASES = 6  # with fewer, even winning all of them happens by chance more than once in 20
-_MUCH_CHEAPER = 2
+MUCH_CHEAPER = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         rate = f"{0.5 - rival.gap:.0%} ({0.5 - rival.gap_high:.0%} to {0.5 - rival.gap_low:.0%})"
         finding = f"Against {rival.optimizer} it wins {rate} of {cases}"
     chance = "which chance could explain" if rival.standing == "tied" else "which is unlikely to be chance"
-    yield f"{finding}, {chance} ({p_in_words(rival.p_holm)})."
+    yield f"{finding}, {chance} ({_p_in_words(rival.p_holm)})."
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
         everyone = len(behind) == len(ranked) - 1
@@ -113,7 +113,7 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
 
 def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
     leader = ranked[0]
-    cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= _MUCH_CHEAPER)]
+    cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= MUCH_CHEAPER)]
     by_name = cheaper.set_index("cheaper")
     rivals = [row for row in ranked if row.optimizer in by_name.index]
     if tied := [row for row in rivals if row.standing == "tied" and row.shared >= _FEW_CASES]:
@@ -162,7 +162,7 @@ def _mishaps(rows: list[Any]) -> Iterator[str]:
         yield f"Runs that failed or timed out count with what they had reached: {_listed(unfinished)}."
 
 
-def p_in_words(p: float) -> str:
+def _p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 

@@ -1,0 +1,79 @@
+"""Write a store's runs for other tools.
+
+  lowbudget export format=csv out=runs.csv
+  lowbudget export format=parquet out=runs.parquet optimizer=cma,turbo
+  lowbudget export format=coco out=exdata      then: python -m cocopp exdata/*
+
+Keys:
+  format   csv or parquet: the table of lowbudget.load, one row a run
+           coco: the BBOB runs, in a folder for each optimizer and budget
+           (default: parquet if out ends so, else csv)
+  out      the file or folder (default: runs.csv, runs.parquet or coco, in the store)
+  store    the folder of results (default: outputs)
+  optimizer, problem, problem.dim, budget, seed
+           filters, as for report
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from lowbudget.analysis.grouping import bbob_function, studies
+from lowbudget.cli import keys
+from lowbudget.cli.selection import Selection
+from lowbudget.cli.terminal import say, warn
+from lowbudget.core.errors import UsageError
+from lowbudget.core.wording import counted
+from lowbudget.store.export import as_coco, as_csv, as_parquet
+from lowbudget.store.files import write_whole
+from lowbudget.store.folders import file_names, replace_files
+
+
+@dataclass(frozen=True)
+class Keys(Selection):
+    format: Literal["csv", "parquet", "coco"] = "csv"
+    out: str = ""
+
+
+def run(arguments: list[str]) -> int:
+    call = keys.parse(Keys, arguments)
+    kind = (
+        "parquet" if call.out.endswith(".parquet") and "format" not in keys.pairs(arguments) else call.format
+    )
+    out = Path(call.out or Path(call.store, "coco" if kind == "coco" else f"runs.{kind}")).expanduser()
+    runs, notes = call.load()
+    for note in notes:
+        warn(note)
+    if kind == "coco":
+        _write_coco(runs, out)
+        return 0
+    if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
+        raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
+    write_whole(out, as_csv(runs) if kind == "csv" else as_parquet(runs))
+    say(f"Wrote {counted(len(runs), 'run')} to {out}")
+    return 0
+
+
+def _write_coco(runs: pd.DataFrame, out: Path) -> None:
+    functions = runs["problem"].map(bbob_function)
+    bbob = runs.assign(function=functions.astype("Int64")).dropna(subset="function")
+    if bbob.empty:
+        raise UsageError("COCO's format is for runs on bbob/f1 to bbob/f24, and there is none.")
+    found = studies(bbob)
+    solvers = [
+        (f"{name} {study.budget.removesuffix(' evaluations')}" if len(found) > 1 else str(name), own)
+        for study in found
+        for name, own in study.runs.groupby("optimizer")
+    ]
+    folders = file_names(name for name, _ in solvers)
+    files = {
+        f"{folders[name]}/{file}": data
+        for name, own in solvers
+        for file, data in as_coco(own, folders[name]).items()
+    }
+    replace_files(out, files)
+    if len(bbob) < len(runs):
+        warn(f"Left out: {counted(len(runs) - len(bbob), 'run')} on other problems than BBOB.")
+    say(f"Wrote {counted(len(bbob), 'run')} to {out}: {', '.join(folders.values())}")

@@ -1,0 +1,75 @@
+"""Turn a store into a page with a verdict, and figures and tables for a paper.
+
+  lowbudget report
+  lowbudget report optimizer=cma,turbo 'problem=bbob/*' budget=10d out=paper/results
+  lowbudget report figures=false       only the page and the tables, which is much faster
+
+Keys:
+  out          the folder to write (default: report, in the store)
+  store        the folder of results (default: outputs)
+  optimizer    names with commas; * stands for any text
+  problem      names with commas; * stands for any text
+  problem.dim  dimensions with commas
+  budget       budgets with commas, such as 10d,200
+  seed         seeds with commas, or range(N)
+  figures      whether to draw the PDF and PNG files (default: true)
+  workers      processes that draw them (default: the cores it may use)
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from lowbudget.cli import keys
+from lowbudget.cli.selection import Selection
+from lowbudget.cli.terminal import say, show_table, warn
+from lowbudget.core.processes import usable_cores
+from lowbudget.core.wording import counted
+from lowbudget.report import figures, summaries
+from lowbudget.report.content import Section, analyse
+from lowbudget.report.page import page
+from lowbudget.report.tables import table_files
+from lowbudget.store.folders import replace_files
+
+_COLUMNS = (0, 1, 2, 3, 4, 8, 9, 10, 11)  # of the ranking; the others do not fit a terminal
+
+
+@dataclass(frozen=True)
+class Keys(Selection):
+    out: str = ""
+    figures: bool = True
+    workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+
+
+def run(arguments: list[str]) -> int:
+    call = keys.parse(Keys, arguments)
+    out = Path(call.out or Path(call.store, "report")).expanduser()
+    runs, notes = call.load()
+    chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
+    content = analyse(runs, [*notes, f"Only the runs with {chosen}."] if chosen else notes)
+    charts = figures.charts(content) if call.figures else {}
+    replace_files(out, {"index.html": page(content), **table_files(content)}, figures.file_names(charts))
+    for section in content.sections:
+        _show(section)
+    if runs.empty:
+        say("The store has no runs yet. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'")
+    for note in notes:
+        warn(note)
+    say(f"Report: {out / 'index.html'}", "bold")
+    if charts:
+        say(f"Drawing {counted(len(charts), 'figure')} in {out / 'figures'} (figures=false skips this)")
+        figures.draw(charts, out, call.workers or usable_cores())
+    return 0
+
+
+def _show(section: Section) -> None:
+    verdict, table = section.verdict, summaries.ranking(section.verdict)
+    say(f"{section.study.title}, {section.views[0].label}: {verdict.headline}", "bold")
+    for sentence in (*verdict.evidence, *verdict.caveats):
+        say(sentence)
+    say()
+    headers, *rows = ([row[column] for column in _COLUMNS] for row in (table.headers, *table.rows))
+    show_table(headers, rows, table.text_columns)
+    say(f"{table.note}\n" if table.note else "")

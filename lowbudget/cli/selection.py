@@ -1,0 +1,96 @@
+"""The runs that `report` and `export` work on: a store's newest versions, narrowed by filters."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+
+import pandas as pd
+
+from lowbudget.core import limits
+from lowbudget.core.errors import UsageError
+from lowbudget.core.wording import counted
+from lowbudget.store.runs import Store, describe_damage
+from lowbudget.store.sweeps import current, read_sweeps
+from lowbudget.store.tables import runs_table
+
+_COMMA = re.compile(r",(?![^()]*\))")  # not the one in turbo(a=1,b=2)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The keys that choose runs. A filter is a list with commas."""
+
+    store: str = "outputs"
+    optimizer: str = ""
+    problem: str = ""
+    problem__dim: str = ""
+    budget: str = ""
+    seed: str = ""
+
+    @property
+    def filters(self) -> dict[str, str]:
+        keys = ("optimizer", "problem", "problem.dim", "budget", "seed")
+        return {key: text for key in keys if (text := getattr(self, key.replace(".", "__")))}
+
+    def load(self) -> tuple[pd.DataFrame, list[str]]:
+        """The runs, and a sentence on each thing that the store has or expects beyond them."""
+        store = Store.existing(self.store)
+        contents, sweeps = store.read(), read_sweeps(store)[0]
+        stored = runs_table(contents.records.values())
+        chosen = stored[self._matching(stored)]
+        newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
+        if self.filters and not newest.any():
+            filters = " ".join(f"{key}={text}" for key, text in self.filters.items())
+            raise UsageError(f"No run of a current version matches {filters}.")
+        notes = [describe_damage(path) for path in contents.damaged]
+        if len(older := chosen[~newest]):
+            notes.append(
+                f"Left out: {counted(len(older), 'run')} with an older version of an optimizer or a problem "
+                f"({', '.join(older['optimizer'].unique())})."
+            )
+        if sweeps and (waiting := len(set(sweeps[-1].run_ids) - contents.records.keys())):
+            notes.append(f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}.")
+        return chosen[newest].reset_index(drop=True), notes
+
+    def _matching(self, runs: pd.DataFrame) -> "pd.Series[bool]":
+        keep = pd.Series(True, runs.index)
+        for key, text in self.filters.items():
+            if key in ("optimizer", "problem"):
+                keep &= runs[key].isin(_names(key, text, list(runs[key].unique())))
+            elif key == "budget":
+                keep &= _has_budget(runs, text)
+            else:
+                keep &= _has_number(runs[key.removeprefix("problem.")], key, text)
+        return keep
+
+
+def _names(key: str, text: str, stored: list[str]) -> list[str]:
+    if text in stored:
+        return [text]
+    chosen = []
+    for item in _COMMA.split(re.sub(r"^glob\((.*)\)$", r"\1", text)):
+        pattern = item.strip().lower()
+        found = [item] if item in stored else [name for name in stored if fnmatchcase(name.lower(), pattern)]
+        if not found:
+            nearest = ", ".join(get_close_matches(item, stored, n=5, cutoff=0)) or "it has no runs"
+            raise UsageError(f"The store has no {key} '{item}'. Nearest: {nearest}.")
+        chosen += found
+    return chosen
+
+
+def _has_budget(runs: pd.DataFrame, text: str) -> "pd.Series[bool]":
+    keep = pd.Series(False, runs.index)
+    for item in text.split(","):
+        keep |= runs["budget"] == runs["dim"].map(
+            {dim: limits.evaluations(item.strip(), int(dim)) for dim in runs["dim"].unique()}
+        )
+    return keep
+
+
+def _has_number(column: "pd.Series[int]", key: str, text: str) -> "pd.Series[bool]":
+    if span := re.fullmatch(r"range\((?:(\d+), *)?(\d+)\)", text):
+        return column.between(int(span[1] or 0), int(span[2]), inclusive="left")
+    if not re.fullmatch(r"\d+(, *\d+)*", text):
+        raise UsageError(f"{key}={text} is not valid: expected whole numbers with commas, or range(N).")
+    return column.isin([int(item) for item in text.split(",")])

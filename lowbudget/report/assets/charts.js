@@ -1,0 +1,167 @@
+// The charts, drawn by Plotly. `looks` maps each optimizer to its colour, dash and marker.
+"use strict";
+
+const MAX_BANDS = 4;
+const MAX_UNIFIED_HOVER = 12;
+const MAX_DIRECT_LABELS = 12;
+
+// Plotly reads tags and entities in all its text.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const short = (text, length) =>
+  text.length <= length ? text : `${text.slice(0, length / 2)}…${text.slice(-length / 2)}`;
+
+function plot(node, traces, layout) {
+  const axis = { gridcolor: "#eceff3", linecolor: "#c5ccd6", zeroline: false, automargin: true };
+  const titled = ({ title, ...rest }) => ({ ...axis, title: { text: title, font: { size: 12 }, standoff: 8 }, ...rest });
+  const touch = matchMedia("(pointer: coarse)").matches;
+  return Plotly.react(
+    node,
+    traces,
+    {
+      font: { family: "system-ui, sans-serif", size: 12, color: "#3d4857" },
+      margin: { l: 8, r: 14, t: 34, b: 8 },
+      showlegend: false,
+      hoverlabel: { namelength: -1 },
+      dragmode: touch ? false : "zoom", // a finger must scroll the page
+      ...layout,
+      xaxis: titled(layout.xaxis),
+      yaxis: titled(layout.yaxis),
+    },
+    { responsive: true, displayModeBar: false },
+  );
+}
+
+function logAxis(title, values) {
+  const decades = Math.log10(Math.max(...values) / Math.min(...values));
+  const ticks = decades > 2.5 ? { dtick: Math.ceil(decades / 7) } : decades > 0.7 ? { dtick: "D2" } : {};
+  return { title, type: "log", minorloglabels: "complete", exponentformat: "power", ...ticks };
+}
+
+function lineTraces(panel, name, look, withBand) {
+  const row = panel.optimizers.indexOf(name);
+  const last = panel.x.length - 1;
+  const line = {
+    x: panel.x,
+    y: panel.y[row],
+    name: plain(name) + (panel.partial.includes(name) ? "*" : ""),
+    mode: "lines+markers",
+    connectgaps: true,
+    line: { color: look.colour, width: 2, dash: look.dash.map((n) => `${2 * n}px`).join(",") || "solid" },
+    marker: {
+      symbol: look.marker,
+      size: panel.x.map((_, index) => (last < 11 || index === last ? 8 : 0)),
+      opacity: 1,
+      line: { width: 0 },
+    },
+  };
+  if (!withBand) return [line];
+  const [low, high] = panel.band.map((edge) => edge[row]);
+  const known = [...panel.x.keys()].filter((index) => low[index] !== null && high[index] !== null);
+  const back = [...known].reverse();
+  const band = {
+    x: [...known, ...back].map((index) => panel.x[index]),
+    y: [...known.map((index) => low[index]), ...back.map((index) => high[index])],
+    mode: "none",
+    fill: "toself",
+    fillcolor: `${look.colour}22`,
+    hoverinfo: "skip",
+  };
+  return [band, line];
+}
+
+function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height) {
+  const names = shown.filter((name) => panel.optimizers.includes(name));
+  const withBand = panel.band && names.length <= MAX_BANDS;
+  const traces = [...names].reverse().flatMap((name) => lineTraces(panel, name, looks.get(name), withBand));
+  const lacking = names.some((name) => panel.partial.includes(name));
+  const note = lacking ? `lacking functions: ${short(panel.partial.join(", "), 36)}` : "";
+  let yaxis = { title: yTitle, tickformat: ".0%", hoverformat: ".1%", rangemode: "tozero" };
+  if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", exponentformat: "power", minorloglabels: "complete" };
+  else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];
+  const xaxis = logAxis(xTitle, panel.x);
+  if (panel.x[0] > 1 && panel.x.length < 9) xaxis.tickvals = panel.x;
+  return plot(node, traces, {
+    height,
+    title: { text: `<b>${plain(title)}</b>`, font: { size: 13 }, x: 0, xref: "paper" },
+    annotations: note ? [{ text: plain(note), xref: "paper", yref: "paper", x: 0, y: 1, showarrow: false, font: { size: 11 } }] : [],
+    hovermode: names.length <= MAX_UNIFIED_HOVER ? "x unified" : "closest",
+    legend: { traceorder: "reversed" },
+    xaxis,
+    yaxis,
+  });
+}
+
+// One chart for each item, reusing the nodes that are there.
+function drawPanels(container, items, shown, looks) {
+  while (container.children.length > items.length) {
+    Plotly.purge(container.lastChild);
+    container.lastChild.remove();
+  }
+  while (container.children.length < items.length) container.append(document.createElement("div"));
+  const height = items.length < 3 && container.clientWidth > 640 ? 400 : 300;
+  return items.map(async (item, index) => {
+    const node = await drawLines(container.children[index], item, shown, looks, height);
+    if (node._fullLayout.width !== node.clientWidth) await Plotly.relayout(node, { autosize: true });
+  });
+}
+
+function drawDuels(node, view, per, shown) {
+  const rows = shown.map((name) => view.optimizers.indexOf(name));
+  const z = rows.map((row) => rows.map((column) => (row === column ? null : view.rates[per][row][column])));
+  const room = node.parentNode.clientWidth;
+  const names = shown.map((name) => short(name, room < 640 ? 14 : 28));
+  const labels = 16 + 7 * Math.max(4, ...names.map((name) => name.length));
+  const cell = Math.max(22, Math.min(56, (room - labels - 30) / shown.length));
+  const axis = { tickvals: [...shown.keys()], ticktext: names.map(plain), showgrid: false, showline: false, ticks: "", fixedrange: true, automargin: false };
+  const heatmap = {
+    type: "heatmap",
+    z,
+    zmin: 0,
+    zmax: 1,
+    colorscale: [[0, "#c4520a"], [0.5, "#f4f4f4"], [1, "#0b64a3"]],
+    showscale: false,
+    xgap: 2,
+    ygap: 2,
+    text: z.map((row) => row.map((rate) => (rate === null ? "" : (100 * rate).toFixed(0)))),
+    texttemplate: "%{text}",
+    textfont: { size: cell < 30 ? 9 : 12 },
+    customdata: shown.map((row) => shown.map((column) => `${plain(row)} beats ${plain(column)}`)),
+    hovertemplate: "%{customdata}: %{z:.1%}<extra></extra>",
+    hoverongaps: false,
+  };
+  const size = { width: labels + 30 + cell * shown.length, height: labels + 8 + Math.min(cell, 36) * shown.length };
+  node.style.width = `${size.width}px`;
+  return plot(node, [heatmap], {
+    ...size,
+    margin: { l: labels, r: 30, t: labels, b: 8 },
+    xaxis: { ...axis, side: "top", tickangle: -70 },
+    yaxis: { ...axis, autorange: "reversed" },
+  });
+}
+
+function drawCost(node, view, shown, looks) {
+  const rows = shown.map((name) => view.optimizers.indexOf(name)).filter((row) => view.seconds[row] > 0);
+  const labelled = rows.length <= MAX_DIRECT_LABELS && node.clientWidth > 640;
+  const traces = rows.map((row) => {
+    const [name, score] = [view.optimizers[row], view.score[row]];
+    const look = looks.get(name);
+    const arms = { array: [view.high[row] - score], arrayminus: [score - view.low[row]] };
+    return {
+      x: [view.seconds[row]],
+      y: [score],
+      text: [` ${plain(short(name, 28))}`],
+      mode: labelled ? "markers+text" : "markers",
+      textposition: "middle right",
+      cliponaxis: false,
+      marker: { color: look.colour, symbol: look.marker, size: 11 },
+      error_y: { ...arms, visible: view.low[row] !== null, color: look.colour, thickness: 1.5, width: 0 },
+      hovertemplate: "%{text}: %{y:.1%}, %{x:.3g} s<extra></extra>",
+    };
+  });
+  return plot(node, traces, {
+    height: 380,
+    margin: { l: 8, r: labelled ? 90 : 14, t: 10, b: 8 },
+    xaxis: logAxis("thinking time per run (seconds)", rows.map((row) => view.seconds[row])),
+    yaxis: { title: view.measure, tickformat: ".1~%" },
+  });
+}

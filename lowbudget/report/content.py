@@ -1,0 +1,149 @@
+"""All that a report shows, computed once."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import pandas as pd
+
+from lowbudget import analysis
+from lowbudget.analysis import Study, Verdict
+from lowbudget.report.marks import Look, looks
+from lowbudget.store.folders import file_names
+
+POOLED = "all budgets pooled"
+_MAX_PROBLEM_VIEWS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The comparison on all of a study's problems, on those of one dimension, or on one."""
+
+    label: str
+    dim: int | None
+    problems: list[str]
+    verdict: Verdict
+    rates: dict[str, pd.DataFrame]
+    """The winning rates per run and per problem."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bbob:
+    """The tables of `analysis` that need a known optimum."""
+
+    ecdf: pd.DataFrame
+    by_group: pd.DataFrame
+    by_function: pd.DataFrame
+    ert: pd.DataFrame
+    sensitivity: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One study. Its first view is of all its problems."""
+
+    study: Study
+    slug: str
+    views: list[View]
+    convergence: pd.DataFrame
+    times: pd.DataFrame
+    bbob: Bbob | None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.views[0].verdict
+
+    @property
+    def pooled(self) -> bool:
+        return self.study.budget == POOLED
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """The studies of one suite."""
+
+    name: str
+    slug: str
+    sections: list[Section]
+    losses: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    runs: pd.DataFrame
+    notes: Sequence[str]
+    suites: list[Suite]
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for suite in self.suites for section in suite.sections]
+
+    @property
+    def main(self) -> Section | None:
+        """The study with the most runs, with which the page opens."""
+        single = (section for section in self.sections if not section.pooled)
+        return max(single, key=lambda section: len(section.study.runs), default=None)
+
+    @property
+    def looks(self) -> dict[str, Look]:
+        """Given out in the order of the main ranking, so that its leaders differ in colour."""
+        sections = filter(None, [self.main, *self.sections])
+        return looks(name for section in sections for name in section.verdict.ranking["optimizer"])
+
+
+def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:
+    """`notes` are sentences on what the table leaves out."""
+    by_suite = [(name, list(found)) for name, found in groupby(analysis.studies(runs), lambda s: s.suite)]
+    slugs = file_names(name for name, _ in by_suite)
+    return Content(runs, notes, [_suite(name, slugs[name].lower(), found) for name, found in by_suite])
+
+
+def labelled(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of one suite with a `label` for each problem. The suite's name tells its variant."""
+    return table.assign(label=table["problem"] + ", " + table["dim"].astype(str) + "-D")
+
+
+def natural(label: str) -> list[Any]:
+    """A sorting key with f2 before f10."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", label))]
+
+
+def _suite(name: str, slug: str, studies: list[Study]) -> Suite:
+    runs = pd.concat([study.runs for study in studies])
+    if len(studies) > 1 and not studies[0].bbob:
+        studies = [*studies, Study(name, POOLED, runs)]
+    budgets = file_names(study.budget.replace(",", "").removesuffix(" evaluations") for study in studies)
+    sections = [
+        _section(study, f"{slug}-{budget}") for study, budget in zip(studies, budgets.values(), strict=True)
+    ]
+    return Suite(name, slug, sections, analysis.loss_by_budget(runs))
+
+
+def _section(study: Study, slug: str) -> Section:
+    runs = labelled(study.runs)
+    by_dim = study.bbob or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
+    parts: list[tuple[str, int | None, pd.DataFrame]] = [
+        (f"{key}-D", int(str(key)), part) if by_dim else (str(key), None, part)
+        for key, part in runs.groupby("dim" if by_dim else "label")
+    ]
+    if len(parts) > 1:
+        whole = ("all dimensions" if by_dim else "all problems", None, runs)
+        parts = [whole] if study.budget == POOLED else [whole, *parts]
+    curves = runs[:0] if study.budget == POOLED else runs
+    views = [_view(*part) for part in parts]
+    bbob = _bbob(runs) if study.bbob else None
+    return Section(study, slug, views, analysis.convergence(curves), analysis.times(curves), bbob)
+
+
+def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
+    rates = {per: analysis.winning_rates(runs, per, pool=True) for per in ("run", "problem")}
+    return View(
+        label, dim, sorted(runs["label"].unique(), key=natural), analysis.verdict(runs, pool=True), rates
+    )
+
+
+def _bbob(runs: pd.DataFrame) -> Bbob:
+    curves = (analysis.ecdf(runs, by) for by in (None, "group", "problem"))
+    return Bbob(*curves, analysis.ert(runs), analysis.sensitivity(runs))

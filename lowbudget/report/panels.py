@@ -1,0 +1,70 @@
+"""The long tables of `analysis` as panels of lines."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lowbudget.analysis.runtimes import GROUPS
+from lowbudget.report.content import Bbob, Section, Suite, labelled, natural
+from lowbudget.report.marks import Panel
+
+ALL_FUNCTIONS = "all functions"
+_SIZES = {ALL_FUNCTIONS: 24} | {name: len(numbers) for name, numbers in GROUPS.items()}
+
+
+def ecdf_panels(bbob: Bbob) -> dict[str, dict[int, Panel]]:
+    """For all functions, each group and each function: a panel for each dimension."""
+    panels: dict[str, dict[int, Panel]] = {}
+    for table, key in (
+        (bbob.ecdf.assign(all=ALL_FUNCTIONS), "all"),
+        (bbob.by_group, "group"),
+        (bbob.by_function, "problem"),
+    ):
+        groups: Any = table.groupby([key, "dim"])
+        for (scope, dim), part in sorted(
+            groups, key=lambda item: (natural(item[0][0].split("(")[-1]), item[0][1])
+        ):
+            x, names, (y,) = _wide(part, "evaluations", ["share"])
+            found, size = part["functions"].max(), _SIZES.get(scope, 0)
+            title = f"{dim}-D, {scope}"
+            if found < size:
+                title = f"{dim}-D" if key == "all" else title
+                title += f", {found} of {size} functions"
+            partial = tuple(part["optimizer"][~part["complete"]].unique())
+            panels.setdefault(scope, {})[int(dim)] = Panel(title, x / dim, names, y, partial=partial)
+    return panels
+
+
+def convergence_panels(section: Section) -> dict[str, Panel]:
+    return _by_problem(section.convergence, "evaluations", "median", section)
+
+
+def loss_panels(suite: Suite) -> dict[str, Panel]:
+    """None for a suite with one budget, where there is no line to draw."""
+    return _by_problem(suite.losses, "budget", "loss", suite.sections[0]) if len(suite.sections) > 1 else {}
+
+
+def loss_name(section: Section) -> str:
+    if section.bbob:
+        return "regret"
+    return "loss (the value, negated if maximized)" if section.study.runs["maximize"].any() else "loss"
+
+
+def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Section) -> dict[str, Panel]:
+    panels = {}
+    for label, part in labelled(table).groupby("label") if len(table) else ():
+        x, names, (y, low, high) = _wide(part, x_column, [y_column, "low", "high"])
+        finite = y[np.isfinite(y)]
+        wide = len(finite) and finite.min() > 0 and finite.max() / 100 > finite.min()
+        panels[str(label)] = Panel(str(label), x, names, y, (low, high), log_y=bool(section.bbob or wide))
+    return {label: panels[label] for label in sorted(panels, key=natural)}
+
+
+def _wide(table: pd.DataFrame, x_column: str, columns: list[str]) -> tuple[Any, list[str], Any]:
+    """The x values, the optimizers, and for each column a matrix of optimizers by x values."""
+    row, names = pd.factorize(table["optimizer"])
+    x, place = np.unique(table[x_column].to_numpy(), return_inverse=True)
+    values = np.full((len(columns), len(names), len(x)), np.nan)
+    values[:, row, place] = [table[column].to_numpy() for column in columns]
+    return x, list(names), values

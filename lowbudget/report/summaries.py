@@ -1,0 +1,169 @@
+"""Tables for people: the same cells go to the terminal, the page and LaTeX."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from lowbudget.analysis import Verdict
+from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
+from lowbudget.analysis.verdicts import MUCH_CHEAPER
+from lowbudget.core.wording import duration
+from lowbudget.report.content import Bbob, Section, labelled
+
+NOTHING = "\N{EN DASH}"
+_PARTIAL = "* not run on all problems"
+
+
+class Summary(NamedTuple):
+    headers: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    text_columns: int = 1
+    """So many columns at the left are words, and the others numbers."""
+
+
+def ranking(verdict: Verdict) -> Summary:
+    table, bbob = verdict.ranking, verdict.measure == "share of targets"
+    rows = [
+        [
+            NOTHING if pd.isna(row.rank) else str(row.rank),
+            row.optimizer + "*" * (not row.complete) + "†" * row.imported,
+            row.standing,
+            _percent(row.score),
+            NOTHING if math.isnan(row.low) else f"{100 * row.low:.1f} to {100 * row.high:.1f}",
+            _number(100 * row.gap, "+z.1f"),
+            "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
+            _number(row.mean_rank, ".2f"),
+            *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.restarts)),
+            _seconds(row.seconds),
+        ]
+        for row in _rows(table)
+    ]
+    headers = [
+        "Rank",
+        "Optimizer",
+        "Standing",
+        "Targets" if bbob else "Wins",
+        "95% interval",
+        "Gap",
+        "p (Holm)",
+    ]
+    headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
+    notes = [_PARTIAL] * (not table["complete"].all())
+    notes += ["† imported, and cut from longer runs"] * bool(table["imported"].any())
+    return Summary(headers, rows, "; ".join(notes), text_columns=3)
+
+
+def shares(bbob: Bbob, order: Iterable[str]) -> Summary:
+    """The ECDF's height at the budget, in each dimension."""
+    ends = heights(bbob.ecdf)
+    cells = [_percent(row.share) + "*" * (not row.complete) for row in _rows(ends)]
+    return _by_dimension(ends, cells, order, "" if ends["complete"].all() else _PARTIAL)
+
+
+def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
+    return ecdf[ecdf["evaluations"] == ecdf["budget"]].drop(columns="evaluations")
+
+
+def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
+    """In one dimension, or the mean over all. An optimizer that lacks a dimension has no such mean."""
+    table = bbob.sensitivity if dim is None else bbob.sensitivity[bbob.sensitivity["dim"] == dim]
+    ends = heights(bbob.ecdf).merge(table[["optimizer", "dim"]])
+    whole = ends.groupby("optimizer")["complete"].sum() == ends["dim"].nunique()
+    means = table.groupby("optimizer")[list(SCORINGS)].mean()[whole]
+    places = means.round(12).rank(ascending=False, method="min")
+    rows = [
+        [name, *map(_placed, means.loc[name].to_numpy(), places.loc[name].to_numpy())]
+        for name in order
+        if name in means.index
+    ]
+    note = "" if whole.all() else f"Left out, as not run on all problems: {', '.join(whole.index[~whole])}"
+    return Summary(["Optimizer", *(name.capitalize() for name in SCORINGS)], rows, note)
+
+
+def running_times(bbob: Bbob) -> dict[str, Summary]:
+    """For each problem, the ERT to each target and the number of runs that reached it."""
+    rows: dict[str, dict[str, list[str]]] = {}
+    for row in _rows(labelled(bbob.ert)):
+        cell = f"{row.ert:,.0f} ({row.successes}/{row.runs})" if row.successes else NOTHING
+        rows.setdefault(row.label, {}).setdefault(row.optimizer, [row.optimizer]).append(cell)
+    headers = ["Optimizer", *(f"{target:g}" for target in ERT_TARGETS)]
+    return {label: Summary(headers, list(own.values())) for label, own in rows.items()}
+
+
+def winning_rates(rates: pd.DataFrame) -> Summary:
+    """Columns are numbered like the rows, so that the table stays narrow."""
+    rows = [
+        [f"{number}. {name}", *(_number(100 * rate, ".0f") for rate in row)]
+        for number, (name, row) in enumerate(zip(rates.index, rates.to_numpy(), strict=True), start=1)
+    ]
+    return Summary(["Wins (%) against", *map(str, range(1, len(rows) + 1))], rows)
+
+
+def times(section: Section) -> Summary:
+    """The paper's Tables I and II: the seconds of all runs together, in each dimension."""
+    table = section.times
+    fewer = table["runs"] < table.groupby("dim")["runs"].transform("max")
+    cells = [
+        (f"{row.total:,.0f}" if row.total >= 100 else f"{row.total:.3g}") + (f" ({row.runs} runs)" * short)
+        for row, short in zip(_rows(table), fewer, strict=True)
+    ]
+    most = table.groupby("dim")["runs"].max()
+    note = f"Runs in each total: {', '.join(f'{runs:,} in {dim}-D' for dim, runs in most.items())}"
+    return _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
+
+
+def break_even(verdict: Verdict) -> Summary:
+    """Each optimizer against the best-placed one that thinks at most half as long."""
+    ranked = verdict.ranking.dropna(subset="rank")["optimizer"]
+    place = {name: index for index, name in enumerate(ranked)}
+    ahead = {
+        (row.optimizer, row.opponent)
+        for row in _rows(verdict.comparisons)
+        if row.different and row.difference > 0
+    }
+    pairs = [
+        row
+        for row in _rows(verdict.break_even)
+        if row.cost_ratio >= MUCH_CHEAPER and row.optimizer in place and row.cheaper in place
+    ]
+    rows: dict[str, list[str]] = {}
+    for row in sorted(pairs, key=lambda row: (place[row.optimizer], place[row.cheaper])):
+        needed, slow = NOTHING, "no proven gain"
+        if (row.optimizer, row.cheaper) in ahead:
+            slow = "never" if math.isinf(row.seconds) else duration(row.seconds) if row.seconds else "always"
+            needed = _number(row.budget_needed, ".0%")
+        rows.setdefault(
+            row.optimizer, [row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")]
+        )
+    headers = ["Optimizer", "Cheaper rival", "Break-even", "Budget needed", "Cost ratio"]
+    return Summary(headers, list(rows.values()), text_columns=2)
+
+
+def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], note: str) -> Summary:
+    found = dict(zip(zip(table["optimizer"], table["dim"], strict=True), cells, strict=True))
+    dims, present = sorted(table["dim"].unique()), set(table["optimizer"])
+    rows = [[name, *(found.get((name, dim), NOTHING) for dim in dims)] for name in order if name in present]
+    return Summary(["Optimizer", *(f"{dim}-D" for dim in dims)], rows, note)
+
+
+def _rows(table: pd.DataFrame) -> Iterator[Any]:
+    return iter(table.itertuples())
+
+
+def _number(value: float, form: str) -> str:
+    return format(value, form) if math.isfinite(value) else NOTHING
+
+
+def _percent(share: float) -> str:
+    return _number(share, ".1%")
+
+
+def _placed(share: float, place: float) -> str:
+    return NOTHING if math.isnan(share) else f"{share:.1%} ({place:.0f})"
+
+
+def _seconds(seconds: float) -> str:
+    return NOTHING if math.isnan(seconds) else duration(seconds)

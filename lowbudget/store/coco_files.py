@@ -1,0 +1,178 @@
+"""Reading COCO's data files from a folder or an archive. An archive is read in memory, never unpacked."""
+
+import lzma
+import math
+import posixpath
+import re
+import tarfile
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lowbudget.core.errors import UsageError
+
+_SUFFIXES = (".info", ".dat", ".tdat")
+_MAX_BYTES = 4 * 2**30
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+)
+_SETTING = re.compile(r"(\w+)\s*=\s*('[^']*'|[^,]*)")
+_TRIAL = re.compile(r"(\d{1,9})(?::(\d{1,15})\|\S+)?")  # instance:evaluations|regret, or an unfinished one
+
+
+class Row(NamedTuple):
+    evaluation: int
+    regret: float
+    best: float
+
+
+class Trial(NamedTuple):
+    """One run of a solver."""
+
+    function: int
+    dim: int
+    instance: int
+    evaluations: int
+    improvements: list[Row]
+
+
+class _Entry(NamedTuple):
+    """What an `.info` file says of a trial."""
+
+    solver: str
+    function: int
+    dim: int
+    instance: int
+    evaluations: int
+
+
+class _Damage(Exception):
+    """What is wrong, with the name of the file inside the folder or archive."""
+
+
+def read_trials(path: Path) -> list[Trial]:
+    """All trials of one solver on the noiseless BBOB suite, in an order that ignores the files'."""
+    if not path.exists():
+        raise UsageError(f"There is no file or folder {path}.")
+    try:
+        files = _read_files(path)
+        index: dict[str, list[_Entry]] = defaultdict(list)
+        for name in sorted(files):
+            if name.endswith(".info"):
+                for data_name, entry in _entries(name, files[name]):
+                    index[data_name].append(entry)
+        _require_one_solver([entry for entries in index.values() for entry in entries])
+        return sorted(trial for name, entries in index.items() for trial in _trials(name, entries, files))
+    except _Damage as damage:
+        raise UsageError(f"Cannot import {path}: {damage}.") from None
+    except _UNREADABLE as error:
+        reason = str(error).partition("\n")[0].rstrip(":")
+        raise UsageError(f"Cannot import {path}: it is not a whole archive or folder ({reason}).") from error
+
+
+def _read_files(path: Path) -> dict[str, bytes]:
+    files, total = {}, 0
+    for name, size, read in _members(path):
+        if name.endswith(_SUFFIXES) and not posixpath.basename(name).startswith("."):
+            if (total := total + size) > _MAX_BYTES:
+                raise _Damage(f"it holds more than {_MAX_BYTES >> 30} GB of data. Import a part of it")
+            files[posixpath.normpath(name)] = read()
+    return files
+
+
+def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
+    """The name, the size and a reader of each plain file."""
+    if path.is_dir():
+        for file in filter(Path.is_file, path.rglob("*")):
+            yield file.relative_to(path).as_posix(), file.stat().st_size, file.read_bytes
+    elif path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            for item in zipped.infolist():
+                yield item.filename, item.file_size, partial(zipped.read, item)
+    else:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                if member.isfile() and (content := archive.extractfile(member)):
+                    yield member.name, member.size, content.read
+            while archive.fileobj.read(2**20):  # gzip checks its checksum only at the very end
+                pass
+
+
+def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Entry]]:
+    """An `.info` file has pairs of lines, settings and then a data file's trials, between comments."""
+    lines = [line.strip() for line in data.decode(errors="replace").splitlines()]
+    lines = [line for line in lines if line and not line.startswith("%")]
+    if not lines or len(lines) % 2:
+        raise _Damage(f"{name} is cut short, or is no index of COCO's")
+    for header, listing in zip(lines[::2], lines[1::2], strict=True):
+        settings = {key: value.strip("' ") for key, value in _SETTING.findall(header)}
+        function, dim = (settings.get(key, "") for key in ("funcId", "DIM"))
+        known = function in map(str, range(1, 25)) and re.fullmatch(r"[1-9]\d{0,3}", dim)
+        if settings.get("suite", "bbob") != "bbob" or not known:
+            raise _Damage(f"{name} is not about the 24 noiseless BBOB functions: {header[:80]!r}")
+        data_name, *trials = (part.strip() for part in listing.rstrip(",").split(","))
+        data_name = posixpath.normpath(posixpath.join(posixpath.dirname(name), data_name.replace("\\", "/")))
+        for text in trials:
+            if not (trial := _TRIAL.fullmatch(text)):
+                raise _Damage(f"{name} lists a trial as {text[:40]!r}")
+            numbers = (int(function), int(dim), int(trial[1]), int(trial[2] or 0))
+            yield posixpath.splitext(data_name)[0], _Entry(settings.get("algId", ""), *numbers)
+
+
+def _require_one_solver(entries: list[_Entry]) -> None:
+    """Names vary within some published data sets, so only two names for one instance are two solvers."""
+    if not entries:
+        raise _Damage("it has no .info file that lists a trial, so it is not COCO data")
+    solvers: dict[tuple[int, int, int], str] = {}
+    for entry in entries:
+        other = solvers.setdefault((entry.function, entry.dim, entry.instance), entry.solver)
+        if other != entry.solver:
+            raise _Damage(f"it holds both {other!r} and {entry.solver!r}. Name the folder of one solver")
+
+
+def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[Trial]:
+    """The `.dat` file has a row when a target is hit, and the `.tdat` file at fixed evaluation counts."""
+    if f"{stem}.dat" not in files:
+        raise _Damage(f"{stem}.dat is missing")
+    rows: list[list[Row]] = [[] for _ in entries]
+    for name in filter(files.__contains__, (f"{stem}.dat", f"{stem}.tdat")):
+        blocks = _blocks(name, files[name])
+        if len(blocks) != len(entries):
+            raise _Damage(f"{name} has {len(blocks)} trials, but its index lists {len(entries)}")
+        for own, block in zip(rows, blocks, strict=True):
+            own += block
+    for entry, own in zip(entries, rows, strict=True):
+        own.sort()
+        improvements: list[Row] = []
+        for row in own:
+            if row.regret < (improvements[-1].regret if improvements else math.inf):
+                improvements.append(row)
+        length = max(entry.evaluations, own[-1].evaluation)
+        yield Trial(entry.function, entry.dim, entry.instance, length, improvements)
+
+
+def _blocks(name: str, data: bytes) -> list[list[Row]]:
+    """The rows of each trial. Old and new formats agree on the three columns that are read."""
+    blocks: list[list[Row]] = [[]]
+    for number, line in enumerate(data.splitlines(), start=1):
+        if line.startswith(b"%"):
+            blocks.append([])
+        elif fields := line.split(maxsplit=5):
+            try:
+                row = Row(int(float(fields[0])), max(float(fields[2]), 0.0), float(fields[4]))
+            except (ValueError, IndexError, OverflowError):
+                raise _Damage(f"line {number} of {name} is not a row of numbers") from None
+            if row.evaluation < (blocks[-1][-1].evaluation if blocks[-1] else 1):
+                raise _Damage(f"the evaluations are out of order at line {number} of {name}")
+            blocks[-1].append(row)
+    return [block for block in blocks if block]

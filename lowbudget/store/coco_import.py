@@ -1,0 +1,69 @@
+"""A published solver's trials as runs of a store."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lowbudget.core import limits
+from lowbudget.core.errors import UsageError
+from lowbudget.core.record import Details, Record, RunResult
+from lowbudget.core.spec import digest, shipped_problem
+from lowbudget.store.coco_files import Trial, read_trials
+from lowbudget.store.runs import Store
+
+_SEED_PERIOD = 200_000  # seeds that differ by this get the same BBOB instance
+
+
+def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> tuple[list[Record], int]:
+    """Add the trials at `path`, cut at each budget. Returns their records, and how many were new."""
+    if not name.strip() or not name.isprintable():
+        raise UsageError(f"A name must be one line of text, not {name!r}.")
+    trials, name = read_trials(path), name.strip()
+    records = list({run.run_id: run for budget in budgets for run in _records(trials, name, budget)}.values())
+    stored = store.read().records
+    if {old.optimizer_id for old in stored.values() if old.optimizer == name} - {records[0].optimizer_id}:
+        raise UsageError(f"The store has other runs named '{name}'. Choose another with name=.")
+    new = [record for record in records if record.run_id not in stored]
+    store.require_writable()
+    details = Details(config={"imported_from": path.name})
+    store.add(RunResult(record, details, np.empty(0), None) for record in new)
+    return records, len(new)
+
+
+def _records(trials: list[Trial], name: str, budget: str) -> Iterator[Record]:
+    identity, now = digest(trials), time.time()
+    problems = {number: shipped_problem(f"bbob/f{number}") for number in {trial.function for trial in trials}}
+    repeats: Counter[tuple[int, int, int]] = Counter()
+    for trial in trials:
+        case = (trial.function, trial.dim, trial.instance)
+        # The seed with which our own runs meet this instance, so that they are paired.
+        seed = (trial.instance - 1) % _SEED_PERIOD + _SEED_PERIOD * repeats[case]
+        repeats[case] += 1
+        evaluations = limits.evaluations(budget, trial.dim)
+        kept = [row for row in trial.improvements if row.evaluation <= evaluations]
+        regret, best = (kept[-1].regret, kept[-1].best) if kept else (None, None)
+        yield Record(
+            run_id=digest([name, identity, case, evaluations, seed]),
+            optimizer=name,
+            version=f"imported {identity[:8]}",
+            problem=problems[trial.function].name,
+            dim=trial.dim,
+            instance=trial.instance,
+            budget=evaluations,
+            seed=seed,
+            status="done" if trial.improvements else "failed",
+            error=None if trial.improvements else "The trial has no valid value.",
+            evaluations=min(trial.evaluations, evaluations),
+            best=best,
+            regret=regret,
+            loss=regret,
+            improved_at=[row.evaluation for row in kept],
+            improved_to=[row.regret for row in kept],
+            source="imported",
+            optimizer_id=identity,
+            problem_version=problems[trial.function].version,
+            finished=now,
+        )

@@ -1,0 +1,65 @@
+"""Tables of runs as CSV, Parquet and COCO's data files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import pandas as pd
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_COCO_COLUMNS = (
+    "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "
+    "measured fitness | best measured fitness or single-digit g-values | x1 | x2...\n"
+)
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    table = table.copy()
+    for name, column in table.items():
+        if isinstance(column.dtype, pd.StringDtype):
+            formulas = [text for text in column.dropna().unique() if text.startswith(_FORMULA_STARTS)]
+            table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
+        elif column.dtype == object:
+            table[name] = column.map(lambda value: msgspec.json.encode(value).decode(), na_action="ignore")
+    return table.to_csv(index=False, lineterminator="\n").encode()
+
+
+def as_parquet(table: pd.DataFrame) -> bytes:
+    return table.to_parquet(index=False)
+
+
+def as_coco(runs: pd.DataFrame, solver: str) -> dict[str, bytes]:
+    """The files of one optimizer's BBOB runs, by name. `runs` has the function's number in `function`."""
+    files: dict[str, str] = {}
+    for (function, dim), part in runs.sort_values(["instance", "seed"]).groupby(["function", "dim"]):
+        stem, index = f"data_f{function}/bbobexp_f{function}_DIM{dim}", f"bbobexp_f{function}.info"
+        trials: list[Any] = list(part.itertuples())
+        files[f"{stem}.dat"] = files[f"{stem}.tdat"] = "".join(line for run in trials for line in _rows(run))
+        listing = ", ".join(f"{run.instance}:{_length(run)}|{_last(run):.1e}" for run in trials)
+        files[index] = files.get(index, "") + (
+            f"suite = 'bbob', funcId = {function}, DIM = {dim}, Precision = 1.000e-08, algId = '{solver}', "
+            f"logger = 'bbob', data_format = 'bbob-new2'\n% Exported by lowbudget\n{stem}.dat, {listing}\n"
+        )
+    return {name: text.encode() for name, text in files.items()}
+
+
+def _length(run: Any) -> int:
+    """A failed run is charged its whole budget, as in our own ECDF, so that cocopp does not restart it."""
+    return int(run.evaluations if run.status == "done" else run.budget)
+
+
+def _last(run: Any) -> float:
+    return run.improved_to[-1] if len(run.improved_to) else float("inf")
+
+
+def _rows(run: Any) -> Iterator[str]:
+    optimum = 0.0 if pd.isna(run.regret) else run.best - run.regret
+    yield _COCO_COLUMNS.format(optimum)
+    rows = {
+        1: float("inf"),
+        **dict(zip(run.improved_at, run.improved_to, strict=True)),
+        _length(run): _last(run),
+    }
+    for evaluation, regret in rows.items():
+        yield f"{evaluation} 0 {regret:+.16e} {regret + optimum:+.9e} {regret + optimum:+.9e}\n"
