@@ -1,14 +1,13 @@
 import os
 import subprocess
-import sys
 
 import pytest
 from hypothesis import settings
 
+from tests.sweeping import LOWBUDGET
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-LOWBUDGET = [sys.executable, "-m", "lowbudget"]
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -33,6 +33,12 @@ class Composer:
     def names(self, group: str) -> list[str]:
         return catalog.names(group) + catalog.names(group, self.added)
 
+    def read(self, group: str, name: str) -> dict[str, Any]:
+        """An optimizer's or a problem's keys. A user's file may build on others, so Hydra composes it."""
+        if (self.added / group / f"{name}.yaml").is_file():
+            return plain(self.compose([f"{group}='{name}'"]).get(group, {}))
+        return catalog.read(group, name)
+
     def compose(self, overrides: Sequence[str]) -> DictConfig:
         search = f"hydra.searchpath=['file://{self.added}']"
         with explained():

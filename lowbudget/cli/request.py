@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -37,12 +36,13 @@ class Request:
 
 
 def request_of(call: Call) -> Request:
-    """Hydra composes once for each optimizer or problem, and never for each run."""
+    """Hydra composes the root once, and each of the user's own files once: never each run."""
     with composer(call.config_dirs) as configs:
         texts = dict(call.overrides)
         fixed = [
             _hydra_override(configs, call, key, texts.pop(key)) for key in list(texts) if _is_for_hydra(key)
         ]
+        _check_launcher_keys(configs, fixed)
         root = configs.compose(fixed)
         _check_top_level(root)
         texts = {
@@ -68,6 +68,20 @@ def _hydra_override(configs: Composer, call: Call, key: str, text: str) -> str:
     if key in ("experiment", "wandb"):
         return f"{key}='{catalog.find(key, text, configs.names(key))}'"
     return f"{'++' if key in call.added and '/' not in key else ''}{key}={text}"
+
+
+def _check_launcher_keys(configs: Composer, fixed: list[str]) -> None:
+    """Hydra would advise adding a mistyped option, in place of correcting it."""
+    keys = [override.partition("=")[0] for override in fixed if override.startswith("hydra.launcher.")]
+    if keys:
+        launcher = configs.compose(
+            [override for override in fixed if "hydra." not in override.partition("=")[0]]
+        )
+        valid = [f"hydra.launcher.{name}" for name in launcher.hydra.launcher if name != "_target_"]
+        if not valid:
+            raise UsageError(f"{keys[0]} needs a launcher. Add hydra/launcher=submitit_slurm.")
+        if strange := [key for key in keys if ".".join(key.split(".")[:3]) not in valid]:
+            raise unknown("option", strange[0], valid)
 
 
 def _check_top_level(root: DictConfig) -> None:
@@ -126,20 +140,15 @@ def _set(root: DictConfig, key: str, values: list[Any]) -> None:
 
 
 def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -> dict[str, list[Option]]:
-    """One composition serves an optimizer and a problem, since neither file depends on the other."""
-    found = {group: _found(configs, group, given) for group, given in names.items()}
     experiment = [override for override in fixed if override.startswith("experiment=")]
-    options: dict[str, list[Option]] = {group: [] for group in found}
-    for pair in zip_longest(*found.values()):
-        chosen = {group: name for group, name in zip(found, pair, strict=True) if name}
-        overrides = [f"{group}='{name}'" for group, name in chosen.items()]
-        alone = configs.compose(overrides)
-        composed = configs.compose(experiment + overrides) if experiment else alone
-        for group, name in chosen.items():
-            options[group].append(Option(name, plain(alone[group]), plain(composed[group])))
+    # With both groups left out, what remains of them is what the experiment sets for every choice.
+    common = plain(configs.compose([*experiment, "~optimizer", "~problem"])) if experiment else {}
+    options: dict[str, list[Option]] = {group: [] for group in names}
+    for group, given in names.items():
+        valid = configs.names(group)
+        for name in dict.fromkeys(catalog.find(group, str(name), valid) for name in given):
+            defaults = configs.read(group, name)
+            with explained():
+                config = plain(OmegaConf.merge(defaults, common[group])) if group in common else defaults
+            options[group].append(Option(name, defaults, config))
     return options
-
-
-def _found(configs: Composer, group: str, given: list[Any]) -> list[str]:
-    valid = configs.names(group)
-    return list(dict.fromkeys(catalog.find(group, str(name), valid) for name in given))

@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from lowbudget.core.component import Optimizer
@@ -32,10 +33,15 @@ class Ending(NamedTuple):
 def prepare(optimizer: Optimizer) -> None:
     """Import all that the optimizer needs, so that no clock counts it."""
     # Some libraries warn, or draw random numbers, as they are imported.
-    with Isolation(0, python_random=True).inside():
+    with _for_imports().inside():
         for library in optimizer.libraries:
             library.load()
         optimizer.prepare()
+
+
+@cache
+def _for_imports() -> Isolation:
+    return Isolation(0, python_random=True)
 
 
 def search(

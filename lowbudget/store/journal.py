@@ -1,5 +1,6 @@
 """A run's evaluations, each on disk before the next begins, so that none is paid for twice."""
 
+import codecs
 import zlib
 from collections.abc import Callable
 from itertools import count
@@ -49,7 +50,7 @@ class Journal:
         self._entries: dict[int, _Entry] = {}
         with writing(path):
             data = path.read_bytes() if path.exists() else b""
-        lines = data.splitlines()
+        lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
         self._complete = lines[-1:] == [_COMPLETE]
         if not lines:
             self._start([])

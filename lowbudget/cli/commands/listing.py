@@ -8,7 +8,7 @@ from typing import Any
 
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
-from lowbudget.cli.composer import Composer, composer, plain
+from lowbudget.cli.composer import Composer, composer
 from lowbudget.core import catalog
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError, unknown
@@ -23,7 +23,7 @@ def run(arguments: list[str]) -> int:
         for group in ("optimizer", "problem"):
             _show(
                 group,
-                {name: _describe(group, _config(configs, group, name)) for name in configs.names(group)},
+                {name: _describe(group, configs.read(group, name)) for name in configs.names(group)},
             )
         _show("experiment", {name: _first_comment(configs, name) for name in configs.names("experiment")})
     return 0
@@ -34,12 +34,6 @@ def _show(group: str, lines: dict[str, str]) -> None:
     width = max(map(len, lines), default=0)
     for name, text in lines.items():
         terminal.say(f"  {name:<{width}}  {text}".rstrip())
-
-
-def _config(configs: Composer, group: str, name: str) -> dict[str, Any]:
-    if name in catalog.names(group):
-        return catalog.read(group, name)
-    return plain(configs.compose([f"{group}='{name}'"])[group])
 
 
 def _describe(group: str, config: dict[str, Any]) -> str:
