@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import gymnasium
 import numpy as np
@@ -17,6 +17,7 @@ from gymnasium import spaces
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from lowbudget.core.errors import UsageError, describe
+from lowbudget.core.space import Array
 from lowbudget.core.usercode import defining_file
 from lowbudget.problems.gym.suite import Environment, Shape
 
@@ -88,13 +89,24 @@ def steps(env: Env, act: Callable[[Any], Any], seed: int) -> Iterator[tuple[Any,
         yield observation, float(reward)
 
 
-def encoder(space: gymnasium.Space[Any]) -> tuple[int, Callable[[Any], Any]]:
-    """The number of a controller's inputs, and the function that turns an observation into them."""
-    if isinstance(space, spaces.Box):
-        return spaces.flatdim(space), lambda observation: observation
-    if isinstance(space, spaces.Tuple) and all(isinstance(part, spaces.Discrete) for part in space):
-        return len(space), lambda observation: observation  # as the paper has it for Blackjack
-    return spaces.flatdim(space), lambda observation: spaces.flatten(space, observation)
+class Encoder:
+    """Turns an observation into a controller's inputs, of which there are `size`."""
+
+    def __init__(self, space: gymnasium.Space[Any]) -> None:
+        # A tuple of discrete parts goes in as plain numbers, as the paper has it for Blackjack.
+        is_plain = isinstance(space, spaces.Tuple) and all(
+            isinstance(part, spaces.Discrete) for part in space
+        )
+        self.size = len(cast(spaces.Tuple, space)) if is_plain else spaces.flatdim(space)
+        self._to_flatten = None if is_plain or isinstance(space, spaces.Box) else space
+
+    def __call__(self, observation: Any) -> Array:
+        if self._to_flatten is not None:
+            observation = spaces.flatten(self._to_flatten, observation)
+        inputs = np.asarray(observation, dtype=float).ravel()
+        if len(inputs) != self.size:
+            raise ValueError(f"an observation has {len(inputs)} numbers, but its space has {self.size}")
+        return inputs
 
 
 def survey(environment: Environment) -> Survey:
@@ -109,7 +121,7 @@ def survey(environment: Environment) -> Survey:
                 f"{environment.id} has the observation space {env.observation_space!s:.80}. A controller "
                 "needs Box, Discrete, MultiDiscrete or MultiBinary, or a Tuple or Dict of those."
             )
-        shape = Shape(encoder(env.observation_space)[0], _outputs(environment, env.action_space))
+        shape = Shape(Encoder(env.observation_space).size, _outputs(environment, env.action_space))
         return Survey(shape, _sources(environment, env))
 
 
@@ -121,7 +133,7 @@ def is_repeatable(environment: Environment) -> bool:
 
 def _trial(environment: Environment) -> list[bytes]:
     with fresh(environment, 0) as env:
-        encode = encoder(env.observation_space)[1]
+        encode = Encoder(env.observation_space)
         played = islice(steps(env, lambda _: env.action_space.sample(), 0), _TRIAL_STEPS)
         return [np.append(encode(observation), reward).tobytes() for observation, reward in played]
 

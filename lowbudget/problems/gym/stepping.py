@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from lowbudget.core.space import Array
 from lowbudget.problems.gym import network
-from lowbudget.problems.gym.environments import Env, encoder, fresh, steps
+from lowbudget.problems.gym.environments import Encoder, Env, fresh, steps
 from lowbudget.problems.gym.episode import Engine, Episode
 from lowbudget.problems.gym.jit import VECTOR, compiled
 from lowbudget.problems.gym.suite import Environment
@@ -23,12 +23,12 @@ class Controller:
     """A network as a function from an observation to an action. `rng` samples discrete actions."""
 
     def __init__(self, env: Env, weights: Array, rng: np.random.Generator) -> None:
-        self._inputs, self._encode = encoder(env.observation_space)
+        self._encode = Encoder(env.observation_space)
         self._actions: spaces.Discrete[Any] | spaces.Box = cast(Any, env.action_space)
         self._rng = rng
         self._z = np.empty(spaces.flatdim(self._actions))
         unpack = compiled(network.make_units, VECTOR, numba.int64, numba.int64)
-        self._units = unpack(np.ascontiguousarray(weights, dtype=float), self._inputs, len(self._z))
+        self._units = unpack(np.ascontiguousarray(weights, dtype=float), self._encode.size, len(self._z))
         self._act: Callable[[Array], Any]
         if isinstance(self._actions, spaces.Discrete):
             self._kernel = compiled(network.discrete_action, _UNITS, VECTOR, _BUFFER, numba.float64)
@@ -39,10 +39,7 @@ class Controller:
             self._bounds = [bound.astype(float).ravel() for bound in (self._actions.low, self._actions.high)]
 
     def __call__(self, observation: Any) -> Any:
-        inputs = np.asarray(self._encode(observation), dtype=float).ravel()
-        if len(inputs) != self._inputs:
-            raise ValueError(f"an observation must have {self._inputs} numbers, not {len(inputs)}")
-        action = self._act(inputs)
+        action = self._act(self._encode(observation))
         if math.isnan(self._z[0]):
             raise ValueError("an observation must be finite")
         return action
