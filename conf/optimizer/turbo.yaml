@@ -9,7 +9,7 @@ about:
   seconds: 5.0e-4
 n_init: 20 # points of a region's initial design
 regions: 1
-fit_steps: 2 # Adam steps on the hyperparameters for each new point (published: 50)
+fit_steps: 1 # Adam steps on the hyperparameters for each new point (published: 50)
 warm_start: true # continue from the last fit (published: false)
 sampler: pathwise # or exact (published)
 candidates: uniform # or sobol (published)

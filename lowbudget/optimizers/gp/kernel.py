@@ -19,6 +19,9 @@ _MIN_BLOCK = 128
 
 def blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices of a tall matrix's rows, small enough for a few such blocks to stay in the CPU's cache."""
+    # glibc gives freed memory back to the system, and faults it in again for the next block, until it has
+    # seen a larger piece freed. This one is never touched, so it costs next to nothing.
+    np.empty(_NUMBERS_PER_BLOCK * 32)
     size = max(_MIN_BLOCK, _NUMBERS_PER_BLOCK // columns)
     return (slice(first, first + size) for first in range(0, rows, size))
 

@@ -24,7 +24,7 @@ class Turbo(Optimizer):
 
     n_init: Count = 20
     regions: Count = 1
-    fit_steps: Count = 2
+    fit_steps: Count = 1
     warm_start: bool = True
     sampler: Literal["pathwise", "exact"] = "pathwise"
     candidates: Literal["uniform", "sobol"] = "uniform"
