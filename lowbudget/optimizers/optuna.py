@@ -47,9 +47,9 @@ class OptunaGp(Optimizer):
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (
+            Library("optuna", ("optuna._gp.optim_mixed", "scipy.optimize", "scipy.stats"), "optuna-gp"),
             Library("torch", ("torch",), "optuna-gp"),
             Library("greenlet", (), "optuna-gp"),
-            Library("optuna", ("optuna._gp.optim_mixed", "scipy.optimize", "scipy.stats"), "optuna-gp"),
         )
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:

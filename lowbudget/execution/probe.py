@@ -1,0 +1,165 @@
+"""A run under watch: what an optimizer asks for and leaves behind, which an ordinary run forgives."""
+
+import io
+import logging
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, cast
+from unittest.mock import patch
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.measurement import measure
+from lowbudget.core.objective import Objective
+from lowbudget.core.space import Array, Space
+from lowbudget.core.trace import Note, Trace
+from lowbudget.execution.search import STOPPED_EARLY, prepare, search
+
+Function = Callable[[Array, int], object]
+"""Takes a point, and the number of evaluations before it."""
+
+_ROUNDING = 1e-9
+_OTHER_SEED = 987_654_321
+
+
+@dataclass
+class Trial:
+    """What a watched run showed."""
+
+    trace: Trace
+    error: str = ""
+    overspent: bool = False
+    outside: float | None = None
+    """The first coordinate that it asked for outside the box."""
+    leftovers: list[str] = field(default_factory=list)
+
+    @property
+    def points(self) -> Array:
+        return cast(Array, self.trace.points)
+
+    @property
+    def restarts(self) -> list[Note]:
+        return [note for note in self.trace.notes if note.kind == "restart"]
+
+    @property
+    def crash(self) -> Note | None:
+        """The first exception that the optimizer raised."""
+        return next((note for note in self.restarts if note.text != STOPPED_EARLY), None)
+
+
+def watch(optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int) -> Trial:
+    """Run the optimizer as any run would, and note what it does."""
+    optimizer.check(len(space.free), space.bounded, budget)
+    prepare(optimizer)
+    trial = Trial(Trace(space.dim, budget))
+    watched = cast(Optimizer, _WatchedOptimizer(optimizer, trial))
+    output, before = io.StringIO(), _surroundings()
+    with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
+        trial.error = search(watched, space, partial(measure, function), trial.trace, seed).error
+    files = {f"the file {path}" for path in written if path.is_file() and "__pycache__" not in path.parts}
+    trial.leftovers = sorted(files | (_surroundings() - before))
+    if printed := output.getvalue().strip():
+        trial.leftovers.append(f"the output {printed.splitlines()[0]!r:.60}")
+    return trial
+
+
+@contextmanager
+def other_fixed_seeds() -> Iterator[None]:
+    """Give another seed to each generator that is made or reseeded. Only a random method's points change."""
+    default_rng = np.random.default_rng
+
+    def reseeded(function: Callable[[int], object]) -> Callable[..., object]:
+        return lambda *_args, **_keys: function(_OTHER_SEED)
+
+    class Random(random.Random):
+        def __init__(self, x: object = None) -> None:
+            super().__init__(_OTHER_SEED)
+
+    class RandomState(np.random.RandomState):
+        def __init__(self, seed: object = None) -> None:
+            super().__init__(_OTHER_SEED)
+
+    with ExitStack() as stack:
+        # A module that has imported the function by name holds its own reference.
+        for module in list(sys.modules.values()):
+            if getattr(module, "__dict__", {}).get("default_rng") is default_rng:
+                stack.enter_context(patch.object(module, "default_rng", reseeded(default_rng)))
+        stack.enter_context(patch.object(np.random, "RandomState", RandomState))
+        stack.enter_context(patch.object(np.random, "seed", reseeded(np.random.seed)))
+        stack.enter_context(patch.object(random, "Random", Random))
+        stack.enter_context(patch.object(random, "seed", reseeded(random.seed)))
+        yield
+
+
+def _surroundings() -> set[str]:
+    """The state that a run does not keep private. What is new afterwards was left behind."""
+    return {
+        f"the working folder {Path.cwd()}",
+        *(f"the thread {thread.name}" for thread in threading.enumerate()),
+        *(f"the environment variable {name}" for name in os.environ),
+        *(f"the log handler {handler}" for handler in logging.root.handlers),
+        f"the log level {logging.root.level}",
+    }
+
+
+class _Writes:
+    """The files that this process opens for writing. A folder's listing would show other programs' too."""
+
+    def __init__(self) -> None:
+        self._paths: set[Path] | None = None
+        sys.addaudithook(self._hear)
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and self._paths is not None:
+            path, _mode, flags = arguments
+            if flags & (os.O_WRONLY | os.O_RDWR) and not isinstance(path, int):
+                self._paths.add(Path(os.fsdecode(path)))
+
+    @contextmanager
+    def noting(self) -> Iterator[set[Path]]:
+        self._paths = set()
+        try:
+            yield self._paths
+        finally:
+            self._paths = None
+
+
+_writes = cache(_Writes)
+"""An audit hook cannot be removed, so there is only ever one."""
+
+
+class _WatchedOptimizer:
+    def __init__(self, optimizer: Optimizer, trial: Trial) -> None:
+        self._optimizer, self._trial = optimizer, trial
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._optimizer, name)
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        self._optimizer.minimize(cast(Objective, _WatchedObjective(objective, self._trial)), rng)
+
+
+class _WatchedObjective:
+    def __init__(self, objective: Objective, trial: Trial) -> None:
+        self._objective, self._trial = objective, trial
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._objective, name)
+
+    def __call__(self, point: ArrayLike) -> float:
+        objective, trial = self._objective, self._trial
+        trial.overspent |= trial.trace.count == objective.budget
+        coordinates = np.asarray(point, dtype=float).ravel()
+        beyond = coordinates[np.abs(coordinates) > objective.upper[0] + _ROUNDING]
+        if beyond.size and trial.outside is None:
+            trial.outside = float(beyond[0])
+        return objective(point)
