@@ -4,3 +4,4 @@ entity: null
 group: null
 tags: []
 max_runs: 200 # a larger sweep logs only its comparison
+timeout: 30 # seconds for which a server may make no progress

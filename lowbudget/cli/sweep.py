@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from omegaconf import OmegaConf
 
-from lowbudget.cli import summary, terminal
+from lowbudget.cli import summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.grid import setups_of, specs_of
@@ -36,6 +36,7 @@ def run(arguments: list[str]) -> int:
     config = {str(key): plain(root[key], resolve=True) for key in root if key not in _NO_SETTINGS}
     settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
     specs = specs_of(request)
+    tracking = tracked.checked(settings.wandb)
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()
@@ -55,7 +56,9 @@ def run(arguments: list[str]) -> int:
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
         return 128 + stop
     left = {spec.run_id for spec in plan.missing} - ended
-    return _sum_up([spec for spec in specs if spec.run_id not in left], len(left), settings, contents)
+    status = _sum_up([spec for spec in specs if spec.run_id not in left], len(left), settings, contents)
+    tracked.log(sweep, settings.store, contents, tracking)
+    return status
 
 
 def optimizers_of(arguments: Sequence[str]) -> list[Choice[Optimizer]]:

@@ -1,0 +1,96 @@
+"""Send a store to Weights & Biases, and create or update its Report there.
+
+  lowbudget sync wandb.project=my-study
+  lowbudget sync wandb.project=my-study wandb.entity=my-team store=results/study
+
+Only what the project lacks is sent, so repeat the command to go on after a failure.
+
+Keys
+  wandb.project   the project (default: WANDB_PROJECT)
+  wandb.entity    the team or the user (default: the key's own)
+  wandb.group     the group of the runs (default: the one that their sweep had)
+  wandb.tags      their tags, with commas (default: the same)
+  wandb.max_runs  a larger sweep sends only its comparison (default 200)
+  wandb.timeout   seconds for which the server may make no progress (default 30)
+  store           the folder of results (default outputs)
+  force           true: send all anew, as after deleting runs in W&B
+"""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+
+from lowbudget.cli import keys, terminal, tracked
+from lowbudget.core import catalog
+from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.store.runs import Contents, Store, describe_damage
+from lowbudget.store.sweeps import Sweep, read_sweeps
+from lowbudget.tracking import online
+from lowbudget.tracking.client import TrackingError
+from lowbudget.tracking.copies import Copy, copies_of, sweep_key
+from lowbudget.tracking.ledger import remembered_labels
+from lowbudget.tracking.messages import Labels
+from lowbudget.tracking.options import Options
+
+
+@dataclass(frozen=True)
+class Keys:
+    wandb__project: str | None = None
+    wandb__entity: str | None = None
+    wandb__group: str | None = None
+    wandb__tags: str = ""
+    wandb__max_runs: int | None = None
+    wandb__timeout: float | None = None
+    store: str = "outputs"
+    force: bool = False
+
+
+def run(arguments: list[str]) -> int:
+    call = keys.parse(Keys, arguments)
+    options, store = _options(call), Store.existing(call.store)
+    online.require_key(options)
+    contents, (sweeps, damaged) = store.read(), read_sweeps(store)
+    for path in contents.damaged + damaged:
+        terminal.warn(describe_damage(path))
+    if not contents.records:
+        terminal.say(f"The store {store.root} has no runs to send.")
+        return 0
+    store.require_writable()
+    copies = _copies(sweeps, store, contents, options)
+    try:
+        with online.upload(store, options, terminal.say, hurried=False) as upload:
+            upload.send(copies, call.force)
+            address = upload.report(list(contents.records.values()), sweeps, contents, call.force)
+            terminal.say(f"W&B Report: {address}", "bold")
+            upload.delete_superseded()
+    except BrokenPipeError:
+        raise
+    except (TrackingError, OSError) as error:
+        raise LowBudgetError(
+            f"W&B's copy is incomplete: {tracked.cause(error)}. Repeat the command to send the rest."
+        ) from error
+    return 0
+
+
+def _options(call: Keys) -> Options:
+    given = {
+        name.removeprefix("wandb__"): value
+        for name, value in dataclasses.asdict(call).items()
+        if name.startswith("wandb__") and value is not None
+    }
+    given["tags"] = re.findall("[^,]+", call.wandb__tags.removeprefix("[").removesuffix("]"))
+    options = Options.of(catalog.read("wandb", "offline") | given)
+    if not options.project:
+        raise UsageError("wandb.project is missing. Add wandb.project=NAME to the call.")
+    return options
+
+
+def _copies(sweeps: list[Sweep], store: Store, contents: Contents, options: Options) -> list[Copy]:
+    remembered, copies = remembered_labels(store), []
+    for sweep in sweeps:
+        own = remembered.get(sweep.sweep_id, Labels())
+        labels = Labels(options.labels.group or own.group, options.labels.tags or own.tags)
+        copies += copies_of(sweep_key(sweep.sweep_id), sweep.run_ids, contents, labels, options.max_runs)
+    if sweeps:
+        tracked.note_size(max(sweeps, key=lambda sweep: len(sweep.run_ids)), options)
+    return copies

@@ -1,0 +1,87 @@
+"""W&B for the command line: checked before a sweep, and logged from the store after it."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from lowbudget.cli import terminal
+from lowbudget.core.errors import LowBudgetError, describe
+from lowbudget.core.wording import counted
+from lowbudget.store.runs import Contents, Store
+from lowbudget.store.sweeps import Sweep, read_sweeps
+from lowbudget.tracking import offline, online
+from lowbudget.tracking.copies import DEFAULT_PROJECT, Copy, copies_of, sweep_key
+from lowbudget.tracking.ledger import remember_labels
+from lowbudget.tracking.options import Options
+
+_NOTICEABLE = 40  # runs, which take a second or two to log
+
+
+def checked(config: Mapping[str, Any]) -> Options:
+    options = Options.of(config)
+    if options.mode == "online":
+        online.require_key(options)
+    return options
+
+
+def log(sweep: Sweep, store: Store, contents: Contents, options: Options) -> None:
+    """Whatever goes wrong here costs one warning."""
+    if options.mode == "off":
+        return
+    try:
+        remember_labels(store, sweep.sweep_id, options.labels)
+        copies = copies_of(
+            sweep_key(sweep.sweep_id), sweep.run_ids, contents, options.labels, options.max_runs
+        )
+        if options.mode == "offline":
+            _log_offline(sweep, copies, store, options)
+        elif copies:
+            _log_online(sweep, copies, store, contents, options)
+    except BrokenPipeError:
+        raise
+    except Exception as error:  # the results are stored, and their copy is not worth a traceback
+        mend = "Repeating the command logs the rest."
+        if options.mode == "online":
+            mend = f"Repeat the command to send the rest, or send the whole store: {_sync(store, options)}"
+        terminal.warn(f"W&B's copy is incomplete: {cause(error)}. The store is complete. {mend}")
+
+
+def cause(error: Exception) -> str:
+    return (str(error) if isinstance(error, LowBudgetError) else describe(error)).rstrip(".")
+
+
+def note_size(sweep: Sweep, options: Options) -> None:
+    if len(sweep.run_ids) > options.max_runs:
+        terminal.say(
+            f"W&B gets only the comparison of a sweep of {counted(len(sweep.run_ids), 'run')}, "
+            f"which is more than wandb.max_runs={options.max_runs}."
+        )
+
+
+def _log_offline(sweep: Sweep, copies: list[Copy], store: Store, options: Options) -> None:
+    if options.project:
+        terminal.say(f"WANDB_MODE keeps W&B offline. To send the store, run: {_sync(store, options)}")
+    if missing := offline.missing(copies, store):
+        note_size(sweep, options)
+        if len(missing) > _NOTICEABLE:
+            terminal.say(f"Logging {len(missing):,} offline W&B runs (wandb=off skips this).")
+        offline.log(missing, store, options)
+
+
+def _log_online(sweep: Sweep, copies: list[Copy], store: Store, contents: Contents, options: Options) -> None:
+    note_size(sweep, options)
+    sweeps, _ = read_sweeps(store)
+    with online.upload(store, options, terminal.say, hurried=True) as upload:
+        upload.send(copies)
+        address = upload.report(upload.shared_records(sweeps, contents), sweeps, contents)
+        terminal.say(f"W&B Report: {address}", "bold")
+        upload.delete_superseded()
+
+
+def _sync(store: Store, options: Options) -> str:
+    keys = {
+        "wandb.project": options.project or DEFAULT_PROJECT,
+        "wandb.entity": options.entity,
+        "store": None if str(store.root) == "outputs" else store.root,
+    }
+    return shlex.join(["lowbudget", "sync", *(f"{key}={value}" for key, value in keys.items() if value)])

@@ -1,0 +1,76 @@
+"""All that W&B's process is ever told, in plain values. It has no other access to the results."""
+
+from typing import Any, NamedTuple
+
+
+class Labels(NamedTuple):
+    group: str | None = None
+    tags: tuple[str, ...] = ()
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[list[Any]]
+
+
+class Lines(NamedTuple):
+    """One of W&B's own charts, with a line for each value in the table's column `optimizer`."""
+
+    title: str
+    table: Table
+    x: str
+    y: str
+
+
+class Figure(NamedTuple):
+    """A Plotly figure."""
+
+    trace: dict[str, Any]
+    layout: dict[str, Any]
+
+
+Media = Table | Lines | Figure
+
+
+class Content(NamedTuple):
+    """What one W&B run holds."""
+
+    name: str
+    job_type: str
+    config: dict[str, Any]
+    summary: dict[str, Any]
+    history: list[dict[str, float]]
+    media: dict[str, Media]
+    failed: bool = False
+
+
+class Project(NamedTuple):
+    entity: str | None
+    name: str
+
+
+class Section(NamedTuple):
+    """A study in the Report."""
+
+    title: str
+    headline: str
+    sentences: list[str]
+    media: dict[str, Media]
+
+
+class Cell(NamedTuple):
+    """The W&B runs on one problem at one budget, whose curves the Report groups by optimizer."""
+
+    title: str
+    metric: str
+    run_ids: list[str]
+
+
+class Outline(NamedTuple):
+    """What the Report shows."""
+
+    comparison_id: str
+    description: str
+    sections: list[Section]
+    tables: list[str]
+    cells: list[Cell]

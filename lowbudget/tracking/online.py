@@ -1,0 +1,122 @@
+"""Sending runs, comparisons and the Report to a server."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.record import Record
+from lowbudget.core.wording import counted
+from lowbudget.store.runs import Contents, Store
+from lowbudget.store.sweeps import Sweep, current
+from lowbudget.tracking.client import Client, TrackingError, client
+from lowbudget.tracking.copies import DEFAULT_PROJECT, ComparisonCopy, Copy, RunCopy, sweep_key
+from lowbudget.tracking.ledger import Ledger
+from lowbudget.tracking.messages import Cell, Outline, Project
+from lowbudget.tracking.options import Options
+from lowbudget.tracking.privacy import Names
+
+_AT_ONCE = 8  # a run spends its time waiting for the server
+_MAX_CELLS = 12
+_OVERALL = "all"
+
+
+def require_key(options: Options) -> None:
+    """Refuse to go online without a key. This makes no connection."""
+    try:
+        with client(None, online=True, timeout=options.timeout + 60) as wandb:
+            server, found = wandb.call("find_key")
+    except (TrackingError, OSError) as error:
+        raise UsageError(f"W&B cannot go online: {error}.") from None
+    if not found:
+        raise UsageError(f"There is no W&B key for {server}. Run `wandb login`, or set WANDB_API_KEY.")
+
+
+class Upload:
+    """One visit to a project."""
+
+    def __init__(self, wandb: Client, store: Store, options: Options, say: Callable[[str], None]) -> None:
+        self._wandb, self._options, self._say = wandb, options, say
+        name = options.project or DEFAULT_PROJECT
+        wandb.call("start", str(wandb.scratch), Project(options.entity, name))
+        server, entity = wandb.call("sign_in", options.entity)
+        self._project, self._ledger = Project(entity, name), Ledger(store, server, entity, name)
+
+    def send(self, copies: Iterable[Copy], force: bool = False) -> None:
+        """What the project lacks of the copies, or with `force` all of them anew."""
+        ledger, wanted = self._ledger, list({copy.key: copy for copy in copies}.values())
+        for copy in wanted if force else ():
+            ledger.supersede(copy.key)
+        missing = [copy for copy in wanted if not ledger.has(copy)]
+        where = f"{self._project.entity}/{self._project.name}"
+        self._say(f"W&B: {where} has {len(wanted) - len(missing):,} of {counted(len(wanted), 'run')}.")
+        self._log(missing)
+
+    def shared_records(self, sweeps: Sequence[Sweep], contents: Contents) -> list[Record]:
+        """The runs that the user has sent to this project. The rest of the store is not ours to send."""
+        run_ids = {
+            run_id
+            for sweep in sweeps
+            for run_id in sweep.run_ids
+            if self._ledger.knows(sweep_key(sweep.sweep_id)) or self._ledger.knows(run_id)
+        }
+        return [run for run in contents.records.values() if run.run_id in run_ids]
+
+    def report(
+        self, records: Sequence[Record], sweeps: Sequence[Sweep], contents: Contents, force: bool = False
+    ) -> str:
+        """Compare the newest versions among `records` in the project's Report. Returns its address."""
+        ledger, records = self._ledger, current(records, sweeps)
+        # A sweep's own comparison serves if it is of just these runs.
+        keys = [
+            *(sweep_key(sweep.sweep_id) for sweep in sweeps if len(sweep.run_ids) >= len(records)),
+            _OVERALL,
+        ]
+        candidates = (ComparisonCopy(key, records, self._options.labels, contents) for key in keys)
+        copy = next(each for each in candidates if each.key == _OVERALL or ledger.has(each))
+        if force or copy.key != _OVERALL:
+            ledger.supersede(_OVERALL)
+        self._log([] if ledger.has(copy) else [copy])
+        comparison = copy.comparison
+        outline = Outline(
+            ledger.id_of(copy),
+            f"{counted(len(records), 'run')}. Each upload rewrites this report: rename it to keep it.",
+            comparison.sections,
+            list(comparison.tables),
+            self._cells(records, contents),
+        )
+        report_id, address = self._wandb.call("save_report", self._project, outline, ledger.report_id)
+        ledger.note_report(report_id)
+        return address
+
+    def delete_superseded(self) -> None:
+        calls = ((old, (self._project, old[1])) for old in self._ledger.superseded())
+        for old, _ in self._wandb.map("delete", calls, _AT_ONCE):
+            self._ledger.note_deleted(*old)
+
+    def _log(self, copies: Sequence[Copy]) -> None:
+        calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels, True)) for copy in copies)
+        for copy, _ in self._wandb.map("log", calls, _AT_ONCE):
+            self._ledger.finish(copy)
+
+    def _cells(self, records: Sequence[Record], contents: Contents) -> list[Cell]:
+        """The problems of which the project has every single run, those with the most runs first."""
+        groups: dict[tuple[str, str, int, int], list[Copy]] = defaultdict(list)
+        for run in records:
+            copy = RunCopy(run.run_id, [run], self._options.labels, contents)
+            groups[run.problem, run.variant, run.dim, run.budget].append(copy)
+        cells = []
+        for (problem, variant, dim, budget), copies in sorted(groups.items()):
+            runs = [copy.records[0] for copy in copies]
+            if all(map(self._ledger.has, copies)) and any(run.improved_at for run in runs):
+                title = ", ".join(filter(None, [problem, variant, f"{dim}-D", f"budget {budget}"]))
+                metric = "best" if all(run.regret is None for run in runs) else "regret"
+                ids = list(map(self._ledger.id_of, copies))
+                cells.append(Cell(Names(runs, contents).public(title), metric, ids))
+        return sorted(cells, key=lambda cell: -len(cell.run_ids))[:_MAX_CELLS]
+
+
+@contextmanager
+def upload(store: Store, options: Options, say: Callable[[str], None], hurried: bool) -> Iterator[Upload]:
+    with client(store.root / "wandb", online=True, timeout=options.timeout, hurried=hurried) as wandb:
+        yield Upload(wandb, store, options, say)

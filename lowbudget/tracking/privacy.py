@@ -1,0 +1,91 @@
+"""What of a run's settings and names may leave the machine: no path, no command line and no secret."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from lowbudget.core.options import options_of
+from lowbudget.core.record import Record
+from lowbudget.core.spec import digest
+from lowbudget.store.runs import Contents
+
+HIDDEN = "(hidden)"
+
+_WORD = re.compile(r"[\w.+-]{0,30}")  # too short for a usual API key
+_SECRET = re.compile(
+    r"(?<![a-z])(api_?)?(auth|credentials?|key|pass|passwd|password|secret|token)(?![a-z])", re.I
+)
+_LOCAL = ("command", "watch")
+_EXCEPTION = re.compile(r"\b[A-Z][A-Za-z]*(Error|Exception|Exit)(?=:|$)")
+
+
+def public_options(config: Mapping[str, Any]) -> dict[str, Any]:
+    """An optimizer's or a problem's options, with `HIDDEN` for the values that must stay."""
+    return {
+        key: _file_name(value) if key == "target" else value if _is_public(key, value) else HIDDEN
+        for key, value in options_of(config).items()
+    }
+
+
+def error_type(error: str | None) -> str | None:
+    """All that is told of an error, since its text can hold anything."""
+    found = _EXCEPTION.search(error or "")
+    return found[0] if found else None
+
+
+class Names:
+    """Stand-ins for the names and variants that were made of hidden options. They stay distinct."""
+
+    def __init__(self, records: Iterable[Record], contents: Contents) -> None:
+        records = list(records)
+        found: dict[str, str] = {}
+        for name, run_id in {run.optimizer: run.run_id for run in records}.items():
+            found[name] = _name(name, contents.result(run_id).details.config.get("optimizer"))
+        for (name, variant), run_id in {(run.problem, run.variant): run.run_id for run in records}.items():
+            config = contents.result(run_id).details.config.get("problem")
+            found[name] = _name(name, config)
+            if variant and not variant.startswith("setup ") and _has_private_parts(config):
+                found[variant] = f"setup {digest(variant)[:6]}"
+        self._changed = {name: public for name, public in found.items() if public != name}
+        self._pattern = re.compile("|".join(map(re.escape, sorted(self._changed, key=len, reverse=True))))
+
+    def public(self, text: str) -> str:
+        """A name, or any text with names in it."""
+        return self._pattern.sub(lambda name: self._changed[name[0]], text) if self._changed else text
+
+
+def _name(name: str, config: Any) -> str:
+    """A name that the user chose is meant to be shown, and stays."""
+    if not _has_private_parts(config) or config.get("name") is not None:
+        return name
+    if "command" in config and name.startswith("command("):
+        program = _file_name(str(config["command"]).split()[0])
+        short = f"command({program if _WORD.fullmatch(program) else ''})"
+    else:
+        target = str(config.get("target", ""))
+        short = name.replace(target, _file_name(target))
+    for key in [key for key, value in public_options(config).items() if value == HIDDEN]:
+        if hidden := re.search(rf"[(,]{re.escape(key)}=", short):
+            short = f"{short[: hidden.start() + 1]}...)"
+    return name if short == name else f"{short} #{digest(name)[:6]}"
+
+
+def _has_private_parts(config: Any) -> bool:
+    return config is not None and public_options(config) != options_of(config)
+
+
+def _is_public(key: str, value: Any) -> bool:
+    if value is None or value == []:
+        return True
+    if key in _LOCAL or (_SECRET.search(key) and not isinstance(value, bool)):
+        return False
+    if isinstance(value, dict):
+        return all(_WORD.fullmatch(name) and _is_public(name, item) for name, item in value.items())
+    if isinstance(value, list):
+        return all(_is_public(key, item) for item in value)
+    return not isinstance(value, str) or bool(_WORD.fullmatch(value))
+
+
+def _file_name(path: object) -> str:
+    return PurePath(str(path)).name
