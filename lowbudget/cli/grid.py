@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -13,7 +14,8 @@ from lowbudget.cli.request import Option, Request
 from lowbudget.core import limits
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem
+from lowbudget.core.options import options_of
+from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
 
 
 class Setup:
@@ -46,7 +48,8 @@ class Setup:
         try:
             if self._group == "problem":
                 return choose_problem(config)
-            return choose_optimizer(self._option.name, defaults, config)
+            formula = digest(sorted(options_of(self.config).items())) if self.interpolated else ""
+            return replace(choose_optimizer(self._option.name, defaults, config), formula=formula)
         except UsageError as error:
             if str(error).startswith("Unknown option"):
                 raise UsageError(f"{self._option.name}: {error}") from error
@@ -87,9 +90,9 @@ def _runs(seeds: list[int], problem: Setup, budget: object, optimizer: Setup) ->
 
 
 def _check_names(optimizers: set[Choice[Optimizer]]) -> None:
-    digests: dict[str, str] = {}
+    editions: dict[str, str] = {}
     for optimizer in optimizers:
-        if digests.setdefault(optimizer.name, optimizer.digest) != optimizer.digest:
+        if editions.setdefault(optimizer.name, optimizer.edition) != optimizer.edition:
             raise UsageError(
                 f"Several different optimizers would be named '{optimizer.name}', and tables could not tell "
                 "them apart. Leave optimizer.name out, or run them one at a time under different names."

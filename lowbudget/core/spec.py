@@ -36,6 +36,13 @@ class Choice(Generic[C]):
     """A hash of the user's files that it depends on, if any."""
     variant: str = ""
     """What tells a problem from others under its name."""
+    formula: str = ""
+    """A hash of an optimizer's unresolved options, if they follow the run, as `${problem.dim}` does."""
+
+    @property
+    def edition(self) -> str:
+        """Equal for all runs that tables may pool under an optimizer's name."""
+        return digest([self.formula, self.version]) if self.formula else self.digest
 
     def require_unchanged(self) -> None:
         """A file that was edited after the sweep was planned would give results under the wrong id."""
@@ -55,7 +62,13 @@ class RunSpec:
 
     def __post_init__(self) -> None:
         optimizer, problem = self.optimizer, self.problem
-        parts = [optimizer.name, optimizer.digest, problem.name, problem.digest, self.instance]
+        parts = [
+            optimizer.name,
+            optimizer.digest + optimizer.formula,
+            problem.name,
+            problem.digest,
+            self.instance,
+        ]
         object.__setattr__(self, "run_id", digest([*parts, self.budget, self.seed]))
 
     @property

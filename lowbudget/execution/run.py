@@ -155,7 +155,7 @@ def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None
         improved_to=losses[improved].tolist(),
         mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
         threads=threads,
-        optimizer_id=spec.optimizer.digest,
+        optimizer_id=spec.optimizer.edition,
         problem_version=spec.problem.version,
         finished=time.time(),
         **problem.columns,

@@ -102,7 +102,8 @@ class Worker:
 
     def _stack_now(self) -> str:
         self._group.process.send_signal(STACK_SIGNAL)
-        time.sleep(0.05)
+        with suppress(subprocess.TimeoutExpired):
+            self._group.process.wait(0.2)
         return self._stack()
 
     def _stack(self) -> str:

@@ -17,7 +17,7 @@ from lowbudget.core.spec import RunSpec
 from lowbudget.execution.run import Outcome, RunSettings, carry_out, trace_for
 
 STACK_SIGNAL = signal.SIGUSR1
-"""Makes a worker write where it is, even from inside native code."""
+"""Makes a worker write where it is, even from inside native code, and die."""
 
 
 class Started(NamedTuple):
@@ -36,7 +36,7 @@ class Notice(NamedTuple):
 def serve(channel: int, memory: int, stacks: int) -> None:
     """The arguments are file descriptors: of the messages, the shared trace, and a dying process's stack."""
     faulthandler.enable(stacks)
-    faulthandler.register(STACK_SIGNAL, stacks)
+    faulthandler.register(STACK_SIGNAL, stacks, chain=True)
     connection = Connection(channel)
     buffer = memoryview(mmap.mmap(memory, 0))
     for descriptor in (channel, memory, stacks):

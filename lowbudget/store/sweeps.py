@@ -38,7 +38,7 @@ class Sweep(msgspec.Struct, kw_only=True):
             sweep_id=digest(sorted(run_ids))[:12],
             command=command,
             started=time.time(),
-            optimizers=sorted({(spec.optimizer.name, spec.optimizer.digest) for spec in specs}),
+            optimizers=sorted({(each.name, each.edition) for each in {spec.optimizer for spec in specs}}),
             problems=sorted({(each.name, each.variant, each.version) for each in problems}),
             run_ids=run_ids,
         )

@@ -1,0 +1,109 @@
+import runpy
+
+import numpy as np
+import pytest
+
+from lowbudget import UsageError, minimize
+from tests.sweeping import write
+
+
+class Simulator:
+    """Counts what is paid for, fails now and then, and is interrupted in one call."""
+
+    def __init__(self, interrupt_at=None):
+        self.calls, self.interrupt_at = 0, interrupt_at
+
+    def __call__(self, x):
+        self.calls += 1
+        if self.calls == self.interrupt_at:
+            raise KeyboardInterrupt
+        if x[0] > 0.8:
+            raise RuntimeError("diverged")
+        return -np.inf if x[1] > 0.8 else float(np.sum((x - 0.3) ** 2))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "journal.jsonl"
+
+
+def optimize(f, path, **options):
+    return minimize(f, [(0, 1)] * 2, journal=path, **{"budget": 30, "optimizer": "random"} | options)
+
+
+def paid_for(path, **options):
+    simulator = Simulator()
+    result = optimize(simulator, path, **options)
+    unbroken = optimize(Simulator(), None, **options)
+    assert np.array_equal(result.xs, unbroken.xs) and np.array_equal(result.ys, unbroken.ys, equal_nan=True)
+    return simulator.calls
+
+
+@pytest.mark.parametrize("optimizer", ["random", "turbo", "cobyla", "cma", "bobyqa", "scout"])
+def test_only_the_evaluation_in_flight_is_repeated(path, optimizer):
+    with pytest.raises(KeyboardInterrupt):
+        optimize(Simulator(interrupt_at=13), path, optimizer=optimizer)
+    assert paid_for(path, optimizer=optimizer) == 18
+    assert paid_for(path, optimizer=optimizer) == 0
+
+
+def test_another_point_is_never_answered_from_the_journal(path):
+    optimize(Simulator(), path)
+    old = path.read_bytes()
+    with pytest.warns(UserWarning, match="another point.*kept as"):
+        assert paid_for(path, seed=1) == 30
+    assert [file.read_bytes() for file in path.parent.glob("*.old")] == [old]
+    assert paid_for(path, seed=1) == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*damaged line")
+def test_a_torn_end_costs_only_what_is_lost(path):
+    optimize(Simulator(), path)
+    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:21])[:-9])
+    assert paid_for(path) == 11
+    assert paid_for(path) == 0
+
+
+def test_a_changed_value_is_noticed(path):
+    result = optimize(Simulator(), path)
+    path.write_text(path.read_text().replace(repr(result.fun), "-1.0"))
+    with pytest.warns(UserWarning, match="damaged line"):
+        assert paid_for(path) == 1
+
+
+def test_a_journal_resaved_on_windows_is_still_read(path):
+    optimize(Simulator(), path)
+    path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert paid_for(path) == 0
+
+
+def test_a_failed_run_starts_afresh(path):
+    values = [np.nan]
+    assert not optimize(lambda x: values[0], path).success
+    values[0] = 1.0
+    assert optimize(lambda x: values[0], path).fun == 1
+
+
+@pytest.mark.parametrize("in_a_file", [True, False])
+def test_a_changed_function_is_not_answered_from_the_journal(path, in_a_file):
+    def returning(value):
+        source = f"def f(x):\n    return {value}\n"
+        if in_a_file:
+            return runpy.run_path(write(path.parent, "model.py", source))["f"]
+        exec(source, scope := {})
+        return scope["f"]
+
+    optimize(returning(1), path)
+    with pytest.warns(UserWarning, match="has changed"):
+        assert optimize(returning(2), path).fun == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("my,data\n1,2\n", "not a lowbudget journal"), ('{"lowbudget_journal":9}\n', "format 9")],
+)
+def test_another_file_is_left_alone(path, text, message):
+    path.write_text(text)
+    with pytest.raises(UsageError, match=message):
+        optimize(pytest.fail, path)
+    assert path.read_text() == text

@@ -1,0 +1,63 @@
+"""Helpers for tests that drive the command line as a user would."""
+
+import subprocess
+import sys
+import textwrap
+import time
+
+import psutil
+
+import lowbudget
+
+LOWBUDGET = [sys.executable, "-m", "lowbudget"]
+CLOCKS = ["optimizer_seconds", "objective_seconds", "finished"]
+
+
+def write(folder, name, text):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(textwrap.dedent(text).lstrip())
+    if path.read_text().startswith("#!"):
+        path.chmod(0o755)
+    return path
+
+
+def start(folder, *arguments, **options):
+    """The command line in the background, in a session of its own as under a terminal."""
+    return subprocess.Popen(
+        [*LOWBUDGET, *arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+
+
+def until(condition, seconds=120):
+    """Wait for something that another process brings about."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.03)
+    return found
+
+
+def lines(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def processes_in(folder):
+    """The living processes that work in a folder: any that a command has left behind."""
+    found = psutil.process_iter(["cwd", "status"])
+    return [each for each in found if each.info["cwd"] == str(folder) and each.info["status"] != "zombie"]
+
+
+def results(store):
+    """A store's runs, without what differs between two equal sweeps."""
+    return lowbudget.load(store).drop(columns=CLOCKS)
+
+
+def snapshot(store):
+    return {path: path.read_bytes() for path in store.rglob("*") if path.is_file()}

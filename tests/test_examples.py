@@ -1,0 +1,40 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from lowbudget.core.catalog import CONF
+from tests.sweeping import results
+
+EXAMPLES = CONF.parent / "examples"
+
+
+@pytest.fixture(autouse=True)
+def _copied(tmp_path):
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+
+
+def test_the_example_optimizers_beat_random_search_on_a_sphere(cli, tmp_path):
+    sweep = ["problem.dim=3", "budget=100", "seed=range(5)", "wandb=off"]
+    cli("optimizer=custom", "optimizer.target=examples/ask_and_tell.py:search", *sweep)
+    cli("--config-dir", "examples/conf", "optimizer=my_method,random", *sweep)
+    medians = results(tmp_path / "outputs").groupby("optimizer").loss.median()
+    assert len(medians) == 3 and (medians.drop("random") < medians["random"] / 2).all()
+
+
+def test_the_spring_is_fitted_through_its_command(cli, tmp_path):
+    cli("--config-dir", "examples/conf", "problem=spring", "budget=40", "wandb=off")
+    assert results(tmp_path / "outputs").x[0] == pytest.approx([4, 0.3], abs=0.02)
+
+
+def test_drag_makes_the_best_throw_flatter_than_45_degrees(cli, tmp_path):
+    problem = ["problem=function", "problem.target=examples/model.py:distance", "problem.maximize=true"]
+    cli(*problem, "problem.bounds={angle:[5,85],height:[0,2]}", "budget=30", "wandb=off")
+    angle, height = results(tmp_path / "outputs").x[0]
+    assert 35 < angle < 43 and height > 1.9
+
+
+def test_the_svm_is_tuned(tmp_path):
+    shown = subprocess.check_output([sys.executable, "examples/tune_svm.py"], cwd=tmp_path, text=True)
+    assert float(shown.split()[-1]) > 0.9
