@@ -4,9 +4,11 @@ import copy
 import importlib
 import random
 import sys
+import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -36,28 +38,34 @@ class Survey(NamedTuple):
 def registration(env_id: str) -> EnvSpec:
     """The entry for `Name-v0` or `module:Name-v0` in gymnasium's registry."""
     module, _, name = env_id.rpartition(":")
+    subject = f"problem.env_id={env_id}"
+    hint = "Write Name-v0, or my_env:Name-v0 if my_env.py in the working folder registers it."
     try:
         if module:
             importlib.import_module(module)
     except (Exception, SystemExit) as error:
-        raise UsageError(
-            f"problem.env_id={env_id}: the module '{module}' cannot be imported. {describe(error)}"
-        ) from error
+        raise UsageError(f"{subject} cannot be imported: {describe(error)}\n{hint}") from error
     try:
         return gymnasium.spec(name)
     except gymnasium.error.Error as error:
-        raise UsageError(
-            f"problem.env_id={env_id}: {error}\nWrite Name-v0, or module:Name-v0 if module.py registers it."
-        ) from None
+        raise UsageError(f"{subject}: {error}\n{hint}") from None
 
 
 def make(environment: Environment, render_mode: str | None = None) -> Env:
     kwargs = {**copy.deepcopy(environment.kwargs), **({"render_mode": render_mode} if render_mode else {})}
+    _creator(environment.id)
+    spec = registration(environment.id)
+    return gymnasium.make(spec, environment.max_steps, disable_env_checker=True, **kwargs)
+
+
+@cache
+def _creator(env_id: str) -> Any:
+    """Import what builds an environment. Only once, since a change of filters makes warnings repeat."""
+    entry_point = registration(env_id).entry_point
     with warnings.catch_warnings():
         # Box2D warns as it is imported, and crashes the interpreter if warnings are errors.
         warnings.filterwarnings("ignore", "builtin type .* has no __module__")
-        spec = registration(environment.id)
-        return gymnasium.make(spec, environment.max_steps, disable_env_checker=True, **kwargs)
+        return load_env_creator(entry_point) if isinstance(entry_point, str) else entry_point
 
 
 @contextmanager
@@ -86,7 +94,7 @@ def steps(env: Env, act: Callable[[Any], Any], seed: int) -> Iterator[tuple[Any,
     terminated = truncated = False
     while not (terminated or truncated):
         observation, reward, terminated, truncated, _ = env.step(act(observation))
-        yield observation, float(reward)
+        yield observation, float(reward.item() if isinstance(reward, np.ndarray) else reward)
 
 
 class Encoder:
@@ -97,7 +105,7 @@ class Encoder:
         is_plain = isinstance(space, spaces.Tuple) and all(
             isinstance(part, spaces.Discrete) for part in space
         )
-        self.size = len(cast(spaces.Tuple, space)) if is_plain else spaces.flatdim(space)
+        self.size = len(cast(Sized, space)) if is_plain else spaces.flatdim(space)
         self._to_flatten = None if is_plain or isinstance(space, spaces.Box) else space
 
     def __call__(self, observation: Any) -> Array:
@@ -145,7 +153,11 @@ def _blaming(environment: Environment) -> Iterator[None]:
     except UsageError:
         raise
     except (Exception, SystemExit) as error:
-        raise UsageError(f"The environment {environment.id} does not run: {describe(error)}") from error
+        last = traceback.extract_tb(error.__traceback__)[-1]
+        raise UsageError(
+            f"The environment {environment.id} does not run: {describe(error)}\n"
+            f"Raised in {last.filename}, line {last.lineno}."
+        ) from error
 
 
 def _is_numeric(space: gymnasium.Space[Any]) -> bool:
@@ -169,8 +181,6 @@ def _sources(environment: Environment, env: Env) -> tuple[Path, ...]:
     layers = [env]
     while isinstance(layers[-1], gymnasium.Wrapper):
         layers.append(layers[-1].env)
-    creator: Any = registration(environment.id).entry_point
-    creator = load_env_creator(creator) if isinstance(creator, str) else creator
     modules = [environment.id.rpartition(":")[0]]
     modules += [cls.__module__ for layer in layers for cls in type(layer).__mro__]
     files = [
@@ -178,6 +188,6 @@ def _sources(environment: Environment, env: Env) -> tuple[Path, ...]:
         for module in modules
         if module.partition(".")[0] not in sys.stdlib_module_names
     ]
-    files.append(defining_file(creator))
+    files.append(defining_file(_creator(environment.id)))
     paths = dict.fromkeys(Path(file) for file in files if file)
     return tuple(path for path in paths if not path.is_relative_to(Path(gymnasium.__file__).parent))

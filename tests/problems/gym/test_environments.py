@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,15 @@ def test_an_environment_with_state_cannot_remember_an_episode(name, kwargs):
     evaluate = own(name, env_kwargs=kwargs).component.open(0).evaluate
     first, other, again = (evaluate(np.full(3, weight), 0) for weight in (1.0, 0.2, 1.0))
     assert first == again != other
+
+
+def test_a_warning_is_not_repeated_in_every_episode(monkeypatch):
+    evaluate = own("Slide").component.open(0).evaluate
+    monkeypatch.setattr(own_envs.Slide, "start", lambda _: warnings.warn("careful", stacklevel=1) or 0.0)
+    with warnings.catch_warnings(record=True, action="default") as shown:
+        evaluate(np.ones(3), 0)
+        evaluate(np.ones(3), 1)
+    assert len(shown) == 1
 
 
 def test_the_global_generators_are_left_as_they_were():
@@ -115,14 +125,23 @@ def test_what_no_controller_can_run_on_is_refused(kwargs, message):
     ("env_id", "message"),
     [
         ("Cartpole-v1", "Did you mean: `CartPole`"),
-        ("no_such_module:Env-v0", "'no_such_module' cannot be imported"),
-        ("", "module:Name-v0"),
+        ("no_such_module:Env-v0", "cannot be imported.*'no_such_module'"),
+        ("", "my_env:Name-v0"),
         (f"{OWN}:Endless-v0", r"no step limit.*problem\.max_steps"),
     ],
 )
 def test_bad_ids_are_refused(env_id, message):
     with pytest.raises(UsageError, match=message):
         shipped_problem("gymnasium", env_id=env_id)
+
+
+def test_a_reward_may_be_an_array_of_one_number():
+    assert fixed(reward=np.float32([2])).open(0).evaluate(np.ones(3), 0) == -10
+
+
+def test_a_crash_is_refused_with_its_place():
+    with pytest.raises(UsageError, match=r"IndexError.*\nRaised in .*own_envs\.py, line \d+"):
+        own("SpoilsItsArgument", env_kwargs={"starts": []})
 
 
 def test_a_step_limit_and_arguments_are_used_and_set_runs_apart():

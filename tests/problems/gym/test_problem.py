@@ -105,6 +105,16 @@ def test_scale_multiplies_the_weights(optimizer, mapping):
     assert scaled.values[0] == PaperTask(task="pendulum-v0").open(0).evaluate(scaled.points[0], 0)
 
 
+@pytest.mark.parametrize(
+    ("optimizer", "scale", "mean", "error"),
+    [("random", 1, -32.8, 1.4), ("random", 10, -161, 12), ("cauchy", 1, -223, 12)],
+)
+def test_random_search_on_cartpole_agrees_with_a_separate_implementation(optimizer, scale, mean, error):
+    """Its mean loss and standard error over 100 runs. Two such means differ by sqrt(2) errors."""
+    runs = [search(optimizer, "cartpole-v1", 100, seed, protocol="noisy", scale=scale) for seed in range(100)]
+    assert fmean(each.record.loss for each in runs) == pytest.approx(mean, abs=3 * 2**0.5 * error)
+
+
 @pytest.mark.parametrize("task", RUNNABLE)
 def test_huge_weights_give_a_finite_loss(task):
     evaluate, signs = PaperTask(task=task).open(0).evaluate, np.sign(np.cos(np.arange(DIMS[task][0])))
@@ -159,6 +169,16 @@ def test_a_missing_box2d_is_refused_with_the_command(monkeypatch, name, options)
 def test_bad_options_are_refused(options, message):
     with pytest.raises(UsageError, match=message):
         shipped_problem("gym/cartpole-v1", **options)
+
+
+@pytest.mark.skipif(not HAS_BOX2D, reason="Box2D is not installed")
+def test_box2d_loads_when_warnings_are_errors():
+    printed = python(
+        "import warnings; warnings.simplefilter('error')\n"
+        "from lowbudget.problems.gym import environments, suite\n"
+        "print(environments.make(suite.TASKS['lunarlandercontinuous-v2'].environment).spec.id)"
+    )
+    assert printed == "LunarLanderContinuous-v3\n"
 
 
 def test_only_what_is_needed_is_imported():
