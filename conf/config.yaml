@@ -14,6 +14,7 @@ timeout: null # seconds for one run
 max_errors: 10 # so many identical exceptions before any valid value end a run; null lifts that
 force: false # run again what the store already has
 dry_run: false # stop after the plan
+exclude: [] # runs to leave out, as in [{optimizer: [ax, bo], dim: [20, 40]}]
 
 hydra:
   job:

@@ -1,4 +1,4 @@
-"""The package as users install it. Its dependencies are borrowed from this environment, so no index is asked."""
+"""The package as users install it. Its dependencies are borrowed from here, so no index is asked."""
 
 import shutil
 import subprocess

@@ -1,5 +1,5 @@
 # @package _global_
-# A small real comparison that needs only the plain install.
+# A small real comparison that needs only the plain install
 hydra:
   sweeper:
     params:

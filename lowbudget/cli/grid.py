@@ -10,6 +10,7 @@ from omegaconf import OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, plain
+from lowbudget.cli.exclusions import is_excluded
 from lowbudget.cli.request import Option, Request
 from lowbudget.core import limits
 from lowbudget.core.component import Optimizer, Problem
@@ -22,7 +23,7 @@ class Setup:
     """An optimizer's or a problem's file, with one value for each of its swept options."""
 
     def __init__(self, group: str, option: Option, given: dict[str, Any]) -> None:
-        self._group, self._option = group, option
+        self._group, self._defaults, self.name = group, option.defaults, option.name
         self._texts = {key: value for key, value in given.items() if f"{group}.{key}" in TEXT_KEYS}
         self.config = _with(option.config, given)
         self.interpolated = "${" in repr(
@@ -32,7 +33,7 @@ class Setup:
 
     def choose(self, run: dict[str, Any]) -> Any:
         """The checked choice. `run` is the config in which to resolve interpolations, if there are any."""
-        defaults, config = self._option.defaults, self.config
+        defaults, config = self._defaults, self.config
         if self.interpolated:
             defaults, config = self._resolved(defaults, run), self._resolved(config, run) | self._texts
         key = repr(config) if self.interpolated else ""
@@ -49,10 +50,10 @@ class Setup:
             if self._group == "problem":
                 return choose_problem(config)
             formula = digest(sorted(options_of(self.config).items())) if self.interpolated else ""
-            return replace(choose_optimizer(self._option.name, defaults, config), formula=formula)
+            return replace(choose_optimizer(self.name, defaults, config), formula=formula)
         except UsageError as error:
             if str(error).startswith("Unknown option"):
-                raise UsageError(f"{self._option.name}: {error}") from error
+                raise UsageError(f"{self.name}: {error}") from error
             raise
 
 
@@ -74,7 +75,14 @@ def specs_of(request: Request) -> list[RunSpec]:
         raise UsageError(f"The sweep has {size:,} runs, which is past the limit of {limits.MAX_RUNS:,}.")
     seeds = [limits.whole_number("seed", seed, 0, limits.MAX_SEED) for seed in request.values["seed"]]
     grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
-    specs = {spec.run_id: spec for cell in grid for spec in _runs(seeds, *cell)}
+    specs = {
+        spec.run_id: spec
+        for problem, budget, optimizer in grid
+        for spec in _runs(seeds, problem, budget, optimizer)
+        if not is_excluded(spec, optimizer.name, problem.name, request.exclusions)
+    }
+    if not specs:
+        raise UsageError("All of these runs are excluded, so the sweep has none. 'exclude=[]' lifts that.")
     _check_names({spec.optimizer for spec in specs.values()})
     return list(specs.values())
 

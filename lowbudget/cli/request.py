@@ -8,11 +8,12 @@ from omegaconf import DictConfig, OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, plain
+from lowbudget.cli.exclusions import Rule, rules_of
 from lowbudget.core import catalog
 from lowbudget.core.errors import UsageError, unknown
 
 _AXES = ("optimizer", "problem", "budget", "seed")
-_SETTINGS = ("store", "workers", "timeout", "max_errors", "force", "dry_run")
+_SETTINGS = ("store", "workers", "timeout", "max_errors", "force", "dry_run", "exclude")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Request:
     """The optimizers and the problems."""
     values: dict[str, list[Any]]
     """The values of `budget`, `seed`, and each given `optimizer.KEY` and `problem.KEY`."""
+    exclusions: list[Rule]
 
 
 def request_of(call: Call) -> Request:
@@ -55,7 +57,8 @@ def request_of(call: Call) -> Request:
         names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in _AXES[:2]}
         for key, given in swept.items():
             _set(root, key, given)
-        return Request(root, _options(configs, names, fixed), values)
+        rules = rules_of(plain(root.exclude), configs.names)
+        return Request(root, _options(configs, names, fixed), values, rules)
 
 
 def _is_for_hydra(key: str) -> bool:

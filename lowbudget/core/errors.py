@@ -1,6 +1,7 @@
 """Our errors, and the wording that they share."""
 
 import difflib
+import textwrap
 from collections.abc import Iterable
 
 
@@ -16,18 +17,22 @@ class StoreError(LowBudgetError):
     """Results could not be written."""
 
 
-def unknown(kind: str, name: str, valid: Iterable[str]) -> UsageError:
-    """The error for a name that is not among the valid ones, with the nearest of them."""
-    by_lower_case = {option.lower(): option for option in sorted(valid)}
+def unknown(kind: str, name: str, valid: Iterable[str], prefix: str = "") -> UsageError:
+    """The error for a name that is not among the valid ones, with the nearest of them.
+
+    A `prefix` that all the names share is shown, but does not make them look alike.
+    """
+    by_lower_case = {option.lower(): prefix + option for option in sorted(valid)}
     endings = [option for option in by_lower_case if option.endswith((f"/{name.lower()}", f".{name}"))]
     nearest = endings or difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     if nearest:
         hint = f"Did you mean '{by_lower_case[nearest[0]]}'?"
-    elif len(by_lower_case) > 12:
+    elif kind in ("optimizer", "problem"):
         hint = "`lowbudget list` shows the names."
     else:
-        hint = f"Valid: {', '.join(by_lower_case.values()) or 'none'}."
-    return UsageError(f"Unknown {kind} '{name}'. {hint}")
+        listed = textwrap.shorten(", ".join(by_lower_case.values()), 300, placeholder=" and more")
+        hint = f"Valid: {listed or 'none'}."
+    return UsageError(f"Unknown {kind} '{prefix}{name}'. {hint}")
 
 
 def describe(error: BaseException) -> str:

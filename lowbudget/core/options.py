@@ -40,7 +40,7 @@ def build(base: type[T], group: str, config: Mapping[str, Any]) -> T:
         rest = {key: options.pop(key) for key in list(options) if key not in types or key == CATCH_ALL}
         options[CATCH_ALL] = rest
     if strange := [key for key in options if key not in types]:
-        raise unknown("option", f"{group}.{strange[0]}", [f"{group}.{key}" for key in (*types, "name")])
+        raise unknown("option", strange[0], (*types, "name"), prefix=f"{group}.")
     return cls(**{key: convert(f"{group}.{key}", value, types[key]) for key, value in options.items()})
 
 

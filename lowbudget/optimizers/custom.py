@@ -59,7 +59,7 @@ def _check_signature(search: Callable[..., object], options: Mapping[str, Any]) 
     parameters = inspect.signature(search).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for name in options.keys() - parameters.keys():
-            raise unknown("option", f"optimizer.{name}", [f"optimizer.{key}" for key in list(parameters)[2:]])
+            raise unknown("option", name, list(parameters)[2:], prefix="optimizer.")
     usercode.require_signature(
         search, "the optimizer as search(objective, rng, **options)", None, None, **options
     )

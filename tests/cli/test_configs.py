@@ -59,6 +59,13 @@ def test_the_command_line_narrows_an_experiment():
     }
 
 
+def test_a_run_is_excluded_if_it_matches_all_of_one_rule():
+    rules = "[{optimizer:[CMA,turbo],budget:2d},{dim:3,seed:'range(1,9)'}]"
+    found = specs(f'optimizer=cma,random problem.dim=2,3 budget=4 seed=0,1 "exclude={rules}"')
+    kept = [("random", 2, 0), ("random", 2, 1), ("cma", 3, 0), ("random", 3, 0)]
+    assert [(spec.optimizer.name, spec.dim, spec.seed) for spec in found] == kept
+
+
 STUDY = """
     # @package _global_
     defaults:
@@ -155,3 +162,21 @@ def test_cfg_job_shows_the_config_and_runs_nothing(capsys, tmp_path):
     assert main(["optimizer=turbo", "--cfg", "job", "seed=3", "budget=200", "optimizer.n_init=4"]) == 0
     assert {"seed: 3", "budget: 200", "  n_init: 4"} <= set(capsys.readouterr().out.splitlines())
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("experiment", "runs_a_seed"),
+    [
+        ("paper_bbob_10d", 24 * (14 * 4 + 9 * 2)),
+        ("paper_bbob_100d", 24 * 10 * 4),
+        ("paper_gym_tiny", 9 * 21 * 5),
+        ("paper_gym_big", 11 * 21 * 5),
+        ("paper_gym_long", 9 * (20 * 3 + 1) + 11 * (20 * 3 - 2)),
+        ("frontier_bbob", 24 * (11 * 4 + 9 * 2 + 10 * 4)),
+        ("frontier_gym", (9 * 12 + 11 * 10) * 5),
+        ("gym_scale", 9 * 7 * 4),
+        ("quick", 24 * 6 * 2),
+    ],
+)
+def test_each_study_has_its_design(experiment, runs_a_seed):
+    assert len(specs(f"experiment={experiment} seed=0")) == runs_a_seed
