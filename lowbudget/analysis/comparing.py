@@ -13,6 +13,8 @@ from lowbudget.analysis.runtimes import TARGETS, run_shares
 from lowbudget.analysis.uncertainty import LEVEL, Means, holm
 from lowbudget.core.space import Array
 
+_SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
+
 
 def ranking(
     runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
@@ -49,8 +51,11 @@ class Contest:
         self.bbob = bool(is_bbob(runs).all())
         self._names = pd.Index(self.cases.optimizers, name="optimizer")
         self._losses = self.cases.spread(losses_of(runs))
-        self._shares = self.cases.spread(run_shares(runs, targets)) if self.bbob else None
-        self._step = 1 / np.size(targets) if self.bbob else 1.0
+        self._targets, self._step = targets, _SHARE_STEP if self.bbob else 1.0
+
+    @cached_property
+    def _shares(self) -> Array | None:
+        return self.cases.spread(run_shares(self.runs, self._targets)) if self.bbob else None
 
     def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
         rates = self._run_rates if per == "run" else self._problem_rates()
@@ -100,7 +105,7 @@ class Contest:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        table = self._scores().join(_tallies(self.runs))
+        table = self.scores.join(_tallies(self.runs))
         pairs = self.comparisons.set_index(["optimizer", "opponent"])
         square = {
             column: pairs[column].unstack().reindex(index=self._names, columns=self._names).astype(float)
@@ -123,7 +128,8 @@ class Contest:
         table = pd.concat([table.loc[order], rest]).rename_axis("optimizer").reset_index()
         return table[["rank", *table.columns.drop("rank")]]
 
-    def _scores(self) -> pd.DataFrame:
+    @cached_property
+    def scores(self) -> pd.DataFrame:
         others = ~np.eye(len(self._names), dtype=bool)
         rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
         per_case = self._mean_wins() if self._shares is None else self._shares

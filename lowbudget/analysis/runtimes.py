@@ -3,7 +3,7 @@
 See Hansen et al., "COCO: Performance Assessment", arXiv:1605.03560.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -140,14 +140,10 @@ def _reached(runs: pd.DataFrame, targets: ArrayLike, counts: Integers) -> Array:
     reached = np.stack([(hits <= count).mean(axis=1) for count in counts], axis=1)
     restarted = (lengths < counts.max()) & np.isinf(hits).any(axis=1)
     if restarted.any():
-        for rows in _trials_of_each_function(runs):
+        for rows in runs.groupby([*_CURVE, "problem", "variant"]).indices.values():
             if restarted[rows].any():
                 reached[rows] += _reached_by_restarts(hits[rows], lengths[rows], counts)
     return reached
-
-
-def _trials_of_each_function(runs: pd.DataFrame) -> Iterator[Integers]:
-    return map(np.asarray, runs.groupby([*_CURVE, "problem", "variant"]).indices.values())
 
 
 def _reached_by_restarts(hits: Array, lengths: Array, counts: Integers) -> Array:
@@ -159,11 +155,15 @@ def _reached_by_restarts(hits: Array, lengths: Array, counts: Integers) -> Array
     tick = -(-int(counts.max()) // _MAX_CLOCK_TICKS)  # one evaluation, unless the counts are huge
     ends, spans = counts // tick, np.ceil(np.maximum(lengths, 1) / tick).astype(np.int64)
     missed, clock = np.isinf(hits), np.arange(ends.max() + 1)
-    chance = np.mean(np.ceil(hits / tick) <= clock[:, None, None], axis=1)
-    short = [(span, miss / len(hits)) for span, miss in zip(spans, missed, strict=True) if miss.any()]
-    stride = min(span for span, _ in short)
+    mixed = np.flatnonzero(missed.any(axis=0) & ~missed.all(axis=0))  # only there does a restart help
+    chance = np.empty((len(clock), len(mixed)))
+    for column, times in enumerate(np.sort(np.ceil(hits[:, mixed] / tick), axis=0).T):
+        chance[:, column] = np.searchsorted(times, clock, side="right") / len(hits)
+    weights = missed[:, mixed] / len(hits)
+    short = [(span, weights[spans == span].sum(axis=0)) for span in np.unique(spans[missed.any(axis=1)])]
+    stride = short[0][0]
     for start in range(stride, len(clock), stride):
         block = clock[start : start + stride]
-        for span, weight in short:
-            chance[block] += weight * chance[np.maximum(block - span, 0)]
-    return (chance[np.maximum(ends - spans[:, None], 0)] * missed[:, None, :]).mean(axis=2)
+        chance[block] += sum(weight * chance[np.maximum(block - span, 0)] for span, weight in short)
+    later = chance[np.maximum(ends - spans[:, None], 0)] * missed[:, None, mixed]
+    return later.sum(axis=2) / hits.shape[1]

@@ -13,6 +13,7 @@ from lowbudget.core.space import Array
 
 LEVEL = 0.95
 _RESAMPLES = 1000
+_FREEDOM_PER_SEED = 3  # at most: few seeds can hide shared luck, however many problems there are
 _CASES_PER_DRAW = 2000
 
 
@@ -29,7 +30,7 @@ class Means:
 
     @classmethod
     def of(cls, cases: Cases, values: Array, step: float) -> Self:
-        """`step` is the least amount by which two values can differ.
+        """`step` is a difference between two values that would be no surprise.
 
         The variance includes one case that is off by a step, so that a few equal values,
         such as three wins in three cases, do not pass for certainty.
@@ -47,8 +48,11 @@ class Means:
         between, seeds = _variance_between_seeds(cases, residuals, present)
         excess = np.maximum(between - within, 0)
         # Welch-Satterthwaite, over the problems and the excess.
-        doubt = (parts**2 / np.maximum(counts - 1, 1)).sum(axis=0) + excess**2 / np.maximum(seeds - 1, 1)
+        doubt = (parts**2 / np.maximum(counts - 1, 1)).sum(axis=0) + excess * between / np.maximum(
+            seeds - 1, 1
+        )
         most = np.maximum(total - np.maximum((counts > 1).sum(axis=0), 1), 1).astype(float)
+        most = np.where(seeds > 1, np.minimum(most, _FREEDOM_PER_SEED * (seeds - 1)), most)
         freedom = np.divide((within + excess) ** 2, doubt, out=most.copy(), where=doubt > 1e-60)
         error = np.sqrt(within + excess + (step * weights.max(axis=0)) ** 2)
         return cls(mean, np.where(total > 1, error, np.nan), np.clip(freedom, 1, most), residuals)

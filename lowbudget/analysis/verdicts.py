@@ -104,10 +104,10 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         rate = f"{0.5 - rival.gap:.0%} ({0.5 - rival.gap_high:.0%} to {0.5 - rival.gap_low:.0%})"
         finding = f"Against {rival.optimizer} it wins {rate} of {cases}"
     chance = "which chance could explain" if rival.standing == "tied" else "which is unlikely to be chance"
-    yield f"{finding}, {chance} ({_p_in_words(rival.p_holm)})."
+    yield f"{finding}, {chance} (corrected {_p_in_words(rival.p_holm)})."
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
-        everyone = len(behind) == len(ranked) - 1
+        everyone = len(behind) == len(ranked) - 1 > _MAX_NAMES
         yield f"{leader} beats {f'all {len(behind)} others' if everyone else _listed(behind)}."
 
 

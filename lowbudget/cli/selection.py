@@ -68,7 +68,7 @@ class Selection:
 def _names(key: str, text: str, stored: list[str]) -> list[str]:
     if text in stored:
         return [text]
-    chosen = []
+    chosen: list[str] = []
     for item in _COMMA.split(re.sub(r"^glob\((.*)\)$", r"\1", text)):
         pattern = item.strip().lower()
         found = [item] if item in stored else [name for name in stored if fnmatchcase(name.lower(), pattern)]

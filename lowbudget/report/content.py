@@ -145,5 +145,5 @@ def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
 
 
 def _bbob(runs: pd.DataFrame) -> Bbob:
-    curves = (analysis.ecdf(runs, by) for by in (None, "group", "problem"))
+    curves = analysis.ecdf(runs), analysis.ecdf(runs, "group"), analysis.ecdf(runs, "problem")
     return Bbob(*curves, analysis.ert(runs), analysis.sensitivity(runs))

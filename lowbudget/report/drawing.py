@@ -5,12 +5,23 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from lowbudget.core.space import Array
 from lowbudget.report.marks import Look, Panel
+from lowbudget.report.styling import (
+    STYLE,
+    WIDTH,
+    add_legend,
+    in_percent,
+    label,
+    line_style,
+    plain_ticks,
+    point_style,
+    short,
+)
 from lowbudget.store.files import writing
 
 if TYPE_CHECKING:
@@ -19,40 +30,8 @@ if TYPE_CHECKING:
 
 FORMATS = ("pdf", "png")
 
-_WIDTH = 7.0  # inches
-_MAX_BANDS = 8
-_MAX_LABEL = 44
-_MARKERS = {
-    "circle": "o",
-    "square": "s",
-    "triangle-up": "^",
-    "diamond": "D",
-    "triangle-down": "v",
-    "x": "X",
-    "star": "*",
-}
-_STYLE: Any = {
-    "font.size": 8,
-    "axes.titlesize": 8,
-    "figure.titlesize": 9,
-    "figure.labelsize": 8,
-    "xtick.labelsize": 7,
-    "ytick.labelsize": 7,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
-    "grid.linewidth": 0.5,
-    "legend.frameon": False,
-    "legend.fontsize": 7,
-    "lines.linewidth": 1.1,
-    "lines.markersize": 3.5,
-    "text.parse_math": False,  # names are text, whatever is in them
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-    "savefig.dpi": 300,
-}
+_MAX_SPREADS = 8
+_FEW_POINTS = 8
 
 
 class Chart(Protocol):
@@ -63,7 +42,7 @@ def save(chart: Chart, stem: Path) -> None:
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
+    with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         chart.draw(figure)
@@ -81,6 +60,8 @@ class Lines:
     panels: Sequence[Panel]
     x_label: str
     y_label: str
+    spread: str
+    """What the bands are. They are left out when there are too many to see."""
     looks: dict[str, Look]
 
     def draw(self, figure: "Figure") -> None:
@@ -88,33 +69,42 @@ class Lines:
         columns = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
         rows = math.ceil(count / columns)
         partial = {name for panel in self.panels for name in panel.partial}
-        legend = _legend(figure, self.looks, partial, "lacks some functions")
-        figure.set_size_inches(_WIDTH, rows * min(6 / columns, 3.2) + 0.5 + legend)
-        grid = figure.subfigures()
-        grid.suptitle(_short(self.title, 100))
+        legend = add_legend(figure, self.looks, partial, "lacks some functions")
+        figure.set_size_inches(WIDTH, rows * min(6 / columns, 3.2) + 0.5 + legend)
+        grid = figure.add_subfigure(figure.add_gridspec()[0])
+        grid.suptitle(short(self.title, 100))
         grid.supxlabel(self.x_label)
-        grid.supylabel(self.y_label)
+        grid.supylabel(self.y_label + self.spread * (len(self.looks) <= _MAX_SPREADS))
         for number, panel in enumerate(self.panels, start=1):
             self._draw_panel(grid.add_subplot(rows, columns, number), panel, 120 // columns)
 
     def _draw_panel(self, axes: "Axes", panel: Panel, title_length: int) -> None:
-        every = 1 if len(panel.x) < 12 else [len(panel.x) - 1]
+        every = 1 if len(panel.x) <= _FEW_POINTS else [len(panel.x) - 1]
         for name, look in reversed(self.looks.items()):  # the leader on top
             if name in panel.optimizers:
                 y = panel.y[panel.optimizers.index(name)]
                 known = ~np.isnan(y)
-                axes.plot(panel.x[known], y[known], markevery=every, **_line(look))
+                axes.plot(panel.x[known], y[known], markevery=every, **line_style(look))
         axes.set(xscale="log", yscale="log" if panel.log_y else "linear")
         if panel.band is None:
             axes.set_ylim(0, None if panel.y.any() else 1)
-        elif len(panel.optimizers) <= _MAX_BANDS:
-            axes.set_ylim(axes.get_ylim())
-            for name, low, high in zip(panel.optimizers, *panel.band, strict=True):
-                axes.fill_between(panel.x, low, high, color=self.looks[name].colour, alpha=0.1, linewidth=0)
-        axes.set_title(_short(panel.title, title_length), y=1)
-        _plain_ticks(axes.xaxis, panel.x if panel.x[0] > 1 and len(panel.x) < 9 else None)
+            in_percent(axes.yaxis)
+        elif len(self.looks) <= _MAX_SPREADS:
+            self._draw_spreads(axes, panel, *panel.band)
+        axes.set_title(short(panel.title, title_length), y=1)
+        plain_ticks(axes.xaxis, panel.x if panel.x[0] > 1 and len(panel.x) <= _FEW_POINTS else None)
         if panel.log_y:
-            _plain_ticks(axes.yaxis)
+            plain_ticks(axes.yaxis)
+
+    def _draw_spreads(self, axes: "Axes", panel: Panel, lows: Array, highs: Array) -> None:
+        """Bands along a curve, or bars side by side where there are only a few points."""
+        for place, (name, low, high) in enumerate(zip(panel.optimizers, lows, highs, strict=True)):
+            colour = self.looks[name].colour
+            if len(panel.x) > _FEW_POINTS:
+                axes.fill_between(panel.x, low, high, color=colour, alpha=0.08, linewidth=0)
+            else:
+                shift = (panel.x[-1] / panel.x[0]) ** (0.012 * (place - (len(lows) - 1) / 2))
+                axes.vlines(panel.x * shift, low, high, color=colour, alpha=0.5, linewidth=0.8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,15 +127,16 @@ class Ranking:
 
     def draw(self, figure: "Figure") -> None:
         scores, count = self.scores, len(self.scores.looks)
-        figure.set_size_inches(_WIDTH * 0.75, 0.9 + 0.18 * count)
+        figure.set_size_inches(WIDTH * 0.75, 0.9 + 0.18 * count)
         axes = figure.subplots()
         for place, look in enumerate(scores.looks.values()):
             axes.plot([scores.low[place], scores.high[place]], [place, place], color=look.colour)
-            axes.plot(scores.score[place], place, **_point(look))
-        axes.set_yticks(range(count), [_label(name, scores.partial) for name in scores.looks])
+            axes.plot(scores.score[place], place, **point_style(look))
+        axes.set_yticks(range(count), [label(name, scores.partial) for name in scores.looks])
         note = "\n* not run on all problems; ranked by the cases that each pair shares" * bool(scores.partial)
         axes.set(ylim=(count - 0.5, -0.5), xlabel=f"{scores.measure}, with 95% interval{note}")
-        figure.suptitle(_short(self.title, 80))
+        in_percent(axes.xaxis)
+        figure.suptitle(short(self.title, 80))
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,12 +151,13 @@ class Cost:
             if (seconds := scores.seconds[place]) > 0:
                 timed[name] = look
                 axes.plot([seconds, seconds], [scores.low[place], scores.high[place]], color=look.colour)
-                axes.plot(seconds, scores.score[place], **_point(look))
-        axes.set(xscale="log", xlabel="thinking time per run (seconds)", title=_short(self.title, 100))
+                axes.plot(seconds, scores.score[place], **point_style(look))
+        axes.set(xscale="log", xlabel="thinking time per run (seconds)", title=short(self.title, 100))
         axes.set_ylabel(f"{scores.measure}, with 95% interval")
-        _plain_ticks(axes.xaxis)
-        legend = _legend(figure, timed, set(scores.partial), "not run on all problems", lines=False)
-        figure.set_size_inches(_WIDTH, 3.4 + legend)
+        plain_ticks(axes.xaxis)
+        in_percent(axes.yaxis)
+        legend = add_legend(figure, timed, set(scores.partial), "not run on all problems", lines=False)
+        figure.set_size_inches(WIDTH, 3.4 + legend)
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +168,7 @@ class Matrix:
     rates: Array
 
     def draw(self, figure: "Figure") -> None:
-        count, names = len(self.optimizers), [_short(name, 28) for name in self.optimizers]
+        count, names = len(self.optimizers), [short(name, 28) for name in self.optimizers]
         side = min(2.6 + 0.3 * count, 9)
         figure.set_size_inches(max(side, 5), side)
         axes = figure.subplots()
@@ -193,52 +185,4 @@ class Matrix:
         axes.grid(visible=False)
         axes.tick_params(length=0)
         basis = "run against run" if self.per == "run" else "by each problem's mean loss"
-        figure.suptitle(f"{_short(self.title, 75)}\nHow often the row beats the column (%), {basis}")
-
-
-def _point(look: Look) -> dict[str, Any]:
-    return {"color": look.colour, "marker": _MARKERS[look.marker], "linestyle": "none", "markersize": 5}
-
-
-def _line(look: Look) -> dict[str, Any]:
-    return {"color": look.colour, "marker": _MARKERS[look.marker], "linestyle": (0, look.dash)}
-
-
-def _legend(
-    figure: "Figure", looks: dict[str, Look], partial: set[str], why: str, lines: bool = True
-) -> float:
-    """Add a legend below all else, and return its height in inches."""
-    from matplotlib.lines import Line2D
-
-    labels = [_label(name, tuple(partial)) for name in looks]
-    handles = [Line2D([], [], **(_line(look) if lines else _point(look))) for look in looks.values()]
-    if partial & looks.keys():
-        labels.append(f"* {why}")
-        handles.append(Line2D([], [], linestyle="none"))
-    columns = max(int(_WIDTH / (0.6 + 0.058 * max(map(len, labels)))), 1)
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1)
-    return 0.1 + 0.15 * math.ceil(len(labels) / columns)
-
-
-def _plain_ticks(axis: Any, ticks: Array | None = None) -> None:
-    """Label a logarithmic axis with plain numbers. Minor ticks would double the time to draw."""
-    from matplotlib import ticker
-
-    low, high = axis.get_view_interval()
-    if ticks is not None:
-        axis.set_ticks(ticks)
-    elif high / low < 5:
-        axis.set_major_locator(ticker.MaxNLocator(4))
-    else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 40 else (1,), numticks=6))
-    axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
-    axis.set_minor_locator(ticker.NullLocator())
-
-
-def _label(name: str, partial: tuple[str, ...]) -> str:
-    return _short(name, _MAX_LABEL) + "*" * (name in partial)
-
-
-def _short(text: str, length: int) -> str:
-    """Cut in the middle, since names that differ often differ at their ends."""
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length // 2) :]}"
+        figure.suptitle(f"{short(self.title, 75)}\nHow often the row beats the column (%), {basis}")

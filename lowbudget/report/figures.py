@@ -12,7 +12,7 @@ from lowbudget.report.drawing import FORMATS, Chart, Cost, Lines, Matrix, Rankin
 from lowbudget.report.marks import Look, Panel
 
 _PANELS_PER_FIGURE = 24
-_ECDF_AXES = ("evaluations / dimension", "share of targets reached")
+_ECDF_AXES = ("evaluations / dimension", "share of targets reached", "")
 
 
 def charts(content: Content) -> dict[str, Chart]:
@@ -44,7 +44,7 @@ def _of_section(section: Section, looks: dict[str, Look]) -> Iterator[tuple[str,
     if section.bbob:
         yield from _ecdfs(section, panels.ecdf_panels(section.bbob), own)
     else:
-        axes = ("evaluations", f"best {panels.loss_name(section)} so far: median and quartiles")
+        axes = ("evaluations", f"best {panels.loss_name(section)} so far: median", " and quartiles")
         curves = list(panels.convergence_panels(section).values())
         yield from _in_pages(f"convergence-{slug}", section.study.title, curves, axes, own)
     if len(table) > 1 and table["score"].notna().any():
@@ -74,13 +74,14 @@ def _ecdfs(
 def _of_suite(suite: Suite, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
     first = suite.sections[0]
     mean = "geometric mean" if first.bbob else "mean"
-    axes = ("budget", f"{panels.loss_name(first)}: {mean} and 95% interval")
+    axes = ("budget", f"{panels.loss_name(first)}: {mean}", " and 95% interval")
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]
-    yield from _in_pages(f"loss-{suite.slug}", suite.name, curves, axes, looks)
+    own = {name: looks[name] for part in suite.sections[::-1] for name in part.verdict.ranking["optimizer"]}
+    yield from _in_pages(f"loss-{suite.slug}", suite.name, curves, axes, own)
 
 
 def _in_pages(
-    name: str, title: str, chosen: Sequence[Panel], axes: tuple[str, str], looks: dict[str, Look]
+    name: str, title: str, chosen: Sequence[Panel], axes: tuple[str, str, str], looks: dict[str, Look]
 ) -> Iterator[tuple[str, Chart]]:
     for number, start in enumerate(range(0, len(chosen), _PANELS_PER_FIGURE), start=1):
         some = chosen[start : start + _PANELS_PER_FIGURE]

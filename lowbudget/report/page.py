@@ -89,8 +89,11 @@ def _view(view: View, section: Section) -> dict[str, Any]:
         "optimizers": order,
         **{column: table[column].tolist() for column in ("score", "low", "high", "seconds")},
         "ranking": summaries.ranking(verdict)._asdict(),
-        "rates": {per: _rounded(rates.loc[order, order].to_numpy()) for per, rates in view.rates.items()},
-        "breakEven": summaries.break_even(verdict)._asdict(),
+        "rates": {
+            per: [row[1:] for row in summaries.winning_rates(rates.loc[order, order]).rows]
+            for per, rates in view.rates.items()
+        },
+        "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
         "sensitivity": section.bbob and summaries.sensitivity(section.bbob, view.dim, order)._asdict(),
     }
 

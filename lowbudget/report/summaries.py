@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from lowbudget.analysis import Verdict
@@ -75,7 +76,7 @@ def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
     means = table.groupby("optimizer")[list(SCORINGS)].mean()[whole]
     places = means.round(12).rank(ascending=False, method="min")
     rows = [
-        [name, *map(_placed, means.loc[name].to_numpy(), places.loc[name].to_numpy())]
+        [name, *map(_placed, np.ravel(means.loc[name]), np.ravel(places.loc[name]))]
         for name in order
         if name in means.index
     ]
@@ -115,8 +116,8 @@ def times(section: Section) -> Summary:
     return _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
 
 
-def break_even(verdict: Verdict) -> Summary:
-    """Each optimizer against the best-placed one that thinks at most half as long."""
+def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
+    """Each optimizer against the best-placed one that thinks at most half as long, or against all such."""
     ranked = verdict.ranking.dropna(subset="rank")["optimizer"]
     place = {name: index for index, name in enumerate(ranked)}
     ahead = {
@@ -129,17 +130,16 @@ def break_even(verdict: Verdict) -> Summary:
         for row in _rows(verdict.break_even)
         if row.cost_ratio >= MUCH_CHEAPER and row.optimizer in place and row.cheaper in place
     ]
-    rows: dict[str, list[str]] = {}
+    rows: list[list[str]] = []
     for row in sorted(pairs, key=lambda row: (place[row.optimizer], place[row.cheaper])):
         needed, slow = NOTHING, "no proven gain"
         if (row.optimizer, row.cheaper) in ahead:
             slow = "never" if math.isinf(row.seconds) else duration(row.seconds) if row.seconds else "always"
             needed = _number(row.budget_needed, ".0%")
-        rows.setdefault(
-            row.optimizer, [row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")]
-        )
+        if every_rival or not rows or rows[-1][0] != row.optimizer:
+            rows.append([row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")])
     headers = ["Optimizer", "Cheaper rival", "Break-even", "Budget needed", "Cost ratio"]
-    return Summary(headers, list(rows.values()), text_columns=2)
+    return Summary(headers, rows, text_columns=2)
 
 
 def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], note: str) -> Summary:

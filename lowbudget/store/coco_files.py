@@ -1,7 +1,6 @@
 """Reading COCO's data files from a folder or an archive. An archive is read in memory, never unpacked."""
 
 import lzma
-import math
 import posixpath
 import re
 import tarfile
@@ -14,6 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lowbudget.core.errors import UsageError
+
+NO_VALUE = 1e99
+"""The regret of a run that has no valid value yet. cocopp never finishes reading an infinite one."""
 
 _SUFFIXES = (".info", ".dat", ".tdat")
 _MAX_BYTES = 4 * 2**30
@@ -61,7 +63,7 @@ class _Damage(Exception):
 
 
 def read_trials(path: Path) -> list[Trial]:
-    """All trials of one solver on the noiseless BBOB suite, in an order that ignores the files'."""
+    """All trials of one solver on the noiseless BBOB suite."""
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
     try:
@@ -72,7 +74,9 @@ def read_trials(path: Path) -> list[Trial]:
                 for data_name, entry in _entries(name, files[name]):
                     index[data_name].append(entry)
         _require_one_solver([entry for entries in index.values() for entry in entries])
-        return sorted(trial for name, entries in index.items() for trial in _trials(name, entries, files))
+        trials = [trial for name, entries in index.items() for trial in _trials(name, entries, files)]
+        # Never by result: of the trials on one instance, the first is the one that gets paired.
+        return sorted(trials, key=lambda trial: (trial.function, trial.dim, trial.instance))
     except _Damage as damage:
         raise UsageError(f"Cannot import {path}: {damage}.") from None
     except _UNREADABLE as error:
@@ -155,7 +159,7 @@ def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterat
         own.sort()
         improvements: list[Row] = []
         for row in own:
-            if row.regret < (improvements[-1].regret if improvements else math.inf):
+            if row.regret < (improvements[-1].regret if improvements else NO_VALUE):
                 improvements.append(row)
         length = max(entry.evaluations, own[-1].evaluation)
         yield Trial(entry.function, entry.dim, entry.instance, length, improvements)

@@ -6,6 +6,8 @@ from typing import Any
 import msgspec
 import pandas as pd
 
+from lowbudget.store.coco_files import NO_VALUE
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _COCO_COLUMNS = (
     "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "
@@ -50,14 +52,14 @@ def _length(run: Any) -> int:
 
 
 def _last(run: Any) -> float:
-    return run.improved_to[-1] if len(run.improved_to) else float("inf")
+    return run.improved_to[-1] if len(run.improved_to) else NO_VALUE
 
 
 def _rows(run: Any) -> Iterator[str]:
     optimum = 0.0 if pd.isna(run.regret) else run.best - run.regret
     yield _COCO_COLUMNS.format(optimum)
     rows = {
-        1: float("inf"),
+        1: NO_VALUE,
         **dict(zip(run.improved_at, run.improved_to, strict=True)),
         _length(run): _last(run),
     }

@@ -31,10 +31,15 @@ function plot(node, traces, layout) {
   );
 }
 
+// Plotly's own ticks on a logarithmic axis read "2×10", and collide on a phone.
 function logAxis(title, values) {
-  const decades = Math.log10(Math.max(...values) / Math.min(...values));
-  const ticks = decades > 2.5 ? { dtick: Math.ceil(decades / 7) } : decades > 0.7 ? { dtick: "D2" } : {};
-  return { title, type: "log", minorloglabels: "complete", exponentformat: "power", ...ticks };
+  const [least, most] = [Math.min(...values), Math.max(...values)].map(Math.log10);
+  const leading = most - least < 1.3 ? [1, 2, 5] : most - least < 2.4 ? [1, 3] : [1];
+  const tickvals = [];
+  for (let power = Math.floor(least) - 1; power <= most + 1; power++) {
+    tickvals.push(...leading.map((digit) => Number(`${digit}e${power}`)));
+  }
+  return { title, type: "log", tickvals, tickformat: ",~r", hoverformat: ",.4~r" };
 }
 
 function lineTraces(panel, name, look, withBand) {
@@ -49,7 +54,7 @@ function lineTraces(panel, name, look, withBand) {
     line: { color: look.colour, width: 2, dash: look.dash.map((n) => `${2 * n}px`).join(",") || "solid" },
     marker: {
       symbol: look.marker,
-      size: panel.x.map((_, index) => (last < 11 || index === last ? 8 : 0)),
+      size: panel.x.map((_, index) => (last < 8 || index === last ? 8 : 0)),
       opacity: 1,
       line: { width: 0 },
     },
@@ -107,7 +112,7 @@ function drawPanels(container, items, shown, looks) {
 
 function drawDuels(node, view, per, shown) {
   const rows = shown.map((name) => view.optimizers.indexOf(name));
-  const z = rows.map((row) => rows.map((column) => (row === column ? null : view.rates[per][row][column])));
+  const text = rows.map((row) => rows.map((column) => (row === column ? "" : view.rates[per][row][column])));
   const room = node.parentNode.clientWidth;
   const names = shown.map((name) => short(name, room < 640 ? 14 : 28));
   const labels = 16 + 7 * Math.max(4, ...names.map((name) => name.length));
@@ -115,18 +120,18 @@ function drawDuels(node, view, per, shown) {
   const axis = { tickvals: [...shown.keys()], ticktext: names.map(plain), showgrid: false, showline: false, ticks: "", fixedrange: true, automargin: false };
   const heatmap = {
     type: "heatmap",
-    z,
+    z: text.map((row) => row.map(parseFloat)),
     zmin: 0,
-    zmax: 1,
-    colorscale: [[0, "#c4520a"], [0.5, "#f4f4f4"], [1, "#0b64a3"]],
+    zmax: 100,
+    colorscale: [[0, "#e08a3c"], [0.5, "#f4f4f4"], [1, "#4a9ad4"]],
     showscale: false,
     xgap: 2,
     ygap: 2,
-    text: z.map((row) => row.map((rate) => (rate === null ? "" : (100 * rate).toFixed(0)))),
+    text,
     texttemplate: "%{text}",
-    textfont: { size: cell < 30 ? 9 : 12 },
+    textfont: { size: cell < 30 ? 9 : 12, color: "#1b2430" },
     customdata: shown.map((row) => shown.map((column) => `${plain(row)} beats ${plain(column)}`)),
-    hovertemplate: "%{customdata}: %{z:.1%}<extra></extra>",
+    hovertemplate: "%{customdata}: %{z}%<extra></extra>",
     hoverongaps: false,
   };
   const size = { width: labels + 30 + cell * shown.length, height: labels + 8 + Math.min(cell, 36) * shown.length };

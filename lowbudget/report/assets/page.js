@@ -2,6 +2,7 @@
 "use strict";
 
 const LEADERS = 8;
+const BEST_RIVAL = "the best cheaper rival";
 const MEASURES = {
   "share of targets": "The score is the share of COCO's 51 targets reached within the budget.",
   "winning rate": "The score is how often a run ends with a lower loss than another optimizer's on the same case.",
@@ -71,10 +72,20 @@ class Report {
   showTables() {
     const { view, section } = this;
     drawRanking($("ranking"), view, this.looks);
-    const tables = { shares: section.shares, sensitivity: view.sensitivity, "break-even": view.breakEven, times: section.times };
+    const tables = { shares: section.shares, sensitivity: view.sensitivity, times: section.times };
     for (const [id, summary] of Object.entries(tables)) if (summary) drawTable($(id), summary);
-    $("break-even-section").hidden = !view.breakEven.rows.length;
+    this.showBreakEven();
     $("times-section").hidden = !section.times.rows.length;
+  }
+
+  showBreakEven() {
+    const { breakEven, optimizers } = this.view;
+    const rivals = optimizers.filter((name) => breakEven.rows.some((row) => row[1] === name));
+    const { name } = offer("rival", [BEST_RIVAL, ...rivals].map((label) => ({ name: label })));
+    const isFirst = (row, index) => row[0] !== breakEven.rows[index - 1]?.[0];
+    const rows = breakEven.rows.filter(name === BEST_RIVAL ? isFirst : (row) => row[1] === name);
+    drawTable($("break-even"), { ...breakEven, rows });
+    $("break-even-section").hidden = !rows.length;
   }
 
   async showCharts() {
@@ -134,6 +145,7 @@ class Report {
   listen() {
     for (const id of ["suite", "budget", "view"]) $(id).onchange = () => this.choose();
     for (const id of ["scope", "per", "problem"]) $(id).onchange = () => this.showCharts();
+    $("rival").onchange = () => this.showBreakEven();
     for (const [id, limit] of Object.entries({ leaders: LEADERS, all: Infinity, none: 0 })) {
       $(`show-${id}`).onclick = () => {
         this.limit = limit;

@@ -1,0 +1,105 @@
+"""How the figures look: the style, markers, ticks, labels and legends."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from lowbudget.core.space import Array
+from lowbudget.report.marks import Look
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+WIDTH = 7.0
+"""Inches: the text of a two-column page."""
+STYLE: Any = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "figure.titlesize": 9,
+    "figure.labelsize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "text.parse_math": False,  # names are text, whatever is in them
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "savefig.dpi": 300,
+}
+
+_MAX_LABEL = 44
+_MARKERS = {
+    "circle": "o",
+    "square": "s",
+    "triangle-up": "^",
+    "diamond": "D",
+    "triangle-down": "v",
+    "x": "X",
+    "star": "*",
+}
+
+
+def point_style(look: Look) -> dict[str, Any]:
+    return {"color": look.colour, "marker": _MARKERS[look.marker], "linestyle": "none", "markersize": 5}
+
+
+def line_style(look: Look) -> dict[str, Any]:
+    return {"color": look.colour, "marker": _MARKERS[look.marker], "linestyle": (0, look.dash)}
+
+
+def add_legend(
+    figure: "Figure", looks: dict[str, Look], partial: set[str], why: str, lines: bool = True
+) -> float:
+    """Add a legend below all else, and return its height in inches."""
+    from matplotlib.lines import Line2D
+
+    labels = [label(name, tuple(partial)) for name in looks]
+    handles = [
+        Line2D([], [], **(line_style(look) if lines else point_style(look))) for look in looks.values()
+    ]
+    if partial & looks.keys():
+        labels.append(f"* {why}")
+        handles.append(Line2D([], [], linestyle="none"))
+    rows = math.ceil(len(labels) / int(WIDTH / (0.5 + 0.06 * max(map(len, labels)))))
+    columns = math.ceil(len(labels) / rows)
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1)
+    return 0.1 + 0.15 * rows
+
+
+def plain_ticks(axis: Any, ticks: Array | None = None) -> None:
+    """Label a logarithmic axis with plain numbers. Minor ticks would double the time to draw."""
+    from matplotlib import ticker
+
+    low, high = axis.get_view_interval()
+    if ticks is not None:
+        axis.set_ticks(ticks)
+    elif high / low < 5:
+        axis.set_major_locator(ticker.MaxNLocator(4))
+    else:
+        subs = (1, 2, 5) if high / low < 20 else (1, 3) if high / low < 300 else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=subs, numticks=6))
+    axis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+    axis.set_minor_locator(ticker.NullLocator())
+
+
+def in_percent(axis: Any) -> None:
+    from matplotlib import ticker
+
+    axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+
+
+def label(name: str, partial: tuple[str, ...]) -> str:
+    return short(name, _MAX_LABEL) + "*" * (name in partial)
+
+
+def short(text: str, length: int) -> str:
+    """Cut in the middle, since names that differ often differ at their ends."""
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length // 2) :]}"

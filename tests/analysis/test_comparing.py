@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from lowbudget import analysis
+from tests.analysis.made_up import functions, noisy, record, series, table
+
+
+def test_winning_rates_per_problem_follow_the_paper_but_for_missed_cases():
+    losses = {"A": [(1, 5), (2, 2), (0, 0)], "B": [(2, 2), (2, 2), (1, 1)], "C": [(4, 4), (1, 1)]}
+    runs = table(
+        *(
+            run
+            for name, own in losses.items()
+            for n, pair in enumerate(own)
+            for run in series(name, pair, f"p{n}")
+        )
+    )
+    assert (analysis.winning_rates(runs, "problem") == 0.5).all(axis=None)
+    rates = analysis.winning_rates(runs)
+    assert (rates.loc["A", "B"], rates.loc["A", "C"]) == pytest.approx((2 / 3, 1 / 4))
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 3), min_size=1, max_size=6))
+def test_mean_ranks_equal_scipys_and_give_the_order(cases):
+    losses = np.array(cases)
+    runs = table(*(run for name, own in zip("abc", losses.T, strict=True) for run in series(name, own, "p")))
+    found = analysis.ranking(runs).set_index("optimizer")["mean_rank"]
+    assert found[list("abc")].tolist() == pytest.approx(stats.rankdata(losses, axis=1).mean(axis=0))
+    assert found.round(9).is_monotonic_increasing
+
+
+def test_a_run_without_a_loss_loses_and_is_counted():
+    runs = table(
+        record("a", None, "p"),
+        record("a", None, "p", seed=1, status="timeout", restarts=3),
+        *series("b", [1e300, 5], "p"),
+    )
+    last = analysis.ranking(runs).iloc[-1]
+    assert last[["optimizer", "score", "runs", "failed", "timeouts", "restarts"]].tolist() == [
+        "a",
+        0,
+        2,
+        1,
+        1,
+        3,
+    ]
+
+
+def test_regrets_below_the_last_target_are_equal():
+    assert analysis.winning_rates(table(record("a", 1e-9), record("b", 0))).loc["a", "b"] == 0.5
+
+
+def test_easy_cases_give_no_advantage():
+    easy, hard = functions(6)[:4], functions(6)[4:]
+    runs = table(*noisy("whole", -7, easy), *noisy("whole", 2, hard), *noisy("picky", -6, easy))
+    ranking = analysis.ranking(runs).set_index("optimizer")
+    assert ranking["score"].idxmax() == "picky"
+    assert ranking[["rank", "standing", "complete"]].to_numpy().tolist() == [
+        [1, "leader", True],
+        [2, "behind", False],
+    ]
+
+
+def test_an_optimizer_with_few_runs_neither_shrinks_the_study_nor_leads():
+    both = [*noisy("a", -1, functions(4)), *noisy("b", 0, functions(4))]
+    before = analysis.comparisons(table(*both)).iloc[0]
+    runs = table(*both, record("lucky", 0))
+    pd.testing.assert_series_equal(analysis.comparisons(runs).iloc[0].drop("p_holm"), before.drop("p_holm"))
+    ranking = analysis.ranking(runs)
+    assert ranking["optimizer"].tolist() == ["a", "b", "lucky"]
+    assert ranking["rank"].isna().tolist() == [False, False, True]
+
+
+def test_optimizers_without_a_common_case_are_not_compared():
+    runs = table(*series("a", [1, 1, 1]), record("b", 0, seed=7))
+    assert analysis.ranking(runs)["standing"].tolist() == ["leader", "untested"]
+    assert np.isnan(analysis.winning_rates(runs).loc["a", "b"])
+
+
+def test_pairing_finds_a_small_steady_lead_among_large_differences_between_cases():
+    losses = 10 ** np.random.default_rng(0).uniform(-6, 1, 15)
+    paired = table(*series("a", losses), *series("b", losses * 5))
+    shuffled = table(*series("a", losses), *series("b", losses[::-1] * 5))
+    assert analysis.comparisons(paired)["different"].all()
+    assert not analysis.comparisons(shuffled)["different"].any()
+
+
+@pytest.mark.parametrize(
+    ("won", "cases"), [(3, 3), (5, 5), (6, 6), (6, 7), (8, 10), (9, 10), (12, 15), (15, 15)]
+)
+def test_few_duels_are_judged_as_by_the_exact_sign_test(won, cases):
+    runs = table(*series("a", [0] * won + [2] * (cases - won), "p"), *series("b", [1] * cases, "p"))
+    pair, exact = analysis.comparisons(runs).iloc[0], stats.binomtest(won, cases).pvalue
+    assert pair["p"] == pytest.approx(exact, rel=0.2)
+    assert pair["different"] == (exact < 0.05)
+
+
+def test_ties_share_a_rank():
+    levels = {"a": -3, "b": -3, "c": 0, "d": 0}
+    runs = table(*(run for name, level in levels.items() for run in noisy(name, level, functions(3))))
+    assert analysis.ranking(runs)["rank"].tolist() == [1, 1, 3, 3]

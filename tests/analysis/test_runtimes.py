@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lowbudget import analysis
+from lowbudget.analysis.curves import Curves
+from tests.analysis.made_up import record, series, table
+
+
+def test_the_ecdf_counts_targets_as_they_are_reached():
+    curve = analysis.ecdf(table(record("a", {2: 50.0, 5: 1.0, 20: 0.0})), at=[1, 2, 4, 5, 20])
+    assert (curve["share"] * 51).round(9).tolist() == [0, 2, 2, 11, 51]
+
+
+def test_each_function_weighs_the_same_and_missing_ones_are_marked():
+    runs = table(*series("a", [0, 0, 0]), record("a", 1e3, "bbob/f6"), record("b", 0))
+    found = analysis.shares(runs)
+    assert found[["share", "functions", "complete"]].to_numpy().tolist() == [[0.5, 2, True], [1, 1, False]]
+    groups = analysis.shares(runs, "group").query("optimizer == 'a'").set_index("group")["share"]
+    assert groups.to_dict() == {"moderate (f6-f9)": 0, "separable (f1-f5)": 1}
+
+
+def test_a_failed_run_counts_and_earns_no_restart():
+    runs = table(record("a", {2: 0.0}), record("a", None, seed=1, evaluations=1))
+    assert analysis.shares(runs)["share"].tolist() == [0.5]
+    assert analysis.ert(runs, [1.0])["ert"].tolist() == [2 + 20]
+
+
+def test_simulated_restarts_equal_sampled_ones():
+    trials = [(3, 5), (None, 4), (None, 7), (9, 9)]  # the hit and the length
+    runs = table(
+        *(
+            record("a", {hit or 1: 0.0 if hit else 1e3}, seed=seed, evaluations=length)
+            for seed, (hit, length) in enumerate(trials)
+        )
+    )
+    rng, runtimes = np.random.default_rng(0), []
+    for _ in range(20_000):
+        spent = 0
+        while (trial := trials[rng.integers(4)])[0] is None:
+            spent += trial[1]
+        runtimes.append(spent + trial[0])
+    at = [2, 3, 7, 10, 20, 60]
+    sampled = [np.mean(np.array(runtimes) <= count) for count in at]
+    assert analysis.ecdf(runs, at=at)["share"].tolist() == pytest.approx(sampled, abs=0.01)
+    assert analysis.ranking(runs)["score"][0] == pytest.approx(sampled[4], abs=0.01)
+    assert analysis.ert(runs, [1.0])["ert"][0] == pytest.approx(np.mean(runtimes), rel=0.02)
+
+
+def test_sensitivity_leaves_out_functions_and_changes_targets():
+    runs = table(record("a", 0, "bbob/f1"), record("a", 0, "bbob/f5"), record("a", 0.9, "bbob/f2"))
+    expected = [(2 + 11 / 51) / 3, (1 + 11 / 51) / 2, 11 / 51, (2 + 11 / 21) / 3, (2 + 1 / 41) / 3]
+    assert analysis.sensitivity(runs).iloc[0, 3:].tolist() == pytest.approx(expected)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.lists(st.integers(0, 9), max_size=8), min_size=1, max_size=5))
+def test_curves_agree_with_a_scan_of_all_values(histories):
+    def improvements(values):
+        return {n + 1: float(v) for n, v in enumerate(values) if v < min(values[:n], default=np.inf)}
+
+    curves = Curves(table(*(record("a", improvements(v), seed=seed) for seed, v in enumerate(histories))))
+    hits = [[next((n + 1 for n, v in enumerate(h) if v <= t), np.inf) for t in (0, 4)] for h in histories]
+    assert curves.hitting_times(np.array([0, 4])).tolist() == hits
+    assert curves.best_after(np.array([3])).tolist() == [[min(h[:3], default=np.inf)] for h in histories]
+    assert curves.final().tolist() == [min(h, default=np.inf) for h in histories]

@@ -1,0 +1,52 @@
+import pytest
+
+from lowbudget import analysis
+from tests.analysis.made_up import functions, noisy, record, series, table
+
+
+def judged(**levels):
+    return analysis.verdict(
+        table(*(run for name, level in levels.items() for run in noisy(name, level, functions(3))))
+    )
+
+
+def test_a_clear_winner_is_named():
+    verdict = judged(a=0, b=-3, c=1)
+    assert (verdict.headline, verdict.best) == ("b is best.", ("b",))
+    assert "b beats a and c." in verdict.evidence
+
+
+def test_a_tie_is_called_a_tie():
+    verdict = judged(a=-3, b=-3, c=1)
+    assert verdict.headline.startswith("A tie between")
+    assert set(verdict.best) == {"a", "b"}
+    assert "chance could explain" in str(verdict)
+
+
+@pytest.mark.parametrize(
+    ("runs", "words"),
+    [
+        ([record("a", 1)], "Only a was run"),
+        ([record("a", 1.5, "mine")], "The best value of a is 1.5"),
+        ([record("a", 0), record("b", 100)], "too few runs"),
+        ([record("a", None), record("b", None)], "No run gave a result"),
+        (
+            [*series("a", [1] * 8), *series("b", [None, *[1] * 7])],
+            "count with what they had reached: b (1 of 8)",
+        ),
+        ([*noisy("a", 0, functions(4)), *noisy("b", -5, functions(1))], "a is beaten by b"),
+        ([*series("a", [1] * 8), *series("b", [1] * 8, source="imported")], "Imported, and cut"),
+    ],
+)
+def test_thin_or_odd_evidence_is_said(runs, words):
+    assert words in str(analysis.verdict(table(*runs)))
+
+
+def test_a_costly_winner_comes_with_its_break_even():
+    runs = table(*series("a", [{10: 1e-6}] * 8, optimizer_seconds=42.0), *series("b", [1] * 8))
+    assert "overtakes the cheaper b if an evaluation takes over 2 s" in str(analysis.verdict(runs))
+
+
+def test_a_tie_is_broken_by_cost():
+    runs = table(*series("a", [1] * 8, optimizer_seconds=42.0), *series("b", [1] * 8))
+    assert "b thinks least" in str(analysis.verdict(runs))

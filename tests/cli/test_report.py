@@ -1,0 +1,61 @@
+import pandas as pd
+import pytest
+
+import lowbudget
+from lowbudget.main import main
+from tests.analysis.made_up import functions, noisy, record, save, series
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_sweep_becomes_a_verdict_tables_and_figures(cli, tmp_path):
+    cli("-m", "optimizer=random,bobyqa", "problem=bbob/f1", "problem.dim=2", "seed=range(8)", "wandb=off")
+    printed = cli("report").stdout
+    assert "bobyqa is best." in printed
+    assert "outputs/report/index.html" in printed
+    heights = pd.read_csv("outputs/report/tables/ecdf.csv")
+    assert list(heights) == ["optimizer", "dim", "budget", "share"]
+    regrets = lowbudget.load().query("optimizer == 'random'")["regret"]
+    reached = sum(regret <= 10 ** (2 - step / 5) for regret in regrets for step in range(51))
+    assert heights["share"].tolist() == pytest.approx([1, reached / 51 / 8])
+    figures = tmp_path / "outputs/report/figures"
+    assert (figures / "ecdf-bbob-10d.pdf").read_bytes().startswith(b"%PDF")
+    assert (figures / "ecdf-bbob-10d.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("runs", "words"),
+    [
+        ([], "no runs yet"),
+        ([record("a", 1)], "Only a was run"),
+        ([record("a", 1, "mine", budget=1)], "The best value of a is 1"),
+        ([record("a", None), record("b", None), record("b", None, "mine")], "No run gave a result"),
+        ([*series("a", [1e300, -1e300], "mine"), record("b", 0, "mine", seed=9)], "only a has run enough"),
+    ],
+)
+def test_thin_stores_give_a_sensible_report(runs, words, tmp_path, capsys):
+    save(tmp_path / "outputs", runs)
+    assert main(["report", "workers=1"]) == 0
+    assert words in capsys.readouterr().out
+    assert words in (tmp_path / "outputs/report/index.html").read_text()
+    assert list(pd.read_csv("outputs/report/tables/ecdf.csv")) == ["optimizer", "dim", "budget", "share"]
+
+
+def test_older_versions_are_left_out_openly(tmp_path, capsys):
+    save(tmp_path / "outputs", [*series("a", [0, 0]), record("a", 1e3, optimizer_id="new", finished=2.0)])
+    assert main(["report", "figures=false"]) == 0
+    assert "2 runs with an older version" in capsys.readouterr().err
+    assert "2 runs with an older version" in (tmp_path / "outputs/report/index.html").read_text()
+    assert pd.read_csv("outputs/report/tables/ecdf.csv")["share"].tolist() == [0]
+
+
+def test_a_narrower_report_leaves_nothing_of_the_last(tmp_path):
+    save(tmp_path / "outputs", [*noisy("a", 0, functions(1)), *noisy("b", 0, ["mine"])])
+    assert main(["report", "out=paper", "figures=false"]) == 0
+    assert list(tmp_path.glob("paper/tables/*mine*"))
+    assert main(["report", "out=paper", "figures=false", "optimizer=a"]) == 0
+    assert not list(tmp_path.glob("paper/tables/*mine*"))

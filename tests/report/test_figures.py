@@ -1,0 +1,54 @@
+import pytest
+from matplotlib.figure import Figure
+
+from lowbudget import analysis
+from lowbudget.report import figures
+from lowbudget.report.content import analyse
+from lowbudget.report.marks import looks
+from tests.analysis.made_up import functions, noisy, table
+
+NAMES = [r"$\bad{$", "_hidden"]
+
+
+@pytest.fixture(scope="module")
+def runs():
+    designs = [(functions(6), 20), (["mine"], 20), (["mine"], 40)]
+    return table(
+        *(
+            run
+            for level, name in enumerate(NAMES)
+            for problems, budget in designs
+            for run in noisy(name, -level, problems, budget=budget)
+        )
+    )
+
+
+@pytest.fixture(scope="module")
+def charts(runs):
+    return figures.charts(analyse(runs))
+
+
+def test_the_ecdf_ends_at_the_tables_heights_and_names_every_optimizer(charts, runs):
+    figure = Figure()
+    charts["figures/ecdf-bbob-10d"].draw(figure)
+    ends = sorted(line.get_ydata()[-1] for line in figure.axes[0].lines)
+    assert ends == pytest.approx(sorted(analysis.shares(runs)["share"]))
+    assert {text.get_text() for text in figure.legends[0].texts} == set(NAMES)
+    assert "6 of 24 functions" in figure.axes[0].get_title()
+
+
+def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path):
+    kinds = [
+        "ecdf-groups-bbob-10d-dim2",
+        "convergence-mine-20",
+        "loss-mine",
+        "ranking-mine-40",
+        "cost-bbob-10d",
+    ]
+    chosen = {kind: charts[f"figures/{kind}"] for kind in (*kinds, "winning-rates-mine-all-budgets-pooled")}
+    figures.draw(chosen, tmp_path, workers=2)
+    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(figures.file_names(chosen))
+
+
+def test_forty_optimizers_differ_in_colour_or_dash():
+    assert len({look[:2] for look in looks(map(str, range(40))).values()}) == 40

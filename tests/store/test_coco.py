@@ -1,0 +1,178 @@
+import io
+import json
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lowbudget
+from lowbudget import UsageError, analysis
+from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.execution.run import run
+from lowbudget.main import main
+from lowbudget.store.coco_import import import_coco
+from lowbudget.store.runs import Store
+from tests.analysis.made_up import record, save
+from tests.store.offline_cocopp import cocopp_command
+
+ARCHIVES = Path(__file__).parents[3] / "shared/data/coco"
+INDEX = (
+    "funcId = 3, DIM = 2, Precision = 1.000e-08, algId = 'x'\n% note\n"
+    "data\\f3.dat, 1:50|1.0e-03, 41:8|5.0e+00, 1:9|1.0e+00\n"
+)
+DATA = (
+    "% a\n1 9 9 19 19\n15 2 2 12 12\n40 0.001 0.001 10.001 10.001\n% b\n1 5 5 5 5\n% c\n1 1 1 11 11 0.5 0.5\n"
+)
+FILES = {"f3.info": INDEX, "data/f3.dat": DATA}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def imported(tmp_path, path, budget="10d", name="x"):
+    import_coco(Store(tmp_path / "store"), path, name, [budget])
+    return lowbudget.load(tmp_path / "store")
+
+
+@pytest.mark.parametrize(
+    "name", ["BrentSTEPqi_Posik.tgz", "LHD-2xDefault-MATSuMoTo_Brockhoff.tgz", "Ord-N-DTS-CMA-ES_Pitra.tgz"]
+)
+def test_heights_and_erts_of_published_solvers_equal_cocopps(name, tmp_path):
+    if not ARCHIVES.is_dir():
+        pytest.skip("COCO's archives may not be redistributed, and ../shared does not have them.")
+    oracle = json.loads((ARCHIVES / "coco_oracle.json").read_text())["datasets"][name]
+    import_coco(Store(tmp_path), ARCHIVES / name, "x", ["10d", "100d", "1000000"])
+    runs = lowbudget.load(tmp_path)
+    heights = analysis.shares(runs[runs["budget"] < 1e6]).set_index(["dim", "budget"])
+    for dim, expected in oracle["fractions"].items():
+        for factor in (10, 100):
+            found, sampled = (
+                heights.loc[int(dim), factor * int(dim)],
+                expected[f"simulated_restarts_{factor}D"],
+            )
+            exact = sampled == expected[f"plain_{factor}D"]
+            assert found["share"] == pytest.approx(sampled, abs=1e-4 if exact else 1e-3)
+            assert found["functions"] == expected["functions"]
+    targets = sorted({cell["target"] for cell in oracle["ert_cells"]})
+    erts = analysis.ert(runs[runs["budget"] == 1e6], targets).set_index(["problem", "dim", "target"])["ert"]
+    for cell in oracle["ert_cells"]:
+        found = erts[f"bbob/f{cell['function']}", cell["dimension"], cell["target"]]
+        assert found == pytest.approx(cell["ert"] or np.inf, abs=1e-9)
+
+
+def test_trials_are_cut_marked_and_paired_with_our_runs(tmp_path):
+    Store(tmp_path / "store").add(
+        [run(RunSpec(shipped_optimizer("random"), shipped_problem("bbob/f3", dim=2), 20, 0))]
+    )
+    runs = imported(tmp_path, write(tmp_path / "in", FILES))
+    own = runs[runs["source"] == "imported"]
+    columns = ["instance", "evaluations", "regret", "best"]
+    assert own[columns].to_numpy().tolist() == [[1, 20, 2, 12], [41, 8, 5, 5], [1, 9, 1, 11]]
+    assert analysis.comparisons(runs)["cases"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("kind", ["gztar", "zip"])
+def test_the_same_data_is_added_once_in_any_wrapping(kind, tmp_path):
+    folder = write(tmp_path / "in", FILES)
+    imported(tmp_path, folder)
+    imported(tmp_path, Path(shutil.make_archive(tmp_path / "packed", kind, folder)))
+    assert len(Store(tmp_path / "store").files()) == 1
+
+
+def test_a_name_in_use_is_refused_rather_than_hiding_its_runs(tmp_path):
+    save(tmp_path / "store", [record("x", 1)])
+    with pytest.raises(UsageError, match="other runs named 'x'"):
+        imported(tmp_path, write(tmp_path / "in", FILES))
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({"notes.txt": "hello"}, "not COCO data"),
+        ({"f3.info": INDEX}, "data/f3.dat is missing"),
+        (FILES | {"other.info": "GNU info\nmanual\n"}, "other.info is not about"),
+        (FILES | {"f3.info": INDEX.replace("= 3", "= 103")}, "f3.info is not about"),
+        (FILES | {"f3.info": "suite = 'bbob-mixint', " + INDEX}, "f3.info is not about"),
+        (FILES | {"f3.info": INDEX[:30]}, "f3.info is cut short"),
+        (FILES | {"f3.info": INDEX + INDEX.replace("'x'", "'y'")}, "both 'x' and 'y'"),
+        (FILES | {"data/f3.dat": DATA[:28]}, "f3.dat has 1 trials"),
+        (FILES | {"data/f3.dat": DATA.replace("15 2 2", "15 2 ?")}, "line 3 of data/f3.dat"),
+        (FILES | {"data/f3.dat": DATA.replace("40 ", "4 ")}, "out of order at line 4"),
+    ],
+)
+def test_damaged_or_foreign_files_are_refused_by_name(files, words, tmp_path):
+    with pytest.raises(UsageError, match=words):
+        imported(tmp_path, write(tmp_path / "in", files))
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize(
+    "spoil", [lambda data: data[:-60], lambda data: data[:-8] + bytes(8), lambda _: b"text"]
+)
+def test_a_damaged_archive_is_refused_by_name(spoil, tmp_path):
+    archive = Path(shutil.make_archive(tmp_path / "packed", "gztar", write(tmp_path / "in", FILES)))
+    archive.write_bytes(spoil(archive.read_bytes()))
+    with pytest.raises(UsageError, match=r"packed\.tar\.gz: it is not a whole archive"):
+        imported(tmp_path, archive)
+    assert not (tmp_path / "store").exists()
+
+
+def test_an_archive_writes_nothing_but_runs(tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    with tarfile.open("x.tar", "w") as archive:
+        for name, text in (FILES | {"../up.dat": "x", str(tmp_path / "absolute.dat"): "x"}).items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    assert len(imported(tmp_path, Path("x.tar"))) == 3
+    assert {path.suffix for path in tmp_path.rglob("*") if path.is_file()} == {".tar", ".runs"}
+
+
+@pytest.fixture
+def exported(tmp_path):
+    """Real runs, and three unusual ones: solved, timed out, and failed with no value."""
+    problems = [shipped_problem(f"bbob/f{number}", dim=2) for number in (1, 7, 21)]
+    specs = [
+        RunSpec(shipped_optimizer("random"), problem, 20, seed) for problem in problems for seed in range(17)
+    ]
+    records = [run(spec).record for spec in specs]
+    same = {"optimizer_id": records[0].optimizer_id, "problem": "bbob/f2"}
+    records += [
+        record("random", {1: 5.0, 4: 0.0}, **same),
+        record("random", {2: 3.0}, seed=1, status="timeout", evaluations=3, **same),
+        record("random", None, seed=2, evaluations=0, **same),
+    ]
+    store = save(tmp_path / "ours", records)
+    assert main(["export", f"store={store}", "format=coco", f"out={tmp_path / 'exdata'}"]) == 0
+    return lowbudget.load(store)
+
+
+def test_cocopp_computes_our_figures_from_the_export(exported, tmp_path):
+    code = """
+import json, numpy as np
+found = {}
+for data in cocopp.load("exdata/random"):
+    targets = cocopp.testbedsettings.current_testbed.pprldmany_target_values((data.funcId, data.dim))
+    evals = np.array(data.detEvals(targets))
+    found[f"bbob/f{data.funcId}"] = [[np.mean(evals <= n) for n in (3, 20)], list(data.detERT([10, 1, 0.1]))]
+json.dump(found, open("found.json", "w"))
+"""
+    subprocess.run(cocopp_command(code), cwd=tmp_path, check=True, timeout=120)
+    theirs = json.loads((tmp_path / "found.json").read_text())
+    assert theirs.keys() == set(exported["problem"])
+    for problem, runs in exported.groupby("problem"):
+        assert analysis.ecdf(runs, at=[3, 20])["share"].tolist() == pytest.approx(theirs[problem][0])
+        assert analysis.ert(runs, [10, 1, 0.1])["ert"].tolist() == pytest.approx(theirs[problem][1])
+
+
+def test_an_export_comes_back_with_the_same_curves(exported, tmp_path):
+    columns = ["problem", "seed", "improved_at", "improved_to"]
+    assert imported(tmp_path, tmp_path / "exdata")[columns].equals(exported[columns])
