@@ -18,10 +18,11 @@ from lowbudget.core.processes import ProcessGroup, worker_environment
 
 T = TypeVar("T")
 
-# Importing wandb takes a quarter less time with the garbage collector off.
+# This halves the time to a first run. wandb imports NumPy and pandas if it can, and needs neither.
 _BOOTSTRAP = """
 import gc, sys
 gc.disable()
+sys.modules["numpy"] = sys.modules["pandas"] = None
 descriptor, sys.path[:], sys.argv[1:] = int(sys.argv[1]), sys.argv[2:], []
 from lowbudget.tracking.process.serving import serve
 gc.freeze()

@@ -1,6 +1,7 @@
 """A set of runs as one W&B run of tables and charts. Every number comes from `analysis`."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,12 +16,13 @@ from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.tables import runs_table
 from lowbudget.tracking import figures
-from lowbudget.tracking.messages import Content, Lines, Media, Section, Table
+from lowbudget.tracking.messages import Content, Figure, Lines, Media, Section, Table
 from lowbudget.tracking.privacy import Names, error_type
 from lowbudget.tracking.runs import RESULTS, SETTINGS
 
 MAX_ROWS = 10_000
 """W&B drops the rows of a table beyond these."""
+_MAX_KEY = 80
 _ROOM = {"figures": 12, "ecdf": 12, "loss": 4, "convergence": 6}  # each chart is a file, and a panel to load
 
 
@@ -74,7 +76,7 @@ class Comparison:
         sentences = [self._public(sentence) for sentence in (*verdict.evidence, *verdict.caveats)]
         suite = [other.runs for other in studies if other.suite == study.suite]
         by_budget = len(suite) > 1 and suite[0] is study.runs
-        offers: dict[str, tuple[int, Iterator[Media]]] = {
+        offers: dict[str, tuple[int, Iterator[Lines | Figure]]] = {
             "figures": (3 * (len(rates) > 1), self._figures(title, verdict, rates)),
             "ecdf": (study.runs["dim"].nunique() * study.bbob, self._ecdfs(study)),
             "loss": (by_budget and len(_problems(study.runs)), self._losses(study, suite)),
@@ -86,31 +88,32 @@ class Comparison:
             left_out += count - shown
             for chart in islice(charts, shown):
                 self._used[kind] += 1
-                media[f"{kind}/{self._used[kind]}"] = chart
+                words = "_".join(re.findall("[a-z0-9]+", chart.title.lower()))[:_MAX_KEY]
+                media[f"{kind}/{self._used[kind]:02}_{words}"] = chart
         if left_out:
-            sentences.append(f"`lowbudget report` has {counted(left_out, 'more chart')} of this study.")
+            sentences.append(f"The local report has {counted(left_out, 'more chart')} of this study.")
         return Section(title, self._public(verdict.headline), sentences, media)
 
-    def _figures(self, title: str, verdict: Verdict, rates: pd.DataFrame) -> Iterator[Media]:
+    def _figures(self, title: str, verdict: Verdict, rates: pd.DataFrame) -> Iterator[Figure]:
         yield figures.ranking(verdict, title, self._public)
         yield figures.winning_rates(rates, title, self._public)
         yield figures.cost(verdict, title, self._public)
 
-    def _ecdfs(self, study: Study) -> Iterator[Media]:
+    def _ecdfs(self, study: Study) -> Iterator[Lines]:
         for dim, part in analysis.ecdf(study.runs).groupby("dim"):
             title = f"Share of targets reached: {study.title}, {dim}-D"
             title += "" if part["complete"].all() else " (not every optimizer has every function)"
             part = part.assign(log10_evaluations_per_dim=np.log10(part["evaluations"] / part["dim"]))
             yield self._lines(title, part, "log10_evaluations_per_dim", "share")
 
-    def _losses(self, study: Study, suite: list[pd.DataFrame]) -> Iterator[Media]:
+    def _losses(self, study: Study, suite: list[pd.DataFrame]) -> Iterator[Lines]:
         table = analysis.loss_by_budget(pd.concat(suite))
         for problem, dim in _problems(study.runs):
             part = table[(table["problem"] == problem) & (table["dim"] == dim)]
             title = f"Mean loss by budget: {problem}, {dim}-D"
             yield self._lines(title, part, "budget", "loss", logarithmic=study.bbob)
 
-    def _convergence(self, study: Study) -> Iterator[Media]:
+    def _convergence(self, study: Study) -> Iterator[Lines]:
         runs = study.runs
         for problem, dim in _problems(runs):
             part = analysis.convergence(runs[(runs["problem"] == problem) & (runs["dim"] == dim)])

@@ -1,5 +1,6 @@
 """Which W&B runs a set of sweeps amounts to. Planning them is cheap, and imports nothing heavy."""
 
+import gc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,7 +60,12 @@ class ComparisonCopy(Copy):
 
     @cached_property
     def comparison(self) -> "Comparison":
-        from lowbudget.tracking.comparison import Comparison
+        gc.disable()  # it would walk the heap again and again while pandas and SciPy are imported
+        try:
+            from lowbudget.tracking.comparison import Comparison
+        finally:
+            gc.freeze()
+            gc.enable()
 
         name = f"comparison of {counted(len(self.records), 'run')} ({self.key})"
         return Comparison(name, self.records, Names(self.records, self.contents))

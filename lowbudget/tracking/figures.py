@@ -21,7 +21,7 @@ def ranking(verdict: Verdict, title: str, public: Public) -> Figure:
     trace = _dots(table, "x") | {"y": list(range(len(names)))}
     note = "" if table["complete"].all() else "<br>* not run on all problems"
     axes = {"xaxis": _score_axis(verdict, note), "yaxis": _name_axis(names) | {"autorange": "reversed"}}
-    return Figure(trace, _titled("Ranking", title) | axes)
+    return _figure("Ranking", title, trace, axes)
 
 
 def cost(verdict: Verdict, title: str, public: Public) -> Figure:
@@ -34,7 +34,7 @@ def cost(verdict: Verdict, title: str, public: Public) -> Figure:
         "cliponaxis": False,
     }
     seconds = {"type": "log", "title": {"text": "thinking time per run (seconds)"}, "exponentformat": "power"}
-    return Figure(trace, _titled("Cost", title) | {"xaxis": seconds, "yaxis": _score_axis(verdict)})
+    return _figure("Cost", title, trace, {"xaxis": seconds, "yaxis": _score_axis(verdict)})
 
 
 def winning_rates(rates: pd.DataFrame, title: str, public: Public) -> Figure:
@@ -51,7 +51,7 @@ def winning_rates(rates: pd.DataFrame, title: str, public: Public) -> Figure:
         "showscale": False,
     }
     axes = {"xaxis": axis, "yaxis": axis | {"autorange": "reversed"}}
-    return Figure(trace, _titled("How often the row beats the column (%)", title) | axes)
+    return _figure("How often the row beats the column (%)", title, trace, axes)
 
 
 def _dots(table: pd.DataFrame, axis: str) -> dict[str, Any]:
@@ -74,8 +74,9 @@ def _name_axis(names: list[str]) -> dict[str, Any]:
     return {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True, "zeroline": False}
 
 
-def _titled(what: str, study: str) -> dict[str, Any]:
-    return {"title": {"text": f"{what}<br>{_plain(study)}", "font": {"size": 14}}}
+def _figure(what: str, study: str, trace: dict[str, Any], axes: dict[str, Any]) -> Figure:
+    title = {"text": f"{what}<br>{_plain(study)}", "font": {"size": 14}}
+    return Figure(f"{what}: {study}", trace, axes | {"title": title})
 
 
 def _labels(table: pd.DataFrame, public: Public) -> list[str]:

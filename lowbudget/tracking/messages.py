@@ -25,6 +25,7 @@ class Lines(NamedTuple):
 class Figure(NamedTuple):
     """A Plotly figure."""
 
+    title: str
     trace: dict[str, Any]
     layout: dict[str, Any]
 

@@ -1,7 +1,6 @@
 """Offline W&B runs, in the store's folder `wandb`. A run's folder is moved there only once it is whole."""
 
 import shutil
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -12,15 +11,16 @@ from lowbudget.tracking.messages import Project
 from lowbudget.tracking.options import Options
 
 _TIMEOUT = 120.0  # no server is involved, so this only ends a client that hangs
+_AT_ONCE = 2
 
 
 def missing(copies: Iterable[Copy], store: Store) -> list[Copy]:
-    folders = _folders(store)
-    return [copy for copy in copies if not any(_is_of(folder, copy) for folder in folders[copy.key])]
+    """A folder's name is offline-run-TIME-ID-STAMP."""
+    logged = {folder.name.split("-", 3)[3] for folder in (store.root / "wandb").glob("offline-run-*-*")}
+    return [copy for copy in copies if f"{copy.wandb_id}-{copy.stamp}" not in logged]
 
 
 def log(copies: Sequence[Copy], store: Store, options: Options) -> None:
-    earlier = _folders(store)
     with client(store.root / "wandb", online=False, timeout=_TIMEOUT) as wandb:
         first = copies[0].content()  # while the client starts: a comparison comes first, and is slow
         wandb.call("start", str(wandb.scratch), Project(options.entity, options.project or DEFAULT_PROJECT))
@@ -28,22 +28,12 @@ def log(copies: Sequence[Copy], store: Store, options: Options) -> None:
             (copy, (copy.wandb_id, first if copy is copies[0] else copy.content(), copy.labels, False))
             for copy in copies
         )
-        for copy, made in wandb.map("log", calls):
-            folder = Path(made)
-            for private in ("logs", "tmp"):  # W&B's debug logs are full of paths
-                shutil.rmtree(folder / private, ignore_errors=True)
-            folder.rename(store.root / "wandb" / f"{folder.name}-{copy.stamp}")
-            for superseded in earlier[copy.key]:
-                shutil.rmtree(superseded, ignore_errors=True)
+        for copy, made in wandb.map("log", calls, _AT_ONCE):
+            _keep(Path(made), copy, store)
 
 
-def _folders(store: Store) -> dict[str, list[Path]]:
-    """By key. A folder's name is offline-run-TIME-KEY-HASH-STAMP."""
-    found = defaultdict(list)
-    for folder in (store.root / "wandb").glob("offline-run-*-*-*-*"):
-        found["-".join(folder.name.split("-")[3:-2])].append(folder)
-    return found
-
-
-def _is_of(folder: Path, copy: Copy) -> bool:
-    return folder.name.endswith(f"-{copy.stamp}")
+def _keep(made: Path, copy: Copy, store: Store) -> None:
+    superseded = (store.root / "wandb").glob(f"offline-run-*-{copy.key}-*")
+    for folder in (made / "logs", made / "tmp", *superseded):  # W&B's debug logs are full of paths
+        shutil.rmtree(folder, ignore_errors=True)
+    made.rename(store.root / "wandb" / f"{made.name}-{copy.stamp}")

@@ -49,7 +49,8 @@ class Upload:
             ledger.supersede(copy.key)
         missing = [copy for copy in wanted if not ledger.has(copy)]
         where = f"{self._project.entity}/{self._project.name}"
-        self._say(f"W&B: {where} has {len(wanted) - len(missing):,} of {counted(len(wanted), 'run')}.")
+        there = f"{len(wanted) - len(missing):,} already in {where}"
+        self._say(f"{counted(len(wanted), 'W&B run')}: {there}, {len(missing):,} to send.")
         self._log(missing)
 
     def shared_records(self, sweeps: Sequence[Sweep], contents: Contents) -> list[Record]:

@@ -12,7 +12,7 @@ from lowbudget.store.runs import Contents
 
 HIDDEN = "(hidden)"
 
-_WORD = re.compile(r"[\w.+-]{0,30}")  # too short for a usual API key
+_WORD = re.compile(r"[A-Za-z_]+|[\w.+-]{0,30}")  # a usual API key is longer, and has digits
 _SECRET = re.compile(
     r"(?<![a-z])(api_?)?(auth|credentials?|key|pass|passwd|password|secret|token)(?![a-z])", re.I
 )
@@ -68,6 +68,8 @@ def _name(name: str, config: Any) -> str:
     for key in [key for key, value in public_options(config).items() if value == HIDDEN]:
         if hidden := re.search(rf"[(,]{re.escape(key)}=", short):
             short = f"{short[: hidden.start() + 1]}...)"
+        elif isinstance(config[key], str) and key != "command":
+            short = short.replace(config[key], "...")
     return name if short == name else f"{short} #{digest(name)[:6]}"
 
 
@@ -76,7 +78,7 @@ def _has_private_parts(config: Any) -> bool:
 
 
 def _is_public(key: str, value: Any) -> bool:
-    if value is None or value == []:
+    if value is None or value == [] or key == "env_id":
         return True
     if key in _LOCAL or (_SECRET.search(key) and not isinstance(value, bool)):
         return False

@@ -1,4 +1,4 @@
-"""A stand-in for W&B's server, on loopback. It shows what the real client sends, and keeps it as W&B would."""
+"""A stand-in for W&B's server, on loopback. It keeps what the real client sends."""
 
 import gzip
 import json

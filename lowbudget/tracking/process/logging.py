@@ -1,6 +1,7 @@
 """One W&B run from its `Content`. Logging it again under the same id adds only what is missing."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ _RESULTS_ONLY: dict[str, Any] = {
     "x_disable_viewer": True,
     "x_save_requirements": False,
 }
-_UPLOADERS = ("filestream", "runfiles", "filetransfer")
+_CARRIERS = ("writer", "filestream", "runfiles", "file transfer")  # the parts of W&B that can lose data
 
 
 def start(folder: str, project: Project) -> None:
@@ -37,6 +38,7 @@ def start(folder: str, project: Project) -> None:
 
 def log(run_id: str, content: Content, labels: Labels, online: bool) -> str:
     """Returns the run's folder."""
+    os.chdir(wandb.setup().settings.root_dir)  # W&B would add a config-defaults.yaml of the user's folder
     run = wandb.init(
         id=run_id,
         name=content.name,
@@ -45,47 +47,55 @@ def log(run_id: str, content: Content, labels: Labels, online: bool) -> str:
         group=labels.group,
         tags=labels.tags or None,
         resume="allow" if online else None,
+        settings={"backup_sync_dir_fn": lambda _: None},  # makes `finish` wait until the run is on disk
     )
-    if content.history:
-        run.define_metric("evaluations", hidden=True)
-        for metric in content.history[0].keys() - {"evaluations"}:
-            run.define_metric(metric, step_metric="evaluations")
-    for row in content.history:
-        run.log(row, step=int(row["evaluations"]))  # a resumed run drops the steps that it already has
-    media = {key: _converted(run, key, item) for key, item in content.media.items()}
-    if media:
-        run.log(media, step=0, commit=True)
-    # If that step was dropped, the summary would lack the media.
-    files = dict(
-        (item.spec.table_key, item.table) if hasattr(item, "spec") else (key, item)
-        for key, item in media.items()
-    )
-    run.summary.update(content.summary | files)
+    _log_curve(run, content.history)
+    run.summary.update(content.summary | _log_media(run, content.media))
     settings = run.settings
     run.finish(exit_code=int(content.failed))
-    if online:
-        _require_uploaded(Path(settings.log_internal))
+    _require_whole(Path(settings.log_internal))
     return settings.sync_dir
+
+
+def _log_curve(run: wandb.Run, history: list[dict[str, float]]) -> None:
+    """Steps are explicit, since a resumed run drops those that it already has."""
+    for metric in history[0] if history else ():
+        is_axis = metric == "evaluations"
+        run.define_metric(metric, step_metric=None if is_axis else "evaluations", hidden=is_axis)
+    for row in history:
+        run.log(row, step=int(row["evaluations"]), commit=True)
+
+
+def _log_media(run: wandb.Run, media: dict[str, Media]) -> dict[str, Any]:
+    """Returns what the summary must hold of them, also if this step is dropped."""
+    logged = {key: _converted(run, key, item) for key, item in media.items()}
+    if logged:
+        run.log(logged, step=0, commit=True)
+    return dict(
+        (f"{key}_table", item.table) if isinstance(media[key], Lines) else (key, item)
+        for key, item in logged.items()
+    )
 
 
 def _converted(run: wandb.Run, key: str, item: Media) -> Any:
     match item:
         case Table(columns, rows):
-            table = wandb.Table(columns=list(columns))
+            table: Any = wandb.Table(columns=list(columns))
             table.data = rows  # the constructor's check of each cell is slow, and serves only artifacts
             table.bind_to_run(run, key, 0)  # a bound table is a file of the run, with no artifact beside it
             return table
         case Lines(title, table, x, y):
             return wandb.plot.line(_converted(run, f"{key}_table", table), x, y, "optimizer", title)
-        case Figure(trace, layout):
+        case Figure(_, trace, layout):
             from plotly import graph_objects
 
             # Validating would take longer than all else.
             return wandb.Plotly(graph_objects.Figure([trace], layout | {"template": {}}, _validate=False))
 
 
-def _require_uploaded(log_file: Path) -> None:
-    """When the server refuses a part of a run, `finish` returns as usual, and only this log tells."""
-    for entry in map(json.loads, log_file.read_text().splitlines()):
-        if entry["level"] == "ERROR" and entry["msg"].startswith(_UPLOADERS):
-            raise wandb.Error(f"the server refused a part of a run ({entry['msg']})")
+def _require_whole(log_file: Path) -> None:
+    """When a server or a disk refuses a part of a run, `finish` returns as usual. Only this log tells."""
+    log_file.with_name("room").write_bytes(b"0")  # on a full disk, not even the log would
+    for entry in map(json.loads, log_file.read_text("utf-8").split("\n")[:-1]):  # it is still being written
+        if entry["level"].startswith("ERROR") and entry["msg"].startswith(_CARRIERS):
+            raise wandb.Error(f"a part of a run was refused ({entry['msg']})")

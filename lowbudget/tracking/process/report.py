@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import wandb
-import wandb_workspaces.reports.v2 as wr
+from wandb_workspaces.reports.v2 import interface as wr
 
 from lowbudget.tracking.messages import Cell, Figure, Lines, Media, Outline, Project
 
@@ -16,7 +16,7 @@ def save(project: Project, outline: Outline, known_id: str | None) -> tuple[str,
     """Create the Report or update it. Returns its id and its address."""
     report = wr.Report(
         project=project.name,
-        entity=project.entity,
+        entity=str(project.entity),
         title=_TITLE,
         description=outline.description,
         blocks=list(_blocks(outline)),

@@ -4,6 +4,7 @@ import os
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -54,4 +55,9 @@ def _leave() -> None:
         with suppress(psutil.Error):
             helper.kill()
             os.waitpid(helper.pid, 0)
+    # The helper's socket is in /tmp, and not in the store, if the store's path is too long for one.
+    if socket := os.environ.get("WANDB_SERVICE", "").partition("-unix-")[2]:
+        with suppress(OSError):
+            Path(socket).unlink()
+            Path(socket).parent.rmdir()
     os._exit(0)

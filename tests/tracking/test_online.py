@@ -1,0 +1,237 @@
+import json
+import shutil
+import threading
+import time
+
+import msgspec
+import pytest
+
+import lowbudget
+from lowbudget.cli import tracked
+from lowbudget.cli.commands import sync
+from lowbudget.core import catalog
+from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.store.runs import Store
+from lowbudget.tracking.options import Options
+from tests.sweeping import start, until, write
+from tests.tracking.recorded import SMALL, stored_sweep, strays
+from tests.tracking.server import KEY
+
+
+@pytest.fixture
+def store(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    return Store(tmp_path / "outputs")
+
+
+def log(sweep, store, **keys):
+    tracked.log(sweep, store, store.read(), Options.of(catalog.read("wandb", "offline") | keys))
+
+
+def synced(*keys):
+    assert sync.run(["wandb.project=p", *keys]) == 0
+
+
+def assert_one_whole_copy(server, store, comparisons=1):
+    runs = lowbudget.load(store.root).set_index("run_id")
+    assert sorted(run.config["run_id"] for run in server.of_type("run")) == sorted(runs.index)
+    for copy in server.of_type("run"):
+        run = runs.loc[copy.config["run_id"]]
+        assert [row["evaluations"] for row in copy.history] == list(range(1, run["evaluations"] + 1))
+        assert copy.exit_code == int(run["status"] != "done")
+        assert copy.summary["optimizer_seconds"] == run["optimizer_seconds"]
+    assert len(server.of_type("comparison")) == comparisons
+    assert max(len(each.table("runs")) for each in server.of_type("comparison")) == len(runs)
+    assert len(server.reports) == 1
+
+
+def grids(server):
+    """The Report's panels, each with the runs that its filter chooses."""
+    (report,) = server.reports.values()
+    for block in json.loads(report["spec"])["blocks"]:
+        if block["type"] == "panel-grid":
+            (runs,) = block["metadata"]["runSets"]
+            (choice,) = runs["filters"]["filters"]
+            assert (choice["key"], choice["op"]) == ({"section": "run", "name": "name"}, "IN")
+            for panel in block["metadata"]["panelBankSectionConfig"]["panels"]:
+                yield panel, [server.runs[run_id] for run_id in choice["value"]]
+
+
+def test_an_online_sweep_reaches_a_self_hosted_server_with_a_saved_login(cli, monkeypatch, server, store):
+    monkeypatch.delenv("WANDB_API_KEY")
+    write(store.root.parent, "HOME/.netrc", f"machine {server.url[7:]}\nlogin user\npassword {KEY}\n")
+    labels = ["wandb.entity=team", "wandb.group=g", "wandb.tags=a,b"]
+    done = cli(*SMALL, "seed=0,1", "wandb.project=p", *labels)
+    assert done.stderr == ""
+    assert f"W&B Report: {server.url}/team/p/reports/" in done.stdout
+    assert_one_whole_copy(server, store)
+    for run in server.runs.values():
+        assert [run.fields[key] for key in ("entity", "project", "groupName", "tags")] == [
+            "team",
+            "p",
+            "g",
+            ["a", "b"],
+        ]
+    assert not strays(store.root.parent)
+
+
+@pytest.mark.full
+def test_a_launchers_tasks_never_connect(cli, server, store):
+    stored_by_then = set()
+    server.trouble = lambda _: stored_by_then.add(len(store.read().records))
+    cli(*SMALL, "seed=range(3)", "hydra/launcher=submitit_local", "wandb.project=p")
+    assert stored_by_then == {3}
+    assert_one_whole_copy(server, store)
+
+
+def test_every_name_in_the_report_is_one_that_the_runs_log(server, store):
+    stored_sweep(store.root, budgets=(6, 12))
+    synced()
+    kinds = set()
+    for panel, runs in grids(server):
+        config = panel["config"]
+        kinds.add(panel["viewType"])
+        for run in runs:
+            match panel["viewType"]:
+                case "Run History Line Plot":
+                    assert {config["xAxis"], *config["metrics"]} <= run.history[-1].keys()
+                    assert config["groupBy"] == "optimizer.value"
+                    assert run.config["optimizer"] in ("random", "centre")
+                case "Vega2":
+                    (query,) = config["userQuery"]["queryFields"]
+                    (key,) = (field["args"][0]["value"] for field in query["fields"] if field.get("args"))
+                    assert set(config["fieldSettings"].values()) <= run.table(key)[0].keys()
+                    own = run.config["_wandb"]["visualize"][key.removesuffix("_table")]["panel_config"]
+                    assert own["panelDefId"] == config["panelDefId"]
+                case "Media Browser":
+                    assert run.media(*config["mediaKeys"])["data"]
+                case _:
+                    assert run.table(config["panel2Config"]["exp"]["fromOp"]["inputs"]["key"]["val"])
+    assert kinds == {"Run History Line Plot", "Vega2", "Media Browser", "Weave"}
+    (report,) = server.reports.values()
+    assert "No verdict yet" in report["spec"]
+
+
+def test_repeating_sync_duplicates_nothing_even_without_its_notes(capsys, server, store):
+    log(stored_sweep(store.root), store, group="first", tags=["t"])
+    synced()
+    assert {(run.fields["groupName"], *run.fields["tags"]) for run in server.runs.values()} == {
+        ("first", "t")
+    }
+    server.operations.clear()
+    synced()
+    assert "5 already in me/p, 0 to send" in capsys.readouterr().out
+    assert "UpsertBucket" not in server.operations
+    assert "upsertView" in server.operations
+    shutil.rmtree(store.root / "wandb")
+    synced()
+    assert_one_whole_copy(server, store)
+
+
+def test_later_results_supersede_earlier_ones(server, store):
+    stored_sweep(store.root, optimizers=["random"])
+    result = store.read().result(next(iter(store.read().records)))
+    failed = msgspec.structs.replace(result.record, status="failed", finished=time.time())
+    store.add([msgspec.structs.replace(result, record=failed)])
+    synced()
+    assert_one_whole_copy(server, store)
+    stored_sweep(store.root, optimizers=["random"])  # one run is retried, and one forced
+    synced()
+    assert_one_whole_copy(server, store)
+    assert len(server.deleted) == 2  # the failed run and the comparison
+
+
+def test_force_sends_deleted_runs_under_new_ids(server, store):
+    stored_sweep(store.root, optimizers=["random"], seeds=[0])
+    synced()
+    server.deleted |= server.runs.keys()
+    server.runs.clear()
+    server.reports.clear()
+    synced("force=true")
+    assert_one_whole_copy(server, store)
+
+
+def test_a_sweep_sends_no_other_results_and_the_report_covers_all_that_were_sent(server, store):
+    stored_sweep(store.root, functions=[24])
+    log(stored_sweep(store.root, optimizers=["random"]), store, project="p")
+    log(stored_sweep(store.root, optimizers=["centre"]), store, project="p", max_runs=1)
+    assert b"f24" not in b"".join(server.received)
+    assert len(server.of_type("run")) == 2
+    ((comparison_id,),) = {tuple(run.id for run in runs) for _, runs in grids(server)}
+    assert {row["optimizer"] for row in server.runs[comparison_id].table("ranking")} == {"random", "centre"}
+
+
+def test_sync_goes_on_after_a_kill(server, store):
+    stored_sweep(store.root, seeds=range(5))
+    arrived, killed = threading.Event(), threading.Event()
+
+    def stall(operation):
+        if operation == "upload" and server.operations.count("upload") > 12:
+            arrived.set()
+            killed.wait()
+            return 503
+        return None
+
+    server.trouble = stall
+    process = start(store.root.parent, "sync", "wandb.project=p")
+    until(arrived.is_set)
+    process.kill()
+    process.communicate()
+    until(lambda: not strays(store.root.parent), seconds=30)
+    assert not any(KEY.encode() in path.read_bytes() for path in store.root.rglob("*") if path.is_file())
+    killed.set()
+    server.trouble = lambda _: None
+    synced()
+    assert_one_whole_copy(server, store)
+
+
+@pytest.mark.parametrize(
+    ("refused", "status"),
+    [
+        ("stream", 429),
+        ("stream", 400),
+        ("upload", 403),
+        pytest.param("Viewer", 500, marks=pytest.mark.full),
+        pytest.param("UpsertBucket", 429, marks=pytest.mark.full),
+        pytest.param("CreateRunFiles", 400, marks=pytest.mark.full),
+        pytest.param("upsertView", 500, marks=pytest.mark.full),
+    ],
+)
+def test_a_failing_server_costs_one_warning_and_sync_mends_it(capfd, server, store, refused, status):
+    server.trouble = lambda operation: status if operation == refused else None
+    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=6)
+    (warning,) = capfd.readouterr().err.splitlines()
+    assert "lowbudget sync wandb.project=p" in warning
+    assert refused in server.operations
+    server.trouble = lambda _: None
+    synced()
+    assert_one_whole_copy(server, store)
+
+
+def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, store):
+    server.stop()
+    (warning,) = cli(*SMALL, "wandb.project=p", "wandb.timeout=2").stderr.splitlines()
+    assert "The store is complete" in warning
+    with pytest.raises(LowBudgetError, match="Repeat the command"):
+        synced("wandb.timeout=1")
+    assert not strays(store.root.parent)
+
+
+def test_a_slow_server_cannot_hold_a_sweep_up(capfd, server, store):
+    server.trouble = lambda operation: time.sleep(60 * (operation == "UpsertBucket"))
+    log(stored_sweep(store.root), store, project="p", timeout=2)
+    assert "wandb.timeout=2 seconds" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ([], "wandb.project is missing"),
+        (["wandb.project=a/b"], "not allow '/'"),
+        (["wandb.project=p"], "no store"),
+    ],
+)
+def test_a_wrong_sync_is_refused(server, store, keys, message):
+    with pytest.raises(UsageError, match=message):
+        sync.run(keys)
+    assert not server.operations
