@@ -6,6 +6,6 @@ about:
   paper: ax, AX
   reference: Bakshy et al. 2018
   note: "The paper called ax.optimize, which is gone; these are the defaults of today's Client, which begin at the centre."
-  seconds: null
+  seconds: 8.0e-1
 n_init: 5 # Points before the first model.
 centre: true # Whether the first of them is the centre.

@@ -5,4 +5,4 @@ about:
   start: The centre; plausible range 4 each way in a box, 2 without one
   paper: null
   reference: Acerbi and Ma 2017
-  seconds: null
+  seconds: 8.0e-3

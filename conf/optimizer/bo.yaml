@@ -5,5 +5,5 @@ about:
   start: sqrt(budget) uniform points; Cauchy without a box
   paper: BO
   reference: Snoek, Larochelle and Adams 2012
-  seconds: null
+  seconds: 3.0e-1
 algorithm: BO

@@ -6,5 +6,5 @@ about:
   paper: hyperopt, HyperOpt
   reference: Bergstra, Yamins and Cox 2013
   note: "The paper's Gym runs went through nevergrad's wrapper; we call hyperopt itself on every problem."
-  seconds: null
+  seconds: 7.0e-3
 n_init: 20 # Points before the first model.

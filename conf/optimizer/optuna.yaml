@@ -6,6 +6,6 @@ about:
   paper: optuna
   reference: Akiba et al. 2019
   note: "It models each variable alone, which we infer was Optuna's default for the paper; optimizer.multivariate=true is today's."
-  seconds: null
+  seconds: 8.0e-3
 n_init: 10 # Points before the first model.
 multivariate: false # Whether the variables are modelled together.

@@ -5,5 +5,5 @@ about:
   start: 10 uniform points; Cauchy without a box
   paper: null
   reference: Akiba et al. 2019
-  seconds: null
+  seconds: 6.0e-2
 n_init: 10 # Points before the first model.

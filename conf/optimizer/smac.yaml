@@ -6,6 +6,6 @@ about:
   paper: SMAC
   reference: Lindauer et al. 2022
   note: "The paper ran the hyperparameter facade under this name too; for that, use smac2."
-  seconds: null
+  seconds: 1.0e+0
 facade: BlackBoxFacade
 retrain_after: 1 # Evaluations for each fit of the model.

@@ -6,6 +6,6 @@ about:
   paper: SMAC2
   reference: Lindauer et al. 2022
   note: "The paper ran SMAC 1, which we infer refitted at every step; SMAC 2 does so after 8 unless optimizer.retrain_after=1."
-  seconds: null
+  seconds: 2.0e-1
 facade: HyperparameterOptimizationFacade
 retrain_after: 8 # Evaluations for each fit of the model.

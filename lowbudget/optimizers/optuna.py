@@ -49,7 +49,7 @@ class OptunaGp(Optimizer):
         return (
             Library("optuna", ("optuna._gp.optim_mixed", "scipy.optimize", "scipy.stats"), "optuna-gp"),
             Library("torch", ("torch",), "optuna-gp"),
-            Library("greenlet", (), "optuna-gp"),
+            Library("greenlet", ("greenlet",), "optuna-gp"),
         )
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:

@@ -1,0 +1,63 @@
+"""Every file of conf/optimizer/ as a test case, so that a new optimizer is tested without a new test."""
+
+import numpy as np
+import pytest
+
+import lowbudget
+from lowbudget.core import catalog
+from lowbudget.core.component import Optimizer
+from lowbudget.core.options import build
+
+NAMES = catalog.names("optimizer")
+
+# Values for what a file leaves to the user.
+OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad": {"algorithm": "TwoPointsDE"}}
+
+# An optimizer is costly if it thinks for longer than this, going by `about.seconds`.
+COSTLY_SECONDS = 0.04
+# The least budgets that give each costly optimizer's model a step or two.
+SHORT_BUDGETS = {"ax": 7, "bo": 6, "optuna_gp": 12, "smac": 3, "smac2": 6}
+
+
+def search(objective, rng):
+    """A user's optimizer: the (1+1) strategy."""
+    x, step = objective.x0, 2.0
+    best = objective(x)
+    while objective.remaining:
+        point = np.clip(x + step * rng.standard_normal(objective.dim), objective.lower, objective.upper)
+        value = objective(point)
+        x, best, step = (point, value, step * 2) if value < best else (x, best, step * 2**-0.25)
+
+
+def component(name):
+    """The optimizer, whether or not its libraries are installed."""
+    return build(Optimizer, "optimizer", catalog.read("optimizer", name) | OPTIONS.get(name, {}))
+
+
+def missing_libraries(name):
+    return [library.name for library in component(name).libraries if library.version is None]
+
+
+def is_costly(name):
+    return (catalog.read("optimizer", name)["about"]["seconds"] or 0) > COSTLY_SECONDS
+
+
+def budget_for(name, usual=60):
+    """`usual` is past every initial design and population."""
+    return SHORT_BUDGETS.get(name, usual)
+
+
+def every_optimizer(*, costly_too=False, names=NAMES):
+    """Parametrizes `name`. The costly ones are left to `make test-full`, unless `costly_too`."""
+
+    def case(name):
+        missing = missing_libraries(name)
+        marks = [pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")]
+        return pytest.param(name, marks=marks + [pytest.mark.full] * (is_costly(name) and not costly_too))
+
+    return pytest.mark.parametrize("name", [case(name) for name in names])
+
+
+def minimize(name, function, *bounds, **keys):
+    keys.setdefault("budget", budget_for(name))
+    return lowbudget.minimize(function, *bounds, optimizer=name, options=OPTIONS.get(name), **keys)

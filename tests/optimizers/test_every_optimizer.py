@@ -1,0 +1,181 @@
+"""One contract, for every file in conf/optimizer/."""
+
+import logging
+import math
+import os
+import pickle
+import random
+import sys
+import tempfile
+import threading
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.execution import contract
+from lowbudget.execution.run import run
+from lowbudget.execution.search import STOPPED_EARLY, prepare
+from tests.optimizers.shipped import OPTIONS, budget_for, component, every_optimizer, is_costly, minimize
+
+BOX = [(-5, 5)] * 2
+CENTRE = "Searches beyond the centre"
+# What `check` rightly says of these, as the docs do.
+KNOWN = {
+    "centre": [(CENTRE, "fault")],
+    "qorandomsearch": [(CENTRE, "fault")],
+    "sdiagonalcma": [(CENTRE, "fault")],
+    "newuoa": [("Takes any problem", "limit")],
+}
+
+
+def sphere(x):
+    return float(np.sum((x - 1.0) ** 2))
+
+
+class Counted:
+    """The sphere, except on the calls (counted from 1) or in the half-space that it is told to spoil."""
+
+    def __init__(self, on_calls=(), in_half=sphere):
+        self.calls, self._on_calls, self._in_half = 0, dict(on_calls), in_half
+
+    def __call__(self, x):
+        self.calls += 1
+        return self._on_calls.get(self.calls, self._in_half if x[0] > 0 else sphere)(x)
+
+
+@every_optimizer()
+def test_check_finds_nothing(name):
+    if is_costly(name):
+        # A few evaluations cannot show where it searches. The test after this one does.
+        exam = contract.Examination(component(name), budget_for(name))
+        moot = (contract.minimizes, contract.searches_beyond_the_centre)
+        results = [(title, list(rule(exam))) for title, rule in contract.RULES.items() if rule not in moot]
+    else:
+        results = list(contract.examine(component(name)))
+    assert [(title, one.kind) for title, found in results for one in found] == KNOWN.get(name, []), results
+
+
+@every_optimizer(names=["ax", "bo", "optuna_gp", "smac", "smac2"])
+def test_a_costly_model_leads_down_a_slope(name):
+    result = minimize(name, lambda x: x[0] + x[1], BOX, budget=40 if name == "smac2" else 14)
+    assert np.median(result.ys[-4:]) < -5
+    assert result.fun < -8
+
+
+@pytest.mark.parametrize("budget", [1, 5, 23])
+@every_optimizer()
+def test_the_budget_is_exact_in_ten_dimensions(name, budget):
+    function, budget = Counted(), min(budget, budget_for(name))
+    result = minimize(name, function, [(-5, 5)] * 10, budget=budget)
+    assert (function.calls, result.nfev, result.success) == (budget, budget, True)
+
+
+@every_optimizer(costly_too=True)
+def test_nan_never_becomes_the_best(name):
+    function = Counted({1: lambda x: math.nan, 5: lambda x: math.nan})
+    result = minimize(name, function, BOX, budget=budget_for(name) + 2)
+    assert function.calls == budget_for(name) + 2
+    assert np.flatnonzero(np.isnan(result.ys)).tolist() == [0, 4]
+    assert result.fun == np.nanmin(result.ys) == sphere(result.x)
+
+
+@pytest.mark.parametrize("bad", [math.inf, -math.inf, None, 1e300])
+@every_optimizer()
+def test_a_spoilt_half_of_the_box_does_not_end_the_run(name, bad):
+    function = Counted({1: lambda x: 1 / 0, 2: sphere}, in_half=lambda x: bad)
+    result = minimize(name, function, BOX, budget=budget_for(name) + 1)
+    assert function.calls == budget_for(name) + 1
+    assert result.fun == sphere(result.x)
+
+
+@every_optimizer()
+def test_ties_do_not_crash_it(name):
+    trial = contract.Examination(component(name), budget_for(name)).run(lambda x, _: float(x[0] > 1))
+    assert (trial.error, trial.crash, trial.trace.count) == ("", None, budget_for(name))
+
+
+@every_optimizer()
+def test_twelve_variables_keep_their_order(name):
+    lower, weights = np.arange(12.0), np.arange(1.0, 13)
+    result = minimize(name, lambda x: x @ weights, [(low, low + 0.5) for low in lower])
+    assert ((lower <= result.xs) & (result.xs <= lower + 0.5)).all()
+    assert result.fun == result.x @ weights
+
+
+@every_optimizer()
+def test_units_do_not_matter(name):
+    """Given the same values, it makes the same points in a tiny, a huge and a distant interval."""
+    usual = minimize(name, sphere, [(-5, 5)] * 3)
+    lower, upper = np.array([1e-9, -1e300, 1e6]), np.array([2e-9, 1e300, 1e6 + 1])
+    values = iter(usual.ys)
+    odd = minimize(name, lambda x: next(values), np.column_stack([lower, upper]))
+    np.testing.assert_allclose((odd.xs - lower) / (upper - lower), (usual.xs + 5) / 10, atol=1e-9)
+
+
+@pytest.mark.parametrize("bounds", [[(-3, 7), (0, 4)], None], ids=["box", "unbounded"])
+@every_optimizer()
+def test_the_users_start_comes_first(name, bounds):
+    trial = minimize(name, sphere, bounds, x0=[6.9, 0.0])
+    assert trial.xs[0].tolist() == [6.9, 0.0]
+    assert (trial.success, trial.nfev) == (True, budget_for(name))
+
+
+@every_optimizer()
+def test_no_exception_restarts_it_on_bbob(name):
+    optimizer = shipped_optimizer(name, **OPTIONS.get(name, {}))
+    # A sphere and a slope are solved exactly, f7 has plateaus, f12 values up to 1e10, and f23 is rugged.
+    for function in (5, 12) if is_costly(name) else (1, 5, 7, 12, 23):
+        spec = RunSpec(optimizer, shipped_problem(f"bbob/f{function}", dim=2), budget_for(name, 90), 0)
+        result = run(spec)
+        assert result.record.status == "done"
+        assert [note for note in result.details.notes if note.text != STOPPED_EARLY] == []
+
+
+@every_optimizer()
+def test_ctrl_c_gets_through_the_library(name):
+    def interrupt(x):
+        raise KeyboardInterrupt
+
+    threads, function = threading.enumerate(), Counted({3: interrupt})
+    with pytest.raises(KeyboardInterrupt) as caught:
+        minimize(name, function, BOX)
+    assert (function.calls, caught.value.result.nfev, caught.value.result.restarts) == (3, 2, 0)
+    assert threading.enumerate() == threads
+
+
+def process_state():
+    torch = sys.modules.get("torch")
+    loggers = [logging.getLogger(name) for name in ("", "ax", "BADS", "hyperopt", "optuna", "smac")]
+    return {
+        "numpy": pickle.dumps(np.random.get_state()),
+        "python": random.getstate(),
+        "torch": torch and (torch.get_rng_state().numpy().tobytes(), torch.get_default_dtype()),
+        "logging": [(list(logger.handlers), logger.propagate) for logger in loggers],
+        "levels": (logging.root.level, logging.root.manager.disable),
+        "warnings": list(warnings.filters),
+        "floats": (np.geterr(), np.get_printoptions()),
+        "streams": (sys.stdout, sys.stderr),
+        "environment": (dict(os.environ), Path.cwd(), threading.current_thread()),
+    }
+
+
+@every_optimizer(costly_too=True)
+def test_neither_the_caller_nor_the_function_notices_it(name, tmp_path, monkeypatch, capfd, caplog):
+    prepare(component(name))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    caplog.set_level(logging.INFO)
+    before, threads, seen = process_state(), threading.enumerate(), []
+
+    def function(x):
+        seen.append(process_state())
+        return sphere(x)
+
+    result = minimize(name, function, BOX, x0=[2.0, -1.0])
+    assert result.success
+    assert {key for state in [*seen, process_state()] for key in state if state[key] != before[key]} == set()
+    assert threading.enumerate() == threads
+    assert (list(tmp_path.iterdir()), tuple(capfd.readouterr()), caplog.messages) == ([], ("", ""), [])

@@ -1,0 +1,85 @@
+"""The same settings make the same points: in any process, and until the version changes."""
+
+import json
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lowbudget.optimizers import nlopt
+from tests.optimizers import recording
+from tests.optimizers.shipped import NAMES, every_optimizer, missing_libraries
+
+pytestmark = pytest.mark.xdist_group("recorded points")  # They share the points, and one other process.
+
+points = cache(recording.points)
+
+OTHER_PROCESS = """
+import json, sys
+from tests.optimizers.recording import points
+print(json.dumps({name: points(name, "box").tolist() for name in sys.argv[1:]}))
+"""
+
+
+@pytest.fixture(scope="module")
+def other_process():
+    """All optimizers in one new process: in the opposite order, and with other hashes of texts."""
+    names = [name for name in reversed(NAMES) if not missing_libraries(name)]
+    return subprocess.run(
+        [sys.executable, "-c", OTHER_PROCESS, *names],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"PYTHONHASHSEED": "4242"},
+        capture_output=True,
+        text=True,
+    )
+
+
+@every_optimizer(costly_too=True)
+def test_another_process_makes_the_same_points(name, other_process):
+    assert other_process.returncode == 0, other_process.stderr
+    np.testing.assert_array_equal(json.loads(other_process.stdout)[name], points(name, "box"))
+
+
+def test_no_library_prints_as_it_is_imported(other_process):
+    assert other_process.stderr == ""
+    assert len(other_process.stdout.splitlines()) == 1
+
+
+@every_optimizer(costly_too=True)
+def test_the_points_change_only_with_the_version(name):
+    recorded, now, command = recording.read(name), recording.identity(name), f"{recording.COMMAND} {name}"
+    assert recorded, f"{name} has no recorded points. Run: {command}"
+    assert (recorded["revision"], recorded["options"]) == (now["revision"], now["options"]), f"Run: {command}"
+    same = recording.is_unchanged(
+        {case: points(name, case) for case in recording.CASES}, recorded, now["processor"]
+    )
+    if not same and recorded["libraries"] != now["libraries"]:
+        pytest.skip(f"the points were recorded with {recorded['libraries']}")
+    assert same, f"The points of {name} have changed. Raise its revision, then run: {command}"
+
+
+def test_changed_points_are_recorded_only_under_a_new_revision(tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "FOLDER", tmp_path)
+    recording.record("bobyqa")
+    monkeypatch.setattr(nlopt, "first_step", lambda step, objective: 1.999)
+    with pytest.raises(SystemExit, match="Raise its revision"):
+        recording.record("bobyqa")
+    monkeypatch.setattr(nlopt.Bobyqa, "revision", nlopt.Bobyqa.revision + 1)
+    recording.record("bobyqa")
+    assert recording.read("bobyqa")["box"][1] == [1.999, 0]
+
+
+def test_another_processor_must_make_the_steady_points_only():
+    line, late, early = [[0], [1], [2]], [[0], [1], [9]], [[0], [9], [2]]
+    recorded = {"processor": "this", "steady": {"box": 2, "unbounded": 2}, "box": line, "unbounded": line}
+    assert not recording.is_unchanged({"box": line, "unbounded": late}, recorded, "this")
+    assert recording.is_unchanged({"box": late, "unbounded": early}, recorded, "another")
+    assert not recording.is_unchanged({"box": early, "unbounded": early}, recorded, "another")
+
+
+def test_no_recording_outlives_its_optimizer():
+    assert {path.stem for path in recording.FOLDER.iterdir()} <= set(NAMES)
