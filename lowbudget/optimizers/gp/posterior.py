@@ -37,7 +37,7 @@ class Posterior:
             raise np.linalg.LinAlgError("the covariance is not positive definite")
         self._weights = self.solve(self.residuals)
 
-    def solve(self, right: Array) -> Array:
+    def solve(self, right: Floats) -> Array:
         """The inverse of the observations' covariance, times `right`."""
         return lapack.dpotrs(self._factor, right, lower=True)[0]
 
@@ -73,7 +73,7 @@ class Posterior:
         variance = self.prior.variance
         return self.prior.mean + variance * mean, np.sqrt(np.maximum(variance - variance**2 * explained, 0))
 
-    def joint(self, points: Floats) -> tuple[Array, Array]:
+    def joint(self, points: Floats) -> tuple[Array, Floats]:
         """The mean (2.23) and the covariance (2.24) of the function, without noise."""
         scaled = self._scale(points)
         cross = self.prior.variance * matern(scaled, self._scaled)[0]

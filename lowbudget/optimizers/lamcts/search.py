@@ -4,6 +4,7 @@ import numpy as np
 
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array
+from lowbudget.optimizers.gp.kernel import Floats
 from lowbudget.optimizers.gp.observations import Observations, initial_design
 from lowbudget.optimizers.lamcts import LaMcts
 from lowbudget.optimizers.lamcts.pool import candidates
@@ -24,7 +25,8 @@ def search(objective: Objective, rng: np.random.Generator, options: LaMcts) -> N
         points, values = lower + (upper - lower) * seen.points, seen.values
         leaf = select(points, values, options.leaf_size, options.cp, rng)
         if options.sampler == "turbo":
-            design = rng.choice(candidates(leaf, lower, upper, rng), min(_TURBO_DESIGN, objective.remaining))
+            pool = candidates(leaf, lower, upper, rng)
+            design = pool[rng.permutation(len(pool))[:_TURBO_DESIGN]]
             seen.extend(_turbo(objective, _in_unit_cube(design, lower, upper), rng))
         elif leaf.path:
             pool = candidates(leaf, lower, upper, rng)
@@ -34,7 +36,7 @@ def search(objective: Objective, rng: np.random.Generator, options: LaMcts) -> N
             seen.add(rng.random(objective.dim))
 
 
-def _in_unit_cube(points: Array, lower: Array, upper: Array) -> Array:
+def _in_unit_cube(points: Floats, lower: Array, upper: Array) -> Array:
     return ((points - lower) / (upper - lower)).clip(0, 1)
 
 

@@ -12,7 +12,7 @@ from lowbudget.optimizers.gp.posterior import Hyperparameters, Posterior
 
 _NOISE = 0.01
 _MARGIN = 0.001
-# Of the length and of the variance. With a shorter length, the rounding of distances could outweigh the noise.
+# Of the length and of the variance. With a shorter length, rounding in distances could outweigh the noise.
 _BOUNDS = np.log([(1e-2, 1e5), (1e-5, 1e5)])
 # L-BFGS-B squares the likelihood's gradient, which is itself quadratic in the values.
 _LARGEST_VALUE = 1e20

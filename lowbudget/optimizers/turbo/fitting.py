@@ -14,6 +14,8 @@ _VARIANCE = (0.05, 1.0, 20.0)
 _NOISE = (5e-4, 0.005, 0.2)
 
 _RATE, _MOMENTUM, _MEMORY, _EPSILON = 0.1, 0.9, 0.999, 1e-8
+# The published fit stops early, which keeps it from overfitting. A continued one is pulled back instead.
+_PULL = 0.01
 
 
 class Fit:
@@ -25,25 +27,26 @@ class Fit:
     def __init__(self, dim: int) -> None:
         self._least, start, greatest = np.array([_LENGTH] * dim + [_VARIANCE, _NOISE]).T
         self._range = greatest - self._least
-        self._free = np.append(np.log((start - self._least) / (greatest - start)), 0.0)
-        # A long descent would sink so deep into a sigmoid's tail that new data could not bring it back.
-        # It stays within the reach of a full fit.
-        self._limits = self._free - FULL_FIT * _RATE, self._free + FULL_FIT * _RATE
+        self._start = np.append(np.log((start - self._least) / (greatest - start)), 0.0)
+        self._free = self._start.copy()
         self._velocity, self._energy = np.zeros((2, dim + 3))
         self._steps = 0
 
     def advance(self, points: Array, values: Array, steps: int) -> Posterior:
         """Take `steps` steps on the loss per point, and return the posterior where they end."""
+        pull = _PULL if self._steps else 0.0
         while True:
             share = 1 / (1 + np.exp(-self._free[:-1]))
             bounded = self._least + self._range * share
-            prior = Hyperparameters(bounded[:-2], *bounded[-2:].tolist(), float(self._free[-1]))
+            variance, noise = bounded[-2:].tolist()
+            prior = Hyperparameters(bounded[:-2], variance, noise, float(self._free[-1]))
             posterior = Posterior(points, values, prior)
             if not steps:
                 return posterior
             gradient = posterior.gradient() / len(values)
             gradient[:-1] *= self._range * share * (1 - share) / bounded
             self._step(gradient)
+            self._free -= pull * (self._free - self._start)
             steps -= 1
 
     def _step(self, gradient: Array) -> None:
@@ -53,4 +56,3 @@ class Fit:
         self._energy += (1 - _MEMORY) * (gradient * gradient - self._energy)
         size = np.sqrt(self._energy / (1 - _MEMORY**self._steps)) + _EPSILON
         self._free -= _RATE / (1 - _MOMENTUM**self._steps) * self._velocity / size
-        self._free.clip(*self._limits, out=self._free)

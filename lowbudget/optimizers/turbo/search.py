@@ -16,6 +16,8 @@ from lowbudget.optimizers.turbo.trust import Trust, sobol, uniform
 
 _SAMPLERS = {"pathwise": pathwise, "exact": exact}
 _FILLS = {"uniform": uniform, "sobol": sobol}
+# One more point tells a large model little: past 200 points a warm fit moves at every second, and so on.
+_POINTS_PER_PAUSE = 200
 
 
 class Bid(NamedTuple):
@@ -66,6 +68,8 @@ class Region:
         if self._fit is None or not self._options.warm_start:
             self._fit = Fit(points.shape[1])
             steps = FULL_FIT if self._options.warm_start else steps
+        elif len(values) % math.ceil(len(values) / _POINTS_PER_PAUSE):
+            steps = 0
         posterior = self._fit.advance(points, (values - shift) / scale, steps)
         return _Model(posterior, points[values.argmin()], shift, scale)
 
