@@ -13,6 +13,7 @@ from lowbudget.analysis.runtimes import TARGETS, run_shares
 from lowbudget.analysis.uncertainty import LEVEL, Means, holm
 from lowbudget.core.space import Array
 
+_DIGITS = 12  # so that the order of a sum breaks no tie
 _SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
 
 
@@ -59,8 +60,8 @@ class Contest:
 
     def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
         rates = self._run_rates if per == "run" else self._problem_rates()
-        table = pd.DataFrame(rates, self._names, self._names.rename("opponent"))
-        order = table.mean(axis=1).round(12).sort_values(ascending=False, kind="stable").index
+        table = pd.DataFrame(rates.round(_DIGITS), self._names, self._names.rename("opponent"))
+        order = table.mean(axis=1).round(_DIGITS).sort_values(ascending=False, kind="stable").index
         return table.loc[order, order.rename("opponent")]
 
     @cached_property
@@ -113,7 +114,7 @@ class Contest:
         }
         ranked = _well_covered(table, square["cases"])
         strength = _strengths(square["difference"].loc[ranked, ranked], square["cases"].loc[ranked, ranked])
-        order = strength.round(12).sort_values(ascending=False, kind="stable").index
+        order = strength.round(_DIGITS).sort_values(ascending=False, kind="stable").index
         against = pairs.reindex(pd.MultiIndex.from_product([self._names, order[:1]])).droplevel(1)
         table = table.assign(
             rank=_ranks(order, (square["different"] > 0) & (square["difference"] > 0)),
@@ -136,7 +137,9 @@ class Contest:
         means = Means.of(self.cases, per_case, self._step)
         low, high = np.clip(means.interval(self.level), 0, 1)
         problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
-        return pd.DataFrame({"score": means.value, "low": low, "high": high}, self._names).assign(
+        return pd.DataFrame(
+            {"score": means.value.round(_DIGITS), "low": low, "high": high}, self._names
+        ).assign(
             winning_rate=rate,
             mean_rank=1 + (len(self._names) - 1) * (1 - rate),
             problems=problems,

@@ -47,13 +47,15 @@ def studies(runs: pd.DataFrame) -> list[Study]:
 def one_version(runs: pd.DataFrame) -> pd.DataFrame:
     """Each run once. A name that stands for two versions is refused."""
     for name, version in ((["optimizer"], "optimizer_id"), (["problem", "variant"], "problem_version")):
+        if runs[version].nunique() < 2:
+            continue
         versions = runs[[*name, version]].drop_duplicates()
         if len(twice := versions[versions.duplicated(name)]):
             raise UsageError(
                 f"The table has several versions of '{twice[name[0]].iloc[0]}'. Keep one {version}, "
                 f"or give each its own name in the column {name[0]}."
             )
-    return runs.drop_duplicates("run_id").reset_index(drop=True)
+    return (runs if runs["run_id"].is_unique else runs.drop_duplicates("run_id")).reset_index(drop=True)
 
 
 def one_study(runs: pd.DataFrame, pool: bool) -> pd.DataFrame:

@@ -98,8 +98,8 @@ def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
 
 def run_shares(runs: pd.DataFrame, targets: ArrayLike = TARGETS) -> Array:
     """Each run's share of the targets at its budget. Their mean is the ECDF's height."""
-    found = np.zeros(len(runs))
-    for budget in runs["budget"].unique():
+    found = (Curves(runs).final()[:, None] <= np.ravel(targets)).mean(axis=1)
+    for budget in runs["budget"][_lengths(runs) < runs["budget"]].unique():  # where restarts add to that
         rows = (runs["budget"] == budget).to_numpy()
         found[rows] = _reached(runs[rows], targets, np.array([budget]))[:, 0]
     return found

@@ -14,8 +14,9 @@ from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.wording import counted, duration
 
 _MAX_NAMES = 5
-_FEW_CASES = 6  # with fewer, even winning all of them happens by chance more than once in 20
+_FEW_SEEDS = 6
 MUCH_CHEAPER = 2
+"""An optimizer counts as cheaper than one that thinks so many times as long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +46,16 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     ranked = [row for row in rows if pd.notna(row.rank)]
     best = [row for row in ranked if row.standing != "behind"]
     valueless = bool(contest.runs["loss"].isna().all())
-    evidence = [*_scores(contest, ranked), *_lead(contest, ranked), *_cost(ranked, payoffs)]
+    early = len(best) == len(ranked) and all(row.shared < _cases_needed(contest) for row in ranked[1:])
+    evidence = [
+        *_scores(contest, ranked),
+        *_lead(contest, ranked),
+        *(() if early else _cost(ranked, payoffs)),
+    ]
     return Verdict(
-        headline="No run gave a result." if valueless else _headline(rows, ranked, best),
+        headline="No run gave a result." if valueless else _headline(rows, ranked, best, early),
         evidence=() if valueless else tuple(evidence),
-        caveats=(*_coverage(contest, rows), *_mishaps(rows)),
+        caveats=(*_coverage(contest, rows), *_mishaps(rows), *_power(contest, ranked, early)),
         best=() if valueless else tuple(row.optimizer for row in best),
         measure="share of targets" if contest.bbob else "winning rate",
         ranking=table,
@@ -58,13 +64,19 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     )
 
 
-def _headline(rows: list[Any], ranked: list[Any], best: list[Any]) -> str:
+def _cases_needed(contest: Contest) -> int:
+    """With fewer, not even winning all of them would pass Holm's first step."""
+    pairs = max(math.comb(len(contest.cases.optimizers), 2), 1)
+    return math.floor(math.log2(2 * pairs / (1 - contest.level))) + 1
+
+
+def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) -> str:
     leader = ranked[0].optimizer
     if len(rows) == 1:
         return f"Only {leader} was run, so there is nothing to compare."
     if len(ranked) == 1:
         return f"No verdict yet: only {leader} has run enough of these cases."
-    if all(row.shared < _FEW_CASES for row in ranked[1:]):
+    if early:
         return "No verdict yet: there are too few runs to tell the optimizers apart."
     if len(best) == 1:
         return f"{leader} is best."
@@ -116,11 +128,10 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
     cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= MUCH_CHEAPER)]
     by_name = cheaper.set_index("cheaper")
     rivals = [row for row in ranked if row.optimizer in by_name.index]
-    if tied := [row for row in rivals if row.standing == "tied" and row.shared >= _FEW_CASES]:
-        fastest = max(tied, key=lambda row: by_name["cost_ratio"][row.optimizer])
+    if rivals and rivals[0].standing == "tied":
         yield (
-            f"Of the tied, {fastest.optimizer} thinks least: {duration(fastest.seconds)} a run, "
-            f"against {duration(leader.seconds)} for {leader.optimizer}."
+            f"{rivals[0].optimizer} is tied with it, and thinks for {duration(rivals[0].seconds)} a run "
+            f"instead of {duration(leader.seconds)}."
         )
     elif rivals and rivals[0].standing == "behind":
         name, seconds = rivals[0].optimizer, by_name["seconds"][rivals[0].optimizer]
@@ -147,9 +158,14 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
             f"{_listed([row.optimizer for row in imported])}. Scores use all of their instances, "
             "and tests only those that a pair shares."
         )
-    if len(rows) > 1 and contest.runs["seed"].nunique() < _FEW_CASES:
-        seeds = counted(contest.runs["seed"].nunique(), "seed")
-        yield f"With {seeds}, only large differences can show. Add seeds with 'seed=range(15)'."
+
+
+def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
+    seeds, advice = contest.runs["seed"].nunique(), "Add seeds with 'seed=range(15)'."
+    if len(ranked) > 1 and early:
+        yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases. {advice}"
+    elif len(ranked) > 1 and seeds < _FEW_SEEDS:
+        yield f"With {counted(seeds, 'seed')}, only large differences can show. {advice}"
 
 
 def _mishaps(rows: list[Any]) -> Iterator[str]:

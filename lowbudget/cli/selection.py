@@ -46,8 +46,8 @@ class Selection:
         notes = [describe_damage(path) for path in contents.damaged]
         if len(older := chosen[~newest]):
             notes.append(
-                f"Left out: {counted(len(older), 'run')} with an older version of an optimizer or a problem "
-                f"({', '.join(older['optimizer'].unique())})."
+                f"Left out: {counted(len(older), 'run')} with an older version of the optimizer or problem, "
+                f"by {', '.join(older['optimizer'].unique())}."
             )
         if sweeps and (waiting := len(set(sweeps[-1].run_ids) - contents.records.keys())):
             notes.append(f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}.")

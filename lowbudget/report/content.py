@@ -90,7 +90,8 @@ class Content:
     def looks(self) -> dict[str, Look]:
         """Given out in the order of the main ranking, so that its leaders differ in colour."""
         sections = filter(None, [self.main, *self.sections])
-        return looks(name for section in sections for name in section.verdict.ranking["optimizer"])
+        names = (name for section in sections for name in section.verdict.ranking["optimizer"])
+        return looks(names, set(self.runs["optimizer"][self.runs["source"] == "imported"]))
 
 
 def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:

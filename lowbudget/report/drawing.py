@@ -15,9 +15,10 @@ from lowbudget.report.styling import (
     STYLE,
     WIDTH,
     add_legend,
+    footnotes,
     in_percent,
-    label,
     line_style,
+    marked,
     plain_ticks,
     point_style,
     short,
@@ -32,6 +33,7 @@ FORMATS = ("pdf", "png")
 
 _MAX_SPREADS = 8
 _FEW_POINTS = 8
+_PARTIAL = "not run on all problems"
 
 
 class Chart(Protocol):
@@ -79,32 +81,30 @@ class Lines:
             self._draw_panel(grid.add_subplot(rows, columns, number), panel, 120 // columns)
 
     def _draw_panel(self, axes: "Axes", panel: Panel, title_length: int) -> None:
-        every = 1 if len(panel.x) <= _FEW_POINTS else [len(panel.x) - 1]
-        for name, look in reversed(self.looks.items()):  # the leader on top
+        for name in reversed(self.looks):  # the leader on top
             if name in panel.optimizers:
-                y = panel.y[panel.optimizers.index(name)]
-                known = ~np.isnan(y)
-                axes.plot(panel.x[known], y[known], markevery=every, **line_style(look))
+                self._draw_line(axes, panel, panel.optimizers.index(name))
         axes.set(xscale="log", yscale="log" if panel.log_y else "linear")
         if panel.band is None:
             axes.set_ylim(0, None if panel.y.any() else 1)
             in_percent(axes.yaxis)
-        elif len(self.looks) <= _MAX_SPREADS:
-            self._draw_spreads(axes, panel, *panel.band)
         axes.set_title(short(panel.title, title_length), y=1)
         plain_ticks(axes.xaxis, panel.x if panel.x[0] > 1 and len(panel.x) <= _FEW_POINTS else None)
         if panel.log_y:
             plain_ticks(axes.yaxis)
 
-    def _draw_spreads(self, axes: "Axes", panel: Panel, lows: Array, highs: Array) -> None:
-        """Bands along a curve, or bars side by side where there are only a few points."""
-        for place, (name, low, high) in enumerate(zip(panel.optimizers, lows, highs, strict=True)):
-            colour = self.looks[name].colour
-            if len(panel.x) > _FEW_POINTS:
-                axes.fill_between(panel.x, low, high, color=colour, alpha=0.08, linewidth=0)
+    def _draw_line(self, axes: "Axes", panel: Panel, row: int) -> None:
+        """Its spread is a band, or bars side by side where there are only a few points."""
+        look, x, y = self.looks[panel.optimizers[row]], panel.x, panel.y[row]
+        few, known = len(x) <= _FEW_POINTS, ~np.isnan(y)
+        if panel.band and len(self.looks) <= _MAX_SPREADS:
+            low, high = (edge[row] for edge in panel.band)
+            if few:
+                x = x * (x[-1] / x[0]) ** (0.012 * (row - (len(panel.y) - 1) / 2))
+                axes.vlines(x, low, high, color=look.colour, alpha=0.5, linewidth=0.8)
             else:
-                shift = (panel.x[-1] / panel.x[0]) ** (0.012 * (place - (len(lows) - 1) / 2))
-                axes.vlines(panel.x * shift, low, high, color=colour, alpha=0.5, linewidth=0.8)
+                axes.fill_between(x, low, high, color=look.colour, alpha=0.1, linewidth=0)
+        axes.plot(x[known], y[known], markevery=1 if few else [-1], **line_style(look))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +127,13 @@ class Ranking:
 
     def draw(self, figure: "Figure") -> None:
         scores, count = self.scores, len(self.scores.looks)
-        figure.set_size_inches(WIDTH * 0.75, 0.9 + 0.18 * count)
+        figure.set_size_inches(WIDTH * 0.75, 1.1 + 0.18 * count)
         axes = figure.subplots()
         for place, look in enumerate(scores.looks.values()):
             axes.plot([scores.low[place], scores.high[place]], [place, place], color=look.colour)
             axes.plot(scores.score[place], place, **point_style(look))
-        axes.set_yticks(range(count), [label(name, scores.partial) for name in scores.looks])
-        note = "\n* not run on all problems; ranked by the cases that each pair shares" * bool(scores.partial)
+        axes.set_yticks(range(count), marked(scores.looks, scores.partial))
+        note = "".join(f"\n{line}" for line in footnotes(scores.looks, scores.partial, _PARTIAL))
         axes.set(ylim=(count - 0.5, -0.5), xlabel=f"{scores.measure}, with 95% interval{note}")
         in_percent(axes.xaxis)
         figure.suptitle(short(self.title, 80))
@@ -156,7 +156,7 @@ class Cost:
         axes.set_ylabel(f"{scores.measure}, with 95% interval")
         plain_ticks(axes.xaxis)
         in_percent(axes.yaxis)
-        legend = add_legend(figure, timed, set(scores.partial), "not run on all problems", lines=False)
+        legend = add_legend(figure, timed, scores.partial, _PARTIAL, lines=False)
         figure.set_size_inches(WIDTH, 3.4 + legend)
 
 

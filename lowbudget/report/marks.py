@@ -1,10 +1,12 @@
 """What the page and the figures both draw, and how each optimizer looks."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from lowbudget.core.space import Array
+
+IMPORTED = "† imported, cut from longer runs"
 
 # Okabe and Ito's colours for colour-blind readers, with Tol's wine for their faint yellow.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#222222", "#56B4E9", "#882255")
@@ -17,15 +19,17 @@ class Look(NamedTuple):
     dash: tuple[float, ...]
     """Lengths on and off, in line widths."""
     marker: str
+    imported: bool
 
 
-def looks(optimizers: Iterable[str]) -> dict[str, Look]:
+def looks(optimizers: Iterable[str], imported: Container[str] = ()) -> dict[str, Look]:
     """The first eight differ in colour. Those that share a colour differ in dash and marker."""
     return {
         name: Look(
             _COLOURS[index % len(_COLOURS)],
             _DASHES[index // len(_COLOURS) % len(_DASHES)],
             _MARKERS[index % len(_MARKERS)],
+            name in imported,
         )
         for index, name in enumerate(dict.fromkeys(optimizers))
     }

@@ -56,7 +56,6 @@ def _suite(suite: Suite) -> dict[str, Any]:
 def _section(section: Section) -> dict[str, Any]:
     bbob = section.bbob
     scopes = panels.ecdf_panels(bbob) if bbob else {}
-    order = section.verdict.ranking["optimizer"]
     return {
         "name": section.study.budget,
         "loss": panels.loss_name(section),
@@ -65,7 +64,7 @@ def _section(section: Section) -> dict[str, Any]:
             {"name": scope, "panels": [{"dim": dim, **_panel(panel)} for dim, panel in by_dim.items()]}
             for scope, by_dim in scopes.items()
         ],
-        "shares": bbob and summaries.shares(bbob, order)._asdict(),
+        "shares": bbob and summaries.shares(bbob, section.verdict)._asdict(),
         "ert": {label: table._asdict() for label, table in summaries.running_times(bbob).items()}
         if bbob
         else {},

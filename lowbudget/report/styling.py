@@ -1,10 +1,11 @@
 """How the figures look: the style, markers, ticks, labels and legends."""
 
 import math
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from lowbudget.core.space import Array
-from lowbudget.report.marks import Look
+from lowbudget.report.marks import IMPORTED, Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -55,18 +56,16 @@ def line_style(look: Look) -> dict[str, Any]:
 
 
 def add_legend(
-    figure: "Figure", looks: dict[str, Look], partial: set[str], why: str, lines: bool = True
+    figure: "Figure", looks: dict[str, Look], partial: Collection[str], why: str, lines: bool = True
 ) -> float:
     """Add a legend below all else, and return its height in inches."""
     from matplotlib.lines import Line2D
 
-    labels = [label(name, tuple(partial)) for name in looks]
     handles = [
         Line2D([], [], **(line_style(look) if lines else point_style(look))) for look in looks.values()
     ]
-    if partial & looks.keys():
-        labels.append(f"* {why}")
-        handles.append(Line2D([], [], linestyle="none"))
+    labels = marked(looks, partial) + footnotes(looks, partial, why)
+    handles += [Line2D([], [], linestyle="none")] * (len(labels) - len(handles))
     rows = math.ceil(len(labels) / int(WIDTH / (0.5 + 0.06 * max(map(len, labels)))))
     columns = math.ceil(len(labels) / rows)
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1)
@@ -96,8 +95,18 @@ def in_percent(axis: Any) -> None:
     axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
-def label(name: str, partial: tuple[str, ...]) -> str:
-    return short(name, _MAX_LABEL) + "*" * (name in partial)
+def marked(looks: dict[str, Look], partial: Collection[str]) -> list[str]:
+    return [
+        short(name, _MAX_LABEL) + "*" * (name in partial) + "†" * look.imported
+        for name, look in looks.items()
+    ]
+
+
+def footnotes(looks: dict[str, Look], partial: Collection[str], why: str) -> list[str]:
+    """What the marks of `marked` mean."""
+    return [f"* {why}"] * any(name in partial for name in looks) + [IMPORTED] * any(
+        look.imported for look in looks.values()
+    )
 
 
 def short(text: str, length: int) -> str:

@@ -12,6 +12,7 @@ from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
 from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.wording import duration
 from lowbudget.report.content import Bbob, Section, labelled
+from lowbudget.report.marks import IMPORTED
 
 NOTHING = "\N{EN DASH}"
 _PARTIAL = "* not run on all problems"
@@ -53,15 +54,18 @@ def ranking(verdict: Verdict) -> Summary:
     ]
     headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
     notes = [_PARTIAL] * (not table["complete"].all())
-    notes += ["† imported, and cut from longer runs"] * bool(table["imported"].any())
+    notes += [IMPORTED] * bool(table["imported"].any())
     return Summary(headers, rows, "; ".join(notes), text_columns=3)
 
 
-def shares(bbob: Bbob, order: Iterable[str]) -> Summary:
+def shares(bbob: Bbob, verdict: Verdict) -> Summary:
     """The ECDF's height at the budget, in each dimension."""
     ends = heights(bbob.ecdf)
     cells = [_percent(row.share) + "*" * (not row.complete) for row in _rows(ends)]
-    return _by_dimension(ends, cells, order, "" if ends["complete"].all() else _PARTIAL)
+    imported = verdict.ranking.set_index("optimizer")["imported"]
+    notes = [_PARTIAL] * (not ends["complete"].all()) + [IMPORTED] * bool(imported.any())
+    table = _by_dimension(ends, cells, imported.index, "; ".join(notes))
+    return table._replace(rows=[[name + "†" * bool(imported[name]), *rest] for name, *rest in table.rows])
 
 
 def heights(ecdf: pd.DataFrame) -> pd.DataFrame:

@@ -74,7 +74,7 @@ def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
     yield "times", summaries.times(section)
     if section.bbob:
         order = section.verdict.ranking["optimizer"]
-        yield "ecdf", summaries.shares(section.bbob, order)
+        yield "ecdf", summaries.shares(section.bbob, section.verdict)
         yield "sensitivity", summaries.sensitivity(section.bbob, None, order)
 
 

@@ -29,6 +29,7 @@ def test_a_tie_is_called_a_tie():
         ([record("a", 1)], "Only a was run"),
         ([record("a", 1.5, "mine")], "The best value of a is 1.5"),
         ([record("a", 0), record("b", 100)], "too few runs"),
+        ([run for n, name in enumerate("abcde") for run in series(name, [n] * 8, "p")], "at least 9 shared"),
         ([record("a", None), record("b", None)], "No run gave a result"),
         (
             [*series("a", [1] * 8), *series("b", [None, *[1] * 7])],
@@ -49,4 +50,4 @@ def test_a_costly_winner_comes_with_its_break_even():
 
 def test_a_tie_is_broken_by_cost():
     runs = table(*series("a", [1] * 8, optimizer_seconds=42.0), *series("b", [1] * 8))
-    assert "b thinks least" in str(analysis.verdict(runs))
+    assert "b is tied with it, and thinks for 1 s a run instead of 42 s" in str(analysis.verdict(runs))

@@ -52,3 +52,11 @@ def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path):
 
 def test_forty_optimizers_differ_in_colour_or_dash():
     assert len({look[:2] for look in looks(map(str, range(40))).values()}) == 40
+
+
+def test_imported_and_incomplete_curves_are_marked():
+    runs = table(*noisy("a", 0, functions(3)), *noisy("b", 1, functions(2), source="imported"))
+    figure = Figure()
+    figures.charts(analyse(runs))["figures/ecdf-bbob-10d"].draw(figure)
+    labels = [text.get_text() for text in figure.legends[0].texts]
+    assert labels == ["a", "b*†", "* lacks some functions", "† imported, cut from longer runs"]

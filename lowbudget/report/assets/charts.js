@@ -81,7 +81,7 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   const lacking = names.some((name) => panel.partial.includes(name));
   const note = lacking ? `lacking functions: ${short(panel.partial.join(", "), 36)}` : "";
   let yaxis = { title: yTitle, tickformat: ".0%", hoverformat: ".1%", rangemode: "tozero" };
-  if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", exponentformat: "power", minorloglabels: "complete" };
+  if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", tickformat: panel.logY ? "~g" : "", hoverformat: ".6~g" };
   else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];
   const xaxis = logAxis(xTitle, panel.x);
   if (panel.x[0] > 1 && panel.x.length < 9) xaxis.tickvals = panel.x;

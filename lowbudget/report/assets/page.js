@@ -112,7 +112,10 @@ class Report {
     };
     const near = all.filter((name, place) => place < this.limit || this.toggled.has(name));
     for (const node of document.querySelectorAll(".chips")) {
-      drawChips(node, node.classList.contains("key") ? near : all, shown, this.looks, toggle);
+      const names = node.classList.contains("key") ? near : all;
+      drawChips(node, names, shown, this.looks, toggle);
+      const more = { className: "more", onclick: () => ($("legend").open = true) };
+      if (names.length < all.length) node.append(element("button", more, `${all.length - names.length} more…`));
     }
     $("shown").textContent = `${shown.length} of ${all.length}`;
   }

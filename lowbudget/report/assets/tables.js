@@ -79,7 +79,7 @@ function drawRanking(container, view, looks) {
 function drawChips(container, names, shown, looks, onToggle) {
   const focused = [...container.children].indexOf(document.activeElement);
   container.replaceChildren(...names.map((name) =>
-    element("button", { ariaPressed: shown.includes(name), onclick: () => onToggle(name) }, swatch(looks.get(name)), name),
+    element("button", { ariaPressed: shown.includes(name), onclick: () => onToggle(name) }, swatch(looks.get(name)), name, looks.get(name).imported ? "†" : ""),
   ));
   container.children[focused]?.focus({ preventScroll: true });
 }
