@@ -1,5 +1,6 @@
 """Composing configs with Hydra, from our folder, the user's, and those of installed packages."""
 
+import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -118,6 +119,14 @@ def _checked_text(file: Path) -> str:
         text = file.read_text(encoding="utf-8-sig")
         if not isinstance(OmegaConf.create(text), DictConfig):
             raise UsageError(f"{file} must hold keys and values, not a list.")
+        for token in yaml.scan(text):
+            if (
+                isinstance(token, yaml.ScalarToken)
+                and token.plain
+                and re.fullmatch(r"[-+]?0\d+", token.value)
+            ):
+                place = f"{file}, line {token.start_mark.line + 1}"
+                raise UsageError(f"{place}: YAML would read {token.value} as octal. Drop the leading zero.")
     except UnicodeDecodeError:
         raise UsageError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:

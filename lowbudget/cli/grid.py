@@ -1,6 +1,7 @@
 """From a request to its checked runs."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -12,10 +13,10 @@ from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.exclusions import is_excluded
 from lowbudget.cli.request import Option, Request
-from lowbudget.core import limits
+from lowbudget.core import limits, usercode
 from lowbudget.core.component import Optimizer, Problem
-from lowbudget.core.errors import UsageError
-from lowbudget.core.options import options_of
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.options import accepts, options_of
 from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
 
 
@@ -49,7 +50,10 @@ class Setup:
         try:
             if self._group == "problem":
                 return choose_problem(config)
-            formula = digest(sorted(options_of(self.config).items())) if self.interpolated else ""
+            options = repr(sorted(options_of(self.config).items()))
+            # What a resolver such as `${oc.env:...}` gives is not decided by the run.
+            follows_run = self.interpolated and not re.search(r"\$\{[\w.]+:", options)
+            formula = digest(options) if follows_run else ""
             return replace(choose_optimizer(self.name, defaults, config), formula=formula)
         except UsageError as error:
             if str(error).startswith("Unknown option"):
@@ -58,16 +62,25 @@ class Setup:
 
 
 def setups_of(request: Request, group: str) -> list[Setup]:
-    swept = {
-        key.partition(".")[2]: values for key, values in request.values.items() if key.startswith(f"{group}.")
-    }
+    """An option goes to those of the sweep that have it. If none has, it goes to all, which refuse it."""
+    base, options = Optimizer if group == "optimizer" else Problem, request.options[group]
+    given: dict[str, dict[str, list[Any]]] = {option.name: {} for option in options}
+    for key, values in request.values.items():
+        if key.startswith(f"{group}."):
+            path = key.partition(".")[2]
+            owners = [
+                option for option in options if accepts(base, group, option.config, path.partition(".")[0])
+            ]
+            for option in owners or options:
+                given[option.name][path] = values
     return [
-        Setup(group, option, dict(zip(swept, values, strict=True)))
-        for option in request.options[group]
-        for values in product(*swept.values())
+        Setup(group, option, dict(zip(given[option.name], values, strict=True)))
+        for option in options
+        for values in product(*given[option.name].values())
     ]
 
 
+@usercode.scope()
 def specs_of(request: Request) -> list[RunSpec]:
     """Every run once, however often the call spells it."""
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))
@@ -113,5 +126,7 @@ def _with(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     for path, value in given.items():
         key, _, rest = path.partition(".")
         inner = changed.get(key)
+        if key == "bounds" and rest and isinstance(inner, dict) and rest not in inner:
+            raise unknown("variable", rest, map(str, inner))
         changed[key] = _with(inner if isinstance(inner, dict) else {}, {rest: value}) if rest else value
     return changed

@@ -12,7 +12,7 @@ from lowbudget.core.record import Record
 from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec, describe_record
 from lowbudget.core.trace import Note
-from lowbudget.core.wording import duration, evaluation_line
+from lowbudget.core.wording import counted, duration, evaluation_line
 from lowbudget.execution.supervisor import Flight
 from lowbudget.store.runs import Contents, Place
 
@@ -27,6 +27,7 @@ class Display:
         self.ended: set[str] = set()
         self._total, self._contents, self._single = total, contents, single
         self._failed = self._shown_evaluations = 0
+        self._told_of_replay = False
         self._began = self._last_line = time.monotonic()
         columns = (
             BarColumn(),
@@ -70,7 +71,13 @@ class Display:
     def progressed(self, flights: Sequence[Flight]) -> None:
         failures = f", {self._failed:,} failed" if self._failed else ""
         if self._single:
-            for trace in (flight.trace for flight in flights):
+            for flight in flights:
+                trace = flight.trace
+                if flight.started and flight.started.replayed and not self._told_of_replay:
+                    self._told_of_replay = True
+                    terminal.say(
+                        f"Replaying {counted(flight.started.replayed, 'evaluation')} from the journal."
+                    )
                 self._show_evaluations(self._single, trace.values, trace.points, trace.notes, ended=False)
         elif not self._bar.disable:
             self._bar.update(

@@ -10,6 +10,7 @@ from lowbudget.core.options import convert
 from lowbudget.core.processes import usable_cores
 from lowbudget.execution.launcher import Launcher
 from lowbudget.execution.run import RunSettings
+from lowbudget.store.files import unique_name
 from lowbudget.store.runs import Store
 
 _MAX_WORKERS = 4096
@@ -37,7 +38,7 @@ class Settings:
             if errors is None
             else limits.whole_number("max_errors", errors, 1, limits.MAX_BUDGET),
             journals=store.root.absolute() / "journals",
-            force=convert("force", config["force"], bool),
+            force=unique_name() if convert("force", config["force"], bool) else "",
         )
         return cls(
             store,

@@ -11,7 +11,7 @@ from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.grid import setups_of, specs_of
 from lowbudget.cli.progress import Display
-from lowbudget.cli.request import Request, request_of
+from lowbudget.cli.request import AXES, Request, request_of
 from lowbudget.cli.settings import Settings
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import StoreError, UsageError
@@ -23,8 +23,6 @@ from lowbudget.execution.signals import noting
 from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
 
-_NO_SETTINGS = ("optimizer", "problem", "budget", "seed", "hydra")
-
 
 def run(arguments: list[str]) -> int:
     call = parse_call(arguments)
@@ -32,8 +30,10 @@ def run(arguments: list[str]) -> int:
     if call.show:
         _show_config(call, request)
         return 0
+    if "hydra.run.dir" in call.overrides:
+        terminal.warn("hydra.run.dir has no effect. The key store names the folder of results.")
     root = request.root
-    config = {str(key): plain(root[key], resolve=True) for key in root if key not in _NO_SETTINGS}
+    config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
     settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
     specs = specs_of(request)
     tracking = tracked.checked(settings.wandb)
@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
     contents = settings.store.read()
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
-    plan = Plan.of(specs, contents, settings.run.force)
+    plan = Plan.of(specs, contents, settings.run)
     _show_plan(plan, settings)
     if settings.dry_run:
         return 0
@@ -54,6 +54,8 @@ def run(arguments: list[str]) -> int:
     if stop:
         stored = f"{plan.total - len(plan.missing) + len(ended):,} of {counted(plan.total, 'run')}"
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
+        if settings.run.force:
+            terminal.say("Leave force=true out then, or it starts from nothing again.")
         return 128 + stop
     left = {spec.run_id for spec in plan.missing} - ended
     status = _sum_up([spec for spec in specs if spec.run_id not in left], len(left), settings, contents)

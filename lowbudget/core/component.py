@@ -121,6 +121,11 @@ class Problem:
         """The user's files whose contents decide the values."""
         return ()
 
+    @property
+    def live_sources(self) -> bool:
+        """Whether evaluating reads `sources` again, so that an edit would change the values in mid-run."""
+        return False
+
     def instance_number(self, seed: int) -> int | None:
         """The `instance` column."""
         return None

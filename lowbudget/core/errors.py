@@ -17,6 +17,14 @@ class StoreError(LowBudgetError):
     """Results could not be written."""
 
 
+class EvaluationError(LowBudgetError):
+    """A failed evaluation, in our own words. Errors of one `kind` count as identical."""
+
+    def __init__(self, message: str, kind: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind or message
+
+
 def unknown(kind: str, name: str, valid: Iterable[str], prefix: str = "") -> UsageError:
     """The error for a name that is not among the valid ones, with the nearest of them.
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowbudget.core.errors import LowBudgetError, describe
+from lowbudget.core.errors import EvaluationError, describe
 from lowbudget.core.space import Array
 
 
@@ -18,7 +18,8 @@ class Measurement(NamedTuple):
     value: float
     seconds: float
     error: str = ""
-    raised: bool = False
+    kind: str = ""
+    """Only an exception has one. It is equal for those that count as identical."""
     traceback: str = ""
 
 
@@ -32,11 +33,11 @@ def measure(evaluate: Callable[[Array, int], object], x: Array, index: int) -> M
     began = time.perf_counter()
     try:
         returned = evaluate(x, index)
-    except LowBudgetError as error:
-        return Measurement(math.nan, time.perf_counter() - began, str(error), raised=True)
+    except EvaluationError as error:
+        return Measurement(math.nan, time.perf_counter() - began, str(error), error.kind)
     except (Exception, SystemExit) as error:
         seconds = time.perf_counter() - began
-        return Measurement(math.nan, seconds, describe(error), raised=True, traceback=traceback.format_exc())
+        return Measurement(math.nan, seconds, describe(error), describe(error), traceback.format_exc())
     seconds = time.perf_counter() - began
     value = returned if type(returned) is float else _as_number(returned)
     if value is None:

@@ -147,10 +147,10 @@ class Objective:
         return loss
 
     def _note_failure(self, measurement: Measurement) -> None:
-        self._errors[measurement.error] += 1
-        repeats = self._errors[measurement.error]
+        self._errors[measurement.kind] += 1
+        repeats = self._errors[measurement.kind]
         self._trace.note("failure", measurement.error, measurement.traceback if repeats == 1 else "")
-        if measurement.raised and repeats == self._max_errors and self._best == math.inf:
+        if measurement.kind and repeats == self._max_errors and self._best == math.inf:
             self._limit = self._used
 
     def _stand_in(self) -> float:

@@ -21,7 +21,26 @@ REQUIRED = "???"
 CATCH_ALL = "options"
 """A field of this name takes all the keys that are no field."""
 
-_IN_WORDS = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
+_IN_WORDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text",
+    "bool": "true or false",
+    "object": "keys and values",
+}
+
+
+class _About(msgspec.Struct):
+    """The keys of `about` that the program uses. The others are for the docs."""
+
+    summary: str = ""
+    seconds: float | None = None
+
+
+def accepts(base: type, group: str, config: Mapping[str, Any], key: str) -> bool:
+    """Whether a config has such an option."""
+    types = _field_types(_target(base, group, config.get("_target_")))
+    return key in RESERVED or key in types or CATCH_ALL in types
 
 
 def options_of(config: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,6 +52,7 @@ def build(base: type[T], group: str, config: Mapping[str, Any]) -> T:
     cls = _target(base, group, config.get("_target_"))
     types = _field_types(cls)
     options = options_of(config)
+    convert(f"{group}.about", config.get("about", {}), _About)
     for key, value in options.items():
         if isinstance(value, str) and value == REQUIRED:
             raise UsageError(f"{group}.{key} is missing. Add {group}.{key}=... to the call.")
@@ -66,6 +86,9 @@ def _expectation(error: msgspec.ValidationError, kind: Any) -> str:
 
 
 def _target(base: type[T], group: str, target: object) -> Any:
+    if target is None:
+        example = "custom" if group == "optimizer" else "function"
+        raise UsageError(f"The {group}'s file must say what it builds on, as in: defaults: [{example}]")
     try:
         cls = pkgutil.resolve_name(str(target))
     except Exception as error:  # importing a user's module can raise anything

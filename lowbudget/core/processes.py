@@ -30,9 +30,19 @@ class ProcessGroup:
             raise
 
     def kill(self) -> None:
-        if self._guard.returncode is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self._guard.pid, signal.SIGKILL)
+        """Descendants may have groups of their own, as under `timeout` or `mpirun`."""
+        import psutil
+
+        groups = {self._guard.pid} if self._guard.returncode is None else set()
+        with suppress(psutil.NoSuchProcess):
+            for child in (
+                psutil.Process(self.process.pid).children(True) if self.process.poll() is None else ()
+            ):
+                with suppress(ProcessLookupError):
+                    groups.add(os.getpgid(child.pid))
+        for group in groups - {os.getpgrp()}:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, signal.SIGKILL)
         self.process.wait()
         self.release()
 

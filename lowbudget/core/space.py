@@ -51,7 +51,9 @@ class Space:
     def from_user(cls, bounds: Any = None, dim: object = None, x0: Any = None) -> Self:
         """Check and convert what a user typed. `bounds` and `x0` may be lists or go by name."""
         size = None if dim is None else whole_number("dim", dim, 1, MAX_DIM)
-        names = tuple(map(str, bounds)) if isinstance(bounds, Mapping) else ()
+        names = tuple(bounds) if isinstance(bounds, Mapping) else ()
+        if odd := [name for name in names if not isinstance(name, str)]:
+            raise UsageError(f"A variable's name was read as {odd[0]!r}, not as text. Put it in quotes.")
         given = None if x0 is None else _start(x0, names)
         if bounds is not None:
             lower, upper = _bounds(bounds, names)

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import inspect
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,8 +33,9 @@ class Choice(Generic[C]):
     """A hash of all but the name that decides its part in a result."""
     config: dict[str, Any]
     """The resolved config, for the record."""
-    source: str
-    """A hash of the user's files that it depends on, if any."""
+    sources: tuple[Path, ...]
+    """The user's files that it depends on."""
+    source_digest: str
     variant: str = ""
     """What tells a problem from others under its name."""
     formula: str = ""
@@ -46,8 +48,10 @@ class Choice(Generic[C]):
 
     def require_unchanged(self) -> None:
         """A file that was edited after the sweep was planned would give results under the wrong id."""
-        if self.source and self.source != source_digest(_sources(self.component)):
-            raise LowBudgetError(f"The source of {self.name} changed during the sweep. Repeat the command.")
+        if self.sources and self.source_digest != source_digest(self.sources):
+            raise LowBudgetError(
+                f"The source of {self.name} changed during the sweep. Repeat the command, or undo that."
+            )
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -131,11 +135,10 @@ def choose_optimizer(name: str, defaults: Mapping[str, Any], config: Mapping[str
     label = ",".join(map(str, required.values())) or name
     label += f"({','.join(changed)})" if changed else ""
     libraries = [f"{library.name} {library.version}" for library in optimizer.libraries]
-    version, source = _version(optimizer, libraries)
-    # An option of `None` is left out, so that a new option that is off by default keeps stored runs valid.
-    deciding = sorted((key, value) for key, value in settings.items() if value is not None)
-    identity = digest([type(optimizer).__qualname__, deciding, version])
-    return Choice(optimizer, _name(config, label), version, identity, {**config, **settings}, source)
+    sources = _sources(optimizer)
+    version, source = _version(optimizer, libraries, sources)
+    identity = digest([type(optimizer).__qualname__, repr(sorted(settings.items())), version])
+    return Choice(optimizer, _name(config, label), version, identity, {**config, **settings}, sources, source)
 
 
 def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
@@ -145,10 +148,13 @@ def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
         library.require(f"The problem '{problem.label}'")
     problem.check()
     pinned = [f"{library.name} {library.version}" for library in problem.libraries if problem.pins_libraries]
-    name, (version, source) = _name(config, problem.label), _version(problem, pinned)
+    name, sources = _name(config, problem.label), _sources(problem)
+    version, source = _version(problem, pinned, sources)
     variant = ", ".join(filter(None, [problem.label if name != problem.label else "", problem.variant]))
     identity = digest([variant, problem.space.dim, version])
-    return Choice(problem, name, version, identity, {**config, **_settings(problem)}, source, variant)
+    return Choice(
+        problem, name, version, identity, {**config, **_settings(problem)}, sources, source, variant
+    )
 
 
 def shipped_optimizer(name: str, /, **options: Any) -> Choice[Optimizer]:
@@ -177,9 +183,10 @@ def _name(config: Mapping[str, Any], label: str) -> str:
     return name
 
 
-def _version(component: Optimizer | Problem, libraries: list[str]) -> tuple[str, str]:
+def _version(
+    component: Optimizer | Problem, libraries: list[str], sources: tuple[Path, ...]
+) -> tuple[str, str]:
     """The version in words, and the hash of the user's files that is part of it."""
-    sources = _sources(component)
     source = source_digest(sources) if sources else ""
     details = ", ".join(libraries + ([f"source {source}"] if source else []))
     return f"{component.revision} ({details})" if details else str(component.revision), source
@@ -199,4 +206,8 @@ def _settings(component: Optimizer | Problem) -> dict[str, Any]:
 
 
 def _text(value: object) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return (
+        value
+        if isinstance(value, str)
+        else json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=str)
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 import submitit
 
 from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
 from lowbudget.execution import packing, slurm
@@ -19,7 +20,7 @@ from lowbudget.execution.run import RunSettings
 from lowbudget.execution.task import Task
 from lowbudget.store import submissions
 from lowbudget.store.files import unique_name
-from lowbudget.store.runs import Follower, Store
+from lowbudget.store.runs import Follower, Place, Store
 from lowbudget.store.submissions import Submitted
 
 _SILENT_SECONDS = 600.0  # for so long SLURM may fail to answer
@@ -37,6 +38,7 @@ class ClusterSweep:
         self._jobs: list[submitit.Job[None]] = []
         self._follower = Follower(self._store)
         self._awaited: set[str] = set()
+        self._reasons: set[str] = set()
 
     def run(self, plan: Plan, cores: int) -> None:
         """Returns when every run is stored, every task has ended, or `stop` has a signal."""
@@ -46,7 +48,7 @@ class ClusterSweep:
         new = [
             (spec, cost.seconds)
             for spec, cost in zip(plan.missing, plan.costs, strict=True)
-            if spec.run_id not in queued
+            if spec.run_id in self._awaited and spec.run_id not in queued
         ]
         try:
             if new:
@@ -60,6 +62,8 @@ class ClusterSweep:
             if not on_slurm:
                 for job in self._jobs:
                     job.cancel()
+                while self._live_here():
+                    time.sleep(0.02)
         if self._stop and on_slurm:
             self._listener.say(f"The tasks go on. To cancel them: {self._cancel_command()}")
         elif not self._stop:
@@ -68,12 +72,14 @@ class ClusterSweep:
     def _adopt_queued(self) -> set[str]:
         """Follow the live tasks of an earlier command, and return the runs that they have yet to make."""
         live = slurm.live_tasks()
-        queued: set[str] = set()
-        for task in submissions.read(self._store):
-            if task.task_id in live and self._awaited.intersection(task.run_ids):
-                stored = self._store.read(task.prefix).records
-                queued.update(run_id for run_id in task.run_ids if run_id not in stored)
-                self._tasks.append(task)
+        tasks = [task for task in submissions.read(self._store) if task.task_id in live]
+        self._tasks = [task for task in tasks if self._awaited.intersection(task.run_ids)]
+        queued = {run_id for task in self._tasks for run_id in task.run_ids}
+        for record, place in self._follower.news(tuple(task.prefix for task in self._tasks)):
+            if record.status == "done" and not self._settings.force:
+                self._arrived(record, place)
+            else:  # its task will not make it again
+                queued.discard(record.run_id)
         if queued := queued & self._awaited:
             self._listener.say(
                 f"{counted(len(queued), 'run')} already in SLURM's queue, and not submitted again."
@@ -122,7 +128,14 @@ class ClusterSweep:
 
     def _live_on_slurm(self) -> bool:
         live = slurm.live_tasks()
-        return any(task.task_id in live for task in self._tasks if self._awaited.intersection(task.run_ids))
+        ours = [
+            task for task in self._tasks if task.task_id in live and self._awaited.intersection(task.run_ids)
+        ]
+        for reason in {live[task.task_id] for task in ours} - self._reasons:
+            self._reasons.add(reason)
+            if slurm.needs_help(reason):
+                self._listener.warn(f"SLURM holds a task back ({reason}), and will not start it as it is.")
+        return bool(ours)
 
     def _follow(self, any_live: Callable[[], bool]) -> None:
         began = answered = time.monotonic()
@@ -149,10 +162,13 @@ class ClusterSweep:
     def _collect(self) -> bool:
         """Report the runs that have arrived. Returns whether any are still awaited."""
         for record, place in self._follower.news(tuple(task.prefix for task in self._tasks)):
-            if record.run_id in self._awaited:
-                self._awaited.remove(record.run_id)
-                self._listener.finished(record, place)
+            self._arrived(record, place)
         return bool(self._awaited)
+
+    def _arrived(self, record: Record, place: Place) -> None:
+        if record.run_id in self._awaited:
+            self._awaited.remove(record.run_id)
+            self._listener.finished(record, place)
 
     def _name_dead_tasks(self) -> None:
         dead = [

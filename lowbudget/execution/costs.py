@@ -55,7 +55,7 @@ class CostModel:
         if timings := self._evaluating.get(spec.problem.name):
             return Cost(fmean(timings), measured=True)
         unknown = math.inf if spec.problem.component.expensive else _EVALUATION_SECONDS
-        return Cost(spec.problem.config.get("about", {}).get("seconds", unknown), measured=False)
+        return Cost(spec.problem.config.get("about", {}).get("seconds") or unknown, measured=False)
 
 
 def _growth(spec: RunSpec, dim: int, budget: int) -> float:

@@ -1,7 +1,7 @@
 """The options of Hydra's submitit launchers, and submitting tasks with them."""
 
 import contextlib
-import io
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -80,7 +80,7 @@ class Launcher:
             options |= {"signal_delay_s": delay} | ({"dependency": after} if after else {})
         named = {key if key in _SHARED else f"{self.cluster}_{key}": value for key, value in options.items()}
         try:
-            with contextlib.redirect_stderr(io.StringIO()):
+            with _without_stderr():
                 executor = submitit.AutoExecutor(folder, self.cluster, slurm_max_num_timeout=requeues)
                 executor.update_parameters(**named)
                 return executor.submit_array(tasks)
@@ -90,3 +90,16 @@ class Launcher:
             ) from error
         except OSError as error:
             raise LowBudgetError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def _without_stderr() -> Iterator[None]:
+    """submitit echoes sbatch's errors, and its local controllers would print a traceback on Ctrl-C."""
+    original = os.dup(2)
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(original, 2)
+        os.close(original)

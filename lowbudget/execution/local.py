@@ -91,8 +91,8 @@ class _Pool:
             self._elsewhere.clear()
         return [self._follow(worker, worker.inspect) for worker in list(self._workers) if worker.flight]
 
-    def _beat(self) -> None:
-        self._heartbeat.beat([flight.spec.run_id for flight in self._flights()])
+    def _beat(self, *claimed: str) -> None:
+        self._heartbeat.beat([*claimed, *(flight.spec.run_id for flight in self._flights())])
 
     def _follow(self, worker: Worker, look: Callable[[], RunResult | None]) -> RunResult | None:
         descriptor = worker.connection.fileno()
@@ -105,8 +105,7 @@ class _Pool:
     def _dispatch(self) -> None:
         while self._queue and len(self._busy.get_map()) < self._size:
             spec = self._queue.popleft()
-            expensive = spec.problem.component.expensive
-            if expensive and spec.run_id in self._heartbeat.others():
+            if spec.problem.component.expensive and not self._claim(spec):
                 self._put_off(spec)
                 continue
             worker = next((worker for worker in self._workers if not worker.flight), None)
@@ -115,8 +114,13 @@ class _Pool:
                 self._workers.append(worker)
             worker.send(spec)
             self._busy.register(worker.connection.fileno(), selectors.EVENT_READ, worker)
-            if expensive:
-                self._beat()
+
+    def _claim(self, spec: RunSpec) -> bool:
+        """Announce the run, and only then look: of two sweeps that do so at once, both step back."""
+        self._beat(spec.run_id)
+        if is_taken := spec.run_id in self._heartbeat.others():
+            self._beat()
+        return not is_taken
 
     def _put_off(self, spec: RunSpec) -> None:
         """Once the other sweep has ended this run, its journal answers ours for free."""

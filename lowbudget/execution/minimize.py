@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -160,12 +161,11 @@ def _observer(trace: Trace, space: Space, callback: Callback | None, verbose: bo
 
 
 def _fingerprint(f: Callable[..., object]) -> str:
-    """Changes with the function's source file or, in a notebook, with its code."""
-    name = getattr(getattr(f, "func", f), "__qualname__", type(f).__qualname__)
-    if file := usercode.defining_file(f):
-        return f"{name} {source_digest([file])}"
-    code = getattr(f, "__code__", None)
-    return name if code is None else f"{name} {digest(_meaning(code))}"
+    """Changes with the function's code, its source file, and the plain arguments of a `partial`."""
+    file = usercode.defining_file(f)
+    arguments = [*f.args, *chain(*sorted(f.keywords.items()))] if isinstance(f, partial) else []
+    plain = [repr(value) for value in arguments if isinstance(value, str | float | int)]
+    return digest([_meaning(usercode.code_of(f)), file and source_digest([file]), plain])
 
 
 def _meaning(constant: object) -> object:

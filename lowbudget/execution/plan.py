@@ -6,6 +6,8 @@ from typing import Self
 
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.costs import Cost, CostModel
+from lowbudget.execution.run import RunSettings
+from lowbudget.store.journal import is_unfinished, journal_path
 from lowbudget.store.runs import Contents
 
 
@@ -20,8 +22,17 @@ class Plan:
     """How many of them have failed or timed out before."""
 
     @classmethod
-    def of(cls, specs: Sequence[RunSpec], contents: Contents, force: bool) -> Self:
-        missing = [spec for spec in specs if force or not contents.is_done(spec.run_id)]
+    def of(cls, specs: Sequence[RunSpec], contents: Contents, settings: RunSettings) -> Self:
+        def is_being_redone(spec: RunSpec) -> bool:
+            """A forced run that was cut off goes on, although the store has an earlier result."""
+            folder = settings.journals if spec.problem.component.expensive else None
+            return folder is not None and is_unfinished(journal_path(folder, spec.run_id))
+
+        missing = [
+            spec
+            for spec in specs
+            if settings.force or not contents.is_done(spec.run_id) or is_being_redone(spec)
+        ]
         cost = CostModel(contents.records.values() if missing else ())
         missing.sort(key=lambda spec: -cost(spec).seconds)
         retried = sum(

@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowbudget.core.component import Assessment
+from lowbudget.core.component import Assessment, Problem
 from lowbudget.core.errors import LowBudgetError, StoreError, describe
 from lowbudget.core.frame import mapping_of
-from lowbudget.core.measurement import Measure, measure
+from lowbudget.core.measurement import Measure, Measurement, measure
 from lowbudget.core.objective import MAX_ERRORS
 from lowbudget.core.record import Details, Record, RunResult, Status
-from lowbudget.core.spec import RunSpec
+from lowbudget.core.space import Array
+from lowbudget.core.spec import Choice, RunSpec
 from lowbudget.core.trace import Note, Trace
 from lowbudget.execution.search import prepare, search
-from lowbudget.store.journal import Journal
+from lowbudget.store.journal import Journal, journal_path
 
 
 class RunSettings(NamedTuple):
@@ -29,7 +30,8 @@ class RunSettings(NamedTuple):
     timeout: float | None = None
     max_errors: int | None = MAX_ERRORS
     journals: Path | None = None
-    force: bool = False
+    force: str = ""
+    """Under `force=true`, a name for this command. Journals that others began are then not replayed."""
 
 
 class Outcome(NamedTuple):
@@ -61,7 +63,7 @@ def carry_out(
     spec: RunSpec,
     trace: Trace,
     settings: RunSettings,
-    on_start: Callable[[], None] = lambda: None,
+    on_start: Callable[[int], None] = lambda replayed: None,
     warn: Callable[[str], None] = warnings.warn,
 ) -> Outcome:
     """Fill `trace`. Any error is an outcome, except that nothing more can be stored."""
@@ -79,7 +81,7 @@ def _carry_out(
     spec: RunSpec,
     trace: Trace,
     settings: RunSettings,
-    on_start: Callable[[], None],
+    on_start: Callable[[int], None],
     warn: Callable[[str], None],
     stack: ExitStack,
 ) -> Outcome:
@@ -91,14 +93,16 @@ def _carry_out(
     spec.problem.require_unchanged()
     trace.optimum = instance.optimum
     evaluate: Measure = partial(measure, instance.evaluate)
+    if problem.live_sources:
+        evaluate = _watching(spec.problem, evaluate)
     journal = None
     if problem.expensive and settings.journals:
         journal = Journal(
-            settings.journals / f"{spec.run_id}.jsonl", spec.problem.version, warn, settings.force
+            journal_path(settings.journals, spec.run_id), spec.problem.version, warn, settings.force
         )
         stack.callback(journal.close)
         evaluate = journal.around(evaluate)
-    on_start()
+    on_start(journal.held if journal else 0)
     ending = search(
         optimizer,
         problem.space,
@@ -113,6 +117,25 @@ def _carry_out(
     best = trace.best() if instance.assess else None
     assessment = instance.assess(best[1], best[0]) if instance.assess and best else None
     return Outcome("failed" if ending.error else "done", *ending, assessment)
+
+
+def _watching(problem: Choice[Problem], evaluate: Measure) -> Measure:
+    """End the run if its program changes, before a value of the new one is recorded as the old one's."""
+    seen: list[object] = []
+
+    def look() -> None:
+        stamps: list[object] = [path.exists() and path.stat().st_ctime_ns for path in problem.sources]
+        if stamps != seen:
+            problem.require_unchanged()
+            seen[:] = stamps
+
+    def watched(x: Array, index: int) -> Measurement:
+        look()
+        made = evaluate(x, index)
+        look()
+        return made
+
+    return watched
 
 
 def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None = None) -> RunResult:

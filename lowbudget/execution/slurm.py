@@ -28,6 +28,11 @@ def live_tasks() -> dict[str, str]:
     return {task: reason for task, reason in tasks.items() if reason not in _NEVER_STARTS}
 
 
+def needs_help(reason: str) -> bool:
+    """Whether a task that waits for this reason asks for more than it may have, or is held."""
+    return bool(re.search(r"^Partition|PerJob|^JobHeld|^Invalid|^BadConstraints", reason))
+
+
 def _ask(*command: str) -> str:
     # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide tasks that are alive.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")}

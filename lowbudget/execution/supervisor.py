@@ -122,7 +122,8 @@ class Worker:
     def _land_killed(self, outcome: Outcome) -> RunResult:
         flight = self._flight()
         self.kill()
-        if flight.started:
+        # The evaluation in flight cannot be told from thinking, which matters only if it is a long one.
+        if flight.started and not flight.spec.problem.component.expensive:
             elapsed = time.monotonic() - flight.started.time
             outcome = outcome._replace(optimizer_seconds=max(0.0, elapsed - flight.trace.objective_seconds))
         return self._land(outcome)

@@ -25,6 +25,8 @@ class Started(NamedTuple):
 
     time: float
     threads: int
+    replayed: int
+    """The evaluations that the run's journal holds."""
 
 
 class Notice(NamedTuple):
@@ -66,15 +68,13 @@ class _Threads:
 def _carry_out(
     spec: RunSpec, settings: RunSettings, connection: Connection, buffer: memoryview, threads: _Threads
 ) -> Outcome | StoreError:
-    usercode.forget()
+    def on_start(replayed: int) -> None:
+        connection.send(Started(threads=threads.count(), replayed=replayed, time=time.monotonic()))
+
+    trace = trace_for(spec, buffer, connection.send)
     try:
-        return carry_out(
-            spec,
-            trace_for(spec, buffer, connection.send),
-            settings,
-            on_start=lambda: connection.send(Started(threads=threads.count(), time=time.monotonic())),
-            warn=lambda text: connection.send(Notice(text)),
-        )
+        with usercode.scope():
+            return carry_out(spec, trace, settings, on_start, warn=lambda text: connection.send(Notice(text)))
     except StoreError as error:
         return error
     finally:

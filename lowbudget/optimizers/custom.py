@@ -1,6 +1,5 @@
 """A user's optimizer: a plain function `search(objective, rng, **options)`."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,7 +55,7 @@ class Custom(Optimizer):
 
 
 def _check_signature(search: Callable[..., object], options: Mapping[str, Any]) -> None:
-    parameters = inspect.signature(search).parameters
+    parameters = usercode.signature(search).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         for name in options.keys() - parameters.keys():
             raise unknown("option", name, list(parameters)[2:], prefix="optimizer.")

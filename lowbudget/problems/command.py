@@ -14,14 +14,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
+from lowbudget.core import usercode
 from lowbudget.core.component import Instance
-from lowbudget.core.errors import LowBudgetError, UsageError, describe
+from lowbudget.core.errors import EvaluationError, UsageError, describe
 from lowbudget.core.limits import positive_number
 from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
 from lowbudget.core.space import Array
 from lowbudget.problems.user import UserProblem
 
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
+_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE | re.ASCII)
 _OUTPUT_BYTES = 65_536
@@ -49,8 +51,8 @@ class Command(UserProblem):
     def _words(self) -> list[str]:
         try:
             words = shlex.split(self.command)
-            if len(words) == 1 and not Path(words[0]).exists():  # quoted once more, as Hydra would need
-                words = shlex.split(words[0])
+            if len(words) == 1 and shutil.which(words[0].partition(" ")[0]) and not shutil.which(words[0]):
+                words = shlex.split(words[0])  # it was quoted once more, as stock Hydra would need
         except ValueError as error:
             raise UsageError(f"problem.command cannot be split into words: {error}.") from None
         if not words:
@@ -63,14 +65,19 @@ class Command(UserProblem):
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        """The program and its scripts. Another file among the arguments could be its output."""
+        """The program, or those that a wrapper such as `python` or `mpirun` is given.
+
+        Another file among the arguments could be its output.
+        """
         program, *arguments = self._words
-        scripts = [
-            word for word in arguments if Path(word).suffix.lower() in _SCRIPTS and Path(word).is_file()
-        ]
-        is_interpreter = bool(scripts) and os.sep not in program
-        programs = [] if is_interpreter else [shutil.which(program) or program]
-        return tuple(map(Path, (*programs, *scripts, *self.watch)))
+        scripts = [word for word in arguments if _is_program(Path(word))]
+        is_wrapper = bool(scripts) and os.sep not in program
+        programs = [] if is_wrapper else [shutil.which(program) or program]
+        return tuple(map(usercode.resolve, (*programs, *scripts, *self.watch)))
+
+    @property
+    def live_sources(self) -> bool:
+        return True
 
     def check(self) -> None:
         if self.timeout is not None:
@@ -102,6 +109,13 @@ class Command(UserProblem):
         return [_PLACEHOLDER.sub(lambda found: by_name.get(found[1], found[0]), word) for word in self._words]
 
 
+def _is_program(path: Path) -> bool:
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113 (a long argument is no error)
+        return False
+    with path.open("rb") as file:
+        return path.suffix.lower() in _SCRIPTS or file.read(4).startswith(_PROGRAM_STARTS)
+
+
 def read_value(stdout: str, stderr: str = "") -> float:
     """The number on the last line that is not empty."""
     lines = [line.strip() for line in stdout.splitlines() if line.strip()]
@@ -110,7 +124,9 @@ def read_value(stdout: str, stderr: str = "") -> float:
     text = lines[-1].replace("\N{MINUS SIGN}", "-")
     if not _NUMBER.fullmatch(text):
         hint = ". A comma could mark decimals or thousands: print 1500 or 1.5" if "," in text else ""
-        raise _failure(f"The program's last line is not one number: {lines[-1][:200]!r}{hint}", stderr)
+        cause = "The program's last line is not one number"
+        # The line differs from point to point, yet a program that labels its value is broken at all of them.
+        raise _failure(f"{cause}: {lines[-1][:200]!r}{hint}", stderr, kind=cause)
     return float(text.lower().replace("d", "e"))
 
 
@@ -141,8 +157,8 @@ def _tail(file: IO[bytes], size: int) -> str:
     return file.read().decode("utf-8-sig", errors="replace")
 
 
-def _failure(cause: str, stderr: str) -> LowBudgetError:
+def _failure(cause: str, stderr: str, kind: str = "") -> EvaluationError:
     """The first line is what a terminal shows. All of stderr follows it."""
     lines = stderr.strip().splitlines()
     summary = f"{cause}; stderr: {lines[-1].strip()}" if lines else cause
-    return LowBudgetError("\n".join([summary, *lines]) if len(lines) > 1 else summary)
+    return EvaluationError("\n".join([summary, *lines]) if len(lines) > 1 else summary, kind)

@@ -27,7 +27,11 @@ class Function(UserProblem):
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        return (*usercode.sources(_KEY, self.target), *map(Path, self.watch))
+        return (*usercode.sources(_KEY, self.target), *map(usercode.resolve, self.watch))
+
+    @property
+    def live_sources(self) -> bool:
+        return bool(self.watch)
 
     def check(self) -> None:
         usercode.require_signature(usercode.load(_KEY, self.target), f"{self.target} as f(x)", None)

@@ -19,6 +19,7 @@ _COMPLETE = b'{"complete":true}'
 class _Header(msgspec.Struct):
     lowbudget_journal: int
     source: str = ""
+    forced_by: str = ""
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):
@@ -27,7 +28,7 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     value: str  # as text, since JSON has no NaN and no infinity
     seconds: float
     error: str = ""
-    raised: bool = False
+    kind: str = ""
     crc: int = 0
 
     def checksum(self) -> int:
@@ -41,12 +42,12 @@ class Journal:
     """Answers from the file for as long as the optimizer asks for the points that it holds.
 
     `source` identifies the function. A journal that no longer applies is renamed, never deleted,
-    and `warn` is told. With `repeat`, the journal of a run that reached its end does not apply.
+    and `warn` is told. With `forced_by`, only a journal begun under that same name applies.
     """
 
-    def __init__(self, path: Path, source: str, warn: Callable[[str], None], repeat: bool = False) -> None:
+    def __init__(self, path: Path, source: str, warn: Callable[[str], None], forced_by: str = "") -> None:
         self._path, self._warn = path, warn
-        self._header = msgspec.json.encode(_Header(FORMAT, source)) + b"\n"
+        self._header = msgspec.json.encode(_Header(FORMAT, source, forced_by)) + b"\n"
         self._entries: dict[int, _Entry] = {}
         with writing(path):
             data = path.read_bytes() if path.exists() else b""
@@ -54,16 +55,21 @@ class Journal:
         self._complete = lines[-1:] == [_COMPLETE]
         if not lines:
             self._start([])
-        elif self._source_of(lines[0]) != source:
-            warn(f"The function's source has changed, so this run starts afresh. {self._set_aside()}")
+        elif (header := self._read_header(lines[0])).source != source:
+            warn(f"The function has changed, so this run starts afresh. {self._set_aside()}")
             self._start([])
-        elif repeat and self._complete:
+        elif forced_by and header.forced_by != forced_by:
             self._set_aside()
             self._start([])
         else:
             self._resume(lines[1:], torn=not data.endswith(b"\n"))
 
-    def _source_of(self, line: bytes) -> str:
+    @property
+    def held(self) -> int:
+        """The number of evaluations that can be replayed."""
+        return len(self._entries)
+
+    def _read_header(self, line: bytes) -> _Header:
         try:
             header = msgspec.json.decode(line, type=_Header)
         except ValueError:
@@ -71,7 +77,7 @@ class Journal:
                 f"{self._path} is not a lowbudget journal. Move it, or name another file."
             ) from None
         require_known_format(self._path, header.lowbudget_journal)
-        return header.source
+        return header
 
     def _start(self, entries: list[_Entry]) -> None:
         write_whole(self._path, self._header + b"".join(entry.line() for entry in entries))
@@ -100,11 +106,11 @@ class Journal:
             number, point = index + 1, x.tolist()
             if entry := self._entries.get(number):
                 if entry.x == point:
-                    return Measurement(float(entry.value), entry.seconds, entry.error, entry.raised)
+                    return Measurement(float(entry.value), entry.seconds, entry.error, entry.kind)
                 self._diverge(number)
             made = measure(x, index)
             self._file.append(
-                _Entry(number, point, repr(made.value), made.seconds, made.error, made.raised).line()
+                _Entry(number, point, repr(made.value), made.seconds, made.error, made.kind).line()
             )
             self._file.sync()
             self._complete = False
@@ -129,6 +135,15 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
+
+
+def journal_path(folder: Path, run_id: str) -> Path:
+    return folder / f"{run_id}.jsonl"
+
+
+def is_unfinished(path: Path) -> bool:
+    """Whether a run was begun with this journal, and has not reached its end."""
+    return path.exists() and not path.read_bytes().rstrip().endswith(_COMPLETE)
 
 
 def _parse(line: bytes) -> _Entry | None:

@@ -62,7 +62,7 @@ class Contents:
 
 
 def describe_damage(path: Path) -> str:
-    return f"{path} is cut short or damaged. What is whole in it is used; a sweep does the rest again."
+    return f"{path} is cut short or damaged. Its whole runs are used, and any others count as never made."
 
 
 @dataclass(frozen=True)

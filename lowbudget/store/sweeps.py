@@ -12,6 +12,9 @@ from lowbudget.core.spec import RunSpec, digest
 from lowbudget.store.files import FORMAT, require_known_format, write_whole
 from lowbudget.store.runs import Contents, Store
 
+Version = tuple[str, ...]
+"""What names an optimizer or a problem, and last, what tells its versions apart."""
+
 
 class _Versioned(msgspec.Struct):
     format: int
@@ -30,6 +33,10 @@ class Sweep(msgspec.Struct, kw_only=True):
     """The name, the variant and the `problem_version` of each."""
     run_ids: list[str]
 
+    @property
+    def versions(self) -> list[Version]:
+        return [*self.optimizers, *self.problems]
+
     @classmethod
     def of(cls, specs: Sequence[RunSpec], command: str) -> Self:
         run_ids = [spec.run_id for spec in specs]
@@ -45,11 +52,10 @@ class Sweep(msgspec.Struct, kw_only=True):
 
 
 def register(sweep: Sweep, store: Store, contents: Contents) -> None:
-    """Save a sweep, unless the store has it and its versions are the current ones already."""
+    """Save a sweep, unless the store has it and its versions are the newest ones already."""
     sweeps, _ = read_sweeps(store)
-    stored = [run_id for run_id in sweep.run_ids if run_id in contents.records]
-    is_current = {record.run_id for record in current(contents.records.values(), sweeps)}.issuperset(stored)
-    if not is_current or all(other.sweep_id != sweep.sweep_id for other in sweeps):
+    newest = _newest(_times(contents.records.values(), sweeps))
+    if not newest.issuperset(sweep.versions) or all(other.sweep_id != sweep.sweep_id for other in sweeps):
         write_whole(store.root / "sweeps" / f"{sweep.sweep_id}.json", msgspec.json.encode(sweep))
 
 
@@ -73,23 +79,34 @@ def read_sweeps(store: Store) -> tuple[list[Sweep], list[Path]]:
 def current(records: Iterable[Record], sweeps: Iterable[Sweep]) -> list[Record]:
     """The runs of the newest version under each name.
 
-    Newest means last run or last asked for: undoing an edit and repeating the command runs
-    nothing, but brings the earlier version's runs back.
+    Newest means last asked for. So undoing an edit and repeating the command runs nothing, but
+    brings the earlier version's runs back, and a straggler of an old sweep hides nothing.
     """
     records = list(records)
-    used: dict[tuple[str, ...], float] = {}
-    for record in records:
-        for version in _versions(record):
-            used[version] = max(used.get(version, 0.0), record.finished)
-    for sweep in sweeps:
-        for asked in (*sweep.optimizers, *sweep.problems):
-            if asked in used:
-                used[asked] = max(used[asked], sweep.started)
-    newest = {version[:-1]: version for version in sorted(used, key=used.__getitem__)}
-    if len(newest) == len(used):
-        return records
-    return [record for record in records if set(_versions(record)).issubset(newest.values())]
+    stored = {version for record in records for version in _versions(record)}
+    newest = _newest(
+        {version: time for version, time in _times(records, sweeps).items() if version in stored}
+    )
+    return [record for record in records if newest.issuperset(_versions(record))]
 
 
-def _versions(record: Record) -> tuple[tuple[str, ...], ...]:
+def _times(records: Iterable[Record], sweeps: Iterable[Sweep]) -> dict[Version, float]:
+    """When each version was last asked for or, if no sweep names it, last run."""
+    ran = {
+        version: run.finished
+        for run in sorted(records, key=lambda run: run.finished)
+        for version in _versions(run)
+    }
+    return ran | {
+        version: sweep.started
+        for sweep in sorted(sweeps, key=lambda sweep: sweep.started)
+        for version in sweep.versions
+    }
+
+
+def _newest(times: dict[Version, float]) -> set[Version]:
+    return set({version[:-1]: version for version in sorted(times, key=times.__getitem__)}.values())
+
+
+def _versions(record: Record) -> tuple[Version, Version]:
     return (record.optimizer, record.optimizer_id), (record.problem, record.variant, record.problem_version)

@@ -52,6 +52,51 @@ def test_a_glob_reaches_nested_names_and_budgets_follow_the_dimension():
     assert {(spec.dim, spec.budget) for spec in found} == {(2, 14), (3, 21)}
 
 
+def test_an_option_goes_to_the_optimizers_that_have_it():
+    found = specs("optimizer=turbo,random optimizer.n_init=3,4")
+    assert [spec.optimizer.name for spec in found] == ["turbo(n_init=3)", "turbo(n_init=4)", "random"]
+
+
+def test_options_that_differ_never_share_a_run_or_a_version(tmp_path, monkeypatch):
+    write(tmp_path, "m.py", "def search(objective, rng, step=1): pass")
+    custom = "optimizer=custom optimizer.target=m.py:search optimizer.name=m"
+    assert (
+        len(
+            {
+                ids(f"{custom} {step}")[0]
+                for step in ["", *(f"optimizer.step={s}" for s in ("null", "inf", "-inf"))]
+            }
+        )
+        == 4
+    )
+    write(tmp_path, "conf/optimizer/m.yaml", "defaults: [custom]\ntarget: m.py:search\nstep: ${oc.env:STEP}")
+    editions = set()
+    for step in "14":
+        monkeypatch.setenv("STEP", step)
+        editions.add(specs("--config-dir conf optimizer=m")[0].optimizer.edition)
+    assert len(editions) == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "override", "message"),
+    [
+        ("target: m.py:f", "", "what it builds on"),
+        ("defaults: [command]\ncommand: echo\nbounds: {NO: [0, 1]}", "", "Put it in quotes"),
+        ("defaults: [command]\ncommand: echo\nbounds: [[010, 020]]", "", "line 3.*octal"),
+        ("defaults: [command]\ncommand: echo\ndim: 1\nabout: My wing", "", "keys and values"),
+        (
+            "defaults: [command]\ncommand: echo\nbounds: {width: [0, 1]}",
+            "problem.bounds.widht=[0,2]",
+            "'width'",
+        ),
+    ],
+)
+def test_a_problem_file_is_never_misread(tmp_path, text, override, message):
+    write(tmp_path, "conf/problem/p.yaml", text)
+    with pytest.raises(UsageError, match=message):
+        specs(f"--config-dir conf problem=p {override}")
+
+
 def test_the_command_line_narrows_an_experiment():
     found = specs("experiment=demo optimizer=cma seed=3 problem.dim=2")
     assert len(found) == 4 and {(spec.optimizer.name, spec.seed, spec.dim) for spec in found} == {

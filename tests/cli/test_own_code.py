@@ -71,6 +71,37 @@ def test_no_evaluation_is_paid_for_twice(cli, tmp_path, number):
     assert len(lines(calls)) == 91
 
 
+def test_force_never_replays_an_earlier_journal_and_a_forced_run_can_be_resumed(cli, tmp_path):
+    def killed_in_call(number, *arguments):
+        script = f'echo >> calls; [ "$(wc -l < calls)" -eq {number} ] && sleep 500; cat value'
+        write(tmp_path, "unwatched", script)
+        process = start(tmp_path, *COMMAND, *arguments)
+        until(lambda: len(lines(tmp_path / "calls")) == number)
+        process.kill()
+        process.communicate()
+
+    write(tmp_path, "simulate", "#!/bin/sh\n. ./unwatched")
+    write(tmp_path, "value", "1")
+    killed_in_call(4)
+    write(tmp_path, "value", "2")
+    cli(*COMMAND, "force=true")
+    assert results(tmp_path / "outputs").best.tolist() == [2]
+    write(tmp_path, "value", "3")
+    killed_in_call(40, "force=true")
+    cli(*COMMAND)
+    assert results(tmp_path / "outputs").best.tolist() == [3] and len(lines(tmp_path / "calls")) == 65
+
+
+def test_each_file_gets_its_own_neighbours_and_may_change_folder(cli, tmp_path):
+    for number in (1, 2):
+        write(tmp_path, f"v{number}/cma.py", f"VALUE{number} = {number}")
+        source = f"import os, cma\nos.chdir('v1')\nVALUE = cma.VALUE{number}\ndef f(x): return VALUE"
+        write(tmp_path, f"v{number}/model.py", source.replace("'v1'", "os.path.dirname(__file__)"))
+    problem = ["problem=function", "problem.target=v1/model.py:f,v2/model.py:f", "problem.dim=1"]
+    cli(*problem, "optimizer=random", "seed=0,1", "workers=1", "wandb=off")
+    assert results(tmp_path / "outputs").best.tolist() == [1, 1, 2, 2]
+
+
 def test_a_second_command_waits_for_the_first_and_pays_nothing(tmp_path):
     write(tmp_path, "simulate", '#!/bin/sh\necho "$@" >> calls\nuntil [ -e go ]; do sleep 0.05; done\necho 1')
     first = start(tmp_path, *COMMAND)

@@ -68,7 +68,8 @@ def test_only_what_is_missing_is_run_and_force_deletes_nothing(cli, tmp_path):
     assert files.items() < snapshot(store / "runs").items()
 
 
-def test_a_result_does_not_depend_on_its_place_in_a_sweep(cli, tmp_path):
+@pytest.mark.parametrize("target", ["model.py:noisy", "model:noisy"])
+def test_a_result_does_not_depend_on_its_place_in_a_sweep(cli, tmp_path, target):
     write(
         tmp_path,
         "model.py",
@@ -79,7 +80,7 @@ def test_a_result_does_not_depend_on_its_place_in_a_sweep(cli, tmp_path):
             return x @ x + own.normal() + np.random.normal()
     """,
     )
-    sweep = ["problem=function", "problem.target=model.py:noisy", "problem.dim=2", "budget=25", "wandb=off"]
+    sweep = ["problem=function", f"problem.target={target}", "problem.dim=2", "budget=25", "wandb=off"]
     cli(*sweep, "optimizer=turbo,random", "seed=0,1,2", "workers=1", "store=a")
     cli(*sweep, "optimizer=random,turbo", "seed=2,1,0", "workers=2", "store=b")
     pd.testing.assert_frame_equal(results(tmp_path / "a"), results(tmp_path / "b"))

@@ -11,7 +11,7 @@ WRONG = {
     "optimizer=turob": "Did you mean 'turbo'",
     "problem=f15": "Did you mean 'bbob/f15'",
     "optimizer=turbo optimizer.ninit=3": "Did you mean 'optimizer.n_init'",
-    "optimizer=turbo,random optimizer.n_init=3": "random: Unknown option",
+    "optimizer=cma,random optimizer.n_init=3": "cma: Unknown option",
     "optimizer=turbo optimizer.n_init=0": "optimizer.n_init=0",
     "optimizer=turbo optimizer.n_init=3,4 optimizer.name=x": "would be named 'x'",
     "budgt=3": "Did you mean 'budget'",

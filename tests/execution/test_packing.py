@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.packing import pack, task_count
 from lowbudget.execution.plan import Plan
-from lowbudget.execution.run import run
+from lowbudget.execution.run import RunSettings, run
 from lowbudget.store.runs import Contents
 
 HOUR = 3600.0
@@ -34,9 +34,9 @@ def test_stored_timings_order_the_plan_and_give_its_estimate():
         [RunSpec(shipped_optimizer(name), problem, 10, seed) for seed in (0, 1)]
         for name in ("turbo", "random")
     )
-    untimed = Plan.of(slow + quick, Contents(), force=False)
+    untimed = Plan.of(slow + quick, Contents(), RunSettings())
     assert untimed.missing == quick + slow and not any(cost.measured for cost in untimed.costs)
     timed = msgspec.structs.replace(run(slow[0]).record, optimizer_seconds=50.0, objective_seconds=0.0)
-    plan = Plan.of(quick + slow, Contents({timed.run_id: timed}), force=False)
+    plan = Plan.of(quick + slow, Contents({timed.run_id: timed}), RunSettings())
     assert plan.missing == [slow[1], *quick]
     assert plan.costs[0] == (pytest.approx(50, abs=0.01), True)

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -141,6 +142,29 @@ def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, t
         assert second.poll() is None
     (tmp_path / "go").touch()
     assert second.wait() == 0 and [line.split()[0] for line in lines(tmp_path / "calls")] == [job] * 20
+
+
+def test_a_retry_beside_a_live_task_gets_its_own_result(cli, cluster, tmp_path):
+    failing_first = "    if len(open('calls').readlines()) <= 10:\n        return None\n    return x @ x"
+    write(tmp_path, "model.py", textwrap.dedent(GATED).replace("    return x @ x", failing_first))
+    sweep = [*SLURM, *FUNCTION, "budget=10", "seed=0,1", "+problem.about.seconds=0.001"]
+    first = start(tmp_path, *sweep, env=cluster)
+    blocked_job(tmp_path)
+    first.terminate()
+    first.communicate()
+    second = start(tmp_path, *sweep, env=cluster)
+    while "Submitted 1 run" not in second.stdout.readline():
+        assert second.poll() is None
+    (tmp_path / "go").touch()
+    assert "2 done." in second.communicate()[0] and second.returncode == 0
+
+
+def test_a_task_that_can_never_start_is_pointed_out(cluster, tmp_path):
+    process = start(tmp_path, *SLURM, "hydra.launcher.nodes=2", env=cluster)
+    while "holds a task back (Partition" not in process.stdout.readline():
+        assert process.poll() is None
+    slurm(cluster, "scancel", "--state=PENDING")
+    assert process.wait() == 1
 
 
 def test_a_job_that_slurm_refuses_is_a_wrong_call(cli, cluster):

@@ -67,8 +67,24 @@ def test_a_failing_program_keeps_its_stderr_and_its_value_is_not_used(here):
     assert all(text in result.details.notes[0].text for text in ("status 4", "mesh too coarse", "giving up"))
 
 
+def test_a_program_that_labels_its_value_is_stopped_early(here):
+    write(here, "sim", '#!/bin/sh\necho "drag = $1"')
+    assert run_command("./sim", budget=50).record.evaluations == 10
+
+
+def test_a_program_that_is_rebuilt_in_mid_run_adds_no_value_to_it(here):
+    write(here, "new", "#!/bin/sh\necho -777")
+    write(here, "sim", "#!/bin/sh\n[ -e used ] && mv new sim\ntouch used\necho 5")
+    result = run_command("./sim", budget=5)
+    assert result.values.tolist() == [5] and "changed during the sweep" in result.record.error
+
+
 def test_a_timeout_ends_the_programs_children_too(here):
-    write(here, "sim", "#!/bin/sh\n[ -e slept ] && echo 2 && exit\ntouch slept\n(sleep 500 &)\nsleep 500")
+    write(
+        here,
+        "sim",
+        "#!/bin/sh\n[ -e slept ] && echo 2 && exit\ntouch slept\n(sleep 500 &)\ntimeout 600 sleep 500\n:",
+    )
     result = run_command("./sim", timeout=1.5)
     assert math.isnan(result.values[0]) and result.record.best == 2
     assert "problem.timeout=1.5" in result.details.notes[0].text
@@ -79,11 +95,11 @@ def test_the_program_and_its_script_are_watched_and_its_output_is_not(here):
     def version(command, **options):
         return shipped_problem("command", command=command, dim=1, **options).version
 
-    calls = [("./sim out.txt", {}), ("sh job.sh out.txt", {}), ("./sim", {"watch": ["mesh.dat"]})]
+    calls = [("nice ./sim out.txt", {}), ("sh job.sh out.txt", {}), ("./sim", {"watch": ["mesh.dat"]})]
     seen = []
     for changed in (["sim", "job.sh", "mesh.dat", "out.txt"], ["out.txt"], ["job.sh", "mesh.dat"], ["sim"]):
         for name in changed:
-            write(here, name, f"#!/bin/sh\necho {len(seen)}")
+            write(here, name, ("" if "." in name else "#!/bin/sh\n") + f"echo {len(seen)}")
         seen.append([version(command, **options) for command, options in calls])
     changes = [[a != b for a, b in zip(*seen[step : step + 2], strict=True)] for step in range(3)]
     assert changes == [[False, False, False], [False, True, True], [True, False, True]]

@@ -1,4 +1,5 @@
 import runpy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,6 +97,16 @@ def test_a_changed_function_is_not_answered_from_the_journal(path, in_a_file):
     optimize(returning(1), path)
     with pytest.warns(UserWarning, match="has changed"):
         assert optimize(returning(2), path).fun == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(lambda x: 1, lambda x: 2), [partial(lambda x, load: load, load=load) for load in (1, 2)]],
+)
+def test_another_function_of_the_same_file_is_not_answered_from_the_journal(path, first, second):
+    optimize(first, path)
+    with pytest.warns(UserWarning, match="has changed"):
+        assert optimize(second, path).fun == 2
 
 
 @pytest.mark.parametrize(

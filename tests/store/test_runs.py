@@ -14,6 +14,7 @@ from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
 from lowbudget.store import frames
 from lowbudget.store.runs import Follower, Store, Writer
+from lowbudget.store.sweeps import Sweep, register
 
 
 @cache
@@ -94,6 +95,16 @@ def test_two_versions_under_one_name_are_not_mixed(tmp_path):
     stored(tmp_path, [result(0), old])
     assert lowbudget.load(tmp_path).seed.tolist() == [0]
     assert lowbudget.load(tmp_path, all_versions=True).seed.tolist() == [0, 5]
+
+
+def test_a_straggler_of_an_old_sweep_does_not_hide_the_new_version(tmp_path):
+    for n_init in (3, 4):
+        spec = RunSpec(
+            shipped_optimizer("turbo", n_init=n_init, name="m"), shipped_problem("bbob/f1"), 2, n_init
+        )
+        register(Sweep.of([spec], "lowbudget"), Store(tmp_path), Store(tmp_path).read())
+        stored(tmp_path, [changed(run(spec), finished=4e9 - n_init)])
+    assert lowbudget.load(tmp_path).seed.tolist() == [4]
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):

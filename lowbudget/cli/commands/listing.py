@@ -37,7 +37,8 @@ def _show(group: str, lines: dict[str, str]) -> None:
 
 
 def _describe(group: str, config: dict[str, Any]) -> str:
-    summary = str(config.get("about", {}).get("summary", ""))
+    about = config.get("about")
+    summary = str(about.get("summary", "")) if isinstance(about, dict) else ""
     try:
         component = build(Optimizer, group, config) if group == "optimizer" else build(Problem, group, config)
     except UsageError:  # it needs a value from the user, and any other fault is told when it is chosen
