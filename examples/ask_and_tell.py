@@ -28,4 +28,4 @@ class CrossEntropy:
 def search(objective: Objective, rng: np.random.Generator, elite: int = 4) -> None:
     method = CrossEntropy(objective.x0, rng, elite)
     while objective.remaining:
-        method.tell(x := method.ask(), objective(x))
+        method.tell(x := method.ask().clip(objective.lower, objective.upper), objective(x))
