@@ -5,7 +5,7 @@ about:
   start: 10 uniform points; Cauchy without a box
   paper: optuna
   reference: Akiba et al. 2019
-  note: "It models each variable alone, which we infer was Optuna's default for the paper; optimizer.multivariate=true is today's."
+  note: "These are today's defaults; we infer that the paper's Optuna modelled each variable alone, as the weaker optimizer.multivariate=false does."
   seconds: 8.0e-3
 n_init: 10 # Points before the first model.
-multivariate: false # Whether the variables are modelled together.
+multivariate: true # Whether the variables are modelled together.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from lowbudget.core.component import Optimizer
-from lowbudget.core.errors import unknown
+from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
@@ -48,6 +48,9 @@ _BACKENDS: dict[str, tuple[Library, ...]] = {
 }
 """The libraries behind the algorithms that we ship. Knowing the names saves planning a slow import."""
 
+_BROKEN = {"AX": "ax", "AXP": "ax", "SMAC3": "smac2"}
+"""Wrappers that crash or take no seed, and our own adapters of their libraries."""
+
 
 @dataclass(frozen=True)
 class Nevergrad(Optimizer):
@@ -55,9 +58,12 @@ class Nevergrad(Optimizer):
 
     algorithm: str
 
-    uses_python_random = True
-
     def __post_init__(self) -> None:
+        if self.algorithm in _BROKEN:
+            raise UsageError(
+                f"Nevergrad's {self.algorithm} cannot make a run that can be repeated. "
+                f"Use optimizer={_BROKEN[self.algorithm]}, which calls the same library."
+            )
         if self.algorithm not in _BACKENDS:
             _NEVERGRAD.require(f"The optimizer '{self.algorithm}'")
             from nevergrad.optimization import registry
@@ -107,11 +113,20 @@ def _repairs(with_cma: bool) -> Iterator[None]:
     """Mend what crashes nevergrad 1.0, or makes its points depend on the clock."""
     from unittest.mock import patch
 
+    from bayes_opt.target_space import TargetSpace
     from nevergrad.optimization import metamodel
 
     # The metamodel calls float() on a vector, which NumPy 2.4 refuses, and cuts its search after 20 s.
     no_timer = SimpleNamespace(EarlyStopping=SimpleNamespace(timer=lambda _seconds: lambda _optimizer: None))
+    register = TargetSpace.register
+
+    def register_once(space: Any, point: Any, *args: Any, **keys: Any) -> None:
+        # BO raises an error when it proposes a point for the second time, as it does in a corner.
+        if space._as_array(point) not in space:
+            register(space, point, *args, **keys)
+
     with ExitStack() as stack:
+        stack.enter_context(patch.object(TargetSpace, "register", register_once))
         stack.enter_context(patch.object(metamodel, "float", np.ndarray.item, create=True))
         stack.enter_context(patch.object(metamodel, "callbacks", no_timer))
         if with_cma:
@@ -147,7 +162,8 @@ class _Threads:
         try:
             return optimizer.ask()
         finally:
-            if new := [t for t in threading.enumerate() if t not in before and isinstance(t, self._kind)]:
+            if (after := threading.enumerate()) != before:
+                new = [thread for thread in after if thread not in before and isinstance(thread, self._kind)]
                 self._ours = [thread for thread in self._ours if thread.is_alive()] + new
 
     def wait(self) -> None:

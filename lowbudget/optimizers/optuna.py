@@ -19,7 +19,7 @@ class OptunaTpe(Optimizer):
     """Samples where good points are dense and bad ones are not."""
 
     n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
-    multivariate: bool = False
+    multivariate: bool = True
 
     box_only = True
 

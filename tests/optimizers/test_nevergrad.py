@@ -75,6 +75,11 @@ def test_no_thread_draws_from_the_callers_generator_while_the_function_runs(monk
     assert pickle.dumps(np.random.get_state()) == before
 
 
+def test_bo_may_return_to_a_corner():
+    result = lowbudget.minimize(lambda x: x[0], [(0, 1)], budget=8, optimizer="bo")
+    assert (result.restarts, np.count_nonzero(result.xs == 0) > 1) == (0, True)
+
+
 def test_one_variable_does_not_spoil_cma_for_later_runs():
     before = lowbudget.minimize(sphere, BOX, optimizer="cma").xs
     assert lowbudget.minimize(sphere, [(-5, 5)], budget=100, optimizer="cma").fun < 1e-2
@@ -95,6 +100,11 @@ def test_any_algorithm_has_its_own_name_in_tables():
 def test_a_wrong_algorithm_is_refused_with_the_nearest(name):
     with pytest.raises(lowbudget.UsageError, match="Did you mean 'TwoPointsDE'"):
         shipped_optimizer(name, algorithm="twopointde")
+
+
+def test_a_broken_wrapper_is_refused_with_its_replacement():
+    with pytest.raises(lowbudget.UsageError, match="Use optimizer=smac2"):
+        shipped_optimizer("nevergrad", algorithm="SMAC3")
 
 
 def test_the_process_exits_after_a_function_that_always_raises(cli, tmp_path):

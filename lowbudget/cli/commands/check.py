@@ -10,8 +10,8 @@ output behind. The exit status is 1 if there is a fault. Nothing is stored.
 
 Keys
   optimizer, optimizer.KEY   as for a run; several values check each of them
-  budget                     evaluations in most trials (default 53, or 20d
-                             for 60); at least 20, and enough to reach a model
+  budget                     evaluations in most of these 3-D runs; raise it
+                             above the least, 53, if your model starts later
 
 The other keys of a run are allowed, and have no effect."""
 
@@ -30,7 +30,6 @@ from lowbudget.core.wording import counted
 from lowbudget.execution import contract
 from lowbudget.execution.search import prepare
 
-_LEAST_BUDGET = 20
 _STYLES = {"ok": "green", "limit": "yellow", "FAULT": "bold red"}
 _INDENT = " " * 9
 _PACKAGE = str(Path(__file__).parents[2])
@@ -38,8 +37,9 @@ _PACKAGE = str(Path(__file__).parents[2])
 
 def run(arguments: list[str]) -> int:
     choices = optimizers_of(arguments)
-    given = parse_call(arguments).overrides.get("budget")
-    budget = contract.BUDGET if given is None else max(limits.evaluations(given, contract.DIM), _LEAST_BUDGET)
+    given = parse_call(arguments).overrides.get("budget", contract.BUDGET)
+    # In shorter runs, any method that starts at the centre would owe its score to that.
+    budget = max(limits.evaluations(given, contract.DIM), contract.BUDGET)
     for choice in choices:
         choice.component.check(contract.DIM, True, budget)
     faults = 0
