@@ -1,0 +1,49 @@
+"""A learnt measure of distance, under which a narrow valley looks round."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lowbudget.core.space import Array
+
+_RATE = 0.25
+_MAX_CHANGE = 0.35
+_PULL = 1.1
+_MAX_STRETCH = 8.0
+
+
+class Metric(NamedTuple):
+    """Orthonormal `axes` (rows), and the logarithm of the stretch along each. Volumes are kept."""
+
+    axes: Array
+    stretches: Array
+
+    @classmethod
+    def plain(cls, dim: int) -> Self:
+        return cls(np.eye(dim), np.zeros(dim))
+
+    @property
+    def forward(self) -> Array:
+        """Offsets (rows) times this matrix have the metric's lengths."""
+        return self.axes.T * np.exp(self.stretches)
+
+    @property
+    def backward(self) -> Array:
+        return np.exp(-self.stretches)[:, None] * self.axes
+
+    def moved(self, gradient: Array, count: int) -> "Metric":
+        """One proximal step up the `gradient` of the likelihood of `count` points by a small strain.
+
+        The prior holds each stretch at the median until the data insist, and lets go of large ones.
+        Without it, dim² numbers would be fitted to the accidents of a few dozen points.
+        """
+        dim = len(gradient)
+        slopes, directions = np.linalg.eigh(gradient)
+        slopes -= slopes.mean()
+        rate = 1 / max(count / (_RATE * dim), np.abs(slopes).max() / _MAX_CHANGE)
+        _, sizes, axes = np.linalg.svd((self.forward @ directions * np.exp(rate * slopes)).T)
+        stretches = np.log(sizes)
+        stretches -= (stretches[dim // 2] + stretches[(dim - 1) // 2]) / 2
+        pull = rate * _PULL * dim / (1 + 2 * np.abs(stretches))
+        stretches -= stretches.clip(-pull, pull)
+        return Metric(axes, (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH))

@@ -1,0 +1,84 @@
+"""Scout's plan: which part gets the budget, and when."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+
+from lowbudget.core.objective import Objective
+from lowbudget.core.space import Array
+from lowbudget.optimizers.scout import ladder, opening
+from lowbudget.optimizers.scout.axes import search_axes
+from lowbudget.optimizers.scout.descent import descend
+from lowbudget.optimizers.scout.trail import Spent, Trail
+
+_STEP_IN_A_BOX = 2.0
+_NATURAL_STEP = 1.0
+_MAX_MODEL_DIM = 64
+"""A model's cost grows with the cube of its variables, so more are searched a block at a time."""
+
+
+def search(objective: Objective, rng: np.random.Generator) -> None:
+    with suppress(Spent):
+        _search(objective, rng)
+
+
+def _search(objective: Objective, rng: np.random.Generator) -> None:
+    trail = Trail(objective, objective.x0)
+    while objective.bounded and trail.least == math.inf:
+        trail(rng.uniform(trail.lower, trail.upper))
+    step = _STEP_IN_A_BOX if objective.bounded else _find_scale(trail, rng)
+    trail.forget()
+    profiles = opening.walk(trail, step, rng)
+    if opening.adds_up(trail, profiles, opening.first_mix(profiles, trail.best)):
+        search_axes(trail, profiles, rng)
+    if objective.dim > _MAX_MODEL_DIM:
+        _descend_in_blocks(objective, trail.best, step, rng)
+    else:
+        _descend_with_restarts(trail, step, rng)
+
+
+def _find_scale(trail: Trail, rng: np.random.Generator) -> float:
+    """The step for an unbounded function. If no model could follow it, the ladder gets all the budget."""
+    objective = trail.objective
+    if ladder.has_slope(trail, rng) or ladder.grows(trail, rng):
+        return _NATURAL_STEP
+    ladder.climb(trail, objective.remaining // 2, rng)
+    if objective.remaining < 4 * trail.dim or not ladder.has_slope(trail, rng):
+        ladder.climb(trail, objective.remaining, rng)
+    return max(_NATURAL_STEP, float(np.median(np.abs(trail.best - objective.x0))) / 2)
+
+
+def _descend_with_restarts(trail: Trail, step: float, rng: np.random.Generator) -> None:
+    objective = trail.objective
+    descend(trail, step, rng)
+    record = trail
+    while True:
+        if rng.random() < 0.5:
+            start = record.best + 0.3 * step * rng.standard_normal(trail.dim)
+        else:
+            start = _anywhere(record, step, rng)
+        trail = Trail(objective, start)
+        opening.walk(trail, step, rng)
+        descend(trail, step, rng, record=record.least)
+        record = trail if trail.least < record.least else record
+
+
+def _anywhere(trail: Trail, step: float, rng: np.random.Generator) -> Array:
+    if trail.objective.bounded:
+        return rng.uniform(trail.lower, trail.upper)
+    return trail.best + step * 10 ** rng.random() * rng.standard_normal(trail.dim)
+
+
+def _descend_in_blocks(objective: Objective, best: Array, step: float, rng: np.random.Generator) -> None:
+    while True:
+        moves = []
+        for block in np.array_split(
+            rng.permutation(objective.dim), math.ceil(objective.dim / _MAX_MODEL_DIM)
+        ):
+            trail = Trail(objective, best, free=block)
+            opening.walk(trail, step / 2, rng)
+            descend(trail, step / 2, rng, evaluations=len(block))
+            moves.append(np.abs(trail.best - best[block]).mean())
+            best = trail.whole(trail.best)
+        step = max(2 * float(np.mean(moves)), step / 10)
