@@ -15,14 +15,15 @@ from statistics import median
 
 import lowbudget
 from benchmarks.measuring import verdict
+from lowbudget.core.wording import counted
 from tests.tracking.server import Server
 
 _TRIES = 3
 _SWEEPS = [
-    ["seed=0"],
-    ["seed=range(3)"],
-    ["seed=range(15)"],
-    ["seed=range(15)", "problem=bbob/f1,bbob/f8,bbob/f15,bbob/f21"],
+    ["optimizer=random"],
+    ["optimizer=random,centre"],  # the worst case: a whole comparison for two runs
+    ["optimizer=random", "seed=range(15)"],
+    ["optimizer=random,centre", "seed=range(15)", "problem=bbob/f1,bbob/f15"],
 ]
 _DIRECT = """
 import json, wandb
@@ -60,15 +61,15 @@ def write_runs(store: Path, path: Path) -> int:
 def overhead(folder: Path, arguments: list[str]) -> bool:
     off, on, direct = [], [], []
     for number in range(_TRIES):
-        off.append(sweep_seconds(folder, f"off{number}", "optimizer=random", *arguments, "wandb=off"))
-        on.append(sweep_seconds(folder, f"on{number}", "optimizer=random", *arguments))
+        off.append(sweep_seconds(folder, f"off{number}", *arguments, "wandb=off"))
+        on.append(sweep_seconds(folder, f"on{number}", *arguments))
         runs = write_runs(folder / "off0", folder / "runs.json")
         direct.append(cpu_seconds(["-c", _DIRECT], folder))
     if len(list(folder.glob("on0/wandb/offline-run-*"))) < runs:
         raise RuntimeError("The sweep logged too few runs")
     added = min(on) - min(off)
     figure = f"adds {added:.2f} s, against {min(direct):.2f} s: {added / min(direct):.2f} times"
-    return verdict(f"Logging {runs} runs", figure, "at most 1.5", added <= 1.5 * min(direct))
+    return verdict(f"Logging {counted(runs, 'run')}", figure, "at most 1.5", added <= 1.5 * min(direct))
 
 
 def thinking(folder: Path) -> bool:

@@ -55,17 +55,14 @@ class Comparison:
         self, runs: pd.DataFrame, verdicts: dict[Study, Verdict], rates: dict[Study, pd.DataFrame]
     ) -> Iterator[tuple[str, Media]]:
         """All studies share each table, so that a sweep has few files however many budgets it has."""
+        rankings = {study: each.ranking.assign(measure=each.measure) for study, each in verdicts.items()}
+        matrices = {study: each.add_prefix("vs ").reset_index() for study, each in rates.items()}
+        errors = runs["error"].map(error_type, na_action="ignore")
         frames = {
-            "ranking": _stacked(
-                {study: v.ranking.assign(measure=v.measure) for study, v in verdicts.items()}
-            ),
-            "winning_rates": _stacked(
-                {study: r.add_prefix("vs ").reset_index() for study, r in rates.items()}
-            ),
+            "ranking": _stacked(rankings),
+            "winning_rates": _stacked(matrices),
             "cost": analysis.times(runs),
-            "runs": runs[[*SETTINGS, *RESULTS]].assign(
-                error=runs["error"].map(error_type, na_action="ignore")
-            ),
+            "runs": runs[[*SETTINGS, *RESULTS]].assign(error=errors),
         }
         for key, frame in frames.items():
             for part, start in enumerate(range(0, len(frame), MAX_ROWS), start=1):

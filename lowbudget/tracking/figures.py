@@ -30,10 +30,15 @@ def cost(verdict: Verdict, title: str, public: Public) -> Figure:
         "x": table["seconds"].tolist(),
         "mode": "markers+text",
         "text": [f" {name}" for name in _labels(table, public)],
-        "textposition": "middle right",
+        "textposition": [("top right", "bottom right")[row % 2] for row in range(len(table))],
         "cliponaxis": False,
     }
-    seconds = {"type": "log", "title": {"text": "thinking time per run (seconds)"}, "exponentformat": "power"}
+    seconds = {
+        "type": "log",
+        "title": {"text": "thinking time per run"},
+        "tickformat": "~s",
+        "ticksuffix": "s",
+    }
     return _figure("Cost", title, trace, {"xaxis": seconds, "yaxis": _score_axis(verdict)})
 
 

@@ -1,6 +1,7 @@
 """What of a run's settings and names may leave the machine: no path, no command line and no secret."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
@@ -60,8 +61,8 @@ def _name(name: str, config: Any) -> str:
     if not _has_private_parts(config) or config.get("name") is not None:
         return name
     if "command" in config and name.startswith("command("):
-        program = _file_name(str(config["command"]).split()[0])
-        short = f"command({program if _WORD.fullmatch(program) else ''})"
+        program = shlex.split(config["command"])[0]  # with a space, it may be a whole command in quotes
+        short = f"command({'...' if re.search(r'[ =]', program) else _file_name(program)})"
     else:
         target = str(config.get("target", ""))
         short = name.replace(target, _file_name(target))

@@ -5,6 +5,7 @@ import time
 
 import msgspec
 import pytest
+from plotly import graph_objects
 
 import lowbudget
 from lowbudget.cli import tracked
@@ -104,7 +105,9 @@ def test_every_name_in_the_report_is_one_that_the_runs_log(server, store):
                     own = run.config["_wandb"]["visualize"][key.removesuffix("_table")]["panel_config"]
                     assert own["panelDefId"] == config["panelDefId"]
                 case "Media Browser":
-                    assert run.media(*config["mediaKeys"])["data"]
+                    (key,) = config["mediaKeys"]
+                    assert run.summary[key]["_type"] == "plotly-file"
+                    assert graph_objects.Figure(run.media(key)).data
                 case _:
                     assert run.table(config["panel2Config"]["exp"]["fromOp"]["inputs"]["key"]["val"])
     assert kinds == {"Run History Line Plot", "Vega2", "Media Browser", "Weave"}

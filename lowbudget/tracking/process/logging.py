@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -86,11 +87,18 @@ def _converted(run: wandb.Run, key: str, item: Media) -> Any:
             return table
         case Lines(title, table, x, y):
             return wandb.plot.line(_converted(run, f"{key}_table", table), x, y, "optimizer", title)
-        case Figure(_, trace, layout):
-            from plotly import graph_objects
+        case Figure():
+            return _Plotly(item)
 
-            # Validating would take longer than all else.
-            return wandb.Plotly(graph_objects.Figure([trace], layout | {"template": {}}, _validate=False))
+
+class _Plotly(wandb.Plotly):
+    """Made from a figure's JSON, since importing Plotly takes as long as logging five runs."""
+
+    def __init__(self, figure: Figure) -> None:
+        super(wandb.Plotly, self).__init__()
+        with tempfile.NamedTemporaryFile("w", suffix=".plotly.json", delete=False) as file:
+            json.dump({"data": [figure.trace], "layout": figure.layout}, file)
+        self._set_file(file.name, is_tmp=True, extension=".plotly.json")
 
 
 def _require_whole(log_file: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 import wandb
 from wandb_workspaces.reports.v2 import interface as wr
@@ -24,7 +25,7 @@ def save(project: Project, outline: Outline, known_id: str | None) -> tuple[str,
     )
     report.id = _existing_id(project, known_id) or ""
     report.save()
-    return report.id, report.url
+    return report.id, quote(report.url, safe=":/=")
 
 
 def _existing_id(project: Project, known_id: str | None) -> str | None:
