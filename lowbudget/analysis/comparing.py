@@ -112,7 +112,7 @@ class Contest:
             column: pairs[column].unstack().reindex(index=self._names, columns=self._names).astype(float)
             for column in ("difference", "cases", "different")
         }
-        ranked = _well_covered(table, square["cases"])
+        ranked = _well_covered(table, self.cases, square["cases"])
         strength = _strengths(square["difference"].loc[ranked, ranked], square["cases"].loc[ranked, ranked])
         order = strength.round(_DIGITS).sort_values(ascending=False, kind="stable").index
         against = pairs.reindex(pd.MultiIndex.from_product([self._names, order[:1]])).droplevel(1)
@@ -163,11 +163,16 @@ def _tallies(runs: pd.DataFrame) -> pd.DataFrame:
     return table.assign(seconds=counted["optimizer_seconds"].mean(), imported=counted["imported"].any())
 
 
-def _well_covered(table: pd.DataFrame, shared: pd.DataFrame) -> pd.Index:
-    """The optimizers that can be ranked: those that meet the widest one, on over half as many problems."""
-    widest = table.sort_values(["problems", "runs"], ascending=False, kind="stable").index[0]
-    met = shared[widest] != 0
-    return table.index[met & (2 * table["problems"] > table["problems"].max())]
+def _well_covered(table: pd.DataFrame, cases: Cases, shared: pd.DataFrame) -> pd.Index:
+    """The optimizers that can be ranked: those that meet the widest one, on over half as many problems.
+
+    Problems that only one ran do not count, and an imported solver does not set the standard.
+    """
+    ran = cases.problem_sums((cases.row >= 0).astype(float)) > 0
+    table = table.assign(contested=ran[ran.sum(axis=1) > 1].sum(axis=0), own=~table["imported"])
+    widest = table.sort_values(["own", "contested", "runs"], ascending=False, kind="stable").index[0]
+    enough = (shared[widest] != 0) & (2 * table["contested"] > table["contested"][widest])
+    return table.index[enough | (table.index == widest)]
 
 
 def _strengths(differences: pd.DataFrame, cases: pd.DataFrame) -> "pd.Series[Any]":

@@ -96,10 +96,14 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         yield f"{first.optimizer} reaches {first.score:.1%} of the targets{interval} {basis}."
     elif not math.isnan(first.score):
         yield f"{first.optimizer} wins {first.score:.1%} of its duels{interval} {basis}."
-    elif first.problems == 1:
-        own = contest.runs[contest.runs["optimizer"] == first.optimizer]
-        if own["loss"].notna().any():
-            yield f"The best value of {first.optimizer} is {own['best'][own['loss'].idxmin()]:.6g}, {basis}."
+    own = contest.runs[contest.runs["optimizer"] == first.optimizer]
+    if (
+        first.problems == 1
+        and not contest.bbob
+        and math.isfinite(loss := own["loss"].fillna(math.inf).median())
+    ):
+        result = -loss if own["maximize"].any() else loss
+        yield f"The {'median ' * (first.runs > 1)}result of {first.optimizer} is {result:z.6g}."
 
 
 def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:

@@ -124,7 +124,8 @@ def _suite(name: str, slug: str, studies: list[Study]) -> Suite:
 
 def _section(study: Study, slug: str) -> Section:
     runs = labelled(study.runs)
-    by_dim = study.bbob or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
+    named = study.suite.startswith(runs["problem"].iloc[0])  # then the suite is that one problem
+    by_dim = study.bbob or named or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
     parts: list[tuple[str, int | None, pd.DataFrame]] = [
         (f"{key}-D", int(str(key)), part) if by_dim else (str(key), None, part)
         for key, part in runs.groupby("dim" if by_dim else "label")

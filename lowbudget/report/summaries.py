@@ -73,8 +73,10 @@ def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
 
 
 def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
-    """In one dimension, or the mean over all. An optimizer that lacks a dimension has no such mean."""
-    table = bbob.sensitivity if dim is None else bbob.sensitivity[bbob.sensitivity["dim"] == dim]
+    """In one dimension, or the mean over the leader's. An optimizer that lacks one has no such mean."""
+    order, table = list(order), bbob.sensitivity
+    dims = sorted(table["dim"][table["optimizer"] == order[0]]) if dim is None else [dim]
+    table = table[table["dim"].isin(dims)]
     ends = heights(bbob.ecdf).merge(table[["optimizer", "dim"]])
     whole = ends.groupby("optimizer")["complete"].sum() == ends["dim"].nunique()
     means = table.groupby("optimizer")[list(SCORINGS)].mean()[whole]
@@ -84,7 +86,8 @@ def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
         for name in order
         if name in means.index
     ]
-    note = "" if whole.all() else f"Left out, as not run on all problems: {', '.join(whole.index[~whole])}"
+    note = f"In {', '.join(f'{dim}-D' for dim in dims)}"
+    note += "" if whole.all() else f". Left out, as not run on all of that: {', '.join(whole.index[~whole])}"
     return Summary(["Optimizer", *(name.capitalize() for name in SCORINGS)], rows, note)
 
 

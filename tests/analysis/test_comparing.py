@@ -104,3 +104,11 @@ def test_ties_share_a_rank():
     levels = {"a": -3, "b": -3, "c": 0, "d": 0}
     runs = table(*(run for name, level in levels.items() for run in noisy(name, level, functions(3))))
     assert analysis.ranking(runs)["rank"].tolist() == [1, 1, 3, 3]
+
+
+@pytest.mark.parametrize(("wide", "source"), [("x", "run"), ("xy", "imported")])
+def test_optimizers_with_many_more_problems_do_not_unrank_the_others(wide, source):
+    others = [run for name in wide for run in noisy(name, 0, functions(6), source=source)]
+    ranking = analysis.ranking(table(*noisy("a", -3, functions(2)), *others))
+    assert ranking["optimizer"][0] == "a"
+    assert ranking["rank"].notna().all()

@@ -27,7 +27,8 @@ def test_a_tie_is_called_a_tie():
     ("runs", "words"),
     [
         ([record("a", 1)], "Only a was run"),
-        ([record("a", 1.5, "mine")], "The best value of a is 1.5"),
+        ([record("a", 1.5, "mine")], "The result of a is 1.5"),
+        (series("a", [-1, -2, -9], "mine", maximize=True), "The median result of a is 2."),
         ([record("a", 0), record("b", 100)], "too few runs"),
         ([run for n, name in enumerate("abcde") for run in series(name, [n] * 8, "p")], "at least 9 shared"),
         ([record("a", None), record("b", None)], "No run gave a result"),
@@ -35,7 +36,10 @@ def test_a_tie_is_called_a_tie():
             [*series("a", [1] * 8), *series("b", [None, *[1] * 7])],
             "count with what they had reached: b (1 of 8)",
         ),
-        ([*noisy("a", 0, functions(4)), *noisy("b", -5, functions(1))], "a is beaten by b"),
+        (
+            [*noisy("a", 0, functions(4)), *noisy("b", -5, functions(1)), *noisy("c", 1, functions(4))],
+            "a is beaten by b",
+        ),
         ([*series("a", [1] * 8), *series("b", [1] * 8, source="imported")], "Imported, and cut"),
     ],
 )

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 
@@ -32,7 +35,7 @@ def test_a_sweep_becomes_a_verdict_tables_and_figures(cli, tmp_path):
     [
         ([], "no runs yet"),
         ([record("a", 1)], "Only a was run"),
-        ([record("a", 1, "mine", budget=1)], "The best value of a is 1"),
+        ([record("a", 1, "mine", budget=1)], "The result of a is 1"),
         ([record("a", None), record("b", None), record("b", None, "mine")], "No run gave a result"),
         ([*series("a", [1e300, -1e300], "mine"), record("b", 0, "mine", seed=9)], "only a has run enough"),
     ],
@@ -59,3 +62,16 @@ def test_a_narrower_report_leaves_nothing_of_the_last(tmp_path):
     assert list(tmp_path.glob("paper/tables/*mine*"))
     assert main(["report", "out=paper", "figures=false", "optimizer=a"]) == 0
     assert not list(tmp_path.glob("paper/tables/*mine*"))
+
+
+def test_report_and_export_need_no_network_and_no_home(tmp_path):
+    save(tmp_path / "outputs", series("a", [1, 2]))
+    (tmp_path / "home").mkdir()
+    script = """
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
+from lowbudget.main import main
+sys.exit(main(["report"]) or main(["export", "format=coco"]))
+"""
+    subprocess.run([sys.executable, "-c", script], env={"HOME": str(tmp_path / "home")}, check=True)
+    assert (tmp_path / "outputs/report/figures/ecdf-bbob-10d.pdf").exists()
