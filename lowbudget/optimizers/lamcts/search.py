@@ -26,7 +26,7 @@ def search(objective: Objective, rng: np.random.Generator, options: LaMcts) -> N
         leaf = select(points, values, options.leaf_size, options.cp, rng)
         if options.sampler == "turbo":
             pool = candidates(leaf, lower, upper, rng)
-            design = pool[rng.permutation(len(pool))[:_TURBO_DESIGN]]
+            design = pool[rng.permutation(len(pool))[: min(_TURBO_DESIGN, objective.remaining)]]
             seen.extend(_turbo(objective, _in_unit_cube(design, lower, upper), rng))
         elif leaf.path:
             pool = candidates(leaf, lower, upper, rng)
