@@ -6,7 +6,7 @@ about:
   paper: Lamcts-Turbo
   reference: Wang et al. 2020, arXiv:2007.00708
   note: Our own code. We infer that the paper's Gym runs used the released defaults with the TuRBO sampler.
-  seconds: 5.0e-4
+  seconds: 4.0e-4
 n_init: 40 # points of the initial design
 leaf_size: 20 # a node with more points is split
 cp: 1.0 # the weight of exploration, in the objective's units

@@ -6,7 +6,7 @@ about:
   paper: turbo
   reference: Eriksson et al. 2019, arXiv:1910.01739
   note: Our own code, which warm-starts its fits and samples pathwise; options restore the published schedule.
-  seconds: 5.0e-4
+  seconds: 7.0e-4
 n_init: 20 # points of a region's initial design
 regions: 1
 fit_steps: 1 # Adam steps on the hyperparameters for each new point (published: 50)

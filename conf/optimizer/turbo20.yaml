@@ -6,7 +6,7 @@ about:
   paper: turbo20
   reference: Eriksson et al. 2019, arXiv:1910.01739
   note: Our own code. The paper gives no settings, and 20 designs of 20 points would not fit 10·D, so each has 2.
-  seconds: 2.0e-3
+  seconds: 1.3e-3
 n_init: 2 # points of a region's initial design
 regions: 20
 fit_steps: 1 # Adam steps on the hyperparameters for each new point (published: 50)
