@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from lowbudget.analysis.grouping import is_bbob, one_study
 from lowbudget.analysis.pairing import Cases, losses_of, wins
-from lowbudget.analysis.runtimes import TARGETS, run_shares
-from lowbudget.analysis.uncertainty import LEVEL, Means, holm
+from lowbudget.analysis.runtimes import run_shares
+from lowbudget.analysis.uncertainty import LEVEL, SHARE_STEP, Means, holm
 from lowbudget.core.space import Array
+from lowbudget.core.targets import TARGETS
 
 _DIGITS = 12  # so that the order of a sum breaks no tie
-_SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
 
 
 def ranking(
@@ -52,7 +52,7 @@ class Contest:
         self.bbob = bool(is_bbob(runs).all())
         self._names = pd.Index(self.cases.optimizers, name="optimizer")
         self._losses = self.cases.spread(losses_of(runs))
-        self._targets, self._step = targets, _SHARE_STEP if self.bbob else 1.0
+        self._targets, self._step = targets, SHARE_STEP if self.bbob else 1.0
 
     @cached_property
     def _shares(self) -> Array | None:

@@ -11,13 +11,16 @@ from lowbudget.core.space import Array
 
 _CELL = [*PROBLEM, "budget", "optimizer"]
 _POINTS = 40
+_RUNS_FOR_AN_INTERVAL = 10
+_SURPRISE = 2  # in ranges of the losses seen: a loss has no bound, and its rare values decide its mean
 
 
 def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
     """The mean `loss` of each optimizer on each problem at each budget, with its interval.
 
     On BBOB it is the geometric mean of the regret. `missing` counts the runs without a loss,
-    which stand in the mean with the worst loss of any run on the problem.
+    which stand in the mean with the worst loss of any run on the problem. Fewer than 10 runs, or
+    equal losses, say too little of the rare ones and get no interval.
     """
     runs = one_version(runs)
     bbob = is_bbob(runs)
@@ -42,8 +45,10 @@ def _means_with_intervals(samples: Array, level: float) -> Array:
     """For each column of independent values. They are scaled, since a loss's square can overflow."""
     each = np.arange(len(samples))
     scale = np.maximum(np.abs(samples).max(axis=0), np.finfo(float).tiny)
-    means = Means.of(Cases([], each[:, None], np.zeros_like(each), each), samples / scale, step=0)
-    return np.array([means.value, *means.interval(level)]) * scale
+    spread = np.ptp(samples / scale, axis=0)
+    means = Means.of(Cases([], each[:, None], np.zeros_like(each), each), samples / scale, _SURPRISE * spread)
+    known = (spread > 0) & (len(samples) >= _RUNS_FOR_AN_INTERVAL)
+    return np.array([means.value, *np.where(known, means.interval(level), np.nan)]) * scale
 
 
 def convergence(runs: pd.DataFrame) -> pd.DataFrame:

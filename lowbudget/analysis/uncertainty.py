@@ -12,6 +12,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
 
 LEVEL = 0.95
+SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
 _RESAMPLES = 1000
 _FREEDOM_PER_SEED = 3  # at most: few seeds can hide shared luck, however many problems there are
 _CASES_PER_DRAW = 2000
@@ -29,7 +30,7 @@ class Means:
     """What each case adds to the error of each mean."""
 
     @classmethod
-    def of(cls, cases: Cases, values: Array, step: float) -> Self:
+    def of(cls, cases: Cases, values: Array, step: float | Array) -> Self:
         """`step` is a difference between two values that would be no surprise.
 
         The variance includes one case that is off by a step, so that a few equal values,
@@ -59,14 +60,17 @@ class Means:
 
     def interval(self, level: float) -> tuple[Array, Array]:
         """The percentile bootstrap, stretched to the width of Student's interval as small samples need."""
-        if not 0 < level < 1:
-            raise UsageError(f"level={level} is not between 0 and 1.")
-        tail = (1 - level) / 2
+        half, tail = self.half_width(level), (1 - level) / 2
         low, high = np.quantile(self._resampled(), [tail, 1 - tail], axis=0)
         below = np.divide(-low, high - low, out=np.full_like(low, 0.5), where=high - low > 1e-12)
-        half = special.stdtrit(self.freedom, 1 - tail) * self.error
         # A skewed mean gets a longer arm on the side of its tail, and never a shorter one on the other.
         return self.value - half * np.maximum(2 * below, 1), self.value + half * np.maximum(2 - 2 * below, 1)
+
+    def half_width(self, level: float) -> Array:
+        """That of Student's interval."""
+        if not 0 < level < 1:
+            raise UsageError(f"level={level} is not between 0 and 1.")
+        return special.stdtrit(self.freedom, (1 + level) / 2) * self.error
 
     def p_value(self) -> Array:
         """The two-sided t-test that a mean is zero."""

@@ -74,7 +74,8 @@ def _ecdfs(
 def _of_suite(suite: Suite, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
     first = suite.sections[0]
     mean = "geometric mean" if first.bbob else "mean"
-    axes = ("budget", f"{panels.loss_name(first)}: {mean}", " and 95% interval")
+    spread = " and 95% interval" if suite.losses["low"].notna().any() else ""
+    axes = ("budget", f"{panels.loss_name(first)}: {mean}", spread)
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]
     own = {name: looks[name] for part in suite.sections[::-1] for name in part.verdict.ranking["optimizer"]}
     yield from _in_pages(f"loss-{suite.slug}", suite.name, curves, axes, own)

@@ -12,7 +12,19 @@ def test_each_budget_has_its_own_mean_and_a_missing_loss_counts_as_the_worst():
         [20, 2, 2, 0],
         [50, 4, 3, 1],
     ]
-    assert ((found["low"] < found["loss"]) & (found["loss"] < found["high"])).all()
+
+
+@pytest.mark.parametrize("losses", [range(9), [200] * 15])
+def test_few_or_equal_losses_get_no_interval(losses):
+    found = analysis.loss_by_budget(table(*series("a", losses, "p")))
+    assert found[["low", "high"]].isna().all(axis=None)
+
+
+def test_intervals_cover_the_mean_of_skewed_losses():
+    samples = np.random.default_rng(0).lognormal(0, 1.2, (300, 10))
+    runs = table(*(run for name, losses in enumerate(samples) for run in series(str(name), losses, "p")))
+    found, mean = analysis.loss_by_budget(runs), np.exp(1.2**2 / 2)
+    assert ((found["low"] < mean) & (mean < found["high"])).mean() >= 0.925  # 95%, less two standard errors
 
 
 def test_regrets_get_a_geometric_mean():
@@ -21,7 +33,7 @@ def test_regrets_get_a_geometric_mean():
 
 @pytest.mark.filterwarnings("error")
 def test_huge_losses_do_not_overflow():
-    found = analysis.loss_by_budget(table(*series("a", [1e300, 3e300, 2e300], "p")))
+    found = analysis.loss_by_budget(table(*series("a", [1e300, 3e300, 2e300] * 4, "p")))
     assert found["loss"][0] == pytest.approx(2e300)
     assert np.isfinite(found["high"][0])
 
