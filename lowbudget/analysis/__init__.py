@@ -5,18 +5,21 @@
 The other functions take any table, and keep budgets and variants in rows of their own.
 """
 
+from lowbudget.analysis.claims import check_claims
 from lowbudget.analysis.comparing import comparisons, ranking, winning_rates
 from lowbudget.analysis.cost import break_even, times
 from lowbudget.analysis.grouping import Study, studies
 from lowbudget.analysis.losses import convergence, loss_by_budget
-from lowbudget.analysis.runtimes import TARGETS, ecdf, ert, sensitivity, shares
+from lowbudget.analysis.runtimes import ecdf, ert, sensitivity, shares
 from lowbudget.analysis.verdicts import Verdict, verdict
+from lowbudget.core.targets import TARGETS
 
 __all__ = [
     "TARGETS",
     "Study",
     "Verdict",
     "break_even",
+    "check_claims",
     "comparisons",
     "convergence",
     "ecdf",

@@ -81,10 +81,10 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
     if len(best) == 1:
         return f"{leader} is best."
     if any(row.standing == "ahead" for row in best):
-        return f"No clear winner among {_listed([row.optimizer for row in best])}."
+        return f"No clear winner among {listed([row.optimizer for row in best])}."
     if len(best) == len(ranked) > 2:
         return f"A tie: {leader} scores highest, but is not shown to beat any other."
-    return f"A tie between {_listed([row.optimizer for row in best])}."
+    return f"A tie between {listed([row.optimizer for row in best])}."
 
 
 def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
@@ -124,7 +124,7 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
         everyone = len(behind) == len(ranked) - 1 > _MAX_NAMES
-        yield f"{leader} beats {f'all {len(behind)} others' if everyone else _listed(behind)}."
+        yield f"{leader} beats {f'all {len(behind)} others' if everyone else listed(behind)}."
 
 
 def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
@@ -151,15 +151,15 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
 def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
     leader, problems = rows[0].optimizer, int(contest.cases.problem.max()) + 1
     if ahead := [row.optimizer for row in rows if row.standing == "ahead"]:
-        yield f"On the cases that they share, {leader} is beaten by {_listed(ahead)}."
+        yield f"On the cases that they share, {leader} is beaten by {listed(ahead)}."
     if partial := [f"{row.optimizer} ({row.problems})" for row in rows if not row.complete]:
-        yield f"Not run on all {problems} problems: {_listed(partial)}. Pairs are compared where both ran."
+        yield f"Not run on all {problems} problems: {listed(partial)}. Pairs are compared where both ran."
     if unranked := [row.optimizer for row in rows if pd.isna(row.rank)]:
-        yield f"Too few cases in common with the others for a rank: {_listed(unranked)}."
+        yield f"Too few cases in common with the others for a rank: {listed(unranked)}."
     if imported := [row for row in rows if row.imported]:
         yield (
             f"Imported, and cut from runs that were not told this budget: "
-            f"{_listed([row.optimizer for row in imported])}. Scores use all of their instances, "
+            f"{listed([row.optimizer for row in imported])}. Scores use all of their instances, "
             "and tests only those that a pair shares."
         )
 
@@ -179,14 +179,14 @@ def _mishaps(rows: list[Any]) -> Iterator[str]:
         if row.failed + row.timeouts
     ]
     if unfinished:
-        yield f"Runs that failed or timed out count with what they had reached: {_listed(unfinished)}."
+        yield f"Runs that failed or timed out count with what they had reached: {listed(unfinished)}."
 
 
 def _p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     if len(names) > _MAX_NAMES:
         names = [*names[: _MAX_NAMES - 1], f"{len(names) - _MAX_NAMES + 1} others"]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -75,6 +75,7 @@ class Content:
     runs: pd.DataFrame
     notes: Sequence[str]
     suites: list[Suite]
+    claims: pd.DataFrame
 
     @property
     def sections(self) -> list[Section]:
@@ -98,7 +99,8 @@ def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:
     """`notes` are sentences on what the table leaves out."""
     by_suite = [(name, list(found)) for name, found in groupby(analysis.studies(runs), lambda s: s.suite)]
     slugs = file_names(name for name, _ in by_suite)
-    return Content(runs, notes, [_suite(name, slugs[name].lower(), found) for name, found in by_suite])
+    suites = [_suite(name, slugs[name].lower(), found) for name, found in by_suite]
+    return Content(runs, notes, suites, analysis.check_claims(runs))
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from lowbudget.core.space import Array
 from lowbudget.core.wording import counted
-from lowbudget.report import panels, summaries
+from lowbudget.report import claims, panels, summaries
 from lowbudget.report.content import Content, Section, Suite, View
 from lowbudget.report.marks import Panel
 
@@ -37,6 +37,8 @@ def page(content: Content) -> bytes:
     html = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         content=content,
         main=main,
+        claims=claims.rows(content.claims),
+        tally=claims.tally,
         sizes=[counted(number, noun) for noun, number in sizes.items()],
         style=(assets / "page.css").read_text("utf-8"),
         scripts=[get_plotlyjs(), *scripts] if main else [],

@@ -11,10 +11,11 @@ from lowbudget.analysis import Verdict
 from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
 from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.wording import duration
-from lowbudget.report.content import Bbob, Section, labelled
+from lowbudget.report.content import Bbob, Section, labelled, natural
 from lowbudget.report.marks import IMPORTED
 
 NOTHING = "\N{EN DASH}"
+_ERT_TARGET = 1.0  # low budgets seldom reach the later ones
 _PARTIAL = "* not run on all problems"
 
 
@@ -95,10 +96,27 @@ def running_times(bbob: Bbob) -> dict[str, Summary]:
     """For each problem, the ERT to each target and the number of runs that reached it."""
     rows: dict[str, dict[str, list[str]]] = {}
     for row in _rows(labelled(bbob.ert)):
-        cell = f"{row.ert:,.0f} ({row.successes}/{row.runs})" if row.successes else NOTHING
-        rows.setdefault(row.label, {}).setdefault(row.optimizer, [row.optimizer]).append(cell)
+        rows.setdefault(row.label, {}).setdefault(row.optimizer, [row.optimizer]).append(_ert(row))
     headers = ["Optimizer", *(f"{target:g}" for target in ERT_TARGETS)]
     return {label: Summary(headers, list(own.values())) for label, own in rows.items()}
+
+
+def running_times_by_dimension(bbob: Bbob, order: Iterable[str]) -> dict[int, Summary]:
+    """The ERT to one target, with a row for each function and a column for each optimizer, to fit a page."""
+    order, tables = list(order), {}
+    for dim, part in bbob.ert[bbob.ert["target"] == _ERT_TARGET].groupby("dim"):
+        cells = {(row.problem, row.optimizer): _ert(row) for row in _rows(part)}
+        present = set(part["optimizer"])
+        names = [name for name in order if name in present]
+        rows = [
+            [problem, *(cells.get((problem, name), "not run") for name in names)]
+            for problem in sorted(part["problem"].unique(), key=natural)
+        ]
+        note = (
+            f"Expected evaluations to a regret of {_ERT_TARGET:g} (runs that got there); {NOTHING}: none did"
+        )
+        tables[int(str(dim))] = Summary(["Function", *names], rows, note)
+    return tables
 
 
 def winning_rates(rates: pd.DataFrame) -> Summary:
@@ -158,6 +176,10 @@ def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], n
 
 def _rows(table: pd.DataFrame) -> Iterator[Any]:
     return iter(table.itertuples())
+
+
+def _ert(row: Any) -> str:
+    return f"{row.ert:,.0f} ({row.successes}/{row.runs})" if row.successes else NOTHING
 
 
 def _number(value: float, form: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from lowbudget.report import summaries
+from lowbudget.report import claims, summaries
 from lowbudget.report.content import Content, Section
 from lowbudget.report.summaries import Summary
 from lowbudget.store.export import as_csv
@@ -22,6 +22,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",
         "*": "{*}",
+        "·": r"\textperiodcentered{}",
         "†": r"\textsuperscript{\dag}",
     }
 )
@@ -39,6 +40,9 @@ def table_files(content: Content) -> dict[str, bytes]:
                 files[f"{name}-{section.slug}.tex"] = latex(summary, section.study.title).encode()
     for suite in content.suites:
         parts.setdefault("loss", []).append(suite.losses)
+    if len(content.claims):
+        parts["claims"] = [content.claims]
+        files["claims.tex"] = latex(claims.summary(content.claims), "The paper's claims").encode()
     for name, tables in parts.items():
         filled = [table for table in tables if len(table)] or tables[:1] or [pd.DataFrame(columns=_ECDF)]
         files[f"{name}.csv"] = as_csv(pd.concat(filled, ignore_index=True))
@@ -76,6 +80,8 @@ def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
         order = section.verdict.ranking["optimizer"]
         yield "ecdf", summaries.shares(section.bbob, section.verdict)
         yield "sensitivity", summaries.sensitivity(section.bbob, None, order)
+        for dim, table in summaries.running_times_by_dimension(section.bbob, order).items():
+            yield f"ert-dim{dim}", table
 
 
 def latex(summary: Summary, title: str) -> str:

@@ -137,3 +137,12 @@ def test_a_thin_store_has_a_working_page(visit, runs):
 
 def test_an_empty_store_says_what_to_do(visit):
     assert "no runs yet" in visit(page(analyse(table()))).inner_text("h1")
+
+
+def test_claims_are_shown_only_if_the_runs_bear_on_them(visit, html):
+    assert b'id="claims"' not in html
+    runs = table(*noisy("cobyla", 2, functions(24), 3), *noisy("pso", -3, functions(24), 3))
+    tab = drawn(visit(page(analyse(runs)), width=390))
+    text = tab.inner_text("#claims article")
+    assert text.startswith("not held") and "cobyla over pso in 2-D" in text and "No runs of" in text
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390

@@ -7,7 +7,7 @@ import pytest
 
 from lowbudget.report.content import analyse
 from lowbudget.report.tables import table_files
-from tests.analysis.made_up import functions, noisy, table
+from tests.analysis.made_up import functions, noisy, series, table
 
 NAMES = ["<b>a_b&%", "=1+1", r"[x]\input{y}$^~#--", "*é|"]
 
@@ -19,6 +19,7 @@ def files():
         for level, name in enumerate(NAMES)
         for run in noisy(name, -level, functions(3 if level else 2), optimizer_seconds=3.0**level)
     ]
+    runs += [run for name in ("cobyla", "pso") for run in noisy(name, 0, functions(1))]
     return table_files(analyse(table(*runs)))
 
 
@@ -33,6 +34,22 @@ def test_names_are_text_in_latex(files):
     text = files["tables/ranking-bbob-10d.tex"].decode()
     assert r"\textless{}b\textgreater{}a\_b\&\%" in text
     assert r"{[}x]\textbackslash{}input\{y\}\$\textasciicircum{}\textasciitilde{}\#-{}-" in text
+
+
+def test_the_ert_table_has_a_row_for_each_function():
+    runs = table(*series("a", [{5: 0.5}, 3], "bbob/f10"), *series("a", [3]), *series("b", [{4: 1.0}]))
+    text = table_files(analyse(runs))["tables/ert-dim2-bbob-10d.tex"].decode()
+    assert (
+        "Function & b & a \\\\\n\\midrule\nbbob/f1 & 4 (1/1) & -- \\\\\nbbob/f10 & not run & 25 (1/2)" in text
+    )
+
+
+def test_claims_are_written_only_if_the_runs_bear_on_them(files):
+    rows = list(csv.DictReader(io.StringIO(files["tables/claims.csv"].decode())))
+    assert {(row["claim"], row["answer"]) for row in rows} == {("1", "undecided"), ("5", "undecided")}
+    assert "undecided & cobyla over pso in 2-D (incomplete)" in files["tables/claims.tex"].decode()
+    others = table_files(analyse(table(*series("cobyla", [1, 2]), *series("random", [2, 3]))))
+    assert not [name for name in others if "claims" in name]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH.")

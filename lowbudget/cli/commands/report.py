@@ -27,7 +27,7 @@ from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, show_table, warn
 from lowbudget.core.processes import usable_cores
 from lowbudget.core.wording import counted
-from lowbudget.report import figures, summaries
+from lowbudget.report import claims, figures, summaries
 from lowbudget.report.content import Section, analyse
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
@@ -53,6 +53,8 @@ def run(arguments: list[str]) -> int:
     replace_files(out, {"index.html": page(content), **table_files(content)}, figures.file_names(charts))
     for section in content.sections:
         _show(section)
+    if len(content.claims):
+        say(claims.tally(content.claims))
     if runs.empty:
         say("The store has no runs yet. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'")
     for note in notes:

@@ -1,0 +1,34 @@
+"""What the paper ran. A test holds this to the experiments in conf/experiment/."""
+
+FUNCTIONS = tuple(f"bbob/f{number}" for number in range(1, 25))
+LOW_DIMS: tuple[int, ...] = (2, 3, 5, 10)
+DIMS: dict[int, tuple[int, ...]] = {10: (*LOW_DIMS, 20, 40), 100: LOW_DIMS}
+"""For each budget, in evaluations a dimension."""
+
+_COSTLY = ("ax", "bo", "lamcts", "smac", "smac2")
+_ALWAYS = ("cmafmin2", "cobyla", "defaultcma", "hyperopt", "ngopt16", "pso", "turbo", "turbo20")
+ON_BBOB: dict[int, dict[str, tuple[int, ...]]] = {
+    10: dict.fromkeys((*_ALWAYS, "optuna"), DIMS[10]) | dict.fromkeys(_COSTLY, LOW_DIMS),
+    100: dict.fromkeys((*_ALWAYS, "smac", "smac2"), LOW_DIMS),
+}
+"""For each budget, the optimizers and the dimensions in which they ran."""
+
+_TINY = (
+    "gym/blackjack-v0",
+    "gym/cartpole-v0",
+    "gym/cartpole-v1",
+    "gym/guessinggame-v0",
+    "gym/hottercolder-v0",
+    "gym/mountaincar-v0",
+    "gym/mountaincarcontinuous-v0",
+    "gym/nchain-v0",
+    "gym/pendulum-v0",
+)
+TASKS = {1: _TINY, 3: (*_TINY, "gym/acrobot-v1", "gym/lunarlandercontinuous-v2")}
+"""For each neural factor."""
+GYM_BUDGETS = (25, 50, 100, 200, 400)
+ON_GYM = (
+    *("ax", "bo", "cma", "cobyla", "de", "diagonalcma", "geneticde", "hyperopt", "lamcts_turbo"),
+    *("metamodel", "metarecentering", "metatunerecentering", "multicma", "multiscalecma", "ngopt16rl"),
+    *("oneplusone", "pso", "qorandomsearch", "rotatedtwopointsde", "sdiagonalcma", "specialrl"),
+)

@@ -1,0 +1,81 @@
+"""Made-up tables of the paper's whole design, in which its claims are true, false or lost in noise."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from lowbudget.analysis.claims import gym, paper
+from tests.analysis.made_up import record, table
+
+# The 10-D column of the paper's Table I.
+SECONDS = {"cmafmin2": 38, "ax": 291_845, "turbo": 11_535, "cobyla": 51, "bo": 23_274, "optuna": 1_733}
+SECONDS |= {"lamcts": 47_218, "smac": 66_733, "hyperopt": 1_969, "pso": 70}
+SEEDS = range(3)
+
+
+def design(protocol="paired"):
+    """A row for each run, with no result yet."""
+    bbob = [
+        (name, problem, dim, per_dim * dim, seed, seed + 1, None, None, None)
+        for per_dim, ran in paper.ON_BBOB.items()
+        for name, dims in (ran | {"ngopt": paper.LOW_DIMS}).items()
+        for problem, dim, seed in itertools.product(paper.FUNCTIONS, dims, SEEDS)
+    ]
+    cells = [(name, 1, n) for name in (*paper.ON_GYM, "cauchy") for n in (*paper.GYM_BUDGETS, 3200)]
+    cells += [(name, scale, 100) for name in gym.SCALED for scale in gym.SCALES if scale != 1]
+    tasks = [
+        (name, problem, 8 * factor, budget, seed, None, protocol, factor, scale)
+        for factor, problems in paper.TASKS.items()
+        for (name, scale, budget), problem, seed in itertools.product(cells, problems, SEEDS)
+    ]
+    columns = ["optimizer", "problem", "dim", "budget", "seed", "instance"]
+    runs = pd.DataFrame(bbob + tasks, columns=[*columns, "protocol", "neural_factor", "scale"])
+    usual = table(record("any", 1)).drop(columns=runs.columns)
+    return runs.join(usual, how="cross").assign(run_id=protocol + runs.index.astype(str))
+
+
+def with_results(runs, decades, seconds):
+    loss, bbob = 10.0 ** np.asarray(decades, float), runs["protocol"].isna()
+    return runs.assign(
+        loss=loss,
+        regret=np.where(bbob, loss, np.nan),
+        improved_to=[[each] for each in loss],
+        improved_at=[[1]] * len(runs),
+        evaluations=runs["budget"],
+        optimizer_seconds=seconds,
+        objective_seconds=0.0,
+    )
+
+
+def merit(run):
+    """As the paper has it, in powers of ten of the loss."""
+    if isinstance(run.protocol, str):
+        early = dict.fromkeys((*gym.LEADERS, "cauchy"), 1) | {"cauchy": 1.5, "ngopt16rl": 0.9}
+        late = dict.fromkeys(("cma", "de", "ngopt16rl", "specialrl"), 1)
+        known = (early if run.budget <= 100 else late) | {"lamcts_turbo": -2, "cobyla": -1}
+        return known.get(run.optimizer, 0)
+    if run.budget == 100 * run.dim:
+        return float(run.optimizer in ("cmafmin2", "defaultcma", "ngopt16", "ngopt"))
+    return {"cobyla": 1, "ngopt16": 1, "smac2": 1.6 / run.dim}.get(run.optimizer, 0)
+
+
+def true_world(runs):
+    merits = np.array([merit(run) for run in runs.itertuples()]) + np.log10(runs["scale"].fillna(1))
+    return with_results(runs, 0.9 - merits, runs["optimizer"].map(SECONDS).fillna(100))
+
+
+def false_world(runs):
+    """The merits reversed. turbo is ahead of turbo20 only for solving f5, and the scale does nothing."""
+    decades = 0.9 + np.array([merit(run) for run in runs.itertuples()])
+    decades[(runs["optimizer"] == "defaultcma").to_numpy()] += 0.4
+    turbo = (runs["optimizer"] == "turbo").to_numpy()
+    decades[turbo] = np.where(runs["problem"][turbo] == "bbob/f5", -9, 1.1)
+    return with_results(runs, decades, 1 / runs["optimizer"].map(SECONDS).fillna(100))
+
+
+def noisy_world(runs):
+    """All are alike, but that Bayesian optimizers take 100 times as long."""
+    rng = np.random.default_rng(0)
+    seconds = np.where(runs["optimizer"].isin(["cmafmin2", "cobyla", "pso"]), 1, 100)
+    return with_results(runs, rng.uniform(-8, 2, len(runs)), seconds * rng.lognormal(size=len(runs)))
