@@ -14,7 +14,7 @@ from lowbudget.analysis.curves import Curves, Integers, grid
 from lowbudget.analysis.grouping import bbob_function, is_bbob, one_version
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
-from lowbudget.core.targets import TARGETS as TARGETS
+from lowbudget.core.targets import TARGETS
 
 ERT_TARGETS = (1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-5, 1e-8)
 GROUPS = {
