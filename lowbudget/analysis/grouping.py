@@ -39,8 +39,11 @@ def studies(runs: pd.DataFrame) -> list[Study]:
     runs = one_version(runs)
     found = []
     for suite, part in runs.groupby(_suites(runs)):
-        for _, same in part.groupby(_budget_levels(part)):
-            found.append(Study(str(suite), _budget_in_words(same), same))
+        levels = _budget_levels(part)
+        # Beside absolute budgets, 10·D is a level in each dimension. Its words make it one study.
+        words = {level: _budget_in_words(same) for level, same in part.groupby(levels)}
+        budgets = levels.map(words)
+        found += [Study(str(suite), each, part[budgets == each]) for each in dict.fromkeys(words.values())]
     return sorted(found, key=lambda study: not study.bbob)
 
 

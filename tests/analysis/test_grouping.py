@@ -36,6 +36,15 @@ def test_one_absolute_budget_is_one_study():
     assert titles(*(record("a", 1, dim=dim, budget=100) for dim in (2, 3))) == ["BBOB, 100 evaluations"]
 
 
+def test_budgets_of_both_kinds_make_one_study_each():
+    runs = [record("a", 1, dim=dim, budget=budget) for dim in (2, 5) for budget in (10 * dim, 200, 300)]
+    assert [(study.budget, study.runs["budget"].tolist()) for study in analysis.studies(table(*runs))] == [
+        ("10·D evaluations", [20, 50]),
+        ("200 evaluations", [200, 200]),
+        ("300 evaluations", [300, 300]),
+    ]
+
+
 def test_suites_protocols_and_variants_are_kept_apart():
     runs = [
         record("a", 1, "gym/x", variant="p", protocol="paired", neural_factor=1, scale=1.0),
