@@ -30,7 +30,7 @@ from lowbudget.execution.search import prepare
 from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
 
 FUNCTION, DIM, BUDGET = 8, 10, 100
-SECONDS_EACH, LEAST_PAIRS = 4.0, 30
+SECONDS_EACH, LEAST_PAIRS = 4.0, 100
 LIMIT = 30e-6
 
 Function = Callable[[Any], float]
@@ -91,7 +91,7 @@ def optuna_call(f: Function, rng: np.random.Generator) -> None:
 def hyperopt_call(f: Function, rng: np.random.Generator) -> None:
     from hyperopt import fmin, hp, tpe
 
-    space = [hp.uniform(name, -5, 5) for name in variable_names(DIM)]
+    space = [hp.uniform(name, -5.0, 5.0) for name in variable_names(DIM)]
     fmin(f, space, partial(tpe.suggest, n_startup_jobs=BUDGET), BUDGET, rstate=rng, verbose=False)
 
 

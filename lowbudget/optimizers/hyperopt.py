@@ -8,9 +8,10 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.component import Optimizer
+from lowbudget.core.frame import RADIUS
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.bridge import Silence, variable_names
+from lowbudget.optimizers.bridge import Silence, until_spent, variable_names
 from lowbudget.optimizers.starts import start_is_due
 
 
@@ -29,12 +30,12 @@ class Hyperopt(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from hyperopt import fmin, hp, tpe
 
-        names, lower, upper = variable_names(objective.dim), objective.lower[0], objective.upper[0]
+        names = variable_names(objective.dim)
         known = [dict(zip(names, objective.x0, strict=True))] if start_is_due(objective) else None
         with Silence("hyperopt") as silence:
             fmin(
-                silence.around(objective),
-                [hp.uniform(name, lower, upper) for name in names],
+                silence.around(until_spent(objective)),
+                [hp.uniform(name, -RADIUS, RADIUS) for name in names],
                 algo=partial(tpe.suggest, n_startup_jobs=self.n_init),
                 max_evals=objective.remaining,
                 points_to_evaluate=known,

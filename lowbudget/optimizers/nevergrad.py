@@ -19,6 +19,9 @@ from lowbudget.optimizers.bridge import for_a_surrogate, until_spent
 from lowbudget.optimizers.pycma import PYCMA
 from lowbudget.optimizers.starts import start_is_due
 
+Repairs = list[tuple[object, str, object]]
+"""What to replace while a run lasts: the owner, the attribute and its new value."""
+
 _NEVERGRAD = Library("nevergrad", ("nevergrad", "unittest.mock"))
 _SCIPY = Library("scipy")
 _SKLEARN = Library("scikit-learn", ("sklearn.linear_model",))
@@ -83,15 +86,18 @@ class Nevergrad(Optimizer):
         # process to another package. So they get a second variable that has no effect.
         size = max(dim, 2) if with_cma or self.algorithm == "MetaRecentering" else dim
         evaluate = for_a_surrogate(objective) if self.algorithm == "BO" else until_spent(objective)
-        with _repairs(with_cma), closing(_Threads()) as threads:
+        repairs = _model_repairs() + (_cma_repairs() if with_cma else [])
+        repairs += _nlopt_repairs(rng) if "NLOPT" in self.algorithm else []
+        with _repaired(repairs), closing(_Threads()) as threads:
             optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
-            while objective.remaining:
-                candidate = threads.ask(optimizer)
-                # CMA samples around the start, and a stranger in a generation would only upset it.
-                if not with_cma and start_is_due(objective) and (candidate.value[:dim] != objective.x0).any():
-                    optimizer.tell(optimizer.parametrization.spawn_child(), evaluate(objective.x0))
+            candidate = threads.ask(optimizer)
+            # CMA samples around the start, and a stranger in a generation would only upset it.
+            if not with_cma and start_is_due(objective) and (candidate.value[:dim] != objective.x0).any():
+                optimizer.tell(optimizer.parametrization.spawn_child(), evaluate(objective.x0))
+            while True:  # `evaluate` ends it.
                 optimizer.tell(candidate, evaluate(candidate.value[:dim]))
-                threads.wait()
+                # An optimizer that is itself a thread has started it by now, and asking waits for it.
+                candidate = optimizer.ask() if optimizer.recast else threads.ask(optimizer)
 
 
 def _array(objective: Objective, size: int, rng: np.random.Generator) -> Any:
@@ -109,39 +115,60 @@ def _array(objective: Objective, size: int, rng: np.random.Generator) -> Any:
 
 
 @contextmanager
-def _repairs(with_cma: bool) -> Iterator[None]:
-    """Mend what crashes nevergrad 1.0, or makes its points depend on the clock."""
+def _repaired(repairs: Repairs) -> Iterator[None]:
     from unittest.mock import patch
 
+    with ExitStack() as stack:
+        for owner, name, replacement in repairs:
+            stack.enter_context(patch.object(owner, name, replacement, create=True))
+        yield
+
+
+def _model_repairs() -> Repairs:
     from bayes_opt.target_space import TargetSpace
     from nevergrad.optimization import metamodel
 
-    # The metamodel calls float() on a vector, which NumPy 2.4 refuses, and cuts its search after 20 s.
-    no_timer = SimpleNamespace(EarlyStopping=SimpleNamespace(timer=lambda _seconds: lambda _optimizer: None))
     register = TargetSpace.register
 
     def register_once(space: Any, point: Any, *args: Any, **keys: Any) -> None:
-        # BO raises an error when it proposes a point for the second time, as it does in a corner.
         if space._as_array(point) not in space:
             register(space, point, *args, **keys)
 
-    with ExitStack() as stack:
-        stack.enter_context(patch.object(TargetSpace, "register", register_once))
-        stack.enter_context(patch.object(metamodel, "float", np.ndarray.item, create=True))
-        stack.enter_context(patch.object(metamodel, "callbacks", no_timer))
-        if with_cma:
-            import cma
+    no_timer = SimpleNamespace(timer=lambda _seconds: lambda _optimizer: None)
+    return [
+        # BO raises an error when it proposes a point for the second time, as it does in a corner.
+        (TargetSpace, "register", register_once),
+        # The metamodel calls float() on a vector, which NumPy 2.4 refuses, and cuts its search after 20 s.
+        (metamodel, "float", np.ndarray.item),
+        (metamodel, "callbacks", SimpleNamespace(EarlyStopping=no_timer)),
+    ]
 
-            fmin = cma.fmin
 
-            def fmin_without_clock(*args: Any, **keys: Any) -> Any:
-                # CmaFmin2 gives no seed, so pycma would reseed NumPy's global generator from the clock.
-                if "options" in keys:
-                    keys["options"] = {"seed": math.nan, **keys["options"]}
-                return fmin(*args, **keys)
+def _cma_repairs() -> Repairs:
+    """CmaFmin2 gives no seed, so pycma would reseed NumPy's global generator from the clock."""
+    import cma
 
-            stack.enter_context(patch.object(cma, "fmin", fmin_without_clock))
-        yield
+    fmin = cma.fmin
+
+    def fmin_without_clock(*args: Any, **keys: Any) -> Any:
+        if "options" in keys:
+            keys["options"] = {"seed": math.nan, **keys["options"]}
+        return fmin(*args, **keys)
+
+    return [(cma, "fmin", fmin_without_clock)]
+
+
+def _nlopt_repairs(rng: np.random.Generator) -> Repairs:
+    """NLopt has a generator for each thread, and seeds that of nevergrad's from the clock."""
+    import nlopt
+
+    opt = nlopt.opt
+
+    def seeded_opt(*args: Any) -> Any:
+        nlopt.srand(library_seed(rng))
+        return opt(*args)
+
+    return [(nlopt, "opt", seeded_opt)]
 
 
 class _Threads:
@@ -157,7 +184,8 @@ class _Threads:
         self._ours: list[Any] = []
 
     def ask(self, optimizer: Any) -> Any:
-        """The optimizer's next candidate. Asking is what starts a thread."""
+        """The optimizer's next candidate, with no thread at work. Asking is what starts one."""
+        self._wait()
         before = threading.enumerate()
         try:
             return optimizer.ask()
@@ -166,7 +194,7 @@ class _Threads:
                 new = [thread for thread in after if thread not in before and isinstance(thread, self._kind)]
                 self._ours = [thread for thread in self._ours if thread.is_alive()] + new
 
-    def wait(self) -> None:
+    def _wait(self) -> None:
         """Return once each thread has answered all that it was told."""
         for thread in self._ours:
             asks, tells = thread.messages_ask, thread.messages_tell

@@ -16,7 +16,7 @@ OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad":
 # An optimizer is costly if it thinks for longer than this, going by `about.seconds`.
 COSTLY_SECONDS = 0.04
 # The least budgets that give each costly optimizer's model a step or two.
-SHORT_BUDGETS = {"ax": 7, "bo": 6, "optuna_gp": 12, "smac": 3, "smac2": 6}
+SHORT_BUDGETS = {"ax": 7, "bo": 6, "optuna_gp": 12, "smac": 4, "smac2": 6}
 
 
 def search(objective, rng):

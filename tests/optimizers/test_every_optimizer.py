@@ -60,9 +60,8 @@ def test_check_finds_nothing(name):
 
 @every_optimizer(names=["ax", "bo", "optuna_gp", "smac", "smac2"])
 def test_a_costly_model_leads_down_a_slope(name):
-    result = minimize(name, lambda x: x[0] + x[1], BOX, budget=40 if name == "smac2" else 14)
-    assert np.median(result.ys[-4:]) < -5
-    assert result.fun < -8
+    """One uniform point in 800 lies this far down."""
+    assert minimize(name, lambda x: x[0] + x[1], BOX, budget=40 if name == "smac2" else 14).fun < -9.5
 
 
 @pytest.mark.parametrize("budget", [1, 5, 23])

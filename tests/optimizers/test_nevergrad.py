@@ -56,8 +56,9 @@ def test_a_slow_machine_does_not_change_the_metamodels_points(monkeypatch):
     )
 
 
-def test_the_cma_of_the_wizards_follows_the_seed():
-    first, again, other = (any_of_its("CmaFmin2", budget=5, seed=seed).xs for seed in (0, 0, 1))
+@pytest.mark.parametrize("algorithm", ["CmaFmin2", "NLOPT_GN_ISRES"])
+def test_a_solver_that_nevergrad_does_not_seed_follows_the_seed(algorithm):
+    first, again, other = (any_of_its(algorithm, budget=5, seed=seed).xs for seed in (0, 0, 1))
     np.testing.assert_array_equal(first, again)
     assert not np.array_equal(first, other)
 
