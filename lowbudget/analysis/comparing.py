@@ -1,5 +1,6 @@
 """Optimizers against each other, on the cases that each pair shares."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.grouping import is_bbob, one_study
-from lowbudget.analysis.pairing import Cases, losses_of, wins
+from lowbudget.analysis.pairing import Cases, Draws, losses_of, wins
 from lowbudget.analysis.runtimes import run_shares
 from lowbudget.analysis.uncertainty import LEVEL, SHARE_STEP, Means, holm
 from lowbudget.core.space import Array
@@ -52,11 +53,16 @@ class Contest:
         self.bbob = bool(is_bbob(runs).all())
         self._names = pd.Index(self.cases.optimizers, name="optimizer")
         self._losses = self.cases.spread(losses_of(runs))
+        self._draws = Draws(runs, self.cases)
         self._targets, self._step = targets, SHARE_STEP if self.bbob else 1.0
 
     @cached_property
     def _shares(self) -> Array | None:
         return self.cases.spread(run_shares(self.runs, self._targets)) if self.bbob else None
+
+    def _means(self, values: Array) -> Means:
+        means = Means.of(self._draws.cases, self._draws.merged(values), self._step)
+        return replace(means, value=self.cases.mean(values))
 
     def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
         rates = self._run_rates if per == "run" else self._problem_rates()
@@ -84,13 +90,14 @@ class Contest:
             leads = wins(self._losses[:, first], self._losses[:, second]) - 0.5
         else:
             leads = self._shares[:, first] - self._shares[:, second]
-        means, shared = Means.of(self.cases, leads, self._step), ~np.isnan(leads)
+        means, shared, drawn = self._means(leads), ~np.isnan(leads), self._draws.merged(leads)
         # No paired test can be surer than all the cases that differ falling the same way.
-        p = np.maximum(means.p_value(), np.minimum(2 * 0.5 ** (np.abs(leads) > 1e-12).sum(axis=0), 1))
+        p = np.maximum(means.p_value(), np.minimum(2 * 0.5 ** (np.abs(drawn) > 1e-12).sum(axis=0), 1))
         limit = 1 if self.bbob else 0.5
         low, high = np.clip(means.interval(self.level), -limit, limit)
         one, other = self._names[first], self._names[second]
-        table = pd.DataFrame({"optimizer": one, "opponent": other, "cases": shared.sum(axis=0)}).assign(
+        table = pd.DataFrame({"optimizer": one, "opponent": other}).assign(
+            cases=(~np.isnan(drawn)).sum(axis=0),
             problems=(self.cases.problem_sums(shared.astype(float)) > 0).sum(axis=0),
             difference=means.value,
             low=low,
@@ -134,7 +141,7 @@ class Contest:
         others = ~np.eye(len(self._names), dtype=bool)
         rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
         per_case = self._mean_wins() if self._shares is None else self._shares
-        means = Means.of(self.cases, per_case, self._step)
+        means = self._means(per_case)
         low, high = np.clip(means.interval(self.level), 0, 1)
         problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
         return pd.DataFrame(

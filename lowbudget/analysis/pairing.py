@@ -56,6 +56,23 @@ class Cases:
         return np.where(weights.any(axis=0), np.nansum(weights * values, axis=0), np.nan)
 
 
+class Draws:
+    """The cases that are independent. Those that differ in budget alone share their luck, and make one."""
+
+    def __init__(self, runs: pd.DataFrame, cases: Cases) -> None:
+        keys = [*PROBLEM, "instance", "seed"]
+        runs = runs[[*keys, "budget"]].iloc[cases.row.max(axis=1)].reset_index(drop=True)
+        runs = runs.assign(repeat=runs.groupby([*keys, "budget"], dropna=False).cumcount())
+        self._draw = runs.groupby([*keys, "repeat"], dropna=False).ngroup().to_numpy()
+        first = np.unique(self._draw, return_index=True)[1]
+        problem = runs.groupby(PROBLEM).ngroup().to_numpy()
+        self.cases = Cases(cases.optimizers, cases.row[first], problem[first], cases.seed[first])
+
+    def merged(self, values: Array) -> Array:
+        """For a matrix with a row for each case, the means over each draw's budgets."""
+        return pd.DataFrame(values).groupby(self._draw).mean().to_numpy()
+
+
 def losses_of(runs: pd.DataFrame) -> Array:
     """Each run's loss for comparing. A run without one is worse than any other."""
     loss = runs["loss"].fillna(np.inf).to_numpy(float)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even
-from lowbudget.analysis.grouping import one_study
+from lowbudget.analysis.grouping import PROBLEM, one_study
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.wording import counted, duration
 
@@ -150,6 +150,8 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
 
 def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
     leader, problems = rows[0].optimizer, int(contest.cases.problem.max()) + 1
+    if problems > contest.runs.groupby(PROBLEM).ngroups:
+        yield "Each budget counts as a problem of its own. In tests, a seed at all budgets is one case."
     if ahead := [row.optimizer for row in rows if row.standing == "ahead"]:
         yield f"On the cases that they share, {leader} is beaten by {listed(ahead)}."
     if partial := [f"{row.optimizer} ({row.problems})" for row in rows if not row.complete]:

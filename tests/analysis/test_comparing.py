@@ -112,3 +112,18 @@ def test_optimizers_with_many_more_problems_do_not_unrank_the_others(wide, sourc
     ranking = analysis.ranking(table(*noisy("a", -3, functions(2)), *others))
     assert ranking["optimizer"][0] == "a"
     assert ranking["rank"].notna().all()
+
+
+@pytest.mark.parametrize("seeds", [1, 4, 8])
+def test_pooled_budgets_do_not_multiply_the_evidence_of_a_seed(seeds):
+    def runs(*budgets):
+        made = (
+            series(name, [loss] * seeds, "mine", budget=n) for n in budgets for loss, name in enumerate("ab")
+        )
+        return table(*(run for each in made for run in each))
+
+    once, pooled = analysis.verdict(runs(25)), analysis.verdict(runs(*range(25, 200, 25)), pool=True)
+    assert pooled.headline == once.headline
+    columns = ["cases", "difference", "low", "high", "p"]
+    pd.testing.assert_frame_equal(pooled.comparisons[columns], once.comparisons[columns])
+    assert "Each budget counts as a problem" in str(pooled)
