@@ -75,12 +75,14 @@ class Contest:
         return np.array([self.cases.mean(wins(own[:, None], self._losses)) for own in self._losses.T])
 
     def _problem_rates(self) -> Array:
-        losses, rates = self._losses, []
+        """Fewer runs without a loss win a problem. Among equals, the mean of the other runs decides."""
+        losses, sums, rates = self._losses, self.cases.problem_sums, []
         for own in losses.T:
-            shared = ~np.isnan(own[:, None] + losses)
-            mine, theirs = (self.cases.problem_sums(np.where(shared, x, 0)) for x in (own[:, None], losses))
-            met = self.cases.problem_sums(shared.astype(float)) > 0
-            rates.append(pd.DataFrame(wins(mine, theirs)).where(met).mean())
+            shared, pair = ~np.isnan(own[:, None] + losses), (own[:, None], losses)
+            by_missing = wins(*(sums((shared & np.isinf(x)).astype(float)) for x in pair))
+            by_loss = wins(*(sums(np.where(shared & np.isfinite(x), x, 0)) for x in pair))
+            won = np.where(by_missing == 0.5, by_loss, by_missing)
+            rates.append(pd.DataFrame(won).where(sums(shared.astype(float)) > 0).mean())
         return np.array(rates)
 
     @cached_property

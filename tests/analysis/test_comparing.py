@@ -127,3 +127,8 @@ def test_pooled_budgets_do_not_multiply_the_evidence_of_a_seed(seeds):
     columns = ["cases", "difference", "low", "high", "p"]
     pd.testing.assert_frame_equal(pooled.comparisons[columns], once.comparisons[columns])
     assert "Each budget counts as a problem" in str(pooled)
+
+
+def test_per_problem_the_one_with_fewer_missing_losses_wins():
+    runs = table(*series("a", [None, 5, 5], "p"), *series("b", [None, None, 1], "p"))
+    assert analysis.winning_rates(runs, "problem").loc["a", "b"] == 1
