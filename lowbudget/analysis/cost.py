@@ -54,10 +54,15 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
         needed[ran] = Curves(own).hitting_times(finals[ran])
         pace = np.full_like(budgets, np.nan, dtype=float)
         pace[ran, 0] = own["optimizer_seconds"] / own["evaluations"].clip(lower=1)
-        seconds = _crossing(needed, pace, budgets, thinking)
+        # A killed run may have no time. It then overtakes nothing, and as the rival has not thought at all.
+        needed[np.isnan(pace[:, 0])] = np.inf
+        seconds = _crossing(needed, pace, budgets, np.nan_to_num(thinking))
         for other, rival in enumerate(cases.optimizers):
-            shared = ~np.isnan(thinking[:, column] + thinking[:, other])
-            mine, theirs = thinking[shared, column].sum(), thinking[shared, other].sum()
+            shared, timed = (
+                ran & (cases.row[:, other] >= 0),
+                ~np.isnan(thinking[:, column] + thinking[:, other]),
+            )
+            mine, theirs = thinking[timed, column].sum(), thinking[timed, other].sum()
             if mine > theirs:
                 figures = (_majority(x[shared, other]) for x in (needed / budgets, seconds))
                 rows.append((name, rival, shared.sum(), mine / theirs if theirs else np.inf, *figures))

@@ -28,3 +28,18 @@ def test_a_large_gain_pays_at_any_speed():
 def test_times_are_summed_over_the_timed_runs():
     runs = table(*series("a", [1, 1], optimizer_seconds=2.0), record("a", 1, seed=5, optimizer_seconds=None))
     assert analysis.times(runs).iloc[0, 4:].tolist() == [2, 5, 4, 2, 0.1]
+
+
+@pytest.mark.parametrize(("killed", "seconds"), [("costly", np.inf), ("cheap", 0.0)])
+def test_a_killed_run_without_a_time_still_counts_in_the_break_even(killed, seconds):
+    curves = {"costly": {5: 1.0}, "cheap": {1: 1.0}}
+    runs = [
+        record(name, curves[name], optimizer_seconds=cost)
+        for name, cost in [("costly", 40.0), ("cheap", 1.0)]
+    ]
+    other = {"costly": "cheap", "cheap": "costly"}[killed]
+    for seed in (1, 2):
+        runs.append(record(killed, {1: 9.0}, seed=seed, status="timeout", optimizer_seconds=None))
+        runs.append(record(other, {1: 1.0}, seed=seed, optimizer_seconds=0.0))
+    (row,) = analysis.break_even(table(*runs)).itertuples()
+    assert (row.cases, row.cost_ratio, row.seconds) == (3, 40, seconds)
