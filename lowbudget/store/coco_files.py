@@ -29,7 +29,9 @@ _UNREADABLE = (
     lzma.LZMAError,
 )
 _SETTING = re.compile(r"(\w+)\s*=\s*('[^']*'|[^,]*)")
-_TRIAL = re.compile(r"(\d{1,9})(?::(\d{1,15})\|\S+)?")  # instance:evaluations|regret, or an unfinished one
+# instance:evaluations|regret, or an unfinished trial
+_TRIAL = re.compile(r"(\d{1,9})(?::(\d{1,15})\|(?:([+-]?\d\.\d+e[+-]\d+)|\S+))?")
+_MAX_LAG = 10  # a `.dat` file has a row for every target, so its last regret is under twice the final one
 
 
 class Row(NamedTuple):
@@ -56,6 +58,7 @@ class _Entry(NamedTuple):
     dim: int
     instance: int
     evaluations: int
+    regret: float
 
 
 class _Damage(Exception):
@@ -129,7 +132,7 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Entry]]:
         for text in trials:
             if not (trial := _TRIAL.fullmatch(text)):
                 raise _Damage(f"{name} lists a trial as {text[:40]!r}")
-            numbers = (int(function), int(dim), int(trial[1]), int(trial[2] or 0))
+            numbers = (int(function), int(dim), int(trial[1]), int(trial[2] or 0), float(trial[3] or "inf"))
             yield posixpath.splitext(data_name)[0], _Entry(settings.get("algId", ""), *numbers)
 
 
@@ -153,6 +156,9 @@ def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterat
         blocks = _blocks(name, files[name])
         if len(blocks) != len(entries):
             raise _Damage(f"{name} has {len(blocks)} trials, but its index lists {len(entries)}")
+        final = max(entries[-1].regret, 1e-8)
+        if name.endswith(".dat") and min(row.regret for row in blocks[-1]) > _MAX_LAG * final:
+            raise _Damage(f"{name} is cut short: its last trial lacks the result that its index lists")
         for own, block in zip(rows, blocks, strict=True):
             own += block
     for entry, own in zip(entries, rows, strict=True):

@@ -103,6 +103,7 @@ def test_a_name_in_use_is_refused_rather_than_hiding_its_runs(tmp_path):
         (FILES | {"f3.info": INDEX[:30]}, "f3.info is cut short"),
         (FILES | {"f3.info": INDEX + INDEX.replace("'x'", "'y'")}, "both 'x' and 'y'"),
         (FILES | {"data/f3.dat": DATA[:28]}, "f3.dat has 1 trials"),
+        (FILES | {"f3.info": INDEX.replace("9|1.0e+00", "9|1.0e-03")}, "f3.dat is cut short"),
         (FILES | {"data/f3.dat": DATA.replace("15 2 2", "15 2 ?")}, "line 3 of data/f3.dat"),
         (FILES | {"data/f3.dat": DATA.replace("40 ", "4 ")}, "out of order at line 4"),
     ],
