@@ -15,7 +15,9 @@ HIDDEN = "(hidden)"
 
 _WORD = re.compile(r"[A-Za-z_]+|[\w.+-]{0,30}")  # a usual API key is longer, and has digits
 _SECRET = re.compile(
-    r"(?<![a-z])(api_?)?(auth|credentials?|key|pass|passwd|password|secret|token)(?![a-z])", re.I
+    r"credential|pass(phrase|wd|word)|secret|token(?![a-z])"
+    r"|((?<![a-z])|(?-i:(?=[A-Z][a-z])))(api)?(auth|key|pass|pwd)(?![a-z])",  # a word of snake or camel case
+    re.I,
 )
 _LOCAL = ("command", "watch")
 _EXCEPTION = re.compile(r"\b[A-Z][A-Za-z]*(Error|Exception|Exit)(?=:|$)")
