@@ -107,14 +107,14 @@ class Comparison:
         table = analysis.loss_by_budget(pd.concat(suite))
         for problem, dim in _problems(study.runs):
             part = table[(table["problem"] == problem) & (table["dim"] == dim)]
-            title = f"Mean loss by budget: {problem}, {dim}-D"
+            title = f"Mean loss by budget: {_label(study, problem, dim)}"
             yield self._lines(title, part, "budget", "loss", logarithmic=study.bbob)
 
     def _convergence(self, study: Study) -> Iterator[Lines]:
         runs = study.runs
         for problem, dim in _problems(runs):
             part = analysis.convergence(runs[(runs["problem"] == problem) & (runs["dim"] == dim)])
-            title = f"Median best loss so far: {problem}, {dim}-D, {study.budget}"
+            title = f"Median best loss so far: {_label(study, problem, dim)}, {study.budget}"
             yield self._lines(title, part, "evaluations", "median", logarithmic=study.bbob)
 
     def _lines(self, title: str, frame: pd.DataFrame, x: str, y: str, logarithmic: bool = False) -> Lines:
@@ -140,6 +140,12 @@ class Comparison:
 def _stacked(tables: dict[Study, pd.DataFrame]) -> pd.DataFrame:
     stack = pd.concat({study.title: table for study, table in tables.items()}, names=["study", None])
     return stack.reset_index("study")
+
+
+def _label(study: Study, problem: str, dim: int) -> str:
+    """With the variant, since the charts of all studies stand side by side."""
+    variant = study.runs["variant"][study.runs["problem"] == problem].iloc[0]
+    return ", ".join(filter(None, [problem, variant, f"{dim}-D"]))
 
 
 def _problems(runs: pd.DataFrame) -> list[tuple[str, int]]:

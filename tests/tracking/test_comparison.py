@@ -9,6 +9,7 @@ from lowbudget import analysis
 from lowbudget.store.runs import Contents, Store
 from lowbudget.tracking.comparison import Comparison
 from lowbudget.tracking.privacy import Names
+from tests.analysis.made_up import record
 from tests.tracking.recorded import stored_sweep
 
 
@@ -80,3 +81,13 @@ def test_runs_without_any_value_are_compared_too(store):
     assert "No run gave a result." in content.summary["verdict"]
     assert set(frame(content.media["runs"])["error"]) == {"OSError"}
     assert content.summary["runs_done"] == 0
+
+
+def test_the_charts_of_two_variants_have_different_titles():
+    content = compared(
+        record("a", 1, "gym/x", budget=budget, variant=protocol, protocol=protocol)
+        for protocol in ("paired", "noisy")
+        for budget in (20, 50)
+    )
+    titles = [chart.title for kind in ("loss", "convergence") for chart in charts(content, kind)]
+    assert len(set(titles)) == len(titles) == 6
