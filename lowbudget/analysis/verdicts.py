@@ -27,7 +27,7 @@ class Verdict:
     evidence: tuple[str, ...]
     caveats: tuple[str, ...]
     best: tuple[str, ...]
-    """The leader, and the ranked optimizers that it was not shown to beat."""
+    """The leader, and the ranked optimizers that have a result and that it was not shown to beat."""
     measure: str
     """What the `score` of the ranking is: `share of targets` or `winning rate`."""
     ranking: pd.DataFrame
@@ -45,12 +45,14 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     rows: list[Any] = list(table.itertuples())
     ranked = [row for row in rows if pd.notna(row.rank)]
     best = [row for row in ranked if row.standing != "behind"]
-    valueless = bool(contest.runs["loss"].isna().all())
+    productive = set(contest.runs["optimizer"][contest.runs["loss"].notna()])
+    valueless = not productive
     early = len(best) == len(ranked) and all(row.shared < _cases_needed(contest) for row in ranked[1:])
+    best = [row for row in best if row.optimizer in productive] or best
     evidence = [
         *_scores(contest, ranked),
         *_lead(contest, ranked),
-        *(() if early else _cost(ranked, payoffs)),
+        *(() if early else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive)])),
     ]
     return Verdict(
         headline="No run gave a result." if valueless else _headline(rows, ranked, best, early),
@@ -79,7 +81,7 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
     if early:
         return "No verdict yet: there are too few runs to tell the optimizers apart."
     if len(best) == 1:
-        return f"{leader} is best."
+        return f"{best[0].optimizer} is best."
     if any(row.standing == "ahead" for row in best):
         return f"No clear winner among {listed([row.optimizer for row in best])}."
     if len(best) == len(ranked) > 2:

@@ -55,3 +55,11 @@ def test_a_costly_winner_comes_with_its_break_even():
 def test_a_tie_is_broken_by_cost():
     runs = table(*series("a", [1] * 8, optimizer_seconds=42.0), *series("b", [1] * 8))
     assert "b is tied with it, and thinks for 1 s a run instead of 42 s" in str(analysis.verdict(runs))
+
+
+def test_an_optimizer_without_any_result_is_never_among_the_best():
+    dead = series("dead", [None] * 3, "p", optimizer_seconds=0.01)
+    found = analysis.verdict(table(*series("a", [1] * 12, "p"), *series("b", [2] * 12, "p"), *dead))
+    assert (found.headline, found.best) == ("a is best.", ("a",))
+    assert "dead (3 of 3)" in str(found)
+    assert "dead is tied" not in str(found)
