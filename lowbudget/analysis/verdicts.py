@@ -174,6 +174,11 @@ def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
         yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases. {advice}"
     elif len(ranked) > 1 and seeds < _FEW_SEEDS:
         yield f"With {counted(seeds, 'seed')}, only large differences can show. {advice}"
+    open_ended = [row for row in ranked[1:] if row.standing in ("tied", "untested") and not early]
+    if few := [
+        f"{row.optimizer} ({row.shared})" for row in open_ended if row.shared < _cases_needed(contest)
+    ]:
+        yield f"Few cases in common with {ranked[0].optimizer}, which can hide any difference: {listed(few)}."
 
 
 def _mishaps(rows: list[Any]) -> Iterator[str]:

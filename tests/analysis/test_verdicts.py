@@ -63,3 +63,10 @@ def test_an_optimizer_without_any_result_is_never_among_the_best():
     assert (found.headline, found.best) == ("a is best.", ("a",))
     assert "dead (3 of 3)" in str(found)
     assert "dead is tied" not in str(found)
+
+
+def test_a_tie_for_want_of_runs_says_so():
+    runs = table(*series("a", [1] * 12, "p"), *series("b", [2] * 12, "p"), *series("new", [3] * 4, "p"))
+    found = analysis.verdict(runs)
+    assert found.best == ("a", "new")
+    assert found.caveats == ("Few cases in common with a, which can hide any difference: new (4).",)
