@@ -110,7 +110,7 @@ class Objective:
                 raise ValueError(f"a point must have {self.dim} coordinates, but its shape is {z.shape}")
             z = z.reshape(self._shape)
         x = self._frame.to_problem(z)
-        if not math.isfinite(x.dot(x)) and not np.isfinite(x).all():  # the first test is the quick one
+        if not math.isfinite(sum(x.tolist())) and not np.isfinite(x).all():  # the first is quicker
             raise ValueError("a point must have finite coordinates")
         if self._start_given and self._used == 0:
             value = self._evaluate(self._frame.to_problem(self._frame.x0))

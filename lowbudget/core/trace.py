@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -53,8 +53,8 @@ class Trace:
     ) -> None:
         size = buffer_size(dim, budget, with_points) // 8
         data = np.zeros(size) if buffer is None else np.frombuffer(buffer, count=size)
-        values_at = _HEADER + 2 * (dim + 1)
-        self._header = data[:_HEADER]
+        self._values_at = values_at = _HEADER + 2 * (dim + 1)
+        self._numbers: Any = data.data  # a memoryview sets one number much faster than an array does
         # Two slots of (index, point), written in turn: a kill can spoil only the newer one.
         self._best_slots = data[_HEADER:values_at].reshape(2, dim + 1)
         self._values = data[values_at : values_at + budget]
@@ -69,7 +69,7 @@ class Trace:
 
     def clear(self) -> None:
         """Forget what an earlier run left in the buffer."""
-        self._header[:] = 0
+        self._numbers[_COUNT] = self._numbers[_RESTARTS] = self._numbers[_SECONDS] = 0
         self._best_slots[:, 0] = -1
         self.optimum = None
 
@@ -80,14 +80,14 @@ class Trace:
             self._best_slots[self._slot, 1:] = x
         if self._points is not None:
             self._points[index] = x
-        self._values[index] = value
-        self._header[_SECONDS] += seconds
-        self._header[_COUNT] = index + 1
+        self._numbers[self._values_at + index] = value
+        self._numbers[_SECONDS] += seconds
+        self._numbers[_COUNT] = index + 1
 
     def note(self, kind: Literal["failure", "restart"], text: str, traceback: str = "") -> None:
         """Record a failure of the latest evaluation, or a restart after it."""
         if kind == "restart":
-            self._header[_RESTARTS] += 1
+            self._numbers[_RESTARTS] += 1
         if len(self.notes) < _MAX_NOTES:
             self.notes.append(Note(kind, self.count, text[:_MAX_NOTE_LENGTH], traceback[-_MAX_NOTE_LENGTH:]))
             if self._on_note:
@@ -95,25 +95,25 @@ class Trace:
 
     @property
     def count(self) -> int:
-        return int(self._header[_COUNT])
+        return int(self._numbers[_COUNT])
 
     @property
     def restarts(self) -> int:
-        return int(self._header[_RESTARTS])
+        return int(self._numbers[_RESTARTS])
 
     @property
     def objective_seconds(self) -> float:
-        return float(self._header[_SECONDS])
+        return float(self._numbers[_SECONDS])
 
     @property
     def optimum(self) -> float | None:
         """The problem's least value, where that is known."""
-        value = float(self._header[_OPTIMUM])
+        value = float(self._numbers[_OPTIMUM])
         return None if math.isnan(value) else value
 
     @optimum.setter
     def optimum(self, value: float | None) -> None:
-        self._header[_OPTIMUM] = math.nan if value is None else value
+        self._numbers[_OPTIMUM] = math.nan if value is None else value
 
     @property
     def values(self) -> Array:

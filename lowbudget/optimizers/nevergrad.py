@@ -2,9 +2,11 @@
 
 import math
 import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -51,6 +53,9 @@ _BACKENDS: dict[str, tuple[Library, ...]] = {
 }
 """The libraries behind the algorithms that we ship. Knowing the names saves planning a slow import."""
 
+_PACKAGES = {"fcmaes": "fcmaes", "poap": "pySOT", "pybobyqa": "Py-BOBYQA"}
+"""The distributions of modules that some other algorithms import."""
+
 _BROKEN = {"AX": "ax", "AXP": "ax", "SMAC3": "smac2"}
 """Wrappers that crash or take no seed, and our own adapters of their libraries."""
 
@@ -73,6 +78,11 @@ class Nevergrad(Optimizer):
 
             if self.algorithm not in registry:
                 raise unknown("nevergrad algorithm", self.algorithm, registry)
+
+    def check(self, dim: int, bounded: bool, budget: int) -> None:
+        if self.algorithm not in _BACKENDS and (module := _missing_module(self.algorithm)):
+            fix = f" Run: pip install {_PACKAGES[module]}" if module in _PACKAGES else ""
+            raise UsageError(f"Nevergrad's {self.algorithm} needs {module}, which is not installed.{fix}")
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -98,6 +108,26 @@ class Nevergrad(Optimizer):
                 optimizer.tell(candidate, evaluate(candidate.value[:dim]))
                 # An optimizer that is itself a thread has started it by now, and asking waits for it.
                 candidate = optimizer.ask() if optimizer.recast else threads.ask(optimizer)
+
+
+@cache
+def _missing_module(algorithm: str) -> str | None:
+    """Nevergrad imports an algorithm's own package only when it is first asked for a point."""
+    from nevergrad.optimization import registry
+    from nevergrad.parametrization.parameter import Array
+
+    array = Array(shape=(2,), lower=-5.0, upper=5.0)
+    state = np.random.get_state()
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(None), closing(_Threads()) as threads:
+            threads.ask(registry[algorithm](array, budget=100))
+    except Exception as error:  # any other fault is for the real run to show
+        for cause in (error, error.__cause__, error.__context__):
+            if isinstance(cause, ModuleNotFoundError):
+                return cause.name
+    finally:
+        np.random.set_state(state)
+    return None
 
 
 def _array(objective: Objective, size: int, rng: np.random.Generator) -> Any:

@@ -49,6 +49,7 @@ WRONG = {
     "exclude=[{dim:10}]": "All of these runs are excluded",
     "exclude=[{optimizer:turob}]": "Did you mean 'turbo'",
     "problem=gym/cartpole-v1 problem.dim=3": "problem.neural_factor",
+    "optimizer=nevergrad optimizer.algorithm=BOBYQA": "pip install Py-BOBYQA",
     "store=model.py": "is a file",
     "store=model.py/below": "Cannot write",
     "workers=0": "at least 1",
