@@ -8,8 +8,9 @@ import sys
 
 import pandas as pd
 
-from benchmarks.measuring import SHARED_DATA, share, timed_run, verdict
+from benchmarks.measuring import SHARED_DATA, timed_run, verdict
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
+from lowbudget.core.targets import share_reached
 
 BASELINES = {
     "bobyqa": "nlopt-bobyqa",
@@ -34,7 +35,7 @@ def compare(name: str, dim: int, theirs: pd.DataFrame) -> bool:
         timed_run(optimizer, shipped_problem(f"bbob/f{function}", dim=dim), "10d", instance - 1)[0]
         for function, instance in zip(theirs["function"], theirs["instance"], strict=True)
     ]
-    ours, direct = share(record.regret for record in records), theirs["fraction_of_targets"].mean()
+    ours, direct = share_reached(record.regret for record in records), theirs["fraction_of_targets"].mean()
     figure = f"{ours:.3f} against {direct:.3f}"
     return verdict(f"{name}, {dim}-D", figure, f"within {MARGIN}", abs(ours - direct) <= MARGIN)
 

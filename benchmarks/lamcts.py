@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.measuring import share, timed_run, verdict
+from benchmarks.measuring import timed_run, verdict
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
 
 OURS = shipped_optimizer("lamcts")

@@ -15,10 +15,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks import gpytorch_turbo
-from benchmarks.measuring import SHARED_DATA, share, timed_run, verdict
+from benchmarks.measuring import SHARED_DATA, timed_run, verdict
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.space import Array
 from lowbudget.core.spec import Choice, RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.core.targets import share_reached
 from lowbudget.execution.run import run
 from lowbudget.optimizers.turbo.trust import Trust
 
@@ -108,7 +109,7 @@ def _gap(optimizer: Choice[Optimizer], cases: pd.DataFrame, repeats: int) -> flo
         spec = RunSpec(optimizer, bbob(case.function, dim, case.instance), case.budget, seed)
         regrets.append(run(spec).record.regret)
     seconds = (time.process_time() - began) / len(regrets)
-    ours, theirs = share(regrets), share(cases.precision)
+    ours, theirs = share_reached(regrets), share_reached(cases.precision)
     print(
         f"{optimizer.name} at D={dim}, {len(regrets)} runs of {seconds:.3f} s: share {ours:.4f}, median "
         f"regret {np.median(regrets):.1f}; the authors' {theirs:.4f} and {cases.precision.median():.1f}",

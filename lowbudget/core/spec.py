@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import inspect
 import json
+import platform
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -92,7 +93,7 @@ class RunSpec:
     def libraries(self) -> dict[str, str | None]:
         used = (*self.optimizer.component.libraries, *self.problem.component.libraries)
         names = ("lowbudget", "numpy", "scipy", *(library.name for library in used))
-        return {name: installed_version(name) for name in names}
+        return {"python": platform.python_version()} | {name: installed_version(name) for name in names}
 
     def __str__(self) -> str:
         return describe_run(self.optimizer.name, self.problem.name, self.dim, self.budget, self.seed)

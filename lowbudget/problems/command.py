@@ -45,7 +45,7 @@ class Command(UserProblem):
 
     @cached_property
     def variant(self) -> str:
-        return super().variant + ("" if self.timeout is None else f", timeout {self.timeout:g} s")
+        return ", ".join(filter(None, [super().variant, f"timeout {self.timeout} s" if self.timeout else ""]))
 
     @cached_property
     def _words(self) -> list[str]:

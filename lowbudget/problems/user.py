@@ -29,6 +29,8 @@ class UserProblem(Problem):
     @cached_property
     def variant(self) -> str:
         space = self.space
+        if not space.bounded and not space.start_given:
+            return "maximized" if self.maximize else ""
         numbers = [repr(array.tolist()) for array in (space.lower, space.upper, space.start)]
         return "setup " + digest([numbers, space.start_given, space.names, self.maximize])[:6]
 

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -34,11 +35,13 @@ def identity(name):
     choice = shipped_optimizer(name, **OPTIONS.get(name, {}))
     used = ["numpy", "scipy", *(library.name for library in choice.component.libraries)]
     instructions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    # Python's version counts too: from 3.12, its `sum` rounds differently.
+    machine = [platform.system(), *platform.libc_ver(), get_host_cpu_name()]
     return {
         "revision": choice.component.revision,
         "options": {key: value for key, value in choice.config.items() if key not in ("about", "_target_")},
         "libraries": {library: installed_version(library) for library in used},
-        "processor": " ".join([platform.system(), *platform.libc_ver(), get_host_cpu_name(), *instructions]),
+        "processor": " ".join([*machine, *instructions, f"Python 3.{sys.version_info.minor}"]),
     }
 
 
