@@ -13,6 +13,8 @@ from lowbudget.core.objective import Objective
 class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
+    revision = 2
+
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (Library("nlopt", ("nlopt",)),)

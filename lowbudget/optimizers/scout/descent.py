@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,33 +12,49 @@ from lowbudget.optimizers.scout.proposal import propose
 from lowbudget.optimizers.scout.trail import Trail
 from lowbudget.optimizers.scout.warping import warp
 
-_GROW, _SHRINK = 1.7, 0.73
+_GROW = 1.7
+_SHRINK = 0.36
+"""What is left of the radius after as many failed steps as there are variables, five at most."""
+_FLOOR = 0.2
+"""The least radius, as a share of the data's. Shorter steps would only probe the model's errors."""
 _MIN_RADIUS = 1e-11
 _MAX_NEIGHBOURS = 160
 _FEW_NEIGHBOURS = 60
 """Up to so many points, fits are cheap enough to make several for each evaluation."""
-_EVIDENCE = 0.8
+_EVIDENCE = 1.1
+"""The lead in log likelihood, over dim^1.5, with which the learnt metric earns its use."""
 _CONVERGED = 1e-12
 _HOPELESS = 30
+"""A descent gives up when the record lies so many times further down than it can expect to get."""
+
+
+class Standing(NamedTuple):
+    """The least value at one step, and its neighbours' typical distance from it, in value and in space."""
+
+    least: float
+    spread: float
+    width: float
 
 
 class Surveyor:
     """Keeps two models of a trail: a plain one, and one that learns a metric and has to earn its use."""
 
     def __init__(self, trail: Trail) -> None:
-        self._trail, dim = trail, trail.dim
-        self._plain = self._learnt = Beliefs.initial(dim)
+        self._trail = trail
+        self._plain = self._learnt = Beliefs.initial(trail.dim)
         self._metric = self._plain.metric
-        self._count = min(max(6 * dim, int(0.6 * (dim + 1) * (dim + 2))), _MAX_NEIGHBOURS)
         self._extra_fits = 3
 
     def neighbours(self) -> tuple[Array, Array]:
         """The nearest points and their values, both less the best's. A failure counts as middling."""
         trail = self._trail
         offsets, excess = trail.points - trail.best, trail.values - trail.least
-        if len(excess) > self._count:
+        # Six for each variable and, as the trail grows, up to two for each coefficient of a quadratic.
+        count = max(6 * trail.dim, min(len(excess) // 2, (trail.dim + 1) * (trail.dim + 2)))
+        count = min(count, _MAX_NEIGHBOURS)
+        if len(excess) > count:
             points = offsets @ self._metric.forward
-            nearest = np.einsum("ij,ij->i", points, points).argpartition(self._count)[: self._count]
+            nearest = np.einsum("ij,ij->i", points, points).argpartition(count)[:count]
             offsets, excess = offsets[nearest], excess[nearest]
         if (failed := excess == math.inf).any():
             excess[failed] = np.median(excess[~failed]) or excess[~failed].max() or 1.0
@@ -64,29 +81,37 @@ def descend(
     record: float = math.inf,
     evaluations: float = math.inf,
 ) -> None:
-    """Go on until it has converged, has no hope of beating `record`, or has made so many `evaluations`."""
+    """Go on until more steps are pointless, given the `record` to beat, or `evaluations` are made."""
     surveyor, radius = Surveyor(trail), step * (trail.dim / 5) ** 0.25
-    recent: deque[float] = deque(maxlen=10 + 2 * trail.dim)
+    window: deque[Standing] = deque(maxlen=10 + 2 * trail.dim)
     while evaluations > 0 and radius > _MIN_RADIUS and trail.least < math.inf:
         best, least = trail.best, trail.least
         offsets, excess = surveyor.neighbours()
-        recent.append(least)
         if not (excess.any() and offsets.any()):
             return
-        if len(recent) == recent.maxlen:
-            prospect = max(recent[0] - least, float(np.median(excess)))
-            if prospect <= max(_CONVERGED * abs(least), (least - record) / _HOPELESS):
-                return
         model = surveyor.model(offsets, excess)
+        window.append(Standing(least, float(np.median(excess)), model.unit))
+        if len(window) == window.maxlen and _is_pointless(window[0], window[-1], record):
+            return
+        radius = max(radius, _FLOOR * model.unit)
         offset = propose(model, radius, (trail.lower - best, trail.upper - best), rng)
         length = float(np.linalg.norm(offset @ model.beliefs.metric.forward))
-        radius = _next_radius(radius, length, trail(best + offset) - least)
+        radius = _next_radius(radius, length, trail(best + offset) - least, trail.dim)
         evaluations -= 1
 
 
-def _next_radius(radius: float, length: float, change: float) -> float:
+def _is_pointless(then: Standing, now: Standing, record: float) -> bool:
+    prospect = max(then.least - now.least, now.spread)
+    converged = prospect <= _CONVERGED * abs(now.least)
+    hopeless = _HOPELESS * prospect < now.least - record
+    # Without noise, values would have drawn together as the points did.
+    only_noise = now.least == then.least and now.width < then.width / 4 and now.spread > 0.8 * then.spread
+    return converged or hopeless or only_noise
+
+
+def _next_radius(radius: float, length: float, change: float, dim: int) -> float:
     if change < 0:
         return max(0.7 * radius, _GROW * min(length, radius))
     if change == 0 and length > 0.1 * radius:  # On a plateau, only longer steps tell anything.
         return 1.2 * radius
-    return _SHRINK * max(min(radius, 4 * length), radius / 2)
+    return _SHRINK ** (1 / min(dim, 5)) * max(min(radius, 4 * length), radius / 2)

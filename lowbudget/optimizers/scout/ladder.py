@@ -28,8 +28,7 @@ def grows(trail: Trail, rng: np.random.Generator) -> bool:
     """Whether values rise without limit far from the start, so that the answer lies near it."""
     start, value, rise = trail.objective.x0, trail.values[0], 0.0
     for distance in (1e1, 1e3, 1e5):
-        offset = _draw(0.5, trail.dim, rng)
-        before, rise = abs(rise), trail(start + distance * offset / np.abs(offset).max()) - value
+        before, rise = abs(rise), trail(start + distance * rng.standard_normal(trail.dim)) - value
         if not (abs(rise) > 0 if distance == 1e1 else rise >= 10 * before):
             return False
     return True

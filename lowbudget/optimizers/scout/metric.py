@@ -6,8 +6,8 @@ import numpy as np
 
 from lowbudget.core.space import Array
 
-_RATE = 0.25
-_MAX_CHANGE = 0.35
+_RATE = 0.2
+_MAX_CHANGE = 0.4
 _PULL = 1.1
 _MAX_STRETCH = 8.0
 

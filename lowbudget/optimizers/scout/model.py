@@ -23,8 +23,8 @@ from lowbudget.optimizers.scout.warping import Warps
 _CONSTANT = 5.0
 _GROWTH = 1.5
 # Gaussian priors on the logarithms of the five weights and of the length.
-_PRIOR_MEANS = np.array([-1, -1, -1, -1, -14, 0.3])
-_PRIOR_PRECISIONS = np.array([0.45, 0.45, 0.45, 0.45, 0.45, 2])
+_PRIOR_MEANS = np.array([0, 0.5, -1, -1.5, -16, 0.6])
+_PRIOR_PRECISIONS = np.array([0.8, 0.8, 0.8, 0.8, 0.45, 1.5])
 _MAX_CHANGES = np.array([1, 1, 1, 1, 1, 0.3])
 
 

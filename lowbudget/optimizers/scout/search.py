@@ -14,6 +14,8 @@ from lowbudget.optimizers.scout.trail import Spent, Trail
 
 _STEP_IN_A_BOX = 2.0
 _NATURAL_STEP = 1.0
+_NEAR = 100.0
+"""A point further from the start than this lies on a scale where natural steps get nowhere."""
 _MAX_MODEL_DIM = 64
 """A model's cost grows with the cube of its variables, so more are searched a block at a time."""
 
@@ -27,7 +29,9 @@ def _search(objective: Objective, rng: np.random.Generator) -> None:
     trail = Trail(objective, objective.x0)
     while objective.bounded and trail.least == math.inf:
         trail(rng.uniform(trail.lower, trail.upper))
-    step = _STEP_IN_A_BOX if objective.bounded else _find_scale(trail, rng)
+    if not objective.bounded:
+        _find_scale(trail, rng)
+    step = _STEP_IN_A_BOX if objective.bounded else _NATURAL_STEP
     trail.forget()
     profiles = opening.walk(trail, step, rng)
     if opening.adds_up(trail, profiles, opening.first_mix(profiles, trail.best)):
@@ -38,27 +42,27 @@ def _search(objective: Objective, rng: np.random.Generator) -> None:
         _descend_with_restarts(trail, step, rng)
 
 
-def _find_scale(trail: Trail, rng: np.random.Generator) -> float:
-    """The step for an unbounded function. If no model could follow it, the ladder gets all the budget."""
+def _find_scale(trail: Trail, rng: np.random.Generator) -> None:
+    """Return once an unbounded function proves to suit natural steps. Until then, the ladder searches."""
     objective = trail.objective
     if ladder.has_slope(trail, rng) or ladder.grows(trail, rng):
-        return _NATURAL_STEP
+        return
     ladder.climb(trail, objective.remaining // 2, rng)
-    if objective.remaining < 4 * trail.dim or not ladder.has_slope(trail, rng):
+    near = np.abs(trail.best - objective.x0).max() < _NEAR
+    if not (near and objective.remaining >= 3 * trail.dim and ladder.has_slope(trail, rng)):
         ladder.climb(trail, objective.remaining, rng)
-    return max(_NATURAL_STEP, float(np.median(np.abs(trail.best - objective.x0))) / 2)
 
 
 def _descend_with_restarts(trail: Trail, step: float, rng: np.random.Generator) -> None:
-    objective = trail.objective
+    """After the first descent, start anew: as often near the best point as anywhere."""
     descend(trail, step, rng)
     record = trail
     while True:
         if rng.random() < 0.5:
-            start = record.best + 0.3 * step * rng.standard_normal(trail.dim)
+            start = record.best + 0.5 * step * rng.standard_normal(trail.dim)
         else:
             start = _anywhere(record, step, rng)
-        trail = Trail(objective, start)
+        trail = Trail(trail.objective, start)
         opening.walk(trail, step, rng)
         descend(trail, step, rng, record=record.least)
         record = trail if trail.least < record.least else record
@@ -70,15 +74,15 @@ def _anywhere(trail: Trail, step: float, rng: np.random.Generator) -> Array:
     return trail.best + step * 10 ** rng.random() * rng.standard_normal(trail.dim)
 
 
-def _descend_in_blocks(objective: Objective, best: Array, step: float, rng: np.random.Generator) -> None:
+def _descend_in_blocks(objective: Objective, best: Array, first: float, rng: np.random.Generator) -> None:
+    """Pass over the variables in random blocks, with steps as long as the last pass's moves."""
+    blocks, step = math.ceil(objective.dim / _MAX_MODEL_DIM), first / 2
     while True:
-        moves = []
-        for block in np.array_split(
-            rng.permutation(objective.dim), math.ceil(objective.dim / _MAX_MODEL_DIM)
-        ):
+        before = best
+        for block in np.array_split(rng.permutation(objective.dim), blocks):
             trail = Trail(objective, best, free=block)
-            opening.walk(trail, step / 2, rng)
-            descend(trail, step / 2, rng, evaluations=len(block))
-            moves.append(np.abs(trail.best - best[block]).mean())
+            opening.walk(trail, step, rng)
+            descend(trail, step, rng, evaluations=len(block))
             best = trail.whole(trail.best)
-        step = max(2 * float(np.mean(moves)), step / 10)
+        moved = float(np.abs(best - before).mean())
+        step = max(moved, step / 10) if moved else first * 1e-3 ** rng.random()

@@ -1,0 +1,146 @@
+"""Whole runs, on a function for each of scout's parts."""
+
+import math
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import rosen
+
+import lowbudget
+from lowbudget.optimizers.scout import opening, search, trail
+
+scout = partial(lowbudget.minimize, optimizer="scout")
+CENTRE = np.array([3.7, -4.1, 1.3, -2.9])
+ROTATION = np.linalg.qr(np.random.default_rng(0).standard_normal((4, 4)))[0]
+
+
+def box(dim):
+    return [(-5, 5)] * dim
+
+
+def bowl(x):
+    return float(np.sum((ROTATION @ (x - CENTRE) * [1, 2, 3, 4]) ** 2))
+
+
+def verdicts(function, monkeypatch, **arguments):
+    """What each test for a sum found."""
+    found, adds_up = [], opening.adds_up
+    monkeypatch.setattr(opening, "adds_up", lambda *given: found.append(adds_up(*given)) or found[-1])
+    scout(function, **arguments)
+    return found
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_test_for_a_sum_tells_two_variables_that_interact(seed, monkeypatch):
+    arguments = {"bounds": box(2), "budget": 6, "seed": seed}
+    assert verdicts(lambda x: np.cosh(x[0] - 3) + abs(x[1] - 4), monkeypatch, **arguments) == [True]
+    assert verdicts(lambda x: np.hypot(x[0] - 3, x[1] - 4), monkeypatch, **arguments) == [False]
+
+
+def test_a_function_that_only_seemed_a_sum_goes_to_the_model():
+    def hidden(x):
+        return np.sum((x - 4) ** 2) + (x[0] > 3) * (x[0] - 3) ** 2 * (x[1] - x[0] - 0.5) ** 2
+
+    assert scout(hidden, box(2), budget=70).fun < 1 / 12  # the best with only one variable moved is 1/8
+
+
+def test_a_rugged_sum_is_solved():
+    def rastrigin(x):
+        return np.sum((x - CENTRE) ** 2 + 10 - 10 * np.cos(2 * np.pi * (x - CENTRE)))
+
+    assert scout(rastrigin, box(4), budget="100d").fun < 1e-8
+
+
+def test_a_slope_leads_to_the_corner():
+    assert scout(lambda x: x @ [1, -2, 3, -4], box(4), budget=20).x.tolist() == [-5, 5, -5, 5]
+
+
+@pytest.mark.parametrize("space", [{"bounds": box(4)}, {"dim": 4}, {"bounds": box(4), "x0": [5, 5, -5, 5]}])
+def test_a_rotated_bowl_is_solved_from_any_start(space):
+    assert scout(bowl, budget=60, **space).fun < 1e-8
+
+
+def test_a_curved_valley_is_followed():
+    assert scout(rosen, x0=[-1.2, 1], budget=120).fun < 1e-8
+
+
+def test_a_narrow_ridge_is_followed():
+    def ridge(x):
+        z = ROTATION @ (x - CENTRE)
+        return 1e4 * np.sinh(z[0]) ** 2 + np.sum(z[1:] ** 2)
+
+    assert scout(ridge, box(4), budget=150).fun < 1e-4
+
+
+def test_noise_does_not_hide_that_an_unbounded_function_is_a_bowl():
+    noise = np.random.default_rng(0)
+    assert bowl(scout(lambda x: bowl(x) * noise.normal(1, 0.01), dim=4, budget=100).x) < 1e-4
+
+
+def test_a_failing_region_next_to_the_optimum_and_around_the_start():
+    result = scout(lambda x: bowl(x) if 0.5 < x[0] < 4 else math.nan, box(4), budget=120)
+    assert math.isnan(result.ys[0])
+    assert result.fun < 1e-4
+
+
+def test_a_restart_finds_the_deeper_well():
+    def wells(x):
+        return min(np.hypot(*(x - 0.5)) ** 3 + 1, np.hypot(*(x + 4)) ** 2 / 3)
+
+    assert scout(wells, box(2), budget=250).fun < 1e-6
+
+
+@pytest.mark.parametrize("scale", [1e-1, 1e2, 1e6])
+def test_the_ladder_leaves_a_plateau_of_any_width(scale):
+    assert scout(lambda x: -float(x[0] > scale), dim=8, budget=100).fun == -1
+
+
+def test_a_smooth_well_that_is_flat_at_the_start_is_solved():
+    def well(x):
+        return min(1, np.hypot(x[0] - 1, 2 * x[1] - x[0] - 2) ** 2 / 4)
+
+    assert scout(well, dim=2, budget=300).fun < 1e-10
+
+
+def test_many_variables_are_searched_in_blocks(monkeypatch):
+    monkeypatch.setattr(search, "_MAX_MODEL_DIM", 3)
+    assert scout(lambda x: np.linalg.norm(x - np.linspace(-4, 4, 10)), box(10), budget=200).fun < 0.05
+
+
+def test_a_full_trail_keeps_its_best_point(monkeypatch):
+    monkeypatch.setattr(trail, "_CAPACITY", 4)
+    seen = []
+
+    def optimizer(objective, rng):
+        path = trail.Trail(objective, objective.x0)
+        while objective.remaining:
+            path(rng.uniform(-5, 5, 4))
+            seen.append((path.least, bowl(path.best), len(path.values)))
+
+    result = lowbudget.minimize(bowl, box(4), budget=40, optimizer=optimizer)
+    least, at_best, sizes = np.array(seen).T
+    assert least.tolist() == at_best.tolist() == np.minimum.accumulate(result.ys)[1:].tolist()
+    assert sizes.max() == 4
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(
+    values=st.lists(st.floats() | st.sampled_from([0.0, 1.0, 1e100]), min_size=1, max_size=12),
+    dim=st.integers(1, 4),
+    bounded=st.booleans(),
+)
+def test_no_values_can_crash_it(values, dim, bounded):
+    answers = iter(values * 40)
+    result = scout(lambda x: next(answers), box(dim) if bounded else None, dim=dim, budget=40)
+    assert (result.nfev, result.restarts) == (40, 0)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("dim", "budget"), [(3000, 6000), (2, 10_000)])
+def test_large_runs_need_no_restart(dim, budget):
+    result = scout(lambda x: np.linalg.norm(x - 1.3), box(dim), budget=budget)
+    assert result.restarts == 0
+    assert result.fun < 0.6 * result.ys[0]
