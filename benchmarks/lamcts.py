@@ -32,7 +32,7 @@ def main() -> int:
             [seconds for _, seconds in runs] + [record.regret for record, _ in runs] + [design.regret]
         )
     table = np.array(rows)
-    (fast, slow), (ours, theirs, design) = table[:, :2].mean(axis=0), map(share, table[:, 2:].T)
+    (fast, slow), (ours, theirs, design) = table[:, :2].mean(axis=0), map(share_reached, table[:, 2:].T)
     better, worse = np.sum(table[:, 2] < table[:, 3]), np.sum(table[:, 2] > table[:, 3])
     print(f"D={arguments.dim}, budget {arguments.budget}, {len(rows)} pairs of runs")
     print(f"Ours ends better in {better} and worse in {worse}. The design alone has a share of {design:.4f}.")
