@@ -11,6 +11,7 @@ import numpy as np
 
 from benchmarks.measuring import timed_run, verdict
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
+from lowbudget.core.targets import share_reached
 
 OURS = shipped_optimizer("lamcts")
 BASELINE = shipped_optimizer("custom", target="benchmarks.sklearn_lamcts:search")
