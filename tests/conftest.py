@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from tests.sweeping import LOWBUDGET
 
@@ -15,6 +16,15 @@ def _nothing_goes_online():
     """A developer's own W&B settings must not send the tests' runs anywhere."""
     for name in [name for name in os.environ if name.startswith("WANDB_")]:
         del os.environ[name]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _one_blas_thread():
+    """As in a worker. Tests run on every core already, where more threads only wait for each other."""
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own)
+    import sklearn  # noqa: F401 (and this has OpenMP)
+
+    threadpool_limits(1)
 
 
 @pytest.fixture

@@ -116,11 +116,10 @@ def _missing_module(algorithm: str) -> str | None:
     from nevergrad.optimization import registry
     from nevergrad.parametrization.parameter import Array
 
-    array = Array(shape=(2,), lower=-5.0, upper=5.0)
     state = np.random.get_state()
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stdout(None), closing(_Threads()) as threads:
-            threads.ask(registry[algorithm](array, budget=100))
+            threads.ask(registry[algorithm](Array(shape=(2,), lower=-5.0, upper=5.0), budget=100))
     except Exception as error:  # any other fault is for the real run to show
         for cause in (error, error.__cause__, error.__context__):
             if isinstance(cause, ModuleNotFoundError):

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import textwrap
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -118,6 +119,7 @@ def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
     )
     until(lambda: slurm(cluster, "squeue", "-h", "-o%T", "-j", job) == ["PENDING"])
     (tmp_path / "go").touch()
+    time.sleep(3)  # a node refuses a job that it has only just revoked
     while process.poll() is None:  # SLURM would hold the job back for two minutes
         subprocess.run(
             ["scontrol", "update", f"JobId={job}", "StartTime=now"], env=cluster, capture_output=True

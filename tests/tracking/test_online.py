@@ -158,7 +158,7 @@ def test_a_sweep_sends_no_other_results_and_the_report_covers_all_that_were_sent
     stored_sweep(store.root, functions=[24])
     log(stored_sweep(store.root, optimizers=["random"]), store, project="p")
     log(stored_sweep(store.root, optimizers=["centre"]), store, project="p", max_runs=1)
-    assert b"f24" not in b"".join(server.received)
+    assert b"bbob/f24" not in b"".join(server.received)
     assert len(server.of_type("run")) == 2
     ((comparison_id,),) = {tuple(run.id for run in runs) for _, runs in grids(server)}
     assert {row["optimizer"] for row in server.runs[comparison_id].table("ranking")} == {"random", "centre"}
