@@ -1,6 +1,6 @@
 defaults:
   - _self_
-  - optimizer: cobyla
+  - optimizer: scout
   - problem: bbob/f1
   - budget: 10d
   - seed: null

@@ -3,7 +3,7 @@
 hydra:
   sweeper:
     params:
-      optimizer: turbo,cobyla,bobyqa,cma,random
+      optimizer: scout,turbo,cobyla,bobyqa,cma,random
       problem: bbob/f1,bbob/f8,bbob/f15,bbob/f21
       problem.dim: 5
       seed: range(10)

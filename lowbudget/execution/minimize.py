@@ -27,7 +27,7 @@ from lowbudget.execution.search import prepare, search
 from lowbudget.optimizers.custom import Plain
 from lowbudget.store.journal import Journal
 
-DEFAULT_OPTIMIZER = "cobyla"
+DEFAULT_OPTIMIZER = "scout"
 
 Callback = Callable[[Array, float], object]
 
