@@ -19,7 +19,7 @@ from lowbudget.core.spec import shipped_optimizer, shipped_problem
 
 GYM_RIVALS = ("pso", "cauchy", "ngopt16rl", "diagonalcma", "oneplusone", "de", "hyperopt")
 HYPEROPT_WORK = 5000
-"""Hyperopt takes minutes a run on the large cases, so it plays those with dim x budget up to this."""
+"""Hyperopt is slow on the large cases, so it plays only those with dim x budget up to this."""
 
 
 def _leads(budget: str, instances: dict[int, int], rivals: tuple[str, ...]) -> list[list[Estimate]]:
@@ -109,7 +109,7 @@ def _place(hazard: functions.Hazard, rivals: tuple[str, ...], repeats: int) -> i
     ranks = [mean_of(column) for column in rankdata(errors, axis=1).T]
     cells = [f"{n} {r.value:.2f} ± {r.error:.2f}" for n, r in zip(("scout", *rivals), ranks, strict=True)]
     print(f"Mean ranks over {len(errors)} cases, hazard {hazard}: {', '.join(cells)}")
-    return 1 + sum(rank.value <= ranks[0].value for rank in ranks[1:])
+    return len([rank for rank in ranks if rank.value <= ranks[0].value])
 
 
 def hazards(repeats: int) -> bool:

@@ -6,7 +6,7 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.scout import suites
+from benchmarks.scout import functions, suites
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout import descent, model, opening, proposal, search, warping
 from lowbudget.optimizers.scout.trail import Trail
@@ -33,21 +33,28 @@ _WITHOUT: dict[str, Any] = {
     "optimism": mock.patch.object(proposal, "_OPTIMISM", 0.0),
     "restarts": mock.patch.object(search, "_descend_with_restarts", _one_descent),
 }
-_COLUMNS = ((2, "10d", 8), (5, "10d", 4), (10, "10d", 2), (2, "100d", 2))
+_COLUMNS = ((2, "10d", 24), (5, "10d", 10), (10, "10d", 5), (2, "100d", 2))
 
 
 def ablation(repeats: int) -> bool:
     def scores() -> list[Array]:
-        return [suites.shares("scout", dim, budget, count * repeats) for dim, budget, count in _COLUMNS]
+        bbob = [suites.shares("scout", dim, budget, count * repeats) for dim, budget, count in _COLUMNS]
+        return [*bbob, _digits(6 * repeats)]
 
     whole = scores()
-    print("| Without |", " | ".join(f"D={dim}, {budget}" for dim, budget, _ in _COLUMNS), "|")
+    print("| Without |", " | ".join(f"D={dim}, {budget}" for dim, budget, _ in _COLUMNS), "| Own functions |")
     for part, patch in _WITHOUT.items():
         with patch:
             changes = [suites.lead(*pair) for pair in zip(scores(), whole, strict=True)]
         print(f"| {part} |", " | ".join(map(str, changes)), "|", flush=True)
     _without_the_ladder(3 * repeats)
     return True
+
+
+def _digits(runs: int) -> Array:
+    """Minus the logarithm of the error on our own functions, at D=5 and 20·D."""
+    cases = [[functions.Case(name, 5, s, "none") for s in suites.seeds(runs)] for name in functions.FUNCTIONS]
+    return -np.log10([[case.solve("scout", "20d") for case in row] for row in cases])
 
 
 def _without_the_ladder(runs: int) -> None:
