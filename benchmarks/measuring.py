@@ -1,10 +1,8 @@
-"""What the benchmarks share: COCO's score, runs timed on one thread, and lines of results."""
+"""What the benchmarks share: runs timed on one thread, and lines of results."""
 
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lowbudget.core.component import Optimizer, Problem
@@ -15,13 +13,6 @@ from lowbudget.execution.search import prepare
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 """Other people's results, which are not part of the project. A benchmark says so if they are absent."""
-
-_TARGETS = 10 ** np.linspace(2, -8, 51)
-
-
-def share(regrets: Iterable[float]) -> float:
-    """The share of COCO's 51 targets that runs with these final regrets reached."""
-    return float(np.mean(np.fromiter(regrets, float)[:, None] <= _TARGETS))
 
 
 def timed_run(

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.measuring import share, timed_run
+from benchmarks.measuring import timed_run
 from lowbudget.core.component import Problem
 from lowbudget.core.space import Array
 from lowbudget.core.spec import Choice, shipped_optimizer, shipped_problem
+from lowbudget.core.targets import share_reached
 from lowbudget.problems.gym.suite import TASKS
 
 FIRST_SEED = 20_000
@@ -39,7 +40,7 @@ def shares(optimizer: str, dim: int, budget: str, instances: int) -> Array:
     chosen = shipped_optimizer(optimizer)
     problems = [shipped_problem(f"bbob/f{function}", dim=dim) for function in FUNCTIONS]
     runs = [timed_run(chosen, problem, budget, seed)[0] for problem in problems for seed in seeds(instances)]
-    return np.reshape([share([record.regret]) for record in runs], (len(problems), instances))
+    return np.reshape([share_reached([record.regret]) for record in runs], (len(problems), instances))
 
 
 def lead(ours: Array, theirs: Array) -> Estimate:
