@@ -20,7 +20,8 @@ class _Scope:
 
     home: Path | None = None
     modules: dict[Path, ModuleType] = field(default_factory=dict)
-    folders: set[Path] = field(default_factory=set)
+    folders: dict[Path, set[str]] = field(default_factory=dict)
+    """With each, the modules that were there before it. Those are our caller's, and are left alone."""
 
 
 _scopes = [_Scope()]
@@ -33,6 +34,7 @@ def scope() -> Iterator[None]:
     Relative paths keep their meaning if that code changes the working folder, which is restored.
     """
     _unload(_scopes[-1].folders)
+    _scopes[-1].modules.clear()
     _scopes.append(_Scope(Path.cwd()))
     path = list(sys.path)
     try:
@@ -118,8 +120,8 @@ def _from_file(path: Path) -> ModuleType:
     """Import a file as Python would a script, with its own neighbours before any others."""
     current = _scopes[-1]
     if path not in current.modules:
-        _unload(current.folders - {path.parent})
-        current.folders.add(path.parent)
+        _unload({folder: kept for folder, kept in current.folders.items() if folder != path.parent})
+        current.folders.setdefault(path.parent, set(sys.modules))
         is_free = path.stem.isidentifier() and path.stem not in sys.modules
         sys.path.insert(0, str(path.parent))
         _execute(ModuleSpec(path.stem if is_free else f"_user_{len(current.modules)}", None), path)
@@ -129,12 +131,13 @@ def _from_file(path: Path) -> ModuleType:
 def _by_name(name: str) -> ModuleType:
     """A module in the working folder is the user's own. An installed one is imported once, as usual."""
     current, home = _scopes[-1], resolve(".")
-    spec = importlib.util.find_spec(name)
+    before = current.folders.get(home) or set(sys.modules)
+    spec = None if name in before else importlib.util.find_spec(name)
     path = Path(spec.origin or "") if spec else Path()
     if spec is None or not _lies_in(home, name, str(path)):
         return importlib.import_module(name)
     if path not in current.modules:
-        current.folders.add(home)
+        current.folders[home] = before
         _execute(spec, path)
     return current.modules[path]
 
@@ -147,10 +150,10 @@ def _execute(spec: ModuleSpec, path: Path) -> None:
     _scopes[-1].modules[path] = module
 
 
-def _unload(folders: set[Path]) -> None:
-    for folder in folders:
+def _unload(folders: dict[Path, set[str]]) -> None:
+    for folder, kept in folders.items():
         neighbours = {path.stem for path in folder.glob("*")}
-        for name in [name for name in sys.modules if name.partition(".")[0] in neighbours]:
+        for name in [name for name in sys.modules.keys() - kept if name.partition(".")[0] in neighbours]:
             if _lies_in(folder, name, getattr(sys.modules[name], "__file__", None) or ""):
                 del sys.modules[name]
 
