@@ -64,7 +64,6 @@ class Instance:
     optimum: float | None = None
     assess: Callable[[Array, float], Assessment] | None = None
     """Takes the best point and its value. Without it, the loss is that value less the optimum."""
-    close: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import pickle
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 from lowbudget.core import catalog, limits, usercode
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
-from lowbudget.core.measurement import Measure, Measurement, measure
+from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.objective import MAX_ERRORS, Observer
 from lowbudget.core.space import Array, Space
 from lowbudget.core.spec import digest, shipped_optimizer, source_digest
@@ -101,27 +101,27 @@ def minimize(
     if max_errors is not None:
         limits.whole_number("max_errors", max_errors, 1, limits.MAX_BUDGET)
     trace = Trace(space.dim, evaluations, maximize=maximize)
-    with _keeping_spare_gaussian(), ExitStack() as stack:
+    with _keeping_spare_gaussian():
         chosen = _optimizer(optimizer, options or {})
         chosen.check(len(space.free), space.bounded, evaluations)
         prepare(chosen)
-        evaluate: Measure = partial(measure, lambda x, _: f(x))
         log = None if journal is None else Journal(Path(journal).expanduser(), _fingerprint(f), warnings.warn)
-        if log:
-            stack.callback(log.close)
-            evaluate = log.around(evaluate)
-        observe = _observer(trace, space, callback, verbose) if callback or verbose else None
-        pools = ThreadpoolController().lib_controllers
         try:
             ending = search(
-                chosen, space, evaluate, trace, seed, max_errors=max_errors, pools=pools, observe=observe
+                chosen,
+                space,
+                partial(measure, lambda x, _: f(x)),
+                trace,
+                seed,
+                max_errors=max_errors,
+                pools=ThreadpoolController().lib_controllers,
+                observe=_observer(trace, space, callback, verbose) if callback or verbose else None,
+                journal=log,
             )
         except StopIteration:
             return _result(trace, space, "The callback stopped the run.", success=True)
         except KeyboardInterrupt:
             raise Interrupted(_result(trace, space, "Interrupted.", success=False)) from None
-        if log:
-            log.conclude(succeeded=not ending.error)
     return _result(trace, space, ending.error or "The budget is spent.", success=not ending.error)
 
 

@@ -3,6 +3,7 @@
 import time
 import traceback
 from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Space
 from lowbudget.core.trace import Trace
 from lowbudget.execution.isolation import Isolation
+from lowbudget.store.journal import Journal
 
 STOPPED_EARLY = "the optimizer stopped early"
 """The cause of a restart that no exception led to."""
@@ -55,26 +57,33 @@ def search(
     max_errors: int | None = MAX_ERRORS,
     pools: Sequence[Any] = (),
     observe: Observer | None = None,
+    journal: Journal | None = None,
 ) -> Ending:
-    """Fill `trace`. `pools` are the threadpoolctl controllers to hold at one thread for the optimizer."""
+    """Fill `trace`. `pools` are the threadpoolctl controllers to hold at one thread for the optimizer.
+
+    A `journal` replays what it holds and records the rest, and is closed at the end.
+    """
     isolation = Isolation(seed, optimizer.uses_python_random, pools)
     objective = Objective(
         Frame(space, optimizer.box_only),
-        isolation.outside(measure),
+        isolation.outside(journal.around(measure) if journal else measure),
         trace,
         start_given=space.start_given,
         latest_tie_wins=latest_tie_wins,
         max_errors=max_errors,
         observe=observe and isolation.outside(observe),
     )
-    with isolation.inside():
-        began = time.perf_counter()
-        error, details = _spend(optimizer, objective, trace, seed)
-        seconds = time.perf_counter() - began - objective.waited
-    if objective.interruption:
-        raise objective.interruption
-    if trace.count and trace.best() is None:
-        error, details = _without_value(trace)
+    with closing(journal) if journal else nullcontext():
+        with isolation.inside():
+            began = time.perf_counter()
+            error, details = _spend(optimizer, objective, trace, seed)
+            seconds = time.perf_counter() - began - objective.waited
+        if objective.interruption:
+            raise objective.interruption
+        if trace.count and trace.best() is None:
+            error, details = _without_value(trace)
+        if journal:
+            journal.conclude(succeeded=not error)
     return Ending(seconds, error, details)
 
 

@@ -17,7 +17,8 @@ from lowbudget.core.processes import ProcessGroup, describe_exit, worker_environ
 from lowbudget.core.record import RunResult
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.trace import Note, Trace
-from lowbudget.execution.run import Outcome, RunSettings, result_of, trace_for
+from lowbudget.execution.result import Outcome, result_of
+from lowbudget.execution.run import RunSettings, trace_for
 from lowbudget.execution.worker import STACK_SIGNAL, Notice, Started
 from lowbudget.store.files import writing
 

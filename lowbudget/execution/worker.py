@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_info
 from lowbudget.core import usercode
 from lowbudget.core.errors import StoreError
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.run import Outcome, RunSettings, carry_out, trace_for
+from lowbudget.execution.result import Outcome
+from lowbudget.execution.run import RunSettings, carry_out, trace_for
 
 STACK_SIGNAL = signal.SIGUSR1
 """Makes a worker write where it is, even from inside native code, and die."""
