@@ -25,7 +25,13 @@ class Plain(Optimizer):
     uses_python_random = True
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
-        _check_signature(self.search, self.options)
+        parameters = usercode.signature(self.search).parameters
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+            for name in self.options.keys() - parameters.keys():
+                raise unknown("option", name, list(parameters)[2:], prefix="optimizer.")
+        usercode.require_signature(
+            self.search, "the optimizer as search(objective, rng, **options)", None, None, **self.options
+        )
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         self.search(objective, rng, **self.options)
@@ -33,7 +39,7 @@ class Plain(Optimizer):
 
 @dataclass(frozen=True)
 class Custom(Optimizer):
-    """The function by name, so that a worker on any node can import it."""
+    """A `Plain` by name, so that a worker on any node can import it."""
 
     target: str
     options: dict[str, Any] = field(default_factory=dict)
@@ -45,20 +51,13 @@ class Custom(Optimizer):
         return usercode.sources(_KEY, self.target)
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
-        _check_signature(usercode.load(_KEY, self.target), self.options)
+        self._loaded().check(dim, bounded, budget)
 
     def prepare(self) -> None:
-        usercode.load(_KEY, self.target)
+        self._loaded()
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        usercode.load(_KEY, self.target)(objective, rng, **self.options)
+        self._loaded().minimize(objective, rng)
 
-
-def _check_signature(search: Callable[..., object], options: Mapping[str, Any]) -> None:
-    parameters = usercode.signature(search).parameters
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        for name in options.keys() - parameters.keys():
-            raise unknown("option", name, list(parameters)[2:], prefix="optimizer.")
-    usercode.require_signature(
-        search, "the optimizer as search(objective, rng, **options)", None, None, **options
-    )
+    def _loaded(self) -> Plain:
+        return Plain(usercode.load(_KEY, self.target), self.options)
