@@ -71,9 +71,7 @@ class ClusterSweep:
 
     def _adopt_queued(self) -> set[str]:
         """Follow the live tasks of an earlier command, and return the runs that they have yet to make."""
-        live = slurm.live_tasks()
-        tasks = [task for task in submissions.read(self._store) if task.task_id in live]
-        self._tasks = [task for task in tasks if self._awaited.intersection(task.run_ids)]
+        self._tasks = [task for task, _ in slurm.live(self._unfinished(submissions.read(self._store)))]
         queued = {run_id for task in self._tasks for run_id in task.run_ids}
         for record, place in self._follower.news(tuple(task.prefix for task in self._tasks)):
             if record.status == "done" and not self._settings.force:
@@ -127,15 +125,15 @@ class ClusterSweep:
         return not all(job.done() for job in self._jobs)
 
     def _live_on_slurm(self) -> bool:
-        live = slurm.live_tasks()
-        ours = [
-            task for task in self._tasks if task.task_id in live and self._awaited.intersection(task.run_ids)
-        ]
-        for reason in {live[task.task_id] for task in ours} - self._reasons:
+        live = slurm.live(self._unfinished(self._tasks))
+        for reason in {reason for _, reason in live} - self._reasons:
             self._reasons.add(reason)
             if slurm.needs_help(reason):
                 self._listener.warn(f"SLURM holds a task back ({reason}), and will not start it as it is.")
-        return bool(ours)
+        return bool(live)
+
+    def _unfinished(self, tasks: list[Submitted]) -> list[Submitted]:
+        return [task for task in tasks if not self._awaited.isdisjoint(task.run_ids)]
 
     def _follow(self, any_live: Callable[[], bool]) -> None:
         began = answered = time.monotonic()

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Iterable
 
 from lowbudget.core.errors import LowBudgetError
+from lowbudget.store.submissions import Submitted
 
 _NEVER_STARTS = {"DependencyNeverSatisfied", "launch failed requeued held"}
 
@@ -21,11 +23,12 @@ def max_array_size() -> int:
     return max(1, min(map(int, limits), default=1))
 
 
-def live_tasks() -> dict[str, str]:
-    """The user's tasks that are running or may yet run, each with SLURM's reason for its wait."""
+def live(tasks: Iterable[Submitted]) -> list[tuple[Submitted, str]]:
+    """Those of the tasks that are running or may yet run, each with SLURM's reason for its wait."""
     listing = _ask("squeue", "--noheader", "--array", f"--user={os.getuid()}", "--format=%i|%r")
-    tasks = dict(line.strip().split("|", 1) for line in listing.splitlines() if "|" in line)
-    return {task: reason for task, reason in tasks.items() if reason not in _NEVER_STARTS}
+    listed = dict(line.strip().split("|", 1) for line in listing.splitlines() if "|" in line)
+    reasons = {task_id: reason for task_id, reason in listed.items() if reason not in _NEVER_STARTS}
+    return [(task, reasons[task.task_id]) for task in tasks if task.task_id in reasons]
 
 
 def needs_help(reason: str) -> bool:

@@ -47,11 +47,10 @@ def _queued(store: Store) -> dict[str, str]:
     if not tasks or not slurm.is_available():
         return {}
     try:
-        live = slurm.live_tasks()
+        return {run_id: task.job_id for task, _ in slurm.live(tasks) for run_id in task.run_ids}
     except LowBudgetError as error:
         terminal.warn(f"Queued runs are counted as missing, since {error}")
         return {}
-    return {run_id: task.job_id for task in tasks if task.task_id in live for run_id in task.run_ids}
 
 
 def _show(sweep: Sweep, contents: Contents, running: set[str], queued: dict[str, str]) -> None:
