@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from lowbudget.cli.commands import COMMANDS
+from lowbudget.cli.flags import takes_value
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
 
 HELP = """\
@@ -77,9 +78,8 @@ def _dispatch(arguments: list[str]) -> int:
 
 def _command_in(arguments: list[str]) -> str | None:
     """The first word that is no key, no flag and no flag's value."""
-    takes_value = {"--config-dir", "-cd", "--cfg", "-c", "--package", "-p"}
     for before, word in zip(["", *arguments], arguments, strict=False):
-        if "=" not in word and not word.startswith(("-", "~")) and before not in takes_value:
+        if "=" not in word and not word.startswith(("-", "~")) and not takes_value(before):
             if word in COMMANDS:
                 return word
             if not before:

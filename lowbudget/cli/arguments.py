@@ -12,14 +12,13 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, RangeSweep
 from hydra.errors import HydraException
 
+from lowbudget.cli.flags import FLAGS
 from lowbudget.cli.keys import pairs
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_RUNS
 
 TEXT_KEYS = ("store", "problem.command", "problem.name", "optimizer.name")
 """Their values are the user's own text, which no grammar or interpolation touches."""
-
-_FLAGS = ("--multirun", "--config-dir", "--cfg", "--package", "--resolve", "--help", "--version")
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,12 @@ class _Parser(argparse.ArgumentParser):
 
 def parse_call(arguments: Sequence[str]) -> Call:
     parser = _Parser(add_help=False, allow_abbrev=False)
-    parser.add_argument("-m", "--multirun", "-r", "--run", action="store_true")  # the values alone decide
-    parser.add_argument("-cd", "--config-dir", action="append", default=[])
-    parser.add_argument("-c", "--cfg", choices=["job", "hydra", "all"])
-    parser.add_argument("-p", "--package")
-    parser.add_argument("--resolve", action="store_true")
+    for names, options in FLAGS.items():
+        parser.add_argument(*names, **options)
     flags, rest = parser.parse_known_args(arguments)
     if strange := [word for word in rest if word.startswith("-")]:
-        raise unknown("flag", strange[0].partition("=")[0], _FLAGS)
+        valid = [name for names in FLAGS for name in names if name.startswith("--")]
+        raise unknown("flag", strange[0].partition("=")[0], [*valid, "--help", "--version"])
     added = {word.lstrip("+").partition("=")[0] for word in rest if word.startswith("+")}
     return Call(pairs(rest), added, flags.config_dir, flags.cfg, flags.package, flags.resolve)
 
