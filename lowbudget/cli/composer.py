@@ -18,7 +18,6 @@ from omegaconf.errors import OmegaConfBaseException
 from lowbudget.core import catalog
 from lowbudget.core.errors import UsageError, describe, unknown
 
-GROUPS = ("optimizer", "problem", "budget", "seed", "wandb", "experiment")
 ENTRY_POINTS = "lowbudget.configs"
 """An entry point in this group names a package that is laid out like `conf/`."""
 
@@ -96,15 +95,14 @@ def _package_folders() -> Iterator[Path]:
 
 def _gather(folders: Sequence[Path], added: Path) -> None:
     """Copy the files without a byte order mark, behind which Hydra would miss `# @package`."""
+    groups = sorted({*catalog.groups(), "hydra"})
     taken = {
         f"{group}/{name}".lower(): "one of lowbudget's own"
-        for group in GROUPS
+        for group in groups
         for name in catalog.names(group)
     }
     for folder in dict.fromkeys(folder.resolve() for folder in folders if folder.resolve() != catalog.CONF):
-        for file in [
-            file for group in (*GROUPS, "hydra") for file in sorted((folder / group).rglob("[!.]*.y*ml"))
-        ]:
+        for file in [file for group in groups for file in sorted((folder / group).rglob("[!.]*.y*ml"))]:
             name = file.relative_to(folder).with_suffix("").as_posix()
             if name.lower() in taken:
                 raise UsageError(f"{file} has the same name as {taken[name.lower()]}. Rename the file.")

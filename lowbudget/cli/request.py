@@ -12,8 +12,8 @@ from lowbudget.cli.exclusions import Rule, rules_of
 from lowbudget.core import catalog
 from lowbudget.core.errors import UsageError, unknown
 
-AXES = ("optimizer", "problem", "budget", "seed")
-_SETTINGS = ("store", "workers", "timeout", "max_errors", "force", "dry_run", "exclude")
+_COMPONENTS = ("optimizer", "problem")
+AXES = (*_COMPONENTS, "budget", "seed")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def request_of(call: Call) -> Request:
         values = {key: swept.pop(key) for key in list(swept) if key.startswith(("optimizer.", "problem."))}
         for key in ("budget", "seed"):
             values[key] = _numbers(configs, key, swept.pop(key, []) or _listed(key, plain(root[key])))
-        names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in AXES[:2]}
+        names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in _COMPONENTS}
         for key, given in swept.items():
             _set(root, key, given)
         rules = rules_of(plain(root.exclude), configs.names)
@@ -87,13 +87,18 @@ def _check_launcher_keys(configs: Composer, fixed: list[str]) -> None:
             raise unknown("option", strange[0], valid)
 
 
+def _settings() -> list[str]:
+    """The keys of our own config.yaml that take one value, such as `workers`."""
+    return [key for key in catalog.read(".", "config") if key not in (*AXES, "defaults", "hydra")]
+
+
 def _check_top_level(root: DictConfig) -> None:
-    valid = (*AXES, *_SETTINGS, "wandb", "hydra")
+    valid = (*AXES, *_settings(), "wandb", "hydra")
     if "experiment" in root:
         raise UsageError("An experiment's file must start with the line: # @package _global_")
     if strange := [str(key) for key in root if key not in valid]:
         raise unknown("key in the config", strange[0], valid)
-    for group in AXES[:2]:
+    for group in _COMPONENTS:
         if not isinstance(root[group], DictConfig):
             raise UsageError(
                 f"An experiment chooses its {group} under hydra.sweeper.params, or in its defaults."
@@ -132,7 +137,7 @@ def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:
 
 
 def _set(root: DictConfig, key: str, values: list[Any]) -> None:
-    valid = [*_SETTINGS, *(f"wandb.{name}" for name in root.wandb)]
+    valid = [*_settings(), *(f"wandb.{name}" for name in root.wandb)]
     if key not in valid:
         raise unknown("key", key, [*valid, *AXES, "experiment", "wandb", "problem.dim", "problem.instance"])
     if len(values) > 1 and key != "wandb.tags":

@@ -12,6 +12,10 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / 
 """A wheel carries `conf/` inside the package; a checkout has it at the top."""
 
 
+def groups() -> list[str]:
+    return sorted(path.name for path in CONF.iterdir() if path.is_dir())
+
+
 def names(group: str, folder: Path = CONF) -> list[str]:
     """The options of a config group, nested ones included, with numbers in their natural order."""
     root = folder / group

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from lowbudget.core import limits
+from lowbudget.core import catalog, limits
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import convert
 from lowbudget.tracking.messages import Labels
 
 Mode = Literal["off", "offline", "online"]
 
-_KEYS = ("enabled", "project", "entity", "group", "tags", "max_runs", "timeout")
 _MODES: dict[str, Mode] = {
     "disabled": "off",
     "offline": "offline",
@@ -39,8 +38,9 @@ class Options:
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:
         """From the keys of `conf/wandb`. W&B's variables fill in those that are not set."""
-        if strange := [key for key in config if key not in _KEYS]:
-            raise unknown("key", f"wandb.{strange[0]}", [f"wandb.{key}" for key in _KEYS])
+        valid = catalog.read("wandb", "offline")
+        if strange := [key for key in config if key not in valid]:
+            raise unknown("key", f"wandb.{strange[0]}", [f"wandb.{key}" for key in valid])
         enabled = convert("wandb.enabled", config["enabled"], bool)
         variables = os.environ if enabled else {}
         project = _name("project", config["project"], variables.get("WANDB_PROJECT"), r"/\#?%:")
