@@ -80,6 +80,12 @@ def setups_of(request: Request, group: str) -> list[Setup]:
     ]
 
 
+def first_run(request: Request) -> dict[str, Any]:
+    """The config of the first run, with its interpolations not resolved."""
+    configs = {group: setups_of(request, group)[0].config for group in request.options}
+    return configs | {key: request.values[key][0] for key in ("budget", "seed")}
+
+
 @usercode.scope()
 def specs_of(request: Request) -> list[RunSpec]:
     """Every run once, however often the call spells it."""

@@ -2,20 +2,19 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
 
 from omegaconf import OmegaConf
 
 from lowbudget.cli import summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.composer import explained, plain
-from lowbudget.cli.grid import setups_of, specs_of
+from lowbudget.cli.grid import first_run, specs_of
 from lowbudget.cli.progress import Display
 from lowbudget.cli.request import AXES, Request, request_of
 from lowbudget.cli.settings import Settings
-from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import StoreError, UsageError
-from lowbudget.core.spec import Choice, RunSpec
+from lowbudget.core.record import Record
+from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted, duration
 from lowbudget.execution.local import run_locally
 from lowbudget.execution.plan import Plan
@@ -50,7 +49,9 @@ def run(arguments: list[str]) -> int:
         return 0
     sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
     register(sweep, settings.store, contents)
-    ended, stop = _execute(specs, plan, settings, contents)
+    # One run on the user's own problem is shown evaluation by evaluation, and ends with its best point.
+    single = specs[0] if len(specs) == 1 and specs[0].problem.component.expensive else None
+    ended, stop = _execute(plan, single, settings, contents)
     if stop:
         stored = f"{plan.total - len(plan.missing) + len(ended):,} of {counted(plan.total, 'run')}"
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
@@ -58,25 +59,19 @@ def run(arguments: list[str]) -> int:
             terminal.say("Leave force=true out then, or it starts from nothing again.")
         return 128 + stop
     left = {spec.run_id for spec in plan.missing} - ended
-    status = _sum_up([spec for spec in specs if spec.run_id not in left], len(left), settings, contents)
+    records = [contents.records[spec.run_id] for spec in specs if spec.run_id not in left]
+    if single and records:
+        summary.show_best(records[0])
+    elif records:
+        summary.show_results(records)
+    status = _sum_up(records, len(left), settings, contents)
     tracked.log(sweep, settings.store, contents, tracking)
     return status
 
 
-def optimizers_of(arguments: Sequence[str]) -> list[Choice[Optimizer]]:
-    """The optimizers that a sweep with these arguments would run."""
-    request = request_of(parse_call(arguments))
-    return [setup.choose(_first_run(request)) for setup in setups_of(request, "optimizer")]
-
-
-def _first_run(request: Request) -> dict[str, object]:
-    configs = {group: setups_of(request, group)[0].config for group in request.options}
-    return configs | {key: request.values[key][0] for key in ("budget", "seed")}
-
-
 def _show_config(call: Call, request: Request) -> None:
     """As Hydra's `--cfg`. For a sweep, it is the config of the first run."""
-    config = OmegaConf.create(plain(request.root) | _first_run(request))
+    config = OmegaConf.create(plain(request.root) | first_run(request))
     keys = [str(key) for key in config if call.show == "all" or (key == "hydra") == (call.show == "hydra")]
     with explained():
         shown = (
@@ -106,12 +101,11 @@ def _show_plan(plan: Plan, settings: Settings) -> None:
 
 
 def _execute(
-    specs: list[RunSpec], plan: Plan, settings: Settings, contents: Contents
+    plan: Plan, single: RunSpec | None, settings: Settings, contents: Contents
 ) -> tuple[set[str], int | None]:
     """Returns the ids of the runs that ended, and the signal that stopped the sweep if one did."""
     if not plan.missing:
         return set(), None
-    single = specs[0] if len(specs) == 1 and specs[0].problem.component.expensive else None
     try:
         with noting() as stop, Display(len(plan.missing), contents, single) as display:
             if settings.launcher:
@@ -129,12 +123,7 @@ def _execute(
     return display.ended, next(iter(stop), None)
 
 
-def _sum_up(specs: list[RunSpec], missing: int, settings: Settings, contents: Contents) -> int:
-    records = [contents.records[spec.run_id] for spec in specs]
-    if len(specs) == 1 and specs[0].problem.component.expensive:
-        summary.show_best(records[0])
-    elif records:
-        summary.show_results(records)
+def _sum_up(records: list[Record], missing: int, settings: Settings, contents: Contents) -> int:
     summary.show_crashes(records, contents)
     summary.show_failures(records, contents)
     counts = Counter(record.status for record in records)
@@ -146,10 +135,10 @@ def _sum_up(specs: list[RunSpec], missing: int, settings: Settings, contents: Co
     }
     tally = ", ".join(f"{count:,} {word}" for word, count in parts.items() if count)
     terminal.say(f"\n{tally}. The results are in {settings.store.root.absolute()}")
-    if counts["done"] < len(specs) + missing:
+    if counts["done"] < len(records) + missing:
         terminal.say("Repeat the command to run what is not done.")
         return 1
-    if len(specs) > 1:
+    if len(records) > 1:
         where = (
             "" if str(settings.store.root) == "outputs" else " " + shlex.quote(f"store={settings.store.root}")
         )

@@ -1,9 +1,13 @@
+import sys
+
 import msgspec
 import numpy as np
 
-from lowbudget.cli import summary
+from lowbudget.cli import summary, sweep
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
+from lowbudget.main import main
+from tests.sweeping import write
 
 TEMPLATE = run(RunSpec(shipped_optimizer("random"), shipped_problem("bbob/f1"), 2, 0)).record
 
@@ -42,3 +46,15 @@ def test_many_problems_are_summed_up_by_rank_and_targets(capsys):
         [record(name, loss, problem=f"p{n}") for name in losses for n, loss in enumerate(losses[name])],
     )
     assert shown["a"][2:5] == ["20", "1.25", "1.000"] and shown["b"][2:5] == ["20", "1.75", "0.500"]
+
+
+def test_the_only_run_of_a_sweep_that_arrived_is_not_shown_as_its_best_point(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    run_locally = sweep.run_locally
+    monkeypatch.setattr(sweep, "run_locally", lambda specs, *rest: run_locally(specs[:1], *rest))
+    write(tmp_path, "model.py", "def f(x): return x @ x")
+    problem = ["problem=function", "problem.target=model.py:f", "problem.dim=2"]
+    assert main([*problem, "optimizer=random", "seed=0,1", "wandb=off"]) == 1
+    shown = capsys.readouterr().out
+    assert "1 done, 1 missing" in shown and "median loss" in shown and "Best point" not in shown

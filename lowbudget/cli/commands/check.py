@@ -22,7 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
-from lowbudget.cli.sweep import optimizers_of
+from lowbudget.cli.grid import first_run, setups_of
+from lowbudget.cli.request import request_of
 from lowbudget.core import limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.spec import Choice
@@ -36,8 +37,10 @@ _PACKAGE = str(Path(__file__).parents[2])
 
 
 def run(arguments: list[str]) -> int:
-    choices = optimizers_of(arguments)
-    given = parse_call(arguments).overrides.get("budget", contract.BUDGET)
+    call = parse_call(arguments)
+    request = request_of(call)
+    choices = [setup.choose(first_run(request)) for setup in setups_of(request, "optimizer")]
+    given = call.overrides.get("budget", contract.BUDGET)
     # In shorter runs, any method that starts at the centre would owe its score to that.
     budget = max(limits.evaluations(given, contract.DIM), contract.BUDGET)
     for choice in choices:
