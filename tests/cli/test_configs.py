@@ -197,6 +197,12 @@ def test_list_has_a_line_for_each_name_and_marks_a_missing_library(capsys, monke
     assert "pip install '.[smac]'" in capsys.readouterr().err
 
 
+def test_a_file_whose_environment_is_missing_does_not_end_the_list(capsys, tmp_path):
+    write(tmp_path, "mine/problem/maze.yaml", "defaults: [gymnasium]\nenv_id: absent_maze:Maze-v0")
+    assert main(["--config-dir", "mine", "list"]) == 0
+    assert {"maze", "demo"} <= {line.split()[0] for line in capsys.readouterr().out.splitlines()}
+
+
 def test_help_fits_a_screen_and_starts_with_examples(capsys):
     assert main(["seed=1", "--help"]) == 0
     shown = capsys.readouterr().out.splitlines()

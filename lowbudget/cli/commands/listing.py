@@ -41,9 +41,9 @@ def _describe(group: str, config: dict[str, Any]) -> str:
     summary = str(about.get("summary", "")) if isinstance(about, dict) else ""
     try:
         component = build(Optimizer, group, config) if group == "optimizer" else build(Problem, group, config)
+        missing = [library for library in component.libraries if library.version is None]
     except UsageError:  # it needs a value from the user, and any other fault is told when it is chosen
         return summary
-    missing = [library for library in component.libraries if library.version is None]
     return f"{summary} [not installed: {missing[0].install_command}]" if missing else summary
 
 
