@@ -11,6 +11,8 @@ MAX_DIM = 10_000
 MAX_BUDGET = 1_000_000
 MAX_RUNS = 1_000_000
 MAX_SEED = 2**63 - 1
+# COCO seeds its generator with 10,000 x instance + 1,000,000 + function, in a 32-bit integer.
+MAX_INSTANCE = 200_000
 
 
 def whole_number(key: str, value: object, least: int, most: int) -> int:

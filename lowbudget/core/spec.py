@@ -177,11 +177,16 @@ def source_digest(paths: Iterable[Path]) -> str:
         raise UsageError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def _name(config: Mapping[str, Any], label: str) -> str:
-    name = label if config.get("name") is None else str(config["name"]).strip()
+def checked_name(text: str) -> str:
+    """A name for tables."""
+    name = text.strip()
     if not name or not name.isprintable():
         raise UsageError(f"A name must be one line of text, not {name!r}.")
     return name
+
+
+def _name(config: Mapping[str, Any], label: str) -> str:
+    return checked_name(label if config.get("name") is None else str(config["name"]))
 
 
 def _version(

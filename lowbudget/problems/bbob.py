@@ -6,11 +6,8 @@ from typing import Any
 
 from lowbudget.core.component import Instance, Problem
 from lowbudget.core.library import Library
-from lowbudget.core.limits import MAX_DIM, whole_number
+from lowbudget.core.limits import MAX_DIM, MAX_INSTANCE, whole_number
 from lowbudget.core.space import Space
-
-# COCO seeds its generator with 10,000 x instance + 1,000,000 + function, in a 32-bit integer.
-MAX_INSTANCE = 200_000
 
 
 @dataclass(frozen=True)

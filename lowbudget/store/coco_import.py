@@ -10,18 +10,14 @@ import numpy as np
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, RunResult
-from lowbudget.core.spec import digest, shipped_problem
+from lowbudget.core.spec import checked_name, digest, shipped_problem
 from lowbudget.store.coco_files import Trial, read_trials
 from lowbudget.store.runs import Store
-
-_SEED_PERIOD = 200_000  # seeds that differ by this get the same BBOB instance
 
 
 def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> tuple[list[Record], int]:
     """Add the trials at `path`, cut at each budget. Returns their records, and how many were new."""
-    if not name.strip() or not name.isprintable():
-        raise UsageError(f"A name must be one line of text, not {name!r}.")
-    trials, name = read_trials(path), name.strip()
+    name, trials = checked_name(name), read_trials(path)
     records = list({run.run_id: run for budget in budgets for run in _records(trials, name, budget)}.values())
     stored = store.read().records
     if {old.optimizer_id for old in stored.values() if old.optimizer == name} - {records[0].optimizer_id}:
@@ -40,7 +36,7 @@ def _records(trials: list[Trial], name: str, budget: str) -> Iterator[Record]:
     for trial in trials:
         case = (trial.function, trial.dim, trial.instance)
         # The seed with which our own runs meet this instance, so that they are paired.
-        seed = (trial.instance - 1) % _SEED_PERIOD + _SEED_PERIOD * repeats[case]
+        seed = (trial.instance - 1) % limits.MAX_INSTANCE + limits.MAX_INSTANCE * repeats[case]
         repeats[case] += 1
         evaluations = limits.evaluations(budget, trial.dim)
         kept = [row for row in trial.improvements if row.evaluation <= evaluations]

@@ -42,13 +42,17 @@ class Sweep(msgspec.Struct, kw_only=True):
         run_ids = [spec.run_id for spec in specs]
         problems = {spec.problem for spec in specs}
         return cls(
-            sweep_id=digest(sorted(run_ids))[:12],
+            sweep_id=_id_of(run_ids),
             command=command,
             started=time.time(),
             optimizers=sorted({(each.name, each.edition) for each in {spec.optimizer for spec in specs}}),
             problems=sorted({(each.name, each.variant, each.version) for each in problems}),
             run_ids=run_ids,
         )
+
+
+def _id_of(run_ids: Iterable[str]) -> str:
+    return digest(sorted(run_ids))[:12]
 
 
 def register(sweep: Sweep, store: Store, contents: Contents) -> None:
@@ -69,7 +73,7 @@ def read_sweeps(store: Store) -> tuple[list[Sweep], list[Path]]:
             sweep = msgspec.json.decode(data, type=Sweep)
         except (msgspec.DecodeError, UnicodeDecodeError):
             sweep = None
-        if sweep and sweep.sweep_id == digest(sorted(sweep.run_ids))[:12]:
+        if sweep and sweep.sweep_id == _id_of(sweep.run_ids):
             sweeps.append(sweep)
         else:
             damaged.append(path)

@@ -2,7 +2,8 @@ import cocoex
 import numpy as np
 import pytest
 
-from lowbudget.problems.bbob import MAX_INSTANCE, Bbob
+from lowbudget.core.limits import MAX_INSTANCE
+from lowbudget.problems.bbob import Bbob
 
 
 @pytest.mark.parametrize("function", range(1, 25))

@@ -6,6 +6,7 @@ import numpy as np
 
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array
+from lowbudget.optimizers.starts import start_is_due
 
 
 def latin_hypercube(count: int, dim: int, rng: np.random.Generator) -> Array:
@@ -17,7 +18,7 @@ def latin_hypercube(count: int, dim: int, rng: np.random.Generator) -> Array:
 def initial_design(objective: Objective, count: int, rng: np.random.Generator) -> Array:
     """A Latin hypercube, cut to the budget. The user's start is the first point of a run's first one."""
     design = latin_hypercube(min(count, objective.remaining), objective.dim, rng)
-    if objective.start_given and objective.remaining == objective.budget:
+    if start_is_due(objective):
         design[0] = (objective.x0 - objective.lower) / (objective.upper - objective.lower)
     return design
 
