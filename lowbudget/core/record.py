@@ -46,7 +46,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """Their values, lower being better, less the optimum where that is known."""
     mapping: str | None = None
     threads: int | None = None
-    source: Literal["run", "imported"] = "run"
+    source: Literal["run", "imported", "shipped"] = "run"
     optimizer_id: str
     """A hash of the optimizer's options and version. One name can have had several."""
     problem_version: str

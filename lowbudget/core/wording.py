@@ -1,10 +1,19 @@
-"""Numbers, points and durations as people read them."""
+"""Numbers, names, points and durations as people read them."""
 
 from collections.abc import Iterable, Sequence
+
+MAX_NAMES = 5
+"""In a sentence. The rest are counted."""
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > MAX_NAMES:
+        names = [*names[: MAX_NAMES - 1], f"{len(names) - MAX_NAMES + 1} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def duration(seconds: float) -> str:

@@ -21,7 +21,7 @@ _DTYPES: dict[object, str] = {
     float | None: "float64",
     bool: "bool",
 }
-_ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance", "run_id"]
+ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance", "run_id"]
 
 
 def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.DataFrame:
@@ -49,7 +49,7 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     if any(record.variables for record in records):
         named = [dict(zip(record.variables or (), record.x or (), strict=False)) for record in records]
         table = table.join(pd.DataFrame(named).add_prefix("x."))
-    return table.sort_values(_ORDER, ignore_index=True)
+    return table.sort_values(ORDER, ignore_index=True)
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:

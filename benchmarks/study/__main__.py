@@ -1,0 +1,49 @@
+"""Rebuild the files of `lowbudget.reference()` from a store.
+
+python -m benchmarks.study STORE                   every piece that the store has whole
+python -m benchmarks.study STORE gym_tiny --run    one piece, after making the runs that the store lacks
+"""
+
+import argparse
+import sys
+
+from benchmarks.study.pieces import PIECES, runs_of
+from lowbudget.core.wording import counted
+from lowbudget.main import main as lowbudget
+from lowbudget.store.files import write_whole
+from lowbudget.store.runs import Store
+from lowbudget.store.shipped import FOLDER, as_piece
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("store")
+    parser.add_argument("pieces", nargs="*", help="names from pieces.yaml (default: all)")
+    parser.add_argument(
+        "--run", action="store_true", help="first make the missing runs; keep the machine idle"
+    )
+    call = parser.parse_intermixed_args(arguments)
+    if strange := [name for name in call.pieces if name not in PIECES]:
+        parser.error(f"pieces.yaml has no piece '{strange[0]}'")
+    whole = []
+    for name in call.pieces or PIECES:
+        if call.run:
+            lowbudget([*PIECES[name], f"store={call.store}", "wandb=off"])
+        whole.append(_write(name, Store.at(call.store)))
+    return 0 if all(whole) else 1
+
+
+def _write(name: str, store: Store) -> bool:
+    """A failed run is a fault to fix, so its piece is not shipped. The same runs give the same bytes."""
+    contents, ids = store.read(), [spec.run_id for spec in runs_of(PIECES[name])]
+    if missing := sum(not contents.is_done(run_id) for run_id in ids):
+        print(f"{name}: not written, since {missing:,} of its {counted(len(ids), 'run')} are not done")
+        return False
+    data = as_piece(contents.records[run_id] for run_id in ids)
+    write_whole(FOLDER / f"{name}.parquet", data)
+    print(f"{name}: {counted(len(ids), 'run')} in {len(data) / 1000:,.0f} kB")
+    return True
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,20 @@
+"""The pieces of pieces.yaml, as command lines and as runs."""
+
+from pathlib import Path
+
+import yaml
+
+from lowbudget.cli.arguments import parse_call
+from lowbudget.cli.grid import specs_of
+from lowbudget.cli.request import request_of
+from lowbudget.core.spec import RunSpec
+
+PIECES: dict[str, list[str]] = {
+    name: text.split()
+    for name, text in yaml.safe_load(Path(__file__).with_name("pieces.yaml").read_text("utf-8")).items()
+}
+"""The arguments of each piece's sweep."""
+
+
+def runs_of(arguments: list[str]) -> list[RunSpec]:
+    return specs_of(request_of(parse_call(arguments)))

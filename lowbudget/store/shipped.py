@@ -1,0 +1,89 @@
+"""The runs that ship with the package: one Parquet file for each piece of the study."""
+
+import io
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lowbudget.core.record import Record
+from lowbudget.core.space import Array
+from lowbudget.core.targets import TARGETS
+from lowbudget.store.tables import ORDER, runs_table
+
+FOLDER = Path(__file__).resolve().parents[1] / "study"
+
+_CURVE = ["improved_at", "improved_to"]
+_BITS = 17  # five digits
+_RISING_TARGETS = np.append(np.sort(TARGETS), np.inf)
+_ENCODINGS = {
+    "run_id": "DELTA_LENGTH_BYTE_ARRAY",
+    "improved_at.list.element": "DELTA_BINARY_PACKED",
+    **dict.fromkeys(
+        ["improved_to.list.element", "optimizer_seconds", "objective_seconds", "finished"],
+        "BYTE_STREAM_SPLIT",
+    ),
+}
+
+
+def reference() -> pd.DataFrame:
+    """The runs of the shipped study, with the columns of `load`. Their `source` is "shipped".
+
+    They have no points, and their times are another machine's. docs/study.md gives the designs.
+    """
+    runs = pa.concat_tables(pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet")))
+    table = runs.drop_columns(_CURVE).to_pandas()
+    for name in _CURVE:
+        table[name] = _as_lists(runs[name].combine_chunks())
+    return table[runs.column_names].sort_values(ORDER, ignore_index=True)
+
+
+def as_piece(records: Iterable[Record]) -> bytes:
+    """The file for these runs. Their results stay exact; the way there and the times keep five digits."""
+    table = runs_table(map(_lightened, records))
+    runs = pa.Table.from_pandas(table, preserve_index=False)
+    file = io.BytesIO()
+    pq.write_table(
+        runs,
+        file,
+        compression="zstd",
+        compression_level=19,
+        use_dictionary=[name for name in table if name not in (*_CURVE, *_ENCODINGS)],
+        column_encoding=_ENCODINGS,
+        write_statistics=False,
+    )
+    return file.getvalue()
+
+
+def _lightened(run: Record) -> Record:
+    earlier, last = run.improved_to[:-1], run.improved_to[-1:]
+    # Rounding neither gains a target nor loses one, so every ECDF and ERT stays as it was.
+    reached = _RISING_TARGETS[np.searchsorted(_RISING_TARGETS, earlier)]
+    thinking, evaluating = _rounded_up([run.optimizer_seconds, run.objective_seconds]).tolist()
+    return msgspec.structs.replace(
+        run,
+        source="shipped",
+        x=None,
+        improved_to=np.minimum(_rounded_up(earlier), reached).tolist() + last,
+        optimizer_seconds=thinking,
+        objective_seconds=evaluating,
+        finished=float(round(run.finished)),
+    )
+
+
+def _rounded_up(values: Sequence[float | None]) -> Array:
+    """The dropped bits are zeros, which compress to nothing."""
+    fraction, exponent = np.frexp(np.asarray(values, float))
+    return np.ldexp(np.ceil(fraction * 2**_BITS), exponent - _BITS)
+
+
+def _as_lists(column: pa.ListArray) -> "pd.Series[Any]":
+    """Several times as fast as `to_pylist`."""
+    values, ends = column.values.to_numpy().tolist(), column.offsets.to_numpy().tolist()
+    return pd.Series([values[start:end] for start, end in pairwise(ends)], dtype=object)
