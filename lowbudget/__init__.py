@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from lowbudget.core.objective import Objective
     from lowbudget.execution.minimize import Result, minimize
     from lowbudget.execution.policies import policy
+    from lowbudget.report.advice import advise
+    from lowbudget.store.shipped import reference
     from lowbudget.store.tables import load, trace
 
 __all__ = [
@@ -16,9 +18,11 @@ __all__ = [
     "Result",
     "StoreError",
     "UsageError",
+    "advise",
     "load",
     "minimize",
     "policy",
+    "reference",
     "trace",
 ]
 
@@ -29,9 +33,11 @@ _HOMES = {
     "Result": "execution.minimize",
     "StoreError": "core.errors",
     "UsageError": "core.errors",
+    "advise": "report.advice",
     "load": "store.tables",
     "minimize": "execution.minimize",
     "policy": "execution.policies",
+    "reference": "store.shipped",
     "trace": "store.tables",
 }
 

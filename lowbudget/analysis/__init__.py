@@ -5,6 +5,7 @@
 The other functions take any table, and keep budgets and variants in rows of their own.
 """
 
+from lowbudget.analysis.baselines import with_baselines
 from lowbudget.analysis.claims import check_claims
 from lowbudget.analysis.comparing import comparisons, ranking, winning_rates
 from lowbudget.analysis.cost import break_even, times
@@ -32,4 +33,5 @@ __all__ = [
     "times",
     "verdict",
     "winning_rates",
+    "with_baselines",
 ]

@@ -167,9 +167,12 @@ def _tallies(runs: pd.DataFrame) -> pd.DataFrame:
         failed=runs["status"] == "failed",
         timeouts=runs["status"] == "timeout",
         imported=runs["source"] == "imported",
+        shipped=runs["source"] == "shipped",
     ).groupby("optimizer")
     table = counted[["runs", "failed", "timeouts", "restarts"]].sum()
-    return table.assign(seconds=counted["optimizer_seconds"].mean(), imported=counted["imported"].any())
+    return table.assign(seconds=counted["optimizer_seconds"].mean()).join(
+        counted[["imported", "shipped"]].any()
+    )
 
 
 def _well_covered(table: pd.DataFrame, cases: Cases, shared: pd.DataFrame) -> pd.Index:

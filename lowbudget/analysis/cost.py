@@ -8,7 +8,8 @@ from lowbudget.analysis.grouping import is_bbob, one_study, studies
 from lowbudget.analysis.pairing import Cases
 from lowbudget.core.space import Array
 
-_TIMES = ["suite", "optimizer", "dim", "budget", "runs", "total", "thinking", "per_run", "per_evaluation"]
+_CELL = ["optimizer", "dim", "budget"]
+_TIMES = ["suite", *_CELL, "runs", "total", "thinking", "per_run", "per_evaluation", "shipped"]
 _BREAK_EVEN = ["optimizer", "cheaper", "cases", "cost_ratio", "budget_needed", "seconds"]
 
 
@@ -16,12 +17,14 @@ def times(runs: pd.DataFrame) -> pd.DataFrame:
     """Seconds for each suite, optimizer, dim and budget, over the `runs` that were timed.
 
     `total` includes the evaluations, as in the paper's tables. `thinking` is the optimizer's part
-    of it, which is also given `per_run` and `per_evaluation`.
+    of it, which is also given `per_run` and `per_evaluation`. `shipped` times are another machine's.
     """
     parts = []
     for study in studies(runs):
         timed = study.runs.dropna(subset="optimizer_seconds")
-        table = timed.groupby(["optimizer", "dim", "budget"], as_index=False).agg(
+        cells = timed.assign(shipped=timed["source"] == "shipped").groupby(_CELL, as_index=False)
+        table = cells.agg(
+            shipped=("shipped", "any"),
             runs=("seed", "size"),
             thinking=("optimizer_seconds", "sum"),
             evaluating=("objective_seconds", "sum"),

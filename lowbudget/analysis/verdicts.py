@@ -1,7 +1,7 @@
 """A study's result in plain words."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,8 @@ from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even
 from lowbudget.analysis.grouping import PROBLEM, one_study
 from lowbudget.analysis.uncertainty import LEVEL
-from lowbudget.core.wording import counted, duration
+from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
-_MAX_NAMES = 5
 _FEW_SEEDS = 6
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
@@ -49,15 +48,17 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     valueless = not productive
     early = len(best) == len(ranked) and all(row.shared < _cases_needed(contest) for row in ranked[1:])
     best = [row for row in best if row.optimizer in productive] or best
+    same_clock = {row.optimizer for row in rows if row.shipped == ranked[0].shipped}
     evidence = [
         *_scores(contest, ranked),
         *_lead(contest, ranked),
-        *(() if early else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive)])),
+        *_among_shipped(contest, ranked),
+        *(() if early else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive & same_clock)])),
     ]
     return Verdict(
         headline="No run gave a result." if valueless else _headline(rows, ranked, best, early),
         evidence=() if valueless else tuple(evidence),
-        caveats=(*_coverage(contest, rows), *_mishaps(rows), *_power(contest, ranked, early)),
+        caveats=(*_coverage(contest, rows), *_mishaps(rows), *_power(contest, ranked, early), *_clocks(rows)),
         best=() if valueless else tuple(row.optimizer for row in best),
         measure="share of targets" if contest.bbob else "winning rate",
         ranking=table,
@@ -125,8 +126,20 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     yield f"{finding}, {chance} (corrected {_p_in_words(rival.p_holm)})."
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
-        everyone = len(behind) == len(ranked) - 1 > _MAX_NAMES
+        everyone = len(behind) == len(ranked) - 1 > MAX_NAMES
         yield f"{leader} beats {f'all {len(behind)} others' if everyone else listed(behind)}."
+
+
+def _among_shipped(contest: Contest, ranked: list[Any]) -> Iterator[str]:
+    """Where the user's own optimizers stand, since the headline may not name them."""
+    own = [row for row in ranked if not row.shipped]
+    for row in own[:MAX_NAMES] if len(own) < len(ranked) else ():
+        pairs = contest.comparisons[contest.comparisons["optimizer"] == row.optimizer]
+        leads = pairs["difference"][pairs["different"]]
+        yield (
+            f"{row.optimizer} has rank {row.rank} of {len(ranked)}. It is shown to beat {(leads > 0).sum()} "
+            f"of the others, and to lose to {(leads < 0).sum()}."
+        )
 
 
 def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
@@ -169,16 +182,25 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
 
 
 def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
-    seeds, advice = contest.runs["seed"].nunique(), "Add seeds with 'seed=range(15)'."
+    seeds, advice = contest.runs["seed"].nunique(), " Add seeds with 'seed=range(15)'."
+    advice *= not all(row.shipped for row in ranked)
     if len(ranked) > 1 and early:
-        yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases. {advice}"
+        yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases.{advice}"
     elif len(ranked) > 1 and seeds < _FEW_SEEDS:
-        yield f"With {counted(seeds, 'seed')}, only large differences can show. {advice}"
+        yield f"With {counted(seeds, 'seed')}, only large differences can show.{advice}"
     open_ended = [row for row in ranked[1:] if row.standing in ("tied", "untested") and not early]
     if few := [
         f"{row.optimizer} ({row.shared})" for row in open_ended if row.shared < _cases_needed(contest)
     ]:
         yield f"Few cases in common with {ranked[0].optimizer}, which can hide any difference: {listed(few)}."
+
+
+def _clocks(rows: list[Any]) -> Iterator[str]:
+    if shipped := sum(row.shipped for row in rows):
+        whose = (
+            "These runs" if shipped == len(rows) else f"The runs of {shipped} of these {len(rows)} optimizers"
+        )
+        yield f"{whose} ship with lowbudget, and their times are from another machine."
 
 
 def _mishaps(rows: list[Any]) -> Iterator[str]:
@@ -193,9 +215,3 @@ def _mishaps(rows: list[Any]) -> Iterator[str]:
 
 def _p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > _MAX_NAMES:
-        names = [*names[: _MAX_NAMES - 1], f"{len(names) - _MAX_NAMES + 1} others"]
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

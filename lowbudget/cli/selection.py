@@ -7,14 +7,17 @@ from fnmatch import fnmatchcase
 
 import pandas as pd
 
-from lowbudget.core import limits
+from lowbudget.analysis.baselines import on_cases_of, with_baselines
+from lowbudget.core import catalog, limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Store, describe_damage
+from lowbudget.store.shipped import reference
 from lowbudget.store.sweeps import current, read_sweeps
 from lowbudget.store.tables import runs_table
 
 _COMMA = re.compile(r",(?![^()]*\))")  # not the one in turbo(a=1,b=2)
+_NAMED = ("optimizer", "problem")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Selection:
     problem__dim: str = ""
     budget: str = ""
     seed: str = ""
+    reference: bool = False
 
     @property
     def filters(self) -> dict[str, str]:
@@ -35,12 +39,14 @@ class Selection:
 
     def load(self) -> tuple[pd.DataFrame, list[str]]:
         """The runs, and a sentence on each thing that the store has or expects beyond them."""
-        store = Store.existing(self.store)
+        store = Store.at(self.store) if self.reference else Store.existing(self.store)
         contents, sweeps = store.read(), read_sweeps(store)[0]
         stored = runs_table(contents.records.values())
-        chosen = stored[self._matching(stored)]
+        shipped = reference() if self.reference else stored[:0]
+        names = {key: list(dict.fromkeys([*stored[key].unique(), *shipped[key].unique()])) for key in _NAMED}
+        chosen, shipped = (runs[self._matching(runs, names)] for runs in (stored, shipped))
         newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
-        if self.filters and not newest.any():
+        if self.filters and not newest.any() and shipped.empty:
             filters = " ".join(f"{key}={text}" for key, text in self.filters.items())
             raise UsageError(f"No run of a current version matches {filters}.")
         notes = [describe_damage(path) for path in contents.damaged]
@@ -51,15 +57,28 @@ class Selection:
             )
         if sweeps and (waiting := len(set(sweeps[-1].run_ids) - contents.records.keys())):
             notes.append(f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}.")
-        return chosen[newest].reset_index(drop=True), notes
+        own = chosen[newest].reset_index(drop=True)
+        if not self.reference:
+            return own, notes
+        if own.empty:
+            notes.append(f"This is the shipped study alone, since {store.root} has no run to set in it.")
+            return shipped.reset_index(drop=True), notes
+        if alone := (~on_cases_of(own, shipped)).sum():
+            notes.append(
+                f"No shipped run has the case of {alone:,} of your {counted(len(own), 'run')}. "
+                "The experiments reference_bbob and reference_gym have the shipped cases."
+            )
+        return with_baselines(own, shipped), notes
 
-    def _matching(self, runs: pd.DataFrame) -> "pd.Series[bool]":
+    def _matching(self, runs: pd.DataFrame, names: dict[str, list[str]]) -> "pd.Series[bool]":
         keep = pd.Series(True, runs.index)
         for key, text in self.filters.items():
-            if key in ("optimizer", "problem"):
-                keep &= runs[key].isin(_names(key, text, list(runs[key].unique())))
+            if key in _NAMED:
+                keep &= runs[key].isin(_names(key, text, names[key]))
             elif key == "budget":
                 keep &= _has_budget(runs, text)
+            elif key == "seed" and text in catalog.names("seed"):
+                keep &= _has_number(runs[key], key, catalog.read("seed", text)["seed"])
             else:
                 keep &= _has_number(runs[key.removeprefix("problem.")], key, text)
         return keep

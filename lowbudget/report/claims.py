@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lowbudget.analysis.verdicts import listed
+from lowbudget.core.wording import listed
 from lowbudget.report.summaries import NOTHING, Summary
 
 _ANSWERS = ("held", "not held", "undecided")

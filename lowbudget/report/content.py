@@ -89,10 +89,16 @@ class Content:
 
     @property
     def looks(self) -> dict[str, Look]:
-        """Given out in the order of the main ranking, so that its leaders differ in colour."""
+        """Given out in the order of the main ranking, so that its leaders differ in colour.
+
+        The user's own optimizers come before the shipped ones.
+        """
         sections = filter(None, [self.main, *self.sections])
-        names = (name for section in sections for name in section.verdict.ranking["optimizer"])
-        return looks(names, set(self.runs["optimizer"][self.runs["source"] == "imported"]))
+        names = [name for section in sections for name in section.verdict.ranking["optimizer"]]
+        imported, shipped = (
+            set(self.runs["optimizer"][self.runs["source"] == source]) for source in ("imported", "shipped")
+        )
+        return looks(sorted(names, key=lambda name: name in shipped), imported, shipped)
 
 
 def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:

@@ -156,7 +156,7 @@ class Cost:
         axes.set_ylabel(f"{scores.measure}, with 95% interval")
         plain_ticks(axes.xaxis)
         in_percent(axes.yaxis)
-        legend = add_legend(figure, timed, scores.partial, _PARTIAL, lines=False)
+        legend = add_legend(figure, timed, scores.partial, _PARTIAL, timed=True)
         figure.set_size_inches(WIDTH, 3.4 + legend)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lowbudget.core.space import Array
 
 IMPORTED = "† imported, cut from longer runs"
+SHIPPED = "‡ timed on another machine"
 
 # Okabe and Ito's colours for colour-blind readers, with Tol's wine for their faint yellow.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#222222", "#56B4E9", "#882255")
@@ -20,9 +21,12 @@ class Look(NamedTuple):
     """Lengths on and off, in line widths."""
     marker: str
     imported: bool
+    shipped: bool
 
 
-def looks(optimizers: Iterable[str], imported: Container[str] = ()) -> dict[str, Look]:
+def looks(
+    optimizers: Iterable[str], imported: Container[str] = (), shipped: Container[str] = ()
+) -> dict[str, Look]:
     """The first eight differ in colour. Those that share a colour differ in dash and marker."""
     return {
         name: Look(
@@ -30,6 +34,7 @@ def looks(optimizers: Iterable[str], imported: Container[str] = ()) -> dict[str,
             _DASHES[index // len(_COLOURS) % len(_DASHES)],
             _MARKERS[index % len(_MARKERS)],
             name in imported,
+            name in shipped,
         )
         for index, name in enumerate(dict.fromkeys(optimizers))
     }

@@ -37,6 +37,7 @@ def page(content: Content) -> bytes:
     html = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         content=content,
         main=main,
+        shipped=(runs["source"] == "shipped").any(),
         claims=claims.rows(content.claims),
         tally=claims.tally,
         sizes=[counted(number, noun) for noun, number in sizes.items()],

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from lowbudget.core.space import Array
-from lowbudget.report.marks import IMPORTED, Look
+from lowbudget.report.marks import IMPORTED, SHIPPED, Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,15 +56,17 @@ def line_style(look: Look) -> dict[str, Any]:
 
 
 def add_legend(
-    figure: "Figure", looks: dict[str, Look], partial: Collection[str], why: str, lines: bool = True
+    figure: "Figure", looks: dict[str, Look], partial: Collection[str], why: str, timed: bool = False
 ) -> float:
-    """Add a legend below all else, and return its height in inches."""
+    """Add a legend below all else, and return its height in inches. A `timed` figure has points."""
     from matplotlib.lines import Line2D
 
     handles = [
-        Line2D([], [], **(line_style(look) if lines else point_style(look))) for look in looks.values()
+        Line2D([], [], **(point_style(look) if timed else line_style(look))) for look in looks.values()
     ]
-    labels = marked(looks, partial) + footnotes(looks, partial, why)
+    shipped = [timed and look.shipped for look in looks.values()]
+    labels = [label + "‡" * mark for label, mark in zip(marked(looks, partial), shipped, strict=True)]
+    labels += footnotes(looks, partial, why) + [SHIPPED] * any(shipped)
     handles += [Line2D([], [], linestyle="none")] * (len(labels) - len(handles))
     rows = math.ceil(len(labels) / int(WIDTH / (0.5 + 0.06 * max(map(len, labels)))))
     columns = math.ceil(len(labels) / rows)

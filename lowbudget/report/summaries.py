@@ -12,7 +12,7 @@ from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
 from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.wording import duration
 from lowbudget.report.content import Bbob, Section, labelled, natural
-from lowbudget.report.marks import IMPORTED
+from lowbudget.report.marks import IMPORTED, SHIPPED
 
 NOTHING = "\N{EN DASH}"
 _ERT_TARGET = 1.0  # low budgets seldom reach the later ones
@@ -40,7 +40,7 @@ def ranking(verdict: Verdict) -> Summary:
             "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
             _number(row.mean_rank, ".2f"),
             *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.restarts)),
-            _seconds(row.seconds),
+            _seconds(row.seconds) + "‡" * row.shipped,
         ]
         for row in _rows(table)
     ]
@@ -55,7 +55,7 @@ def ranking(verdict: Verdict) -> Summary:
     ]
     headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
     notes = [_PARTIAL] * (not table["complete"].all())
-    notes += [IMPORTED] * bool(table["imported"].any())
+    notes += [IMPORTED] * bool(table["imported"].any()) + [SHIPPED] * bool(table["shipped"].any())
     return Summary(headers, rows, "; ".join(notes), text_columns=3)
 
 
@@ -138,7 +138,8 @@ def times(section: Section) -> Summary:
     ]
     most = table.groupby("dim")["runs"].max()
     note = f"Runs in each total: {', '.join(f'{runs:,} in {dim}-D' for dim, runs in most.items())}"
-    return _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
+    summary = _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
+    return _with_clocks(summary, section.verdict)
 
 
 def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
@@ -164,7 +165,15 @@ def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
         if every_rival or not rows or rows[-1][0] != row.optimizer:
             rows.append([row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")])
     headers = ["Optimizer", "Cheaper rival", "Break-even", "Budget needed", "Cost ratio"]
-    return Summary(headers, rows, text_columns=2)
+    return _with_clocks(Summary(headers, rows, text_columns=2), verdict)
+
+
+def _with_clocks(summary: Summary, verdict: Verdict) -> Summary:
+    """Mark the optimizers whose times are not from this machine."""
+    shipped, names = set(verdict.ranking["optimizer"][verdict.ranking["shipped"]]), summary.text_columns
+    rows = [[*(name + "‡" * (name in shipped) for name in row[:names]), *row[names:]] for row in summary.rows]
+    notes = [summary.note, SHIPPED * (rows != summary.rows)]
+    return summary._replace(rows=rows, note="; ".join(filter(None, notes)))
 
 
 def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], note: str) -> Summary:

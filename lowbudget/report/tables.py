@@ -24,6 +24,7 @@ _LATEX = str.maketrans(
         "*": "{*}",
         "·": r"\textperiodcentered{}",
         "†": r"\textsuperscript{\dag}",
+        "‡": r"\textsuperscript{\ddag}",
     }
 )
 

@@ -27,7 +27,7 @@ def test_a_large_gain_pays_at_any_speed():
 
 def test_times_are_summed_over_the_timed_runs():
     runs = table(*series("a", [1, 1], optimizer_seconds=2.0), record("a", 1, seed=5, optimizer_seconds=None))
-    assert analysis.times(runs).iloc[0, 4:].tolist() == [2, 5, 4, 2, 0.1]
+    assert analysis.times(runs).iloc[0, 4:].tolist() == [2, 5, 4, 2, 0.1, False]
 
 
 @pytest.mark.parametrize(("killed", "seconds"), [("costly", np.inf), ("cheap", 0.0)])

@@ -75,3 +75,28 @@ sys.exit(main(["report"]) or main(["export", "format=coco"]))
 """
     subprocess.run([sys.executable, "-c", script], env={"HOME": str(tmp_path / "home")}, check=True)
     assert (tmp_path / "outputs/report/figures/ecdf-bbob-10d.pdf").exists()
+
+
+def test_own_runs_are_set_among_the_shipped_ones_on_their_cases(cli, tmp_path):
+    cases = ["problem=bbob/f1,bbob/f8", "problem.dim=5", "seed=0,1,2,99", "wandb=off"]
+    cli("optimizer=random", "optimizer.name=mine", *cases)
+    done = cli("report", "reference=true", "figures=false")
+    assert "mine has rank" in done.stdout and "times are from another machine" in done.stdout
+    assert "No shipped run has the case of 2 of your 8 runs" in done.stderr
+    ranking = pd.read_csv("outputs/report/tables/ranking.csv").set_index("optimizer")
+    assert len(ranking) > 20 and ranking.index[~ranking["shipped"]].tolist() == ["mine"]
+    assert set(ranking["runs"].drop("mine")) == {6}
+    pairs = pd.read_csv("outputs/report/tables/comparisons.csv").set_index(["optimizer", "opponent"])
+    assert pairs.loc[("mine", "random"), ["cases", "difference"]].tolist() == [6, 0]
+    for name in ("ranking", "times"):
+        text = (tmp_path / f"outputs/report/tables/{name}-bbob-10d.tex").read_text()
+        rows = [line for line in text.splitlines() if " & " in line][1:]
+        assert [("mine" in row) for row in rows] == [(r"\ddag" not in row) for row in rows]
+
+
+def test_without_a_store_the_shipped_study_is_shown_alone(capsys):
+    filters = ["optimizer=bobyqa,random", "problem=bbob/*", "problem.dim=2", "budget=10d", "seed=paper"]
+    assert main(["report", "reference=true", "figures=false", *filters]) == 0
+    printed = capsys.readouterr()
+    assert "bobyqa is best" in printed.out and "shipped study alone" in printed.err
+    assert pd.read_csv("outputs/report/tables/ranking.csv")["runs"].tolist() == [360, 360]

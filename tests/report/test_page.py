@@ -146,3 +146,19 @@ def test_claims_are_shown_only_if_the_runs_bear_on_them(visit, html):
     text = tab.inner_text("#claims article")
     assert text.startswith("not held") and "cobyla over pso in 2-D" in text and "No runs of" in text
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_an_own_optimizer_is_drawn_among_shipped_ones_wherever_it_ranks(visit):
+    shipped = [
+        run
+        for place in range(10)
+        for run in noisy(
+            f"s{place}", place / 2 - 7, functions(2), source="shipped", optimizer_seconds=0.4**place
+        )
+    ]
+    tab = visit(page(analyse(table(*shipped, *noisy("mine", 1, functions(2))))))
+    assert len(lines(tab)) == 9 and "mine" in lines(tab)
+    assert [row[1] for row in cells(tab, "ranking") if not row[-1].endswith("‡")] == ["mine"]
+    assert "s0‡" in tab.inner_text("#cost") and "mine‡" not in tab.inner_text("#cost")
+    tab.select_option("#rival", "s9‡")
+    assert {row[1] for row in cells(tab, "break-even")} == {"s9‡"}

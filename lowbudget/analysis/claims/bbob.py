@@ -6,7 +6,7 @@ from itertools import combinations
 from lowbudget.analysis.claims.evidence import Evidence, Sample, joined
 from lowbudget.analysis.claims.judging import Comparison, Part
 from lowbudget.analysis.claims.paper import DIMS, LOW_DIMS, ON_BBOB
-from lowbudget.analysis.verdicts import listed
+from lowbudget.core.wording import listed
 
 _SLIGHT = 0.01  # of the targets: one more in every second run
 _CMA = ("cmafmin2", "defaultcma")

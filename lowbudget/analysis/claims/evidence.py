@@ -142,10 +142,15 @@ class Cell:
 
 
 class Evidence:
-    """A table's runs by cell. Imported runs are left out, since they were not told their budget."""
+    """A table's runs by cell.
+
+    Imported runs are left out, since they were not told their budget. So are shipped runs beside a
+    user's own, since a claim must not set the times of two machines against each other.
+    """
 
     def __init__(self, runs: pd.DataFrame) -> None:
-        runs = one_version(runs[runs["optimizer"].isin(_NAMED) & (runs["source"] == "run")])
+        source = "shipped" if (runs["source"] == "shipped").all() else "run"
+        runs = one_version(runs[runs["optimizer"].isin(_NAMED) & (runs["source"] == source)])
         bbob = _on_bbob(runs[runs["problem"].isin(paper.FUNCTIONS) & runs["instance"].notna()])
         gym = _on_gym(runs[runs["problem"].isin(paper.TASKS[3]) & runs["protocol"].notna()])
         self.protocols: list[str] = sorted(gym["protocol"].unique(), reverse=True)

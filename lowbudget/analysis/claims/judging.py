@@ -10,8 +10,7 @@ import numpy as np
 
 from lowbudget.analysis.claims.evidence import MIN_RUNS, Sample
 from lowbudget.analysis.uncertainty import LEVEL, Means
-from lowbudget.analysis.verdicts import listed
-from lowbudget.core.wording import counted
+from lowbudget.core.wording import counted, listed
 
 Answer = Literal["held", "not held", "undecided"]
 Measure = Literal["lead in targets", "winning rate", "change in winning rate", "time ratio"]
@@ -55,7 +54,7 @@ class Part:
 
 
 class Finding(NamedTuple):
-    """A row of `check_claims`. docs/reproduction.md describes the columns."""
+    """A row of `check_claims`. docs/claims.md describes the columns."""
 
     claim: int
     part: str
@@ -158,7 +157,7 @@ def _evidence(part: Part) -> str:
     wanted = {name for cell, _ in asked for name in cell.problems}
     each = " to ".join(map(str, sorted({counts[counts > 0].min(), counts.max()})))
     sentences = [
-        f"The store has {counted(int(counts.sum()), 'run')} of {listed(names)}, at {listed(labels)}, "
+        f"There are {counted(int(counts.sum()), 'run')} of {listed(names)}, at {listed(labels)}, "
         f"on {len(problems)} of {len(wanted)} problems, {each} on each."
     ]
     if absent := _distinct([name for _, name in asked if name not in names]):

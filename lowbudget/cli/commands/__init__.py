@@ -9,5 +9,6 @@ COMMANDS = {
     "sync": "sync",
     "check": "check",
     "replay": "replay",
+    "advise": "advise",
 }
 """Each command's module."""

@@ -3,6 +3,7 @@
   lowbudget report
   lowbudget report optimizer=cma,turbo 'problem=bbob/*' budget=10d out=paper/results
   lowbudget report figures=false       only the page and the tables, which is much faster
+  lowbudget report reference=true      your runs among those that ship with lowbudget
 
 Keys:
   out          the folder to write (default: report, in the store)
@@ -11,7 +12,8 @@ Keys:
   problem      names with commas; * stands for any text
   problem.dim  dimensions with commas
   budget       budgets with commas, such as 10d,200
-  seed         seeds with commas, or range(N)
+  seed         seeds with commas, range(N), or a preset such as paper
+  reference    add the shipped runs on your cases, or all if you have none (default: false)
   figures      whether to draw the PDF and PNG files (default: true)
   workers      processes that draw them (default: the cores it may use)
 """

@@ -154,7 +154,7 @@ function drawCost(node, view, shown, looks) {
     return {
       x: [view.seconds[row]],
       y: [score],
-      text: [` ${plain(short(name, 28))}`],
+      text: [` ${plain(short(name, 28))}${look.shipped ? "‡" : ""}`],
       mode: labelled ? "markers+text" : "markers",
       textposition: "middle right",
       cliponaxis: false,

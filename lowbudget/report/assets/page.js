@@ -80,7 +80,8 @@ class Report {
 
   showBreakEven() {
     const { breakEven, optimizers } = this.view;
-    const rivals = optimizers.filter((name) => breakEven.rows.some((row) => row[1] === name));
+    const timed = optimizers.map((name) => (this.looks.get(name).shipped ? `${name}‡` : name));
+    const rivals = timed.filter((name) => breakEven.rows.some((row) => row[1] === name));
     const { name } = offer("rival", [BEST_RIVAL, ...rivals].map((label) => ({ name: label })));
     const isFirst = (row, index) => row[0] !== breakEven.rows[index - 1]?.[0];
     const rows = breakEven.rows.filter(name === BEST_RIVAL ? isFirst : (row) => row[1] === name);
@@ -88,10 +89,16 @@ class Report {
     $("break-even-section").hidden = !rows.length;
   }
 
+  // Among shipped optimizers, the reader's own are shown wherever they rank.
+  isFeatured(name, place) {
+    const own = this.view.optimizers.filter((other) => !this.looks.get(other).shipped);
+    return place < this.limit || own.slice(0, this.limit).includes(name);
+  }
+
   async showCharts() {
     document.body.ariaBusy = true;
     const { view, looks } = this;
-    const shown = view.optimizers.filter((name, place) => this.toggled.get(name) ?? place < this.limit);
+    const shown = view.optimizers.filter((name, place) => this.toggled.get(name) ?? this.isFeatured(name, place));
     this.showLegends(shown);
     $("duels-section").hidden = shown.length < 2;
     $("cost-section").hidden = !view.seconds.some((seconds, row) => seconds > 0 && view.score[row] !== null);
@@ -110,7 +117,7 @@ class Report {
       this.toggled.set(name, !shown.includes(name));
       this.showCharts();
     };
-    const near = all.filter((name, place) => place < this.limit || this.toggled.has(name));
+    const near = all.filter((name, place) => this.isFeatured(name, place) || this.toggled.has(name));
     for (const node of document.querySelectorAll(".chips")) {
       const names = node.classList.contains("key") ? near : all;
       drawChips(node, names, shown, this.looks, toggle);

@@ -1,0 +1,28 @@
+"""A user's runs, set among the shipped ones."""
+
+import pandas as pd
+
+from lowbudget.analysis.grouping import PROBLEM
+
+_CASE = [*PROBLEM, "problem_version", "budget", "instance", "seed"]
+_TOLD_APART = " (shipped)"
+
+
+def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
+    """All of `own`, and the shipped runs on its cases.
+
+    A shipped run never fills a gap in the user's, nor shares a name with them. If she has made all
+    of an optimizer's shipped runs herself, those are left out. Otherwise they become `NAME (shipped)`.
+    """
+    shipped = shipped[on_cases_of(shipped, own)]
+    repeated = shipped["run_id"].isin(own["run_id"]).groupby(shipped["optimizer"]).transform("all")
+    shipped = shipped[~repeated.astype(bool)]
+    clashes = shipped["optimizer"].isin(own["optimizer"])
+    renamed = {key: shipped[key].mask(clashes, shipped[key] + _TOLD_APART) for key in ("optimizer", "run_id")}
+    return pd.concat([own, shipped.assign(**renamed)], ignore_index=True)
+
+
+def on_cases_of(runs: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
+    """Which of the runs have a case that one of the others has too."""
+    found = runs[_CASE].merge(others[_CASE].drop_duplicates(), how="left", indicator=True)
+    return (found["_merge"] == "both").set_axis(runs.index)

@@ -1,0 +1,82 @@
+"""`lowbudget.advise`: a short list of optimizers from the shipped runs, with its caveats and commands."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+import pandas as pd
+
+from lowbudget.analysis.advice import Advice, Kind, advice
+from lowbudget.core import catalog, limits
+from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import UsageError
+from lowbudget.core.options import build, convert
+from lowbudget.core.wording import listed
+from lowbudget.store.shipped import reference
+
+OURS = "scout"
+_NO_SEARCH = "centre"
+_BOUNDS_SPELLED_OUT = 40
+
+Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+
+
+def advise(
+    dim: int, budget: int | str, *, eval_seconds: float | None = None, kind: Kind = "bounded", top: int = 5
+) -> pd.DataFrame:
+    """The `top` optimizers for `dim` variables and this budget, best first. docs/advice.md has the columns.
+
+    `kind` is "bounded" for a function on a box, or "policy" for the weights of a controller. With
+    `eval_seconds`, the time of one evaluation, thinking is paid for in evaluations. The table's
+    `attrs` hold the `evidence` and the `caveats`, as sentences.
+    """
+    dim, kind = limits.whole_number("dim", dim, 1, limits.MAX_DIM), convert("kind", kind, Kind)
+    budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
+    eval_seconds = convert("eval_seconds", eval_seconds, Seconds | None)
+    runs = reference()
+    usable = dict(_usable(runs, dim, kind == "bounded", budget))
+    found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
+    names = found.table["optimizer"]
+    table = found.table.assign(
+        ours=names == OURS,
+        outside=bool(found.outside),
+        command=[_command(name, usable[name], kind, dim, budget) for name in names],
+    ).head(top)
+    table.attrs = {"evidence": list(map(str, found.cells)), "caveats": list(_caveats(found, kind))}
+    return table
+
+
+def _usable(runs: pd.DataFrame, dim: int, bounded: bool, budget: int) -> Iterator[tuple[str, Optimizer]]:
+    """The optimizers that would not refuse such a run."""
+    for name in runs["optimizer"][runs["optimizer"] != _NO_SEARCH].unique():
+        optimizer = build(Optimizer, "optimizer", catalog.read("optimizer", name))
+        with suppress(UsageError):
+            optimizer.check(dim, bounded, budget)
+            yield name, optimizer
+
+
+def _command(name: str, optimizer: Optimizer, kind: Kind, dim: int, budget: int) -> str:
+    """With placeholders for the user's problem."""
+    if kind == "policy":
+        problem = "problem=gymnasium problem.env_id=CartPole-v1"
+    else:
+        bounds = ["[0,1]"] * dim if dim <= _BOUNDS_SPELLED_OUT else ["[0,1]", "..."]
+        problem = f"problem=command problem.command=./simulate 'problem.bounds=[{','.join(bounds)}]'"
+    installs = [library.install_command for library in optimizer.libraries if library.version is None]
+    return " && ".join([*installs[:1], f"lowbudget optimizer={name} {problem} budget={budget}"])
+
+
+def _caveats(found: Advice, kind: Kind) -> Iterator[str]:
+    names = found.table["optimizer"].tolist()
+    if found.outside:
+        yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
+    if names[0] == OURS:
+        yield (
+            f"{OURS} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller on "
+            f"your problem. The best of the others is {names[1]}."
+        )
+    if found.absent:
+        yield f"Not compared, since they were not run on all of this: {listed(found.absent)}."
+    if kind == "policy":
+        yield "The size of the weights can matter more than the optimizer, so try problem.scale=10 too."

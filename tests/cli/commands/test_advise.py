@@ -1,0 +1,77 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import lowbudget
+from lowbudget import analysis
+from lowbudget.main import main
+from tests.sweeping import write
+
+
+def test_the_command_prints_the_table_of_the_function_and_writes_nothing(cli, tmp_path):
+    printed, table = cli("advise", "problem.dim=8", "budget=100").stdout, lowbudget.advise(8, 100)
+    rows = [line.split()[:2] for line in printed.splitlines()]
+    assert len(table) == 5 and all([row.optimizer, f"{row.score:.1%}"] in rows for row in table.itertuples())
+    assert "BBOB in 5-D at 50 evaluations" in printed and "BBOB in 10-D at 100 evaluations" in printed
+    assert table["ours"][0] and "tuned on these benchmarks" in printed
+    assert "outside" not in printed and not table["outside"].any()
+    assert not list(tmp_path.iterdir())
+
+
+def test_on_a_shipped_case_the_scores_are_those_of_the_report():
+    shares = analysis.shares(lowbudget.reference().query("dim == 5 and budget == 50 and regret.notna()"))
+    table = lowbudget.advise(5, "10d", top=99).merge(shares)
+    assert len(table) > 20 and table["score"].tolist() == pytest.approx(table["share"].tolist())
+
+
+def test_cheap_evaluations_favour_fast_thinkers():
+    dear, cheap = (lowbudget.advise(8, 100, eval_seconds=seconds) for seconds in (60, 1e-5))
+    assert dear["optimizer"].tolist() == lowbudget.advise(8, 100)["optimizer"].tolist()
+    assert cheap["seconds"][0] < dear["seconds"][0] / 10
+    assert not any("tuned" in caveat for caveat in cheap.attrs["caveats"])
+
+
+def test_a_question_outside_the_evidence_is_answered_with_a_warning():
+    table = lowbudget.advise(1, 20, top=99)
+    assert table["outside"].all() and "outside the evidence" in table.attrs["caveats"][0]
+    assert "bobyqa" in set(table["optimizer"]) and not {"newuoa", "centre"} & set(table["optimizer"])
+
+
+@pytest.mark.parametrize(("kind", "dim"), [("bounded", 3), ("policy", 28)])
+def test_the_next_command_runs(kind, dim, tmp_path):
+    write(tmp_path, "simulate", "#!/bin/sh\necho $3")
+    advised = lowbudget.advise(dim, 25, kind=kind, eval_seconds=0.01).iloc[0]
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    command = ["bash", "-c", f"{advised.command} wandb=off"]
+    subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    runs = lowbudget.load(tmp_path / "outputs")
+    assert runs[["optimizer", "dim", "evaluations"]].to_numpy().tolist() == [[advised.optimizer, dim, 25]]
+
+
+def test_the_command_installs_a_missing_library_first(monkeypatch):
+    monkeypatch.setattr(
+        "lowbudget.core.library.installed_version", lambda name: None if name == "smac" else "1"
+    )
+    commands = lowbudget.advise(2, 20, top=99).set_index("optimizer")["command"]
+    assert commands["smac2"].startswith("pip install '.[smac]' && ") and "pip" not in commands["bobyqa"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("budget=100", "problem.dim is missing"),
+        ("problem.dim=0 budget=100", "problem.dim must be at least 1"),
+        ("problem.dim=10001 budget=100", "past the limit"),
+        ("problem.dim=8 budget=lots", "budget must be a whole number"),
+        ("problem.dim=8 budget=100 eval_seconds=-1", "eval_seconds"),
+        ("problem.dim=8 budget=100 eval_seconds=nan", "eval_seconds"),
+        ("problem.dim=8 budget=100 kind=gym", "bounded, policy"),
+        ("problem.dim=8 budget=100 top=0", "top must be at least 1"),
+    ],
+)
+def test_a_wrong_question_is_refused(arguments, words, capsys):
+    assert main(["advise", *arguments.split()]) == 2
+    assert words in capsys.readouterr().err
