@@ -13,6 +13,7 @@ from lowbudget.analysis.grouping import PROBLEM, one_study
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
+OURS = "scout"
 _FEW_SEEDS = 6
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
@@ -52,13 +53,19 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     evidence = [
         *_scores(contest, ranked),
         *_lead(contest, ranked),
-        *_among_shipped(contest, ranked),
         *(() if early else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive & same_clock)])),
+        *_among_shipped(contest, ranked),
+    ]
+    caveats = [
+        *_coverage(contest, rows),
+        *_mishaps(rows),
+        *_power(contest, ranked, early),
+        *_origins(contest, rows),
     ]
     return Verdict(
         headline="No run gave a result." if valueless else _headline(rows, ranked, best, early),
         evidence=() if valueless else tuple(evidence),
-        caveats=(*_coverage(contest, rows), *_mishaps(rows), *_power(contest, ranked, early), *_clocks(rows)),
+        caveats=tuple(caveats),
         best=() if valueless else tuple(row.optimizer for row in best),
         measure="share of targets" if contest.bbob else "winning rate",
         ranking=table,
@@ -85,6 +92,8 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
         return f"{best[0].optimizer} is best."
     if any(row.standing == "ahead" for row in best):
         return f"No clear winner among {listed([row.optimizer for row in best])}."
+    if all(row.gap_high < 0 for row in best[1:]):  # only the correction for many pairs leaves them open
+        return f"{leader} leads, but is not shown to beat {listed([row.optimizer for row in best[1:]])}."
     if len(best) == len(ranked) > 2:
         return f"A tie: {leader} scores highest, but is not shown to beat any other."
     return f"A tie between {listed([row.optimizer for row in best])}."
@@ -182,8 +191,8 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
 
 
 def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
-    seeds, advice = contest.runs["seed"].nunique(), " Add seeds with 'seed=range(15)'."
-    advice *= not all(row.shipped for row in ranked)
+    seeds = contest.runs["seed"].nunique()
+    advice = "" if any(row.shipped for row in ranked) else " Add seeds with 'seed=range(15)'."
     if len(ranked) > 1 and early:
         yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases.{advice}"
     elif len(ranked) > 1 and seeds < _FEW_SEEDS:
@@ -195,7 +204,9 @@ def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
         yield f"Few cases in common with {ranked[0].optimizer}, which can hide any difference: {listed(few)}."
 
 
-def _clocks(rows: list[Any]) -> Iterator[str]:
+def _origins(contest: Contest, rows: list[Any]) -> Iterator[str]:
+    if rows[0].optimizer == OURS and len(rows) > 1 and contest.runs["problem"].str.match("bbob/|gym/").any():
+        yield f"{OURS} is lowbudget's own optimizer, and was tuned on these benchmarks."
     if shipped := sum(row.shipped for row in rows):
         whose = (
             "These runs" if shipped == len(rows) else f"The runs of {shipped} of these {len(rows)} optimizers"

@@ -8,14 +8,14 @@ import msgspec
 import pandas as pd
 
 from lowbudget.analysis.advice import Advice, Kind, advice
+from lowbudget.analysis.verdicts import OURS
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import build, convert
 from lowbudget.core.wording import listed
-from lowbudget.store.shipped import reference
+from lowbudget.store.shipped import read_pieces
 
-OURS = "scout"
 _NO_SEARCH = "centre"
 _BOUNDS_SPELLED_OUT = 40
 
@@ -34,7 +34,7 @@ def advise(
     dim, kind = limits.whole_number("dim", dim, 1, limits.MAX_DIM), convert("kind", kind, Kind)
     budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
     eval_seconds = convert("eval_seconds", eval_seconds, Seconds | None)
-    runs = reference()
+    runs = read_pieces()
     usable = dict(_usable(runs, dim, kind == "bounded", budget))
     found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
     names = found.table["optimizer"]

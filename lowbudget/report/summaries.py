@@ -27,7 +27,8 @@ class Summary(NamedTuple):
     """So many columns at the left are words, and the others numbers."""
 
 
-def ranking(verdict: Verdict) -> Summary:
+def ranking(verdict: Verdict, brief: bool = False) -> Summary:
+    """A `brief` one fits a terminal."""
     table, bbob = verdict.ranking, verdict.measure == "share of targets"
     rows = [
         [
@@ -54,8 +55,16 @@ def ranking(verdict: Verdict) -> Summary:
         "p (Holm)",
     ]
     headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
-    notes = [_PARTIAL] * (not table["complete"].all())
-    notes += [IMPORTED] * bool(table["imported"].any()) + [SHIPPED] * bool(table["shipped"].any())
+    partial = not table["complete"].all()
+    notes = [f"{_PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
+        table["imported"].any()
+    )
+    if brief:
+        left_out = {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
+        kept = [column for column, header in enumerate(headers) if header not in left_out]
+        headers, *rows = ([row[column] for column in kept] for row in (headers, *rows))
+    elif table["shipped"].any():
+        notes.append(SHIPPED)
     return Summary(headers, rows, "; ".join(notes), text_columns=3)
 
 

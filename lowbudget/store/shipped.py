@@ -2,9 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -37,11 +35,13 @@ def reference() -> pd.DataFrame:
 
     They have no points, and their times are another machine's. docs/study.md gives the designs.
     """
-    runs = pa.concat_tables(pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet")))
-    table = runs.drop_columns(_CURVE).to_pandas()
-    for name in _CURVE:
-        table[name] = _as_lists(runs[name].combine_chunks())
-    return table[runs.column_names].sort_values(ORDER, ignore_index=True)
+    runs = read_pieces().sort_values(ORDER, ignore_index=True)
+    return runs.assign(**{name: runs[name].map(np.ndarray.tolist) for name in _CURVE})
+
+
+def read_pieces() -> pd.DataFrame:
+    """The same runs, sooner: in no order, and with arrays where `load` has lists."""
+    return pa.concat_tables(pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet"))).to_pandas()
 
 
 def as_piece(records: Iterable[Record]) -> bytes:
@@ -81,9 +81,3 @@ def _rounded_up(values: Sequence[float | None]) -> Array:
     """The dropped bits are zeros, which compress to nothing."""
     fraction, exponent = np.frexp(np.asarray(values, float))
     return np.ldexp(np.ceil(fraction * 2**_BITS), exponent - _BITS)
-
-
-def _as_lists(column: pa.ListArray) -> "pd.Series[Any]":
-    """Several times as fast as `to_pylist`."""
-    values, ends = column.values.to_numpy().tolist(), column.offsets.to_numpy().tolist()
-    return pd.Series([values[start:end] for start, end in pairwise(ends)], dtype=object)

@@ -70,3 +70,15 @@ def test_a_tie_for_want_of_runs_says_so():
     found = analysis.verdict(runs)
     assert found.best == ("a", "new")
     assert found.caveats == ("Few cases in common with a, which can hide any difference: new (4).",)
+
+
+def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
+    others = [run for name in "cdefgh" for run in series(name, [100 + seed for seed in range(15)])]
+    runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 7), *others)
+    assert analysis.verdict(runs).headline == "a leads, but is not shown to beat b."
+
+
+@pytest.mark.parametrize(("problem", "told"), [("bbob/f1", True), ("mine", False)])
+def test_a_lead_of_scout_on_its_own_benchmarks_is_qualified(problem, told):
+    runs = table(*series("scout", [1] * 9, problem), *series("b", [9] * 9, problem))
+    assert ("tuned on these benchmarks" in str(analysis.verdict(runs))) == told

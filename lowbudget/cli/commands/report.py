@@ -35,8 +35,6 @@ from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.folders import replace_files
 
-_COLUMNS = (0, 1, 2, 3, 4, 8, 9, 10, 11)  # of the ranking; the others do not fit a terminal
-
 
 @dataclass(frozen=True)
 class Keys(Selection):
@@ -69,11 +67,10 @@ def run(arguments: list[str]) -> int:
 
 
 def _show(section: Section) -> None:
-    verdict, table = section.verdict, summaries.ranking(section.verdict)
+    verdict, table = section.verdict, summaries.ranking(section.verdict, brief=True)
     say(f"{section.study.title}, {section.views[0].label}: {verdict.headline}", "bold")
     for sentence in (*verdict.evidence, *verdict.caveats):
         say(sentence)
     say()
-    headers, *rows = ([row[column] for column in _COLUMNS] for row in (table.headers, *table.rows))
-    show_table(headers, rows, table.text_columns)
+    show_table(table.headers, table.rows, table.text_columns)
     say(f"{table.note}\n" if table.note else "")

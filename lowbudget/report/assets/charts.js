@@ -144,10 +144,18 @@ function drawDuels(node, view, per, shown) {
   });
 }
 
+// For each point, whether its label would run into another point. The key and the hover still name it.
+function crowdedOut(points) {
+  const span = (axis) => Math.max(...points.map((p) => p[axis])) - Math.min(...points.map((p) => p[axis]));
+  const [width, height] = [0.1 * span(0), 0.04 * span(1)];
+  return points.map(([x, y]) => points.some(([u, v]) => u > x && u - x < width && Math.abs(v - y) < height));
+}
+
 function drawCost(node, view, shown, looks) {
   const rows = shown.map((name) => view.optimizers.indexOf(name)).filter((row) => view.seconds[row] > 0);
   const labelled = rows.length <= MAX_DIRECT_LABELS && node.clientWidth > 640;
-  const traces = rows.map((row) => {
+  const crowded = crowdedOut(rows.map((row) => [Math.log(view.seconds[row]), view.score[row]]));
+  const traces = rows.map((row, index) => {
     const [name, score] = [view.optimizers[row], view.score[row]];
     const look = looks.get(name);
     const arms = { array: [view.high[row] - score], arrayminus: [score - view.low[row]] };
@@ -155,7 +163,7 @@ function drawCost(node, view, shown, looks) {
       x: [view.seconds[row]],
       y: [score],
       text: [` ${plain(short(name, 28))}${look.shipped ? "‡" : ""}`],
-      mode: labelled ? "markers+text" : "markers",
+      mode: labelled && !crowded[index] ? "markers+text" : "markers",
       textposition: "middle right",
       cliponaxis: false,
       marker: { color: look.colour, symbol: look.marker, size: 11 },
