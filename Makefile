@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
-.PHONY: demo test test-full lint
+.PHONY: demo test test-full lint docs
 
 demo: .venv/plain.stamp
 	$(BIN)/python -m lowbudget -m experiment=demo store=outputs/demo wandb=off
@@ -20,6 +20,9 @@ lint: .venv/all.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/all.stamp
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

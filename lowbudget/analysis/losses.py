@@ -70,8 +70,8 @@ def convergence(runs: pd.DataFrame) -> pd.DataFrame:
             position = (sizes.cumsum() - sizes + quantile * (sizes - 1)).to_numpy()
             below, above = (ordered[side(position).astype(int)] for side in (np.floor, np.ceil))
             table[name] = (below / 2 + above / 2).ravel()
-        parts.append(table)
-    columns = [*_CELL, "evaluations", "median", "low", "high"]
+        parts.append(table.assign(runs=sizes.to_numpy().repeat(len(counts))))
+    columns = [*_CELL, "evaluations", "median", "low", "high", "runs"]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
 
 

@@ -71,7 +71,8 @@ class Lines:
         columns = 2 if count == 4 else min(count, 3 if count <= 9 else 4)
         rows = math.ceil(count / columns)
         partial = {name for panel in self.panels for name in panel.partial}
-        legend = add_legend(figure, self.looks, partial, "lacks some functions")
+        lacking = "seeds" if self.panels[0].band else "functions"
+        legend = add_legend(figure, self.looks, partial, f"lacks some {lacking}")
         figure.set_size_inches(WIDTH, rows * min(6 / columns, 3.2) + 0.5 + legend)
         grid = figure.add_subfigure(figure.add_gridspec()[0])
         grid.suptitle(short(self.title, 100))

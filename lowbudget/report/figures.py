@@ -48,11 +48,14 @@ def _of_section(section: Section, looks: dict[str, Look]) -> Iterator[tuple[str,
         curves = list(panels.convergence_panels(section).values())
         yield from _in_pages(f"convergence-{slug}", section.study.title, curves, axes, own)
     if len(table) > 1 and table["score"].notna().any():
-        columns = (table[column].to_numpy() for column in ("score", "low", "high", "seconds"))
-        partial = tuple(table["optimizer"][~table["complete"]])
-        scores = Scores(section.verdict.measure, own, partial, *columns)
+        ranked = table.dropna(subset="rank")  # the others' scores are of other problems, and would mislead
+        columns = (ranked[column].to_numpy() for column in ("score", "low", "high", "seconds"))
+        partial = tuple(ranked["optimizer"][~ranked["complete"]])
+        scores = Scores(
+            section.verdict.measure, {name: own[name] for name in ranked["optimizer"]}, partial, *columns
+        )
         yield f"ranking-{slug}", Ranking(title, scores)
-        if (table["seconds"] > 0).any():
+        if (ranked["seconds"] > 0).any():
             yield f"cost-{slug}", Cost(title, scores)
         for per, rates in section.views[0].rates.items():
             name = f"winning-rates-{slug}" if per == "run" else f"winning-rates-per-problem-{slug}"

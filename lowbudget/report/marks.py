@@ -52,4 +52,4 @@ class Panel:
     band: tuple[Array, Array] | None = None
     log_y: bool = False
     partial: tuple[str, ...] = ()
-    """The optimizers whose line lacks some of the functions."""
+    """The optimizers whose line lacks runs that another's has: functions or, on one problem, seeds."""

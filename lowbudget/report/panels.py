@@ -57,7 +57,10 @@ def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Sect
         x, names, (y, low, high) = _wide(part, x_column, [y_column, "low", "high"])
         finite = y[np.isfinite(y)]
         wide = len(finite) and finite.min() > 0 and finite.max() / 100 > finite.min()
-        panels[str(label)] = Panel(str(label), x, names, y, (low, high), log_y=bool(section.bbob or wide))
+        # Seeds differ in luck, so a line from fewer of them is not comparable point by point.
+        fewer = part["runs"] < part.groupby(x_column)["runs"].transform("max")
+        partial = tuple(part["optimizer"][fewer].unique())
+        panels[str(label)] = Panel(str(label), x, names, y, (low, high), bool(section.bbob or wide), partial)
     return {label: panels[label] for label in sorted(panels, key=natural)}
 
 

@@ -60,3 +60,25 @@ def test_imported_and_incomplete_curves_are_marked():
     figures.charts(analyse(runs))["figures/ecdf-bbob-10d"].draw(figure)
     labels = [text.get_text() for text in figure.legends[0].texts]
     assert labels == ["a", "b*†", "* lacks some functions", "† imported, cut from longer runs"]
+
+
+def test_a_line_from_fewer_seeds_is_marked():
+    runs = [
+        run
+        for name, seeds in (("whole", 4), ("short", 2))
+        for budget in (20, 40)
+        for run in noisy(name, 0, ["mine"], seeds, budget=budget)
+    ]
+    charts = figures.charts(analyse(table(*runs)))
+    for name in ("loss-mine", "convergence-mine-20"):
+        charts[f"figures/{name}"].draw(figure := Figure())
+        labels = {text.get_text() for text in figure.legends[0].get_texts()}
+        assert labels == {"whole", "short*", "* lacks some seeds"}
+
+
+def test_a_score_from_too_few_problems_for_a_rank_is_not_drawn_beside_the_others():
+    runs = [*noisy("a", 0, functions(4)), *noisy("b", 1, functions(4)), *noisy("lucky", -5, functions(1))]
+    charts = figures.charts(analyse(table(*runs)))
+    assert [list(charts[f"figures/{name}-bbob-10d"].scores.looks) for name in ("ranking", "cost")] == [
+        ["a", "b"]
+    ] * 2

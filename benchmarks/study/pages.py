@@ -1,0 +1,165 @@
+"""Write the docs' tables and figures from the shipped runs: python -m benchmarks.study.pages"""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+from PIL import Image
+
+import lowbudget
+from lowbudget import analysis
+from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
+from lowbudget.report import claims, figures
+from lowbudget.report.content import analyse
+from lowbudget.report.drawing import save
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+_PIXELS = 1200
+_FULL_DESIGN = 24 * 15
+_PAPERS_SECONDS = {
+    10: {
+        "cmafmin2": (30, 31, 33, 38, 50, 90),
+        "cobyla": (16, 24, 32, 51, 86, 202),
+        "ngopt16": (90, 204, 303, 563, 167, 336),
+        "pso": (15, 20, 31, 70, 183, 587),
+        "turbo": (116, 1118, 3572, 11535, 58670, 48700),
+        "hyperopt": (34, 117, 420, 1969, 7716, 21835),
+        "optuna": (48, 121, 409, 1733, 7388, 37431),
+        "lamcts": (389, 1941, 9804, 47218),
+        "bo": (1087, 2129, 5486, 23274),
+        "smac2": (5978, 9258, 26295, 66733),
+        "ax": (32267, 65044, 63808, 291845),
+    },
+    100: {
+        "cmafmin2": (36, 41, 53, 89),
+        "cobyla": (197, 297, 474, 845),
+        "ngopt16": (625, 1254, 3070, 333),
+        "pso": (60, 101, 179, 458),
+        "turbo": (13241, 22161, 38903, 141852),
+        "hyperopt": (1038, 1655, 4260, 17836),
+        "smac2": (224031, 205209, 351508, 807572),
+    },
+}
+"""The paper's Tables I and II, from 2-D up."""
+_DIMS = (2, 3, 5, 10, 20, 40)
+
+
+def tables(runs: pd.DataFrame) -> dict[str, str]:
+    """The text for each `<!-- generated: NAME -->` of the docs."""
+    bbob = runs[runs["regret"].notna()]
+    return {
+        "claims": _claims(runs),
+        "designs": _markdown(["Study", "Optimizers", "Seeds", "Runs"], _designs(runs), text_columns=3),
+        "shares": _shares(bbob),
+        **{f"times-{level}d": _times(bbob, level) for level in _PAPERS_SECONDS},
+    }
+
+
+def filled(page: str, texts: dict[str, str]) -> str:
+    marked = r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)"
+    return re.sub(marked, lambda found: f"{found[1]}\n{texts[found[2]]}\n\n{found[3]}", page, flags=re.DOTALL)
+
+
+def _claims(runs: pd.DataFrame) -> str:
+    summary = claims.summary(analysis.check_claims(runs))
+    return _markdown(summary.headers, summary.rows, summary.text_columns)
+
+
+def _designs(runs: pd.DataFrame) -> Iterator[list[str]]:
+    """A row for each group of optimizers with one design."""
+    bbob = runs["regret"].notna()
+    gym = "Gym, " + runs["protocol"] + ", factor " + runs["neural_factor"].astype(str)
+    runs = runs.assign(
+        study=("BBOB, " + (runs["budget"] // runs["dim"]).astype(str) + "·D").where(
+            bbob, gym.where(runs["scale"] == 1, gym + ", scales 0.1, 10 and 100")
+        ),
+        size=runs["dim"].where(bbob, runs["budget"]),
+    )
+    for study, part in runs.groupby("study"):
+        seeds = part.groupby(["optimizer", "size"])["seed"].nunique()
+        form = "{} in {}-D" if str(study).startswith("BBOB") else "{} at budget {}"
+        designs = {
+            name: "; ".join(
+                form.format(count, ", ".join(map(str, same.index.get_level_values("size"))))
+                for count, same in own.groupby(own, sort=False)
+            )
+            for name, own in seeds.groupby("optimizer")
+        }
+        groups = sorted(part.groupby(part["optimizer"].map(designs)), key=lambda group: -len(group[1]))
+        for design, own in groups:
+            yield [str(study), ", ".join(sorted(own["optimizer"].unique())), str(design), f"{len(own):,}"]
+
+
+def _shares(bbob: pd.DataFrame) -> str:
+    table = analysis.shares(bbob)
+    table = table.assign(level=table["budget"] // table["dim"])
+    table = table.pivot(index="optimizer", columns=["level", "dim"], values="share").sort_index(axis=1)
+    table = table.sort_values([(10, 10), (10, 2)], ascending=False)
+    cells = (100 * table).map("{:.1f}".format, na_action="ignore").fillna("")
+    headers = ["Optimizer", *(f"{level}·D, {dim}-D" for level, dim in table.columns)]
+    return _markdown(headers, cells.reset_index().to_numpy().tolist())
+
+
+def _times(bbob: pd.DataFrame, level: int) -> str:
+    times = analysis.times(bbob[bbob["budget"] == level * bbob["dim"]]).set_index(["optimizer", "dim"])
+    ours, papers = times["total"] / times["runs"] * _FULL_DESIGN, _PAPERS_SECONDS[level]
+    dims = _DIMS[: len(papers["cobyla"])]
+
+    def cell(name: str, column: int) -> str:
+        own = f"{ours[name, dims[column]]:,.0f}" if (name, dims[column]) in ours else "not run"
+        return (
+            f"{own} ({papers[name][column]:,})" if column < len(papers[name]) else own.replace("not run", "")
+        )
+
+    rows = ([name, *(cell(name, column) for column in range(len(dims)))] for name in papers)
+    return _markdown(["Optimizer", *(f"{dim}-D" for dim in dims)], rows)
+
+
+def _markdown(headers: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
+    rule = ["---" if column < text_columns else "--:" for column in range(len(headers))]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headers, rule, *rows))
+
+
+def _pictures(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """Each picture's name, its runs, and a pattern for the name of the report's figure."""
+    bbob = runs[runs["regret"].notna()]
+    at = {level: bbob[bbob["budget"] == level * bbob["dim"]] for level in ON_BBOB}
+    for level, names in ON_BBOB.items():
+        yield f"bbob-{level}d", at[level][at[level]["optimizer"].isin(list(names))], f"ecdf-bbob-{level}d"
+    shown = ["scout", "bobyqa", "slsqp", "cobyla", "lqcma", "turbo", "cmafmin2", "random"]
+    yield "front", at[10][at[10]["optimizer"].isin(shown) & at[10]["dim"].isin([2, 10, 40])], "ecdf-bbob-10d"
+    gym = runs.query(
+        "protocol == 'paired' and scale == 1 and optimizer in @ON_GYM", local_dict={"ON_GYM": ON_GYM}
+    )
+    tiny, pooled = gym.query("neural_factor == 1 and budget <= 400"), "winning-rates-per-problem-.*pooled"
+    yield "gym-losses", tiny, "loss-.*"
+    yield "gym-tiny", tiny, pooled
+    yield "gym-big", gym.query("neural_factor == 3"), pooled
+    yield "gym-long", gym.query("budget > 400"), pooled
+
+
+def _draw(name: str, runs: pd.DataFrame, pattern: str) -> None:
+    """The report's own figure, made small enough to keep in git."""
+    charts = figures.charts(analyse(runs))
+    (chart,) = (chart for path, chart in charts.items() if re.fullmatch(f"figures/{pattern}", path))
+    with tempfile.TemporaryDirectory() as folder:
+        save(chart, Path(folder, name))
+        picture = Image.open(Path(folder, f"{name}.png")).convert("RGB")
+    picture.thumbnail((_PIXELS, 2 * _PIXELS), Image.Resampling.LANCZOS)
+    picture.quantize(256, Image.Quantize.FASTOCTREE).save(DOCS / "figures" / f"{name}.png", optimize=True)
+
+
+def main() -> None:
+    runs = lowbudget.reference()
+    texts = tables(runs)
+    for page in DOCS.glob("*.md"):
+        page.write_text(filled(page.read_text("utf-8"), texts), "utf-8")
+    for picture in _pictures(runs):
+        _draw(*picture)
+
+
+if __name__ == "__main__":
+    main()

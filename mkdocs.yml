@@ -1,0 +1,47 @@
+site_name: lowbudget
+site_description: Fair, fast comparisons of black-box optimizers at a few hundred evaluations
+use_directory_urls: false # so that the site also opens from a folder
+
+theme:
+  name: material
+  font: false # no request to a font host
+  features: [content.code.copy, navigation.sections, navigation.footer]
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true}
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - Tutorial: tutorial.md
+  - Guides:
+      - Choose an optimizer: advice.md
+      - Optimize your function: own-problem.md
+      - Compare your optimizer: own-optimizer.md
+      - Figures and tables: report.md
+      - Policy search: gym.md
+      - SLURM: cluster.md
+      - Weights & Biases: wandb.md
+  - The study:
+      - Findings: reproduction.md
+      - Designs and data: study.md
+      - Criteria of the claims: claims.md
+  - Reference:
+      - Commands, keys and columns: reference.md
+      - Optimizers: optimizers.md
+      - The store: store.md
+  - Method:
+      - Statistics: method.md
+      - scout: scout.md
+      - TuRBO and LA-MCTS: turbo.md
+      - A sweep's cost: performance.md
+  - Development:
+      - Architecture: architecture.md
+      - Adding an optimizer: adding-an-optimizer.md

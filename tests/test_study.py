@@ -1,0 +1,84 @@
+"""The shipped runs are those of the code, the configs and the docs as they are now."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lowbudget
+from benchmarks.study import __main__ as rebuilding
+from benchmarks.study import pages
+from benchmarks.study.pieces import PIECES, runs_of
+from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
+from lowbudget.core.targets import share_reached
+from lowbudget.execution.run import run
+from lowbudget.store.shipped import FOLDER
+
+pytestmark = pytest.mark.xdist_group("study")
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return lowbudget.reference()
+
+
+@pytest.fixture(scope="module")
+def specs():
+    return {path.stem: runs_of(PIECES[path.stem]) for path in FOLDER.iterdir()}
+
+
+def test_the_study_is_large_small_and_whole(runs):
+    assert len(runs) >= 40_000 and runs["run_id"].is_unique
+    assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 15_000_000
+    assert (runs["status"] == "done").all() and (runs["evaluations"] == runs["budget"]).all()
+    assert {*ON_BBOB[10], "scout"} <= set(runs["optimizer"][runs["regret"].notna()])
+    assert {*ON_GYM, "scout"} <= set(runs["optimizer"][runs["protocol"].notna()])
+
+
+def test_each_file_has_the_runs_that_its_sweep_would_make_today(specs):
+    """An id covers versions and options, so this fails after a new revision or another pinned library."""
+    for name, wanted in specs.items():
+        stored = pd.read_parquet(FOLDER / f"{name}.parquet", columns=["run_id"])["run_id"]
+        assert set(stored) == {spec.run_id for spec in wanted}, f"Run the piece {name} again."
+
+
+def test_a_sample_gives_the_same_results_again(runs, specs):
+    """Another processor rounds differently, which sends a few runs elsewhere, but no better or worse."""
+    by_id = {spec.run_id: spec for piece in specs.values() for spec in piece}
+    quick = runs[runs["optimizer_seconds"] + runs["objective_seconds"] < 0.1].sample(frac=1, random_state=0)
+    sample = quick.groupby(["optimizer", "protocol"], dropna=False).head(3)
+    again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]])
+    same = pd.Series(np.isclose(again, sample["loss"], rtol=1e-3, atol=1e-8), sample["optimizer"])
+    assert len(same) > 200 and same.mean() > 0.8, same[~same].index
+    bbob = sample["regret"].notna()
+    assert share_reached(again[bbob]) == pytest.approx(share_reached(sample["loss"][bbob]), abs=0.02)
+
+
+def test_the_reference_experiments_have_exactly_the_shipped_cases(runs):
+    own = [spec for suite in ("bbob", "gym") for spec in runs_of([f"experiment=reference_{suite}"])]
+    cases = [(spec.problem.name, spec.problem.variant, spec.dim, spec.budget, spec.seed) for spec in own]
+    columns = ["problem", "variant", "dim", "budget", "seed"]
+    assert sorted(cases) == sorted(runs[columns].drop_duplicates().itertuples(index=False, name=None))
+
+
+def test_a_sweep_makes_its_own_runs_though_they_ship(runs, cli, tmp_path):
+    assert "0 already stored, 1 to run" in cli("optimizer=random", "wandb=off").stdout
+    own = lowbudget.load(tmp_path / "outputs")
+    assert own["run_id"].isin(runs["run_id"]).all() and own["source"].tolist() == ["run"]
+    pd.testing.assert_series_equal(own.dtypes, runs.dtypes)
+
+
+def test_a_piece_is_rebuilt_only_when_whole_and_always_alike(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(rebuilding, "PIECES", {"tiny": ["optimizer=random", "seed=0,1"]})
+    monkeypatch.setattr(rebuilding, "FOLDER", tmp_path)
+    store, file = str(tmp_path / "store"), tmp_path / "tiny.parquet"
+    assert rebuilding.main([store]) == 1 and not file.exists()
+    assert "2 of its 2 runs are not done" in capsys.readouterr().out
+    assert rebuilding.main([store, "tiny", "--run"]) == 0
+    first = file.read_bytes()
+    assert rebuilding.main([store]) == 0 and file.read_bytes() == first
+    assert pd.read_parquet(file)["loss"].tolist() == lowbudget.load(store)["loss"].tolist()
+
+
+def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
+    texts, docs = pages.tables(runs), "".join(page.read_text() for page in pages.DOCS.glob("*.md"))
+    assert all(text in docs for text in texts.values()), "Run: python -m benchmarks.study.pages"
