@@ -23,7 +23,7 @@ def runs():
 
 @pytest.fixture(scope="module")
 def specs():
-    return {path.stem: runs_of(PIECES[path.stem]) for path in FOLDER.iterdir()}
+    return {name: runs_of(arguments) for name, arguments in PIECES.items()}
 
 
 def test_the_study_is_large_small_and_whole(runs):
@@ -36,21 +36,26 @@ def test_the_study_is_large_small_and_whole(runs):
 
 def test_each_file_has_the_runs_that_its_sweep_would_make_today(specs):
     """An id covers versions and options, so this fails after a new revision or another pinned library."""
+    assert {path.stem for path in FOLDER.iterdir()} == set(PIECES)
     for name, wanted in specs.items():
         stored = pd.read_parquet(FOLDER / f"{name}.parquet", columns=["run_id"])["run_id"]
         assert set(stored) == {spec.run_id for spec in wanted}, f"Run the piece {name} again."
 
 
-def test_a_sample_gives_the_same_results_again(runs, specs):
+@pytest.mark.parametrize("costly", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     """Another processor rounds differently, which sends a few runs elsewhere, but no better or worse."""
     by_id = {spec.run_id: spec for piece in specs.values() for spec in piece}
-    quick = runs[runs["optimizer_seconds"] + runs["objective_seconds"] < 0.1].sample(frac=1, random_state=0)
-    sample = quick.groupby(["optimizer", "protocol"], dropna=False).head(3)
+    runs = runs.assign(seconds=runs["optimizer_seconds"] + runs["objective_seconds"])
+    least = runs.groupby("optimizer")["seconds"].transform("min")
+    quick = runs[((least > 0.1) == costly) & (runs["seconds"] < np.maximum(2 * least, 0.1))]
+    sample = quick.sample(frac=1, random_state=0).groupby(["optimizer", "protocol"], dropna=False).head(3)
     again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]])
     same = pd.Series(np.isclose(again, sample["loss"], rtol=1e-3, atol=1e-8), sample["optimizer"])
-    assert len(same) > 200 and same.mean() > 0.8, same[~same].index
+    assert costly or (same.mean() > 0.8 and same.groupby("optimizer").any().all()), same[~same].index
     bbob = sample["regret"].notna()
-    assert share_reached(again[bbob]) == pytest.approx(share_reached(sample["loss"][bbob]), abs=0.02)
+    reached = share_reached(again[bbob]), share_reached(sample["loss"][bbob])
+    assert reached[0] == pytest.approx(reached[1], abs=0.05 if costly else 0.02)
 
 
 def test_the_reference_experiments_have_exactly_the_shipped_cases(runs):

@@ -94,12 +94,15 @@ def _designs(runs: pd.DataFrame) -> Iterator[list[str]]:
 
 
 def _shares(bbob: pd.DataFrame) -> str:
-    table = analysis.shares(bbob)
-    table = table.assign(level=table["budget"] // table["dim"])
-    table = table.pivot(index="optimizer", columns=["level", "dim"], values="share").sort_index(axis=1)
-    table = table.sort_values([(10, 10), (10, 2)], ascending=False)
-    cells = (100 * table).map("{:.1f}".format, na_action="ignore").fillna("")
-    headers = ["Optimizer", *(f"{level}·D, {dim}-D" for level, dim in table.columns)]
+    counts = bbob.groupby(["optimizer", "dim", "budget"]).size().rename("runs")
+    table = analysis.shares(bbob).join(counts, on=counts.index.names)
+    fewer = table["runs"] < table.groupby(["dim", "budget"])["runs"].transform("max")
+    text = (100 * table["share"]).map("{:.1f}".format)
+    table = table.assign(level=table["budget"] // table["dim"], text=text.mask(fewer, "(" + text + ")"))
+    wide = table.pivot(index="optimizer", columns=["level", "dim"]).sort_index(axis=1)
+    order = wide["share"].sort_values([(10, 10), (10, 2)], ascending=False).index
+    cells = wide["text"].loc[order].fillna("")
+    headers = ["Optimizer", *(f"{level}·D, {dim}-D" for level, dim in cells.columns)]
     return _markdown(headers, cells.reset_index().to_numpy().tolist())
 
 

@@ -20,7 +20,7 @@ _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the opti
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class Neighbour:
     """The runs of one budget and size: a dimension of BBOB, or a neural factor of Gym."""
 
     label: str
@@ -36,11 +36,13 @@ class Cell:
 class Advice:
     table: pd.DataFrame
     """A row for each optimizer that ran in all the cells, best first."""
-    cells: list[Cell]
+    cells: list[Neighbour]
     outside: list[str]
     """In which ways the question lies outside the evidence."""
     absent: list[str]
     """The optimizers that ran on this kind of problem, but not in all the cells."""
+    cut: bool
+    """Whether the budget is below all that were run, so that the scores are those of longer runs' starts."""
 
 
 def advice(runs: pd.DataFrame, kind: Kind, dim: int, budget: int, eval_seconds: float | None) -> Advice:
@@ -53,14 +55,16 @@ def advice(runs: pd.DataFrame, kind: Kind, dim: int, budget: int, eval_seconds: 
         outside += _beyond(dim, part["dim"], f"variables at {near:,g} {_LEVELS[kind]}")
         for size, by_size in _neighbours(dim, part["size"]).items():
             own = part[part["size"] == size]
-            cells.append(Cell(_label(own), by_budget * by_size, own))
+            cells.append(Neighbour(_label(own), by_budget * by_size, own))
     everywhere = set.intersection(*(set(cell.runs["optimizer"]) for cell in cells))
     cells = [
-        Cell(each.label, each.weight, each.runs[each.runs["optimizer"].isin(everywhere)]) for each in cells
+        Neighbour(each.label, each.weight, each.runs[each.runs["optimizer"].isin(everywhere)])
+        for each in cells
     ]
-    return Advice(
-        _scores(cells, budget, eval_seconds), cells, outside, sorted({*runs["optimizer"]} - everywhere)
-    )
+    # Below the least budget, the start of those runs says more than their end does.
+    start = min(level / runs["level"].min(), 1)
+    absent = sorted({*runs["optimizer"]} - everywhere)
+    return Advice(_scores(cells, budget, eval_seconds, start), cells, outside, absent, cut=start < 1)
 
 
 def _on_bbob(runs: pd.DataFrame) -> pd.DataFrame:
@@ -99,12 +103,16 @@ def _beyond(value: float, known: "pd.Series[float]", unit: str) -> Iterator[str]
         yield f"the runs have {span}, and you have {round(value, 2):,.10g}"
 
 
-def _scores(cells: list[Cell], budget: int, eval_seconds: float | None) -> pd.DataFrame:
+def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, start: float) -> pd.DataFrame:
     """The cells share their seeds, so the intervals are averaged too, which errs on the wide side."""
     pace = pd.concat([_pace(cell.runs) ** cell.weight for cell in cells], axis=1).prod(axis=1)
     # All get the time in which the fastest thinker spends the budget.
     share = pace**0 if eval_seconds is None else (eval_seconds + pace.min()) / (eval_seconds + pace)
-    parts = [Contest(_cut(cell.runs, share)).scores[["score", "low", "high"]] * cell.weight for cell in cells]
+    contests = [Contest(_cut(cell.runs, share * start)) for cell in cells]
+    parts = [
+        cell.weight * contest.scores[["score", "low", "high"]].sub(contest.luck, axis=0).clip(0, 1)
+        for cell, contest in zip(cells, contests, strict=True)
+    ]
     table = pd.concat(parts).groupby("optimizer").sum()
     return (
         table.assign(

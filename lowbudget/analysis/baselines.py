@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from lowbudget.analysis.grouping import PROBLEM
+from lowbudget.analysis.grouping import CASE
 
-_CASE = [*PROBLEM, "problem_version", "budget", "instance", "seed"]
 _TOLD_APART = " (shipped)"
 
 
@@ -24,5 +23,6 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
 
 def on_cases_of(runs: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
     """Which of the runs have a case that one of the others has too."""
-    found = runs[_CASE].merge(others[_CASE].drop_duplicates(), how="left", indicator=True)
+    keys = [*CASE, "problem_version"]
+    found = runs[keys].merge(others[keys].drop_duplicates(), how="left", indicator=True)
     return (found["_merge"] == "both").set_axis(runs.index)

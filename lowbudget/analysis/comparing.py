@@ -115,7 +115,7 @@ class Contest:
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        table = self.scores.join(_tallies(self.runs))
+        table = self.scores.join(self._tallies())
         pairs = self.comparisons.set_index(["optimizer", "opponent"])
         square = {
             column: pairs[column].unstack().reindex(index=self._names, columns=self._names).astype(float)
@@ -142,8 +142,7 @@ class Contest:
     def scores(self) -> pd.DataFrame:
         others = ~np.eye(len(self._names), dtype=bool)
         rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
-        per_case = self._mean_wins() if self._shares is None else self._shares
-        means = self._means(per_case)
+        means = self._means(self._per_case)
         low, high = np.clip(means.interval(self.level), 0, 1)
         problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
         return pd.DataFrame(
@@ -155,33 +154,47 @@ class Contest:
             complete=problems == self.cases.problem.max() + 1,
         )
 
-    def _mean_wins(self) -> Array:
-        """For each case and optimizer, the share of the others there that it beats."""
+    @cached_property
+    def luck(self) -> "pd.Series[float]":
+        """How much easier each optimizer's cases are than all, going by the optimizers that ran them all."""
+        ran = self.cases.row >= 0
+        if not (witnesses := ran.all(axis=0)).any():
+            return pd.Series(0.0, self._names)
+        ease = self._per_case[:, witnesses].mean(axis=1, keepdims=True)
+        return pd.Series(self.cases.mean(np.where(ran, ease, np.nan)) - self.cases.mean(ease), self._names)
+
+    @cached_property
+    def _per_case(self) -> Array:
+        """For each case and optimizer, the share of the targets, or of the others there that it beats."""
+        if self._shares is not None:
+            return self._shares
         ranks = pd.DataFrame(self._losses).rank(axis=1)
         return (1 - (ranks - 1).div(ranks.count(axis=1) - 1, axis=0)).to_numpy()
 
-
-def _tallies(runs: pd.DataFrame) -> pd.DataFrame:
-    counted = runs.assign(
-        runs=1,
-        failed=runs["status"] == "failed",
-        timeouts=runs["status"] == "timeout",
-        imported=runs["source"] == "imported",
-        shipped=runs["source"] == "shipped",
-    ).groupby("optimizer")
-    table = counted[["runs", "failed", "timeouts", "restarts"]].sum()
-    return table.assign(seconds=counted["optimizer_seconds"].mean()).join(
-        counted[["imported", "shipped"]].any()
-    )
+    def _tallies(self) -> pd.DataFrame:
+        """Each problem weighs the same in the time, as it does in the score."""
+        runs = self.runs
+        counted = runs.assign(
+            runs=1,
+            failed=runs["status"] == "failed",
+            timeouts=runs["status"] == "timeout",
+            imported=runs["source"] == "imported",
+            shipped=runs["source"] == "shipped",
+        ).groupby("optimizer")
+        seconds = pd.Series(self.cases.mean(self.cases.spread(runs["optimizer_seconds"])), self._names)
+        table = counted[["runs", "failed", "timeouts", "restarts"]].sum().assign(seconds=seconds)
+        return table.join(counted[["imported", "shipped"]].any())
 
 
 def _well_covered(table: pd.DataFrame, cases: Cases, shared: pd.DataFrame) -> pd.Index:
     """The optimizers that can be ranked: those that meet the widest one, on over half as many problems.
 
-    Problems that only one ran do not count, and an imported solver does not set the standard.
+    Problems that only one ran do not count, and the user's own runs set the standard if there are any.
     """
     ran = cases.problem_sums((cases.row >= 0).astype(float)) > 0
-    table = table.assign(contested=ran[ran.sum(axis=1) > 1].sum(axis=0), own=~table["imported"])
+    table = table.assign(
+        contested=ran[ran.sum(axis=1) > 1].sum(axis=0), own=~(table["imported"] | table["shipped"])
+    )
     widest = table.sort_values(["own", "contested", "runs"], ascending=False, kind="stable").index[0]
     enough = (shared[widest] != 0) & (2 * table["contested"] > table["contested"][widest])
     return table.index[enough | (table.index == widest)]

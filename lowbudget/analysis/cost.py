@@ -69,7 +69,8 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
             if mine > theirs:
                 figures = (_majority(x[shared, other]) for x in (needed / budgets, seconds))
                 rows.append((name, rival, shared.sum(), mine / theirs if theirs else np.inf, *figures))
-    return pd.DataFrame(rows, columns=_BREAK_EVEN)
+    table, shipped = pd.DataFrame(rows, columns=_BREAK_EVEN), runs["optimizer"][runs["source"] == "shipped"]
+    return table.assign(same_machine=table["optimizer"].isin(shipped) == table["cheaper"].isin(shipped))
 
 
 def _crossing(needed: Array, pace: Array, budgets: Array, rival_thinking: Array) -> Array:

@@ -9,6 +9,7 @@ from lowbudget.core.errors import UsageError
 
 PROBLEM = ["problem", "variant", "dim"]
 """The columns that identify a problem."""
+CASE = [*PROBLEM, "budget", "instance", "seed"]
 
 _GYM_SETTINGS = {"protocol": "{}", "neural_factor": "neural factor {:g}", "scale": "scale {:g}"}
 
@@ -77,6 +78,11 @@ def is_bbob(runs: pd.DataFrame) -> "pd.Series[bool]":
     """Which runs are on a problem with a known optimum. A run that failed at once has no regret to tell."""
     named = [name for name in runs["problem"].unique() if bbob_function(name)]
     return runs["problem"].isin([*named, *runs["problem"][runs["regret"].notna()].unique()])
+
+
+def is_ours(optimizer: str) -> bool:
+    """Whether a name stands for `scout`, which was tuned on BBOB and Gym."""
+    return optimizer.partition("(")[0].strip() == "scout"
 
 
 def bbob_function(problem: str) -> int | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import SOLVED, Integers
-from lowbudget.analysis.grouping import PROBLEM, is_bbob
+from lowbudget.analysis.grouping import CASE, PROBLEM, is_bbob
 from lowbudget.core.space import Array
 
 
@@ -25,10 +25,9 @@ class Cases:
 
     @classmethod
     def of(cls, runs: pd.DataFrame) -> Self:
-        keys = [*PROBLEM, "budget", "instance", "seed"]
-        runs = runs[[*keys, "optimizer"]]
-        runs = runs.assign(repeat=runs.groupby([*keys, "optimizer"], dropna=False).cumcount())
-        case = runs.groupby([*keys, "repeat"], dropna=False).ngroup().to_numpy()
+        runs = runs[[*CASE, "optimizer"]]
+        runs = runs.assign(repeat=runs.groupby([*CASE, "optimizer"], dropna=False).cumcount())
+        case = runs.groupby([*CASE, "repeat"], dropna=False).ngroup().to_numpy()
         column, optimizers = pd.factorize(runs["optimizer"], sort=True)
         row = np.full((case.max() + 1, len(optimizers)), -1)
         row[case, column] = np.arange(len(runs))

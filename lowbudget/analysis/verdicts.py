@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from lowbudget.analysis.baselines import on_cases_of
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even
-from lowbudget.analysis.grouping import PROBLEM, one_study
+from lowbudget.analysis.grouping import PROBLEM, is_ours, one_study
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
-OURS = "scout"
 _FEW_SEEDS = 6
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
@@ -49,12 +49,15 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
     valueless = not productive
     early = len(best) == len(ranked) and all(row.shared < _cases_needed(contest) for row in ranked[1:])
     best = [row for row in best if row.optimizer in productive] or best
-    same_clock = {row.optimizer for row in rows if row.shipped == ranked[0].shipped}
     evidence = [
         *_scores(contest, ranked),
         *_lead(contest, ranked),
-        *(() if early else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive & same_clock)])),
-        *_among_shipped(contest, ranked),
+        *(
+            ()
+            if early
+            else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive) & payoffs["same_machine"]])
+        ),
+        *_among_shipped(contest, rows),
     ]
     caveats = [
         *_coverage(contest, rows),
@@ -139,15 +142,28 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         yield f"{leader} beats {f'all {len(behind)} others' if everyone else listed(behind)}."
 
 
-def _among_shipped(contest: Contest, ranked: list[Any]) -> Iterator[str]:
+def _among_shipped(contest: Contest, rows: list[Any]) -> Iterator[str]:
     """Where the user's own optimizers stand, since the headline may not name them."""
-    own = [row for row in ranked if not row.shipped]
-    for row in own[:MAX_NAMES] if len(own) < len(ranked) else ():
-        pairs = contest.comparisons[contest.comparisons["optimizer"] == row.optimizer]
-        leads = pairs["difference"][pairs["different"]]
+    own, runs = [row for row in rows if not row.shipped and not row.imported], contest.runs
+    for row in own[:MAX_NAMES] if any(row.shipped for row in rows) else ():
+        if pd.notna(row.rank):
+            yield from _place(contest, row.optimizer, "")
+        else:
+            alone = runs[runs["optimizer"] == row.optimizer]
+            rivals = runs[(runs["source"] == "shipped") & on_cases_of(runs, alone)]
+            narrow = Contest(pd.concat([alone, rivals], ignore_index=True), contest.level)
+            yield from _place(narrow, row.optimizer, " on its own cases, beside the shipped ones")
+
+
+def _place(contest: Contest, name: str, where: str) -> Iterator[str]:
+    order = contest.ranking.dropna(subset="rank")["optimizer"].tolist()
+    pairs = contest.comparisons
+    pairs = pairs[(pairs["optimizer"] == name) & pairs["opponent"].isin(order)]
+    leads = pairs["difference"][pairs["different"]]
+    if len(order) > 1:
         yield (
-            f"{row.optimizer} has rank {row.rank} of {len(ranked)}. It is shown to beat {(leads > 0).sum()} "
-            f"of the others, and to lose to {(leads < 0).sum()}."
+            f"{name} is in place {order.index(name) + 1} of {len(order)}{where}. The tests put it ahead of "
+            f"{(leads > 0).sum()} and behind {(leads < 0).sum()}, and leave {len(pairs) - len(leads)} open."
         )
 
 
@@ -156,7 +172,7 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
     cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= MUCH_CHEAPER)]
     by_name = cheaper.set_index("cheaper")
     rivals = [row for row in ranked if row.optimizer in by_name.index]
-    if rivals and rivals[0].standing == "tied":
+    if rivals and rivals[0].standing == "tied" and rivals[0].problems == leader.problems:
         yield (
             f"{rivals[0].optimizer} is tied with it, and thinks for {duration(rivals[0].seconds)} a run "
             f"instead of {duration(leader.seconds)}."
@@ -205,8 +221,8 @@ def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
 
 
 def _origins(contest: Contest, rows: list[Any]) -> Iterator[str]:
-    if rows[0].optimizer == OURS and len(rows) > 1 and contest.runs["problem"].str.match("bbob/|gym/").any():
-        yield f"{OURS} is lowbudget's own optimizer, and was tuned on these benchmarks."
+    if is_ours(rows[0].optimizer) and len(rows) > 1 and contest.runs["problem"].str.match("bbob/|gym/").any():
+        yield "scout is lowbudget's own optimizer, and was tuned on these benchmarks."
     if shipped := sum(row.shipped for row in rows):
         whose = (
             "These runs" if shipped == len(rows) else f"The runs of {shipped} of these {len(rows)} optimizers"

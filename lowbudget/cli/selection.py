@@ -1,6 +1,7 @@
 """The runs that `report` and `export` work on: a store's newest versions, narrowed by filters."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -44,9 +45,9 @@ class Selection:
         stored = runs_table(contents.records.values())
         shipped = reference() if self.reference else stored[:0]
         names = {key: list(dict.fromkeys([*stored[key].unique(), *shipped[key].unique()])) for key in _NAMED}
-        chosen, shipped = (runs[self._matching(runs, names)] for runs in (stored, shipped))
+        chosen, baselines = (runs[self._matching(runs, names)] for runs in (stored, shipped))
         newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
-        if self.filters and not newest.any() and shipped.empty:
+        if self.filters and not newest.any() and baselines.empty:
             filters = " ".join(f"{key}={text}" for key, text in self.filters.items())
             raise UsageError(f"No run of a current version matches {filters}.")
         notes = [describe_damage(path) for path in contents.damaged]
@@ -60,15 +61,8 @@ class Selection:
         own = chosen[newest].reset_index(drop=True)
         if not self.reference:
             return own, notes
-        if own.empty:
-            notes.append(f"This is the shipped study alone, since {store.root} has no run to set in it.")
-            return shipped.reset_index(drop=True), notes
-        if alone := (~on_cases_of(own, shipped)).sum():
-            notes.append(
-                f"No shipped run has the case of {alone:,} of your {counted(len(own), 'run')}. "
-                "The experiments reference_bbob and reference_gym have the shipped cases."
-            )
-        return with_baselines(own, shipped), notes
+        runs = baselines.reset_index(drop=True) if own.empty else with_baselines(own, baselines)
+        return runs, [*notes, *_on_the_reference(own, shipped, store)]
 
     def _matching(self, runs: pd.DataFrame, names: dict[str, list[str]]) -> "pd.Series[bool]":
         keep = pd.Series(True, runs.index)
@@ -82,6 +76,16 @@ class Selection:
             else:
                 keep &= _has_number(runs[key.removeprefix("problem.")], key, text)
         return keep
+
+
+def _on_the_reference(own: pd.DataFrame, shipped: pd.DataFrame, store: Store) -> Iterator[str]:
+    if own.empty:
+        yield f"This is the shipped study alone, since {store.root} has no run to set in it."
+    elif alone := (~on_cases_of(own, shipped)).sum():
+        yield (
+            f"No shipped run has the case of {alone:,} of your {counted(len(own), 'run')}. "
+            "The experiments reference_bbob and reference_gym have the shipped cases."
+        )
 
 
 def _names(key: str, text: str, stored: list[str]) -> list[str]:

@@ -8,12 +8,11 @@ import msgspec
 import pandas as pd
 
 from lowbudget.analysis.advice import Advice, Kind, advice
-from lowbudget.analysis.verdicts import OURS
+from lowbudget.analysis.grouping import is_ours
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import build, convert
-from lowbudget.core.wording import listed
 from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
@@ -39,7 +38,7 @@ def advise(
     found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
     names = found.table["optimizer"]
     table = found.table.assign(
-        ours=names == OURS,
+        ours=names.map(is_ours),
         outside=bool(found.outside),
         command=[_command(name, usable[name], kind, dim, budget) for name in names],
     ).head(top)
@@ -71,12 +70,14 @@ def _caveats(found: Advice, kind: Kind) -> Iterator[str]:
     names = found.table["optimizer"].tolist()
     if found.outside:
         yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
-    if names[0] == OURS:
+    if found.cut:
+        yield "The scores are from the first part of longer runs, which were not told so small a budget."
+    if is_ours(names[0]):
         yield (
-            f"{OURS} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller on "
-            f"your problem. The best of the others is {names[1]}."
+            f"{names[0]} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller "
+            f"on your problem. Of the others compared, {names[1]} scores highest."
         )
     if found.absent:
-        yield f"Not compared, since they were not run on all of this: {listed(found.absent)}."
+        yield f"Not compared, since they were not run on all of this: {', '.join(found.absent)}."
     if kind == "policy":
         yield "The size of the weights can matter more than the optimizer, so try problem.scale=10 too."

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from lowbudget.core.wording import listed
+from lowbudget.core.wording import figure, listed
 from lowbudget.report.summaries import NOTHING, Summary
 
 _ANSWERS = ("held", "not held", "undecided")
@@ -55,7 +55,7 @@ def _figure(value: float, measure: str, with_unit: bool = False) -> str:
     if math.isnan(value):
         return NOTHING
     if measure == "time ratio":
-        return (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") + " times" * with_unit
+        return figure(value) + " times" * with_unit
     if measure == "winning rate":
         return f"{100 * value:.1f}" + "%" * with_unit
     return f"{100 * value:+z.1f}" + " points" * with_unit

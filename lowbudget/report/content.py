@@ -10,6 +10,7 @@ import pandas as pd
 
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
+from lowbudget.analysis.comparing import Contest
 from lowbudget.report.marks import Look, looks
 from lowbudget.store.folders import file_names
 
@@ -148,7 +149,8 @@ def _section(study: Study, slug: str) -> Section:
 
 
 def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
-    rates = {per: analysis.winning_rates(runs, per, pool=True) for per in ("run", "problem")}
+    contest = Contest(runs.reset_index(drop=True))
+    rates = {"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")}
     return View(
         label, dim, sorted(runs["label"].unique(), key=natural), analysis.verdict(runs, pool=True), rates
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.report.marks import Look, Panel
+from lowbudget.report.marks import PARTIAL, Look, Panel
 from lowbudget.report.styling import (
     STYLE,
     WIDTH,
@@ -33,7 +33,6 @@ FORMATS = ("pdf", "png")
 
 _MAX_SPREADS = 8
 _FEW_POINTS = 8
-_PARTIAL = "not run on all problems"
 
 
 class Chart(Protocol):
@@ -134,7 +133,7 @@ class Ranking:
             axes.plot([scores.low[place], scores.high[place]], [place, place], color=look.colour)
             axes.plot(scores.score[place], place, **point_style(look))
         axes.set_yticks(range(count), marked(scores.looks, scores.partial))
-        note = "".join(f"\n{line}" for line in footnotes(scores.looks, scores.partial, _PARTIAL))
+        note = "".join(f"\n{line}" for line in footnotes(scores.looks, scores.partial, PARTIAL))
         axes.set(ylim=(count - 0.5, -0.5), xlabel=f"{scores.measure}, with 95% interval{note}")
         in_percent(axes.xaxis)
         figure.suptitle(short(self.title, 80))
@@ -157,7 +156,7 @@ class Cost:
         axes.set_ylabel(f"{scores.measure}, with 95% interval")
         plain_ticks(axes.xaxis)
         in_percent(axes.yaxis)
-        legend = add_legend(figure, timed, scores.partial, _PARTIAL, timed=True)
+        legend = add_legend(figure, timed, scores.partial, PARTIAL, timed=True)
         figure.set_size_inches(WIDTH, 3.4 + legend)
 
 

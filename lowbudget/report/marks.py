@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lowbudget.core.space import Array
 
+PARTIAL = "not run on all problems"
 IMPORTED = "† imported, cut from longer runs"
 SHIPPED = "‡ timed on another machine"
 

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 from plotly.offline import get_plotlyjs
 
+from lowbudget.analysis.grouping import PROBLEM
 from lowbudget.core.space import Array
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, panels, summaries
@@ -31,7 +32,7 @@ def page(content: Content) -> bytes:
     sizes = {
         "run": len(runs),
         "optimizer": runs["optimizer"].nunique(),
-        "problem": len(runs[["problem", "variant", "dim"]].drop_duplicates()),
+        "problem": len(runs[PROBLEM].drop_duplicates()),
     }
     scripts = [(assets / name).read_text("utf-8") for name in ("charts.js", "tables.js", "page.js")]
     html = environment.from_string((assets / "page.html").read_text("utf-8")).render(

@@ -10,13 +10,12 @@ import pandas as pd
 from lowbudget.analysis import Verdict
 from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
 from lowbudget.analysis.verdicts import MUCH_CHEAPER
-from lowbudget.core.wording import duration
+from lowbudget.core.wording import counted, duration, figure
 from lowbudget.report.content import Bbob, Section, labelled, natural
-from lowbudget.report.marks import IMPORTED, SHIPPED
+from lowbudget.report.marks import IMPORTED, PARTIAL, SHIPPED
 
 NOTHING = "\N{EN DASH}"
 _ERT_TARGET = 1.0  # low budgets seldom reach the later ones
-_PARTIAL = "* not run on all problems"
 
 
 class Summary(NamedTuple):
@@ -56,7 +55,7 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
     ]
     headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
     partial = not table["complete"].all()
-    notes = [f"{_PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
+    notes = [f"* {PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
         table["imported"].any()
     )
     if brief:
@@ -71,9 +70,14 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
 def shares(bbob: Bbob, verdict: Verdict) -> Summary:
     """The ECDF's height at the budget, in each dimension."""
     ends = heights(bbob.ecdf)
-    cells = [_percent(row.share) + "*" * (not row.complete) for row in _rows(ends)]
+    counts = bbob.ert[bbob.ert["target"] == _ERT_TARGET].groupby(["optimizer", "dim"])["runs"].sum()
+    ends = ends.join(counts, on=["optimizer", "dim"])
+    cells = [
+        _percent(row.share) + (fewer if row.complete else "*")
+        for row, fewer in zip(_rows(ends), _fewer_runs(ends), strict=True)
+    ]
     imported = verdict.ranking.set_index("optimizer")["imported"]
-    notes = [_PARTIAL] * (not ends["complete"].all()) + [IMPORTED] * bool(imported.any())
+    notes = [f"* {PARTIAL}"] * (not ends["complete"].all()) + [IMPORTED] * bool(imported.any())
     table = _by_dimension(ends, cells, imported.index, "; ".join(notes))
     return table._replace(rows=[[name + "†" * bool(imported[name]), *rest] for name, *rest in table.rows])
 
@@ -140,11 +144,7 @@ def winning_rates(rates: pd.DataFrame) -> Summary:
 def times(section: Section) -> Summary:
     """The paper's Tables I and II: the seconds of all runs together, in each dimension."""
     table = section.times
-    fewer = table["runs"] < table.groupby("dim")["runs"].transform("max")
-    cells = [
-        (f"{row.total:,.0f}" if row.total >= 100 else f"{row.total:.3g}") + (f" ({row.runs} runs)" * short)
-        for row, short in zip(_rows(table), fewer, strict=True)
-    ]
+    cells = [figure(row.total) + fewer for row, fewer in zip(_rows(table), _fewer_runs(table), strict=True)]
     most = table.groupby("dim")["runs"].max()
     note = f"Runs in each total: {', '.join(f'{runs:,} in {dim}-D' for dim, runs in most.items())}"
     summary = _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
@@ -183,6 +183,14 @@ def _with_clocks(summary: Summary, verdict: Verdict) -> Summary:
     rows = [[*(name + "‡" * (name in shipped) for name in row[:names]), *row[names:]] for row in summary.rows]
     notes = [summary.note, SHIPPED * (rows != summary.rows)]
     return summary._replace(rows=rows, note="; ".join(filter(None, notes)))
+
+
+def _fewer_runs(table: pd.DataFrame) -> list[str]:
+    """For each row, its number of runs if another optimizer has more in that dimension."""
+    most = table.groupby("dim")["runs"].transform("max")
+    return [
+        f" ({counted(runs, 'run')})" * (runs < full) for runs, full in zip(table["runs"], most, strict=True)
+    ]
 
 
 def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], note: str) -> Summary:

@@ -73,3 +73,14 @@ def test_any_question_has_an_answer_within_its_interval(dim, budget, eval_second
     found = advice(RUNS, "bounded", dim, budget, eval_seconds)
     assert sum(cell.weight for cell in found.cells) == pytest.approx(1)
     assert len(found.table.query("0 <= low <= score <= high and 1 <= evaluations <= @budget")) >= 2
+
+
+def test_easy_seeds_earn_no_credit():
+    runs = table(*series("whole", [1e-8, 1e-8, 1e3, 1e3]), *series("lucky", [1e-7, 1e-7]))
+    assert scores(runs, 2, 20) == pytest.approx({"whole": 0.5, "lucky": 0.5 - 5 / 51}, abs=0.02)
+
+
+def test_below_the_least_budget_the_start_of_the_runs_counts():
+    runs = table(*series("late", [{1: 1e3, 11: 1e-8}] * 3), *series("early", [{1: 1.0}] * 3))
+    assert scores(runs, 2, 10) == pytest.approx({"early": 11 / 51, "late": 0})
+    assert advice(runs, "bounded", 2, 10, None).cut and not advice(runs, "bounded", 2, 20, None).cut

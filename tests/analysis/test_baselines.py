@@ -41,7 +41,7 @@ def test_the_verdict_places_the_users_optimizer_and_keeps_the_clocks_apart():
     baselines = [*noisy("best", -6, functions(2), optimizer_seconds=9.0), *noisy("worst", 2, functions(2))]
     runs = analysis.with_baselines(table(*noisy("mine", -2, functions(2))), shipped(*baselines))
     text = str(analysis.verdict(runs))
-    assert "mine has rank 2 of 3. It is shown to beat 1 of the others, and to lose to 1." in text
+    assert "mine is in place 2 of 3. The tests put it ahead of 1 and behind 1, and leave 0 open." in text
     assert "2 of these 3 optimizers ship with lowbudget, and their times are from another machine" in text
     assert "the cheaper worst" in text and "the cheaper mine" not in text
 
@@ -50,3 +50,10 @@ def test_claims_never_mix_shipped_runs_with_the_users():
     baselines = shipped(*series("pso", [1, 2]), *series("cobyla", [1, 2]))
     assert len(analysis.check_claims(baselines))
     assert analysis.check_claims(analysis.with_baselines(table(*series("turbo", [1, 2])), baselines)).empty
+
+
+def test_an_own_optimizer_is_placed_whatever_else_the_store_holds():
+    baselines = shipped(*noisy("best", -6, functions(6)), *noisy("worst", 2, functions(6)))
+    own = table(*noisy("earlier", 0, functions(4)), *noisy("mine", -2, ["bbob/f6"]))
+    text = str(analysis.verdict(analysis.with_baselines(own, baselines)))
+    assert "earlier is in place 2 of 3." in text and "mine is in place 2 of 3 on its own cases" in text

@@ -132,3 +132,10 @@ def test_pooled_budgets_do_not_multiply_the_evidence_of_a_seed(seeds):
 def test_per_problem_the_one_with_fewer_missing_losses_wins():
     runs = table(*series("a", [None, 5, 5], "p"), *series("b", [None, None, 1], "p"))
     assert analysis.winning_rates(runs, "problem").loc["a", "b"] == 1
+
+
+def test_fewer_seeds_on_a_slow_problem_do_not_make_an_optimizer_faster():
+    runs = table(
+        *series("a", [1] * 9, optimizer_seconds=1.0), *series("a", [1], "bbob/f2", optimizer_seconds=5.0)
+    )
+    assert analysis.ranking(runs)["seconds"].tolist() == pytest.approx([3])

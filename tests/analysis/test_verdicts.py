@@ -80,5 +80,5 @@ def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
 
 @pytest.mark.parametrize(("problem", "told"), [("bbob/f1", True), ("mine", False)])
 def test_a_lead_of_scout_on_its_own_benchmarks_is_qualified(problem, told):
-    runs = table(*series("scout", [1] * 9, problem), *series("b", [9] * 9, problem))
+    runs = table(*series("scout (shipped)", [1] * 9, problem), *series("b", [9] * 9, problem))
     assert ("tuned on these benchmarks" in str(analysis.verdict(runs))) == told

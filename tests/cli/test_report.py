@@ -81,8 +81,9 @@ def test_own_runs_are_set_among_the_shipped_ones_on_their_cases(cli, tmp_path):
     cases = ["problem=bbob/f1,bbob/f8", "problem.dim=5", "seed=0,1,2,99", "wandb=off"]
     cli("optimizer=random", "optimizer.name=mine", *cases)
     done = cli("report", "reference=true", "figures=false")
-    assert "mine has rank" in done.stdout and "times are from another machine" in done.stdout
+    assert "mine is in place" in done.stdout and "times are from another machine" in done.stdout
     assert "No shipped run has the case of 2 of your 8 runs" in done.stderr
+    assert "2 of your 8 runs" in cli("export", "reference=true", "optimizer=mine").stderr
     ranking = pd.read_csv("outputs/report/tables/ranking.csv").set_index("optimizer")
     assert len(ranking) > 20 and ranking.index[~ranking["shipped"]].tolist() == ["mine"]
     assert set(ranking["runs"].drop("mine")) == {6}

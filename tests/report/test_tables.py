@@ -59,3 +59,10 @@ def test_every_latex_table_compiles(files, tmp_path):
     (tmp_path / "all.tex").write_bytes(start + b"\n" + body + rb"\end{document}")
     done = subprocess.run(["pdflatex", "-halt-on-error", "all"], cwd=tmp_path, capture_output=True, input=b"")
     assert done.returncode == 0, done.stdout.decode(errors="replace")
+
+
+def test_a_share_from_fewer_seeds_says_so():
+    text = table_files(analyse(table(*series("a", [0] * 3), *series("b", [0] * 2))))[
+        "tables/ecdf-bbob-10d.tex"
+    ]
+    assert b"a & 100.0\\% \\\\" in text and b"b & 100.0\\% (2 runs) \\\\" in text

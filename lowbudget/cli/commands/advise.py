@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> int:
     show_table(columns[:shown], [_cells(row)[:shown] for row in rows])
     say(f"\n{header}: {measure}. Thinking: the whole run's, on the study's machine.")
     if call.eval_seconds is not None:
-        say("Evaluations: those made, and scored, in the time that the fastest thinker needs for all.")
+        say("Evaluations: those that it makes in the time that the fastest thinker needs for all.")
     say("The evidence:")
     for cell in table.attrs["evidence"]:
         say(f"  {cell}")
