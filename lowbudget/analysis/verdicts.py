@@ -139,7 +139,8 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
         everyone = len(behind) == len(ranked) - 1 > MAX_NAMES
-        yield f"{leader} beats {f'all {len(behind)} others' if everyone else listed(behind)}."
+        others = f"all {len(behind)} others" + " that have a rank" * (len(ranked) < len(contest.ranking))
+        yield f"{leader} beats {others if everyone else listed(behind)}."
 
 
 def _among_shipped(contest: Contest, rows: list[Any]) -> Iterator[str]:
@@ -208,7 +209,9 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
 
 def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
     seeds = contest.runs["seed"].nunique()
-    advice = "" if any(row.shipped for row in ranked) else " Add seeds with 'seed=range(15)'."
+    first = contest.runs["seed"].min()  # the user may be keeping lower ones unseen
+    more = f"range({first},{first + 15})" if first >= 15 else "range(15)"
+    advice = "" if any(row.shipped for row in ranked) else f" Add seeds with 'seed={more}'."
     if len(ranked) > 1 and early:
         yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases.{advice}"
     elif len(ranked) > 1 and seeds < _FEW_SEEDS:

@@ -57,6 +57,12 @@ class Section:
         return self.views[0].verdict
 
     @property
+    def title(self) -> str:
+        """It spells the dimensions out, since a figure's reader cannot know what all of them are."""
+        dims = [str(view.dim) for view in self.views[1:] if view.dim]
+        return f"{self.study.title}, {', '.join(dims) + '-D' if dims else self.views[0].label}"
+
+    @property
     def pooled(self) -> bool:
         return self.study.budget == POOLED
 

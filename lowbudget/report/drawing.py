@@ -104,7 +104,9 @@ class Lines:
                 axes.vlines(x, low, high, color=look.colour, alpha=0.5, linewidth=0.8)
             else:
                 axes.fill_between(x, low, high, color=look.colour, alpha=0.1, linewidth=0)
-        axes.plot(x[known], y[known], markevery=1 if few else [-1], **line_style(look))
+        (line,) = axes.plot(x[known], y[known], markevery=1 if few else [-1], **line_style(look))
+        if not look.shipped and any(other.shipped for other in self.looks.values()):
+            line.set(linewidth=2.2, zorder=3)  # the reader's own, among many
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,8 +38,7 @@ def draw(figures: dict[str, Chart], folder: Path, workers: int) -> None:
 
 
 def _of_section(section: Section, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
-    table, slug = section.verdict.ranking, section.slug
-    title = f"{section.study.title}, {section.views[0].label}"
+    table, slug, title = section.verdict.ranking, section.slug, section.title
     own = {name: looks[name] for name in table["optimizer"]}
     if section.bbob:
         yield from _ecdfs(section, panels.ecdf_panels(section.bbob), own)

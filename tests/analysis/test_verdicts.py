@@ -82,3 +82,8 @@ def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
 def test_a_lead_of_scout_on_its_own_benchmarks_is_qualified(problem, told):
     runs = table(*series("scout (shipped)", [1] * 9, problem), *series("b", [9] * 9, problem))
     assert ("tuned on these benchmarks" in str(analysis.verdict(runs))) == told
+
+
+def test_more_seeds_are_sought_beside_those_that_were_run():
+    runs = table(*(record(name, loss, seed=100 + loss) for name in "ab" for loss in (1, 2)))
+    assert "'seed=range(101,116)'" in str(analysis.verdict(runs))

@@ -101,3 +101,14 @@ def test_without_a_store_the_shipped_study_is_shown_alone(capsys):
     printed = capsys.readouterr()
     assert "bobyqa is best" in printed.out and "shipped study alone" in printed.err
     assert pd.read_csv("outputs/report/tables/ranking.csv")["runs"].tolist() == [360, 360]
+
+
+def test_of_many_studies_only_the_largest_is_printed_in_full(tmp_path, capsys):
+    runs = [
+        run for budget in (20, 40, 60, 80) for name in "ab" for run in series(name, [1, 2], budget=budget)
+    ]
+    save(tmp_path / "outputs", [*runs, record("a", 1, dim=3, budget=30)])
+    assert main(["report", "figures=false"]) == 0
+    printed = capsys.readouterr().out
+    assert (printed.count("No verdict yet"), printed.count("Standing")) == (4, 1)
+    assert "BBOB, 10·D evaluations, 2, 3-D" in printed

@@ -19,9 +19,11 @@ from lowbudget.analysis.advice import Kind
 from lowbudget.cli import keys
 from lowbudget.cli.terminal import say, show_table
 from lowbudget.core import limits
+from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted, duration
 from lowbudget.report.advice import advise
 
+_EXAMPLE = "A whole call: lowbudget advise problem.dim=8 budget=100 eval_seconds=120 kind=bounded (or policy)"
 _MEASURES = {
     "bounded": ("Targets", "the share of COCO's targets reached"),
     "policy": ("Wins", "the share of the other optimizers beaten"),
@@ -40,7 +42,10 @@ class Keys:
 
 
 def run(arguments: list[str]) -> int:
-    call = keys.parse(Keys, arguments)
+    try:
+        call = keys.parse(Keys, arguments)
+    except UsageError as error:
+        raise UsageError(f"{error}\n{_EXAMPLE}") from None
     dim = limits.whole_number("problem.dim", call.problem__dim, 1, limits.MAX_DIM)
     table = advise(dim, call.budget, eval_seconds=call.eval_seconds, kind=call.kind, top=call.top)
     rows: list[Any] = list(table.itertuples())
@@ -61,6 +66,8 @@ def run(arguments: list[str]) -> int:
     yours = "environment" if call.kind == "policy" else "program and bounds"
     say(f"\nNext, with your own {yours}:")
     say(f"  {rows[0].command}", "bold")
+    if call.kind == "bounded":
+        say("It minimizes the last line that the program prints, unless you add problem.maximize=true.")
     return 0
 
 

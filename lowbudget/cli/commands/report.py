@@ -35,6 +35,8 @@ from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.folders import replace_files
 
+_MAX_RANKINGS = 3  # with more studies, all but the largest get a line each
+
 
 @dataclass(frozen=True)
 class Keys(Selection):
@@ -52,7 +54,10 @@ def run(arguments: list[str]) -> int:
     charts = figures.charts(content) if call.figures else {}
     replace_files(out, {"index.html": page(content), **table_files(content)}, figures.file_names(charts))
     for section in content.sections:
-        _show(section)
+        if len(content.sections) <= _MAX_RANKINGS or section is content.main:
+            _show(section)
+        else:
+            say(f"{section.title}: {section.verdict.headline}")
     if len(content.claims):
         say(claims.tally(content.claims))
     if runs.empty:
@@ -68,7 +73,7 @@ def run(arguments: list[str]) -> int:
 
 def _show(section: Section) -> None:
     verdict, table = section.verdict, summaries.ranking(section.verdict, brief=True)
-    say(f"{section.study.title}, {section.views[0].label}: {verdict.headline}", "bold")
+    say(f"{section.title}: {verdict.headline}", "bold")
     for sentence in (*verdict.evidence, *verdict.caveats):
         say(sentence)
     say()

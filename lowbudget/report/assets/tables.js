@@ -63,6 +63,7 @@ function drawRanking(container, view, looks) {
     const row = table.tBodies[0].rows[index];
     const [score, low, high] = [view.score, view.low, view.high].map((values) => values[index]);
     row.classList.toggle("lit", view.best.includes(name));
+    row.classList.toggle("own", !looks.get(name).shipped && view.optimizers.some((other) => looks.get(other).shipped));
     row.cells[1].prepend(swatch(looks.get(name)));
     for (const header of ["Failed", "Timed out", "Restarts"]) {
       const cell = row.cells[column(header)];

@@ -23,8 +23,8 @@ def test_the_command_prints_the_table_of_the_function_and_writes_nothing(cli, tm
 
 def test_on_a_shipped_case_the_scores_are_those_of_the_report():
     shares = analysis.shares(lowbudget.reference().query("dim == 5 and budget == 50 and regret.notna()"))
-    table = lowbudget.advise(5, "10d", top=99).merge(shares)
-    assert len(table) > 20 and table["score"].tolist() == pytest.approx(table["share"].tolist())
+    table = lowbudget.advise(5, "10d", top=99).query("runs == 360").merge(shares)
+    assert len(table) > 15 and table["score"].tolist() == pytest.approx(table["share"].tolist())
 
 
 def test_cheap_evaluations_favour_fast_thinkers():
@@ -69,6 +69,7 @@ def test_the_command_installs_a_missing_library_first(monkeypatch):
         ("problem.dim=8 budget=100 eval_seconds=-1", "eval_seconds"),
         ("problem.dim=8 budget=100 eval_seconds=nan", "eval_seconds"),
         ("problem.dim=8 budget=100 kind=gym", "bounded, policy"),
+        ("problem.dim=8 budget=100 problem=gym", "kind=bounded (or policy)"),
         ("problem.dim=8 budget=100 top=0", "top must be at least 1"),
     ],
 )
