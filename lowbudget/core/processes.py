@@ -3,24 +3,27 @@
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import IO, Any, cast
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _ONE_THREAD_IS_OURS = "LOWBUDGET_SET_THREADS"
+# A shell, since there is one for each evaluation. Python starts only if there is something to kill.
+_GUARD = """trap '' HUP INT TERM USR2; read pid; read _; [ "$pid" ] && "$@" "$pid"; kill -s KILL 0"""
 
 
 class ProcessGroup:
     """A process and all its descendants.
 
     A guard in the group waits on a pipe from us. When we die, even by SIGKILL, the pipe closes
-    and the guard kills the group. A terminal's Ctrl-C does not reach the group.
+    and the guard kills them all. A terminal's Ctrl-C does not reach the group.
     """
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        guard = ["/bin/sh", "-c", "trap '' HUP INT TERM USR2; read _; kill -s KILL 0"]
-        self._guard = subprocess.Popen(guard, stdin=subprocess.PIPE, process_group=0)
+        guard = ["/bin/sh", "-c", _GUARD, "guard", sys.executable, "-P", __file__]
+        self._guard = subprocess.Popen(guard, stdin=subprocess.PIPE, bufsize=0, process_group=0)
         try:
             self.process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, process_group=self._guard.pid, **options
@@ -28,21 +31,13 @@ class ProcessGroup:
         except BaseException:
             self._guard.communicate()
             raise
+        cast(IO[bytes], self._guard.stdin).write(b"%d\n" % self.process.pid)
 
     def kill(self) -> None:
-        """Descendants may have groups of their own, as under `timeout` or `mpirun`."""
-        import psutil
-
-        groups = {self._guard.pid} if self._guard.returncode is None else set()
-        with suppress(psutil.NoSuchProcess):
-            for child in (
-                psutil.Process(self.process.pid).children(True) if self.process.poll() is None else ()
-            ):
-                with suppress(ProcessLookupError):
-                    groups.add(os.getpgid(child.pid))
-        for group in groups - {os.getpgrp()}:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(group, signal.SIGKILL)
+        if self.process.poll() is None:
+            _kill_family(self.process.pid)
+        if self._guard.returncode is None:
+            _kill_group(self._guard.pid)
         self.process.wait()
         self.release()
 
@@ -50,6 +45,26 @@ class ProcessGroup:
         """Stop guarding: what the process has left running on purpose goes on."""
         self._guard.kill()
         self._guard.communicate()
+
+
+def _kill_family(pid: int) -> None:
+    """A process and its descendants may have groups of their own, as under `timeout` or `mpirun`."""
+    import psutil
+
+    groups = set()
+    with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+        process = psutil.Process(pid)
+        for member in (process, *process.children(recursive=True)):
+            with suppress(ProcessLookupError):
+                groups.add(os.getpgid(member.pid))
+        process.kill()  # first, so that it cannot take the death of a child for a result
+    for group in groups - {os.getpgrp()}:
+        _kill_group(group)
+
+
+def _kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
 
 
 def describe_exit(code: int) -> str:
@@ -76,3 +91,7 @@ def user_environment() -> dict[str, str]:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+if __name__ == "__main__":  # run by a guard whose parent has died
+    _kill_family(int(sys.argv[1]))

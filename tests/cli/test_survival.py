@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import lowbudget
-from tests.sweeping import processes_in, results, start, until, write
+from tests.sweeping import lines, processes_in, results, start, until, write
 
 FAULTY = """
     import ctypes, os, signal
@@ -69,6 +69,18 @@ def test_stopping_keeps_what_is_finished_and_leaves_no_child(cli, tmp_path, numb
             process.returncode == 128 + number and "Repeat the command" in shown and "Traceback" not in shown
         )
     assert "1 done, 0 failed, 0 timed out, 0 running, 2 missing" in cli("status").stdout
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_a_simulator_in_a_group_of_its_own_dies_with_a_killed_command(tmp_path, kill):
+    write(tmp_path, "simulate", "#!/bin/sh\ntouch began\nsleep 30")
+    problem = ["problem=command", "problem.command=timeout 60 ./simulate", "problem.dim=1"]
+    process = start(tmp_path, *problem, "optimizer=random", "wandb=off")
+    until((tmp_path / "began").exists)
+    kill(process.pid, signal.SIGKILL)
+    process.communicate()
+    until(lambda: not processes_in(tmp_path), seconds=10)
+    assert len(lines(next(tmp_path.rglob("*.jsonl")))) == 1  # its death is no evaluation
 
 
 @pytest.mark.filterwarnings("ignore:.*cut short")
