@@ -6,8 +6,8 @@ from typing import Any
 
 from lowbudget.cli.arguments import values_of
 from lowbudget.core import catalog, limits
+from lowbudget.core.component import Problem
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.spec import RunSpec
 
 _KEYS = ("optimizer", "problem", "dim", "budget", "seed", "neural_factor", "protocol", "scale")
 
@@ -34,15 +34,19 @@ def _values(key: str, value: Any, names: Callable[[str], list[str]]) -> list[Any
     return values
 
 
-def is_excluded(spec: RunSpec, optimizer: str, problem: str, rules: Sequence[Rule]) -> bool:
-    """`optimizer` and `problem` are the names of the run's config files."""
-    if not rules:
-        return False
-    run = {"optimizer": optimizer, "problem": problem, "dim": spec.dim, "seed": spec.seed}
+def kept_seeds(
+    seeds: list[int], optimizer: str, problem: str, task: Problem, budget: object, rules: Sequence[Rule]
+) -> list[int]:
+    """The seeds that no rule leaves out. `optimizer` and `problem` are the names of config files."""
+    names = {"optimizer": optimizer, "problem": problem}
 
     def matches(key: str, values: Sequence[Any]) -> bool:
         if key == "budget":
-            return any(limits.evaluations(budget, spec.dim) == spec.budget for budget in values)
-        return run.get(key, spec.problem.component.columns.get(key)) in values
+            dim = task.space.dim
+            return limits.evaluations(budget, dim) in (limits.evaluations(each, dim) for each in values)
+        return (task.space.dim if key == "dim" else names.get(key, task.columns.get(key))) in values
 
-    return any(all(matches(*item) for item in rule.items()) for rule in rules)
+    for rule in rules:
+        if all(matches(key, values) for key, values in rule.items() if key != "seed"):
+            seeds = [seed for seed in seeds if seed not in rule["seed"]] if "seed" in rule else []
+    return seeds

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -11,12 +12,12 @@ from omegaconf import OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, plain
-from lowbudget.cli.exclusions import is_excluded
-from lowbudget.cli.request import Option, Request
-from lowbudget.core import limits, usercode
+from lowbudget.cli.exclusions import Rule, kept_seeds
+from lowbudget.cli.request import OWN_CODE, Option, Request
+from lowbudget.core import catalog, limits, usercode
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import accepts, options_of
+from lowbudget.core.options import accepts, build, options_of
 from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
 
 
@@ -31,6 +32,16 @@ class Setup:
             [value for key, value in self.config.items() if key not in self._texts]
         )
         self._choices: dict[str, Any] = {}
+        self._drafts: dict[str, Problem] = {}
+
+    def draft(self, run: dict[str, Any]) -> Problem:
+        """The problem, not yet checked: one whose runs are all excluded needs no library."""
+        config = self._resolved(self.config, run) | self._texts if self.interpolated else self.config
+        key = repr(config) if self.interpolated else ""
+        if key not in self._drafts:
+            with self._explaining_options():
+                self._drafts[key] = build(Problem, "problem", config)
+        return self._drafts[key]
 
     def choose(self, run: dict[str, Any]) -> Any:
         """The checked choice. `run` is the config in which to resolve interpolations, if there are any."""
@@ -47,7 +58,7 @@ class Setup:
             return plain(OmegaConf.create({**run, self._group: config})[self._group], resolve=True)
 
     def _build(self, defaults: dict[str, Any], config: dict[str, Any]) -> Choice[Optimizer] | Choice[Problem]:
-        try:
+        with self._explaining_options():
             if self._group == "problem":
                 return choose_problem(config)
             options = repr(sorted(options_of(self.config).items()))
@@ -55,24 +66,40 @@ class Setup:
             follows_run = self.interpolated and not re.search(r"\$\{[\w.]+:", options)
             formula = digest(options) if follows_run else ""
             return replace(choose_optimizer(self.name, defaults, config), formula=formula)
+
+    @contextmanager
+    def _explaining_options(self) -> Iterator[None]:
+        try:
+            yield
         except UsageError as error:
             if str(error).startswith("Unknown option"):
-                raise UsageError(f"{self.name}: {error}") from error
+                raise UsageError(self._forgotten_choice() or f"{self.name}: {error}") from error
             raise
+
+    def _forgotten_choice(self) -> str:
+        """What to add, if the stray options are those of a user's own function, program or optimizer."""
+        group, strays = self._group, options_of(self.config).keys() - {*self._defaults, "dim"}
+        known = {name: sorted(strays & catalog.read(group, name).keys()) for name in OWN_CODE[group]}
+        most = max(known.values(), key=len)
+        choices = " or ".join(f"{group}={name}" for name, keys in known.items() if len(keys) == len(most))
+        return f"{self.name} has no option {group}.{most[-1]}. Add {choices} to the call." if most else ""
+
+
+def owners_of(request: Request, key: str) -> list[Option]:
+    """The optimizers or problems of the sweep that have an option, such as `optimizer.step`."""
+    group, name, *_ = key.split(".")
+    base = Optimizer if group == "optimizer" else Problem
+    return [option for option in request.options[group] if accepts(base, group, option.config, name)]
 
 
 def setups_of(request: Request, group: str) -> list[Setup]:
     """An option goes to those of the sweep that have it. If none has, it goes to all, which refuse it."""
-    base, options = Optimizer if group == "optimizer" else Problem, request.options[group]
+    options = request.options[group]
     given: dict[str, dict[str, list[Any]]] = {option.name: {} for option in options}
     for key, values in request.values.items():
         if key.startswith(f"{group}."):
-            path = key.partition(".")[2]
-            owners = [
-                option for option in options if accepts(base, group, option.config, path.partition(".")[0])
-            ]
-            for option in owners or options:
-                given[option.name][path] = values
+            for option in owners_of(request, key) or options:
+                given[option.name][key.partition(".")[2]] = values
     return [
         Setup(group, option, dict(zip(given[option.name], values, strict=True)))
         for option in options
@@ -97,8 +124,7 @@ def specs_of(request: Request) -> list[RunSpec]:
     specs = {
         spec.run_id: spec
         for problem, budget, optimizer in grid
-        for spec in _runs(seeds, problem, budget, optimizer)
-        if not is_excluded(spec, optimizer.name, problem.name, request.exclusions)
+        for spec in _runs(seeds, problem, budget, optimizer, request.exclusions)
     }
     if not specs:
         raise UsageError("All of these runs are excluded, so the sweep has none. 'exclude=[]' lifts that.")
@@ -106,13 +132,22 @@ def specs_of(request: Request) -> list[RunSpec]:
     return list(specs.values())
 
 
-def _runs(seeds: list[int], problem: Setup, budget: object, optimizer: Setup) -> Iterator[RunSpec]:
+def _runs(
+    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Rule]
+) -> Iterator[RunSpec]:
     alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
     for group in alike:
         run = {"optimizer": optimizer.config, "problem": problem.config, "budget": budget, "seed": group[0]}
+        kept = (
+            kept_seeds(group, optimizer.name, problem.name, problem.draft(run), budget, rules)
+            if rules
+            else group
+        )
+        if not kept:
+            continue
         solver, task = optimizer.choose(run), problem.choose(run)
         evaluations = checked_budget(solver.component, task.component, budget)
-        for seed in group:
+        for seed in kept:
             yield RunSpec(solver, task, evaluations, seed)
 
 

@@ -10,10 +10,14 @@ from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, plain
 from lowbudget.cli.exclusions import Rule, rules_of
 from lowbudget.core import catalog
+from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.options import accepts
 
 _COMPONENTS = ("optimizer", "problem")
 AXES = (*_COMPONENTS, "budget", "seed")
+OWN_CODE = {"optimizer": ("custom",), "problem": ("function", "command")}
+"""The files through which users bring their own code."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,11 @@ def request_of(call: Call) -> Request:
         for key in ("budget", "seed"):
             values[key] = _numbers(configs, key, swept.pop(key, []) or _listed(key, plain(root[key])))
         names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in _COMPONENTS}
+        options = _options(configs, names, fixed)
         for key, given in swept.items():
-            _set(root, key, given)
+            _set(root, key, given, options)
         rules = rules_of(plain(root.exclude), configs.names)
-        return Request(root, _options(configs, names, fixed), values, rules)
+        return Request(root, options, values, rules)
 
 
 def _is_for_hydra(key: str) -> bool:
@@ -136,15 +141,31 @@ def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:
     return numbers
 
 
-def _set(root: DictConfig, key: str, values: list[Any]) -> None:
+def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[Option]]) -> None:
     valid = [*_settings(), *(f"wandb.{name}" for name in root.wandb)]
     if key not in valid:
-        raise unknown("key", key, [*valid, *AXES, "experiment", "wandb", "problem.dim", "problem.instance"])
+        raise _unknown_key(key, valid, options)
     if len(values) > 1 and key != "wandb.tags":
         raise UsageError(f"{key} cannot be swept. Give one value.")
     value: Any = values if len(values) > 1 else values[0]
     with explained():
         OmegaConf.update(root, key, value.replace("${", r"\${") if key in TEXT_KEYS else value, merge=False)
+
+
+def _unknown_key(key: str, settings: list[str], options: dict[str, list[Option]]) -> UsageError:
+    """It may be an option without its group, as `maximize` is."""
+    name = key.partition(".")[0]
+    groups = [group for group in options if any(name in option.config for option in options[group])]
+    groups = groups or [
+        group for group in options if any(name in catalog.read(group, own) for own in OWN_CODE[group])
+    ]
+    if groups:
+        meant = " or ".join(f"'{group}.{key}'" for group in groups)
+        return UsageError(f"Unknown key '{key}'. Did you mean {meant}?")
+    error = unknown("key", key, [*settings, *AXES, "experiment", "wandb", "problem.dim", "problem.instance"])
+    if any(accepts(Optimizer, "optimizer", option.config, name) for option in options["optimizer"]):
+        return UsageError(f"{error} For an option of the optimizer, write optimizer.{key}.")
+    return error
 
 
 def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -> dict[str, list[Option]]:

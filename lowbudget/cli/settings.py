@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
-from lowbudget.core.options import convert
+from lowbudget.core.options import Seconds, convert
 from lowbudget.core.processes import usable_cores
 from lowbudget.execution.launcher import Launcher
 from lowbudget.execution.run import RunSettings
@@ -31,13 +31,14 @@ class Settings:
         if config["store"] in (None, ""):
             raise UsageError("store must name a folder.")
         store = Store.at(str(config["store"]))
-        workers, timeout, errors = config["workers"], config["timeout"], config["max_errors"]
+        workers, errors = config["workers"], config["max_errors"]
+        timeout = convert("timeout", config["timeout"], Seconds)
         run = RunSettings(
             timeout=None if timeout is None else limits.positive_number("timeout", timeout),
             max_errors=None
             if errors is None
             else limits.whole_number("max_errors", errors, 1, limits.MAX_BUDGET),
-            journals=store.root.absolute() / "journals",
+            journals=store.journals,
             force=unique_name() if convert("force", config["force"], bool) else "",
         )
         return cls(

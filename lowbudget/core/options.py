@@ -6,7 +6,7 @@ import re
 import typing
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -20,6 +20,8 @@ REQUIRED = "???"
 """OmegaConf's mark for a value that the user must give."""
 CATCH_ALL = "options"
 """A field of this name takes all the keys that are no field."""
+Seconds = Annotated[float | None, "seconds"]
+"""The type of a time limit, so that an error names the unit."""
 
 _IN_WORDS = {
     "int": "a whole number",
@@ -77,6 +79,8 @@ def convert(key: str, value: Any, kind: Any) -> Any:
 def _expectation(error: msgspec.ValidationError, kind: Any) -> str:
     if typing.get_origin(kind) is typing.Literal:
         return "expected one of " + ", ".join(map(str, typing.get_args(kind)))
+    if kind == Seconds:
+        return "expected seconds as a plain number, such as 120"
 
     def in_words(types: re.Match[str]) -> str:
         return " or ".join(_IN_WORDS.get(name, name) for name in types[1].split(" | "))

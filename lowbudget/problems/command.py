@@ -18,6 +18,7 @@ from lowbudget.core import usercode
 from lowbudget.core.component import Instance
 from lowbudget.core.errors import EvaluationError, UsageError, describe
 from lowbudget.core.limits import positive_number
+from lowbudget.core.options import Seconds
 from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
 from lowbudget.core.space import Array
 from lowbudget.problems.user import UserProblem
@@ -35,7 +36,7 @@ class Command(UserProblem):
     """`command` is split as a shell would split it, and no shell runs it."""
 
     command: str
-    timeout: float | None = None
+    timeout: Seconds = None
     """Seconds for one evaluation."""
 
     @property

@@ -86,6 +86,10 @@ class Store:
             raise UsageError(f"There is no store at {store.root.absolute()}. Name its folder with store=.")
         return store
 
+    @property
+    def journals(self) -> Path:
+        return self.root.absolute() / "journals"
+
     def require_writable(self) -> None:
         """Create the folder, or refuse the call."""
         try:

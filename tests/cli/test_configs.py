@@ -9,7 +9,7 @@ from lowbudget import UsageError
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
-from lowbudget.core import catalog
+from lowbudget.core import catalog, library
 from lowbudget.main import main
 from tests.sweeping import write
 
@@ -109,6 +109,24 @@ def test_a_run_is_excluded_if_it_matches_all_of_one_rule():
     found = specs(f'optimizer=cma,random problem.dim=2,3 budget=4 seed=0,1 "exclude={rules}"')
     kept = [("random", 2, 0), ("random", 2, 1), ("cma", 3, 0), ("random", 3, 0)]
     assert [(spec.optimizer.name, spec.dim, spec.seed) for spec in found] == kept
+
+
+@pytest.mark.parametrize(
+    ("absent", "call", "exclusion"),
+    [
+        ("box2d", "experiment=reference_gym seed=0", "problem.neural_factor=1"),
+        ("box2d", "'problem=glob(gym/*)'", "exclude=[{problem:gym/lunarlandercontinuous-v2}]"),
+        ("smac", "optimizer=smac,random problem.dim=20", "exclude=[{optimizer:smac,dim:20}]"),
+    ],
+)
+def test_only_the_runs_that_are_kept_need_their_library(monkeypatch, absent, call, exclusion):
+    installed = library.installed_version
+    monkeypatch.setattr(
+        library, "installed_version", lambda name: None if name == absent else installed(name)
+    )
+    assert specs(f"{call} {exclusion}")
+    with pytest.raises(UsageError, match=f"needs {absent}"):
+        specs(call)
 
 
 STUDY = """

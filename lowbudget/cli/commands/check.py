@@ -22,10 +22,12 @@ from threadpoolctl import threadpool_limits
 
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
+from lowbudget.cli.flags import takes_value
 from lowbudget.cli.grid import first_run, setups_of
 from lowbudget.cli.request import request_of
 from lowbudget.core import limits
 from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import UsageError
 from lowbudget.core.spec import Choice
 from lowbudget.core.wording import counted
 from lowbudget.execution import contract
@@ -37,6 +39,7 @@ _PACKAGE = str(Path(__file__).parents[2])
 
 
 def run(arguments: list[str]) -> int:
+    _refuse_bare_name(arguments)
     call = parse_call(arguments)
     request = request_of(call)
     choices = [setup.choose(first_run(request)) for setup in setups_of(request, "optimizer")]
@@ -51,6 +54,14 @@ def run(arguments: list[str]) -> int:
             terminal.say()
         faults += _check(choice, budget)
     return 1 if faults else 0
+
+
+def _refuse_bare_name(arguments: list[str]) -> None:
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if "=" not in word and not word.startswith(("-", "~")) and not takes_value(before):
+            target = f"{word}:FUNCTION" if word.endswith(".py") else word
+            keys = f"optimizer=custom optimizer.target={target}" if ":" in target else f"optimizer={word}"
+            raise UsageError(f"Expected key=value, not '{word}'. Write: lowbudget check {keys}")
 
 
 def _check(choice: Choice[Optimizer], budget: int) -> int:
