@@ -30,7 +30,10 @@ def show_results(records: Sequence[Record]) -> None:
         sum(len({run.optimizer for run in runs}) + 4 for runs in cells.values()) > _SCREEN_ROWS + 8
         and len(cells) > 1
     ):
-        _show_aggregate(records)
+        if len({run.optimizer for run in records}) == 1 and not _have_targets(records):
+            _show_alone(records)
+        else:
+            _show_aggregate(records)
         return
     for (problem, variant, dim, budget), runs in cells.items():
         shown = f" ({variant})" if variant and (problem in several or runs[0].protocol) else ""
@@ -50,6 +53,36 @@ def _show_cell(runs: list[Record]) -> None:
     terminal.show_table(headers, [row for _, row in sorted(rows)])
 
 
+def _show_alone(records: Sequence[Record]) -> None:
+    """One optimizer has no rank, so this gives its result on each problem."""
+    rows = []
+    for (problem, variant, dim), runs in _grouped(
+        records, lambda run: (run.problem, run.variant, run.dim)
+    ).items():
+        budget = max(run.budget for run in runs)
+        longest = [run for run in runs if run.budget == budget]
+        median = _quantile(sorted(map(_loss, longest)), 0.5)
+        shown = f"{-median if runs[0].maximize else median:.4g}" if math.isfinite(median) else "failed"
+        rows.append([problem, variant, str(dim), str(budget), str(len(longest)), shown, *_costs(longest)])
+    measure = "best" if any(run.maximize for run in records) else "loss"
+    terminal.say(f"\n{records[0].optimizer} on {_problems(records)}, each at its largest budget", "bold")
+    headers = ["problem", "variant", "dim", "budget", "runs", f"median {measure}", "failed", "time a run"]
+    terminal.show_table(headers, rows[:_SCREEN_ROWS], text_columns=2)
+    if len(rows) > _SCREEN_ROWS:
+        terminal.say(f"And {counted(len(rows) - _SCREEN_ROWS, 'more row')}.")
+
+
+def _problems(records: Sequence[Record]) -> str:
+    names = {run.problem for run in records}
+    several = len({(run.problem, run.variant) for run in records}) > len(names)
+    variants = f" in {len({run.variant for run in records}):,} variants" if several else ""
+    return counted(len(names), "problem") + variants
+
+
+def _have_targets(records: Sequence[Record]) -> bool:
+    return all(run.regret is not None for run in records if run.status == "done")
+
+
 def _show_aggregate(records: Sequence[Record]) -> None:
     """Losses on different problems have different units, so this gives ranks and targets."""
     ranks = _ranks(records)
@@ -63,7 +96,7 @@ def _show_aggregate(records: Sequence[Record]) -> None:
         groups = _grouped(records, key)
         if len(groups) * optimizers <= _SCREEN_ROWS:
             break
-    with_targets = all(run.regret is not None for run in records if run.status == "done")
+    with_targets = _have_targets(records)
     rows = []
     for values, runs in sorted(groups.items()):
         by_optimizer = _grouped(runs, lambda run: run.optimizer)
@@ -72,12 +105,11 @@ def _show_aggregate(records: Sequence[Record]) -> None:
             own = by_optimizer[name]
             regrets = [math.inf if run.regret is None else run.regret for run in own]
             targets = [f"{share_reached(regrets):.3f}"] if with_targets else []
-            rows.append(
-                [name, *map(str, values), f"{len(own):,}", f"{mean_ranks[name]:.2f}", *targets, *_costs(own)]
-            )
-    problems = counted(len({(run.problem, run.variant) for run in records}), "problem")
-    terminal.say(f"\nOver {problems}" + ("" if headers else ", all dimensions and all budgets"), "bold")
-    scores = ["mean rank", "targets hit"] if with_targets else ["mean rank"]
+            rank = [f"{mean_ranks[name]:.2f}"] if optimizers > 1 else []
+            rows.append([name, *map(str, values), f"{len(own):,}", *rank, *targets, *_costs(own)])
+    pooled = "" if headers else ", all dimensions and all budgets"
+    terminal.say(f"\nOver {_problems(records)}{pooled}", "bold")
+    scores = (["mean rank"] if optimizers > 1 else []) + (["targets hit"] if with_targets else [])
     terminal.show_table(["optimizer", *headers, "runs", *scores, "failed", "time a run"], rows)
 
 

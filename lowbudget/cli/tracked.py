@@ -34,7 +34,7 @@ def log(sweep: Sweep, store: Store, contents: Contents, options: Options) -> Non
             sweep_key(sweep.sweep_id), sweep.run_ids, contents, options.labels, options.max_runs
         )
         if options.mode == "offline":
-            _log_offline(sweep, copies, store, options)
+            _log_offline(copies, store, options)
         elif copies:
             _log_online(sweep, copies, store, contents, options)
     except BrokenPipeError:
@@ -58,11 +58,10 @@ def note_size(sweep: Sweep, options: Options) -> None:
         )
 
 
-def _log_offline(sweep: Sweep, copies: list[Copy], store: Store, options: Options) -> None:
+def _log_offline(copies: list[Copy], store: Store, options: Options) -> None:
     if options.project:
         terminal.say(f"WANDB_MODE keeps W&B offline. To send the store, run: {_sync(store, options)}")
     if missing := offline.missing(copies, store):
-        note_size(sweep, options)
         if len(missing) > _NOTICEABLE:
             terminal.say(f"Logging {len(missing):,} offline W&B runs (wandb=off skips this).")
         offline.log(missing, store, options)

@@ -48,6 +48,22 @@ def test_many_problems_are_summed_up_by_rank_and_targets(capsys):
     assert shown["a"][2:5] == ["20", "1.25", "1.000"] and shown["b"][2:5] == ["20", "1.75", "0.500"]
 
 
+def test_variants_are_not_counted_as_problems(capsys):
+    runs = [
+        record(name, 1.0, problem=task, variant=f"v{n}") for name in "ab" for task in "pq" for n in range(6)
+    ]
+    summary.show_results(runs)
+    assert "Over 2 problems in 6 variants" in capsys.readouterr().out
+
+
+def test_a_single_optimizer_gets_its_targets_or_losses_and_no_rank(capsys):
+    runs = [record("a", 1e3 / budget, problem=f"p{n}", budget=budget) for n in range(9) for budget in (2, 4)]
+    shown = rows(capsys, runs)
+    assert "targets" in shown["optimizer"] and "rank" not in shown["optimizer"]
+    shown = rows(capsys, [msgspec.structs.replace(run, regret=None) for run in runs])
+    assert shown["p8"][:4] == ["10", "4", "1", "250"] and "rank" not in shown["problem"]
+
+
 def test_the_only_run_of_a_sweep_that_arrived_is_not_shown_as_its_best_point(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))

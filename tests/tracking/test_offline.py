@@ -89,7 +89,7 @@ def test_a_forced_run_supersedes_its_copy(tmp_path):
 def test_a_large_sweep_logs_only_its_comparison_in_few_files(capsys, tmp_path):
     sweep = stored_sweep(tmp_path, functions=range(1, 10), budgets=range(2, 17), seeds=[0])
     log(sweep, tmp_path)
-    assert "only the comparison of a sweep of 270 runs" in capsys.readouterr().out
+    assert not capsys.readouterr().out  # nobody has asked for W&B
     (comparison,) = offline_runs(tmp_path)
     assert {row["run_id"] for row in comparison.table("runs")} == set(sweep.run_ids)
     assert len({row["study"] for row in comparison.table("ranking")}) == 15
