@@ -5,7 +5,7 @@ from collections import Counter
 
 from omegaconf import OmegaConf
 
-from lowbudget.cli import summary, terminal, tracked
+from lowbudget.cli import notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.grid import first_run, specs_of
@@ -44,10 +44,16 @@ def run(arguments: list[str]) -> int:
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
     plan = Plan.of(specs, contents, settings.run)
+    sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
     _show_plan(plan, settings)
+    for line in (
+        *notices.on_shared_options(request),
+        *notices.on_paid_work(specs, plan, settings, contents),
+        *notices.on_hidden_runs(sweep, settings.store, contents),
+    ):
+        terminal.say(line, "yellow")
     if settings.dry_run:
         return 0
-    sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
     register(sweep, settings.store, contents)
     # One run on the user's own problem is shown evaluation by evaluation, and ends with its best point.
     single = specs[0] if len(specs) == 1 and specs[0].problem.component.expensive else None
@@ -64,7 +70,7 @@ def run(arguments: list[str]) -> int:
         summary.show_best(records[0])
     elif records:
         summary.show_results(records)
-    status = _sum_up(records, len(left), settings, contents)
+    status = _sum_up(records, len(left), settings, contents, root.hydra.runtime.choices.get("experiment"))
     tracked.log(sweep, settings.store, contents, tracking)
     return status
 
@@ -123,7 +129,9 @@ def _execute(
     return display.ended, next(iter(stop), None)
 
 
-def _sum_up(records: list[Record], missing: int, settings: Settings, contents: Contents) -> int:
+def _sum_up(
+    records: list[Record], missing: int, settings: Settings, contents: Contents, experiment: str | None
+) -> int:
     summary.show_crashes(records, contents)
     summary.show_failures(records, contents)
     counts = Counter(record.status for record in records)
@@ -135,6 +143,12 @@ def _sum_up(records: list[Record], missing: int, settings: Settings, contents: C
     }
     tally = ", ".join(f"{count:,} {word}" for word, count in parts.items() if count)
     terminal.say(f"\n{tally}. The results are in {settings.store.root.absolute()}")
+    if any(run.status == "failed" and run.evaluations and run.best is None for run in records):
+        terminal.say(
+            "Mend the error above before you repeat the command, or each evaluation will fail again.\n"
+            "A function must return one number, and a program must print one, alone on its last line."
+        )
+        return 1
     if counts["done"] < len(records) + missing:
         terminal.say("Repeat the command to run what is not done.")
         return 1
@@ -142,5 +156,8 @@ def _sum_up(records: list[Record], missing: int, settings: Settings, contents: C
         where = (
             "" if str(settings.store.root) == "outputs" else " " + shlex.quote(f"store={settings.store.root}")
         )
-        terminal.say(f"For figures and tests, run: lowbudget report{where}")
+        if experiment in ("reference_bbob", "reference_gym"):
+            terminal.say(f"To compare with the shipped runs, run: lowbudget report reference=true{where}")
+        else:
+            terminal.say(f"For figures and tests, run: lowbudget report{where}")
     return 0

@@ -17,7 +17,7 @@ from lowbudget.core.spec import Choice, RunSpec
 from lowbudget.core.trace import Note, Trace
 from lowbudget.execution.result import Outcome, result_of
 from lowbudget.execution.search import prepare, search
-from lowbudget.store.journal import Journal, journal_path
+from lowbudget.store.journal import Journal, Subject, journal_path
 
 
 class RunSettings(NamedTuple):
@@ -81,7 +81,7 @@ def _carry_out(
     journal = None
     if problem.expensive and settings.journals:
         path = journal_path(settings.journals, spec.run_id)
-        journal = Journal(path, spec.problem.version, warn, settings.force)
+        journal = Journal(path, spec.problem.version, warn, settings.force, Subject.of(spec))
     on_start(journal.held if journal else 0)
     ending = search(
         optimizer,

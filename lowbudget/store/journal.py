@@ -1,25 +1,68 @@
 """A run's evaluations, each on disk before the next begins, so that none is paid for twice."""
 
 import codecs
+import math
 import zlib
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import msgspec
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
+from lowbudget.core.spec import RunSpec
 from lowbudget.store.files import FORMAT, AppendOnly, require_known_format, write_whole, writing
 
 _COMPLETE = b'{"complete":true}'
 
 
-class _Header(msgspec.Struct):
+class Subject(msgspec.Struct):
+    """The run that a journal is of, in the columns that its record will have."""
+
+    optimizer: str
+    optimizer_id: str
+    problem: str
+    variant: str
+    problem_version: str
+    dim: int
+    budget: int
+    seed: int
+    maximize: bool
+    variables: tuple[str, ...]
+
+    @classmethod
+    def of(cls, spec: RunSpec) -> Self:
+        return cls(
+            optimizer=spec.optimizer.name,
+            optimizer_id=spec.optimizer.edition,
+            problem=spec.problem.name,
+            variant=spec.problem.variant,
+            problem_version=spec.problem.version,
+            dim=spec.dim,
+            budget=spec.budget,
+            seed=spec.seed,
+            maximize=spec.problem.component.maximizes,
+            variables=spec.problem.component.space.names,
+        )
+
+
+class Progress(NamedTuple):
+    """How far a journal has come. Without its run the sign is unknown, and so is the best."""
+
+    run: Subject | None
+    evaluations: int
+    best: tuple[float, list[float]] | None
+    """The best value, and its point."""
+
+
+class _Header(msgspec.Struct, omit_defaults=True):
     lowbudget_journal: int
     source: str = ""
     forced_by: str = ""
+    run: Subject | None = None
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):
@@ -45,9 +88,16 @@ class Journal:
     and `warn` is told. With `forced_by`, only a journal begun under that same name applies.
     """
 
-    def __init__(self, path: Path, source: str, warn: Callable[[str], None], forced_by: str = "") -> None:
+    def __init__(
+        self,
+        path: Path,
+        source: str,
+        warn: Callable[[str], None],
+        forced_by: str = "",
+        run: Subject | None = None,
+    ) -> None:
         self._path, self._warn = path, warn
-        self._header = msgspec.json.encode(_Header(FORMAT, source, forced_by)) + b"\n"
+        self._header = msgspec.json.encode(_Header(FORMAT, source, forced_by, run)) + b"\n"
         self._entries: dict[int, _Entry] = {}
         with writing(path):
             data = path.read_bytes() if path.exists() else b""
@@ -144,6 +194,25 @@ def journal_path(folder: Path, run_id: str) -> Path:
 def is_unfinished(path: Path) -> bool:
     """Whether a run was begun with this journal, and has not reached its end."""
     return path.exists() and not path.read_bytes().rstrip().endswith(_COMPLETE)
+
+
+def unfinished(folder: Path, is_done: Callable[[str], bool]) -> dict[str, Progress]:
+    """By run id, the journals with evaluations that a run can go on from. Nothing is written."""
+    paths = [path for path in folder.glob("[!.]*.jsonl") if not is_done(path.stem) or is_unfinished(path)]
+    return {path.stem: found for path in sorted(paths) if (found := _progress(path)) and found.evaluations}
+
+
+def _progress(path: Path) -> Progress | None:
+    try:
+        header, *lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
+        run = msgspec.json.decode(header, type=_Header).run
+    except (OSError, ValueError):  # it has just been set aside, or its run will say what is wrong
+        return None
+    entries = {entry.evaluation: entry for entry in map(_parse, reversed(lines)) if entry}
+    pairs = [(float(entry.value), entry.x) for _, entry in sorted(entries.items())]
+    valid = [pair for pair in pairs if math.isfinite(pair[0])]
+    best = (max if run.maximize else min)(valid, key=lambda pair: pair[0]) if run and valid else None
+    return Progress(run, len(entries), best)
 
 
 def _parse(line: bytes) -> _Entry | None:

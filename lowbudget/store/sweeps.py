@@ -94,6 +94,21 @@ def current(records: Iterable[Record], sweeps: Iterable[Sweep]) -> list[Record]:
     return [record for record in records if newest.issuperset(_versions(record))]
 
 
+def displaced(sweep: Sweep, store: Store, contents: Contents) -> dict[str, list[Record]]:
+    """By name, the current runs whose optimizer or problem the sweep has in another version."""
+    asked = {version[:-1]: version for version in sweep.versions}
+
+    def changed(record: Record) -> list[str]:
+        return [version[0] for version in _versions(record) if asked.get(version[:-1], version) != version]
+
+    found: dict[str, list[Record]] = {}
+    if any(map(changed, contents.records.values())):
+        for record in current(contents.records.values(), read_sweeps(store)[0]):
+            for name in changed(record)[:1]:
+                found.setdefault(name, []).append(record)
+    return found
+
+
 def _times(records: Iterable[Record], sweeps: Iterable[Sweep]) -> dict[Version, float]:
     """When each version was last asked for or, if no sweep names it, last run."""
     ran = {

@@ -1,4 +1,5 @@
-"""Show how far each sweep in a store has come, and why runs failed.
+"""Show how far each sweep in a store has come, why runs failed, and the best
+points on your own problems.
 
   lowbudget status
   lowbudget status store=results/study
@@ -9,13 +10,17 @@ Keys
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.wording import counted
+from lowbudget.core.record import Record
+from lowbudget.core.spec import describe_record, describe_run
+from lowbudget.core.wording import MAX_NAMES, counted, point_text
 from lowbudget.execution import slurm
 from lowbudget.store import activity, submissions
+from lowbudget.store.journal import Progress, unfinished
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import Sweep, read_sweeps
 
@@ -35,9 +40,12 @@ def run(arguments: list[str]) -> int:
     for path in contents.damaged + damaged:
         terminal.warn(describe_damage(path))
     held = f"{counted(len(contents.records), 'run')} from {counted(len(sweeps), 'sweep')}"
+    journals = unfinished(store.journals, contents.is_done)
+    if paid := sum(progress.evaluations for progress in journals.values()):
+        held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
     for sweep in sweeps:
-        _show(sweep, contents, running, queued)
+        _show(sweep, contents, running, queued, journals)
     return 0
 
 
@@ -53,21 +61,68 @@ def _queued(store: Store) -> dict[str, str]:
         return {}
 
 
-def _show(sweep: Sweep, contents: Contents, running: set[str], queued: dict[str, str]) -> None:
+def _show(
+    sweep: Sweep, contents: Contents, running: set[str], queued: dict[str, str], journals: dict[str, Progress]
+) -> None:
     def state(run_id: str) -> str:
         stored = contents.records.get(run_id)
         if run_id in running and not contents.is_done(run_id):
             return "running"
-        return stored.status if stored else "queued" if run_id in queued else "missing"
+        if stored:
+            return stored.status
+        return "queued" if run_id in queued else "interrupted" if run_id in journals else "missing"
 
     states = {run_id: state(run_id) for run_id in sweep.run_ids}
     counts = Counter(states.values())
-    shown = ["done", "failed", "timeout", "running", *(["queued"] if counts["queued"] else []), "missing"]
+    rare = [name for name in ("queued", "interrupted") if counts[name]]
+    shown = ["done", "failed", "timeout", "running", *rare, "missing"]
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(sweep.started))
     terminal.say(f"\n{started}  {sweep.command}", "bold")
     tally = ", ".join(f"{counts[name]:,} {_WORDS.get(name, name)}" for name in shown)
     terminal.say(f"{counted(len(states), 'run')}: {tally}")
     if jobs := sorted({queued[run_id] for run_id in states if run_id in queued}):
         terminal.say(f"To cancel its tasks: scancel {' '.join(jobs)}")
+    _show_bests(contents.records[run_id] for run_id, name in states.items() if name == "done")
+    begun = [run_id for run_id in states if run_id in journals]
+    for run_id in begun[:MAX_NAMES]:
+        _show_progress(journals[run_id], "is" if run_id in running else "was interrupted")
+    if len(begun) > MAX_NAMES:
+        terminal.say(f"And {counted(len(begun) - MAX_NAMES, 'more unfinished run')}.")
+    if any(run_id not in running and run_id not in queued for run_id in begun):
+        terminal.say(
+            "To go on from there, repeat the command"
+            + (" without force." if "force=" in sweep.command else ".")
+        )
     failed = [contents.records[run_id] for run_id, name in states.items() if name in ("failed", "timeout")]
     summary.show_failures(failed, contents, most=None)
+
+
+def _show_bests(done: Iterable[Record]) -> None:
+    """The best run on each of the user's own problems, which have no optimum and no Gym protocol."""
+    problems: dict[tuple[str, str, int], list[Record]] = {}
+    for run in done:
+        if run.regret is None and run.protocol is None:
+            problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
+    for runs in list(problems.values())[:MAX_NAMES]:
+        best = min(runs, key=lambda run: run.loss or 0.0)
+        among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""
+        terminal.say(f"{describe_record(best)}{among}:")
+        terminal.say(
+            f"  Best value: {best.best!r}\n  Best point: {point_text(best.x or (), best.variables or ())}"
+        )
+    if len(problems) > MAX_NAMES:
+        terminal.say(
+            f"`lowbudget export` has the points of {counted(len(problems) - MAX_NAMES, 'more problem')}."
+        )
+
+
+def _show_progress(progress: Progress, verb: str) -> None:
+    run = progress.run
+    if run is None:
+        terminal.say(f"A run {verb} at {counted(progress.evaluations, 'evaluation')}.")
+        return
+    name = describe_run(run.optimizer, run.problem, run.dim, run.budget, run.seed)
+    terminal.say(f"{name} {verb} at {progress.evaluations:,} of {counted(run.budget, 'evaluation')}.")
+    if progress.best:
+        value, x = progress.best
+        terminal.say(f"  Best value so far: {value!r}\n  Best point so far: {point_text(x, run.variables)}")
