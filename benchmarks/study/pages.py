@@ -11,6 +11,7 @@ from PIL import Image
 import lowbudget
 from lowbudget import analysis
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
+from lowbudget.core.wording import figure
 from lowbudget.report import claims, figures
 from lowbudget.report.content import analyse
 from lowbudget.report.drawing import save
@@ -45,6 +46,11 @@ _PAPERS_SECONDS = {
 }
 """The paper's Tables I and II, from 2-D up."""
 _DIMS = (2, 3, 5, 10, 20, 40)
+_GYM_SETTINGS = {
+    "Tiny": "protocol == 'paired' and neural_factor == 1",
+    "Noisy": "protocol == 'noisy' and neural_factor == 1",
+    "Bigger": "protocol == 'paired' and neural_factor == 3",
+}
 
 
 def tables(runs: pd.DataFrame) -> dict[str, str]:
@@ -54,6 +60,7 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
         "claims": _claims(runs),
         "designs": _markdown(["Study", "Optimizers", "Seeds", "Runs"], _designs(runs), text_columns=3),
         "shares": _shares(bbob),
+        "wins": _wins(runs[runs["scale"] == 1]),
         **{f"times-{level}d": _times(bbob, level) for level in _PAPERS_SECONDS},
     }
 
@@ -64,7 +71,7 @@ def filled(page: str, texts: dict[str, str]) -> str:
 
 
 def _claims(runs: pd.DataFrame) -> str:
-    summary = claims.summary(analysis.check_claims(runs))
+    summary = claims.summary(analysis.check_claims(runs).dropna(subset="figure"))
     return _markdown(summary.headers, summary.rows, summary.text_columns)
 
 
@@ -94,16 +101,28 @@ def _designs(runs: pd.DataFrame) -> Iterator[list[str]]:
 
 
 def _shares(bbob: pd.DataFrame) -> str:
-    counts = bbob.groupby(["optimizer", "dim", "budget"]).size().rename("runs")
-    table = analysis.shares(bbob).join(counts, on=counts.index.names)
-    fewer = table["runs"] < table.groupby(["dim", "budget"])["runs"].transform("max")
-    text = (100 * table["share"]).map("{:.1f}".format)
-    table = table.assign(level=table["budget"] // table["dim"], text=text.mask(fewer, "(" + text + ")"))
-    wide = table.pivot(index="optimizer", columns=["level", "dim"]).sort_index(axis=1)
-    order = wide["share"].sort_values([(10, 10), (10, 2)], ascending=False).index
-    cells = wide["text"].loc[order].fillna("")
-    headers = ["Optimizer", *(f"{level}·D, {dim}-D" for level, dim in cells.columns)]
-    return _markdown(headers, cells.reset_index().to_numpy().tolist())
+    cells = bbob.groupby([bbob["budget"] // bbob["dim"], "dim"])
+    return _scores({f"{level}·D, {dim}-D": runs for (level, dim), runs in cells}, "10·D, 2-D")
+
+
+def _wins(gym: pd.DataFrame) -> str:
+    columns = {
+        f"{name}, {budget}": gym.query(f"{setting} and budget == {budget}")
+        for name, setting in _GYM_SETTINGS.items()
+        for budget in (25, 100, 400)
+    }
+    return _scores(columns, "Tiny, 25")
+
+
+def _scores(columns: dict[str, pd.DataFrame], order: str) -> str:
+    """Each column's ranking, in percent. A score from fewer seeds is in brackets."""
+    rankings = {label: analysis.ranking(runs).set_index("optimizer") for label, runs in columns.items()}
+    cells = {}
+    for label, table in rankings.items():
+        text = (100 * table["score"]).map("{:.1f}".format)
+        cells[label] = text.mask(table["runs"] < table["runs"].max(), "(" + text + ")")
+    rows = pd.DataFrame(cells).loc[rankings[order].index].fillna("").reset_index()
+    return _markdown(["Optimizer", *columns], rows.to_numpy().tolist())
 
 
 def _times(bbob: pd.DataFrame, level: int) -> str:
@@ -112,7 +131,7 @@ def _times(bbob: pd.DataFrame, level: int) -> str:
     dims = _DIMS[: len(papers["cobyla"])]
 
     def cell(name: str, column: int) -> str:
-        own = f"{ours[name, dims[column]]:,.0f}" if (name, dims[column]) in ours else "not run"
+        own = figure(ours[name, dims[column]]) if (name, dims[column]) in ours else "not run"
         return (
             f"{own} ({papers[name][column]:,})" if column < len(papers[name]) else own.replace("not run", "")
         )
