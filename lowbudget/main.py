@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from lowbudget.cli.commands import COMMANDS
-from lowbudget.cli.flags import takes_value
+from lowbudget.cli.flags import bare_words
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
 
 HELP = """\
@@ -77,11 +77,9 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _command_in(arguments: list[str]) -> str | None:
-    """The first word that is no key, no flag and no flag's value."""
-    for before, word in zip(["", *arguments], arguments, strict=False):
-        if "=" not in word and not word.startswith(("-", "~")) and not takes_value(before):
-            if word in COMMANDS:
-                return word
-            if not before:
-                raise unknown("command", word, COMMANDS)
+    for before, word in bare_words(arguments):
+        if word in COMMANDS:
+            return word
+        if not before:
+            raise unknown("command", word, COMMANDS)
     return None

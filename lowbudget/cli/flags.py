@@ -1,5 +1,6 @@
 """Hydra's flags, as argparse takes them. `main` needs them too, and must not import Hydra for `--help`."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 FLAGS: dict[tuple[str, ...], dict[str, Any]] = {
@@ -11,5 +12,12 @@ FLAGS: dict[tuple[str, ...], dict[str, Any]] = {
 }
 
 
-def takes_value(word: str) -> bool:
+def bare_words(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each word that is no key, no flag and no flag's value, after the word before it."""
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if "=" not in word and not word.startswith(("-", "~")) and not _takes_value(before):
+            yield before, word
+
+
+def _takes_value(word: str) -> bool:
     return any(word in names and options.get("action") != "store_true" for names, options in FLAGS.items())

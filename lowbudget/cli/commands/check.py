@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
-from lowbudget.cli.flags import takes_value
+from lowbudget.cli.flags import bare_words
 from lowbudget.cli.grid import first_run, setups_of
 from lowbudget.cli.request import request_of
 from lowbudget.core import limits
@@ -57,11 +57,10 @@ def run(arguments: list[str]) -> int:
 
 
 def _refuse_bare_name(arguments: list[str]) -> None:
-    for before, word in zip(["", *arguments], arguments, strict=False):
-        if "=" not in word and not word.startswith(("-", "~")) and not takes_value(before):
-            target = f"{word}:FUNCTION" if word.endswith(".py") else word
-            keys = f"optimizer=custom optimizer.target={target}" if ":" in target else f"optimizer={word}"
-            raise UsageError(f"Expected key=value, not '{word}'. Write: lowbudget check {keys}")
+    for _, word in bare_words(arguments):
+        target = f"{word}:FUNCTION" if word.endswith(".py") else word
+        keys = f"optimizer=custom optimizer.target={target}" if ":" in target else f"optimizer={word}"
+        raise UsageError(f"Expected key=value, not '{word}'. Write: lowbudget check {keys}")
 
 
 def _check(choice: Choice[Optimizer], budget: int) -> int:
