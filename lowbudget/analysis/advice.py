@@ -23,13 +23,12 @@ _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the opti
 class Neighbour:
     """The runs of one budget and size: a dimension of BBOB, or a neural factor of Gym."""
 
-    label: str
     weight: float
     runs: pd.DataFrame
 
     def __str__(self) -> str:
         problems, seeds = (counted(self.runs[noun].nunique(), noun) for noun in ("problem", "seed"))
-        return f"{self.label} ({problems}, up to {seeds}; weight {self.weight:.0%})"
+        return f"{_label(self.runs)} ({problems}, up to {seeds}; weight {self.weight:.0%})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +53,9 @@ def advice(runs: pd.DataFrame, kind: Kind, dim: int, budget: int, eval_seconds: 
         part = runs[runs["level"] == near]
         outside += _beyond(dim, part["dim"], f"variables at {near:,g} {_LEVELS[kind]}")
         for size, by_size in _neighbours(dim, part["size"]).items():
-            own = part[part["size"] == size]
-            cells.append(Neighbour(_label(own), by_budget * by_size, own))
+            cells.append(Neighbour(by_budget * by_size, part[part["size"] == size]))
     everywhere = set.intersection(*(set(cell.runs["optimizer"]) for cell in cells))
-    cells = [
-        Neighbour(each.label, each.weight, each.runs[each.runs["optimizer"].isin(everywhere)])
-        for each in cells
-    ]
+    cells = [Neighbour(each.weight, each.runs[each.runs["optimizer"].isin(everywhere)]) for each in cells]
     # Below the least budget, the start of those runs says more than their end does.
     start = min(level / runs["level"].min(), 1)
     absent = sorted({*runs["optimizer"]} - everywhere)

@@ -17,8 +17,7 @@ from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
 _BOUNDS_SPELLED_OUT = 40
-
-Seconds = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+_SecondsFromZero = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
 
 def advise(
@@ -32,7 +31,7 @@ def advise(
     """
     dim, kind = limits.whole_number("dim", dim, 1, limits.MAX_DIM), convert("kind", kind, Kind)
     budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
-    eval_seconds = convert("eval_seconds", eval_seconds, Seconds | None)
+    eval_seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
     runs = read_pieces()
     usable = dict(_usable(runs, dim, kind == "bounded", budget))
     found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
