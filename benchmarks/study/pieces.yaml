@@ -1,6 +1,6 @@
 # The pieces of the shipped study: each is a sweep, and becomes one file of lowbudget/study/.
 # A piece has all of its benchmark's problems, so that it is balanced. No two pieces share a run.
-# The designs were cut to the optimizers' costs alone, before any result was seen.
+# But for the last four, the designs were cut to the optimizers' costs alone, before any result was seen.
 
 bbob_10d_classical: experiment=paper_bbob_10d optimizer=cmafmin2,cobyla,defaultcma,ngopt16,pso
 bbob_10d_challengers: >-
@@ -10,11 +10,16 @@ bbob_10d_turbo: experiment=paper_bbob_10d optimizer=turbo,turbo20 problem.dim=2,
 bbob_10d_turbo_dim40: experiment=paper_bbob_10d optimizer=turbo,turbo20 problem.dim=40
 bbob_10d_parzen: experiment=paper_bbob_10d optimizer=hyperopt,optuna problem.dim=2,3,5,10
 bbob_10d_parzen_dim20: experiment=paper_bbob_10d optimizer=hyperopt,optuna problem.dim=20 seed=range(3)
+bbob_10d_parzen_dim40: experiment=paper_bbob_10d optimizer=hyperopt,optuna problem.dim=40 seed=range(3)
 bbob_10d_lamcts: experiment=paper_bbob_10d optimizer=lamcts problem.dim=2,3,5,10
+bbob_10d_lamcts_dim20: experiment=paper_bbob_10d optimizer=lamcts problem.dim=20 seed=range(3) exclude=[]
 bbob_10d_gp: experiment=frontier_bbob optimizer=bads,optuna_gp problem.dim=2,3,5,10 budget=10d seed=range(3)
 bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=range(3)
 bbob_10d_costly: experiment=paper_bbob_10d optimizer=ax,smac,smac2 problem.dim=2 seed=range(3)
 bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3,5 seed=range(3)
+bbob_10d_smac2_dim10: experiment=paper_bbob_10d optimizer=smac2 problem.dim=10 seed=range(3)
+bbob_10d_ax_bo_dim10: experiment=paper_bbob_10d optimizer=ax,bo problem.dim=10 seed=0
+bbob_10d_smac_dim10: experiment=paper_bbob_10d optimizer=smac problem.dim=10 seed=0
 
 bbob_100d_classical: >-
   experiment=paper_bbob_100d seed=range(5)
@@ -24,6 +29,7 @@ bbob_100d_challengers: >-
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,scout,random,centre
 bbob_100d_ngopt: experiment=frontier_bbob optimizer=ngopt budget=100d seed=range(3)
 bbob_100d_hyperopt: experiment=paper_bbob_100d optimizer=hyperopt seed=range(3)
+bbob_100d_smac2: experiment=paper_bbob_100d optimizer=smac2 problem.dim=2 seed=0
 
 gym_tiny: experiment=paper_gym_tiny exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_tiny_challengers: >-
@@ -31,16 +37,26 @@ gym_tiny_challengers: >-
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
 gym_tiny_hyperopt: experiment=paper_gym_tiny optimizer=hyperopt seed=range(3)
 gym_tiny_costly_25: experiment=paper_gym_tiny optimizer=ax,bo budget=25 seed=range(3)
+gym_tiny_costly_50: experiment=paper_gym_tiny optimizer=ax,bo budget=50 seed=range(3)
 gym_noisy: experiment=paper_gym_tiny problem.protocol=noisy exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_noisy_challengers: >-
   experiment=frontier_gym problem.neural_factor=1 problem.protocol=noisy
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
 gym_noisy_hyperopt: experiment=paper_gym_tiny problem.protocol=noisy optimizer=hyperopt seed=range(3)
+gym_noisy_costly_25: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=25 seed=range(3)
 gym_big: experiment=paper_gym_big seed=range(3) exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_big_challengers: >-
   experiment=frontier_gym problem.neural_factor=3 seed=range(3)
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
+gym_big_hyperopt: experiment=paper_gym_big optimizer=hyperopt budget=25,400 seed=range(3)
 gym_long: >-
   experiment=paper_gym_long problem.neural_factor=1 seed=range(3)
   optimizer=cma,cobyla,de,ngopt16rl,oneplusone,pso,specialrl,scout,random,cauchy
 gym_scale: experiment=gym_scale problem.scale=0.1,10,100
+
+# These were added when the first three seeds of the same settings were known. They bring them to the paper's ten.
+gym_tiny_hyperopt_rest: experiment=paper_gym_tiny optimizer=hyperopt seed=range(3,10)
+gym_tiny_costly_25_rest: experiment=paper_gym_tiny optimizer=ax,bo budget=25 seed=range(3,10)
+gym_noisy_hyperopt_rest: experiment=paper_gym_tiny problem.protocol=noisy optimizer=hyperopt seed=range(3,10)
+gym_noisy_costly_25_rest: >-
+  experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=25 seed=range(3,10)
