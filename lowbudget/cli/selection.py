@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
@@ -11,6 +11,7 @@ import pandas as pd
 from lowbudget.analysis.baselines import on_cases_of, with_baselines
 from lowbudget.core import catalog, limits
 from lowbudget.core.errors import UsageError
+from lowbudget.core.options import convert
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.shipped import reference
@@ -18,7 +19,7 @@ from lowbudget.store.sweeps import current, read_sweeps
 from lowbudget.store.tables import runs_table
 
 _COMMA = re.compile(r",(?![^()]*\))")  # not the one in turbo(a=1,b=2)
-_NAMED = ("optimizer", "problem")
+_NAMED = ("optimizer", "problem", "protocol")
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,17 @@ class Selection:
     optimizer: str = ""
     problem: str = ""
     problem__dim: str = ""
+    problem__protocol: str = ""
+    problem__neural_factor: str = ""
+    problem__scale: str = ""
     budget: str = ""
     seed: str = ""
     reference: bool = False
 
     @property
     def filters(self) -> dict[str, str]:
-        keys = ("optimizer", "problem", "problem.dim", "budget", "seed")
-        return {key: text for key in keys if (text := getattr(self, key.replace(".", "__")))}
+        names = (field.name for field in fields(Selection) if field.name not in ("store", "reference"))
+        return {name.replace("__", "."): text for name in names if (text := getattr(self, name))}
 
     def load(self) -> tuple[pd.DataFrame, list[str]]:
         """The runs, and a sentence on each thing that the store has or expects beyond them."""
@@ -44,7 +48,7 @@ class Selection:
         contents, sweeps = store.read(), read_sweeps(store)[0]
         stored = runs_table(contents.records.values())
         shipped = reference() if self.reference else stored[:0]
-        names = {key: list(dict.fromkeys([*stored[key].unique(), *shipped[key].unique()])) for key in _NAMED}
+        names = {key: pd.concat([stored[key], shipped[key]]).dropna().unique().tolist() for key in _NAMED}
         chosen, baselines = (runs[self._matching(runs, names)] for runs in (stored, shipped))
         newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
         if self.filters and not newest.any() and baselines.empty:
@@ -67,14 +71,17 @@ class Selection:
     def _matching(self, runs: pd.DataFrame, names: dict[str, list[str]]) -> "pd.Series[bool]":
         keep = pd.Series(True, runs.index)
         for key, text in self.filters.items():
-            if key in _NAMED:
-                keep &= runs[key].isin(_names(key, text, names[key]))
+            column = key.removeprefix("problem.")
+            if column in _NAMED:
+                keep &= runs[column].isin(_names(column, text, names[column]))
+            elif column == "scale":
+                keep &= runs[column].isin([convert(key, item.strip(), float) for item in text.split(",")])
             elif key == "budget":
                 keep &= _has_budget(runs, text)
             elif key == "seed" and text in catalog.names("seed"):
                 keep &= _has_number(runs[key], key, catalog.read("seed", text)["seed"])
             else:
-                keep &= _has_number(runs[key.removeprefix("problem.")], key, text)
+                keep &= _has_number(runs[column], key, text)
         return keep
 
 
@@ -96,7 +103,7 @@ def _names(key: str, text: str, stored: list[str]) -> list[str]:
         pattern = item.strip().lower()
         found = [item] if item in stored else [name for name in stored if fnmatchcase(name.lower(), pattern)]
         if not found:
-            nearest = ", ".join(get_close_matches(item, stored, n=5, cutoff=0)) or "it has no runs"
+            nearest = ", ".join(get_close_matches(item, stored, n=5, cutoff=0)) or "it has none"
             raise UsageError(f"The store has no {key} '{item}'. Nearest: {nearest}.")
         chosen += found
     return chosen
@@ -113,7 +120,7 @@ def _has_budget(runs: pd.DataFrame, text: str) -> "pd.Series[bool]":
 
 def _has_number(column: "pd.Series[int]", key: str, text: str) -> "pd.Series[bool]":
     if span := re.fullmatch(r"range\((?:(\d+), *)?(\d+)\)", text):
-        return column.between(int(span[1] or 0), int(span[2]), inclusive="left")
+        return column.between(int(span[1] or 0), int(span[2]), inclusive="left").fillna(False)
     if not re.fullmatch(r"\d+(, *\d+)*", text):
         raise UsageError(f"{key}={text} is not valid: expected whole numbers with commas, or range(N).")
     return column.isin([int(item) for item in text.split(",")])

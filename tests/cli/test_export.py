@@ -62,11 +62,32 @@ def test_filters(filters, count):
 
 
 @pytest.mark.parametrize(
+    ("filters", "seeds"),
+    [
+        ("problem.protocol=noisy", [1]),
+        ("problem.protocol=*", [0, 1, 2, 3]),
+        ("problem.neural_factor=3", [2]),
+        ("problem.neural_factor=range(2)", [0, 1, 3]),
+        ("problem.scale=0.1,10", [3]),
+        ("problem.protocol=paired problem.neural_factor=1 problem.scale=1", [0]),
+    ],
+)
+def test_filters_on_gym_leave_no_other_runs(filters, seeds, store):
+    usual = {"protocol": "paired", "neural_factor": 1, "scale": 1.0}
+    changes = [{}, {"protocol": "noisy"}, {"neural_factor": 3}, {"scale": 0.1}]
+    save(store, [record("de", 1, "gym/x", seed, **usual | each) for seed, each in enumerate(changes)])
+    assert main(["export", "out=some.csv", *filters.split()]) == 0
+    assert pd.read_csv("some.csv")["seed"].tolist() == seeds
+
+
+@pytest.mark.parametrize(
     ("arguments", "words"),
     [
         ("optimizer=cmaes", "Nearest: cma"),
         ("budget=7", "matches budget=7"),
         ("seed=many", "whole numbers"),
+        ("problem.protocol=noisy", "has no protocol 'noisy'"),
+        ("problem.scale=large", "expected a number"),
         ("format=xls", "csv, parquet"),
         ("format=coco problem=mine", "there is none"),
         ("out=outputs", "is no .csv file"),

@@ -10,8 +10,8 @@ Keys:
            (default: parquet if out ends so, else csv)
   out      the file or folder (default: runs.csv, runs.parquet or coco, in the store)
   store    the folder of results (default: outputs)
-  optimizer, problem, problem.dim, budget, seed, reference
-           which runs, as for report
+  optimizer, problem, budget, seed, reference
+           which runs; these and the other filters are those of report
 """
 
 from dataclasses import dataclass

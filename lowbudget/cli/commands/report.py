@@ -11,6 +11,8 @@ Keys:
   optimizer    names with commas; * stands for any text
   problem      names with commas; * stands for any text
   problem.dim  dimensions with commas
+  problem.protocol, problem.neural_factor, problem.scale
+               values with commas; each leaves only runs on Gym
   budget       budgets with commas, such as 10d,200
   seed         seeds with commas, range(N), or a preset such as paper
   reference    add the shipped runs on your cases, or all if you have none (default: false)
