@@ -40,7 +40,10 @@ class Verdict:
 
 def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> Verdict:
     """The verdict on the runs of one study."""
-    contest = Contest(one_study(runs, pool), level)
+    return verdict_on(Contest(one_study(runs, pool), level))
+
+
+def verdict_on(contest: Contest) -> Verdict:
     table, payoffs = contest.ranking, break_even(contest.runs, pool=True)
     rows: list[Any] = list(table.itertuples())
     ranked = [row for row in rows if pd.notna(row.rank)]

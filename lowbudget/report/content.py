@@ -11,6 +11,7 @@ import pandas as pd
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
 from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.verdicts import verdict_on
 from lowbudget.report.marks import Look, looks
 from lowbudget.store.folders import file_names
 
@@ -157,9 +158,7 @@ def _section(study: Study, slug: str) -> Section:
 def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
     contest = Contest(runs.reset_index(drop=True))
     rates = {"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")}
-    return View(
-        label, dim, sorted(runs["label"].unique(), key=natural), analysis.verdict(runs, pool=True), rates
-    )
+    return View(label, dim, sorted(runs["label"].unique(), key=natural), verdict_on(contest), rates)
 
 
 def _bbob(runs: pd.DataFrame) -> Bbob:
