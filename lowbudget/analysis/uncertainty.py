@@ -48,10 +48,7 @@ class Means:
         within = parts.sum(axis=0)
         between, seeds = _variance_between_seeds(cases, residuals, present)
         excess = np.maximum(between - within, 0)
-        # Welch-Satterthwaite, over the problems and the excess.
-        doubt = (parts**2 / np.maximum(counts - 1, 1)).sum(axis=0) + excess * between / np.maximum(
-            seeds - 1, 1
-        )
+        doubt = _doubt(parts, counts) + excess * between / np.maximum(seeds - 1, 1)
         most = np.maximum(total - np.maximum((counts > 1).sum(axis=0), 1), 1).astype(float)
         most = np.where(seeds > 1, np.minimum(most, _FREEDOM_PER_SEED * (seeds - 1)), most)
         freedom = np.divide((within + excess) ** 2, doubt, out=most.copy(), where=doubt > 1e-60)
@@ -85,6 +82,13 @@ class Means:
             drawn = rng.integers(size, size=(_RESAMPLES, size)) + size * np.arange(_RESAMPLES)[:, None]
             errors += (np.bincount(drawn.ravel(), minlength=drawn.size).reshape(-1, size) - 1.0) @ block
         return errors
+
+
+def _doubt(parts: Array, counts: Array) -> Array:
+    """The denominator of Welch and Satterthwaite. The problems with one case make one sample together."""
+    single = counts == 1
+    pooled = np.where(single, parts, 0).sum(axis=0) ** 2 / np.maximum(single.sum(axis=0) - 1, 1)
+    return pooled + np.where(single, 0, parts**2 / np.maximum(counts - 1, 1)).sum(axis=0)
 
 
 def _variance_between_seeds(

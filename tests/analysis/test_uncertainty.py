@@ -26,6 +26,12 @@ def test_one_problem_gives_students_test():
     assert means(values).p_value() == pytest.approx(stats.ttest_1samp(values[0], 0).pvalue)
 
 
+def test_one_seed_gives_students_test_over_the_problems_though_one_stands_out():
+    values = np.random.default_rng(0).normal(0.5, 1, (24, 1, 3))
+    values[5] = 30
+    assert means(values).p_value() == pytest.approx(stats.ttest_1samp(values[:, 0], 0).pvalue)
+
+
 def test_a_large_sample_gives_scipys_bootstrap_interval():
     values = np.random.default_rng(0).exponential(size=400)
     expected = stats.bootstrap([values], np.mean, method="percentile", rng=1).confidence_interval
