@@ -212,10 +212,10 @@ def _strengths(differences: pd.DataFrame, cases: pd.DataFrame) -> "pd.Series[Any
 
 
 def _ranks(order: pd.Index, beats: pd.DataFrame) -> "pd.Series[int]":
-    """An optimizer shares the rank of the one before it, unless the first of that rank beats it."""
+    """An optimizer shares the rank of the one before it, unless any of that rank beats it."""
     ranks, head = [], 0
     for position, name in enumerate(order):
-        if beats.loc[order[head], name]:
+        if beats.loc[order[head:position], name].any():
             head = position
         ranks.append(head + 1)
     return pd.Series(ranks, order, dtype="Int64")

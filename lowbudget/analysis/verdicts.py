@@ -15,6 +15,7 @@ from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
 _FEW_SEEDS = 6
+_THIN = 1 / 3  # of the most cases that the leader shares with any rival
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
 
@@ -98,7 +99,8 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
         return f"{best[0].optimizer} is best."
     if any(row.standing == "ahead" for row in best):
         return f"No clear winner among {listed([row.optimizer for row in best])}."
-    if all(row.gap_high < 0 for row in best[1:]):  # only the correction for many pairs leaves them open
+    # It is no tie if a rival has a lower rank, or if only the correction for many pairs leaves them open.
+    if best[-1].rank > 1 or all(row.gap_high < 0 for row in best[1:]):
         return f"{leader} leads, but is not shown to beat {listed([row.optimizer for row in best[1:]])}."
     if len(best) == len(ranked) > 2:
         return f"A tie: {leader} scores highest, but is not shown to beat any other."
@@ -220,9 +222,8 @@ def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
     elif len(ranked) > 1 and seeds < _FEW_SEEDS:
         yield f"With {counted(seeds, 'seed')}, only large differences can show.{advice}"
     open_ended = [row for row in ranked[1:] if row.standing in ("tied", "untested") and not early]
-    if few := [
-        f"{row.optimizer} ({row.shared})" for row in open_ended if row.shared < _cases_needed(contest)
-    ]:
+    enough = max([_cases_needed(contest), *(_THIN * row.shared for row in ranked[1:])])
+    if few := [f"{row.optimizer} ({row.shared})" for row in open_ended if row.shared < enough]:
         yield f"Few cases in common with {ranked[0].optimizer}, which can hide any difference: {listed(few)}."
 
 

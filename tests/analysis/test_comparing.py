@@ -106,6 +106,12 @@ def test_ties_share_a_rank():
     assert analysis.ranking(runs)["rank"].tolist() == [1, 1, 3, 3]
 
 
+def test_an_optimizer_with_few_runs_does_not_lend_its_rank_to_all_below():
+    runs = table(*series("new", [1] * 3, "p"), *series("a", [2] * 12, "p"), *series("b", [3] * 12, "p"))
+    ranks = analysis.ranking(runs).set_index("optimizer")["rank"]
+    assert ranks.to_dict() == {"new": 1, "a": 1, "b": 3}
+
+
 @pytest.mark.parametrize(("wide", "source"), [("x", "run"), ("xy", "imported")])
 def test_optimizers_with_many_more_problems_do_not_unrank_the_others(wide, source):
     others = [run for name in wide for run in noisy(name, 0, functions(6), source=source)]

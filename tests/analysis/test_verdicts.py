@@ -72,6 +72,15 @@ def test_a_tie_for_want_of_runs_says_so():
     assert found.caveats == ("Few cases in common with a, which can hide any difference: new (4).",)
 
 
+def test_a_rival_with_one_seed_below_a_beaten_one_is_open_but_no_tie():
+    problems = functions(12)
+    levels = {name: 1e-9 if number < 3 else 10 for number, name in enumerate(problems)}
+    thin = [record("thin", loss, name) for name, loss in levels.items()]
+    found = analysis.verdict(table(*noisy("a", -4, problems), *noisy("b", -3, problems), *thin))
+    assert found.headline == "a leads, but is not shown to beat thin."
+    assert found.caveats == ("Few cases in common with a, which can hide any difference: thin (12).",)
+
+
 def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
     others = [run for name in "cdefgh" for run in series(name, [100 + seed for seed in range(15)])]
     runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 7), *others)
