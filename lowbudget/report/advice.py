@@ -13,6 +13,7 @@ from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import build, convert
+from lowbudget.core.wording import listed
 from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
@@ -71,6 +72,9 @@ def _caveats(found: Advice, kind: Kind) -> Iterator[str]:
         yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
     if found.cut:
         yield "The scores are from the first part of longer runs, which were not told so small a budget."
+    rivals = found.table[1:]
+    if close := rivals["optimizer"][rivals["high"] >= found.table["score"][0]].tolist():
+        yield f"The lead of {names[0]} may be luck: its score lies within the interval of {listed(close)}."
     if is_ours(names[0]):
         yield (
             f"{names[0]} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller "

@@ -34,6 +34,13 @@ def test_cheap_evaluations_favour_fast_thinkers():
     assert not any("tuned" in caveat for caveat in cheap.attrs["caveats"])
 
 
+def test_a_lead_that_may_be_luck_is_told_and_a_clear_one_is_not():
+    close, clear = lowbudget.advise(75, 25, kind="policy"), lowbudget.advise(5, 50)
+    assert close["high"][1] > close["score"][0] and clear["high"][1] < clear["score"][0]
+    assert f"within the interval of {close['optimizer'][1]}" in close.attrs["caveats"][0]
+    assert not any("luck" in caveat for caveat in clear.attrs["caveats"])
+
+
 def test_a_question_outside_the_evidence_is_answered_with_a_warning():
     table = lowbudget.advise(1, 20, top=99)
     assert table["outside"].all() and "outside the evidence" in table.attrs["caveats"][0]
