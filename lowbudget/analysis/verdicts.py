@@ -99,9 +99,12 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
         return f"{best[0].optimizer} is best."
     if any(row.standing == "ahead" for row in best):
         return f"No clear winner among {listed([row.optimizer for row in best])}."
-    # It is no tie if a rival has a lower rank, or if only the correction for many pairs leaves them open.
-    if best[-1].rank > 1 or all(row.gap_high < 0 for row in best[1:]):
-        return f"{leader} leads, but is not shown to beat {listed([row.optimizer for row in best[1:]])}."
+    rivals = listed([row.optimizer for row in best[1:]])
+    # Each rival has a lower rank, or is left open only by the correction for many pairs.
+    if all(row.rank > 1 or row.gap_high < 0 for row in best[1:]):
+        return f"{leader} leads, but is not shown to beat {rivals}."
+    if best[-1].rank > 1:
+        return f"No clear winner: {leader} comes first, but is not shown to beat {rivals}."
     if len(best) == len(ranked) > 2:
         return f"A tie: {leader} scores highest, but is not shown to beat any other."
     return f"A tie between {listed([row.optimizer for row in best])}."

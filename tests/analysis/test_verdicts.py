@@ -81,6 +81,12 @@ def test_a_rival_with_one_seed_below_a_beaten_one_is_open_but_no_tie():
     assert found.caveats == ("Few cases in common with a, which can hide any difference: thin (12).",)
 
 
+def test_a_rival_further_down_does_not_turn_a_tie_into_a_lead():
+    twins = [run for name in "ac" for run in series(name, [1e-4] * 10)]
+    headline = analysis.verdict(table(*twins, *series("b", [1] * 10), *series("thin", [10] * 2))).headline
+    assert headline == "No clear winner: a comes first, but is not shown to beat c and thin."
+
+
 def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
     others = [run for name in "cdefgh" for run in series(name, [100 + seed for seed in range(15)])]
     runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 7), *others)
