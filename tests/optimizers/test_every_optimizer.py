@@ -98,10 +98,12 @@ def test_ties_do_not_crash_it(name):
 
 @every_optimizer()
 def test_twelve_variables_keep_their_order(name):
-    lower, weights = np.arange(12.0), np.arange(1.0, 13)
-    result = minimize(name, lambda x: x @ weights, [(low, low + 0.5) for low in lower])
-    assert ((lower <= result.xs) & (result.xs <= lower + 0.5)).all()
-    assert result.fun == result.x @ weights
+    """A library that sorts x10 before x2 would hand the start back shuffled, or search around that."""
+    start = np.linspace(-4.4, 4.4, 12)
+    made = minimize(name, sphere, [(-5, 5)] * 12, x0=start, budget=budget_for(name, 14)).xs
+    shuffled = start[np.argsort([f"x{index}" for index in range(12)])]
+    assert made[0].tolist() == start.tolist()
+    assert np.isclose(made, shuffled)[:, shuffled != start].sum(axis=1).max() < 5
 
 
 @every_optimizer()
