@@ -24,7 +24,7 @@ from benchmarks.measuring import verdict
 from lowbudget.core.component import Optimizer
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
-from lowbudget.core.spec import Choice, RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
 from lowbudget.execution.search import prepare
 from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
@@ -128,7 +128,7 @@ CALLS: dict[str, Direct] = {
 }
 
 
-def chosen(name: str) -> Choice[Optimizer]:
+def chosen(name: str) -> Configured[Optimizer]:
     if name == "bridge":
         return replace(shipped_optimizer("random"), component=Bridged())
     # The Parzen estimators are timed without their models, whose cost would only add noise.

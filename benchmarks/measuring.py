@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.record import Record
-from lowbudget.core.spec import Choice, RunSpec, checked_budget
+from lowbudget.core.spec import Configured, RunSpec, checked_budget
 from lowbudget.execution.run import run
 from lowbudget.execution.search import prepare
 
@@ -16,7 +16,7 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def timed_run(
-    optimizer: Choice[Optimizer], problem: Choice[Problem], budget: int | str, seed: int
+    optimizer: Configured[Optimizer], problem: Configured[Problem], budget: int | str, seed: int
 ) -> tuple[Record, float]:
     """A run's record and its CPU seconds, on one thread and without imports."""
     spec = RunSpec(optimizer, problem, checked_budget(optimizer.component, problem.component, budget), seed)

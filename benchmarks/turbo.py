@@ -18,7 +18,7 @@ from benchmarks import gpytorch_turbo
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Choice, RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
 from lowbudget.execution.run import run
 from lowbudget.optimizers.turbo.trust import Trust
@@ -31,11 +31,11 @@ AUTHORS = SHARED_DATA / "turbo_reference.csv"
 SAMPLED_STEPS = 5
 
 
-def bbob(function: int, dim: int, instance: int = 1) -> Choice[Problem]:
+def bbob(function: int, dim: int, instance: int = 1) -> Configured[Problem]:
     return shipped_problem(f"bbob/f{function}", dim=dim, instance=instance)
 
 
-def baseline_seconds(problem: Choice[Problem], budget: int) -> float:
+def baseline_seconds(problem: Configured[Problem], budget: int) -> float:
     """Without the system's time: page faults, which are slow on a virtual machine, would flatter us."""
     system = os.times().system
     return timed_run(BASELINE, problem, budget, 0)[1] - (os.times().system - system)
@@ -102,7 +102,7 @@ def regions(full: bool) -> bool:
     return verdict("TuRBO-20 against TuRBO at D=40, budget 10·D", figure, "under 5 times", twenty < 5 * one)
 
 
-def _gap(optimizer: Choice[Optimizer], cases: pd.DataFrame, repeats: int) -> float:
+def _gap(optimizer: Configured[Optimizer], cases: pd.DataFrame, repeats: int) -> float:
     """Our share of targets less the authors', on their cases of one dimension."""
     dim, regrets, began = int(cases.dimension.iloc[0]), [], time.process_time()
     for seed, (case, _) in enumerate(product(cases.itertuples(), range(repeats))):
@@ -118,7 +118,7 @@ def _gap(optimizer: Choice[Optimizer], cases: pd.DataFrame, repeats: int) -> flo
     return ours - theirs
 
 
-def _level(optimizer: Choice[Optimizer], repeats: dict[int, int]) -> bool:
+def _level(optimizer: Configured[Optimizer], repeats: dict[int, int]) -> bool:
     if not AUTHORS.exists():
         print(f"Quality is not measured: the authors' results are not at {AUTHORS}.")
         return True

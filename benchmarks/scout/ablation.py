@@ -9,13 +9,13 @@ import numpy as np
 from benchmarks.scout import functions, suites
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout import descent, model, opening, proposal, search, warping
-from lowbudget.optimizers.scout.trail import Trail
+from lowbudget.optimizers.scout.attempt import Attempt
 
 
-def _one_descent(trail: Trail, step: float, rng: np.random.Generator) -> None:
-    descent.descend(trail, step, rng)
+def _one_descent(attempt: Attempt, step: float, rng: np.random.Generator) -> None:
+    descent.descend(attempt, step, rng)
     while True:
-        trail(trail.best)
+        attempt(attempt.best)
 
 
 _QUADRATIC = np.isin(np.arange(6), (1, 2))

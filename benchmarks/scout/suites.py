@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.measuring import timed_run
 from lowbudget.core.component import Problem
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Choice, shipped_optimizer, shipped_problem
+from lowbudget.core.spec import Configured, shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
 from lowbudget.problems.gym.suite import TASKS
 
@@ -58,7 +58,7 @@ def mean_of(samples: list[float] | Array) -> Estimate:
     return Estimate(np.mean(samples), np.std(samples, ddof=1) / np.sqrt(len(samples)))
 
 
-def gym_problems() -> list[Choice[Problem]]:
+def gym_problems() -> list[Configured[Problem]]:
     """The paper's nine problems at factor 1 and eleven at factor 3."""
     return [
         shipped_problem(f"gym/{name}", neural_factor=factor)
@@ -67,7 +67,7 @@ def gym_problems() -> list[Choice[Problem]]:
     ]
 
 
-def losses(optimizer: str, problem: Choice[Problem], budget: int, runs: int) -> list[float]:
+def losses(optimizer: str, problem: Configured[Problem], budget: int, runs: int) -> list[float]:
     return [timed_run(shipped_optimizer(optimizer), problem, budget, seed)[0].loss for seed in seeds(runs)]
 
 

@@ -17,7 +17,14 @@ from lowbudget.cli.keys import pairs
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_RUNS
 
-TEXT_KEYS = ("store", "problem.command", "problem.name", "optimizer.name")
+TEXT_KEYS = (
+    "store",
+    "problem.command",
+    "problem.name",
+    "optimizer.name",
+    "problem.variables",
+    "problem.constraints",
+)
 """Their values are the user's own text, which no grammar or interpolation touches."""
 
 

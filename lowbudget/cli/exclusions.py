@@ -11,11 +11,11 @@ from lowbudget.core.errors import UsageError, unknown
 
 _KEYS = ("optimizer", "problem", "dim", "budget", "seed", "neural_factor", "protocol", "scale")
 
-Rule = Mapping[str, Sequence[Any]]
+Exclusion = Mapping[str, Sequence[Any]]
 """A run is left out if, for every key of one rule, it has one of the values."""
 
 
-def rules_of(exclude: object, names: Callable[[str], list[str]]) -> list[Rule]:
+def rules_of(exclude: object, names: Callable[[str], list[str]]) -> list[Exclusion]:
     """Check and spell out `exclude`. `names` gives the files of a config group."""
     if not isinstance(exclude, list) or not all(rule and isinstance(rule, dict) for rule in exclude):
         raise UsageError(
@@ -35,7 +35,7 @@ def _values(key: str, value: Any, names: Callable[[str], list[str]]) -> list[Any
 
 
 def kept_seeds(
-    seeds: list[int], optimizer: str, problem: str, task: Problem, budget: object, rules: Sequence[Rule]
+    seeds: list[int], optimizer: str, problem: str, task: Problem, budget: object, rules: Sequence[Exclusion]
 ) -> list[int]:
     """The seeds that no rule leaves out. `optimizer` and `problem` are the names of config files."""
     names = {"optimizer": optimizer, "problem": problem}

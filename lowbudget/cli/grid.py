@@ -12,19 +12,19 @@ from omegaconf import OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, plain
-from lowbudget.cli.exclusions import Rule, kept_seeds
-from lowbudget.cli.request import OWN_CODE, Option, Request
+from lowbudget.cli.exclusions import Exclusion, kept_seeds
+from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
 from lowbudget.core import catalog, limits, usercode
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import accepts, build, options_of
-from lowbudget.core.spec import Choice, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
+from lowbudget.core.spec import Configured, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
 
 
 class Setup:
     """An optimizer's or a problem's file, with one value for each of its swept options."""
 
-    def __init__(self, group: str, option: Option, given: dict[str, Any]) -> None:
+    def __init__(self, group: str, option: ConfigFile, given: dict[str, Any]) -> None:
         self._group, self._defaults, self.name = group, option.defaults, option.name
         self._texts = {key: value for key, value in given.items() if f"{group}.{key}" in TEXT_KEYS}
         self.config = _with(option.config, given)
@@ -57,7 +57,9 @@ class Setup:
         with explained():
             return plain(OmegaConf.create({**run, self._group: config})[self._group], resolve=True)
 
-    def _build(self, defaults: dict[str, Any], config: dict[str, Any]) -> Choice[Optimizer] | Choice[Problem]:
+    def _build(
+        self, defaults: dict[str, Any], config: dict[str, Any]
+    ) -> Configured[Optimizer] | Configured[Problem]:
         with self._explaining_options():
             if self._group == "problem":
                 return choose_problem(config)
@@ -85,7 +87,7 @@ class Setup:
         return f"{self.name} has no option {group}.{most[-1]}. Add {choices} to the call." if most else ""
 
 
-def owners_of(request: Request, key: str) -> list[Option]:
+def owners_of(request: Request, key: str) -> list[ConfigFile]:
     """The optimizers or problems of the sweep that have an option, such as `optimizer.step`."""
     group, name, *_ = key.split(".")
     base = Optimizer if group == "optimizer" else Problem
@@ -133,7 +135,7 @@ def specs_of(request: Request) -> list[RunSpec]:
 
 
 def _runs(
-    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Rule]
+    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Exclusion]
 ) -> Iterator[RunSpec]:
     alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
     for group in alike:
@@ -151,7 +153,7 @@ def _runs(
             yield RunSpec(solver, task, evaluations, seed)
 
 
-def _check_names(optimizers: set[Choice[Optimizer]]) -> None:
+def _check_names(optimizers: set[Configured[Optimizer]]) -> None:
     editions: dict[str, str] = {}
     for optimizer in optimizers:
         if editions.setdefault(optimizer.name, optimizer.edition) != optimizer.edition:

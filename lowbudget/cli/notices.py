@@ -8,7 +8,7 @@ from lowbudget.cli.settings import Settings
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, listed
-from lowbudget.execution.plan import Plan
+from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store.journal import Progress, Subject, unfinished
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, displaced

@@ -13,7 +13,7 @@ from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec, describe_record
 from lowbudget.core.trace import Note
 from lowbudget.core.wording import counted, duration, evaluation_line
-from lowbudget.execution.supervisor import Flight
+from lowbudget.execution.sweep.supervisor import Flight
 from lowbudget.store.runs import Contents, Place
 
 _LINE_SECONDS = 15.0

@@ -8,7 +8,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, plain
-from lowbudget.cli.exclusions import Rule, rules_of
+from lowbudget.cli.exclusions import Exclusion, rules_of
 from lowbudget.core import catalog
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError, unknown
@@ -21,7 +21,7 @@ OWN_CODE = {"optimizer": ("custom",), "problem": ("function", "command")}
 
 
 @dataclass(frozen=True)
-class Option:
+class ConfigFile:
     """One file of the group `optimizer` or `problem`. Its interpolations are not resolved yet."""
 
     name: str
@@ -34,11 +34,11 @@ class Option:
 class Request:
     root: DictConfig
     """The composed config, with the settings overridden."""
-    options: dict[str, list[Option]]
+    options: dict[str, list[ConfigFile]]
     """The optimizers and the problems."""
     values: dict[str, list[Any]]
     """The values of `budget`, `seed`, and each given `optimizer.KEY` and `problem.KEY`."""
-    exclusions: list[Rule]
+    exclusions: list[Exclusion]
 
 
 def request_of(call: Call) -> Request:
@@ -141,7 +141,7 @@ def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:
     return numbers
 
 
-def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[Option]]) -> None:
+def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[ConfigFile]]) -> None:
     valid = [*_settings(), *(f"wandb.{name}" for name in root.wandb)]
     if key not in valid:
         raise _unknown_key(key, valid, options)
@@ -152,7 +152,7 @@ def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[
         OmegaConf.update(root, key, value.replace("${", r"\${") if key in TEXT_KEYS else value, merge=False)
 
 
-def _unknown_key(key: str, settings: list[str], options: dict[str, list[Option]]) -> UsageError:
+def _unknown_key(key: str, settings: list[str], options: dict[str, list[ConfigFile]]) -> UsageError:
     """It may be an option without its group, as `maximize` is."""
     name = key.partition(".")[0]
     groups = [group for group in options if any(name in option.config for option in options[group])]
@@ -168,16 +168,16 @@ def _unknown_key(key: str, settings: list[str], options: dict[str, list[Option]]
     return error
 
 
-def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -> dict[str, list[Option]]:
+def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -> dict[str, list[ConfigFile]]:
     experiment = [override for override in fixed if override.startswith("experiment=")]
     # With both groups left out, what remains of them is what the experiment sets for every choice.
     common = plain(configs.compose([*experiment, "~optimizer", "~problem"])) if experiment else {}
-    options: dict[str, list[Option]] = {group: [] for group in names}
+    options: dict[str, list[ConfigFile]] = {group: [] for group in names}
     for group, given in names.items():
         valid = configs.names(group)
         for name in dict.fromkeys(catalog.find(group, str(name), valid) for name in given):
             defaults = configs.read(group, name)
             with explained():
                 config = plain(OmegaConf.merge(defaults, common[group])) if group in common else defaults
-            options[group].append(Option(name, defaults, config))
+            options[group].append(ConfigFile(name, defaults, config))
     return options

@@ -8,7 +8,7 @@ from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import Seconds, convert
 from lowbudget.core.processes import usable_cores
-from lowbudget.execution.launcher import Launcher
+from lowbudget.execution.cluster.launcher import Launcher
 from lowbudget.execution.run import RunSettings
 from lowbudget.store.files import unique_name
 from lowbudget.store.runs import Store

@@ -16,9 +16,9 @@ from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted, duration
-from lowbudget.execution.local import run_locally
-from lowbudget.execution.plan import Plan
-from lowbudget.execution.signals import noting
+from lowbudget.execution.sweep.local import run_locally
+from lowbudget.execution.sweep.plan import Plan
+from lowbudget.execution.sweep.signals import noting
 from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
 
@@ -115,7 +115,7 @@ def _execute(
     try:
         with noting() as stop, Display(len(plan.missing), contents, single) as display:
             if settings.launcher:
-                from lowbudget.execution.cluster import ClusterSweep
+                from lowbudget.execution.cluster.sweep import ClusterSweep
 
                 ClusterSweep(settings.launcher, settings.store, settings.run, display, stop).run(
                     plan, settings.workers

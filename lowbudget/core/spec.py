@@ -24,7 +24,7 @@ C = TypeVar("C", Optimizer, Problem)
 
 
 @dataclass(frozen=True, eq=False)
-class Choice(Generic[C]):
+class Configured(Generic[C]):
     """An optimizer or a problem with all its options, as tables name it."""
 
     component: C
@@ -59,8 +59,8 @@ class Choice(Generic[C]):
 class RunSpec:
     """All that decides a result."""
 
-    optimizer: Choice[Optimizer]
-    problem: Choice[Problem]
+    optimizer: Configured[Optimizer]
+    problem: Configured[Problem]
     budget: int
     seed: int
     run_id: str = field(init=False)
@@ -120,7 +120,9 @@ def checked_budget(optimizer: Optimizer, problem: Problem, budget: object) -> in
     return evaluations
 
 
-def choose_optimizer(name: str, defaults: Mapping[str, Any], config: Mapping[str, Any]) -> Choice[Optimizer]:
+def choose_optimizer(
+    name: str, defaults: Mapping[str, Any], config: Mapping[str, Any]
+) -> Configured[Optimizer]:
     """The optimizer for a resolved `config`. `defaults` is the file `name` before any override.
 
     It is named for the file, or for the value that the file leaves to the user, and for the
@@ -139,10 +141,12 @@ def choose_optimizer(name: str, defaults: Mapping[str, Any], config: Mapping[str
     sources = _sources(optimizer)
     version, source = _version(optimizer, libraries, sources)
     identity = digest([type(optimizer).__qualname__, repr(sorted(settings.items())), version])
-    return Choice(optimizer, _name(config, label), version, identity, {**config, **settings}, sources, source)
+    return Configured(
+        optimizer, _name(config, label), version, identity, {**config, **settings}, sources, source
+    )
 
 
-def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
+def choose_problem(config: Mapping[str, Any]) -> Configured[Problem]:
     """The problem for a resolved `config`."""
     problem = build(Problem, "problem", config)
     for library in problem.libraries:
@@ -153,18 +157,18 @@ def choose_problem(config: Mapping[str, Any]) -> Choice[Problem]:
     version, source = _version(problem, pinned, sources)
     variant = ", ".join(filter(None, [problem.label if name != problem.label else "", problem.variant]))
     identity = digest([variant, problem.space.dim, version])
-    return Choice(
+    return Configured(
         problem, name, version, identity, {**config, **_settings(problem)}, sources, source, variant
     )
 
 
-def shipped_optimizer(name: str, /, **options: Any) -> Choice[Optimizer]:
+def shipped_optimizer(name: str, /, **options: Any) -> Configured[Optimizer]:
     """An optimizer of `conf/optimizer/`, without Hydra."""
     defaults = catalog.read("optimizer", name)
     return choose_optimizer(name, defaults, defaults | options)
 
 
-def shipped_problem(name: str, /, **options: Any) -> Choice[Problem]:
+def shipped_problem(name: str, /, **options: Any) -> Configured[Problem]:
     """A problem of `conf/problem/`, without Hydra."""
     return choose_problem(catalog.read("problem", name) | options)
 

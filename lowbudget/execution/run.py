@@ -13,7 +13,7 @@ from lowbudget.core.measurement import Measure, Measurement, measure
 from lowbudget.core.objective import MAX_ERRORS
 from lowbudget.core.record import RunResult
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Choice, RunSpec
+from lowbudget.core.spec import Configured, RunSpec
 from lowbudget.core.trace import Note, Trace
 from lowbudget.execution.result import Outcome, result_of
 from lowbudget.execution.search import prepare, search
@@ -98,7 +98,7 @@ def _carry_out(
     return Outcome("failed" if ending.error else "done", *ending, assessment)
 
 
-def _watching(problem: Choice[Problem], evaluate: Measure) -> Measure:
+def _watching(problem: Configured[Problem], evaluate: Measure) -> Measure:
     """End the run if its program changes, before a value of the new one is recorded as the old one's."""
     seen: list[object] = []
 

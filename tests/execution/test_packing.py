@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.packing import pack, task_count
-from lowbudget.execution.plan import Plan
+from lowbudget.execution.cluster.packing import pack, task_count
 from lowbudget.execution.run import RunSettings, run
+from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store.runs import Contents
 
 HOUR = 3600.0

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import lowbudget
 from lowbudget.core.frame import RADIUS
 from lowbudget.core.space import Space
-from lowbudget.execution.probe import watch
+from lowbudget.execution.contract.probe import watch
 from lowbudget.optimizers.bridge import variable_names
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize
 

@@ -28,7 +28,7 @@ from lowbudget.cli.request import request_of
 from lowbudget.core import limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import Choice
+from lowbudget.core.spec import Configured
 from lowbudget.core.wording import counted
 from lowbudget.execution import contract
 from lowbudget.execution.search import prepare
@@ -63,7 +63,7 @@ def _refuse_bare_name(arguments: list[str]) -> None:
         raise UsageError(f"Expected key=value, not '{word}'. Write: lowbudget check {keys}")
 
 
-def _check(choice: Choice[Optimizer], budget: int) -> int:
+def _check(choice: Configured[Optimizer], budget: int) -> int:
     """Print each rule's verdict as it comes, and return the number of faults."""
     terminal.say(f"Checking {choice.name}")
     prepare(choice.component)

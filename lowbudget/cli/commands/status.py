@@ -18,7 +18,7 @@ from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import describe_record, describe_run
 from lowbudget.core.wording import MAX_NAMES, counted, point_text
-from lowbudget.execution import slurm
+from lowbudget.execution.cluster import slurm
 from lowbudget.store import activity, submissions
 from lowbudget.store.journal import Progress, unfinished
 from lowbudget.store.runs import Contents, Store, describe_damage

@@ -10,8 +10,8 @@ from itertools import count
 import numpy as np
 
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.attempt import Attempt
 from lowbudget.optimizers.scout.opening import Profile, adds_up, try_position
-from lowbudget.optimizers.scout.trail import Trail
 
 _MAX_ROUNDS = 300
 _POLISHING_ROUNDS = 10
@@ -22,25 +22,25 @@ _RECHECKED_ROUNDS = (2, 12, 48)
 _ROUNDING = 1e-14
 
 
-def search_axes(trail: Trail, profiles: dict[int, Profile], rng: np.random.Generator) -> None:
+def search_axes(attempt: Attempt, profiles: dict[int, Profile], rng: np.random.Generator) -> None:
     """Go on until the function proves to be no sum after all, or every axis is known well."""
-    dim, lower, upper = trail.dim, trail.lower, trail.upper
+    dim, lower, upper = attempt.dim, attempt.lower, attempt.upper
     gains, positions = np.array([_refine(profiles[i], lower[i], upper[i]) for i in range(dim)]).T
     waited, looks = np.zeros(dim), count()
     for turn in range(1, _MAX_ROUNDS * dim):
         if turn / dim in _RECHECKED_ROUNDS:
             mix = np.array([rng.choice(list(profiles[axis])) for axis in range(dim)])
-            if not adds_up(trail, profiles, mix):
+            if not adds_up(attempt, profiles, mix):
                 return
-        promising = gains > _ROUNDING * abs(trail.least)
-        if promising.any() and (turn % 2 or trail.objective.remaining <= _POLISHING_ROUNDS * dim):
+        promising = gains > _ROUNDING * abs(attempt.least)
+        if promising.any() and (turn % 2 or attempt.objective.remaining <= _POLISHING_ROUNDS * dim):
             waited = (waited + 1) * promising
             axis = int((waited if waited.max() > _PATIENCE * dim else gains).argmax())
             position, waited[axis] = positions[axis], 0
         else:
             axis = next(looks) % dim
-            position = _look_elsewhere(profiles[axis], lower[axis], upper[axis], trail.objective.bounded)
-        if try_position(trail, axis, float(position), profiles[axis]) == math.inf:
+            position = _look_elsewhere(profiles[axis], lower[axis], upper[axis], attempt.objective.bounded)
+        if try_position(attempt, axis, float(position), profiles[axis]) == math.inf:
             return
         gains[axis], positions[axis] = _refine(profiles[axis], lower[axis], upper[axis])
 

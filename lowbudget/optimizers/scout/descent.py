@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.attempt import Attempt
 from lowbudget.optimizers.scout.model import Beliefs, Model
 from lowbudget.optimizers.scout.proposal import propose
-from lowbudget.optimizers.scout.trail import Trail
 from lowbudget.optimizers.scout.warping import warp
 
 _GROW = 1.7
@@ -36,21 +36,21 @@ class Standing(NamedTuple):
     width: float
 
 
-class Surveyor:
-    """Keeps two models of a trail: a plain one, and one that learns a metric and has to earn its use."""
+class Models:
+    """Keeps two models of an attempt: a plain one, and one that learns a metric and has to earn its use."""
 
-    def __init__(self, trail: Trail) -> None:
-        self._trail = trail
-        self._plain = self._learnt = Beliefs.initial(trail.dim)
+    def __init__(self, attempt: Attempt) -> None:
+        self._trail = attempt
+        self._plain = self._learnt = Beliefs.initial(attempt.dim)
         self._metric = self._plain.metric
         self._extra_fits = 3
 
     def neighbours(self) -> tuple[Array, Array]:
         """The nearest points and their values, both less the best's. A failure counts as middling."""
-        trail = self._trail
-        offsets, excess = trail.points - trail.best, trail.values - trail.least
-        # Six for each variable and, as the trail grows, up to two for each coefficient of a quadratic.
-        count = max(6 * trail.dim, min(len(excess) // 2, (trail.dim + 1) * (trail.dim + 2)))
+        attempt = self._trail
+        offsets, excess = attempt.points - attempt.best, attempt.values - attempt.least
+        # Six for each variable and, as the attempt grows, up to two for each coefficient of a quadratic.
+        count = max(6 * attempt.dim, min(len(excess) // 2, (attempt.dim + 1) * (attempt.dim + 2)))
         count = min(count, _MAX_NEIGHBOURS)
         if len(excess) > count:
             points = offsets @ self._metric.forward
@@ -75,28 +75,28 @@ class Surveyor:
 
 
 def descend(
-    trail: Trail,
+    attempt: Attempt,
     step: float,
     rng: np.random.Generator,
     record: float = math.inf,
     evaluations: float = math.inf,
 ) -> None:
     """Go on until more steps are pointless, given the `record` to beat, or `evaluations` are made."""
-    surveyor, radius = Surveyor(trail), step * (trail.dim / 5) ** 0.25
-    window: deque[Standing] = deque(maxlen=10 + 2 * trail.dim)
-    while evaluations > 0 and radius > _MIN_RADIUS and trail.least < math.inf:
-        best, least = trail.best, trail.least
-        offsets, excess = surveyor.neighbours()
+    models, radius = Models(attempt), step * (attempt.dim / 5) ** 0.25
+    window: deque[Standing] = deque(maxlen=10 + 2 * attempt.dim)
+    while evaluations > 0 and radius > _MIN_RADIUS and attempt.least < math.inf:
+        best, least = attempt.best, attempt.least
+        offsets, excess = models.neighbours()
         if not (excess.any() and offsets.any()):
             return
-        model = surveyor.model(offsets, excess)
+        model = models.model(offsets, excess)
         window.append(Standing(least, float(np.median(excess)), model.unit))
         if len(window) == window.maxlen and _is_pointless(window[0], window[-1], record):
             return
         radius = max(radius, _FLOOR * model.unit)
-        offset = propose(model, radius, (trail.lower - best, trail.upper - best), rng)
+        offset = propose(model, radius, (attempt.lower - best, attempt.upper - best), rng)
         length = float(np.linalg.norm(offset @ model.beliefs.metric.forward))
-        radius = _next_radius(radius, length, trail(best + offset) - least, trail.dim)
+        radius = _next_radius(radius, length, attempt(best + offset) - least, attempt.dim)
         evaluations -= 1
 
 

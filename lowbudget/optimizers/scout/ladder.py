@@ -9,46 +9,46 @@ import math
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.trail import Trail
+from lowbudget.optimizers.scout.attempt import Attempt
 
 _NUDGE = 1e-4
 _DRAWING_SHARE = 0.3
 _PLATEAU_TIES = 4
 
 
-def has_slope(trail: Trail, rng: np.random.Generator) -> bool:
+def has_slope(attempt: Attempt, rng: np.random.Generator) -> bool:
     """Whether a nudge of the best point changes the value, and twice the nudge twice as much."""
-    point, value = trail.best, trail.least
-    nudge = _NUDGE * np.maximum(np.abs(point - trail.objective.x0), 1) * rng.standard_normal(trail.dim)
-    change = trail(point + nudge) - value
-    return 0 < abs(change) < math.inf and abs((trail(point + 2 * nudge) - value) / change - 2) < 0.2
+    point, value = attempt.best, attempt.least
+    nudge = _NUDGE * np.maximum(np.abs(point - attempt.objective.x0), 1) * rng.standard_normal(attempt.dim)
+    change = attempt(point + nudge) - value
+    return 0 < abs(change) < math.inf and abs((attempt(point + 2 * nudge) - value) / change - 2) < 0.2
 
 
-def grows(trail: Trail, rng: np.random.Generator) -> bool:
+def grows(attempt: Attempt, rng: np.random.Generator) -> bool:
     """Whether values rise without limit far from the start, so that the answer lies near it."""
-    start, value, rise = trail.objective.x0, trail.values[0], 0.0
+    start, value, rise = attempt.objective.x0, attempt.values[0], 0.0
     for distance in (1e1, 1e3, 1e5):
-        before, rise = abs(rise), trail(start + distance * rng.standard_normal(trail.dim)) - value
+        before, rise = abs(rise), attempt(start + distance * rng.standard_normal(attempt.dim)) - value
         if not (abs(rise) > 0 if distance == 1e1 else rise >= 10 * before):
             return False
     return True
 
 
-def climb(trail: Trail, evaluations: int, rng: np.random.Generator) -> None:
+def climb(attempt: Attempt, evaluations: int, rng: np.random.Generator) -> None:
     """Draw from all rungs, and then mostly mutate the best point. On a tie, the new point takes over."""
-    objective = trail.objective
+    objective = attempt.objective
     start, ties = objective.x0, 0
-    offset = trail.best - start
+    offset = attempt.best - start
     for _ in range(evaluations):
         early = objective.remaining > (1 - _DRAWING_SHARE) * objective.budget
         if early or not offset.any() or rng.random() < (0.7 if ties >= _PLATEAU_TIES else 0.1):
-            trial = _draw(rng.random(), trail.dim, rng)
+            trial = _draw(rng.random(), attempt.dim, rng)
         else:
             trial = _mutate(offset, rng)
-        least = trail.least
-        value = trail(start + trial)
+        least = attempt.least
+        value = attempt(start + trial)
         if value <= least:
-            offset, ties = trail.clip(start + trial) - start, ties + 1 if value == least else 0
+            offset, ties = attempt.clip(start + trial) - start, ties + 1 if value == least else 0
 
 
 def _draw(rung: float, dim: int, rng: np.random.Generator) -> Array:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.trail import Trail
+from lowbudget.optimizers.scout.attempt import Attempt
 
 Profile = dict[float, float]
 """Positions tried on one axis, the start first, and by how much each was worse than the best of them."""
@@ -13,24 +13,24 @@ Profile = dict[float, float]
 _TOLERANCE = 1e-10
 
 
-def walk(trail: Trail, step: float, rng: np.random.Generator) -> dict[int, Profile]:
+def walk(attempt: Attempt, step: float, rng: np.random.Generator) -> dict[int, Profile]:
     """Step along each axis from the best point so far, and the other way if that is no better."""
     profiles = {}
-    for axis in rng.permutation(trail.dim).tolist():
-        start = float(trail.best[axis])
+    for axis in rng.permutation(attempt.dim).tolist():
+        start = float(attempt.best[axis])
         profiles[axis] = profile = {start: 0.0}
         for move in rng.permutation([-step, step]):
-            position = float(min(max(start + move, trail.lower[axis]), trail.upper[axis]))
-            if position != start and try_position(trail, axis, position, profile) < 0:
+            position = float(min(max(start + move, attempt.lower[axis]), attempt.upper[axis]))
+            if position != start and try_position(attempt, axis, position, profile) < 0:
                 break
     return profiles
 
 
-def try_position(trail: Trail, axis: int, position: float, profile: Profile) -> float:
+def try_position(attempt: Attempt, axis: int, position: float, profile: Profile) -> float:
     """Move one variable of the best point, and note the change in value in its profile."""
-    point, before = trail.best, trail.least
+    point, before = attempt.best, attempt.least
     point[axis] = position
-    profile[position] = change = trail(point) - before
+    profile[position] = change = attempt(point) - before
     if change < 0:
         profile.update({tried: excess - change for tried, excess in profile.items()})
     return change
@@ -45,10 +45,10 @@ def first_mix(profiles: dict[int, Profile], best: Array) -> Array:
     return mix
 
 
-def adds_up(trail: Trail, profiles: dict[int, Profile], mix: Array) -> bool:
+def adds_up(attempt: Attempt, profiles: dict[int, Profile], mix: Array) -> bool:
     """Whether the profiles predict the value at `mix`, as they do for a sum of one-variable terms."""
     depths = [max(profile.values()) for profile in profiles.values()]
     if np.count_nonzero(depths) < 2 or math.inf in depths:
         return False
-    expected = trail.least + sum(profile[mix[axis]] for axis, profile in profiles.items())
-    return abs(trail(mix) - expected) < _TOLERANCE * float(np.median([depth for depth in depths if depth]))
+    expected = attempt.least + sum(profile[mix[axis]] for axis, profile in profiles.items())
+    return abs(attempt(mix) - expected) < _TOLERANCE * float(np.median([depth for depth in depths if depth]))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from lowbudget.core.space import Space
-from lowbudget.execution.probe import watch
+from lowbudget.execution.contract.probe import watch
 from lowbudget.optimizers.scout import Scout, ladder, search
 from tests.optimizers.recording import agreeing
 

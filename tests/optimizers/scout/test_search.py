@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 import lowbudget
-from lowbudget.optimizers.scout import opening, search, trail
+from lowbudget.optimizers.scout import attempt, opening, search
 
 scout = partial(lowbudget.minimize, optimizer="scout")
 CENTRE = np.array([3.7, -4.1, 1.3, -2.9])
@@ -111,11 +111,11 @@ def test_many_variables_are_searched_in_blocks(monkeypatch):
 
 
 def test_a_full_trail_keeps_its_best_point(monkeypatch):
-    monkeypatch.setattr(trail, "_CAPACITY", 4)
+    monkeypatch.setattr(attempt, "_CAPACITY", 4)
     seen = []
 
     def optimizer(objective, rng):
-        path = trail.Trail(objective, objective.x0)
+        path = attempt.Attempt(objective, objective.x0)
         while objective.remaining:
             path(rng.uniform(-5, 5, 4))
             seen.append((path.least, bowl(path.best), len(path.values)))

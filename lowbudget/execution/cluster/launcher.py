@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lowbudget.core import limits
 from lowbudget.core.errors import LowBudgetError, UsageError
-from lowbudget.execution import slurm
+from lowbudget.execution.cluster import slurm
 
 if TYPE_CHECKING:
     import submitit
 
-    from lowbudget.execution.task import Task
+    from lowbudget.execution.cluster.task import Task
 
 # submitit takes these as they are, and all other options with the cluster's name before them.
 _SHARED = (

@@ -9,9 +9,9 @@ from contextlib import ExitStack
 from lowbudget.core.record import RunResult
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.trace import buffer_size
-from lowbudget.execution.listener import Listener
 from lowbudget.execution.run import RunSettings
-from lowbudget.execution.supervisor import Flight, Worker
+from lowbudget.execution.sweep.listener import Listener
+from lowbudget.execution.sweep.supervisor import Flight, Worker
 from lowbudget.store.activity import Heartbeat
 from lowbudget.store.runs import Store, Writer
 

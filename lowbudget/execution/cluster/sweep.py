@@ -12,12 +12,12 @@ from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
-from lowbudget.execution import packing, slurm
-from lowbudget.execution.launcher import Launcher
-from lowbudget.execution.listener import Listener
-from lowbudget.execution.plan import Plan
+from lowbudget.execution.cluster import packing, slurm
+from lowbudget.execution.cluster.launcher import Launcher
+from lowbudget.execution.cluster.task import Task
 from lowbudget.execution.run import RunSettings
-from lowbudget.execution.task import Task
+from lowbudget.execution.sweep.listener import Listener
+from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store import submissions
 from lowbudget.store.files import unique_name
 from lowbudget.store.runs import Follower, Place, Store

@@ -11,10 +11,10 @@ import submitit
 
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec, describe_record
-from lowbudget.execution.local import run_locally
 from lowbudget.execution.run import RunSettings
-from lowbudget.execution.signals import noting
-from lowbudget.execution.supervisor import Flight
+from lowbudget.execution.sweep.local import run_locally
+from lowbudget.execution.sweep.signals import noting
+from lowbudget.execution.sweep.supervisor import Flight
 from lowbudget.store.runs import Place, Store
 
 _WARNING_SECONDS = 2.0  # in a pre-emption, SLURM's SIGUSR2 can follow its SIGTERM

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from lowbudget.core.record import Record
-from lowbudget.execution.supervisor import Flight
+from lowbudget.execution.sweep.supervisor import Flight
 from lowbudget.store.runs import Place
 
 

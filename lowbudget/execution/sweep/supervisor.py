@@ -19,7 +19,7 @@ from lowbudget.core.spec import RunSpec
 from lowbudget.core.trace import Note, Trace
 from lowbudget.execution.result import Outcome, result_of
 from lowbudget.execution.run import RunSettings, trace_for
-from lowbudget.execution.worker import STACK_SIGNAL, Notice, Started
+from lowbudget.execution.sweep.worker import STACK_SIGNAL, Notice, Started
 from lowbudget.store.files import writing
 
 # SLURM sends its warning of the time limit, SIGUSR2, to every process. It is for the sweep alone.
@@ -27,7 +27,7 @@ _BOOTSTRAP = """
 import signal, sys
 signal.signal(signal.SIGUSR2, signal.SIG_IGN)
 descriptors, sys.path[:], sys.argv[1:] = sys.argv[1:4], sys.argv[4:], []
-from lowbudget.execution.worker import serve
+from lowbudget.execution.sweep.worker import serve
 serve(*map(int, descriptors))
 """
 _IMPORT_SECONDS = 120.0  # allowed on top of `timeout`, before a run's clock starts

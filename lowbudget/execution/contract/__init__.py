@@ -11,7 +11,7 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.frame import RADIUS
 from lowbudget.core.space import Array, Space
-from lowbudget.execution.probe import Function, Trial, other_fixed_seeds, watch
+from lowbudget.execution.contract.probe import Function, Probe, other_fixed_seeds, watch
 
 DIM = 3
 BUDGET = 53
@@ -41,15 +41,15 @@ class Examination:
 
     def __init__(self, optimizer: Optimizer, budget: int = BUDGET) -> None:
         self.optimizer, self.budget = optimizer, budget
-        self.trials: list[Trial] = []
-        self._spheres: dict[int, Trial] = {}
+        self.trials: list[Probe] = []
+        self._spheres: dict[int, Probe] = {}
 
-    def run(self, function: Function, space: Space | None = None, budget: int = 0, seed: int = 0) -> Trial:
+    def run(self, function: Function, space: Space | None = None, budget: int = 0, seed: int = 0) -> Probe:
         trial = watch(self.optimizer, function, space or Space.box(DIM, RADIUS), budget or self.budget, seed)
         self.trials.append(trial)
         return trial
 
-    def sphere(self, seed: int = 0) -> Trial:
+    def sphere(self, seed: int = 0) -> Probe:
         """The trial on that seed's shifted sphere."""
         if seed not in self._spheres:
             self._spheres[seed] = self.run(_sphere(_optimum(DIM, seed)), seed=seed)
@@ -238,14 +238,14 @@ def _log_gain(exam: Examination, optimum: Array, seed: int) -> float:
     return float(usual - math.log(max(best[0], 1e-300))) if best else 0.0
 
 
-def _crashes(kind: Kind, case: str, trial: Trial) -> Iterator[Finding]:
+def _crashes(kind: Kind, case: str, trial: Probe) -> Iterator[Finding]:
     if crash := trial.crash:
         yield Finding(kind, f"It crashes {case}: {crash.text.rstrip('.')}.", crash.traceback)
     elif trial.error and trial.trace.count < trial.trace.budget:
         yield Finding(kind, f"It fails {case}. {trial.error}.")
 
 
-def _new_crashes(exam: Examination, kind: Kind, case: str, trial: Trial) -> Iterator[Finding]:
+def _new_crashes(exam: Examination, kind: Kind, case: str, trial: Probe) -> Iterator[Finding]:
     """None if it crashes on the plain sphere too: the case is then not to blame."""
     if not exam.sphere().crash:
         yield from _crashes(kind, case, trial)

@@ -18,7 +18,7 @@ class Spent(Exception):
     """The budget is gone. It ends whichever part is searching."""
 
 
-class Trail:
+class Attempt:
     """Evaluates `start`, and then whatever it is called with. A failure has the value infinity.
 
     Its points hold only the `free` variables, if those are given. The others stay as in `start`.

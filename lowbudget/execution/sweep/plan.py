@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.costs import Cost, CostModel
 from lowbudget.execution.run import RunSettings
+from lowbudget.execution.sweep.costs import Cost, CostModel
 from lowbudget.store.journal import is_unfinished, journal_path
 from lowbudget.store.runs import Contents
 

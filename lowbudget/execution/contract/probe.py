@@ -32,7 +32,7 @@ _OTHER_SEED = 987_654_321
 
 
 @dataclass
-class Trial:
+class Probe:
     """What a watched run showed."""
 
     trace: Trace
@@ -56,11 +56,11 @@ class Trial:
         return next((note for note in self.restarts if note.text != STOPPED_EARLY), None)
 
 
-def watch(optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int) -> Trial:
+def watch(optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int) -> Probe:
     """Run the optimizer as any run would, and note what it does."""
     optimizer.check(len(space.free), space.bounded, budget)
     prepare(optimizer)
-    trial = Trial(Trace(space.dim, budget))
+    trial = Probe(Trace(space.dim, budget))
     watched = cast(Optimizer, _WatchedOptimizer(optimizer, trial))
     output, before = io.StringIO(), _surroundings()
     with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
@@ -138,7 +138,7 @@ _writes = cache(_Writes)
 
 
 class _WatchedOptimizer:
-    def __init__(self, optimizer: Optimizer, trial: Trial) -> None:
+    def __init__(self, optimizer: Optimizer, trial: Probe) -> None:
         self._optimizer, self._trial = optimizer, trial
 
     def __getattr__(self, name: str) -> Any:
@@ -149,7 +149,7 @@ class _WatchedOptimizer:
 
 
 class _WatchedObjective:
-    def __init__(self, objective: Objective, trial: Trial) -> None:
+    def __init__(self, objective: Objective, trial: Probe) -> None:
         self._objective, self._trial = objective, trial
 
     def __getattr__(self, name: str) -> Any:

@@ -1,0 +1,1 @@
+"""Many runs on SLURM, or on local jobs, through submitit."""

@@ -1,0 +1,1 @@
+"""Many runs on this machine: the plan, the workers and their supervision."""
