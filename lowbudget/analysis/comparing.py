@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from lowbudget.analysis.grouping import is_bbob, one_study
 from lowbudget.analysis.pairing import Cases, Draws, losses_of, wins
 from lowbudget.analysis.runtimes import run_shares
-from lowbudget.analysis.uncertainty import LEVEL, SHARE_STEP, Means, holm
+from lowbudget.analysis.uncertainty import LEVEL, TARGET_SHARE, WINNING_RATE, Means, holm
 from lowbudget.core.space import Array
 from lowbudget.core.targets import TARGETS
 
@@ -54,14 +54,14 @@ class Contest:
         self._names = pd.Index(self.cases.optimizers, name="optimizer")
         self._losses = self.cases.spread(losses_of(runs))
         self._draws = Draws(runs, self.cases)
-        self._targets, self._step = targets, SHARE_STEP if self.bbob else 1.0
+        self._targets, self.unit = targets, TARGET_SHARE if self.bbob else WINNING_RATE
 
     @cached_property
     def _shares(self) -> Array | None:
         return self.cases.spread(run_shares(self.runs, self._targets)) if self.bbob else None
 
     def _means(self, values: Array) -> Means:
-        means = Means.of(self._draws.cases, self._draws.merged(values), self._step)
+        means = Means.of(self._draws.cases, self._draws.merged(values), self.unit)
         return replace(means, value=self.cases.mean(values))
 
     def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
@@ -93,8 +93,7 @@ class Contest:
         else:
             leads = self._shares[:, first] - self._shares[:, second]
         means, shared, drawn = self._means(leads), ~np.isnan(leads), self._draws.merged(leads)
-        # No paired test can be surer than all the cases that differ falling the same way.
-        p = np.maximum(means.p_value(), np.minimum(2 * 0.5 ** (np.abs(drawn) > 1e-12).sum(axis=0), 1))
+        p = means.p_value()
         limit = 1 if self.bbob else 0.5
         low, high = np.clip(means.interval(self.level), -limit, limit)
         one, other = self._names[first], self._names[second]

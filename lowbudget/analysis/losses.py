@@ -5,14 +5,14 @@ import pandas as pd
 
 from lowbudget.analysis.curves import SOLVED, Curves, Integers, grid
 from lowbudget.analysis.grouping import PROBLEM, is_bbob, one_version
-from lowbudget.analysis.pairing import Cases, losses_of
-from lowbudget.analysis.uncertainty import LEVEL, Means
+from lowbudget.analysis.pairing import losses_of
+from lowbudget.analysis.uncertainty import LEVEL, Unit, mean_of
 from lowbudget.core.space import Array
 
 _CELL = [*PROBLEM, "budget", "optimizer"]
 _POINTS = 40
 _RUNS_FOR_AN_INTERVAL = 10
-_SURPRISE = 2  # in ranges of the losses seen: a loss has no bound, and its rare values decide its mean
+_STEP = 2  # in ranges of the losses seen: a loss has no bound, and its rare values decide its mean
 
 
 def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
@@ -43,10 +43,10 @@ def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
 
 def _means_with_intervals(samples: Array, level: float) -> Array:
     """For each column of independent values. They are scaled, since a loss's square can overflow."""
-    each = np.arange(len(samples))
     scale = np.maximum(np.abs(samples).max(axis=0), np.finfo(float).tiny)
     spread = np.ptp(samples / scale, axis=0)
-    means = Means.of(Cases([], each[:, None], np.zeros_like(each), each), samples / scale, _SURPRISE * spread)
+    unit = Unit(small_study_step=_STEP * spread, step=_STEP * spread, margin=0.0)
+    means = mean_of(samples / scale, np.zeros(len(samples)), np.arange(len(samples)), unit)
     known = (spread > 0) & (len(samples) >= _RUNS_FOR_AN_INTERVAL)
     return np.array([means.value, *np.where(known, means.interval(level), np.nan)]) * scale
 

@@ -11,6 +11,8 @@ from lowbudget.analysis.curves import SOLVED, Integers
 from lowbudget.analysis.grouping import CASE, PROBLEM, is_bbob
 from lowbudget.core.space import Array
 
+_ROUNDING = 1e-12  # of a loss: two that differ by less are a draw
+
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -79,5 +81,8 @@ def losses_of(runs: pd.DataFrame) -> Array:
 
 
 def wins(first: Array, second: Array) -> Array:
-    """1 where the first loss is lower, 1/2 where they are equal, 0 where it is higher; NaN without both."""
-    return np.where(np.isnan(first) | np.isnan(second), np.nan, (first < second) + 0.5 * (first == second))
+    """1 where the first loss is lower, 0 where it is higher, 1/2 if equal but for rounding; else NaN."""
+    larger = np.maximum(np.abs(first), np.abs(second))
+    with np.errstate(invalid="ignore", over="ignore"):  # a run without a loss has an infinite one
+        equal = (first == second) | (np.abs(first - second) < _ROUNDING * larger)
+    return np.where(np.isnan(larger), np.nan, np.where(equal, 0.5, first < second))

@@ -1,21 +1,46 @@
-"""Intervals and tests for means over paired cases. The problems are fixed; instances and seeds are chance."""
+"""Intervals and tests for means over cases. The problems are fixed; instances and seeds are chance.
+
+docs/method.md gives the references, and `benchmarks.calibration` measures the error rates.
+"""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from lowbudget.analysis.pairing import Cases
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
+from lowbudget.core.targets import TARGETS
+
+Flags = NDArray[np.bool_]
 
 LEVEL = 0.95
-SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
-_RESAMPLES = 1000
-_FREEDOM_PER_SEED = 3  # at most: few seeds can hide shared luck, however many problems there are
-_CASES_PER_DRAW = 2000
+SHARE_STEP = 0.15
+_FEW_PROBLEMS, _FEW_SEEDS = 10, 3  # a study with fewer of either is small
+_POWER = 0.8
+_SEEDS_TO_ADVISE = np.array([*range(3, 11), 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500, 1000])
+_EXACT_FLIPS = 14  # up to so many cases, every pattern of signs is tried
+_RANDOM_FLIPS = 19_999
+
+
+class Unit(NamedTuple):
+    """What counts as little and as much in a kind of value.
+
+    Every variance includes one made-up case that is off by a step, so that a few equal values,
+    such as three wins in three cases, do not pass for certainty.
+    """
+
+    small_study_step: float | Array
+    step: float | Array
+    margin: float
+    """A difference below this is no difference in practice."""
+
+
+TARGET_SHARE = Unit(small_study_step=SHARE_STEP, step=1 / len(TARGETS), margin=1 / len(TARGETS))
+WINNING_RATE = Unit(small_study_step=1.0, step=0.7, margin=0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,83 +48,102 @@ class Means:
     """The mean of each column of a matrix with a row for each case, and how far it can be trusted."""
 
     value: Array
-    error: Array
-    """The standard error. NaN with fewer than two cases."""
+    variance: Array
+    """Of the mean, from the data alone. Unless `repeated`, it is only an upper bound."""
+    guard: Array
+    """What the made-up case adds to the variance."""
     freedom: Array
-    residuals: Array
-    """What each case adds to the error of each mean."""
+    repeated: Flags
+    """Whether most problems have several cases. If not, chance cannot be told from the problems' spread."""
+    seeds: Array
+    """Cases for each problem, on average."""
+    terms: Array
+    """What each case adds to each mean, or NaN."""
 
     @classmethod
-    def of(cls, cases: Cases, values: Array, step: float | Array) -> Self:
-        """`step` is a difference between two values that would be no surprise.
-
-        The variance includes one case that is off by a step, so that a few equal values,
-        such as three wins in three cases, do not pass for certainty.
-        """
-        present, weights, mean = ~np.isnan(values), cases.weights(values), cases.mean(values)
-        counts, total = cases.problem_sums(present.astype(float)), present.sum(axis=0)
-        # A problem's only case is set against the mean of all, which overstates its error.
-        centres = np.where(
-            counts > 1, cases.problem_sums(np.nan_to_num(values)) / np.maximum(counts, 1), mean
+    def of(cls, cases: Cases, values: Array, unit: Unit | float) -> Self:
+        """Each problem weighs the same. A NaN is a case that the column lacks."""
+        unit = unit if isinstance(unit, Unit) else Unit(unit, unit, 0.0)
+        weights, mean = cases.weights(values), cases.mean(values)
+        counts = cases.problem_sums((weights > 0).astype(float))
+        problems, total = (counts > 0).sum(axis=0), counts.sum(axis=0)
+        repeated = 2 * (counts > 1).sum(axis=0) > problems
+        overall = np.nansum((weights * (values - mean)) ** 2, axis=0) * total / np.maximum(total - 1, 1)
+        small = (problems < _FEW_PROBLEMS) | (total < _FEW_SEEDS * problems)
+        step = np.where(small, unit.small_study_step, unit.step)
+        return cls(
+            value=mean,
+            variance=np.where(repeated, _stratified_variance(cases, values, weights, counts), overall),
+            guard=(step * weights.max(axis=0, initial=0)) ** 2,
+            freedom=np.maximum(total - np.where(repeated, problems, 1), 1),
+            repeated=repeated,
+            seeds=total / np.maximum(problems, 1),
+            terms=weights * values,
         )
-        residuals = np.nan_to_num(weights * (values - centres[cases.problem]))
-        sizes = np.maximum(np.where(counts > 1, counts, total), 2)
-        parts = cases.problem_sums(residuals**2) * sizes / (sizes - 1)
-        within = parts.sum(axis=0)
-        between, seeds = _variance_between_seeds(cases, residuals, present)
-        excess = np.maximum(between - within, 0)
-        doubt = _doubt(parts, counts) + excess * between / np.maximum(seeds - 1, 1)
-        most = np.maximum(total - np.maximum((counts > 1).sum(axis=0), 1), 1).astype(float)
-        most = np.where(seeds > 1, np.minimum(most, _FREEDOM_PER_SEED * (seeds - 1)), most)
-        freedom = np.divide((within + excess) ** 2, doubt, out=most.copy(), where=doubt > 1e-60)
-        error = np.sqrt(within + excess + (step * weights.max(axis=0)) ** 2)
-        return cls(mean, np.where(total > 1, error, np.nan), np.clip(freedom, 1, most), residuals)
 
-    def interval(self, level: float) -> tuple[Array, Array]:
-        """The percentile bootstrap, stretched to the width of Student's interval as small samples need."""
-        half, tail = self.half_width(level), (1 - level) / 2
-        low, high = np.quantile(self._resampled(), [tail, 1 - tail], axis=0)
-        below = np.divide(-low, high - low, out=np.full_like(low, 0.5), where=high - low > 1e-12)
-        # A skewed mean gets a longer arm on the side of its tail, and never a shorter one on the other.
-        return self.value - half * np.maximum(2 * below, 1), self.value + half * np.maximum(2 - 2 * below, 1)
+    @property
+    def error(self) -> Array:
+        """The standard error, or NaN unless `repeated`."""
+        return np.where(self.repeated, np.sqrt(self.variance + self.guard), np.nan)
 
-    def half_width(self, level: float) -> Array:
-        """That of Student's interval."""
+    def half_width(self, level: float = LEVEL) -> Array:
         if not 0 < level < 1:
             raise UsageError(f"level={level} is not between 0 and 1.")
         return special.stdtrit(self.freedom, (1 + level) / 2) * self.error
 
+    def interval(self, level: float = LEVEL) -> tuple[Array, Array]:
+        """Student's interval, or NaN unless `repeated`."""
+        half = self.half_width(level)
+        return self.value - half, self.value + half
+
     def p_value(self) -> Array:
-        """The two-sided t-test that a mean is zero."""
-        return 2 * special.stdtr(self.freedom, -np.abs(self.value) / self.error)
+        """The two-sided test that a mean is zero: Student's, which matches `interval`, or else sign flips."""
+        p = 2 * special.stdtr(self.freedom, -np.abs(self.value) / self.error)
+        flipped = ~self.repeated & ((~np.isnan(self.terms)).sum(axis=0) > 1)
+        if flipped.any():
+            p[flipped] = _sign_flip_test(np.nan_to_num(self.terms[:, flipped]))
+        return p
 
-    def _resampled(self) -> Array:
-        """The errors of the means when whole cases are drawn again, the same for every column."""
-        rng = np.random.default_rng(0)
-        errors = np.zeros((_RESAMPLES, self.residuals.shape[1]))
-        for block in np.array_split(self.residuals, len(self.residuals) // _CASES_PER_DRAW + 1):
-            size = len(block)
-            drawn = rng.integers(size, size=(_RESAMPLES, size)) + size * np.arange(_RESAMPLES)[:, None]
-            errors += (np.bincount(drawn.ravel(), minlength=drawn.size).reshape(-1, size) - 1.0) @ block
-        return errors
+    def within(self, margin: float, level: float = LEVEL) -> Flags:
+        """Whether a mean is shown to be nearer to zero than `margin`: Schuirmann's two one-sided tests."""
+        return np.abs(self.value) + self.half_width(level) < margin
+
+    def seeds_to_settle(self, margin: float, level: float = LEVEL, tests: ArrayLike = 1) -> Array:
+        """About how many seeds in all would show that a mean is not zero, or that it is `within` the margin.
+
+        It takes the mean and the spread as they were seen, and asks for a power of 80%.
+        `tests` is the size of the family that the test is corrected for. It is at most 1,000.
+        """
+        growth = _SEEDS_TO_ADVISE[:, None] / np.maximum(self.seeds, 1)
+        error = np.sqrt(self.variance / growth + self.guard / growth**2)
+        luck = special.ndtri(_POWER) * np.sqrt(self.variance / growth)
+        apart, close = (
+            special.stdtrit(self.freedom * growth, 1 - (1 - level) / 2 / np.asarray(size)) * error + luck
+            for size in (tests, 1)
+        )
+        enough = (growth > 1) & ((apart < np.abs(self.value)) | (close < margin - np.abs(self.value)))
+        return np.where(enough, _SEEDS_TO_ADVISE[:, None], _SEEDS_TO_ADVISE[-1]).min(axis=0).astype(float)
+
+    def __sub__(self, other: "Means") -> "Means":
+        """The difference of independent means: their variances add, with Welch's degrees of freedom."""
+        first, second = self.variance + self.guard, other.variance + other.guard
+        return Means(
+            value=self.value - other.value,
+            variance=self.variance + other.variance,
+            guard=self.guard + other.guard,
+            freedom=(first + second) ** 2 / (first**2 / self.freedom + second**2 / other.freedom),
+            repeated=self.repeated & other.repeated,
+            seeds=np.minimum(self.seeds, other.seeds),
+            terms=self.terms[:0],  # nothing is paired, so no sign can be flipped
+        )
 
 
-def _doubt(parts: Array, counts: Array) -> Array:
-    """The denominator of Welch and Satterthwaite. The problems with one case make one sample together."""
-    single = counts == 1
-    pooled = np.where(single, parts, 0).sum(axis=0) ** 2 / np.maximum(single.sum(axis=0) - 1, 1)
-    return pooled + np.where(single, 0, parts**2 / np.maximum(counts - 1, 1)).sum(axis=0)
-
-
-def _variance_between_seeds(
-    cases: Cases, residuals: Array, present: NDArray[np.bool_]
-) -> tuple[Array, Array]:
-    """One seed gives an optimizer the same random numbers on every problem, so its luck may be shared."""
-    order = np.argsort(cases.seed, kind="stable")
-    starts = np.flatnonzero(np.diff(cases.seed[order], prepend=-1))
-    seeds = np.logical_or.reduceat(present[order], starts).sum(axis=0)
-    squares = (np.add.reduceat(residuals[order], starts) ** 2).sum(axis=0)
-    return squares * seeds / np.maximum(seeds - 1, 1), seeds
+def mean_of(values: ArrayLike, problem: ArrayLike, seed: ArrayLike, unit: Unit) -> Means:
+    """`Means.of` for cases in any order. `values` is a vector, or has a column for each mean."""
+    number = np.unique(np.asarray(problem), return_inverse=True)[1]
+    order = np.argsort(number, kind="stable")
+    cases = Cases([], order[:, None], number[order], np.asarray(seed)[order])
+    return Means.of(cases, np.asarray(values, float).reshape(len(order), -1)[order], unit)
 
 
 def holm(p_values: Array) -> Array:
@@ -109,3 +153,36 @@ def holm(p_values: Array) -> Array:
     adjusted = np.full_like(p_values, np.nan)
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(tests, 0, -1)), 1)
     return adjusted
+
+
+def _stratified_variance(cases: Cases, values: Array, weights: Array, counts: Array) -> Array:
+    """The variance of a stratified mean, or that clustered by seed if it is larger.
+
+    A seed gives an optimizer the same random numbers on every problem, so its luck may be shared.
+    """
+    centres = cases.problem_sums(np.nan_to_num(values)) / np.maximum(counts, 1)
+    unbiased = np.sqrt(counts / np.maximum(counts - 1, 1))
+    residuals = np.nan_to_num(weights * (values - centres[cases.problem]) * unbiased[cases.problem])
+    order = np.argsort(cases.seed, kind="stable")
+    by_seed = np.add.reduceat(residuals[order], np.unique(cases.seed[order], return_index=True)[1])
+    within = cases.problem_sums(residuals**2)
+    # A problem with one case is taken to spread as the others do on average.
+    lone = (counts == 1).sum(axis=0) * (within * counts).sum(axis=0) / np.maximum((counts > 1).sum(axis=0), 1)
+    return np.maximum(within.sum(axis=0), (by_seed**2).sum(axis=0)) + lone
+
+
+def _sign_flip_test(terms: Array) -> Array:
+    """Fisher's randomization test that each column's sum is zero.
+
+    It is `scipy.stats.permutation_test` on paired samples, which is too slow for hundreds of pairs.
+    """
+    random = np.where(np.random.default_rng(0).random((len(terms), _RANDOM_FLIPS + 1)) < 0.5, -1.0, 1.0)
+    random[:, 0] = 1  # the signs as they were seen
+    every = 1.0 - 2 * (np.arange(2**_EXACT_FLIPS) >> np.arange(_EXACT_FLIPS)[:, None] & 1)
+    p = []
+    for column in terms.T:
+        sizes = column[column != 0]
+        signs = every if len(sizes) <= _EXACT_FLIPS else random
+        rounding = 1e-9 * np.abs(sizes).sum()
+        p.append(np.mean(np.abs(sizes @ signs[: len(sizes)]) >= abs(sizes.sum()) - rounding))
+    return np.array(p)

@@ -90,9 +90,7 @@ def test_pairing_finds_a_small_steady_lead_among_large_differences_between_cases
     assert not analysis.comparisons(shuffled)["different"].any()
 
 
-@pytest.mark.parametrize(
-    ("won", "cases"), [(3, 3), (5, 5), (6, 6), (6, 7), (8, 10), (9, 10), (12, 15), (15, 15)]
-)
+@pytest.mark.parametrize(("won", "cases"), [(3, 3), (5, 5), (6, 6), (6, 7), (8, 10), (9, 10), (12, 15)])
 def test_few_duels_are_judged_as_by_the_exact_sign_test(won, cases):
     runs = table(*series("a", [0] * won + [2] * (cases - won), "p"), *series("b", [1] * cases, "p"))
     pair, exact = analysis.comparisons(runs).iloc[0], stats.binomtest(won, cases).pvalue

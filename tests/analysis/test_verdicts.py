@@ -89,7 +89,7 @@ def test_a_rival_further_down_does_not_turn_a_tie_into_a_lead():
 
 def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
     others = [run for name in "cdefgh" for run in series(name, [100 + seed for seed in range(15)])]
-    runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 7), *others)
+    runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 3), *others)
     assert analysis.verdict(runs).headline == "a leads, but is not shown to beat b."
 
 
