@@ -13,11 +13,11 @@ bbob_10d_parzen_dim20: experiment=paper_bbob_10d optimizer=hyperopt,optuna probl
 bbob_10d_parzen_dim40: experiment=paper_bbob_10d optimizer=hyperopt,optuna problem.dim=40 seed=range(3)
 bbob_10d_lamcts: experiment=paper_bbob_10d optimizer=lamcts problem.dim=2,3,5,10
 bbob_10d_lamcts_dim20: experiment=paper_bbob_10d optimizer=lamcts problem.dim=20 seed=range(3) exclude=[]
-bbob_10d_gp: experiment=frontier_bbob optimizer=bads,optuna_gp problem.dim=2,3,5,10 budget=10d seed=range(3)
+bbob_10d_bads: experiment=frontier_bbob optimizer=bads problem.dim=2,3,5,10 budget=10d seed=range(3)
+bbob_10d_optuna_gp: experiment=frontier_bbob optimizer=optuna_gp problem.dim=2,3,5 budget=10d seed=range(3)
 bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=range(3)
-bbob_10d_costly: experiment=paper_bbob_10d optimizer=ax,smac,smac2 problem.dim=2 seed=range(3)
-bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3,5 seed=range(3)
-bbob_10d_smac2_dim10: experiment=paper_bbob_10d optimizer=smac2 problem.dim=10 seed=range(3)
+bbob_10d_costly: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=2 seed=range(3)
+bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=2 seed=range(3)
 bbob_10d_ax_bo_dim10: experiment=paper_bbob_10d optimizer=ax,bo problem.dim=10 seed=0
 bbob_10d_smac_dim10: experiment=paper_bbob_10d optimizer=smac problem.dim=10 seed=0
 
@@ -29,7 +29,6 @@ bbob_100d_challengers: >-
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,scout,random,centre
 bbob_100d_ngopt: experiment=frontier_bbob optimizer=ngopt budget=100d seed=range(3)
 bbob_100d_hyperopt: experiment=paper_bbob_100d optimizer=hyperopt seed=range(3)
-bbob_100d_smac2: experiment=paper_bbob_100d optimizer=smac2 problem.dim=2 seed=0
 
 gym_tiny: experiment=paper_gym_tiny exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_tiny_challengers: >-

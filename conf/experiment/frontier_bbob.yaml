@@ -3,7 +3,7 @@
 hydra:
   sweeper:
     params:
-      optimizer: bobyqa,newuoa,cobyqa,slsqp,lqcma,bads,optuna_gp,ngopt,scout,random,centre
+      optimizer: bobyqa,newuoa,nlopt_cobyla,cobyqa,slsqp,lqcma,bads,optuna_gp,ngopt,scout,random,centre
       problem: glob(bbob/*)
       problem.dim: 2,3,5,10,20,40
       budget: 10d,100d

@@ -3,7 +3,7 @@
 hydra:
   sweeper:
     params:
-      optimizer: bobyqa,newuoa,cobyqa,slsqp,lqcma,bads,optuna_gp,ngopt,scout,random,cauchy,centre
+      optimizer: bobyqa,newuoa,nlopt_cobyla,cobyqa,slsqp,lqcma,bads,optuna_gp,ngopt,scout,random,cauchy,centre
       problem: glob(gym/*)
       problem.neural_factor: 1,3
       budget: 25,50,100,200,400

@@ -9,3 +9,4 @@ about:
   seconds: 8.0e-1
 n_init: 5 # Points before the first model.
 centre: true # Whether the first of them is the centre.
+method: fast # Or quality: a fully Bayesian model with warped inputs, which takes far longer.

@@ -15,6 +15,12 @@ from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array, Space
 
+KEEPS_IDS = "keeps_ids"
+"""A key of a field's `metadata`: at its default, this option is no part of an optimizer's identity.
+
+It lets an optimizer gain an option, whose default changes no point, without outdating its stored runs.
+"""
+
 
 @dataclass(frozen=True)
 class Optimizer:
@@ -108,6 +114,11 @@ class Problem:
     @property
     def noisy(self) -> bool:
         """If true, the best value seen is luck, and only an assessment gives a loss."""
+        return False
+
+    @property
+    def deterministic(self) -> bool:
+        """True only if a point is known to give the same value every time."""
         return False
 
     @property

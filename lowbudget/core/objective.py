@@ -44,12 +44,15 @@ class Objective:
         trace: Trace,
         *,
         start_given: bool = False,
+        deterministic: bool = False,
+        noisy: bool = False,
         latest_tie_wins: bool = False,
         max_errors: int | None = MAX_ERRORS,
         observe: Observer | None = None,
     ) -> None:
         self._frame, self._measure, self._trace, self._observe = frame, measure, trace, observe
         self._start_given, self._latest_tie_wins, self._max_errors = start_given, latest_tie_wins, max_errors
+        self._deterministic, self._noisy = deterministic, noisy
         self._shape = (frame.dim,)
         self._used, self._limit = 0, trace.budget
         self._best, self._worst = math.inf, -math.inf
@@ -86,6 +89,16 @@ class Objective:
     def start_given(self) -> bool:
         """Whether `x0` is the user's own. It is then evaluated first, asked for or not."""
         return self._start_given
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether a point is known to give the same value every time."""
+        return self._deterministic
+
+    @property
+    def noisy(self) -> bool:
+        """Whether it is known not to. Of a user's function, neither is known."""
+        return self._noisy
 
     @property
     def budget(self) -> int:

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from lowbudget.core import catalog, limits
-from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.component import KEEPS_IDS, Optimizer, Problem
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.library import installed_version
 from lowbudget.core.options import CATCH_ALL, REQUIRED, build, options_of
@@ -140,7 +140,7 @@ def choose_optimizer(
     libraries = [f"{library.name} {library.version}" for library in optimizer.libraries]
     sources = _sources(optimizer)
     version, source = _version(optimizer, libraries, sources)
-    identity = digest([type(optimizer).__qualname__, repr(sorted(settings.items())), version])
+    identity = digest([type(optimizer).__qualname__, repr(_identifying(optimizer)), version])
     return Configured(
         optimizer, _name(config, label), version, identity, {**config, **settings}, sources, source
     )
@@ -213,6 +213,13 @@ def _settings(component: Optimizer | Problem) -> dict[str, Any]:
     settings = {item.name: getattr(component, item.name) for item in dataclasses.fields(component)}
     rest = settings.pop(CATCH_ALL, {})
     return settings | dict(sorted(rest.items()))
+
+
+def _identifying(optimizer: Optimizer) -> list[tuple[str, Any]]:
+    silent = [
+        (item.name, item.default) for item in dataclasses.fields(optimizer) if KEEPS_IDS in item.metadata
+    ]
+    return sorted(setting for setting in _settings(optimizer).items() if setting not in silent)
 
 
 def _text(value: object) -> str:

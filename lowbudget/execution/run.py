@@ -89,6 +89,8 @@ def _carry_out(
         evaluate,
         trace,
         spec.seed,
+        deterministic=problem.deterministic,
+        noisy=problem.noisy,
         latest_tie_wins=problem.latest_tie_wins,
         max_errors=settings.max_errors,
         journal=journal,

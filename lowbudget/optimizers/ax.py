@@ -1,14 +1,14 @@
-"""Ax's default strategy, through its `Client`."""
+"""Ax's Bayesian optimization, through its `Client`."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import KEEPS_IDS, Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
@@ -22,6 +22,7 @@ class Ax(Optimizer):
 
     n_init: Annotated[int, msgspec.Meta(ge=2)] = 5
     centre: bool = True
+    method: Literal["fast", "quality"] = field(default="fast", metadata={KEEPS_IDS: True})
 
     box_only = True
 
@@ -58,6 +59,7 @@ class Ax(Optimizer):
         client.configure_experiment([RangeParameterConfig(name, bounds, "float") for name in names])
         client.configure_optimization("-loss")
         client.configure_generation_strategy(
+            method=self.method,
             initialization_budget=self.n_init,
             initialization_random_seed=seed,
             initialize_with_center=self.centre and not objective.start_given and not objective.restarts,

@@ -1,4 +1,4 @@
-"""Powell's BOBYQA and NEWUOA, from NLopt."""
+"""Powell's BOBYQA, COBYLA and NEWUOA, from NLopt."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,6 +32,20 @@ class Bobyqa(Optimizer):
 
 
 @dataclass(frozen=True)
+class Cobyla(Optimizer):
+    """A trust region on a linear model, within the bounds."""
+
+    step: Step = None
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return _LIBRARIES
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        _solve("LN_COBYLA", self.step, objective, rng)
+
+
+@dataclass(frozen=True)
 class Newuoa(Optimizer):
     """BOBYQA's predecessor, which knows no bounds. Its points are clipped."""
 
@@ -54,12 +68,12 @@ def _solve(algorithm: str, step: float | None, objective: Objective, rng: np.ran
 
     solver = nlopt.opt(getattr(nlopt, algorithm), objective.dim)
     lower, upper = objective.lower, objective.upper
-    if algorithm == "LN_BOBYQA":
+    if algorithm == "LN_NEWUOA":
+        solver.set_min_objective(lambda x, _gradient: objective(x.clip(lower, upper)))
+    else:
         solver.set_min_objective(lambda x, _gradient: objective(x))
         solver.set_lower_bounds(lower)
         solver.set_upper_bounds(upper)
-    else:
-        solver.set_min_objective(lambda x, _gradient: objective(x.clip(lower, upper)))
     solver.set_xtol_rel(_LAST_RADIUS)
     solver.set_initial_step(first_step(step, objective))
     solver.set_maxeval(objective.remaining)

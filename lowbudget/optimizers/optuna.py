@@ -42,6 +42,7 @@ class OptunaGp(Optimizer):
 
     n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
 
+    revision = 2
     box_only = True
 
     @property
@@ -55,7 +56,11 @@ class OptunaGp(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from optuna.samplers import GPSampler
 
-        sampler = GPSampler(seed=library_seed(rng), n_startup_trials=self.n_init)
+        sampler = GPSampler(
+            seed=library_seed(rng),
+            n_startup_trials=self.n_init,
+            deterministic_objective=objective.deterministic,
+        )
         _study(sampler, objective, for_a_surrogate(objective))
 
 

@@ -17,6 +17,8 @@ from lowbudget.optimizers.starts import start
 class Bads(Optimizer):
     """A mesh search whose steps a local Gaussian process proposes."""
 
+    revision = 2
+
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (Library("pybads", ("pybads", "unittest.mock"), "bads"), Library("gpyreg", (), "bads"))
@@ -34,6 +36,8 @@ class Bads(Optimizer):
             "max_fun_evals": objective.remaining,
             "random_seed": library_seed(rng),
         }
+        if objective.deterministic or objective.noisy:  # Otherwise it evaluates the start twice to find out.
+            options["uncertainty_handling"] = objective.noisy
         with Silence("BADS") as silence:
             with patch.object(logging, "basicConfig"):  # BADS would send the caller's logs to stdout.
                 plausible = (middle - reach, middle + reach)

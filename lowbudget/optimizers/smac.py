@@ -24,6 +24,7 @@ class Smac(Optimizer):
     facade: Literal["HyperparameterOptimizationFacade", "BlackBoxFacade"]
     retrain_after: Annotated[int, msgspec.Meta(ge=1)]
 
+    revision = 2
     box_only = True
 
     @property
@@ -67,12 +68,38 @@ class Smac(Optimizer):
             scenario = smac.Scenario(
                 space,
                 output_directory=Path(folder),
-                deterministic=True,
+                deterministic=objective.deterministic,
                 n_trials=objective.remaining,
                 seed=seed,
             )
             selector = facade.get_config_selector(scenario, retrain_after=self.retrain_after)
-            return facade(scenario, config_selector=selector, logging_level=False, overwrite=True)
+            # SMAC would repeat points of any function that is not deterministic. That pays only under noise.
+            repeats = {} if objective.deterministic or objective.noisy else {"max_config_calls": 1}
+            return facade(
+                scenario,
+                model=None if self.facade == "BlackBoxFacade" else _forest(scenario),
+                intensifier=facade.get_intensifier(scenario, **repeats),
+                config_selector=selector,
+                logging_level=False,
+                overwrite=True,
+            )
+
+
+def _forest(scenario: Any) -> Any:
+    """The facade's own forest, without its threads and its room for a million leaves. No point changes."""
+    from smac.model.random_forest import RandomForest
+
+    return RandomForest(
+        scenario.configspace,
+        log_y=True,
+        n_trees=10,
+        ratio_features=1.0,
+        min_samples_split=2,
+        min_samples_leaf=1,
+        seed=scenario.seed,
+        n_jobs=1,
+        max_leaf_nodes=scenario.n_trials + 1,
+    )
 
 
 class _OrderedSet(dict[Any, None]):

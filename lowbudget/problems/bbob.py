@@ -37,6 +37,10 @@ class Bbob(Problem):
         return Space.box(self.dim, 5.0)
 
     @property
+    def deterministic(self) -> bool:
+        return True
+
+    @property
     def libraries(self) -> tuple[Library, ...]:
         return (Library("ioh", ("ioh",)),)
 

@@ -1,6 +1,7 @@
 """What the adapters of the other libraries add to them."""
 
 import logging
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -10,12 +11,15 @@ from hypothesis import strategies as st
 import lowbudget
 from lowbudget.core.frame import RADIUS
 from lowbudget.core.space import Space
+from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.contract.probe import watch
+from lowbudget.execution.run import run
+from lowbudget.optimizers import smac
 from lowbudget.optimizers.bridge import variable_names
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize
 
 BOX = [(-5, 5)] * 2
-LOCAL = ["bobyqa", "cobyqa", "newuoa", "slsqp"]
+LOCAL = ["bobyqa", "cobyqa", "newuoa", "nlopt_cobyla", "slsqp"]
 
 
 def sphere(x):
@@ -32,7 +36,7 @@ def test_a_solver_that_converged_restarts_from_a_new_point(name):
     assert np.abs(starts).max() <= 4
 
 
-@pytest.mark.parametrize("name", ["bobyqa", "cobyqa", "newuoa"])
+@pytest.mark.parametrize("name", ["bobyqa", "cobyqa", "newuoa", "nlopt_cobyla"])
 @pytest.mark.parametrize(("bounds", "step", "expected"), [(BOX, None, 2), (None, None, 1), (BOX, 0.5, 0.5)])
 def test_the_first_step(name, bounds, step, expected):
     result = lowbudget.minimize(sphere, bounds, dim=2, budget=2, optimizer=name, options={"step": step})
@@ -84,6 +88,75 @@ def test_bads_does_not_set_up_the_callers_logging(name, monkeypatch):
     monkeypatch.setattr(logging.root, "handlers", [])
     minimize(name, sphere, BOX, budget=3)
     assert logging.root.handlers == []
+
+
+def told(monkeypatch, module, maker, name, problem, options):
+    """The keywords with which a run on this problem, or on a user's, builds one of a library's objects."""
+    calls, original = [], getattr(import_module(module), maker)
+    monkeypatch.setattr(
+        f"{module}.{maker}", lambda *args, **keys: calls.append(keys) or original(*args, **keys)
+    )
+    if problem:
+        record = run(RunSpec(shipped_optimizer(name), shipped_problem(problem, **options), 3, 0)).record
+        assert (record.status, record.restarts) == ("done", 0)
+    else:
+        minimize(name, sphere, BOX, budget=3)
+    return calls[0]
+
+
+@every_optimizer(names=["bads", "optuna_gp", "smac2"], costly_too=True)
+@pytest.mark.parametrize(
+    ("problem", "options", "noise"),
+    [
+        ("bbob/f1", {"dim": 2}, False),
+        ("gym/mountaincarcontinuous-v0", {"protocol": "paired"}, False),
+        ("gym/mountaincarcontinuous-v0", {"protocol": "noisy"}, True),
+        (None, {}, None),
+    ],
+)
+def test_a_library_is_told_what_is_known_of_the_noise(name, problem, options, noise, monkeypatch):
+    case = name, problem, options
+    if name == "bads":
+        assert told(monkeypatch, "pybads", "BADS", *case)["options"].get("uncertainty_handling") is noise
+    elif name == "optuna_gp":
+        keys = told(monkeypatch, "optuna.samplers", "GPSampler", *case)
+        assert keys["deterministic_objective"] is (noise is False)
+    else:
+        assert told(monkeypatch, "smac", "Scenario", *case)["deterministic"] is (noise is False)
+
+
+@every_optimizer(names=["smac2"], costly_too=True)
+def test_smac_repeats_points_only_under_known_noise(name):
+    noisy = shipped_problem("gym/mountaincarcontinuous-v0", protocol="noisy")
+    assert len(np.unique(run(RunSpec(shipped_optimizer(name), noisy, 4, 0)).points, axis=0)) < 4
+    assert len(np.unique(minimize(name, sphere, BOX, budget=4).xs, axis=0)) == 4
+
+
+@every_optimizer(names=["smac2"], costly_too=True)
+def test_smacs_lighter_forest_makes_the_points_of_its_own(name, monkeypatch):
+    spec = RunSpec(shipped_optimizer(name), shipped_problem("bbob/f8", dim=2), 8, 0)
+    ours = run(spec).points
+    monkeypatch.setattr(smac, "_forest", lambda scenario: None)
+    np.testing.assert_array_equal(run(spec).points, ours)
+
+
+@every_optimizer(names=["ax"], costly_too=True)
+def test_ax_gets_its_method_which_names_a_new_optimizer_only_when_changed(name, monkeypatch):
+    from ax.api.client import Client
+
+    methods, configure = [], Client.configure_generation_strategy
+
+    def watched(client, **keys):
+        methods.append(keys["method"])
+        configure(client, **keys)
+
+    monkeypatch.setattr(Client, "configure_generation_strategy", watched)
+    lowbudget.minimize(sphere, BOX, budget=2, optimizer=name, options={"method": "quality"})
+    assert methods == ["quality"]
+    shipped = lowbudget.reference().query("optimizer == 'ax'")["optimizer_id"]
+    assert (
+        set(shipped) == {shipped_optimizer(name).digest} != {shipped_optimizer(name, method="quality").digest}
+    )
 
 
 @given(st.integers(1, 1200))

@@ -78,6 +78,11 @@ class PolicySearch(Problem):
     def noisy(self) -> bool:
         return self.protocol == "noisy"
 
+    @property
+    def deterministic(self) -> bool:
+        """The paired protocol refuses an environment that does not repeat its episode."""
+        return self.protocol == "paired"
+
     def engine(self) -> Engine:
         from lowbudget.problems.gym import stepping
 
