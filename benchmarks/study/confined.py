@@ -14,6 +14,7 @@ import pandas as pd
 import lowbudget
 from benchmarks.measuring import timed_run
 from benchmarks.study.pieces import runs_of
+from lowbudget.analysis.claims import FIRST_FRESH_SEED
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import Comparison
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, ON_GYM
@@ -51,12 +52,14 @@ def _run_confined(spec: RunSpec) -> Record:
 
 def main() -> None:
     made = runs_table(map(_run_confined, runs_of(["experiment=paper_gym_tiny", f"optimizer={NAME}"])))
-    shipped = lowbudget.reference()
-    changed = pd.concat([shipped[shipped["optimizer"] != NAME], made], ignore_index=True).assign(source="run")
+    shipped = lowbudget.reference().query(f"seed < {FIRST_FRESH_SEED}")
+    changed = pd.concat([shipped[shipped["optimizer"] != NAME], made], ignore_index=True)
     rivals = [name for name in ON_GYM if name not in (NAME, "ax", "bo")]
-    for label, evidence in {"as shipped": Evidence(shipped), "confined": Evidence(changed)}.items():
+    for label, runs in {"as shipped": shipped, "confined": changed}.items():
+        evidence = Evidence(runs, "seen")
         for budget in GYM_BUDGETS:
-            duels = Comparison(label, evidence.gym("paired", 1, budget).duels([NAME], rivals))
+            values = evidence.gym("paired", 1, budget).duels(NAME, rivals)
+            duels = Comparison(NAME, label, "winning rate", evidence.seeds, values)
             rate, (low, high) = duels.means.value[0], duels.interval()
             print(f"{label}, budget {budget}: wins {rate:.1%} of its duels ({low:.1%} to {high:.1%})")
 

@@ -10,6 +10,8 @@ from PIL import Image
 
 import lowbudget
 from lowbudget import analysis
+from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts
+from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
 from lowbudget.core.wording import figure
 from lowbudget.report import claims, figures
@@ -55,10 +57,15 @@ _GYM_SETTINGS = {
 
 def tables(runs: pd.DataFrame) -> dict[str, str]:
     """The text for each `<!-- generated: NAME -->` of the docs."""
-    bbob = runs[runs["regret"].notna()]
+    found, fresh = analysis.check_claims(runs), runs[runs["seed"] >= FIRST_FRESH_SEED]
+    runs, answers = runs.drop(fresh.index), claims.summary(found)
+    bbob, design = runs[runs["regret"].notna()], ["Study", "Optimizers", "Seeds", "Runs"]
     return {
-        "claims": _claims(runs),
-        "designs": _markdown(["Study", "Optimizers", "Seeds", "Runs"], _designs(runs), text_columns=3),
+        "answers": _markdown(answers.headers, answers.rows, answers.text_columns),
+        "criteria": _criteria(runs),
+        "parts": _parts(found),
+        "designs": _markdown(design, _designs(runs), text_columns=3),
+        "fresh-designs": _markdown(design, _designs(fresh), text_columns=3),
         "shares": _shares(bbob),
         "wins": _wins(runs[runs["scale"] == 1]),
         **{f"times-{level}d": _times(bbob, level) for level in _PAPERS_SECONDS},
@@ -70,9 +77,21 @@ def filled(page: str, texts: dict[str, str]) -> str:
     return re.sub(marked, lambda found: f"{found[1]}\n{texts[found[2]]}\n\n{found[3]}", page, flags=re.DOTALL)
 
 
-def _claims(runs: pd.DataFrame) -> str:
-    summary = claims.summary(analysis.check_claims(runs).dropna(subset="figure"))
-    return _markdown(summary.headers, summary.rows, summary.text_columns)
+def _criteria(runs: pd.DataFrame) -> str:
+    every = parts(Evidence(runs[:0], "seen"))
+    rows = dict.fromkeys((f"{part.claim}{part.part}", part.statement, part.criterion) for part in every)
+    return _markdown(["", "The paper says", "Criterion"], rows, text_columns=3)
+
+
+def _parts(found: pd.DataFrame) -> str:
+    lines = [part for line in claims.rows(found) for part in line.parts]
+    cells = (
+        [part.claim, part.setting, part.answer, part.seeds, part.figure, reason]
+        for part, reason in zip(lines, found["reason"], strict=True)
+    )
+    return _markdown(
+        ["", "Setting", "Answer", "Seeds", "Figure (95% interval)", "Where"], cells, text_columns=6
+    )
 
 
 def _designs(runs: pd.DataFrame) -> Iterator[list[str]]:
@@ -179,7 +198,7 @@ def main() -> None:
     texts = tables(runs)
     for page in DOCS.glob("*.md"):
         page.write_text(filled(page.read_text("utf-8"), texts), "utf-8")
-    for picture in _pictures(runs):
+    for picture in _pictures(runs[runs["seed"] < FIRST_FRESH_SEED]):
         _draw(*picture)
 
 

@@ -59,3 +59,21 @@ gym_tiny_costly_25_rest: experiment=paper_gym_tiny optimizer=ax,bo budget=25 see
 gym_noisy_hyperopt_rest: experiment=paper_gym_tiny problem.protocol=noisy optimizer=hyperopt seed=range(3,10)
 gym_noisy_costly_25_rest: >-
   experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=25 seed=range(3,10)
+
+# Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
+# fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
+# fresh_gym_scale_1: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=1 seed=range(1006,1016)
+# fresh_gym_tiny: experiment=paper_gym_tiny budget=25,50,100 seed=range(1000,1006) exclude=[{optimizer:[ax,bo]}]
+# fresh_gym_noisy: >-
+#   experiment=paper_gym_tiny problem.protocol=noisy budget=25,50,100 seed=range(1000,1008)
+#   exclude=[{optimizer:[ax,bo]}]
+# fresh_bbob_10d_cma: experiment=paper_bbob_10d optimizer=cmafmin2,defaultcma seed=range(1000,1015)
+# fresh_bbob_10d_classical: experiment=paper_bbob_10d optimizer=cobyla,ngopt16,pso seed=range(1000,1003)
+# fresh_bbob_10d_bayesian: >-
+#   experiment=paper_bbob_10d optimizer=hyperopt,lamcts,optuna,turbo,turbo20 problem.dim=2,3,5,10
+#   seed=range(1000,1003)
+# fresh_bbob_100d_cma: experiment=paper_bbob_100d optimizer=cmafmin2,defaultcma seed=range(1000,1012)
+# fresh_gym_noisy_400: >-
+#   experiment=paper_gym_tiny problem.protocol=noisy optimizer=cma,cobyla,de,hyperopt,ngopt16rl,pso,specialrl
+#   budget=400 seed=range(1000,1008)
+# fresh_bbob_100d_rivals: experiment=paper_bbob_100d optimizer=cobyla,pso,turbo seed=range(1000,1005)

@@ -22,12 +22,13 @@ def design(protocol="paired"):
         for name, dims in (ran | {"ngopt": paper.LOW_DIMS}).items()
         for problem, dim, seed in itertools.product(paper.FUNCTIONS, dims, SEEDS)
     ]
-    cells = [(name, 1, n) for name in (*paper.ON_GYM, "cauchy") for n in (*paper.GYM_BUDGETS, 3200)]
+    cells = [(name, 1, n) for name in paper.ON_GYM for n in (*paper.GYM_BUDGETS, 3200)]
     cells += [(name, scale, 100) for name in gym.SCALED for scale in gym.SCALES if scale != 1]
     tasks = [
         (name, problem, 8 * factor, budget, seed, None, protocol, factor, scale)
         for factor, problems in paper.TASKS.items()
-        for (name, scale, budget), problem, seed in itertools.product(cells, problems, SEEDS)
+        for (name, scale, budget), problem in itertools.product(cells, problems)
+        for seed in (range(8) if name in gym.SCALED and budget == 100 else SEEDS)
     ]
     columns = ["optimizer", "problem", "dim", "budget", "seed", "instance"]
     runs = pd.DataFrame(bbob + tasks, columns=[*columns, "protocol", "neural_factor", "scale"])
@@ -51,7 +52,7 @@ def with_results(runs, decades, seconds):
 def merit(run):
     """As the paper has it, in powers of ten of the loss."""
     if isinstance(run.protocol, str):
-        early = dict.fromkeys((*gym.LEADERS, "cauchy"), 1) | {"cauchy": 1.5, "ngopt16rl": 0.9}
+        early = dict.fromkeys(gym.LEADERS, 1) | {"ngopt16rl": 0.9}
         late = dict.fromkeys(("cma", "de", "ngopt16rl", "specialrl"), 1)
         known = (early if run.budget <= 100 else late) | {"lamcts_turbo": -2, "cobyla": -1}
         return known.get(run.optimizer, 0)
@@ -66,16 +67,13 @@ def true_world(runs):
 
 
 def false_world(runs):
-    """The merits reversed. turbo is ahead of turbo20 only for solving f5, and the scale does nothing."""
+    """The merits reversed, and the scale does nothing."""
     decades = 0.9 + np.array([merit(run) for run in runs.itertuples()])
     decades[(runs["optimizer"] == "defaultcma").to_numpy()] += 0.4
-    turbo = (runs["optimizer"] == "turbo").to_numpy()
-    decades[turbo] = np.where(runs["problem"][turbo] == "bbob/f5", -9, 1.1)
     return with_results(runs, decades, 1 / runs["optimizer"].map(SECONDS).fillna(100))
 
 
 def noisy_world(runs):
-    """All are alike, but that Bayesian optimizers take 100 times as long."""
+    """All are alike."""
     rng = np.random.default_rng(0)
-    seconds = np.where(runs["optimizer"].isin(["cmafmin2", "cobyla", "pso"]), 1, 100)
-    return with_results(runs, rng.uniform(-8, 2, len(runs)), seconds * rng.lognormal(size=len(runs)))
+    return with_results(runs, rng.uniform(-8, 2, len(runs)), rng.lognormal(size=len(runs)))

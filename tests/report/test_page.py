@@ -143,8 +143,10 @@ def test_claims_are_shown_only_if_the_runs_bear_on_them(visit, html):
     assert b'id="claims"' not in html
     runs = table(*noisy("cobyla", 2, functions(24), 3), *noisy("pso", -3, functions(24), 3))
     tab = drawn(visit(page(analyse(runs)), width=390))
-    text = tab.inner_text("#claims article")
-    assert text.startswith("not held") and "cobyla over pso in 2-D" in text and "No runs of" in text
+    line = tab.inner_text("#claims summary")
+    assert "not held" in line and "cobyla over pso in 2-D" in line
+    tab.click("#claims summary")
+    assert "Runs are missing" in tab.inner_text("#claims article")
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
 
 

@@ -1,27 +1,40 @@
 """The paper's 11 claims, judged on a table of runs. docs/claims.md gives each criterion."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from lowbudget.analysis.claims import bbob, gym
 from lowbudget.analysis.claims.evidence import Evidence
-from lowbudget.analysis.claims.judging import Finding, Part, judge
+from lowbudget.analysis.claims.judging import Judgement, Part, judge
+
+FIRST_FRESH_SEED = 1000
+"""The shipped runs from this seed up were made after the criteria had been fixed."""
 
 
 def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each part of each claim that the runs bear on, with its `answer`, `figure` and interval.
+    """A row for each part of a claim, in each setting that the runs bear on, with its `answer` and `figure`.
 
-    A claim on Gym has rows for each protocol that bears on it.
+    Imported runs are left out, since they were not told their budget. So are shipped runs beside a
+    user's own, since a claim must not set the times of two machines against each other.
     """
-    claims = sorted(_claims(Evidence(runs)), key=lambda parts: parts[0].claim)
-    findings = [judge(part) for parts in claims if any(part.has_runs for part in parts) for part in parts]
-    return pd.DataFrame(findings, columns=Finding._fields)
+    shipped = (runs["source"] == "shipped").all()
+    found = _on_shipped_runs(runs) if shipped else parts(Evidence(runs[runs["source"] == "run"], "own"))
+    return pd.DataFrame([judge(part) for part in found if part.has_runs], columns=Judgement._fields)
 
 
-def _claims(evidence: Evidence) -> Iterator[list[Part]]:
-    for on_bbob in bbob.CLAIMS:
-        yield list(on_bbob(evidence))
-    for protocol in evidence.protocols:
-        for on_gym in gym.CLAIMS:
-            yield list(on_gym(evidence, protocol))
+def _on_shipped_runs(runs: pd.DataFrame) -> Iterator[Part]:
+    """Each comparison is made on the fresh seeds alone if they cover it, whatever they show."""
+    is_fresh = runs["seed"] >= FIRST_FRESH_SEED
+    # The fresh runs were made on a busy machine, so their times decide nothing.
+    fresh = Evidence(runs[is_fresh].assign(optimizer_seconds=float("nan")), "fresh")
+    for new, old in zip(parts(fresh), parts(Evidence(runs[~is_fresh], "seen")), strict=True):
+        pairs = zip(new.comparisons, old.comparisons, strict=True)
+        yield replace(new, comparisons=[first if first.covered else second for first, second in pairs])
+
+
+def parts(evidence: Evidence) -> Iterator[Part]:
+    """Every part of every claim in every setting, with or without runs."""
+    for claim in (*bbob.CLAIMS, *gym.CLAIMS):
+        yield from claim(evidence)

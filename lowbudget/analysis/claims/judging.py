@@ -1,59 +1,93 @@
 """From the comparisons that a claim needs to its answer: one rule for all claims."""
 
-import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lowbudget.analysis.claims.evidence import MIN_RUNS, Sample
-from lowbudget.analysis.uncertainty import LEVEL, Means
-from lowbudget.core.wording import counted, listed
+from lowbudget.analysis.claims.evidence import Seeds
+from lowbudget.analysis.uncertainty import LEVEL, TARGET_SHARE, WINNING_RATE, Means, Unit, mean_of
+from lowbudget.core.space import Array
+from lowbudget.core.wording import counted
 
-Answer = Literal["held", "not held", "undecided"]
-Measure = Literal["lead in targets", "winning rate", "change in winning rate", "time ratio"]
+Answer = Literal["held", "held in part", "level", "not held", "does not carry over", "undecided"]
+Quantity = Literal["lead in targets", "winning rate", "change in winning rate", "time ratio"]
+Showing = Literal["Shown", "Contradicted", "Level", "Too close to call", "Runs are missing"]
+
+_SETTLED = ("Shown", "Contradicted", "Level")
+_UNITS: dict[Quantity, Unit] = {
+    "lead in targets": TARGET_SHARE,
+    "winning rate": WINNING_RATE,
+    "change in winning rate": WINNING_RATE,
+    "time ratio": Unit(small_study_step=0.3, step=0.03, margin=0),  # in powers of ten
+}
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    label: str
-    sample: Sample
+    """One figure, such as the lead of cobyla over pso in 2-D. It is the mean of `values`."""
+
+    subject: str
+    place: str
+    quantity: Quantity
+    seeds: Seeds
+    values: Array
+    baseline: Array | None = None
+    """Values from other problems, whose mean is subtracted."""
+    absent: float = 0
+    """The share of a winning rate's rivals that did not run."""
+
+    @property
+    def samples(self) -> list[Array]:
+        return [self.values] if self.baseline is None else [self.values, self.baseline]
+
+    @property
+    def has_runs(self) -> bool:
+        return not any(np.isnan(each).all() for each in self.samples)
+
+    @property
+    def covered(self) -> bool:
+        """Whether it has every problem, and most of the rivals."""
+        return self.absent < 0.5 and not any(np.isnan(each).all(axis=1).any() for each in self.samples)
 
     @cached_property
     def means(self) -> Means:
-        return self.sample.means()
+        first, *rest = (_means(each, _UNITS[self.quantity]) for each in self.samples)
+        return first - rest[0] if rest else first
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
-        value, half = self.means.value[0], self.means.half_width(level)[0]
-        return value - half, value + half
+        """It holds whether the absent rivals would have won every duel or lost every one."""
+        low, high = (float(end[0]) * (1 - self.absent) for end in self.means.interval(level))
+        return low, high + self.absent
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """A statement that holds if every comparison's figure is between `above` and `below`.
-
-    With `escapes`, it holds if at least one is outside them. A time ratio's bounds are powers of ten.
-    """
+    """A statement that every comparison's figure is above `bound`, or below it."""
 
     claim: int
     part: str
     statement: str
     setting: str
     criterion: str
-    measure: Measure
     comparisons: Sequence[Comparison]
-    above: float = -math.inf
-    below: float = math.inf
-    escapes: bool = False
+    bound: float = 0
+    """For a time ratio, in powers of ten."""
+    below: bool = False
+    can_be_level: bool = True
+    """False if the bound is not the point at which two optimizers are equal."""
+    differs: str = ""
+    """How the optimizer that it speaks of is known to differ from the paper's."""
 
     @property
     def has_runs(self) -> bool:
-        return any(len(each.sample.values) for each in self.comparisons)
+        return any(each.has_runs for each in self.comparisons)
 
 
-class Finding(NamedTuple):
+class Judgement(NamedTuple):
     """A row of `check_claims`. docs/claims.md describes the columns."""
 
     claim: int
@@ -61,114 +95,105 @@ class Finding(NamedTuple):
     statement: str
     setting: str
     answer: Answer
-    measure: Measure
+    seeds: str
+    measure: Quantity
     figure: float
     low: float
     high: float
     comparison: str
     comparisons: int
     covered: int
+    shown: int
     reason: str
     evidence: str
     criterion: str
 
 
-def judge(part: Part) -> Finding:
-    """The answer, with the figure of the comparison that is furthest from lying between the bounds."""
-    made = [each for each in part.comparisons if len(each.sample.values)]
-    covered = [each for each in made if each.sample.covered]
-    outside = [each for each in covered if _is_outside(part, each, len(part.comparisons))]
-    decisive = min(outside or covered or made, key=lambda each: _room(part, each), default=None)
-    answer, reason = _answer(part, covered, outside)
-    figures = [decisive.means.value[0], *decisive.interval()] if decisive else [math.nan] * 3
-    figure, low, high = _in_units(part.measure, figures)
-    label = decisive.label + " (incomplete)" * (not decisive.sample.covered) if decisive else ""
-    return Finding(
+def judge(part: Part) -> Judgement:
+    """The answer, with the least favourable figure among the comparisons that it rests on."""
+    showings = [_showing(part, each, LEVEL) for each in part.comparisons]
+    if len(set(showings)) > 1:  # Picking some out of many needs Bonferroni's correction.
+        showings = [_showing(part, each, 1 - (1 - LEVEL) / len(showings)) for each in part.comparisons]
+    covered = [each for each in part.comparisons if each.covered]
+    used = covered or [each for each in part.comparisons if each.has_runs]
+    answer = _answer(part, Counter(showings))
+    settled = [each for each, showing in zip(part.comparisons, showings, strict=True) if showing in _SETTLED]
+    worst = (max if part.below else min)(
+        used if answer == "undecided" else settled, key=lambda each: each.means.value[0]
+    )
+    figure, low, high = _in_units(worst.quantity, [worst.means.value[0], *worst.interval()])
+    kinds = {each.seeds for each in used}
+    return Judgement(
         claim=part.claim,
         part=part.part,
         statement=part.statement,
         setting=part.setting,
         answer=answer,
-        measure=part.measure,
+        seeds=kinds.pop() if len(kinds) == 1 else "partly fresh",
+        measure=worst.quantity,
         figure=figure,
         low=low,
         high=high,
-        comparison=label,
-        comparisons=len(part.comparisons),
+        comparison=f"{worst.subject} {worst.place}" + " (incomplete)" * (not worst.covered),
+        comparisons=len(showings),
         covered=len(covered),
-        reason=reason,
-        evidence=_evidence(part),
+        shown=showings.count("Shown"),
+        reason=_where(part, showings) + f" {part.differs}" * (answer == "does not carry over"),
+        evidence=_evidence(used),
         criterion=part.criterion,
     )
 
 
-def _answer(part: Part, covered: list[Comparison], outside: list[Comparison]) -> tuple[Answer, str]:
-    """One comparison can refute a claim about all of them, but only all of them can uphold a claim."""
-    total = len(part.comparisons)
-    among = f"of {counted(total, 'comparison')}"
-    if outside and not part.escapes:
-        return "not held", f"Contradicted by {len(outside)} {among}."
-    if not part.has_runs:
-        return "undecided", "No runs bear on this part."
-    if len(covered) < total:
-        needed = f"Each needs {MIN_RUNS} shared runs on every problem."
-        return "undecided", f"Too few runs for {total - len(covered)} {among}. {needed}"
-    if outside:
-        return "held", f"Shown by {len(outside)} {among}."
-    inside = sum(part.above < low and high < part.below for low, high in map(Comparison.interval, covered))
-    if inside == total:
-        if part.escapes:
-            return "not held", f"Ruled out by {total} {among}."
-        return "held", f"Shown by {total} {among}."
-    if any(_is_outside(part, each, 1) for each in covered):
-        return "undecided", f"As the most extreme {among}, this could be chance."
-    return "undecided", f"Too close to call in {total - inside} {among}."
+def _showing(part: Part, comparison: Comparison, level: float) -> Showing:
+    if not comparison.covered:
+        return "Runs are missing"
+    low, high = (end - part.bound for end in comparison.interval(level))
+    if low > 0 or high < 0:
+        return "Shown" if (high < 0) == part.below else "Contradicted"
+    close = part.can_be_level and max(-low, high) < _UNITS[comparison.quantity].margin
+    return "Level" if close else "Too close to call"
 
 
-def _is_outside(part: Part, comparison: Comparison, among: int) -> bool:
-    """Beyond a bound after Bonferroni's correction, or on it in every case, as two copies of a method are."""
-    low, high = comparison.interval(1 - (1 - LEVEL) / among)
-    on_a_bound = any((comparison.sample.values == bound).all() for bound in (part.above, part.below))
-    return high < part.above or low > part.below or on_a_bound
+def _answer(part: Part, counts: Counter[Showing]) -> Answer:
+    shown, against, level = counts["Shown"], counts["Contradicted"], counts["Level"]
+    if shown == counts.total():
+        return "held"
+    if part.differs and (against or level):
+        return "does not carry over"
+    if against:
+        return "held in part" if shown >= against else "not held"
+    if 2 * (shown + level) < counts.total():
+        return "undecided"
+    return "held in part" if shown else "level"
 
 
-def _room(part: Part, comparison: Comparison) -> float:
-    """How far the figure is inside the bounds, in widths of its interval. One without any comes last."""
-    low, high = comparison.interval()
-    value = (low + high) / 2
-    return math.inf if math.isnan(value) else min(value - part.above, part.below - value) / (high - low)
+def _means(values: Array, unit: Unit) -> Means:
+    """With one run on each problem, the spread between the problems counts as chance, which is cautious."""
+    problem, draw = np.nonzero(~np.isnan(values))
+    return replace(mean_of(values[problem, draw], problem, draw, unit), repeated=np.array([True]))
 
 
-def _in_units(measure: Measure, figures: list[float]) -> list[float]:
-    if measure == "time ratio":
+def _in_units(quantity: Quantity, figures: list[float]) -> list[float]:
+    if quantity == "time ratio":
         return np.power(10, figures).tolist()
-    return np.clip(figures, 0 if measure == "winning rate" else -1, 1).tolist()
+    return np.clip(figures, 0 if quantity == "winning rate" else -1, 1).tolist()
 
 
-def _evidence(part: Part) -> str:
-    """What the table has of the runs that the part speaks of, and what it lacks altogether."""
-    asked = dict.fromkeys(source for each in part.comparisons for source in each.sample.sources)
-    found = {(cell, name): cell.runs_on_each_problem(name) for cell, name in asked if name in cell.measures}
-    names, labels = _distinct([name for _, name in found]), _distinct([cell.label for cell, _ in found])
-    if not found:
-        return f"It needs runs of {listed(_distinct([name for _, name in asked]))} in this setting."
-    counts = np.concatenate(list(found.values()))
-    problems = {name for (cell, _), runs in found.items() for name in np.array(cell.problems)[runs > 0]}
-    wanted = {name for cell, _ in asked for name in cell.problems}
-    each = " to ".join(map(str, sorted({counts[counts > 0].min(), counts.max()})))
-    sentences = [
-        f"There are {counted(int(counts.sum()), 'run')} of {listed(names)}, at {listed(labels)}, "
-        f"on {len(problems)} of {len(wanted)} problems, {each} on each."
-    ]
-    if absent := _distinct([name for _, name in asked if name not in names]):
-        sentences.append(f"No runs of {listed(absent)}.")
-    if absent := _distinct([cell.label for cell, _ in asked if cell.label not in labels]):
-        sentences.append(f"No runs at {listed(absent)}.")
-    gaps = [(cell, name) for cell, name in asked if name in names and cell.label in labels]
-    if absent := [f"{name} at {cell.label}" for cell, name in gaps if (cell, name) not in found]:
-        sentences.append(f"Also missing: {listed(absent)}.")
+def _where(part: Part, showings: list[Showing]) -> str:
+    """It names each comparison that is not shown."""
+    places: dict[Showing, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for each, showing in zip(part.comparisons, showings, strict=True):
+        places[showing][each.subject].append(each.place)
+    sentences = [f"Shown in {showings.count('Shown')} of {counted(len(showings), 'comparison')}."]
+    for showing in sorted(places.keys() - {"Shown"}):
+        named = (f"{subject} {', '.join(where)}" for subject, where in places[showing].items())
+        sentences.append(f"{showing}: {'; '.join(named)}.")
     return " ".join(sentences)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(names))
+def _evidence(used: list[Comparison]) -> str:
+    counts = np.concatenate([(~np.isnan(each.values)).sum(axis=1) for each in used])
+    span = " to ".join(map(str, sorted({counts.min(), counts.max()})))
+    fresh = sum(each.seeds == "fresh" for each in used)
+    on_fresh = f" On fresh seeds: {fresh} of {counted(len(used), 'comparison')}." * bool(fresh)
+    return f"Runs on each problem: {span}.{on_fresh}"

@@ -3,7 +3,7 @@
   lowbudget report
   lowbudget report optimizer=cma,turbo 'problem=bbob/*' budget=10d out=paper/results
   lowbudget report figures=false       only the page and the tables, which is much faster
-  lowbudget report reference=true      your runs among those that ship with lowbudget
+  lowbudget report reference=true      the answers to the paper's claims, and your runs among the shipped ones
 
 Keys:
   out          the folder to write (default: report, in the store)
@@ -20,12 +20,14 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
+import pandas as pd
 
+from lowbudget.analysis import check_claims
 from lowbudget.cli import keys
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, show_table, warn
@@ -36,6 +38,7 @@ from lowbudget.report.content import Section, analyse
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.folders import replace_files
+from lowbudget.store.shipped import read_pieces
 
 _MAX_RANKINGS = 3  # with more studies, all but the largest get a line each
 
@@ -53,6 +56,10 @@ def run(arguments: list[str]) -> int:
     runs, notes = call.load()
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
     content = analyse(runs, [*notes, f"Only the runs with {chosen}."] if chosen else notes)
+    if call.reference:  # The answers are the whole study's, whatever part of it is ranked.
+        own = content.claims[content.claims["seeds"] == "own"]
+        content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
+        _show_answers(content.claims)
     charts = figures.charts(content) if call.figures else {}
     replace_files(out, {"index.html": page(content), **table_files(content)}, figures.file_names(charts))
     for section in content.sections:
@@ -60,7 +67,7 @@ def run(arguments: list[str]) -> int:
             _show(section)
         else:
             say(f"{section.title}: {section.verdict.headline}")
-    if len(content.claims):
+    if len(content.claims) and not call.reference:
         say(claims.tally(content.claims))
     if runs.empty:
         say("The store has no runs yet. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'")
@@ -71,6 +78,13 @@ def run(arguments: list[str]) -> int:
         say(f"Drawing {counted(len(charts), 'figure')} in {out / 'figures'} (figures=false skips this)")
         figures.draw(charts, out, call.workers or usable_cores())
     return 0
+
+
+def _show_answers(found: pd.DataFrame) -> None:
+    say("The paper's claims, and what the shipped study answers", "bold")
+    for line in claims.rows(found):
+        say(f"{line.claim:>2}. {line.statement} {line.answer.upper()}, on {line.seeds} seeds. {line.figure}.")
+    say()
 
 
 def _show(section: Section) -> None:
