@@ -16,7 +16,7 @@ from benchmarks.measuring import timed_run
 from benchmarks.study.pieces import runs_of
 from lowbudget.analysis.claims import FIRST_FRESH_SEED
 from lowbudget.analysis.claims.evidence import Evidence
-from lowbudget.analysis.claims.judging import Comparison
+from lowbudget.analysis.claims.judging import PairedComparison
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, ON_GYM
 from lowbudget.core.component import Instance
 from lowbudget.core.record import Record
@@ -59,7 +59,7 @@ def main() -> None:
         evidence = Evidence(runs, "seen")
         for budget in GYM_BUDGETS:
             values = evidence.gym("paired", 1, budget).duels(NAME, rivals)
-            duels = Comparison(NAME, label, "winning rate", evidence.seeds, values)
+            duels = PairedComparison(NAME, label, "winning rate", evidence.seeds, values)
             rate, (low, high) = duels.means.value[0], duels.interval()
             print(f"{label}, budget {budget}: wins {rate:.1%} of its duels ({low:.1%} to {high:.1%})")
 

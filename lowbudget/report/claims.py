@@ -32,9 +32,10 @@ def rows(claims: pd.DataFrame) -> list[ClaimLine]:
         if parts := [_part(row) for row in claims[claims["claim"] == number].itertuples()]:
             judged = [part for part in parts if part.seeds != "own"] or parts
             answer, kinds = _combined({part.answer for part in judged}), {part.seeds for part in judged}
-            behind = min(judged, key=lambda part: (part.answer != answer, part.answer == "undecided"))
+            behind = min(judged, key=lambda part: _remoteness(part, answer))
+            where = f"{behind.setting}: " if len({part.setting for part in judged}) > 1 else ""
             seeds = kinds.pop() if len(kinds) == 1 else "partly fresh"
-            lines.append(ClaimLine(str(number), statement, answer, seeds, behind.figure, parts=parts))
+            lines.append(ClaimLine(str(number), statement, answer, seeds, where + behind.figure, parts=parts))
     return lines
 
 
@@ -61,10 +62,15 @@ def _combined(answers: set[str]) -> str:
     return min(answers, key=get_args(Answer).index)
 
 
+def _remoteness(part: ClaimLine, answer: str) -> tuple[bool, ...]:
+    """A claim's figure is from a part with its answer, or else with any. Fresh seeds come first."""
+    return part.answer != answer, part.answer == "undecided", part.seeds == "seen"
+
+
 def _part(row: Any) -> ClaimLine:
     value, low, high = (_number(each, row.measure) for each in (row.figure, row.low, row.high))
     unit = {"time ratio": " times", "winning rate": "% won"}.get(row.measure, " points")
-    text = f"{row.comparison}: {value}{unit} ({low} to {high})"
+    text = f"{row.comparison}, {value}{unit} ({low} to {high})"
     details = f"{row.reason} {row.evidence} Criterion: {row.criterion}"
     return ClaimLine(
         f"{row.claim}{row.part}", row.statement, row.answer, row.seeds, text, row.setting, details

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lowbudget.analysis.claims.evidence import Evidence
-from lowbudget.analysis.claims.judging import Comparison, Part
+from lowbudget.analysis.claims.judging import PairedComparison, Part
 from lowbudget.analysis.claims.paper import COSTLY, DIMS, ON_BBOB
 
 _CMA = ("cmafmin2", "defaultcma")
@@ -42,7 +42,7 @@ def smac_beats_cma(evidence: Evidence) -> Iterator[Part]:
         _setting(10),
         "The lead of smac2 over cmafmin2 is larger in 2-D than in 5-D, and than in 10-D.",
         [
-            Comparison(subject, f"in {dim}-D", "lead in targets", evidence.seeds, leads[2] - leads[dim])
+            PairedComparison(subject, f"in {dim}-D", "lead in targets", evidence.seeds, leads[2] - leads[dim])
             for dim in (5, 10)
         ],
     )
@@ -109,9 +109,11 @@ def bayesian_optimizers_are_slow(evidence: Evidence) -> Iterator[Part]:
     """In 10-D, the last column of the paper's Table I that has them all."""
     costly, cheap = ("ax", "bo", "lamcts", "smac"), ("turbo", "hyperopt")
 
-    def slowness(name: str, label: str, rivals: Sequence[str]) -> Comparison:
+    def slowness(name: str, label: str, rivals: Sequence[str]) -> PairedComparison:
         values = evidence.bbob(10, 10).slowness(name, rivals)
-        return Comparison(f"the time of {name} over {label}", "in 10-D", "time ratio", evidence.seeds, values)
+        return PairedComparison(
+            f"the time of {name} over {label}", "in 10-D", "time ratio", evidence.seeds, values
+        )
 
     classical = "the classical three", ("cmafmin2", "cobyla", "pso")
     yield Part(
@@ -152,7 +154,7 @@ def _rivals(per_dim: int) -> dict[str, tuple[int, ...]]:
     return {name: dims for name, dims in ON_BBOB[per_dim].items() if name not in _LEADERS[per_dim]}
 
 
-def _against_the_rest(evidence: Evidence, per_dim: int, leaders: Sequence[str]) -> list[Comparison]:
+def _against_the_rest(evidence: Evidence, per_dim: int, leaders: Sequence[str]) -> list[PairedComparison]:
     return [
         _lead(evidence, per_dim, [dim], leader, rival)
         for leader in leaders
@@ -163,9 +165,9 @@ def _against_the_rest(evidence: Evidence, per_dim: int, leaders: Sequence[str]) 
 
 def _lead(
     evidence: Evidence, per_dim: int, dims: Sequence[int], first: str, second: str, scoring: str = "standard"
-) -> Comparison:
+) -> PairedComparison:
     """Over these dimensions together."""
     values = np.vstack([evidence.bbob(per_dim, dim).lead(first, second, scoring) for dim in dims])
     place = f"in {dims[0]}-D" if len(dims) == 1 else f"in {dims[0]}-D to {dims[-1]}-D"
     place += f" ({scoring})" * (scoring != "standard")
-    return Comparison(f"{first} over {second}", place, "lead in targets", evidence.seeds, values)
+    return PairedComparison(f"{first} over {second}", place, "lead in targets", evidence.seeds, values)

@@ -24,7 +24,7 @@ _NAMED = {*paper.ON_BBOB[10], *paper.ON_GYM, "ngopt"}
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class RunGrid:
     """The runs of one panel of the paper's figures: one budget, and one dimension or size of network."""
 
     problems: Sequence[str]
@@ -65,18 +65,18 @@ class Evidence:
         self._gym = _on_gym(runs[runs["problem"].isin(paper.TASKS[3]) & runs["protocol"].notna()])
         self.bbob, self.gym = cache(self._bbob_cell), cache(self._gym_cell)
 
-    def _bbob_cell(self, per_dim: int, dim: int) -> Cell:
+    def _bbob_cell(self, per_dim: int, dim: int) -> RunGrid:
         keys = {"dim": dim, "budget": per_dim * dim}
         return _cell(self._bbob, keys, paper.FUNCTIONS, ["loss", "decades", *SCORINGS])
 
-    def _gym_cell(self, protocol: str, factor: int, budget: int, scale: float = 1) -> Cell:
+    def _gym_cell(self, protocol: str, factor: int, budget: int, scale: float = 1) -> RunGrid:
         keys = {"budget": budget, "neural_factor": factor, "scale": scale, "protocol": protocol}
         return _cell(self._gym, keys, paper.TASKS[factor], ["loss"])
 
 
 def _cell(
     runs: pd.DataFrame, keys: Mapping[str, object], problems: Sequence[str], columns: list[str]
-) -> Cell:
+) -> RunGrid:
     draws = runs["draw"].to_numpy().max(initial=0) + 1
     for key, value in keys.items():
         runs = runs[runs[key] == value]
@@ -86,7 +86,7 @@ def _cell(
     grid = np.full((len(names), len(columns), len(problems), draws), np.nan)
     grid[optimizer, :, problem, runs["draw"].to_numpy()] = runs[columns].to_numpy(float)
     values = {(name, column): grid[i, j] for i, name in enumerate(names) for j, column in enumerate(columns)}
-    return Cell(problems, draws, values)
+    return RunGrid(problems, draws, values)
 
 
 def _on_bbob(runs: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from itertools import permutations, product
 import numpy as np
 
 from lowbudget.analysis.claims.evidence import Evidence
-from lowbudget.analysis.claims.judging import Comparison, Part
+from lowbudget.analysis.claims.judging import PairedComparison, Part
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, LOW_DIMS, ON_GYM, TASKS
 from lowbudget.analysis.pairing import wins
 
@@ -43,7 +43,7 @@ def the_others_catch_up(evidence: Evidence) -> Iterator[Part]:
     for protocol, factor in _SETTINGS:
         first, last = (evidence.gym(protocol, factor, budget) for budget in (25, 400))
         gains = [last.duels(name, ["hyperopt"]) - first.duels(name, ["hyperopt"]) for name in _CHASERS]
-        label = "the four against hyperopt", "from budget 25 to 400"
+        label = "cma, de and the RL wizards against hyperopt", "from budget 25 to 400"
         yield Part(
             8,
             "a",
@@ -51,7 +51,7 @@ def the_others_catch_up(evidence: Evidence) -> Iterator[Part]:
             _setting(protocol, factor),
             "Together, cma, de, ngopt16rl and specialrl win more of their duels with hyperopt at budget 400 "
             "than at 25.",
-            [Comparison(*label, "change in winning rate", evidence.seeds, np.mean(gains, axis=0))],
+            [PairedComparison(*label, "change in winning rate", evidence.seeds, np.mean(gains, axis=0))],
         )
     for protocol, factor in _SETTINGS:
         yield Part(
@@ -97,7 +97,7 @@ def cobyla_does_worse(evidence: Evidence) -> Iterator[Part]:
             "At each budget from 25 to 400, cobyla wins fewer of its duels with hyperopt, and of those with "
             "pso, than it does on BBOB at 10·D, over 2 to 10 dimensions.",
             [
-                Comparison(
+                PairedComparison(
                     f"cobyla against {rival}, from BBOB to Gym",
                     f"at budget {budget}",
                     "change in winning rate",
@@ -128,7 +128,7 @@ def the_scale_decides(evidence: Evidence) -> Iterator[Part]:
             "At budget 100, cma, de, oneplusone and pso duel with themselves at the scales 0.1, 1, 10 and "
             "100. Every second seed picks the two scales that differ most on each task. On the other seeds, "
             "the better scale wins over 60% of the duels.",
-            [Comparison(*label, "winning rate", evidence.seeds, values)],
+            [PairedComparison(*label, "winning rate", evidence.seeds, values)],
             bound=0.6,
             can_be_level=False,
         )
@@ -145,11 +145,11 @@ CLAIMS = (
 
 def _rate(
     evidence: Evidence, where: tuple[str, int, int], name: str, label: str, rivals: Sequence[str]
-) -> Comparison:
+) -> PairedComparison:
     """`where` is a protocol, a neural factor and a budget."""
     cell, words = evidence.gym(*where), (f"{name} against {label}", f"at budget {where[2]}")
     values = cell.duels(name, rivals)
-    return Comparison(*words, "winning rate", evidence.seeds, values, absent=cell.absent(rivals))
+    return PairedComparison(*words, "winning rate", evidence.seeds, values, absent=cell.absent(rivals))
 
 
 def _setting(protocol: str, factor: int) -> str:

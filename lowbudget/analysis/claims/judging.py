@@ -17,7 +17,6 @@ Answer = Literal["held", "held in part", "level", "not held", "does not carry ov
 Quantity = Literal["lead in targets", "winning rate", "change in winning rate", "time ratio"]
 Showing = Literal["Shown", "Contradicted", "Level", "Too close to call", "Runs are missing"]
 
-_SETTLED = ("Shown", "Contradicted", "Level")
 _UNITS: dict[Quantity, Unit] = {
     "lead in targets": TARGET_SHARE,
     "winning rate": WINNING_RATE,
@@ -27,7 +26,7 @@ _UNITS: dict[Quantity, Unit] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class PairedComparison:
     """One figure, such as the lead of cobyla over pso in 2-D. It is the mean of `values`."""
 
     subject: str
@@ -73,7 +72,7 @@ class Part:
     statement: str
     setting: str
     criterion: str
-    comparisons: Sequence[Comparison]
+    comparisons: Sequence[PairedComparison]
     bound: float = 0
     """For a time ratio, in powers of ten."""
     below: bool = False
@@ -110,17 +109,14 @@ class Judgement(NamedTuple):
 
 
 def judge(part: Part) -> Judgement:
-    """The answer, with the least favourable figure among the comparisons that it rests on."""
+    """The answer, with the figure of the comparison that is least favourable to the statement."""
     showings = [_showing(part, each, LEVEL) for each in part.comparisons]
     if len(set(showings)) > 1:  # Picking some out of many needs Bonferroni's correction.
         showings = [_showing(part, each, 1 - (1 - LEVEL) / len(showings)) for each in part.comparisons]
     covered = [each for each in part.comparisons if each.covered]
     used = covered or [each for each in part.comparisons if each.has_runs]
     answer = _answer(part, Counter(showings))
-    settled = [each for each, showing in zip(part.comparisons, showings, strict=True) if showing in _SETTLED]
-    worst = (max if part.below else min)(
-        used if answer == "undecided" else settled, key=lambda each: each.means.value[0]
-    )
+    worst = (max if part.below else min)(used, key=lambda each: each.means.value[0])
     figure, low, high = _in_units(worst.quantity, [worst.means.value[0], *worst.interval()])
     kinds = {each.seeds for each in used}
     return Judgement(
@@ -144,7 +140,7 @@ def judge(part: Part) -> Judgement:
     )
 
 
-def _showing(part: Part, comparison: Comparison, level: float) -> Showing:
+def _showing(part: Part, comparison: PairedComparison, level: float) -> Showing:
     if not comparison.covered:
         return "Runs are missing"
     low, high = (end - part.bound for end in comparison.interval(level))
@@ -191,7 +187,7 @@ def _where(part: Part, showings: list[Showing]) -> str:
     return " ".join(sentences)
 
 
-def _evidence(used: list[Comparison]) -> str:
+def _evidence(used: list[PairedComparison]) -> str:
     counts = np.concatenate([(~np.isnan(each.values)).sum(axis=1) for each in used])
     span = " to ".join(map(str, sorted({counts.min(), counts.max()})))
     fresh = sum(each.seeds == "fresh" for each in used)
