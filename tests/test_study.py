@@ -8,7 +8,8 @@ import lowbudget
 from benchmarks.study import __main__ as rebuilding
 from benchmarks.study import pages
 from benchmarks.study.pieces import PIECES, runs_of
-from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
+from lowbudget.analysis.claims import check_claims, without_fresh_seeds
+from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM, STATEMENTS
 from lowbudget.core.targets import share_reached
 from lowbudget.execution.run import run
 from lowbudget.store.shipped import FOLDER
@@ -58,7 +59,8 @@ def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     assert reached[0] == pytest.approx(reached[1], abs=0.05 if costly else 0.02)
 
 
-def test_the_reference_experiments_have_exactly_the_shipped_cases(runs):
+def test_the_reference_experiments_have_exactly_the_shipped_cases_that_are_ranked(runs):
+    runs = without_fresh_seeds(runs)
     own = [spec for suite in ("bbob", "gym") for spec in runs_of([f"experiment=reference_{suite}"])]
     cases = [(spec.problem.name, spec.problem.variant, spec.dim, spec.budget, spec.seed) for spec in own]
     columns = ["problem", "variant", "dim", "budget", "seed"]
@@ -70,6 +72,20 @@ def test_a_sweep_makes_its_own_runs_though_they_ship(runs, cli, tmp_path):
     own = lowbudget.load(tmp_path / "outputs")
     assert own["run_id"].isin(runs["run_id"]).all() and own["source"].tolist() == ["run"]
     pd.testing.assert_series_equal(own.dtypes, runs.dtypes)
+
+
+@pytest.mark.parametrize("own_runs", [False, True])
+def test_a_report_with_the_reference_opens_with_the_whole_studys_answers(runs, cli, tmp_path, own_runs):
+    if own_runs:
+        cli("-m", "optimizer=cobyla,pso", "problem=bbob/f1", "problem.dim=2", "budget=10d", "wandb=off")
+    chosen = "optimizer=cobyla,pso", "problem=bbob/f1", "problem.dim=2", "budget=10d"
+    lines = cli("report", "reference=true", "figures=false", *chosen).stdout.splitlines()
+    assert all(text in line for text, line in zip(STATEMENTS.values(), lines[1:12], strict=True))
+    tables = tmp_path / "outputs" / "report" / "tables"
+    written = pd.read_csv(tables / "claims.csv")
+    assert written.query("seeds != 'own'")["answer"].tolist() == check_claims(runs)["answer"].tolist()
+    assert (written["seeds"] == "own").any() == own_runs
+    assert set(pd.read_csv(tables / "ranking.csv")["runs"]) == {1 if own_runs else 15}
 
 
 def test_a_piece_is_rebuilt_only_when_whole_and_always_alike(tmp_path, monkeypatch, capsys):

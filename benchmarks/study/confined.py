@@ -14,7 +14,7 @@ import pandas as pd
 import lowbudget
 from benchmarks.measuring import timed_run
 from benchmarks.study.pieces import runs_of
-from lowbudget.analysis.claims import FIRST_FRESH_SEED
+from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import PairedComparison
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, ON_GYM
@@ -52,7 +52,7 @@ def _run_confined(spec: RunSpec) -> Record:
 
 def main() -> None:
     made = runs_table(map(_run_confined, runs_of(["experiment=paper_gym_tiny", f"optimizer={NAME}"])))
-    shipped = lowbudget.reference().query(f"seed < {FIRST_FRESH_SEED}")
+    shipped = without_fresh_seeds(lowbudget.reference())
     changed = pd.concat([shipped[shipped["optimizer"] != NAME], made], ignore_index=True)
     rivals = [name for name in ON_GYM if name not in (NAME, "ax", "bo")]
     for label, runs in {"as shipped": shipped, "confined": changed}.items():

@@ -10,7 +10,7 @@ from PIL import Image
 
 import lowbudget
 from lowbudget import analysis
-from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts
+from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts, without_fresh_seeds
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
 from lowbudget.core.wording import figure
@@ -58,7 +58,7 @@ _GYM_SETTINGS = {
 def tables(runs: pd.DataFrame) -> dict[str, str]:
     """The text for each `<!-- generated: NAME -->` of the docs."""
     found, fresh = analysis.check_claims(runs), runs[runs["seed"] >= FIRST_FRESH_SEED]
-    runs, answers = runs.drop(fresh.index), claims.summary(found)
+    runs, answers = without_fresh_seeds(runs), claims.summary(found)
     bbob, design = runs[runs["regret"].notna()], ["Study", "Optimizers", "Seeds", "Runs"]
     return {
         "answers": _markdown(answers.headers, answers.rows, answers.text_columns),
@@ -198,7 +198,7 @@ def main() -> None:
     texts = tables(runs)
     for page in DOCS.glob("*.md"):
         page.write_text(filled(page.read_text("utf-8"), texts), "utf-8")
-    for picture in _pictures(runs[runs["seed"] < FIRST_FRESH_SEED]):
+    for picture in _pictures(without_fresh_seeds(runs)):
         _draw(*picture)
 
 

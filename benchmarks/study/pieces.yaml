@@ -15,9 +15,10 @@ bbob_10d_lamcts: experiment=paper_bbob_10d optimizer=lamcts problem.dim=2,3,5,10
 bbob_10d_lamcts_dim20: experiment=paper_bbob_10d optimizer=lamcts problem.dim=20 seed=range(3) exclude=[]
 bbob_10d_bads: experiment=frontier_bbob optimizer=bads problem.dim=2,3,5,10 budget=10d seed=range(3)
 bbob_10d_optuna_gp: experiment=frontier_bbob optimizer=optuna_gp problem.dim=2,3,5 budget=10d seed=range(3)
+bbob_10d_optuna_gp_dim10: experiment=frontier_bbob optimizer=optuna_gp problem.dim=10 budget=10d seed=0
 bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=range(3)
 bbob_10d_costly: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=2 seed=range(3)
-bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=2 seed=range(3)
+bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=2,3 seed=range(3)
 bbob_10d_ax_bo_dim10: experiment=paper_bbob_10d optimizer=ax,bo problem.dim=10 seed=0
 bbob_10d_smac_dim10: experiment=paper_bbob_10d optimizer=smac problem.dim=10 seed=0
 

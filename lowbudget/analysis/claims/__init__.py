@@ -24,12 +24,17 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([judge(part) for part in found if part.has_runs], columns=Judgement._fields)
 
 
+def without_fresh_seeds(shipped: pd.DataFrame) -> pd.DataFrame:
+    """The shipped runs to rank. Few optimizers have the fresh seeds, so those would tilt a ranking."""
+    return shipped[shipped["seed"] < FIRST_FRESH_SEED]
+
+
 def _on_shipped_runs(runs: pd.DataFrame) -> Iterator[Part]:
     """Each comparison is made on the fresh seeds alone if they cover it, whatever they show."""
-    is_fresh = runs["seed"] >= FIRST_FRESH_SEED
     # The fresh runs were made on a busy machine, so their times decide nothing.
-    fresh = Evidence(runs[is_fresh].assign(optimizer_seconds=float("nan")), "fresh")
-    for new, old in zip(parts(fresh), parts(Evidence(runs[~is_fresh], "seen")), strict=True):
+    fresh = runs[runs["seed"] >= FIRST_FRESH_SEED].assign(optimizer_seconds=float("nan"))
+    seen = without_fresh_seeds(runs)
+    for new, old in zip(parts(Evidence(fresh, "fresh")), parts(Evidence(seen, "seen")), strict=True):
         pairs = zip(new.comparisons, old.comparisons, strict=True)
         yield replace(new, comparisons=[first if first.covered else second for first, second in pairs])
 

@@ -27,7 +27,7 @@ from typing import Annotated
 import msgspec
 import pandas as pd
 
-from lowbudget.analysis import check_claims
+from lowbudget.analysis.claims import check_claims, without_fresh_seeds
 from lowbudget.cli import keys
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, show_table, warn
@@ -54,6 +54,8 @@ def run(arguments: list[str]) -> int:
     call = keys.parse(Keys, arguments)
     out = Path(call.out or Path(call.store, "report")).expanduser()
     runs, notes = call.load()
+    if not call.seed and (runs["source"] == "shipped").all():
+        runs = without_fresh_seeds(runs)
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
     content = analyse(runs, [*notes, f"Only the runs with {chosen}."] if chosen else notes)
     if call.reference:  # The answers are the whole study's, whatever part of it is ranked.
