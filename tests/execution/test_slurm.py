@@ -1,60 +1,48 @@
 """Sweeps on a real one-node SLURM cluster."""
 
 import contextlib
+import json
 import os
-import shutil
 import signal
 import subprocess
-import tempfile
 import textwrap
 import time
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from tests.sweeping import lines, results, start, until, write
+from tests.cluster import FUNCTION, GATED, SLURM, blocked_job, in_place_of, login_node, read_until, slurm
+from tests.sweeping import LOWBUDGET, lines, results, start, until, write
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
-SCRIPT = Path(__file__).parents[1] / "local-slurm.sh"
 MAX_ARRAY = 3
-SLURM = ["-m", "hydra/launcher=submitit_slurm", "hydra.launcher.partition=debug", "wandb=off"]
-GATED = """
-    import os, time
+REPORTING = """
+    import json, os, subprocess
     def f(x):
-        print(os.environ.get("SLURM_JOB_ID"), *x, file=open("calls", "a"))
-        while len(open("calls").readlines()) > 12 and not os.path.exists("go"):
-            time.sleep(0.05)
+        queued = len(subprocess.getoutput("squeue --noheader --array").splitlines())
+        print(json.dumps({**os.environ, "queued": queued}), file=open("calls", "a"))
         return x @ x
 """
-FUNCTION = ["optimizer=random", "problem=function", "problem.target=model.py:f", "problem.dim=2"]
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    """The environment of a login node. The site has no accounting, so `sacct` is of no help."""
-    if os.geteuid() != 0 or not shutil.which("slurmctld", path="/usr/sbin"):
-        reason = "needs root, and Debian's slurm-wlm, munge and iproute2"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        site = {"LOCAL_SLURM_MAX_ARRAY": str(MAX_ARRAY), "LOCAL_SLURM_SACCT": "0", "LOCAL_SLURM_CPUS": "2"}
-        subprocess.run([SCRIPT, "start", folder], check=True, env=os.environ | site)
-        yield os.environ | {
-            "SLURM_CONF": f"{folder}/slurm.conf",
-            "PATH": f"{folder}/bin:{os.environ['PATH']}",
-        }
-        subprocess.run([SCRIPT, "stop", folder], check=True)
+    """The site has no accounting, so `sacct` is of no help."""
+    with login_node(MAX_ARRAY=MAX_ARRAY, SACCT=0) as environment:
+        yield environment
 
 
-def slurm(cluster, *command):
-    return subprocess.check_output(command, env=cluster, text=True).split()
-
-
-def blocked_job(folder):
-    """The job that has made 12 evaluations and waits in the 13th."""
-    until(lambda: len(lines(folder / "calls")) == 13)
-    return lines(folder / "calls")[-1].split()[0]
+def see_through_requeue(cluster, process, job, folder):
+    until(lambda: slurm(cluster, "squeue", "-h", "-o%T", "-j", job) == ["PENDING"])
+    (folder / "go").touch()
+    time.sleep(3)  # a node refuses a job that it has only just revoked
+    while process.poll() is None:  # SLURM would hold the job back for two minutes
+        subprocess.run(
+            ["scontrol", "update", f"JobId={job}", "StartTime=now"], env=cluster, capture_output=True
+        )
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.wait(2)
 
 
 def test_the_cluster_gives_a_local_sweeps_results(cli, cluster, tmp_path):
@@ -117,15 +105,7 @@ def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
     slurm(
         cluster, *(["scontrol", "requeue"] if cause == "pre-emption" else ["scancel", "--signal=USR2"]), job
     )
-    until(lambda: slurm(cluster, "squeue", "-h", "-o%T", "-j", job) == ["PENDING"])
-    (tmp_path / "go").touch()
-    time.sleep(3)  # a node refuses a job that it has only just revoked
-    while process.poll() is None:  # SLURM would hold the job back for two minutes
-        subprocess.run(
-            ["scontrol", "update", f"JobId={job}", "StartTime=now"], env=cluster, capture_output=True
-        )
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(2)
+    see_through_requeue(cluster, process, job, tmp_path)
     assert process.returncode == 0, process.stdout.read()
     assert len(lines(tmp_path / "calls")) == 21
     pd.testing.assert_frame_equal(results(tmp_path / "outputs"), results(tmp_path / "local"))
@@ -169,10 +149,102 @@ def test_a_task_that_can_never_start_is_pointed_out(cluster, tmp_path):
     assert process.wait() == 1
 
 
-def test_a_job_that_slurm_refuses_is_a_wrong_call(cli, cluster):
-    done = cli(
-        "hydra/launcher=submitit_slurm", "hydra.launcher.partition=gpu", "wandb=off", env=cluster, status=2
+def test_a_held_task_is_pointed_out_with_the_command_that_releases_it(cluster, tmp_path):
+    process = start(tmp_path, *SLURM, "+hydra.launcher.additional_parameters.hold=true", env=cluster)
+    slurm(cluster, *read_until(process, "until it is released").rpartition(": ")[2].split())
+    assert process.wait() == 0
+
+
+def test_a_task_in_a_hidden_partition_is_followed(cli, cluster, tmp_path):
+    write(tmp_path, "model.py", GATED)
+    sweep = [*SLURM, *FUNCTION, "budget=20", "hydra.launcher.partition=hidden"]
+    process = start(tmp_path, *sweep, env=cluster)
+    job = blocked_job(tmp_path)
+    assert job not in slurm(cluster, "squeue", "-h", "-o%i")
+    assert f"scancel {job}" in cli("status", env=cluster).stdout
+    (tmp_path / "go").touch()
+    assert process.wait() == 0
+
+
+def test_a_sweep_from_inside_an_allocation_takes_nothing_from_it(cluster, tmp_path):
+    write(tmp_path, "model.py", REPORTING)
+    allocation = ["srun", "--ntasks=1", "--cpus-per-task=1", "--mem-per-cpu=100", "--job-name=outer"]
+    sweep = [*LOWBUDGET, *SLURM, *FUNCTION, "budget=1", "hydra.launcher.mem_gb=1"]
+    subprocess.run([*allocation, *sweep], cwd=tmp_path, env=cluster | {"SBATCH_JOB_NAME": "mine"}, check=True)
+    (seen,) = map(json.loads, lines(tmp_path / "calls"))
+    assert seen["SLURM_JOB_NAME"] == "mine" and "SLURM_MEM_PER_CPU" not in seen
+
+
+def test_srun_is_told_the_tasks_cores(cli, cluster, tmp_path):
+    noting = in_place_of("srun", 'echo "$@" > srun', cluster, tmp_path)
+    cli(*SLURM, "hydra.launcher.cpus_per_task=2", env=noting)
+    assert "--cpus-per-task=2" in (tmp_path / "srun").read_text().split()
+
+
+@pytest.mark.parametrize("use_srun", ["true", "false"])
+def test_two_tasks_on_a_node_make_every_run(cli, cluster, use_srun):
+    options = ["hydra.launcher.tasks_per_node=2", f"+hydra.launcher.use_srun={use_srun}"]
+    assert "4 done." in cli(*SLURM, *options, "optimizer=random", "seed=range(4)", env=cluster).stdout
+
+
+def test_a_task_is_requeued_although_its_first_process_has_finished(cluster, tmp_path):
+    write(
+        tmp_path,
+        "model.py",
+        """
+        import os, time
+        def f(x):
+            print(os.environ["SLURM_JOB_ID"], file=open(f"rank{os.environ['SLURM_PROCID']}", "a"))
+            while os.environ["SLURM_PROCID"] == "1" and not os.path.exists("go"):
+                time.sleep(0.05)
+            return x @ x
+    """,
     )
+    options = ["hydra.launcher.tasks_per_node=2", "hydra.launcher.max_num_timeout=1"]
+    process = start(tmp_path, *SLURM, *options, *FUNCTION, "budget=2", "seed=0,1", env=cluster)
+    (job,) = until(lambda: lines(tmp_path / "rank1"))
+    until(lambda: list(tmp_path.rglob("*_0_result.pkl")))
+    slurm(cluster, "scancel", "--signal=USR2", job)
+    see_through_requeue(cluster, process, job, tmp_path)
+    assert process.returncode == 0 and len(lines(tmp_path / "rank0")) == 2
+
+
+@pytest.mark.full
+def test_a_task_without_srun_is_requeued_at_its_time_limit(cluster, tmp_path):
+    write(tmp_path, "model.py", GATED)
+    options = [
+        f"++hydra.launcher.{each}" for each in ("use_srun=false", "timeout_min=2", "max_num_timeout=1")
+    ]
+    process = start(tmp_path, *SLURM, *options, *FUNCTION, "budget=20", env=cluster)
+    see_through_requeue(cluster, process, blocked_job(tmp_path), tmp_path)
+    assert process.returncode == 0 and len(lines(tmp_path / "calls")) == 21
+
+
+def test_a_busy_controller_at_the_start_is_waited_for(cli, cluster, tmp_path):
+    busy = (
+        'mkdir asked 2>/dev/null && echo "slurm_load_jobs error: Socket timed out on send/recv" >&2 && exit 1'
+    )
+    shown = cli(*SLURM, env=in_place_of("squeue", busy, cluster, tmp_path)).stdout
+    assert "Waiting for SLURM" in shown and "1 done." in shown
+
+
+def test_accepted_arrays_are_followed_when_a_later_one_is_refused(cli, cluster, tmp_path):
+    write(tmp_path, "model.py", REPORTING)
+    once = "mkdir asked 2>/dev/null || set -- --partition=gone $1"
+    sweep = [*SLURM, *FUNCTION, "budget=1", f"seed=range({MAX_ARRAY + 2})"]
+    done = cli(*sweep, env=in_place_of("sbatch", once, cluster, tmp_path), status=1)
+    assert "2 runs could not be submitted" in done.stderr and "3 done, 2 missing" in done.stdout
+
+
+def test_max_queued_is_never_passed(cli, cluster, tmp_path):
+    write(tmp_path, "model.py", REPORTING)
+    sweep = [*SLURM, *FUNCTION, "budget=1", "seed=range(3)", "+hydra.launcher.max_queued=1"]
+    assert "3 done." in cli(*sweep, env=cluster).stdout
+    assert [json.loads(line)["queued"] for line in lines(tmp_path / "calls")] == [1, 1, 1]
+
+
+def test_a_job_that_slurm_refuses_is_a_wrong_call(cli, cluster):
+    done = cli(*SLURM, "hydra.launcher.partition=gpu", env=cluster, status=2)
     assert "partition" in done.stderr and len(done.stderr.splitlines()) == 1
 
 

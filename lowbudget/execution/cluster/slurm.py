@@ -1,49 +1,128 @@
-"""Questions for SLURM that submitit does not ask. None needs accounting, which some sites lack."""
+"""What submitit does not know of SLURM. No question needs accounting, which some sites lack."""
 
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.store.submissions import Submitted
 
-_NEVER_STARTS = {"DependencyNeverSatisfied", "launch failed requeued held"}
+NEVER_STARTS = "DependencyNeverSatisfied"
+"""The one reason for a wait that nobody can lift."""
+
+_PASSING = re.compile(r"Socket timed out|temporarily unavailable|Unable to contact|Zero Bytes")
+_TOO_MANY_JOBS = re.compile(r"\w*Submit\w*(?:Limit|PerAccount)|Socket timed out|temporarily unavailable")
+_HELD = re.compile(r"held|^JobHold", re.IGNORECASE)
+_ASKS_AMISS = re.compile(
+    r"^Partition|^Invalid|^QOSMin|PerJob|PerNode|NotAllowed|^BadConstraints|^MaxMemPerLimit"
+    r"|^AccountingPolicy|^ReservationDeleted|^RequiresReservation"
+)
+# These say how to reach SLURM, or are the user's own choice. The others describe an allocation.
+_NOT_OF_AN_ALLOCATION = (
+    "SLURM_CLUSTERS",
+    "SLURM_CONF",
+    "SLURM_CONF_SERVER",
+    "SLURM_JWT",
+    "SUBMITIT_PREEMPT_SIGNAL",
+)
+
+
+class NoAnswerError(LowBudgetError):
+    """SLURM is busy or restarting, and may answer later."""
 
 
 def is_available() -> bool:
     return all(map(shutil.which, ("sbatch", "srun", "squeue", "scontrol")))
 
 
-def max_array_size() -> int:
-    """The most tasks that one array may have."""
-    config = _ask("scontrol", "show", "config")
+def max_array_size(cluster: str = "") -> int:
+    """The most tasks that one array may have. With no `cluster`, it is this machine's own."""
+    config = _ask("scontrol", *_flags(cluster), "show", "config")
     limits = re.findall(r"(?:^MaxArraySize\s*=\s*|\bmax_array_tasks=)(\d+)", config, re.MULTILINE)
     return max(1, min(map(int, limits), default=1))
 
 
+def queue(cluster: str = "") -> dict[str, str]:
+    """The id of each job and array task that the user has in the queue, and SLURM's reason for its wait."""
+    options = ("--all", "--noheader", "--array", f"--user={os.getuid()}", "--format=%i|%r")
+    listing = _ask("squeue", *_flags(cluster), *options)
+    return dict(line.strip().split("|", 1) for line in listing.splitlines() if "|" in line)
+
+
+def listed(tasks: Iterable[Submitted]) -> list[tuple[Submitted, str]]:
+    """Those of the tasks that are in a queue, each with the reason for its wait."""
+    tasks = list(tasks)
+    queues = {cluster: queue(cluster) for cluster in {task.cluster for task in tasks}}
+    return [
+        (task, queues[task.cluster][task.task_id]) for task in tasks if task.task_id in queues[task.cluster]
+    ]
+
+
 def live(tasks: Iterable[Submitted]) -> list[tuple[Submitted, str]]:
-    """Those of the tasks that are running or may yet run, each with SLURM's reason for its wait."""
-    listing = _ask("squeue", "--noheader", "--array", f"--user={os.getuid()}", "--format=%i|%r")
-    listed = dict(line.strip().split("|", 1) for line in listing.splitlines() if "|" in line)
-    reasons = {task_id: reason for task_id, reason in listed.items() if reason not in _NEVER_STARTS}
-    return [(task, reasons[task.task_id]) for task in tasks if task.task_id in reasons]
+    """Those of the listed tasks that are running or may yet run."""
+    return [(task, reason) for task, reason in listed(tasks) if reason != NEVER_STARTS]
 
 
-def needs_help(reason: str) -> bool:
-    """Whether a task that waits for this reason asks for more than it may have, or is held."""
-    return bool(re.search(r"^Partition|PerJob|^JobHeld|^Invalid|^BadConstraints", reason))
+def obstacle(task: Submitted, reason: str) -> str | None:
+    """A warning, if a task that waits for this reason will not start by itself."""
+    held_back = f"SLURM holds a task back ({reason})"
+    if _HELD.search(reason):
+        release = " ".join(["scontrol", *_flags(task.cluster), "release", task.job_id])
+        return f"{held_back} until it is released: {release}"
+    if reason == NEVER_STARTS or _ASKS_AMISS.search(reason):
+        return f"{held_back}, and will not start it as it is. To cancel it: {cancel_command([task])}"
+    return None
+
+
+def lack_of_room(refusal: str) -> str | None:
+    """The cause, if sbatch's error says that it would take the same job when the queue is shorter."""
+    found = _TOO_MANY_JOBS.search(refusal)
+    return found[0] if found else None
+
+
+def cancel_command(tasks: Iterable[Submitted]) -> str:
+    jobs: dict[str, dict[str, None]] = defaultdict(dict)
+    for task in tasks:
+        jobs[task.cluster][task.job_id] = None
+    return "; ".join(" ".join(["scancel", *_flags(cluster), *ids]) for cluster, ids in jobs.items())
+
+
+@contextmanager
+def outside_allocation() -> Iterator[None]:
+    """Hide the job that we run in, whose memory, tasks and bindings a new job's srun would take for its own.
+
+    submitit's `clean_env` would also hide `SLURM_CONF`, and a user's `SBATCH_ACCOUNT`.
+    """
+    prefixes = ("SLURM_", "SLURMD_", "SRUN_", "SUBMITIT_") if "SLURM_JOB_ID" in os.environ else ()
+    names = [name for name in os.environ if name.startswith(prefixes) and name not in _NOT_OF_AN_ALLOCATION]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
+def _flags(cluster: str) -> list[str]:
+    return [f"--clusters={cluster}"] if cluster else []
 
 
 def _ask(*command: str) -> str:
-    # A user's SQUEUE_PARTITION or SQUEUE_STATES would hide tasks that are alive.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")}
+    # A user's SQUEUE_PARTITION, SQUEUE_STATES or SLURM_CLUSTERS would hide tasks that are alive.
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("SQUEUE_", "SLURM_CLUSTERS"))
+    }
     try:
         return subprocess.run(
             command, capture_output=True, text=True, check=True, timeout=60, env=environment
         ).stdout
     except subprocess.CalledProcessError as error:
-        raise LowBudgetError(f"{command[0]} failed: {error.stderr.strip()}") from error
+        kind = NoAnswerError if _PASSING.search(error.stderr) else LowBudgetError
+        raise kind(f"{command[0]} failed: {' '.join(error.stderr.split())}") from error
     except subprocess.TimeoutExpired as error:
-        raise LowBudgetError(f"{command[0]} did not answer within a minute.") from error
+        raise NoAnswerError(f"{command[0]} did not answer within a minute.") from error

@@ -3,16 +3,18 @@
 import pickle
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import submitit
 
-from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
 from lowbudget.execution.cluster import packing, slurm
+from lowbudget.execution.cluster.feeder import Feeder
 from lowbudget.execution.cluster.launcher import Launcher
 from lowbudget.execution.cluster.task import Task
 from lowbudget.execution.run import RunSettings
@@ -22,6 +24,8 @@ from lowbudget.store import submissions
 from lowbudget.store.files import unique_name
 from lowbudget.store.runs import Follower, Place, Store
 from lowbudget.store.submissions import Submitted
+
+T = TypeVar("T")
 
 _SILENT_SECONDS = 600.0  # for so long SLURM may fail to answer
 _SETTLE_SECONDS = 3.0  # a shared file system shows a task's last runs late
@@ -35,7 +39,9 @@ class ClusterSweep:
         self._launcher, self._settings, self._listener, self._stop = launcher, settings, listener, stop
         self._store = Store(store.root.absolute())
         self._tasks: list[Submitted] = []
-        self._jobs: list[submitit.Job[None]] = []
+        self._unsent: list[tuple[Task, list[RunSpec]]] = []
+        self._seen: set[str] = set()
+        """The prefixes of all tasks in the store that we have sent, followed or found dead."""
         self._follower = Follower(self._store)
         self._awaited: set[str] = set()
         self._reasons: set[str] = set()
@@ -43,37 +49,80 @@ class ClusterSweep:
     def run(self, plan: Plan, cores: int) -> None:
         """Returns when every run is stored, every task has ended, or `stop` has a signal."""
         self._awaited = {spec.run_id for spec in plan.missing}
-        on_slurm = self._launcher.cluster == "slurm"
-        queued = self._adopt_queued() if on_slurm else set()
-        new = [
-            (spec, cost.seconds)
-            for spec, cost in zip(plan.missing, plan.costs, strict=True)
-            if spec.run_id in self._awaited and spec.run_id not in queued
-        ]
-        try:
-            if new:
-                self._submit([spec for spec, _ in new], [seconds for _, seconds in new], cores)
-            if on_slurm:
-                self._listener.say(
-                    f"The tasks go on if this command ends. To cancel them: {self._cancel_command()}"
-                )
-            self._follow(self._live_on_slurm if on_slurm else self._live_here)
-        finally:
-            if not on_slurm:
-                for job in self._jobs:
-                    job.cancel()
-                while self._live_here():
-                    time.sleep(0.02)
-        if self._stop and on_slurm:
-            self._listener.say(f"The tasks go on. To cancel them: {self._cancel_command()}")
-        elif not self._stop:
+        if self._launcher.cluster == "slurm":
+            self._run_on_slurm(plan)
+        else:
+            self._run_here(plan, cores)
+        if not self._stop:
             self._name_dead_tasks()
 
-    def _adopt_queued(self) -> set[str]:
-        """Follow the live tasks of an earlier command, and return the runs that they have yet to make."""
-        self._tasks = [task for task, _ in slurm.live(self._unfinished(submissions.read(self._store)))]
-        queued = {run_id for task in self._tasks for run_id in task.run_ids}
-        for record, place in self._follower.news(tuple(task.prefix for task in self._tasks)):
+    def _run_here(self, plan: Plan, cores: int) -> None:
+        # submitit starts all local jobs at once.
+        count = max(1, cores // (self._launcher.workers * self._launcher.processes))
+        self._pack(plan.missing, [cost.seconds for cost in plan.costs], count)
+        jobs = self._launcher.submit([task for task, _ in self._unsent])
+        try:
+            self._announce(self._note_sent(jobs))
+            self._follow(lambda: not all(job.done() for job in jobs))
+        finally:
+            for job in jobs:
+                job.cancel()
+            while not all(job.done() for job in jobs):
+                time.sleep(0.02)
+
+    def _run_on_slurm(self, plan: Plan) -> None:
+        launcher = self._launcher
+        earlier = submissions.read(self._store)
+        self._seen = {task.prefix for task in earlier}
+        answers = self._patiently(lambda: (slurm.live(self._unfinished(earlier)), Feeder(launcher)))
+        if answers is None:
+            return
+        live, feeder = answers
+        queued = self._adopt([task for task, _ in live])
+        new = {
+            spec: cost.seconds
+            for spec, cost in zip(plan.missing, plan.costs, strict=True)
+            if spec.run_id in self._awaited and spec.run_id not in queued
+        }
+        if new:
+            seconds, workers = list(new.values()), launcher.workers * launcher.processes
+            self._pack(
+                list(new), seconds, packing.task_count(seconds, launcher.limit, workers, launcher.parallelism)
+            )
+            self._announce(self._patiently(lambda: self._feed(feeder)) or [])
+        if self._tasks:
+            cancel = slurm.cancel_command(self._tasks)
+            self._listener.say(f"The tasks go on if this command ends. To cancel them: {cancel}")
+        if self._unsent:
+            self._listener.say(
+                f"The queue is full ({feeder.limit}). This command submits "
+                f"{counted(len(self._unsent), 'more task')} as it drains, so keep it running, or repeat it."
+            )
+        self._follow(lambda: self._tend(feeder))
+        if self._stop and self._tasks:
+            cancel = slurm.cancel_command(self._unfinished(self._tasks))
+            self._listener.say(f"The tasks in the queue go on. To cancel them: {cancel}")
+
+    def _patiently(self, ask: Callable[[], T]) -> T | None:
+        """The answer of a controller that may be busy for minutes, or None if a signal comes first."""
+        began, pause = time.monotonic(), 1.0
+        while not self._stop:
+            try:
+                return ask()
+            except slurm.NoAnswerError as error:
+                if time.monotonic() - began > _SILENT_SECONDS:
+                    raise
+                if pause == 1:
+                    self._listener.say(f"Waiting for SLURM, since {error}")
+            self._pause(pause)
+            pause = min(30.0, 2 * pause)
+        return None
+
+    def _adopt(self, tasks: list[Submitted]) -> set[str]:
+        """Follow the tasks of another command, and return the runs that they have yet to make."""
+        self._tasks += tasks
+        queued = {run_id for task in tasks for run_id in task.run_ids}
+        for record, place in self._follower.news(tuple(task.prefix for task in tasks)):
             if record.status == "done" and not self._settings.force:
                 self._arrived(record, place)
             else:  # its task will not make it again
@@ -84,53 +133,64 @@ class ClusterSweep:
             )
         return queued
 
-    def _submit(self, specs: list[RunSpec], seconds: list[float], cores: int) -> None:
-        launcher = self._launcher
-        workers = launcher.workers * launcher.processes
-        if launcher.cluster == "slurm":
-            count = packing.task_count(
-                seconds, launcher.limit, workers, launcher.options["array_parallelism"]
-            )
-        else:  # submitit starts all local jobs at once
-            count = max(1, cores // workers)
-        packs = [[specs[index] for index in pack] for pack in packing.pack(seconds, launcher.limit, count)]
-        name = unique_name()
-        tasks = [
-            Task(
-                pickle.dumps(pack),
-                sys.path,
-                self._store,
-                f"{name}-{number}-",
-                launcher.workers,
-                self._settings,
-            )
+    def _pack(self, specs: list[RunSpec], seconds: list[float], count: int) -> None:
+        packs = packing.pack(seconds, self._launcher.limit, count)
+        self._set_unsent([specs[index] for index in pack] for pack in packs)
+
+    def _set_unsent(self, packs: Iterable[list[RunSpec]]) -> None:
+        name, launcher = unique_name(), self._launcher
+        shared = (sys.path, self._store, launcher.processes, launcher.workers, self._settings)
+        self._unsent = [
+            (Task(f"{name}-{number}-", pickle.dumps(pack), *shared), pack)
             for number, pack in enumerate(packs)
+            if pack
         ]
-        waiting = iter(zip(tasks, packs, strict=True))
-        for jobs in launcher.submit(tasks):
-            array = [
-                Submitted(job.job_id, task.prefix, _log_of(job), [spec.run_id for spec in pack])
-                for job, (task, pack) in zip(jobs, waiting, strict=False)
-            ]
-            self._jobs += jobs
-            self._tasks += array
-            if launcher.cluster == "slurm":
+
+    def _feed(self, feeder: Feeder) -> list[Submitted]:
+        """Submit what there is room for, but for the runs that a second command has submitted meanwhile."""
+        if theirs := self._unfinished(submissions.read(self._store, but=self._seen)):
+            self._seen.update(task.prefix for task in theirs)
+            queued = self._adopt(theirs)
+            left = self._awaited - queued
+            self._set_unsent([spec for spec in pack if spec.run_id in left] for _, pack in self._unsent)
+        sent: list[Submitted] = []
+        try:
+            for jobs in feeder.feed([task for task, _ in self._unsent]):
+                sent += (array := self._note_sent(jobs))
                 submissions.save(self._store, array)
-        self._listener.say(f"Submitted {counted(len(specs), 'run')} in {counted(len(tasks), 'task')}.")
+        except UsageError as error:
+            if not self._tasks:
+                raise
+            runs = counted(sum(len(pack) for _, pack in self._unsent), "run")
+            self._listener.warn(f"{runs} could not be submitted, and the others go on. {error}")
+            self._unsent = []
+        return sent
 
-    def _cancel_command(self) -> str:
-        return "scancel " + " ".join(dict.fromkeys(task.job_id for task in self._tasks))
+    def _note_sent(self, jobs: list[submitit.Job[None]]) -> list[Submitted]:
+        cluster = self._launcher.destination
+        array = [
+            Submitted(job.job_id, task.prefix, _log_of(job), [spec.run_id for spec in pack], cluster)
+            for job, (task, pack) in zip(jobs, self._unsent, strict=False)
+        ]
+        del self._unsent[: len(jobs)]
+        self._tasks += array
+        self._seen.update(task.prefix for task in array)
+        return array
 
-    def _live_here(self) -> bool:
-        return not all(job.done() for job in self._jobs)
+    def _announce(self, sent: list[Submitted]) -> None:
+        if runs := sum(len(task.run_ids) for task in sent):
+            self._listener.say(f"Submitted {counted(runs, 'run')} in {counted(len(sent), 'task')}.")
 
-    def _live_on_slurm(self) -> bool:
-        live = slurm.live(self._unfinished(self._tasks))
-        for reason in {reason for _, reason in live} - self._reasons:
+    def _tend(self, feeder: Feeder) -> bool:
+        """Feed the queue, and point out what is stuck in it. Returns whether a task may yet make a run."""
+        if self._unsent:
+            self._feed(feeder)
+        listed = slurm.listed(self._unfinished(self._tasks))
+        for task, reason in listed:
+            if reason not in self._reasons and (warning := slurm.obstacle(task, reason)):
+                self._listener.warn(warning)
             self._reasons.add(reason)
-            if slurm.needs_help(reason):
-                self._listener.warn(f"SLURM holds a task back ({reason}), and will not start it as it is.")
-        return bool(live)
+        return bool(self._unsent) or any(reason != slurm.NEVER_STARTS for _, reason in listed)
 
     def _unfinished(self, tasks: list[Submitted]) -> list[Submitted]:
         return [task for task in tasks if not self._awaited.isdisjoint(task.run_ids)]
