@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from lowbudget.cli.commands import COMMANDS
-from lowbudget.cli.flags import bare_words
+from lowbudget.cli.flags import asks_for_info, bare_words
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
 
 HELP = """\
@@ -32,7 +32,7 @@ Keys (a,b and range(n) sweep one; only what the store lacks is run)
 Commands (each has its own --help)
   {commands}
 
-Flags: --cfg job (show the config), --config-dir DIR (add yours), --version"""
+Flags: --cfg job (the config), --config-dir DIR (add yours), --info, --version"""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -65,14 +65,17 @@ def _dispatch(arguments: list[str]) -> int:
     if name is None and wants_help:
         print(HELP.format(commands="  ".join(COMMANDS)))
         return 0
-    module = import_module(
-        "lowbudget.cli.sweep" if name is None else f"lowbudget.cli.commands.{COMMANDS[name]}"
-    )
+    if name is None:
+        return import_module(f"lowbudget.cli.{'info' if asks_for_info(arguments) else 'sweep'}").run(
+            arguments
+        )
+    module = import_module(f"lowbudget.cli.commands.{COMMANDS[name]}")
     if wants_help:
         print(str(module.__doc__).strip())
         return 0
-    if name is not None:
-        arguments.remove(name)
+    if asks_for_info(arguments) or any(word.partition("=")[0] in ("-c", "--cfg") for word in arguments):
+        raise UsageError(f"--cfg and --info show the config of a sweep. Leave out the command {name}.")
+    arguments.remove(name)
     return module.run(arguments)
 
 

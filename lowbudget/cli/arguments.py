@@ -3,17 +3,17 @@
 import argparse
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NoReturn
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, RangeSweep
+from hydra.core.override_parser.types import Glob, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
-from lowbudget.cli.flags import FLAGS
-from lowbudget.cli.keys import pairs
+from lowbudget.cli.flags import FLAGS, INFO, REFUSED
+from lowbudget.cli.keys import pairs, with_environment
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_RUNS
 
@@ -25,7 +25,7 @@ TEXT_KEYS = (
     "problem.variables",
     "problem.constraints",
 )
-"""Their values are the user's own text, which no grammar or interpolation touches."""
+"""Their values are the user's own text, in which only `${oc.env:...}` has a meaning."""
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,17 @@ class Call:
     overrides: dict[str, str]
     """The text of each key's value."""
     added: set[str]
-    """The keys that had a `+`. Only those of Hydra itself need one."""
+    """The keys that had a `+`. Only those that nothing knows yet need one."""
+    deleted: list[str]
+    """Hydra's own keys that had a `~`, as they were typed."""
     config_dirs: list[str]
+    mode: str | None
+    """`RUN` or `MULTIRUN`, if a flag says so."""
     show: str | None
     """The part of the config to print, in place of running."""
     package: str | None
     resolve: bool
+    info: str | None
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,19 +55,44 @@ def parse_call(arguments: Sequence[str]) -> Call:
     parser = _Parser(add_help=False, allow_abbrev=False)
     for names, options in FLAGS.items():
         parser.add_argument(*names, **options)
-    flags, rest = parser.parse_known_args(arguments)
+    flags, rest = parser.parse_known_args(list(_spelled_out(arguments)))
     if strange := [word for word in rest if word.startswith("-")]:
         valid = [name for names in FLAGS for name in names if name.startswith("--")]
         raise unknown("flag", strange[0].partition("=")[0], [*valid, "--help", "--version"])
-    added = {word.lstrip("+").partition("=")[0] for word in rest if word.startswith("+")}
-    return Call(pairs(rest), added, flags.config_dir, flags.cfg, flags.package, flags.resolve)
+    if (flags.package or flags.resolve) and not flags.cfg:
+        raise UsageError("--package and --resolve say how to show the config. Add --cfg job.")
+    if (flags.run and flags.multirun) or (flags.cfg and flags.info):
+        raise UsageError(f"Give only one of {'--cfg and --info' if flags.info else '--run and --multirun'}.")
+    deleted = [word for word in rest if word.startswith(("~hydra.", "~hydra/"))]
+    return Call(
+        pairs([word for word in rest if word not in deleted]),
+        {word.lstrip("+").partition("=")[0] for word in rest if word.startswith("+")},
+        deleted,
+        flags.config_dir,
+        "MULTIRUN" if flags.multirun else "RUN" if flags.run else None,
+        flags.cfg,
+        flags.package,
+        flags.resolve,
+        flags.info,
+    )
+
+
+def _spelled_out(arguments: Sequence[str]) -> Iterator[str]:
+    """argparse would read `-cn` as `-c n`, and take a key after a bare `--info` for its topic."""
+    for word, following in zip(arguments, [*arguments[1:], "-"], strict=False):
+        for names, advice in REFUSED.items():
+            if word.partition("=")[0] in names:
+                raise UsageError(f"{names[-1]} is not supported. {advice}")
+        yield word
+        if word in INFO and ("=" in following or following.startswith(("-", "~"))):
+            yield "all"
 
 
 def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> list[Any]:
     """The values that `key=text` sweeps, or its one value. `names` gives what a glob chooses from."""
     if key in TEXT_KEYS:
-        quoted = key != "problem.command" and len(text) > 1 and text[0] == text[-1] in "'\""
-        return [text[1:-1] if quoted else text]
+        in_quotes = key != "problem.command" and len(text) > 1 and text[0] == text[-1] in "'\""
+        return [with_environment(key, text[1:-1] if in_quotes else text)]
     try:
         override = _parser().parse_override(f"key={_to_ascii(text)}")
     except HydraException as error:
@@ -75,12 +105,17 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
     elif override.is_sweep_override():
         if isinstance(value, RangeSweep):
             _check_range(key, text, value)
-        values = [override._convert_value(each) for each in override.sweep_iterator()]
+        values = list(override.sweep_iterator())
     else:
         values = [value]
     if not values:
         raise UsageError(f"{key}={text} matches nothing, so the sweep has no runs.")
-    return _from_ascii(values)
+    return _plain(values)
+
+
+def quoted(text: str) -> str:
+    """Text as one value in Hydra's grammar, whatever commas and quotes it has."""
+    return QuotedString(text, Quote.single).with_quotes()
 
 
 def _check_range(key: str, text: str, sweep: Any) -> None:
@@ -101,9 +136,12 @@ def _to_ascii(text: str) -> str:
     return re.sub(r"[^\x00-\x7f]", lambda letter: f"_U{ord(letter[0]):06x}_", text)
 
 
-def _from_ascii(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    """A parsed value without its quotes, and in the user's own letters."""
+    if isinstance(value, QuotedString):
+        value = value.text
     if isinstance(value, str):
         return re.sub(r"_U([0-9a-f]{6})_", lambda code: chr(int(code[1], 16)), value)
     if isinstance(value, dict):
-        return {_from_ascii(key): _from_ascii(item) for key, item in value.items()}
-    return list(map(_from_ascii, value)) if isinstance(value, list) else value
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value

@@ -13,8 +13,9 @@ import hydra
 import yaml
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationToMissingValueError, OmegaConfBaseException
 
+from lowbudget.cli.arguments import quoted
 from lowbudget.core import catalog
 from lowbudget.core.errors import UsageError, describe, unknown
 
@@ -23,12 +24,25 @@ ENTRY_POINTS = "lowbudget.configs"
 
 # Hydra's logging is not used, and these are a third of the cost of composing.
 _NO_LOGGING = ["~hydra/job_logging", "~hydra/hydra_logging", "~hydra/help", "~hydra/hydra_help"]
+_LATE_HEADER = re.compile(r"\A((?:[ \t]*(?:#.*|---.*|%.*)?\n)*?)[ \t]*(#[ \t]*@package[ \t]+\S+).*\n")
 
 
 @dataclass(frozen=True)
 class Composer:
     added: Path
     """A folder with copies of all the configs that are not ours."""
+    folders: list[Path]
+    """Where they came from. Hydra finds any groups of the user's own there."""
+
+    @property
+    def search_path(self) -> str:
+        places = (quoted(f"file://{folder}") for folder in (self.added, *self.folders))
+        return f"hydra.searchpath=[{','.join(places)}]"
+
+    def has_group(self, name: str) -> bool:
+        """Whether the user has a config group that we do not know."""
+        files = (file for folder in self.folders for file in (folder / name).glob("*.yaml"))
+        return name not in catalog.groups() and any(files)
 
     def names(self, group: str) -> list[str]:
         return catalog.names(group) + catalog.names(group, self.added)
@@ -40,19 +54,29 @@ class Composer:
         return catalog.read(group, name)
 
     def compose(self, overrides: Sequence[str]) -> DictConfig:
-        search = f"hydra.searchpath=['file://{self.added}']"
+        left_out = [] if self.folders else _NO_LOGGING  # a user's file may refer to them
         with explained():
-            return hydra.compose("config", [*overrides, search, *_NO_LOGGING], return_hydra_config=True)
+            try:
+                return hydra.compose(
+                    "config", [*overrides, self.search_path, *left_out], return_hydra_config=True
+                )
+            except KeyError as error:
+                if isinstance(error, OmegaConfBaseException):
+                    raise
+                raise UsageError(f"hydra.job.env_copy names {error}, which is not set.") from None
 
 
 @contextmanager
 def composer(config_dirs: Sequence[str]) -> Iterator[Composer]:
+    """`config_dirs` are folders, or entries of a search path such as `file://conf` and `pkg://lab.conf`."""
+    found = [*_package_folders(), *map(_user_folder, config_dirs)]
+    folders = list(dict.fromkeys(folder.resolve() for folder in found if folder.resolve() != catalog.CONF))
     with (
         tempfile.TemporaryDirectory() as added,
         hydra.initialize_config_dir(str(catalog.CONF), version_base="1.3"),
     ):
-        _gather([*_package_folders(), *map(_user_folder, config_dirs)], Path(added))
-        yield Composer(Path(added))
+        _gather(folders, Path(added))
+        yield Composer(Path(added), folders)
 
 
 def plain(node: Any, resolve: bool = False) -> Any:
@@ -71,37 +95,45 @@ def explained() -> Iterator[None]:
         if error.options:
             raise unknown(group, name, error.options) from error
         raise UsageError(str(error).splitlines()[0]) from error
+    except InterpolationToMissingValueError as error:
+        cause = str(error).splitlines()[0].rpartition(": ")[2]
+        raise UsageError(
+            f"{error.full_key} refers to {cause}, which has no one value for all runs."
+        ) from error
     except (HydraException, OmegaConfBaseException) as error:
         lines = [line.strip() for line in f"{error}\n{error.__cause__ or ''}".splitlines() if line.strip()]
         raise UsageError(": ".join(line.rstrip(".:") for line in lines[:2]) + ".") from error
 
 
 def _user_folder(text: str) -> Path:
-    folder = Path(text).expanduser()
+    if text.startswith("pkg://"):
+        return _package_folder(text.removeprefix("pkg://").replace("/", "."))
+    folder = Path(text.removeprefix("file://")).expanduser()
     if not folder.is_dir():
-        raise UsageError(f"--config-dir {text} is not a folder.")
+        raise UsageError(f"{text} is not a folder, so no configs can be read from it.")
     return folder
 
 
-def _package_folders() -> Iterator[Path]:
-    for entry in metadata.entry_points(group=ENTRY_POINTS):
-        try:
-            yield cast(Path, resources.files(entry.module) / "config.yaml").parent
-        except Exception as error:  # importing a stranger's package can raise anything
-            raise UsageError(
-                f"The config package {entry.value} cannot be imported: {describe(error)}"
-            ) from error
+def _package_folders() -> list[Path]:
+    return [_package_folder(entry.module) for entry in metadata.entry_points(group=ENTRY_POINTS)]
+
+
+def _package_folder(module: str) -> Path:
+    try:
+        return cast(Path, resources.files(module) / "config.yaml").parent
+    except Exception as error:  # importing a stranger's package can raise anything
+        raise UsageError(f"The config package {module} cannot be imported: {describe(error)}") from error
 
 
 def _gather(folders: Sequence[Path], added: Path) -> None:
-    """Copy the files without a byte order mark, behind which Hydra would miss `# @package`."""
+    """Copy the files with `# @package` first: Hydra misses it after a byte order mark, a comment or ---."""
     groups = sorted({*catalog.groups(), "hydra"})
     taken = {
         f"{group}/{name}".lower(): "one of lowbudget's own"
         for group in groups
         for name in catalog.names(group)
     }
-    for folder in dict.fromkeys(folder.resolve() for folder in folders if folder.resolve() != catalog.CONF):
+    for folder in folders:
         for file in [file for group in groups for file in sorted((folder / group).rglob("[!.]*.y*ml"))]:
             name = file.relative_to(folder).with_suffix("").as_posix()
             if name.lower() in taken:
@@ -109,7 +141,7 @@ def _gather(folders: Sequence[Path], added: Path) -> None:
             taken[name.lower()] = str(file)
             copy = added / f"{name}.yaml"
             copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_text(_checked_text(file), encoding="utf-8")
+            copy.write_text(_LATE_HEADER.sub(r"\2\n\1", _checked_text(file)), encoding="utf-8")
 
 
 def _checked_text(file: Path) -> str:

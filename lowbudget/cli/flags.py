@@ -3,13 +3,29 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+INFO = ("-i", "--info")
+TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 FLAGS: dict[tuple[str, ...], dict[str, Any]] = {
-    ("-m", "--multirun", "-r", "--run"): {"action": "store_true"},  # the values alone decide
+    ("-m", "--multirun"): {"action": "store_true"},
+    ("-r", "--run"): {"action": "store_true"},
     ("-cd", "--config-dir"): {"action": "append", "default": []},
     ("-c", "--cfg"): {"choices": ["job", "hydra", "all"]},
     ("-p", "--package"): {},
     ("--resolve",): {"action": "store_true"},
+    INFO: {"choices": TOPICS},
 }
+REFUSED = {
+    ("-cp", "--config-path"): "Add your folder to lowbudget's own with --config-dir DIR.",
+    ("-cn", "--config-name"): "Put the file in DIR/experiment/, and add --config-dir DIR experiment=NAME.",
+    ("-sc", "--shell-completion"): "`lowbudget list` shows the names, and --cfg job the keys.",
+    ("--hydra-help",): "Use --help, or --cfg hydra for Hydra's own keys.",
+    ("--experimental-rerun",): "Repeat the command, with force=true to run again what is stored.",
+}
+"""Hydra's other flags, each with what to do in its place."""
+
+
+def asks_for_info(arguments: Sequence[str]) -> bool:
+    return any(word.partition("=")[0] in INFO for word in arguments)
 
 
 def bare_words(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:

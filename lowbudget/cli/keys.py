@@ -1,6 +1,7 @@
 """The `key=value` arguments of a command."""
 
 import dataclasses
+import re
 import typing
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -11,11 +12,32 @@ from lowbudget.core.options import convert
 T = TypeVar("T")
 
 
+_FROM_ENVIRONMENT = re.compile(r"\\?\$\{oc\.env:(?:[^{}]|\$\{[^{}]*\})*\}")
+
+
+def with_environment(key: str, text: str) -> str:
+    """The text with each `${oc.env:NAME}` or `${oc.env:NAME,default}` filled in, and nothing else touched."""
+
+    def value(found: re.Match[str]) -> str:
+        from omegaconf import OmegaConf
+        from omegaconf.errors import OmegaConfBaseException
+
+        try:
+            return str(OmegaConf.create({"text": found[0]}).text)
+        except OmegaConfBaseException as error:
+            cause = str(error).splitlines()[0].rpartition("interpolation: ")[2].strip('"')
+            raise UsageError(f"Cannot fill in {found[0]} in {key}: {cause}.") from None
+
+    return _FROM_ENVIRONMENT.sub(value, text)
+
+
 def pairs(arguments: Sequence[str]) -> dict[str, str]:
     """The text of each key's value. Hydra's `+` and `++` before a key are allowed, and not needed."""
     found: dict[str, str] = {}
     for argument in arguments:
         key, equals, value = argument.lstrip("+").partition("=")
+        if key.startswith("~"):
+            raise UsageError(f"{key} cannot delete a key here. Write {key[1:]}=null, or leave it out.")
         if not equals or not key:
             raise UsageError(f"Expected key=value, not '{argument}'.")
         if key in found:
@@ -35,7 +57,7 @@ def parse(keys: type[T], arguments: Sequence[str]) -> T:
     for key, text in pairs(arguments).items():
         if key not in fields:
             raise unknown("key", key, fields)
-        values[fields[key].name] = convert(key, text, types[fields[key].name])
+        values[fields[key].name] = convert(key, with_environment(key, text), types[fields[key].name])
     for key, field in fields.items():
         if field.default is dataclasses.MISSING and field.name not in values:
             raise UsageError(f"{key} is missing. Add {key}=... to the call.")
