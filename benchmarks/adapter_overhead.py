@@ -21,12 +21,12 @@ import ioh
 import numpy as np
 
 from benchmarks.measuring import verdict
+from lowbudget.campaign.isolation import prepare
 from lowbudget.core.component import Optimizer
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
-from lowbudget.execution.search import prepare
 from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
 
 FUNCTION, DIM, BUDGET = 8, 10, 100

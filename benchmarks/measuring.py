@@ -5,11 +5,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from lowbudget.campaign.isolation import prepare
 from lowbudget.core.component import Optimizer, Problem
+from lowbudget.core.limits import evaluations
 from lowbudget.core.record import Record
-from lowbudget.core.spec import Configured, RunSpec, checked_budget
+from lowbudget.core.spec import Configured, RunSpec
 from lowbudget.execution.run import run
-from lowbudget.execution.search import prepare
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 """Other people's results, which are not part of the project. A benchmark says so if they are absent."""
@@ -19,7 +20,7 @@ def timed_run(
     optimizer: Configured[Optimizer], problem: Configured[Problem], budget: int | str, seed: int
 ) -> tuple[Record, float]:
     """A run's record and its CPU seconds, on one thread and without imports."""
-    spec = RunSpec(optimizer, problem, checked_budget(optimizer.component, problem.component, budget), seed)
+    spec = RunSpec(optimizer, problem, evaluations(budget, problem.component.space.dim), seed)
     prepare(optimizer.component)
     with threadpool_limits(1):
         began = time.process_time()

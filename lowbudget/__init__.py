@@ -4,19 +4,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lowbudget.campaign.campaign import Campaign
+    from lowbudget.campaign.minimize import minimize
+    from lowbudget.campaign.result import Result
     from lowbudget.core.errors import LowBudgetError, StoreError, UsageError
+    from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
-    from lowbudget.execution.minimize import Result, minimize
+    from lowbudget.core.variables import Choice, Float, Int
     from lowbudget.execution.policies import policy
     from lowbudget.report.advice import advise
     from lowbudget.store.shipped import reference
     from lowbudget.store.tables import load, trace
 
 __all__ = [
+    "Campaign",
+    "Choice",
+    "Float",
+    "Int",
     "LowBudgetError",
     "Objective",
     "Result",
     "StoreError",
+    "Trial",
     "UsageError",
     "advise",
     "load",
@@ -28,14 +37,19 @@ __all__ = [
 
 # Each name is imported when it is first used, so that `import lowbudget` costs nothing.
 _HOMES = {
+    "Campaign": "campaign.campaign",
+    "Choice": "core.variables",
+    "Float": "core.variables",
+    "Int": "core.variables",
     "LowBudgetError": "core.errors",
     "Objective": "core.objective",
-    "Result": "execution.minimize",
+    "Result": "campaign.result",
     "StoreError": "core.errors",
+    "Trial": "core.history",
     "UsageError": "core.errors",
     "advise": "report.advice",
     "load": "store.tables",
-    "minimize": "execution.minimize",
+    "minimize": "campaign.minimize",
     "policy": "execution.policies",
     "reference": "store.shipped",
     "trace": "store.tables",

@@ -1,10 +1,13 @@
 import os
+import shlex
 import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from lowbudget.main import main
 from tests.sweeping import LOWBUDGET
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -39,5 +42,20 @@ def cli(tmp_path):
             f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
         )
         return done
+
+    return run
+
+
+@pytest.fixture
+def said(tmp_path, monkeypatch, capsys):
+    """The same in this process, which is quicker. Gives all that was printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(arguments, status=0):
+        found = main(shlex.split(arguments) if isinstance(arguments, str) else list(arguments))
+        shown = "".join(capsys.readouterr())
+        assert found == status, shown
+        return shown
 
     return run

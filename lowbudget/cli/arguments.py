@@ -94,7 +94,7 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
         in_quotes = key != "problem.command" and len(text) > 1 and text[0] == text[-1] in "'\""
         return [with_environment(key, text[1:-1] if in_quotes else text)]
     try:
-        override = _parser().parse_override(f"key={_to_ascii(text)}")
+        override = _parser().parse_override(f"key={to_ascii(text)}")
     except HydraException as error:
         raise UsageError(f"Cannot read {key}={text}: {str(error).splitlines()[0]}.") from None
     value = override.value()
@@ -110,7 +110,7 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
         values = [value]
     if not values:
         raise UsageError(f"{key}={text} matches nothing, so the sweep has no runs.")
-    return _plain(values)
+    return as_typed(values)
 
 
 def quoted(text: str) -> str:
@@ -131,17 +131,17 @@ def _parser() -> OverridesParser:
     return OverridesParser.create()
 
 
-def _to_ascii(text: str) -> str:
+def to_ascii(text: str) -> str:
     """Hydra's grammar knows only ASCII letters, but a file or a variable may be named in any."""
     return re.sub(r"[^\x00-\x7f]", lambda letter: f"_U{ord(letter[0]):06x}_", text)
 
 
-def _plain(value: Any) -> Any:
+def as_typed(value: Any) -> Any:
     """A parsed value without its quotes, and in the user's own letters."""
     if isinstance(value, QuotedString):
         value = value.text
     if isinstance(value, str):
         return re.sub(r"_U([0-9a-f]{6})_", lambda code: chr(int(code[1], 16)), value)
     if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list) else value
+        return {as_typed(key): as_typed(item) for key, item in value.items()}
+    return list(map(as_typed, value)) if isinstance(value, list) else value

@@ -14,11 +14,12 @@ from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.exclusions import Exclusion, kept_seeds
 from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
+from lowbudget.cli.variables import spelled_out
 from lowbudget.core import catalog, limits, usercode
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import accepts, build, options_of
-from lowbudget.core.spec import Configured, RunSpec, checked_budget, choose_optimizer, choose_problem, digest
+from lowbudget.core.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
 
 
 class Setup:
@@ -40,7 +41,7 @@ class Setup:
         key = repr(config) if self.interpolated else ""
         if key not in self._drafts:
             with self._explaining_options():
-                self._drafts[key] = build(Problem, "problem", config)
+                self._drafts[key] = build(Problem, "problem", spelled_out(config))
         return self._drafts[key]
 
     def choose(self, run: dict[str, Any]) -> Any:
@@ -62,7 +63,7 @@ class Setup:
     ) -> Configured[Optimizer] | Configured[Problem]:
         with self._explaining_options():
             if self._group == "problem":
-                return choose_problem(config)
+                return choose_problem(spelled_out(config))
             options = repr(sorted(options_of(self.config).items()))
             # What a resolver such as `${oc.env:...}` gives is not decided by the run.
             follows_run = self.interpolated and not re.search(r"\$\{[\w.]+:", options)
@@ -116,7 +117,7 @@ def first_run(request: Request) -> dict[str, Any]:
 
 
 @usercode.scope()
-def specs_of(request: Request) -> list[RunSpec]:
+def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
     """Every run once, however often the call spells it."""
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))
     if size > limits.MAX_RUNS:
@@ -126,7 +127,7 @@ def specs_of(request: Request) -> list[RunSpec]:
     specs = {
         spec.run_id: spec
         for problem, budget, optimizer in grid
-        for spec in _runs(seeds, problem, budget, optimizer, request.exclusions)
+        for spec in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel)
     }
     if not specs:
         raise UsageError("All of these runs are excluded, so the sweep has none. 'exclude=[]' lifts that.")
@@ -135,7 +136,7 @@ def specs_of(request: Request) -> list[RunSpec]:
 
 
 def _runs(
-    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Exclusion]
+    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Exclusion], parallel: int
 ) -> Iterator[RunSpec]:
     alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
     for group in alike:
@@ -148,15 +149,16 @@ def _runs(
         if not kept:
             continue
         solver, task = optimizer.choose(run), problem.choose(run)
-        evaluations = checked_budget(solver.component, task.component, budget)
+        evaluations = limits.evaluations(budget, task.component.space.dim)
+        check_run(solver.component, solver.name, task.component.space, evaluations, parallel)
         for seed in kept:
-            yield RunSpec(solver, task, evaluations, seed)
+            yield RunSpec(solver, task, evaluations, seed, parallel)
 
 
 def _check_names(optimizers: set[Configured[Optimizer]]) -> None:
-    editions: dict[str, str] = {}
+    ids: dict[str, str] = {}
     for optimizer in optimizers:
-        if editions.setdefault(optimizer.name, optimizer.edition) != optimizer.edition:
+        if ids.setdefault(optimizer.name, optimizer.pooled_id) != optimizer.pooled_id:
             raise UsageError(
                 f"Several different optimizers would be named '{optimizer.name}', and tables could not tell "
                 "them apart. Leave optimizer.name out, or run them one at a time under different names."
@@ -169,7 +171,7 @@ def _with(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     for path, value in given.items():
         key, _, rest = path.partition(".")
         inner = changed.get(key)
-        if key == "bounds" and rest and isinstance(inner, dict) and rest not in inner:
+        if key in ("bounds", "variables") and rest and isinstance(inner, dict) and rest not in inner:
             raise unknown("variable", rest, map(str, inner))
         changed[key] = _with(inner if isinstance(inner, dict) else {}, {rest: value}) if rest else value
     return changed

@@ -4,21 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
-from lowbudget.cli.settings import Settings
-from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, listed
-from lowbudget.execution.sweep.plan import Plan
-from lowbudget.store.journal import Progress, Subject, unfinished
+from lowbudget.execution.sweep.journals import Journals, data_key
+from lowbudget.store.journal import Kept
+from lowbudget.store.journal_lines import Settings
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, displaced
 
 _DIFFERENCES = {
-    "problem_version": "the content of the problem's files",
-    "dim": "the dimension",
+    "version": "the function",
     "budget": "the budget",
     "optimizer": "the optimizer",
-    "optimizer_id": "the optimizer's options or version",
     "seed": "the seed",
 }
 
@@ -38,72 +35,74 @@ def on_hidden_runs(sweep: Sweep, store: Store, contents: Contents) -> Iterator[s
         )
 
 
-def on_paid_work(
-    specs: Sequence[RunSpec], plan: Plan, settings: Settings, contents: Contents
-) -> Iterator[str]:
-    to_pay = [spec for spec in plan.missing if spec.problem.component.expensive]
+def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals: Journals) -> Iterator[str]:
+    to_pay = [spec for spec in missing if spec.journal]
     if not to_pay:
         return
-    journals = unfinished(settings.store.journals, contents.is_done)
-    if begun := {spec: journals[spec.run_id].evaluations for spec in to_pay if spec.run_id in journals}:
-        yield _on_resuming(begun, bool(settings.run.force))
-    others = _other_runs({spec.run_id for spec in specs}, contents, journals)
+    begun = {spec: journals.sources[spec.run_id] for spec in to_pay if spec.run_id in journals.sources}
+    if begun and to_pay[0].is_campaign:
+        yield _on_going_on(to_pay[0], begun[to_pay[0]])
+    elif begun:
+        paid, budgets = sum(kept.paid for kept in begun.values()), sum(spec.budget for spec in begun)
+        done = f"{paid:,} of {counted(budgets, 'evaluation')}"
+        runs = counted(len(begun), "interrupted run")
+        yield f"{runs} will go on from {done}, which are not paid for again."
+    yield from journals.remarks
+    used = {kept.path for kept in (*journals.sources.values(), *journals.explained)}
+    others: dict[str, list[Kept]] = {}
+    for kept in journals.kept:
+        if kept.settings and kept.path not in used and any(line.state == "done" for line in kept.told):
+            others.setdefault(kept.settings.problem, []).append(kept)
     names = sorted(others.keys() & {spec.problem.name for spec in to_pay})
     for name in names[:MAX_NAMES]:
-        asked = [Subject.of(spec) for spec in specs if spec.problem.name == name]
-        paid = counted(sum(evaluations for _, evaluations in others[name]), "paid evaluation")
-        causes = _differences([run for run, _ in others[name]], asked)
-        yield f"Not reused: {paid} of {name} in the store. What differs: {'; '.join(causes)}."
+        yield _on_passing_over(others[name], [spec for spec in specs if spec.problem.name == name], journals)
     if len(names) > MAX_NAMES:
         yield f"The same goes for {counted(len(names) - MAX_NAMES, 'more problem')}."
 
 
-def _on_resuming(begun: dict[RunSpec, int], force: bool) -> str:
-    paid = sum(begun.values())
-    if force:
-        lost = counted(paid, "paid evaluation")
-        return f"force=true sets aside {lost} of unfinished runs. Leave it out to go on from them."
-    done = f"{paid:,} of {counted(sum(spec.budget for spec in begun), 'evaluation')}"
-    return f"{counted(len(begun), 'interrupted run')} will go on from {done}, which are not paid for again."
+def _on_going_on(spec: RunSpec, kept: Kept) -> str:
+    changes = _differences(kept.settings, [Settings.of_run(spec)]) if kept.settings else set()
+    changed = f" What has changed: {'; '.join(sorted(changes))}." if changes else ""
+    if kept.paid >= spec.budget:
+        return f"The campaign keeps its {counted(kept.paid, 'evaluation')}, and evaluates nothing.{changed}"
+    done = f"{kept.paid:,} of {counted(spec.budget, 'evaluation')}"
+    return f"The campaign will go on from {done}, which are not paid for again.{changed}"
 
 
-def _other_runs(
-    asked: set[str], contents: Contents, journals: dict[str, Progress]
-) -> dict[str, list[tuple[Record | Subject, int]]]:
-    """By problem, the runs with a valid value that the sweep does not ask for, and their evaluations."""
-    runs: dict[str, tuple[Record | Subject, int]] = {
-        run_id: (run, run.evaluations) for run_id, run in contents.records.items() if run.best is not None
+def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journals) -> str:
+    name, asked = specs[0].problem.name, list(map(Settings.of_run, specs))
+    paid = counted(sum(kept.paid for kept in others), "paid evaluation")
+    if journals.settings.force:
+        return f"force=true sets aside {paid} of {name}. Leave it out to go on from those that fit."
+    causes = sorted(
+        {cause for kept in others if kept.settings for cause in _differences(kept.settings, asked)}
+    )
+    text = (
+        f"Not reused: {paid} of {name} in the store. What differs: {'; '.join(causes) or 'other settings'}."
+    )
+    if changes := journals.changes.get(name):
+        return f"{text} It has changed in {listed(changes)}. If its values are the same, add reuse=true."
+    same = [kept for kept in others if kept.settings and kept.settings.version == asked[0].version]
+    if specs[0].is_campaign and same and not specs[0].problem.component.earlier_data:
+        most = max(same, key=lambda kept: kept.paid)
+        text += f" To take over {most.paid:,} of them, add {data_key(most)}"
+    return text
+
+
+def _differences(old: Settings, asked: list[Settings]) -> set[str]:
+    causes = {
+        words
+        for key, words in _DIFFERENCES.items()
+        if all(getattr(old, key) != getattr(new, key) for new in asked)
     }
-    runs |= {
-        run_id: (each.run, each.evaluations) for run_id, each in journals.items() if each.run and each.best
-    }
-    found: dict[str, list[tuple[Record | Subject, int]]] = {}
-    for run_id, (run, evaluations) in runs.items():
-        if run_id not in asked:
-            found.setdefault(run.problem, []).append((run, evaluations))
-    return found
-
-
-def _differences(stored: list[Record | Subject], asked: list[Subject]) -> list[str]:
-    values = {column: {getattr(run, column) for run in asked} for column in (*_DIFFERENCES, "variant")}
-    causes = set()
-    for run in stored:
-        columns = {column for column in _DIFFERENCES if getattr(run, column) not in values[column]}
-        if "optimizer" in columns:
-            columns.discard("optimizer_id")
-        causes |= {_DIFFERENCES[column] for column in columns}
-        causes |= min((_variant_differences(run.variant, other) for other in values["variant"]), key=len)
-    return sorted(causes) or ["the combination of settings"]
-
-
-def _variant_differences(one: str, other: str) -> set[str]:
-    """A variant has `problem.timeout` in words, and the space and the sign only as one hash."""
-    return {
-        "problem.timeout"
-        if part.startswith("timeout ")
-        else "the bounds, x0 or sign"
-        if part.startswith(("setup ", "maximized"))
-        else "the problem's command, target or options"
-        for part in set(one.split(", ")) ^ set(other.split(", "))
-        if part
-    }
+    if old.recipe and "the optimizer" not in causes and all(old.recipe != new.recipe for new in asked):
+        causes.add("the optimizer's options or code")
+    if all(old.variant != new.variant for new in asked):
+        new = asked[0]
+        parts = {"the variables or x0": old.space != new.space} | {
+            f"problem.{key}": old.goal[key] != new.goal[key] for key in old.goal
+        }
+        causes |= {words for words, differs in parts.items() if differs} or {
+            "the problem's command or timeout"
+        }
+    return causes

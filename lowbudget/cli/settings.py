@@ -1,16 +1,17 @@
 """The keys of a sweep that decide how it runs, and not what its results are."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import Seconds, convert
 from lowbudget.core.processes import usable_cores
+from lowbudget.core.spec import RunSpec
 from lowbudget.execution.cluster.launcher import Launcher
 from lowbudget.execution.run import RunSettings
-from lowbudget.store.files import unique_name
 from lowbudget.store.runs import Store
 
 _MAX_WORKERS = 4096
@@ -19,7 +20,9 @@ _MAX_WORKERS = 4096
 @dataclass(frozen=True)
 class Settings:
     store: Store
-    workers: int
+    workers: int | None
+    """`None` unless the user has asked for a number."""
+    parallel: int
     dry_run: bool
     run: RunSettings
     launcher: Launcher | None
@@ -38,17 +41,36 @@ class Settings:
             max_errors=None
             if errors is None
             else limits.whole_number("max_errors", errors, 1, limits.MAX_BUDGET),
-            journals=store.journals,
-            force=unique_name() if convert("force", config["force"], bool) else "",
+            store=Store(store.root.absolute()),
+            force=convert("force", config["force"], bool),
+            reuse=convert("reuse", config["reuse"], bool),
         )
+        if run.force and run.reuse:
+            raise UsageError("force=true starts anew, and reuse=true goes on. Give one of them.")
         return cls(
             store,
-            usable_cores() if workers is None else limits.whole_number("workers", workers, 1, _MAX_WORKERS),
+            None if workers is None else limits.whole_number("workers", workers, 1, _MAX_WORKERS),
+            limits.whole_number("parallel", config["parallel"], 1, limits.MAX_PARALLEL),
             convert("dry_run", config["dry_run"], bool),
             run,
             _launcher(dict(launcher)),
             config["wandb"],
         )
+
+    def workers_for(self, specs: Sequence[RunSpec]) -> int:
+        """Runs on a user's problem share the working folder, so they take turns unless the user says so."""
+        takes_turns = not self.launcher and any(spec.problem.component.expensive for spec in specs)
+        return self.workers or (1 if takes_turns else usable_cores())
+
+    def for_runs(self, specs: Sequence[RunSpec], config_dirs: Sequence[str]) -> Self:
+        """With what only the runs decide."""
+        data = {spec.problem.component.earlier_data for spec in specs}
+        ours = [str(self.store.root), *config_dirs, *filter(None, data)]
+        run = self.run._replace(
+            apart=len(specs) > 1 and bool(self.launcher or self.workers_for(specs) > 1),
+            no_inputs=tuple(Path(path).expanduser().absolute() for path in ours),
+        )
+        return replace(self, run=run)
 
 
 def _launcher(options: dict[str, Any]) -> Launcher | None:

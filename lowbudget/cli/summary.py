@@ -2,12 +2,12 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import TypeVar
 
 from lowbudget.cli import terminal
-from lowbudget.core.record import Record
+from lowbudget.core.record import Record, RunResult
 from lowbudget.core.spec import describe_record
 from lowbudget.core.targets import share_reached
 from lowbudget.core.wording import counted, duration, point_text
@@ -126,12 +126,32 @@ def _ranks(records: Sequence[Record]) -> dict[str, float]:
     return ranks
 
 
-def show_best(run: Record) -> None:
-    if run.x is not None:
-        terminal.say(f"\nBest value: {run.best!r}", "bold")
-        terminal.say(f"Best point: {point_text(run.x, run.variables or ())}", "bold")
-        if run.failed_evaluations:
-            terminal.say(f"{run.failed_evaluations} of {counted(run.evaluations, 'evaluation')} failed.")
+def show_campaign(result: RunResult, had_budget: bool) -> None:
+    run = result.record
+    terminal.say()
+    show_best(run.best, run.x, run.variables or (), run.outputs)
+    if result.details.message:
+        terminal.say(result.details.message)
+    if run.failed_evaluations and run.x:
+        terminal.say(f"{run.failed_evaluations} of {counted(run.evaluations, 'evaluation')} failed.")
+    if not had_budget:
+        terminal.say("No budget is left. To go on, raise budget. To start anew, add force=true.")
+
+
+def show_best(
+    value: float | None,
+    x: Sequence[object] | None,
+    names: Sequence[str],
+    outputs: Mapping[str, object] | None,
+    when: str = "",
+    indent: str = "",
+) -> None:
+    if x is not None:
+        style = None if indent else "bold"
+        terminal.say(f"{indent}Best value{when}: {value!r}", style)
+        terminal.say(f"{indent}Best point{when}: {point_text(x, names)}", style)
+        if outputs and len(outputs) > 1:
+            terminal.say(f"{indent}Its outputs: {point_text(outputs.values(), list(outputs), digits=7)}")
 
 
 def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:

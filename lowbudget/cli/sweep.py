@@ -18,6 +18,7 @@ from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted, duration
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
+from lowbudget.execution.sweep.reuse import Reuse
 from lowbudget.execution.sweep.signals import noting
 from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
@@ -34,43 +35,48 @@ def run(arguments: list[str]) -> int:
     root = request.root
     config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
     settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
-    specs = specs_of(request)
+    specs = specs_of(request, settings.parallel)
+    settings = settings.for_runs(specs, call.config_dirs)
     tracking = tracked.checked(settings.wandb)
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()
         settings.store.require_writable()
-    contents = settings.store.read()
+    reuse = Reuse.of(specs, settings.run, terminal.say, settings.dry_run)
+    specs, contents = reuse.specs, settings.store.read()
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
-    plan = Plan.of(specs, contents, settings.run)
+    plan = Plan.of(specs, contents, settings.run.force, reuse.journals.unfinished)
     sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
-    _show_plan(plan, settings)
+    _show_plan(plan, specs, settings)
     for line in (
         *notices.on_shared_options(request),
-        *notices.on_paid_work(specs, plan, settings, contents),
+        *notices.on_paid_work(specs, plan.missing, reuse.journals),
         *notices.on_hidden_runs(sweep, settings.store, contents),
     ):
         terminal.say(line, "yellow")
     if settings.dry_run:
         return 0
+    reuse.save(plan.missing)
     register(sweep, settings.store, contents)
-    # One run on the user's own problem is shown evaluation by evaluation, and ends with its best point.
-    single = specs[0] if len(specs) == 1 and specs[0].problem.component.expensive else None
-    ended, stop = _execute(plan, single, settings, contents)
+    ended, stop = _execute(plan, specs, settings)
     if stop:
-        stored = f"{plan.total - len(plan.missing) + len(ended):,} of {counted(plan.total, 'run')}"
+        stored = f"{plan.total - len(plan.missing) + len(ended.records):,} of {counted(plan.total, 'run')}"
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
         if settings.run.force:
             terminal.say("Leave force=true out then, or it starts from nothing again.")
         return 128 + stop
-    left = {spec.run_id for spec in plan.missing} - ended
-    records = [contents.records[spec.run_id] for spec in specs if spec.run_id not in left]
-    if single and records:
-        summary.show_best(records[0])
+    # What this command has made is shown, even where the store keeps an earlier result that went better.
+    shown = Contents(contents.records | ended.records, contents.places | ended.places)
+    left = {spec.run_id for spec in plan.missing} - ended.records.keys()
+    records = [shown.records[spec.run_id] for spec in specs if spec.run_id not in left]
+    if records and specs[0].is_campaign:
+        summary.show_campaign(shown.result(records[0].run_id), had_budget=reuse.has_budget_left(plan.missing))
     elif records:
         summary.show_results(records)
-    status = _sum_up(records, len(left), settings, contents, root.hydra.runtime.choices.get("experiment"))
+    status = _sum_up(records, len(left), settings, shown, root.hydra.runtime.choices.get("experiment"))
+    for run_id, record in ended.records.items():
+        contents.note(record, ended.places[run_id], supersede=True)
     tracked.log(sweep, settings.store, contents, tracking)
     return status
 
@@ -90,13 +96,13 @@ def _show_config(call: Call, request: Request) -> None:
         )
 
 
-def _show_plan(plan: Plan, settings: Settings) -> None:
+def _show_plan(plan: Plan, specs: list[RunSpec], settings: Settings) -> None:
     missing = len(plan.missing)
     text = f"{counted(plan.total, 'run')}: {plan.total - missing:,} already stored, {missing:,} to run"
     text += f" ({plan.retried:,} again, after a failure)" if plan.retried else ""
-    workers = min(settings.workers, missing)
+    workers = min(settings.workers_for(specs), missing)
     text += f" on {counted(workers, 'worker')}." if missing and not settings.launcher else "."
-    if timed := [cost.seconds for cost in plan.costs if cost.measured]:
+    if not specs[0].is_campaign and (timed := [cost.seconds for cost in plan.costs if cost.measured]):
         subject = "They" if len(timed) == missing else f"{len(timed):,} of them"
         if settings.launcher:
             estimate = f"{duration(sum(timed))} of one core"
@@ -104,24 +110,32 @@ def _show_plan(plan: Plan, settings: Settings) -> None:
             estimate = duration(max(sum(timed) / workers, *timed))
         text += f" {subject} should take about {estimate}, going by stored timings."
     terminal.say(text + ("" if missing else " force=true runs what is stored again."))
+    if (
+        missing > workers == 1
+        and settings.workers is None
+        and not settings.launcher
+        and plan.missing[0].journal
+    ):
+        terminal.say(
+            "They share the working folder, so they take turns. To run them side by side, add workers=N."
+        )
 
 
-def _execute(
-    plan: Plan, single: RunSpec | None, settings: Settings, contents: Contents
-) -> tuple[set[str], int | None]:
-    """Returns the ids of the runs that ended, and the signal that stopped the sweep if one did."""
+def _execute(plan: Plan, specs: list[RunSpec], settings: Settings) -> tuple[Contents, int | None]:
+    """Returns the runs that ended, and the signal that stopped the sweep if one did."""
     if not plan.missing:
-        return set(), None
+        return Contents(), None
+    workers = settings.workers_for(specs)
     try:
-        with noting() as stop, Display(len(plan.missing), contents, single) as display:
+        with noting() as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
             if settings.launcher:
                 from lowbudget.execution.cluster.sweep import ClusterSweep
 
                 ClusterSweep(settings.launcher, settings.store, settings.run, display, stop).run(
-                    plan, settings.workers
+                    plan, workers
                 )
             else:
-                run_locally(plan.missing, settings.store, settings.workers, settings.run, display, stop)
+                run_locally(plan.missing, settings.store, workers, settings.run, display, stop)
     except StoreError as error:
         raise StoreError(
             f"{error} What was stored is whole. Make room, and repeat the command to go on."
@@ -145,8 +159,7 @@ def _sum_up(
     terminal.say(f"\n{tally}. The results are in {settings.store.root.absolute()}")
     if any(run.status == "failed" and run.evaluations and run.best is None for run in records):
         terminal.say(
-            "Mend the error above before you repeat the command, or each evaluation will fail again.\n"
-            "A function must return one number, and a program must print one, alone on its last line."
+            "Mend the error above before you repeat the command, or each evaluation will fail again."
         )
         return 1
     if counts["done"] < len(records) + missing:

@@ -11,8 +11,10 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import History
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, View
 from lowbudget.core.space import Array, Space
 
 KEEPS_IDS = "keeps_ids"
@@ -22,16 +24,45 @@ It lets an optimizer gain an option, whose default changes no point, without out
 """
 
 
+class Abilities(NamedTuple):
+    """What an optimizer handles itself. lowbudget makes up for the rest, or refuses before anything runs."""
+
+    types: bool = False
+    constraints: bool = False
+    noise: bool = False
+    batches: bool = False
+    earlier_data: bool = False
+
+    @property
+    def proposes(self) -> bool:
+        """Only an optimizer with `propose` can take points that it did not ask for, or wait for values."""
+        return self.batches or self.earlier_data
+
+    def __str__(self) -> str:
+        return ", ".join(name.replace("_", " ") for name, has in self._asdict().items() if has)
+
+
+class Proposal(NamedTuple):
+    point: Array
+    memo: Any = None
+    """A little JSON that is kept with the trial, such as the last fit. It may only ever save time."""
+
+
 @dataclass(frozen=True)
 class Optimizer:
-    """Frozen options plus `minimize`. `__post_init__` refuses bad options with a `UsageError`."""
+    """Frozen options, plus `propose`, `minimize` or both. `__post_init__` refuses bad options."""
 
+    abilities: ClassVar[Abilities] = Abilities()
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the points."""
     box_only: ClassVar[bool] = False
     """If true, an unbounded problem is shown as a box, through the tangent map."""
     uses_python_random: ClassVar[bool] = False
     """If true, the `random` module is seeded and kept private, as NumPy's global generator always is."""
+    self_contained: ClassVar[bool] = False
+    """If true, it touches no global generator and gives no warning, so none are swapped for it."""
+    explores: ClassVar[bool] = True
+    """If false, a run on a user's problem ends once it asks only for known points."""
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -49,9 +80,17 @@ class Optimizer:
     def prepare(self) -> None:
         """Import or compile what `libraries` does not cover, before the clock starts."""
 
+    def propose(self, view: View, rng: np.random.Generator) -> Proposal:
+        """The next point for any history, pending trials included. Declare it in `abilities`."""
+        raise NotImplementedError
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         """Spend the budget. After an early return or an exception, it is called again with a new `rng`."""
         raise NotImplementedError
+
+    def runs_its_loop(self, history: History) -> bool:
+        """Whether `minimize` makes the points for as long as it can, or `propose` makes all of them."""
+        return type(self).minimize is not Optimizer.minimize
 
 
 class Assessment(NamedTuple):
@@ -79,8 +118,9 @@ class Problem:
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the values."""
     expensive: ClassVar[bool] = False
-    """If true, each evaluation is journalled and all points are stored."""
-    latest_tie_wins: ClassVar[bool] = False
+    """If true, it is a user's own: each evaluation is journalled, and no point is paid for twice."""
+    runs_in_python: ClassVar[bool] = True
+    """If false, an evaluation only waits for a program, so threads can keep several in flight."""
     pins_libraries: ClassVar[bool] = False
     """If true, another version of one of its `libraries` makes it another version of the problem."""
 
@@ -108,18 +148,13 @@ class Problem:
         return {}
 
     @property
-    def maximizes(self) -> bool:
-        return False
+    def goal(self) -> Goal:
+        return Goal()
 
     @property
-    def noisy(self) -> bool:
-        """If true, the best value seen is luck, and only an assessment gives a loss."""
-        return False
-
-    @property
-    def deterministic(self) -> bool:
-        """True only if a point is known to give the same value every time."""
-        return False
+    def earlier_data(self) -> str | None:
+        """A file of evaluations that were made elsewhere."""
+        return None
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -132,9 +167,24 @@ class Problem:
         return ()
 
     @property
+    def code(self) -> tuple[Path, ...]:
+        """Those, and any other programs and modules that it is known to run."""
+        return self.sources
+
+    @property
     def live_sources(self) -> bool:
-        """Whether evaluating reads `sources` again, so that an edit would change the values in mid-run."""
+        """Whether evaluating reads its code again, so that an edit would change the values in mid-run."""
         return False
+
+    @property
+    def python_function(self) -> Callable[..., Any] | None:
+        """The user's Python function, whose globals decide the values too."""
+        return None
+
+    @property
+    def tools(self) -> tuple[Path, ...]:
+        """Programs that it may run. A change of one is a reason to check a value."""
+        return ()
 
     def instance_number(self, seed: int) -> int | None:
         """The `instance` column."""
@@ -146,3 +196,7 @@ class Problem:
     def open(self, seed: int) -> Instance:
         """Import, compile and build all that evaluating needs, before the clock starts."""
         raise NotImplementedError
+
+    def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
+        """The same with a `folder` for its evaluations' files. If `apart`, others run at the same time."""
+        return self.open(seed)

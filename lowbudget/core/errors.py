@@ -18,11 +18,15 @@ class StoreError(LowBudgetError):
 
 
 class EvaluationError(LowBudgetError):
-    """A failed evaluation, in our own words. Errors of one `kind` count as identical."""
+    """A failed evaluation, in our own words."""
 
-    def __init__(self, message: str, kind: str = "") -> None:
+
+class OptimizerError(LowBudgetError):
+    """The optimizer cannot give a point."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
         super().__init__(message)
-        self.kind = kind or message
+        self.traceback = traceback
 
 
 def unknown(kind: str, name: str, valid: Iterable[str], prefix: str = "") -> UsageError:

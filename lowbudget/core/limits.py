@@ -10,6 +10,12 @@ from lowbudget.core.errors import UsageError
 MAX_DIM = 10_000
 MAX_BUDGET = 1_000_000
 MAX_RUNS = 1_000_000
+MAX_POINT_NUMBERS = 250_000
+"""A run on a benchmark keeps all its points if budget x dim is at most this (2 MB), else only the best."""
+MAX_CHOICES = 1000
+MAX_PARALLEL = 1000
+MAX_ERRORS = 10
+"""By default, so many failures in a row make a run ask whether its function works at all."""
 MAX_SEED = 2**63 - 1
 # COCO seeds its generator with 10,000 x instance + 1,000,000 + function, in a 32-bit integer.
 MAX_INSTANCE = 200_000

@@ -3,24 +3,30 @@
 import math
 import time
 import traceback
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from lowbudget.core.errors import EvaluationError, describe
 from lowbudget.core.space import Array
 
+MAX_TEXT = 4000
+"""The characters that are kept of an error and of its traceback."""
 
-class Measurement(NamedTuple):
-    """A failed evaluation has a value that is not finite, and an error."""
 
-    value: float
-    seconds: float
+class Measurement(msgspec.Struct, gc=False):
+    """What came back from one evaluation: a number, several outputs by name, or an error."""
+
+    value: float = math.nan
+    seconds: float = 0.0
+    outputs: dict[str, Any] | None = None
     error: str = ""
-    kind: str = ""
-    """Only an exception has one. It is equal for those that count as identical."""
+    """Empty if the function itself returned NaN or an infinity, which is its way to say "not here"."""
     traceback: str = ""
+    files: dict[str, str] | None = None
+    """The files that it opened, if those were watched: each was `read`, `written`, or `changed` meanwhile."""
 
 
 Measure = Callable[[Array, int], Measurement]
@@ -34,21 +40,54 @@ def measure(evaluate: Callable[[Array, int], object], x: Array, index: int) -> M
     try:
         returned = evaluate(x, index)
     except EvaluationError as error:
-        return Measurement(math.nan, time.perf_counter() - began, str(error), error.kind)
+        return Measurement(seconds=time.perf_counter() - began, error=_storable(str(error)))
     except (Exception, SystemExit) as error:
-        seconds = time.perf_counter() - began
-        return Measurement(math.nan, seconds, describe(error), describe(error), traceback.format_exc())
+        seconds, where = time.perf_counter() - began, traceback.format_exc()[-MAX_TEXT:]
+        return Measurement(seconds=seconds, error=_storable(describe(error)), traceback=_storable(where))
     seconds = time.perf_counter() - began
-    value = returned if type(returned) is float else _as_number(returned)
-    if value is None:
-        return Measurement(math.nan, seconds, f"the value {returned!r:.200} is not a number")
-    return Measurement(value, seconds, "" if math.isfinite(value) else f"the value is {value}")
+    return Measurement(returned, seconds) if type(returned) is float else understood(returned, seconds)
 
 
-def _as_number(returned: Any) -> float | None:
-    """Accepts whatever holds one real number, such as a Fraction, an array or a tensor."""
+def understood(returned: Any, seconds: float = 0.0) -> Measurement:
+    """What a function returned, or a user told."""
+    if isinstance(returned, Mapping):
+        return Measurement(
+            seconds=seconds, outputs={str(name): _plain(each) for name, each in returned.items()}
+        )
+    if (value := as_number(returned)) is None:
+        hint = "Return one number, or a dict of outputs"
+        return Measurement(seconds=seconds, error=f"the value {returned!r:.200} is not a number. {hint}")
+    return Measurement(value, seconds)
+
+
+def as_number(returned: Any) -> float | None:
+    """Whatever holds one real number, such as a Fraction, an array or a tensor. A masked one is NaN."""
     try:
-        single = returned.item() if hasattr(returned, "item") else np.asarray(returned).item()
+        if hasattr(returned, "mask") and np.ma.is_masked(returned) and np.size(returned) == 1:
+            return math.nan
+        if isinstance(returned, list | tuple) and len(returned) == 1:
+            return as_number(returned[0])
+        single = returned.item() if hasattr(returned, "item") else returned
         return None if isinstance(single, str | bytes) else float(single)
     except (TypeError, ValueError, OverflowError, RuntimeError):
         return None
+
+
+def _plain(output: Any) -> Any:
+    """An output as JSON can keep it."""
+    if isinstance(output, str):
+        return _storable(output)
+    if output is None or type(output) in (bool, int, float):
+        return output
+    if not isinstance(output, list | tuple) and (number := as_number(output)) is not None:
+        return number
+    try:
+        plain = msgspec.json.encode(output, enc_hook=lambda each: each.tolist())
+    except (AttributeError, TypeError, ValueError, RecursionError):
+        return repr(output)[:MAX_TEXT]
+    return msgspec.json.decode(plain)
+
+
+def _storable(text: str) -> str:
+    """Text from a file name or a program may hold what UTF-8 cannot."""
+    return text[:MAX_TEXT].encode(errors="replace").decode()

@@ -4,14 +4,29 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
 from typing import IO, Any, cast
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_ONE_THREAD_IS_OURS = "LOWBUDGET_SET_THREADS"
+_THREADS_ARE_OURS = "LOWBUDGET_SET_THREADS"
 # A shell, since there is one for each evaluation. Python starts only if there is something to kill.
 _GUARD = """trap '' HUP INT TERM USR2; read pid; read _; [ "$pid" ] && "$@" "$pid"; kill -s KILL 0"""
+# SLURM sends its warning of the time limit, SIGUSR2, to every process. It is for the sweep alone.
+_BOOTSTRAP = """
+import os, pkgutil, signal, sys
+from multiprocessing.connection import Connection
+signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+target, numbers, sys.path[:], sys.argv[1:] = *sys.argv[1:3], sys.argv[3:], []
+channel, *others = descriptors = [int(number) for number in numbers.split()]
+for descriptor in descriptors:
+    os.set_inheritable(descriptor, False)
+try:
+    pkgutil.resolve_name(target)(Connection(channel), *others)
+except (EOFError, ConnectionError):
+    pass
+"""
 
 
 class ProcessGroup:
@@ -47,6 +62,22 @@ class ProcessGroup:
         self._guard.communicate()
 
 
+class Child(ProcessGroup):
+    """A Python process that calls `serve` with its end of our `connection`, and with more descriptors."""
+
+    def __init__(self, serve: Callable[..., None], *descriptors: int, env: dict[str, str]) -> None:
+        self.connection: Connection
+        self.connection, theirs = Pipe()
+        with theirs:
+            passed = [theirs.fileno(), *descriptors]
+            arguments = [
+                f"{serve.__module__}:{serve.__name__}",
+                " ".join(map(str, passed)),
+                *map(str, sys.path),
+            ]
+            super().__init__([sys.executable, "-P", "-c", _BOOTSTRAP, *arguments], pass_fds=passed, env=env)
+
+
 def _kill_family(pid: int) -> None:
     """A process and its descendants may have groups of their own, as under `timeout` or `mpirun`."""
     import psutil
@@ -76,16 +107,16 @@ def describe_exit(code: int) -> str:
     return f"was killed by {name} ({signal.strsignal(-code)}){hint}"
 
 
-def worker_environment() -> dict[str, str]:
-    """Our environment, with one BLAS and torch thread unless the user has set a count."""
+def worker_environment(threads: int = 1) -> dict[str, str]:
+    """Our environment, with so many BLAS and torch threads unless the user has set a count."""
     if any(name in os.environ for name in _THREAD_VARIABLES):
         return dict(os.environ)
-    return {**os.environ, **dict.fromkeys((*_THREAD_VARIABLES, _ONE_THREAD_IS_OURS), "1")}
+    return {**os.environ, **dict.fromkeys((*_THREAD_VARIABLES, _THREADS_ARE_OURS), str(threads))}
 
 
 def user_environment() -> dict[str, str]:
     """A worker's environment as the user had it: a simulator may use every core."""
-    ours = (*_THREAD_VARIABLES, _ONE_THREAD_IS_OURS) if _ONE_THREAD_IS_OURS in os.environ else ()
+    ours = (*_THREAD_VARIABLES, _THREADS_ARE_OURS) if _THREADS_ARE_OURS in os.environ else ()
     return {name: value for name, value in os.environ.items() if name not in ours}
 
 

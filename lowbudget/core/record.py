@@ -1,13 +1,34 @@
 """A run's result, as it is stored and as it becomes a row of a table."""
 
-from typing import Literal
+from typing import Any, Literal, NamedTuple, Self
 
 import msgspec
 
+from lowbudget.core.measurement import MAX_TEXT
 from lowbudget.core.space import Array
-from lowbudget.core.trace import Note
 
 Status = Literal["done", "failed", "timeout"]
+
+
+class Ending(NamedTuple):
+    """How a run ended: what its history does not tell."""
+
+    status: Status
+    message: str = ""
+    traceback: str = ""
+
+
+class Note(NamedTuple):
+    """Why an evaluation failed, or why the optimizer was restarted after one."""
+
+    kind: Literal["failure", "restart"]
+    evaluation: int
+    text: str
+    traceback: str = ""
+
+    @classmethod
+    def restart(cls, evaluation: int, cause: str, traceback: str) -> Self:
+        return cls("restart", evaluation, cause[:MAX_TEXT], traceback[-MAX_TEXT:])
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -21,13 +42,20 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     instance: int | None = None
     budget: int
     seed: int
+    parallel: int = 1
+    inherited: int = 0
+    """The evaluations that it took over from other settings or from earlier data."""
     status: Status
     error: str | None = None
     evaluations: int
     failed_evaluations: int = 0
     restarts: int = 0
     best: float | None = None
-    x: list[float] | None = None
+    x: list[Any] | None = None
+    outputs: dict[str, Any] | None = None
+    """All that the function returned at `x`, if that was several outputs."""
+    feasible: bool | None = None
+    """Whether any evaluation kept the constraints, if there are any."""
     regret: float | None = None
     loss: float | None = None
     test_loss: float | None = None
@@ -45,6 +73,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     improved_to: list[float] = []
     """Their values, lower being better, less the optimum where that is known."""
     mapping: str | None = None
+    handling: str | None = None
+    """What lowbudget did in place of abilities that the optimizer lacks."""
     threads: int | None = None
     source: Literal["run", "imported", "shipped"] = "run"
     optimizer_id: str
@@ -61,6 +91,10 @@ class Details(msgspec.Struct, kw_only=True, omit_defaults=True):
     libraries: dict[str, str | None] = {}
     notes: list[Note] = []
     traceback: str = ""
+    message: str = ""
+    """What to tell the user of a run that is done, such as why it has no best point."""
+    columns: dict[str, list[Any]] = {}
+    """More of each evaluation: its outputs, whether it is feasible, and its variables that are no floats."""
 
 
 class RunResult(msgspec.Struct):

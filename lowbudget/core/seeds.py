@@ -13,6 +13,8 @@ class Stream(IntEnum):
     EPISODE = 2
     TEST_EPISODE = 3
     FUNCTION = 4
+    PROPOSAL = 5
+    UNSEEN = 6
 
 
 def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:

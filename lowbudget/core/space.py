@@ -1,7 +1,9 @@
 """A problem's variables, in the user's own units."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,120 +11,196 @@ from numpy.typing import NDArray
 
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_DIM, whole_number
+from lowbudget.core.variables import Choice, Float, Value, Variable, from_description
 
 Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Bounds that are all finite or all infinite, and where a search starts."""
+    """The variables, and where a search starts."""
 
-    lower: Array
-    upper: Array
-    start: Array
-    start_given: bool = False
-    """Whether the user chose the start. It is then evaluated first."""
+    variables: tuple[Variable, ...]
+    x0: tuple[float, ...] | None = None
+    """The user's own start. It is evaluated first."""
     names: tuple[str, ...] = ()
-    scale: float = 1.0
-    """The natural step of an unbounded space."""
-
-    @property
-    def dim(self) -> int:
-        return len(self.start)
-
-    @property
-    def bounded(self) -> bool:
-        return bool(np.isfinite(self.lower[0]))
-
-    @property
-    def free(self) -> NDArray[np.intp]:
-        """The indices of the variables to search. One with equal bounds is held fixed."""
-        return np.flatnonzero(self.lower < self.upper)
+    by_name: bool = False
+    """Whether the function takes each variable as a keyword, and not all as one vector."""
+    scale: float | None = None
+    """The natural step of every variable, in a space that has no bounds at all."""
 
     @classmethod
     def box(cls, dim: int, radius: float) -> Self:
-        return cls(np.full(dim, -radius), np.full(dim, radius), np.zeros(dim))
+        return cls((Float(-radius, radius),) * dim)
 
     @classmethod
     def unbounded(cls, dim: int, scale: float = 1.0) -> Self:
-        return cls(np.full(dim, -np.inf), np.full(dim, np.inf), np.zeros(dim), scale=scale)
+        return cls((Float(None, None),) * dim, scale=scale)
 
     @classmethod
-    def from_user(cls, bounds: Any = None, dim: object = None, x0: Any = None) -> Self:
+    def from_user(cls, bounds: Any = None, dim: object = None, x0: Any = None, variables: Any = None) -> Self:
         """Check and convert what a user typed. `bounds` and `x0` may be lists or go by name."""
         size = None if dim is None else whole_number("dim", dim, 1, MAX_DIM)
-        names = tuple(bounds) if isinstance(bounds, Mapping) else ()
-        if odd := [name for name in names if not isinstance(name, str)]:
-            raise UsageError(f"A variable's name was read as {odd[0]!r}, not as text. Put it in quotes.")
-        given = None if x0 is None else _start(x0, names)
-        if bounds is not None:
-            lower, upper = _bounds(bounds, names)
-            start = np.clip(lower / 2 + upper / 2, lower, upper)
-            if size not in (None, len(start)):
-                raise UsageError(f"dim is {size}, but bounds has {len(start)} variables.")
-        elif size is not None or given is not None:
-            start = np.zeros(size or np.size(x0))
-            lower, upper = start - np.inf, start + np.inf
+        if variables is not None and bounds is not None:
+            raise UsageError("Give variables or bounds, not both.")
+        if variables is not None and not (isinstance(variables, Mapping) and variables):
+            raise UsageError(f"variables must give each name its range or choices, not {variables!r:.80}.")
+        declared = bounds if variables is None else variables
+        if declared is not None:
+            space = cls(_variables(declared, variables is not None), None, _names(declared), bool(variables))
+        elif size or x0 is not None:
+            space = cls.unbounded(whole_number("dim", size or np.size(x0), 1, MAX_DIM))
         else:
-            raise UsageError("bounds are missing. Give bounds, or dim for an unbounded problem.")
-        whole_number("dim", len(start), 1, MAX_DIM)
-        if given is not None:
-            _check_start(given, lower, upper, names)
-        return cls(lower, upper, start if given is None else given, given is not None, names)
+            raise UsageError("bounds are missing. Give variables or bounds, or dim for an unbounded problem.")
+        if size not in (None, space.dim):
+            raise UsageError(f"dim is {size}, but {space.dim} variables are declared.")
+        if not len(space.free):
+            raise UsageError("Every variable has only one value, so there is nothing to optimize.")
+        if x0 is None and space.scale is None and not space.bounded:
+            label = space.label(next(at for at, each in enumerate(space.variables) if is_open(each)))
+            raise UsageError(f"The bounds of {label} must be two finite numbers, unless there is an x0.")
+        return space if x0 is None else replace(space, x0=_start(space, x0))
+
+    def described(self) -> dict[str, Any]:
+        """As JSON, for `from_description`."""
+        return {
+            "variables": [variable.described() for variable in self.variables],
+            "x0": self.x0 and list(self.x0),
+            "names": list(self.names),
+            "by_name": self.by_name,
+            "scale": self.scale,
+        }
+
+    @classmethod
+    def from_description(cls, found: Mapping[str, Any]) -> Self:
+        variables, x0 = tuple(map(from_description, found["variables"])), found["x0"]
+        return cls(variables, x0 and tuple(x0), tuple(found["names"]), found["by_name"], found["scale"])
+
+    @property
+    def dim(self) -> int:
+        return len(self.variables)
+
+    @cached_property
+    def lower(self) -> Array:
+        return np.array([variable.low for variable in self.variables])
+
+    @cached_property
+    def upper(self) -> Array:
+        return np.array([variable.high for variable in self.variables])
+
+    @cached_property
+    def bounded(self) -> bool:
+        return not any(map(is_open, self.variables))
+
+    @cached_property
+    def free(self) -> NDArray[np.intp]:
+        """The indices of the variables to search. One with a single value is held fixed."""
+        return np.flatnonzero(self.lower < self.upper)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether all variables are real numbers on a linear scale."""
+        return all(isinstance(each, Float) and not (each.log or each.step) for each in self.variables)
+
+    @property
+    def size(self) -> float:
+        """The number of points, which is infinite for most spaces."""
+        return math.prod(float(variable.count) for variable in self.variables)
+
+    def label(self, index: int) -> str:
+        return _label(index, self.names)
+
+    def values(self, x: Array) -> list[Value]:
+        """A point as the user sees it."""
+        if self.is_plain:
+            return x.tolist()
+        return [variable.value(number) for variable, number in zip(self.variables, x.tolist(), strict=True)]
+
+    def point(self, values: Sequence[Any]) -> Array:
+        """The inverse of `values`. A value that its variable cannot express becomes NaN."""
+        return np.array([each.number(value) for each, value in zip(self.variables, values, strict=True)])
+
+    def vector(self, values: Sequence[Any]) -> NDArray[Any]:
+        """Values as one array, in which a choice keeps its type."""
+        return np.array(values, object if any(isinstance(each, Choice) for each in self.variables) else float)
+
+    def named(self, values: Sequence[Value]) -> dict[str, Value]:
+        """Variables without names are x1, x2 and so on."""
+        names = self.names or [f"x{index + 1}" for index in range(self.dim)]
+        return dict(zip(names, values, strict=True))
+
+    def outside(self, x: Array) -> list[int]:
+        """The indices of the variables that do not allow their value."""
+        pairs = zip(self.variables, x.tolist(), strict=True)
+        return [index for index, (variable, number) in enumerate(pairs) if not variable.allows(number)]
+
+
+def is_open(variable: Variable) -> bool:
+    is_open_below = isinstance(variable, Float) and variable.low == (0 if variable.log else -math.inf)
+    return is_open_below or variable.high == math.inf
 
 
 def _label(index: int, names: Sequence[str]) -> str:
     return f"'{names[index]}'" if names else f"variable {index + 1}"
 
 
-def _numbers(values: Any, wrong: str) -> Array:
+def _names(declared: Any) -> tuple[str, ...]:
+    names = tuple(declared) if isinstance(declared, Mapping) else ()
+    if odd := [name for name in names if not isinstance(name, str)]:
+        raise UsageError(f"A variable's name was read as {odd[0]!r}, not as text. Put it in quotes.")
+    return names
+
+
+def _variables(declared: Any, typed: bool) -> tuple[Variable, ...]:
+    names = _names(declared)
+    each = list(declared.values()) if names else declared
+    if isinstance(each, str) or not hasattr(each, "__len__") or len(each) == 0:
+        raise UsageError(f"bounds must list one [lower, upper] pair for each variable, not {declared!r}.")
+    whole_number("dim", len(each), 1, MAX_DIM)
+    return tuple(_variable(given, _label(index, names), typed) for index, given in enumerate(each))
+
+
+def _variable(given: Any, label: str, typed: bool) -> Variable:
+    if isinstance(given, Variable):
+        if not typed:
+            raise UsageError(f"bounds takes only pairs of numbers. Declare {label} under variables.")
+        return given
+    pair = given.tolist() if hasattr(given, "tolist") else given
+    wrong = f"The bounds of {label} must be two finite numbers, [lower, upper], not {pair!r:.80}."
+    choose = " To choose among values, declare it under variables as a Choice, or choice(a,b) in a config."
+    if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
+        raise UsageError(wrong + (choose if isinstance(pair, Sequence) and len(pair) > 2 else ""))
+    if any(isinstance(end, str | bool | np.bool_) for end in pair):
+        raise UsageError(wrong + choose)
     try:
-        return np.array(values, dtype=float)
-    except (TypeError, ValueError, OverflowError):
-        raise UsageError(wrong) from None
+        return Float(*pair)
+    except (UsageError, OverflowError) as error:
+        if all(isinstance(end, int | float) for end in pair) and pair[0] > pair[1]:
+            wrong = f"The bounds of {label} are reversed: {pair[0]} is above {pair[1]}."
+        raise UsageError(wrong) from error
 
 
-def _bounds(bounds: Any, names: Sequence[str]) -> tuple[Array, Array]:
-    pairs = list(bounds.values()) if names else bounds
-    if isinstance(pairs, str) or not hasattr(pairs, "__len__") or len(pairs) == 0:
-        raise UsageError(f"bounds must list one [lower, upper] pair for each variable, not {bounds!r}.")
-    whole_number("dim", len(pairs), 1, MAX_DIM)
-    rows = []
-    for index, pair in enumerate(pairs):
-        subject = f"bounds of {_label(index, names)}"
-        wrong = f"The {subject} must be two finite numbers, [lower, upper], not {pair!r}."
-        row = _numbers(pair, wrong)
-        if row.shape != (2,) or not np.isfinite(row).all():
-            raise UsageError(wrong)
-        if row[0] > row[1]:
-            raise UsageError(f"The {subject} are reversed: {row[0]:g} is above {row[1]:g}.")
-        rows.append(row)
-    lower, upper = np.array(rows).T.copy()
-    if np.array_equal(lower, upper):
-        raise UsageError("Every variable has equal bounds, so there is nothing to optimize.")
-    return lower, upper
-
-
-def _start(x0: Any, names: Sequence[str]) -> Array:
+def _start(space: Space, x0: Any) -> tuple[float, ...]:
     if isinstance(x0, Mapping):
         by_name = {str(name): value for name, value in x0.items()}
-        if strange := [name for name in by_name if name not in names]:
-            raise unknown("variable in x0", strange[0], names)
-        if missing := [name for name in names if name not in by_name]:
+        if strange := [name for name in by_name if name not in space.names]:
+            raise unknown("variable in x0", strange[0], space.names)
+        if missing := [name for name in space.names if name not in by_name]:
             raise UsageError(f"x0 has no value for '{missing[0]}'.")
-        x0 = [by_name[name] for name in names]
-    wrong = f"x0 must be a list of finite numbers, not {x0!r}."
-    start = np.atleast_1d(_numbers(x0, wrong))
-    if start.ndim != 1 or not np.isfinite(start).all():
-        raise UsageError(wrong)
-    return start
-
-
-def _check_start(start: Array, lower: Array, upper: Array, names: Sequence[str]) -> None:
-    if len(start) != len(lower):
-        raise UsageError(f"x0 has {len(start)} values, but the problem has {len(lower)} variables.")
-    for index in np.flatnonzero((start < lower) | (start > upper)):
+        x0 = [by_name[name] for name in space.names]
+    values = np.atleast_1d(np.array(x0, object)).tolist()
+    if len(values) != space.dim:
+        raise UsageError(f"x0 has {len(values)} values, but the problem has {space.dim} variables.")
+    start = space.point(values)
+    for index in space.outside(start):
+        variable, label, value = space.variables[index], space.label(index), values[index]
+        if isinstance(variable, Choice):
+            raise UsageError(f"x0 gives {label} the value {value!r}, which is none of {variable.values}.")
+        if math.isnan(start[index]):
+            raise UsageError(f"x0 must be a list of finite numbers, but {label} has {value!r}.")
+        steps = f" in steps of {variable.step:g}" if variable.step else ""
         raise UsageError(
-            f"x0 is outside the bounds of {_label(int(index), names)}: "
-            f"{start[index]} is not in [{lower[index]}, {upper[index]}]."
+            f"x0 is outside the bounds of {label}: {value} is not in "
+            f"[{variable.low}, {variable.high}]{steps}."
         )
+    return tuple(start.tolist())

@@ -4,21 +4,26 @@ import dataclasses
 import hashlib
 import inspect
 import json
+import pkgutil
 import platform
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
 from lowbudget.core import catalog, limits
-from lowbudget.core.component import KEEPS_IDS, Optimizer, Problem
+from lowbudget.core.component import KEEPS_IDS, Abilities, Optimizer, Problem
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.core.fingerprint import Fingerprint, file_digest
+from lowbudget.core.imports import with_imports
 from lowbudget.core.library import installed_version
 from lowbudget.core.options import CATCH_ALL, REQUIRED, build, options_of
 from lowbudget.core.record import Record
-from lowbudget.core.trace import keeps_points
+from lowbudget.core.space import Space
 
 C = TypeVar("C", Optimizer, Problem)
 
@@ -29,30 +34,48 @@ class Configured(Generic[C]):
 
     component: C
     name: str
-    version: str
-    digest: str
-    """A hash of all but the name that decides its part in a result."""
+    base_name: str
+    """The name without the options."""
     config: dict[str, Any]
     """The resolved config, for the record."""
-    sources: tuple[Path, ...]
-    """The user's files that it depends on."""
-    source_digest: str
+    identity: tuple[object, ...]
+    """All but the name and the version that decides its part in a result."""
+    libraries: tuple[str, ...]
+    """Those whose versions are a part of its own."""
+    source: str
+    """Stands for the user's code in it. A store keeps it the same for as long as `fingerprint` holds."""
+    code: dict[str, Path]
+    """The user's files that it runs, by the names that they have in `fingerprint`."""
+    fingerprint: Fingerprint
     variant: str = ""
     """What tells a problem from others under its name."""
     formula: str = ""
     """A hash of an optimizer's unresolved options, if they follow the run, as `${problem.dim}` does."""
 
+    @cached_property
+    def version(self) -> str:
+        details = ", ".join([*self.libraries, *[f"source {self.source}"] * bool(self.source)])
+        return f"{self.component.revision} ({details})" if details else str(self.component.revision)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest([*self.identity, self.version])
+
     @property
-    def edition(self) -> str:
+    def pooled_id(self) -> str:
         """Equal for all runs that tables may pool under an optimizer's name."""
         return digest([self.formula, self.version]) if self.formula else self.digest
 
+    @property
+    def recipe(self) -> str:
+        """A hash of what the user has decided: the options and their own code, but no library's version."""
+        return digest([*self.identity, self.source])
+
     def require_unchanged(self) -> None:
         """A file that was edited after the sweep was planned would give results under the wrong id."""
-        if self.sources and self.source_digest != source_digest(self.sources):
-            raise LowBudgetError(
-                f"The source of {self.name} changed during the sweep. Repeat the command, or undo that."
-            )
+        for name, path in self.code.items():
+            if file_digest(path) != self.fingerprint.code[name]:
+                raise LowBudgetError(f"{name} changed during the sweep. Repeat the command, or undo that.")
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -63,18 +86,21 @@ class RunSpec:
     problem: Configured[Problem]
     budget: int
     seed: int
+    parallel: int = 1
+    inheritance: str = ""
+    """A hash of the evaluations that it takes over from other settings or from earlier data."""
+    journal: Path | None = None
+    is_campaign: bool = False
+    own_id: str = field(init=False)
+    """The id that it would have if it inherited nothing."""
     run_id: str = field(init=False)
 
     def __post_init__(self) -> None:
         optimizer, problem = self.optimizer, self.problem
-        parts = [
-            optimizer.name,
-            optimizer.digest + optimizer.formula,
-            problem.name,
-            problem.digest,
-            self.instance,
-        ]
-        object.__setattr__(self, "run_id", digest([*parts, self.budget, self.seed]))
+        parts = [optimizer.name, optimizer.digest + optimizer.formula, problem.name, problem.digest]
+        own = digest([*parts, self.instance, self.budget, self.seed, *[self.parallel] * (self.parallel > 1)])
+        object.__setattr__(self, "own_id", own)
+        object.__setattr__(self, "run_id", digest([own, self.inheritance]) if self.inheritance else own)
 
     @property
     def dim(self) -> int:
@@ -87,7 +113,7 @@ class RunSpec:
     @property
     def with_points(self) -> bool:
         """Whether every point is stored, or only the best."""
-        return self.problem.component.expensive or keeps_points(self.dim, self.budget)
+        return self.problem.component.expensive or self.dim * self.budget <= limits.MAX_POINT_NUMBERS
 
     @property
     def libraries(self) -> dict[str, str | None]:
@@ -112,12 +138,30 @@ def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
 
 
-def checked_budget(optimizer: Optimizer, problem: Problem, budget: object) -> int:
-    """The budget in evaluations, if the optimizer can make such a run."""
-    space = problem.space
-    evaluations = limits.evaluations(budget, space.dim)
-    optimizer.check(len(space.free), space.bounded, evaluations)
-    return evaluations
+def check_run(optimizer: Optimizer, name: str, space: Space, budget: int, parallel: int = 1) -> None:
+    """Refuse a run that the optimizer cannot make."""
+    dim = len(space.free) if space.is_plain else Encoding(space, optimizer.box_only).dim
+    if dim > limits.MAX_DIM:
+        raise UsageError(
+            f"With one for each choice, there are {dim:,} coordinates. The limit is {limits.MAX_DIM:,}."
+        )
+    optimizer.check(dim, space.bounded, budget)
+    if parallel > 1:
+        require_batches(optimizer, name)
+
+
+def require_batches(optimizer: Optimizer, name: str, pending: Sequence[int] = ()) -> None:
+    if not optimizer.abilities.batches:
+        able = [each for each, abilities in shipped_abilities().items() if abilities.batches]
+        waiting = f"Tell or drop trial {pending[0]} first, or use" if pending else "Use"
+        raise UsageError(
+            f"{name} can only take one point at a time. {waiting} one of these optimizers: {', '.join(able)}."
+        )
+
+
+def shipped_abilities() -> dict[str, Abilities]:
+    targets = {name: catalog.read("optimizer", name)["_target_"] for name in catalog.names("optimizer")}
+    return {name: pkgutil.resolve_name(target).abilities for name, target in targets.items()}
 
 
 def choose_optimizer(
@@ -135,14 +179,16 @@ def choose_optimizer(
     required = {key: settings[key] for key, value in options_of(defaults).items() if value == REQUIRED}
     usual = _settings(build(Optimizer, "optimizer", {**defaults, **required}))
     changed = [f"{key}={_text(value)}" for key, value in settings.items() if usual.get(key, ...) != value]
-    label = ",".join(map(str, required.values())) or name
-    label += f"({','.join(changed)})" if changed else ""
-    libraries = [f"{library.name} {library.version}" for library in optimizer.libraries]
-    sources = _sources(optimizer)
-    version, source = _version(optimizer, libraries, sources)
-    identity = digest([type(optimizer).__qualname__, repr(_identifying(optimizer)), version])
+    base = ",".join(map(str, required.values())) or name
+    label = base + (f"({','.join(changed)})" if changed else "")
     return Configured(
-        optimizer, _name(config, label), version, identity, {**config, **settings}, sources, source
+        optimizer,
+        _name(config, label),
+        _name(config, base),
+        {**config, **settings},
+        (type(optimizer).__qualname__, repr(_identifying(optimizer))),
+        tuple(f"{library.name} {library.version}" for library in optimizer.libraries),
+        *_own_code(optimizer, optimizer.sources),
     )
 
 
@@ -153,13 +199,11 @@ def choose_problem(config: Mapping[str, Any]) -> Configured[Problem]:
         library.require(f"The problem '{problem.label}'")
     problem.check()
     pinned = [f"{library.name} {library.version}" for library in problem.libraries if problem.pins_libraries]
-    name, sources = _name(config, problem.label), _sources(problem)
-    version, source = _version(problem, pinned, sources)
+    name = _name(config, problem.label)
     variant = ", ".join(filter(None, [problem.label if name != problem.label else "", problem.variant]))
-    identity = digest([variant, problem.space.dim, version])
-    return Configured(
-        problem, name, version, identity, {**config, **_settings(problem)}, sources, source, variant
-    )
+    settings, identity = {**config, **_settings(problem)}, (variant, problem.space.dim)
+    own_code = _own_code(problem, problem.code)
+    return Configured(problem, name, name, settings, identity, tuple(pinned), *own_code, variant)
 
 
 def shipped_optimizer(name: str, /, **options: Any) -> Configured[Optimizer]:
@@ -193,20 +237,15 @@ def _name(config: Mapping[str, Any], label: str) -> str:
     return checked_name(label if config.get("name") is None else str(config["name"]))
 
 
-def _version(
-    component: Optimizer | Problem, libraries: list[str], sources: tuple[Path, ...]
-) -> tuple[str, str]:
-    """The version in words, and the hash of the user's files that is part of it."""
-    source = source_digest(sources) if sources else ""
-    details = ", ".join(libraries + ([f"source {source}"] if source else []))
-    return f"{component.revision} ({details})" if details else str(component.revision), source
-
-
-def _sources(component: Optimizer | Problem) -> tuple[Path, ...]:
+def _own_code(
+    component: Optimizer | Problem, files: tuple[Path, ...]
+) -> tuple[str, dict[str, Path], Fingerprint]:
+    """`source`, `code` and `fingerprint`. A class of the user's own is a part of them too."""
     cls = type(component)
-    return component.sources + (
-        () if cls.__module__.startswith("lowbudget.") else (Path(inspect.getfile(cls)),)
-    )
+    own_class = () if cls.__module__.startswith("lowbudget.") else (Path(inspect.getfile(cls)),)
+    sources, code = component.sources + own_class, with_imports(files + own_class)
+    digests = {name: file_digest(path) for name, path in code.items()}
+    return source_digest(sources) if sources else "", code, Fingerprint(digests)
 
 
 def _settings(component: Optimizer | Problem) -> dict[str, Any]:

@@ -1,6 +1,10 @@
 """Numbers, names, points and durations as people read them."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lowbudget.core.history import Trial
 
 MAX_NAMES = 5
 """In a sentence. The rest are counted."""
@@ -28,17 +32,19 @@ def duration(seconds: float) -> str:
     return f"{seconds / 86_400:,.1f} days"
 
 
-def point_text(x: Iterable[float], names: Sequence[str], digits: int | None = None) -> str:
+def point_text(values: Iterable[object], names: Sequence[str], digits: int | None = None) -> str:
     """A point at full precision, or to so many digits."""
-    numbers = [repr(float(value)) if digits is None else f"{value:.{digits}g}" for value in x]
+    texts = [f"{each:.{digits}g}" if digits and isinstance(each, float) else str(each) for each in values]
     if names:
-        return ", ".join(f"{name}={number}" for name, number in zip(names, numbers, strict=True))
-    return f"[{', '.join(numbers)}]"
+        return ", ".join(f"{name}={text}" for name, text in zip(names, texts, strict=True))
+    return f"[{', '.join(texts)}]"
 
 
-def evaluation_line(
-    number: int, budget: int, x: Iterable[float], names: Sequence[str], value: float, error: str
-) -> str:
-    start = f"{number:>{len(str(budget))}}/{budget}"
-    point = point_text(x, names, digits=6)
-    return f"{start}  {'failed':<13} at {point}: {error}" if error else f"{start}  {value:<13.7g} at {point}"
+def evaluation_line(trial: "Trial", budget: int) -> str:
+    start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
+    point = point_text(trial.values, trial.space.names, digits=6)
+    remarks = [f" ({trial.origin})"] * (trial.origin in ("check", "confirmation"))
+    point += "".join(remarks + [" (infeasible)"] * bool(trial.violation))
+    if trial.error:
+        return f"{start}  {'failed':<13} at {point}: {trial.error.splitlines()[0]}"
+    return f"{start}  {trial.value:<13.7g} at {point}"

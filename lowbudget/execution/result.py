@@ -1,39 +1,44 @@
-"""From a run's trace, and how it ended, to its stored result."""
+"""From a run's history, and how it ended, to its stored result."""
 
+import math
 import time
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from lowbudget.campaign.handling import handling_of
+from lowbudget.campaign.result import describe_nearest_miss
 from lowbudget.core.component import Assessment
-from lowbudget.core.frame import mapping_of
-from lowbudget.core.record import Details, Record, RunResult, Status
+from lowbudget.core.encoding import mapping_of
+from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.history import History
+from lowbudget.core.record import Details, Ending, Note, Record, RunResult
 from lowbudget.core.spec import RunSpec
-from lowbudget.core.trace import Trace
 
 
-class Outcome(NamedTuple):
-    """How a run ended: what its trace does not tell."""
+@dataclass
+class Measures:
+    """What is known of a run beside its history."""
 
-    status: Status
+    optimum: float | None = None
     optimizer_seconds: float | None = None
-    error: str = ""
-    traceback: str = ""
     assessment: Assessment | None = None
+    restarts: list[Note] = field(default_factory=list)
+    inherited: int = 0
+    remark: str = ""
 
 
-def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None = None) -> RunResult:
-    """The result of a run, whether it ended by itself or was killed. It shares no memory with `trace`."""
-    problem, optimum = spec.problem.component, trace.optimum
-    values = trace.values.copy()
-    valid = np.isfinite(values)
-    losses = np.where(valid, trace.sign * values, np.inf)
+def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> RunResult:
+    """The result of a run, whether it ended by itself or was killed."""
+    problem, optimum, best = spec.problem.component, measures.optimum, history.best
+    made = Evaluations.of(history, measures.restarts)
+    losses = history.sign * made.values[np.array(made.improved_at, int) - 1]
     if optimum is not None:
         losses = np.maximum(losses - optimum, 0.0)
-    improved = np.flatnonzero(losses < np.minimum.accumulate(np.concatenate(([np.inf], losses[:-1]))))
-    least = float(losses[improved[-1]]) if len(improved) else None
-    best, x = trace.best() or (None, None)
-    loss, test_loss = outcome.assessment or (None if problem.noisy else least, None)
+    gains = losses < np.concatenate(([math.inf], losses[:-1]))
+    least = float(losses[-1]) if best else None
+    is_luck = history.goal.noisy and not problem.expensive
+    loss, test_loss = measures.assessment or (None if is_luck else least, None)
     record = Record(
         run_id=spec.run_id,
         optimizer=spec.optimizer.name,
@@ -43,26 +48,30 @@ def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None
         instance=spec.instance,
         budget=spec.budget,
         seed=spec.seed,
-        status=outcome.status,
-        error=outcome.error or None,
-        evaluations=len(values),
-        failed_evaluations=len(values) - int(valid.sum()),
-        restarts=trace.restarts,
-        best=best,
-        x=None if x is None else x.tolist(),
+        parallel=spec.parallel,
+        inherited=measures.inherited,
+        status=ending.status,
+        error=ending.message or None,
+        evaluations=len(made.values),
+        failed_evaluations=int((~np.isfinite(made.values)).sum()),
+        restarts=len(measures.restarts),
+        best=best.value if best else None,
+        x=best.values if best else None,
+        outputs=best.outputs or None if best else None,
+        feasible=best is not None if history.goal.constraints else None,
         regret=None if optimum is None else least,
         loss=loss,
         test_loss=test_loss,
-        optimizer_seconds=outcome.optimizer_seconds,
-        objective_seconds=trace.objective_seconds,
+        optimizer_seconds=measures.optimizer_seconds,
+        objective_seconds=sum([trial.made.seconds for trial in made.told if trial.made]),
         variant=spec.problem.variant,
-        maximize=problem.maximizes,
+        maximize=history.goal.maximize,
         variables=list(problem.space.names) or None,
-        improved_at=(improved + 1).tolist(),
-        improved_to=losses[improved].tolist(),
+        improved_at=np.array(made.improved_at, int)[gains].tolist(),
+        improved_to=losses[gains].tolist(),
         mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
-        threads=threads,
-        optimizer_id=spec.optimizer.edition,
+        handling=handling_of(spec.optimizer.component, history) or None,
+        optimizer_id=spec.optimizer.pooled_id,
         problem_version=spec.problem.version,
         finished=time.time(),
         **problem.columns,
@@ -71,7 +80,10 @@ def result_of(spec: RunSpec, trace: Trace, outcome: Outcome, threads: int | None
     details = Details(
         config={**config, "budget": spec.budget, "seed": spec.seed},
         libraries=spec.libraries,
-        notes=list(trace.notes),
-        traceback=outcome.traceback,
+        notes=made.notes,
+        traceback=ending.traceback,
+        message=" ".join(filter(None, [measures.remark, "" if best else describe_nearest_miss(history)])),
+        columns=made.columns,
     )
-    return RunResult(record, details, values, None if trace.points is None else trace.points.copy())
+    points = np.array([trial.x for trial in made.told]).reshape(-1, spec.dim) if spec.with_points else None
+    return RunResult(record, details, made.values, points)

@@ -2,22 +2,36 @@
 
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lowbudget.core.component import Problem
+import numpy as np
+
+from lowbudget.campaign import earlier
+from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.evaluating import Evaluator
+from lowbudget.campaign.processes import Portable, in_processes
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.component import Instance, Problem
 from lowbudget.core.errors import LowBudgetError, StoreError, describe
+from lowbudget.core.history import History, Trial
+from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.measurement import Measure, Measurement, measure
-from lowbudget.core.objective import MAX_ERRORS
-from lowbudget.core.record import RunResult
+from lowbudget.core.record import Ending, RunResult
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Configured, RunSpec
-from lowbudget.core.trace import Note, Trace
-from lowbudget.execution.result import Outcome, result_of
-from lowbudget.execution.search import prepare, search
-from lowbudget.store.journal import Journal, Subject, journal_path
+from lowbudget.core.spec import RunSpec
+from lowbudget.execution.result import Measures, result_of
+from lowbudget.store import versions
+from lowbudget.store.journal import Journal
+from lowbudget.store.runs import Store
+from lowbudget.watching.files import in_working_folder, noting_files, with_its_files
+from lowbudget.watching.reach import values_of
+from lowbudget.watching.watcher import Watcher
 
 
 class RunSettings(NamedTuple):
@@ -25,95 +39,162 @@ class RunSettings(NamedTuple):
 
     timeout: float | None = None
     max_errors: int | None = MAX_ERRORS
-    journals: Path | None = None
-    force: str = ""
-    """Under `force=true`, a name for this command. Journals that others began are then not replayed."""
+    store: Store | None = None
+    force: bool = False
+    reuse: bool = False
+    apart: bool = False
+    """Whether several runs may be made at the same time."""
+    no_inputs: tuple[Path, ...] = ()
+    """Files and folders that a program does not read, such as our own configs."""
 
 
-def run(spec: RunSpec) -> RunResult:
-    """A sweep's run without its worker, time limit, journal and store, for tests and benchmarks."""
-    trace = trace_for(spec)
-    return result_of(spec, trace, carry_out(spec, trace, RunSettings()))
+class Observer:
+    """Is told how a run is going. This one only passes warnings on."""
+
+    def started(self, campaign: Campaign, optimum: float | None) -> None:
+        """Imports are over, and the run's clock is going."""
+
+    def around(self, evaluate: Measure) -> Measure:
+        """For a user's function that runs in this very process."""
+        return evaluate
+
+    def told(self, trial: Trial) -> None: ...
+
+    def warn(self, text: str) -> None:
+        warnings.warn(text, stacklevel=1)
 
 
-def trace_for(
-    spec: RunSpec, buffer: memoryview | None = None, on_note: Callable[[Note], None] | None = None
-) -> Trace:
-    maximize = spec.problem.component.maximizes
-    return Trace(
-        spec.dim, spec.budget, with_points=spec.with_points, maximize=maximize, buffer=buffer, on_note=on_note
+def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer | None = None) -> RunResult:
+    """Any error is a failed run, except that nothing more can be stored."""
+    settings, observer, problem = settings or RunSettings(), observer or Observer(), spec.problem.component
+    campaign, evaluator, measures = None, None, Measures()
+    with ExitStack() as stack:
+        try:
+            journal = Journal(spec.journal, observer.warn, locked=False) if spec.journal else None
+            if journal:
+                stack.enter_context(journal.held())
+            campaign = Campaign.of(CampaignSpec.of_run(spec), journal)
+            campaign.take_over(earlier.read(problem.earlier_data, problem.space, problem.goal))
+            spec.optimizer.require_unchanged()
+            opened = Opened(problem, spec.seed, *_folder(spec, settings))
+            evaluator = stack.enter_context(_evaluator(spec, settings, observer, campaign, opened))
+            measures.optimum = opened.open().optimum
+            observer.started(campaign, measures.optimum)
+            ending = evaluator.run()
+            if (assess := opened.open().assess) and (best := campaign.history.best):
+                measures.assessment = assess(best.x, best.value)
+        except StoreError:
+            raise
+        except (Exception, SystemExit) as error:
+            message = str(error) if isinstance(error, LowBudgetError) else describe(error)
+            ending = Ending("failed", message, traceback.format_exc())
+        if campaign is None:
+            return result_of(spec, History(problem.space, problem.goal), ending, measures)
+        measures.optimizer_seconds, measures.restarts = campaign.thinking_seconds, campaign.restarts
+        measures.inherited = len(journal.kept.inherited(spec.own_id)) if journal else 0
+        measures.remark = (
+            campaign.why_none_is_left() if campaign.remaining and ending.status == "done" else ""
+        )
+        result = result_of(spec, campaign.history, ending, measures)
+        campaign.conclude(ending, evaluator.refunds if evaluator else [])
+        return result
+
+
+@dataclass
+class Opened:
+    """A problem's `Measure`. It can be sent to another process, and opens the problem there."""
+
+    problem: Problem
+    seed: int
+    folder: Path | None = None
+    apart: bool = False
+    _instance: Instance | None = None
+
+    def open(self) -> Instance:
+        if self._instance is None:
+            problem, seed, folder = self.problem, self.seed, self.folder
+            self._instance = problem.open_apart(seed, folder, self.apart) if folder else problem.open(seed)
+        return self._instance
+
+    def __call__(self, x: Array, index: int) -> Measurement:
+        evaluate = partial(measure, self.open().evaluate)
+        return with_its_files(evaluate, x, index) if self.problem.runs_in_python else evaluate(x, index)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Opened, (self.problem, self.seed, self.folder, self.apart)
+
+
+def _folder(spec: RunSpec, settings: RunSettings) -> tuple[Path | None, bool]:
+    if spec.journal is None or settings.store is None:
+        return None, False
+    return (
+        settings.store.root.absolute() / "evaluations" / spec.journal.stem,
+        settings.apart or spec.parallel > 1,
     )
 
 
-def carry_out(
-    spec: RunSpec,
-    trace: Trace,
-    settings: RunSettings,
-    on_start: Callable[[int], None] = lambda replayed: None,
-    warn: Callable[[str], None] = warnings.warn,
-) -> Outcome:
-    """Fill `trace`. Any error is an outcome, except that nothing more can be stored."""
-    try:
-        return _carry_out(spec, trace, settings, on_start, warn)
-    except StoreError:
-        raise
-    except (Exception, SystemExit) as error:
-        message = str(error) if isinstance(error, LowBudgetError) else describe(error)
-        return Outcome("failed", error=message, traceback=traceback.format_exc())
-
-
-def _carry_out(
-    spec: RunSpec,
-    trace: Trace,
-    settings: RunSettings,
-    on_start: Callable[[int], None],
-    warn: Callable[[str], None],
-) -> Outcome:
-    optimizer, problem = spec.optimizer.component, spec.problem.component
-    prepare(optimizer)
-    instance = problem.open(spec.seed)
-    spec.optimizer.require_unchanged()
+@contextmanager
+def _evaluator(
+    spec: RunSpec, settings: RunSettings, observer: Observer, campaign: Campaign, opened: Opened
+) -> Iterator[Evaluator]:
+    problem, evaluator = opened.problem, partial(Evaluator, campaign, max_errors=settings.max_errors)
+    if not problem.expensive:
+        evaluate = partial(measure, opened.open().evaluate)
+        spec.problem.require_unchanged()
+        yield evaluator(
+            evaluate, observe=observer.told if spec.with_points else _forgetting(campaign, observer)
+        )
+        return
+    with noting_files() as importing:
+        opened.open()
     spec.problem.require_unchanged()
-    trace.optimum = instance.optimum
-    evaluate: Measure = partial(measure, instance.evaluate)
-    if problem.live_sources:
-        evaluate = _watching(spec.problem, evaluate)
-    journal = None
-    if problem.expensive and settings.journals:
-        path = journal_path(settings.journals, spec.run_id)
-        journal = Journal(path, spec.problem.version, warn, settings.force, Subject.of(spec))
-    on_start(journal.held if journal else 0)
-    ending = search(
-        optimizer,
-        problem.space,
-        evaluate,
-        trace,
-        spec.seed,
-        deterministic=problem.deterministic,
-        noisy=problem.noisy,
-        latest_tie_wins=problem.latest_tie_wins,
-        max_errors=settings.max_errors,
-        journal=journal,
+    watcher = _watcher(spec, settings)
+    if problem.runs_in_python:
+        watcher.note_files(importing)
+    with _side_by_side(opened, spec.parallel, observer) as (evaluating, executor):
+        yield evaluator(evaluating, executor, watcher=watcher, observe=observer.told)
+
+
+@contextmanager
+def _side_by_side(
+    opened: Opened, count: int, observer: Observer
+) -> Iterator[tuple[Measure, Executor | None]]:
+    if count == 1:
+        yield observer.around(opened) if opened.problem.runs_in_python else opened, None
+    elif opened.problem.runs_in_python:
+        with in_processes(Portable(opened), count) as pool:
+            yield pool
+    else:
+        with ThreadPoolExecutor(count) as threads:
+            yield opened, threads
+
+
+def _watcher(spec: RunSpec, settings: RunSettings) -> Watcher:
+    configured, store = spec.problem, settings.store
+    problem, function = configured.component, configured.component.python_function
+    left_out = {*settings.no_inputs, *configured.code.values()}
+    return Watcher(
+        configured.fingerprint,
+        save=lambda news: versions.save(store, problem.label, configured.source, news) if store else None,
+        values=partial(values_of, function) if function else dict,
+        nearby=tuple
+        if function
+        else lambda: [*in_working_folder(left_out), *(set(problem.tools) - left_out)],
+        require_unchanged=configured.require_unchanged if problem.live_sources else lambda: None,
+        strict=not settings.reuse,
     )
-    best = trace.best() if instance.assess else None
-    assessment = instance.assess(best[1], best[0]) if instance.assess and best else None
-    return Outcome("failed" if ending.error else "done", *ending, assessment)
 
 
-def _watching(problem: Configured[Problem], evaluate: Measure) -> Measure:
-    """End the run if its program changes, before a value of the new one is recorded as the old one's."""
-    seen: list[object] = []
+def _forgetting(campaign: Campaign, observer: Observer) -> Callable[[Trial], None]:
+    """A long run in many dimensions keeps only its best point, unless its optimizer needs them all."""
+    history, nowhere = campaign.history, np.empty(0)
 
-    def look() -> None:
-        stamps: list[object] = [path.exists() and path.stat().st_ctime_ns for path in problem.sources]
-        if stamps != seen:
-            problem.require_unchanged()
-            seen[:] = stamps
+    def told(trial: Trial) -> None:
+        observer.told(trial)
+        for each in (
+            (trial, *history.improvements[-2:-1]) if trial.origin == "loop" and not history.pending else ()
+        ):
+            if each is not history.best:
+                each.x = nowhere
 
-    def watched(x: Array, index: int) -> Measurement:
-        look()
-        made = evaluate(x, index)
-        look()
-        return made
-
-    return watched
+    return told

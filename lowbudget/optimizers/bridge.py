@@ -1,12 +1,14 @@
 """What adapters put between a library and the objective."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 from lowbudget.core.objective import Objective, Stop
 
 Evaluate = Callable[[Any], float]
+
+_ABSENT = object()
 
 
 def variable_names(dim: int) -> list[str]:
@@ -43,16 +45,19 @@ def for_a_surrogate(objective: Objective) -> Evaluate:
     return evaluate
 
 
-class Silence:
-    """Drops the records of one logger and its children. `around` lifts that while the problem runs."""
+class Replaced:
+    """Attributes that have other values while it is entered. `around` lifts that while the problem runs.
 
-    def __init__(self, logger: str) -> None:
-        self._logger = logging.getLogger(logger)
-        self._other: tuple[list[logging.Handler], bool] = ([logging.NullHandler()], False)
+    So two runs that take turns, as campaigns in one process do, never see each other's.
+    """
+
+    def __init__(self, replacements: Iterable[tuple[Any, str, object]]) -> None:
+        self._others = list(replacements)
 
     def _swap(self) -> None:
-        logger = self._logger
-        self._other, (logger.handlers, logger.propagate) = (logger.handlers, logger.propagate), self._other
+        for index, (owner, name, value) in enumerate(self._others):
+            self._others[index] = (owner, name, vars(owner).get(name, _ABSENT))
+            delattr(owner, name) if value is _ABSENT else setattr(owner, name, value)
 
     def __enter__(self) -> Self:
         self._swap()
@@ -62,11 +67,21 @@ class Silence:
         self._swap()
 
     def around(self, evaluate: Evaluate) -> Evaluate:
-        def evaluate_aloud(point: Any) -> float:
+        def evaluate_as_usual(point: Any) -> float:
             self._swap()
             try:
                 return evaluate(point)
             finally:
                 self._swap()
 
-        return evaluate_aloud
+        return evaluate_as_usual
+
+
+class Silence(Replaced):
+    """Also drops the records of one logger and its children."""
+
+    def __init__(self, logger: str, *replacements: tuple[Any, str, object]) -> None:
+        found = logging.getLogger(logger)
+        super().__init__(
+            [(found, "handlers", [logging.NullHandler()]), (found, "propagate", False), *replacements]
+        )

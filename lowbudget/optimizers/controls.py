@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
-from lowbudget.core.objective import Objective
+from lowbudget.core.component import Abilities, Optimizer, Proposal
+from lowbudget.core.objective import Objective, View
+from lowbudget.core.space import Array
 
 _NUMBERS_PER_DRAW = 100_000
 
@@ -14,14 +15,15 @@ _NUMBERS_PER_DRAW = 100_000
 class RandomSearch(Optimizer):
     """Uniform points in a box, and standard Gaussian ones around the start without one."""
 
+    abilities = Abilities(batches=True, earlier_data=True)
+    self_contained = True
+
+    def propose(self, view: View, rng: np.random.Generator) -> Proposal:
+        return Proposal(_draw(view, 1, rng)[0])
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         while objective.remaining:
-            shape = (min(objective.remaining, _NUMBERS_PER_DRAW // objective.dim), objective.dim)
-            if objective.bounded:
-                points = rng.uniform(objective.lower, objective.upper, shape)
-            else:
-                points = objective.x0 + rng.standard_normal(shape)
-            for point in points:
+            for point in _draw(objective, min(objective.remaining, _NUMBERS_PER_DRAW // objective.dim), rng):
                 objective(point)
 
 
@@ -36,6 +38,15 @@ class CauchySearch(RandomSearch):
 class Centre(Optimizer):
     """The start, again and again."""
 
+    self_contained = True
+    explores = False
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         while objective.remaining:
             objective(objective.x0)
+
+
+def _draw(view: View, count: int, rng: np.random.Generator) -> Array:
+    if view.bounded:
+        return rng.uniform(view.lower, view.upper, (count, view.dim))
+    return view.x0 + rng.standard_normal((count, view.dim))

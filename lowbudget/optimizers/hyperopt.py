@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.component import Optimizer
-from lowbudget.core.frame import RADIUS
+from lowbudget.core.encoding import RADIUS
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.bridge import Silence, until_spent, variable_names

@@ -1,5 +1,6 @@
 """COBYQA and SLSQP, from SciPy."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import numpy as np
 from lowbudget.core.component import Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.bridge import until_spent
+from lowbudget.optimizers.bridge import Replaced, until_spent
 from lowbudget.optimizers.starts import Step, first_step, start
 
 _LIBRARIES = (Library("scipy", ("scipy.optimize", "scipy._lib.cobyqa")),)
@@ -45,8 +46,11 @@ class Slsqp(Optimizer):
 
 
 def _solve(method: str, objective: Objective, rng: np.random.Generator, **options: float) -> None:
-    from scipy.optimize import Bounds, minimize
+    from scipy.optimize import Bounds, _cobyqa_py, minimize
 
     bounds = Bounds(objective.lower, objective.upper) if objective.bounded else None
     options["maxiter"] = objective.remaining
-    minimize(until_spent(objective), start(objective, rng), method=method, bounds=bounds, options=options)
+    # SciPy holds a lock for a whole run of COBYQA, so a second campaign would wait for ever.
+    with Replaced([(_cobyqa_py, "COBYQA_LOCK", nullcontext())]) as unlocked:
+        evaluate = unlocked.around(until_spent(objective))
+        minimize(evaluate, start(objective, rng), method=method, bounds=bounds, options=options)

@@ -30,21 +30,19 @@ class Smac(Optimizer):
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (
-            Library("smac", ("smac", "unittest.mock"), "smac"),
+            Library("smac", ("smac",), "smac"),
             Library("ConfigSpace", (), "smac"),
             Library("scikit-learn", (), "smac"),
         )
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        from unittest.mock import patch
-
         from ConfigSpace import Configuration
         from smac.acquisition.maximizer import local_search
         from smac.runhistory import TrialInfo, TrialValue
 
         names = variable_names(objective.dim)
         # The local search starts from a set of hashed texts, whose order differs in each process.
-        with Silence("smac") as silence, patch.object(local_search, "set", _OrderedSet, create=True):
+        with Silence("smac", (local_search, "set", _OrderedSet)) as silence:
             evaluate = silence.around(for_a_surrogate(objective))
             smac = self._facade(objective, names, library_seed(rng))
             if start_is_due(objective):

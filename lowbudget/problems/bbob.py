@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from lowbudget.core.component import Instance, Problem
+from lowbudget.core.goal import Goal
 from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, MAX_INSTANCE, whole_number
 from lowbudget.core.space import Space
@@ -37,8 +38,8 @@ class Bbob(Problem):
         return Space.box(self.dim, 5.0)
 
     @property
-    def deterministic(self) -> bool:
-        return True
+    def goal(self) -> Goal:
+        return Goal(deterministic=True)
 
     @property
     def libraries(self) -> tuple[Library, ...]:

@@ -11,22 +11,26 @@ import tempfile
 import time
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import IO
 
 from lowbudget.core import usercode
 from lowbudget.core.component import Instance
 from lowbudget.core.errors import EvaluationError, UsageError, describe
+from lowbudget.core.imports import module_files
 from lowbudget.core.limits import positive_number
 from lowbudget.core.options import Seconds
 from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
 from lowbudget.core.space import Array
+from lowbudget.problems.inputs import Inputs
 from lowbudget.problems.user import UserProblem
 
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE | re.ASCII)
+_MAX_SCRIPT_BYTES = 100_000
 _OUTPUT_BYTES = 65_536
 _STDERR_BYTES = 3000
 
@@ -38,6 +42,8 @@ class Command(UserProblem):
     command: str
     timeout: Seconds = None
     """Seconds for one evaluation."""
+
+    runs_in_python = False
 
     @property
     def label(self) -> str:
@@ -77,10 +83,35 @@ class Command(UserProblem):
         return tuple(map(usercode.resolve, (*programs, *scripts, *self.watch)))
 
     @property
+    def code(self) -> tuple[Path, ...]:
+        """`python -m sim` runs a module."""
+        names = [
+            name for flag, name in pairwise(self._words) if flag == "-m" and "python" in " ".join(self._words)
+        ]
+        modules = [
+            file
+            for name in names
+            for each in (name, f"{name}.__main__")
+            for file in module_files(each, [Path.cwd()])
+        ]
+        is_wrapper = bool(modules) and os.sep not in self._words[0]
+        program = usercode.resolve(shutil.which(self._words[0]) or ".")
+        return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
+
+    @cached_property
+    def tools(self) -> tuple[Path, ...]:
+        """The programs on PATH that the command, or one of its scripts, has the name of."""
+        scripts = [path for path in self.sources if path.stat().st_size < _MAX_SCRIPT_BYTES]
+        texts = [self.command, *(path.read_text(errors="replace") for path in scripts if _is_script(path))]
+        words = {word for text in texts for word in re.findall(r"[\w./+-]{2,}", text)}
+        return tuple(sorted(Path(found) for word in words if (found := shutil.which(word))))
+
+    @property
     def live_sources(self) -> bool:
         return True
 
     def check(self) -> None:
+        super().check()
         if self.timeout is not None:
             positive_number("problem.timeout", self.timeout)
         program = self._words[0]
@@ -102,8 +133,19 @@ class Command(UserProblem):
     def open(self, seed: int) -> Instance:
         return Instance(lambda x, _: read_value(*_output(self._arguments(x), self.timeout)))
 
+    def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
+        if not apart:
+            return self.open(seed)
+        inputs = Inputs.of_working_folder(but=folder)
+
+        def evaluate(x: Array, index: int) -> float:
+            with inputs.copied_to(folder / str(index + 1)) as own:
+                return read_value(*_output(inputs.adapted(self._arguments(x)), self.timeout, own))
+
+        return Instance(evaluate)
+
     def _arguments(self, x: Array) -> list[str]:
-        numbers = list(map(repr, x.tolist()))
+        numbers = list(map(str, self.space.values(x)))
         if self._placeholders.isdisjoint(self.space.names):
             return [*self._words, *numbers]
         by_name = dict(zip(self.space.names, numbers, strict=True))
@@ -117,6 +159,11 @@ def _is_program(path: Path) -> bool:
         return path.suffix.lower() in _SCRIPTS or file.read(4).startswith(_PROGRAM_STARTS)
 
 
+def _is_script(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() in _SCRIPTS or file.read(2) == b"#!"
+
+
 def read_value(stdout: str, stderr: str = "") -> float:
     """The number on the last line that is not empty."""
     lines = [line.strip() for line in stdout.splitlines() if line.strip()]
@@ -125,17 +172,16 @@ def read_value(stdout: str, stderr: str = "") -> float:
     text = lines[-1].replace("\N{MINUS SIGN}", "-")
     if not _NUMBER.fullmatch(text):
         hint = ". A comma could mark decimals or thousands: print 1500 or 1.5" if "," in text else ""
-        cause = "The program's last line is not one number"
-        # The line differs from point to point, yet a program that labels its value is broken at all of them.
-        raise _failure(f"{cause}: {lines[-1][:200]!r}{hint}", stderr, kind=cause)
+        hint = hint or ". Print the value alone on its last line"
+        raise _failure(f"The program's last line is not one number: {lines[-1][:200]!r}{hint}", stderr)
     return float(text.lower().replace("d", "e"))
 
 
-def _output(arguments: list[str], timeout: float | None) -> tuple[str, str]:
+def _output(arguments: list[str], timeout: float | None, folder: Path | None = None) -> tuple[str, str]:
     # Files, not pipes: a child left in the background would hold a pipe open.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         try:
-            group = ProcessGroup(arguments, stdout=stdout, stderr=stderr, env=user_environment())
+            group = ProcessGroup(arguments, stdout=stdout, stderr=stderr, cwd=folder, env=user_environment())
         except OSError as error:
             hint = "Does its first line name an interpreter (#!), with a Unix line end?"
             raise _failure(f"The program cannot be started ({describe(error)}). {hint}", "") from None
@@ -158,8 +204,8 @@ def _tail(file: IO[bytes], size: int) -> str:
     return file.read().decode("utf-8-sig", errors="replace")
 
 
-def _failure(cause: str, stderr: str, kind: str = "") -> EvaluationError:
+def _failure(cause: str, stderr: str) -> EvaluationError:
     """The first line is what a terminal shows. All of stderr follows it."""
     lines = stderr.strip().splitlines()
     summary = f"{cause}; stderr: {lines[-1].strip()}" if lines else cause
-    return EvaluationError("\n".join([summary, *lines]) if len(lines) > 1 else summary, kind)
+    return EvaluationError("\n".join([summary, *lines]) if len(lines) > 1 else summary)

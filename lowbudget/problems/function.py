@@ -1,15 +1,18 @@
 """A user's Python function as a problem."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from lowbudget.core import usercode
 from lowbudget.core.component import Instance
 from lowbudget.core.seeds import Stream, generator, library_seed
-from lowbudget.core.space import Array
+from lowbudget.core.space import Array, Space
+from lowbudget.core.wording import listed
 from lowbudget.problems.user import UserProblem
 
 _KEY = "problem.target"
@@ -17,7 +20,7 @@ _KEY = "problem.target"
 
 @dataclass(frozen=True, kw_only=True)
 class Function(UserProblem):
-    """`target` names a function of one NumPy vector."""
+    """`target` names a function of one NumPy vector or, with `variables`, of a keyword for each."""
 
     target: str
 
@@ -33,17 +36,36 @@ class Function(UserProblem):
     def live_sources(self) -> bool:
         return bool(self.watch)
 
+    @property
+    def python_function(self) -> Callable[..., Any]:
+        return usercode.load(_KEY, self.target)
+
     def check(self) -> None:
-        usercode.require_signature(usercode.load(_KEY, self.target), f"{self.target} as f(x)", None)
+        super().check()
+        require_callable(self.python_function, self.target, self.space)
 
     def open(self, seed: int) -> Instance:
-        function = usercode.load(_KEY, self.target)
+        function = self.python_function
 
         def evaluate(x: Array, index: int) -> object:
             # Noise from the global generators is then paired, and the same after a resume.
             noise = library_seed(generator(seed, Stream.FUNCTION, index))
             np.random.seed(noise)
             random.seed(noise)
-            return function(x)
+            return call(function, self.space, x)
 
         return Instance(evaluate)
+
+
+def call(function: Callable[..., Any], space: Space, x: Array, index: int = 0) -> object:
+    return function(**space.named(space.values(x))) if space.by_name else function(x)
+
+
+def require_callable(function: Callable[..., Any], name: str, space: Space) -> None:
+    if space.by_name:
+        subject = f"{name} with a keyword for each variable ({listed(space.names)})"
+        usercode.require_signature(function, subject, **dict.fromkeys(space.names))
+    else:
+        usercode.require_signature(
+            function, f"{name} as f(x), with one vector, which is how bounds are passed", None
+        )

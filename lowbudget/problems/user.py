@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from lowbudget.core.component import Problem
+from lowbudget.core.encoding import Encoding
+from lowbudget.core.goal import Goal
+from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.spec import digest
+from lowbudget.core.variables import from_description, is_description
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,9 +20,15 @@ class UserProblem(Problem):
     """The variables and the sign, as the user states them."""
 
     bounds: Any = None
+    variables: Any = None
+    """For each name, a pair, or a variable as `Variable.described` gives it."""
     dim: int | None = None
     x0: Any = None
+    objective: str | None = None
     maximize: bool = False
+    constraints: tuple[str, ...] = ()
+    noisy: bool = False
+    data: str | None = None
     watch: tuple[str, ...] = ()
     """More files on which the values depend. Runs are not reused once one has changed."""
 
@@ -24,16 +36,31 @@ class UserProblem(Problem):
 
     @cached_property
     def space(self) -> Space:
-        return Space.from_user(self.bounds, self.dim, self.x0)
+        variables = self.variables
+        if isinstance(variables, dict):
+            variables = {
+                name: from_description(each) if is_description(each) else each
+                for name, each in variables.items()
+            }
+        return Space.from_user(self.bounds, self.dim, self.x0, variables)
+
+    @cached_property
+    def goal(self) -> Goal:
+        return Goal.from_user(self.space, self.objective, self.maximize, self.constraints, self.noisy)
+
+    @property
+    def earlier_data(self) -> str | None:
+        return self.data
 
     @cached_property
     def variant(self) -> str:
-        space = self.space
-        if not space.bounded and not space.start_given:
+        space, goal = self.space, self.goal
+        more = [space.described(), goal.described()] * (space.by_name or goal != Goal(maximize=self.maximize))
+        if space.scale and space.x0 is None and not more:
             return "maximized" if self.maximize else ""
-        numbers = [repr(array.tolist()) for array in (space.lower, space.upper, space.start)]
-        return "setup " + digest([numbers, space.start_given, space.names, self.maximize])[:6]
+        start = np.clip(space.lower / 2 + space.upper / 2, space.lower, space.upper) if space.bounded else 0
+        numbers = [repr(np.array(each).tolist()) for each in (space.lower, space.upper, space.x0 or start)]
+        return "setup " + digest([numbers, space.x0 is not None, space.names, self.maximize, *more])[:6]
 
-    @property
-    def maximizes(self) -> bool:
-        return self.maximize
+    def check(self) -> None:
+        Region(Encoding(self.space, box_only=False), self.goal.on_variables)

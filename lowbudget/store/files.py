@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lowbudget.core.errors import StoreError, UsageError
 
-FORMAT = 1
+FORMAT = 2
 """The version of every kind of file in a store. docs/store.md describes them."""
 
 
@@ -54,9 +54,10 @@ class AppendOnly:
     """A file that grows by whole entries: a write that fails is taken back."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._is_synced = path, True
         with writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.parent.is_dir():
+                path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("ab", buffering=0)
             self.size = self._file.tell()
 
@@ -69,15 +70,20 @@ class AppendOnly:
             except OSError:
                 self._file.truncate(self._file.seek(0, os.SEEK_END) - (len(entry) - len(rest)))
                 raise
-        self.size += len(entry)
+        self.size, self._is_synced = self.size + len(entry), False
+
+    def fileno(self) -> int:
+        return self._file.fileno()
 
     def sync(self) -> None:
         with writing(self.path):
             os.fsync(self._file.fileno())
+        self._is_synced = True
 
-    def close(self) -> None:
-        """Sync and close. A file that never got an entry is removed."""
+    def close(self, keep: bool = False) -> None:
+        """Sync and close. Unless it is to be kept, a file that never got an entry is removed."""
         with self._file:
-            self.sync()
-        if not self.size:
-            self.path.unlink(missing_ok=True)
+            if not self._is_synced:
+                self.sync()
+            if not keep and not os.fstat(self._file.fileno()).st_size:
+                self.path.unlink(missing_ok=True)

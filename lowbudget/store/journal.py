@@ -1,223 +1,239 @@
-"""A run's evaluations, each on disk before the next begins, so that none is paid for twice."""
+"""A campaign's history on disk. Each value is there before the next point is handed out."""
 
 import codecs
-import math
-import zlib
-from collections.abc import Callable
+import fcntl
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple, Self
 
-import msgspec
-
-from lowbudget.core.errors import UsageError
-from lowbudget.core.measurement import Measure, Measurement
-from lowbudget.core.space import Array
-from lowbudget.core.spec import RunSpec
-from lowbudget.store.files import FORMAT, AppendOnly, require_known_format, write_whole, writing
-
-_COMPLETE = b'{"complete":true}'
-
-
-class Subject(msgspec.Struct):
-    """The run that a journal is of, in the columns that its record will have."""
-
-    optimizer: str
-    optimizer_id: str
-    problem: str
-    variant: str
-    problem_version: str
-    dim: int
-    budget: int
-    seed: int
-    maximize: bool
-    variables: tuple[str, ...]
-
-    @classmethod
-    def of(cls, spec: RunSpec) -> Self:
-        return cls(
-            optimizer=spec.optimizer.name,
-            optimizer_id=spec.optimizer.edition,
-            problem=spec.problem.name,
-            variant=spec.problem.variant,
-            problem_version=spec.problem.version,
-            dim=spec.dim,
-            budget=spec.budget,
-            seed=spec.seed,
-            maximize=spec.problem.component.maximizes,
-            variables=spec.problem.component.space.names,
-        )
+from lowbudget.core.errors import StoreError, UsageError
+from lowbudget.core.fingerprint import Fingerprint
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import History
+from lowbudget.core.space import Space
+from lowbudget.store import journal_format1
+from lowbudget.store.files import AppendOnly, require_known_format, write_whole, writing
+from lowbudget.store.journal_lines import (
+    HEADER,
+    Complete,
+    Function,
+    Line,
+    Refund,
+    Settings,
+    TrialLine,
+    decode,
+    encode,
+)
 
 
-class Progress(NamedTuple):
-    """How far a journal has come. Without its run the sign is unknown, and so is the best."""
+@dataclass
+class Kept:
+    """What a journal's lines add up to."""
 
-    run: Subject | None
-    evaluations: int
-    best: tuple[float, list[float]] | None
-    """The best value, and its point."""
+    path: Path
+    settings: Settings | None = None
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    trials: dict[int, TrialLine] = field(default_factory=dict)
+    made_under: dict[int, str] = field(default_factory=dict)
+    """By id, the run whose settings were in force when a trial got its value."""
+    last_id: int = 0
+    complete: bool = False
+    is_damaged: bool = False
+
+    def note(self, line: Line | bytes) -> None:
+        match line:
+            case TrialLine():
+                self.trials[line.id], self.complete, self.last_id = line, False, max(self.last_id, line.id)
+                if line.is_told:
+                    self.made_under.setdefault(
+                        line.id, self.settings.own_id if self.settings else self.path.stem
+                    )
+            case Settings():
+                self.settings, self.complete = line, False
+            case Function():
+                self.fingerprint = self.fingerprint.updated(line.fingerprint)
+            case Refund():
+                self.trials = {key: each for key, each in self.trials.items() if key not in line.ids}
+            case Complete():
+                self.complete = True
+            case bytes():
+                self.is_damaged = True
+
+    @property
+    def time(self) -> float:
+        """When it was last opened under new settings."""
+        return self.settings.time if self.settings else 0.0
+
+    @property
+    def told(self) -> list[TrialLine]:
+        return [trial for trial in self.trials.values() if trial.is_told]
+
+    def inherited(self, own_id: str) -> list[TrialLine]:
+        """The evaluations that the run with this id did not make itself."""
+        return [trial for trial in self.told if trial.origin == "data" or self.made_under[trial.id] != own_id]
+
+    @property
+    def paid(self) -> int:
+        """The evaluations that count against the budget."""
+        return sum(trial.origin != "data" for trial in self.told)
+
+    def history(self, space: Space, goal: Goal) -> History:
+        history = History(space, goal)
+        history.last_id = self.last_id
+        for _, line in sorted(self.trials.items()):
+            if line.fits(space):
+                history.put(line.trial(space))
+        return history
 
 
-class _Header(msgspec.Struct, omit_defaults=True):
-    lowbudget_journal: int
-    source: str = ""
-    forced_by: str = ""
-    run: Subject | None = None
+def read(path: Path) -> Kept:
+    """A look at a journal that someone may be writing. Nothing is locked or written."""
+    kept = Kept(path)
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    for line in _parse(path, data)[0]:
+        kept.note(line)
+    return kept
 
 
-class _Entry(msgspec.Struct, omit_defaults=True):
-    evaluation: int
-    x: list[float]
-    value: str  # as text, since JSON has no NaN and no infinity
-    seconds: float
-    error: str = ""
-    kind: str = ""
-    crc: int = 0
+def read_all(folder: Path) -> list[Kept]:
+    """The journals of a store. If one cannot be read, its own run will say why."""
+    found = []
+    for path in sorted(folder.glob("[!.]*.jsonl")):
+        with suppress(UsageError):
+            found.append(read(path))
+    return found
 
-    def checksum(self) -> int:
-        return zlib.crc32(msgspec.json.encode(msgspec.structs.replace(self, crc=0)))
 
-    def line(self) -> bytes:
-        return msgspec.json.encode(msgspec.structs.replace(self, crc=self.checksum())) + b"\n"
+def copy(source: Path, target: Path) -> None:
+    write_whole(target, _whole(_parse(source, source.read_bytes())[0]))
+
+
+def _whole(lines: list[Line | bytes]) -> bytes:
+    return HEADER + b"".join(line + b"\n" if isinstance(line, bytes) else encode(line) for line in lines)
+
+
+def _parse(path: Path, data: bytes) -> tuple[list[Line | bytes], bool]:
+    """The lines, a damaged one as its bytes, and whether the file must be written anew before it can grow."""
+    first, *rest = data.removeprefix(codecs.BOM_UTF8).splitlines() or [HEADER.strip()]
+    rest = [text for text in rest if text.strip()]
+    header = re.fullmatch(rb'\{"lowbudget_journal": ?(\d{1,9})(,.*)?\}', first)
+    if header:
+        require_known_format(path, int(header[1]))
+    if int(header[1]) == 1 if header else any(map(journal_format1.is_entry, rest)):
+        return list(journal_format1.lines(first, rest, path.stem)), True
+    lines = list(map(decode, rest if header else [first, *rest]))
+    if not header and all(isinstance(line, bytes) for line in lines):
+        raise UsageError(f"{path} is not a lowbudget journal. Move it, or name another file.")
+    return lines, False
 
 
 class Journal:
-    """Answers from the file for as long as the optimizer asks for the points that it holds.
+    """Reads what others have added, and adds to it, while it is `held`.
 
-    `source` identifies the function. A journal that no longer applies is renamed, never deleted,
-    and `warn` is told. With `forced_by`, only a journal begun under that same name applies.
+    A store's journals are not `locked`, since a shared file system may have no locks. Its sweeps
+    say which runs they are making.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        source: str,
-        warn: Callable[[str], None],
-        forced_by: str = "",
-        run: Subject | None = None,
-    ) -> None:
-        self._path, self._warn = path, warn
-        self._header = msgspec.json.encode(_Header(FORMAT, source, forced_by, run)) + b"\n"
-        self._entries: dict[int, _Entry] = {}
-        with writing(path):
-            data = path.read_bytes() if path.exists() else b""
-        lines = data.removeprefix(codecs.BOM_UTF8).splitlines()
-        self._complete = lines[-1:] == [_COMPLETE]
-        if not lines:
-            self._start([])
-        elif (header := self._read_header(lines[0])).source != source:
-            warn(f"The function has changed, so this run starts afresh. {self._set_aside()}")
-            self._start([])
-        elif forced_by and header.forced_by != forced_by:
-            self._set_aside()
-            self._start([])
-        else:
-            self._resume(lines[1:], torn=not data.endswith(b"\n"))
+    def __init__(self, path: Path, warn: Callable[[str], None], locked: bool = True) -> None:
+        self.path, self.kept, self._warn, self._locked = path, Kept(path), warn, locked
+        self._file: AppendOnly | None = None
+        self._read_to, self._inode = 0, 0
 
-    @property
-    def held(self) -> int:
-        """The number of evaluations that can be replayed."""
-        return len(self._entries)
-
-    def _read_header(self, line: bytes) -> _Header:
+    @contextmanager
+    def held(self, on_wait: Callable[[], None] = lambda: None) -> Iterator[list[Line]]:
+        """Gives the lines that are new since the last time."""
+        if self._file:
+            yield []
+            return
         try:
-            header = msgspec.json.decode(line, type=_Header)
-        except ValueError:
-            raise UsageError(
-                f"{self._path} is not a lowbudget journal. Move it, or name another file."
-            ) from None
-        require_known_format(self._path, header.lowbudget_journal)
-        return header
+            yield self._open(on_wait)
+        finally:
+            file, self._file = self._file, None
+            if file:
+                file.close()
 
-    def _start(self, entries: list[_Entry]) -> None:
-        write_whole(self._path, self._header + b"".join(entry.line() for entry in entries))
-        self._entries, self._complete, self._file = {}, False, AppendOnly(self._path)
+    def _open(self, on_wait: Callable[[], None]) -> list[Line]:
+        while True:
+            self._file = file = AppendOnly(self.path)
+            with writing(self.path):
+                if self._locked:
+                    _lock(file.fileno(), on_wait)
+                found = os.fstat(file.fileno())
+                if self.path.exists() and os.path.samestat(found, self.path.stat()):
+                    break
+            file.close(keep=True)  # Its holder has replaced it while we waited.
+        if self._read_to and (found.st_ino != self._inode or found.st_size < self._read_to):
+            raise StoreError(f"{self.path} was replaced or removed by someone else. Open the campaign again.")
+        self._inode = found.st_ino
+        return self._catch_up(file) if found.st_size > self._read_to else []
 
-    def _resume(self, lines: list[bytes], torn: bool) -> None:
-        entries = [_parse(line) for line in lines if line != _COMPLETE]
-        self._entries = {entry.evaluation: entry for entry in reversed(entries) if entry}
-        if None in entries:
-            self._warn(f"{self._path} has a damaged line. That evaluation is made again if it is missing.")
-        self._file = AppendOnly(self._path)
-        if torn:
-            self._file.append(b"\n")
+    def _catch_up(self, file: AppendOnly) -> list[Line]:
+        with writing(self.path), self.path.open("rb") as source:
+            source.seek(self._read_to)
+            data = source.read()
+        lines, is_outdated = _parse(self.path, HEADER + data if self._read_to else data)
+        if is_outdated:
+            self._replace(_whole(lines))
+        else:
+            self._read_to += len(data)
+            if not data.endswith(b"\n"):
+                file.append(b"\n")
+                self._read_to += 1
+        for line in lines:
+            self.kept.note(line)
+        whole = [line for line in lines if not isinstance(line, bytes)]
+        if len(whole) < len(lines):
+            self._warn(
+                f"{self.path} has a damaged line. The others are used, so at most one value is lost to it."
+            )
+        return whole
 
-    def _set_aside(self) -> str:
-        names = (self._path.with_name(f"{self._path.name}.{number}.old") for number in count(1))
+    def _replace(self, data: bytes) -> None:
+        """The new file is locked before it takes the name, so that no one who waits gets in between."""
+        draft = self.path.with_name(f".{self.path.name}.new")
+        write_whole(draft, data)
+        old, self._file = self._file, AppendOnly(draft)
+        with writing(self.path):
+            if self._locked:
+                fcntl.flock(self._file.fileno(), fcntl.LOCK_EX)
+            self._file.path = draft.replace(self.path)
+        self._read_to, self._inode = len(data), os.fstat(self._file.fileno()).st_ino
+        if old:
+            old.close(keep=True)
+
+    def append(self, lines: Iterable[Line], sync: bool = True) -> None:
+        if self._file is None:
+            raise RuntimeError("the journal is not held")
+        lines = list(lines)
+        data = (b"" if self._read_to else HEADER) + b"".join(map(encode, lines))
+        self._file.append(data)
+        self._read_to += len(data)
+        if sync:
+            self._file.sync()
+        for line in lines:
+            self.kept.note(line)
+
+    def start_anew(self) -> Path:
+        """Keep the file under another name, which is returned."""
+        names = (self.path.with_name(f"{self.path.name}.{number}.old") for number in count(1))
         old = next(name for name in names if not name.exists())
         with writing(old):
-            self._path.rename(old)
-        return f"The old journal is kept as {old}."
-
-    def around(self, measure: Measure) -> Measure:
-        """`measure`, replaying what the journal has and recording the rest."""
-
-        def journalled(x: Array, index: int) -> Measurement:
-            number, point = index + 1, x.tolist()
-            if entry := self._entries.get(number):
-                if entry.x == point:
-                    return Measurement(float(entry.value), entry.seconds, entry.error, entry.kind)
-                self._diverge(number)
-            made = measure(x, index)
-            self._file.append(
-                _Entry(number, point, repr(made.value), made.seconds, made.error, made.kind).line()
-            )
-            self._file.sync()
-            self._complete = False
-            return made
-
-        return journalled
-
-    def _diverge(self, number: int) -> None:
-        self._file.close()
-        self._warn(
-            f"At evaluation {number} the optimizer asks for another point than the journal has, "
-            f"so the run goes on with new evaluations. {self._set_aside()}"
-        )
-        self._start([entry for earlier, entry in sorted(self._entries.items()) if earlier < number])
-
-    def conclude(self, succeeded: bool) -> None:
-        """Mark a run that reached its end. One that failed will start afresh."""
-        if not succeeded:
-            self._set_aside()
-        elif not self._complete:
-            self._file.append(_COMPLETE + b"\n")
-
-    def close(self) -> None:
-        self._file.close()
+            write_whole(old, self.path.read_bytes())
+        self._replace(HEADER)
+        self.kept = Kept(self.path)
+        return old
 
 
-def journal_path(folder: Path, run_id: str) -> Path:
-    return folder / f"{run_id}.jsonl"
-
-
-def is_unfinished(path: Path) -> bool:
-    """Whether a run was begun with this journal, and has not reached its end."""
-    return path.exists() and not path.read_bytes().rstrip().endswith(_COMPLETE)
-
-
-def unfinished(folder: Path, is_done: Callable[[str], bool]) -> dict[str, Progress]:
-    """By run id, the journals with evaluations that a run can go on from. Nothing is written."""
-    paths = [path for path in folder.glob("[!.]*.jsonl") if not is_done(path.stem) or is_unfinished(path)]
-    return {path.stem: found for path in sorted(paths) if (found := _progress(path)) and found.evaluations}
-
-
-def _progress(path: Path) -> Progress | None:
+def _lock(descriptor: int, on_wait: Callable[[], None]) -> None:
     try:
-        header, *lines = path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines()
-        run = msgspec.json.decode(header, type=_Header).run
-    except (OSError, ValueError):  # it has just been set aside, or its run will say what is wrong
-        return None
-    entries = {entry.evaluation: entry for entry in map(_parse, reversed(lines)) if entry}
-    pairs = [(float(entry.value), entry.x) for _, entry in sorted(entries.items())]
-    valid = [pair for pair in pairs if math.isfinite(pair[0])]
-    best = (max if run.maximize else min)(valid, key=lambda pair: pair[0]) if run and valid else None
-    return Progress(run, len(entries), best)
-
-
-def _parse(line: bytes) -> _Entry | None:
-    try:
-        entry = msgspec.json.decode(line, type=_Entry)
-    except ValueError:
-        return None
-    return entry if entry.crc == entry.checksum() else None
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        on_wait()
+        fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -39,8 +39,13 @@ class Contents:
     damaged: list[Path] = field(default_factory=list)
 
     def note(self, record: Record, place: Place, supersede: bool = False) -> None:
-        earlier = self.records.get(record.run_id)
-        if supersede or earlier is None or earlier.finished <= record.finished:
+        """The later of two records counts, but a repeat that failed never hides a run that is done."""
+        earlier, is_done = self.records.get(record.run_id), record.status == "done"
+        if earlier is None or (
+            (supersede or earlier.finished <= record.finished)
+            if is_done == (earlier.status == "done")
+            else is_done
+        ):
             self.records[record.run_id], self.places[record.run_id] = record, place
 
     def is_done(self, run_id: str) -> bool:

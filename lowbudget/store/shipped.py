@@ -41,7 +41,15 @@ def reference() -> pd.DataFrame:
 
 def read_pieces() -> pd.DataFrame:
     """The same runs, sooner: in no order, and with arrays where `load` has lists."""
-    return pa.concat_tables(pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet"))).to_pandas()
+    pieces = [pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet"))]
+    runs, empty = pa.concat_tables(pieces, promote_options="default").to_pandas(), runs_table([])
+    # A piece lacks the columns that are younger than it is.
+    for field in msgspec.structs.fields(Record):
+        if any(field.name not in piece.column_names for piece in pieces):
+            column = runs.get(field.name, pd.Series(None, runs.index, object))
+            filled = column if field.default is None else column.fillna(field.default)
+            runs[field.name] = filled.astype(empty.dtypes[field.name])
+    return runs[empty.columns]
 
 
 def as_piece(records: Iterable[Record]) -> bytes:

@@ -45,7 +45,7 @@ class Sweep(msgspec.Struct, kw_only=True):
             sweep_id=_id_of(run_ids),
             command=command,
             started=time.time(),
-            optimizers=sorted({(each.name, each.edition) for each in {spec.optimizer for spec in specs}}),
+            optimizers=sorted({(each.name, each.pooled_id) for each in {spec.optimizer for spec in specs}}),
             problems=sorted({(each.name, each.variant, each.version) for each in problems}),
             run_ids=run_ids,
         )

@@ -1,14 +1,16 @@
 """A store as pandas tables."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-from lowbudget.core.record import Record, RunResult
+from lowbudget.core.record import Note, Record, RunResult
+from lowbudget.core.space import Array
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.sweeps import current, read_sweeps
 
@@ -20,6 +22,7 @@ _DTYPES: dict[object, str] = {
     float: "float64",
     float | None: "float64",
     bool: "bool",
+    bool | None: "boolean",
 }
 ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance", "run_id"]
 
@@ -48,7 +51,9 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     table = table.astype({"status": "str", "source": "str"})
     if any(record.variables for record in records):
         named = [dict(zip(record.variables or (), record.x or (), strict=False)) for record in records]
-        table = table.join(pd.DataFrame(named).add_prefix("x."))
+        table = table.join(_spread(named, "x."))
+    if any(record.outputs for record in records):
+        table = table.join(_spread([record.outputs or {} for record in records], "y."))
     return table.sort_values(ORDER, ignore_index=True)
 
 
@@ -58,23 +63,53 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
 
 
 def steps_table(result: RunResult) -> pd.DataFrame:
-    record, values, notes = result.record, result.values, result.details.notes
+    record, notes = result.record, result.details.notes
+    points = None if result.points is None else result.points.tolist()
+    return evaluations_table(
+        result.values, points, record.variables or (), record.improved_at, notes, result.details.columns
+    )
+
+
+def evaluations_table(
+    values: Array,
+    points: list[list[Any]] | None,
+    names: Sequence[str],
+    improved_at: Sequence[int],
+    notes: Sequence[Note],
+    more: Mapping[str, list[Any]],
+) -> pd.DataFrame:
+    """`more` has further columns. Those of variables replace the numbers that stand for them in `points`."""
     numbers = range(1, len(values) + 1)
-    failed = ~np.isfinite(values)
-    better = np.fmax if record.maximize else np.fmin
     errors = {note.evaluation: note.text for note in notes if note.kind == "failure"}
     causes = {note.evaluation: note.text for note in notes if note.kind == "restart"}
+    named = {
+        f"x.{name}": [point[at] for point in points] for at, name in enumerate(names) if points is not None
+    }
+    columns = named | dict(more)
+    if named.keys() & more.keys():
+        points = list(map(list, zip(*(columns[name] for name in named), strict=True)))
     table = pd.DataFrame(
         {
             "evaluation": numbers,
             "value": values,
-            "best": better.accumulate(np.where(failed, np.nan, values)),
-            "failed": failed,
+            "best": pd.Series(values).where(np.isin(numbers, improved_at)).ffill(),
+            "failed": ~np.isfinite(values),
             "error": pd.Series([errors.get(number) for number in numbers], dtype="str"),
             "restart": pd.Series([causes.get(number) for number in numbers], dtype="str"),
-            "x": [None] * len(values) if result.points is None else result.points.tolist(),
+            "x": [None] * len(values) if points is None else points,
         }
     )
-    if record.variables and result.points is not None:
-        table = table.join(pd.DataFrame(result.points, columns=record.variables).add_prefix("x."))
-    return table
+    return table.assign(**{name: _column(cells) for name, cells in columns.items()})
+
+
+def _spread(rows: list[dict[str, Any]], prefix: str) -> pd.DataFrame:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return pd.DataFrame({prefix + name: _column([row.get(name, np.nan) for row in rows]) for name in names})
+
+
+def _column(cells: list[Any]) -> "pd.Series[Any]":
+    """pandas would turn `None` into NaN, and a whole number beside a gap or a fraction into a float."""
+    kinds = {type(cell) for cell in cells if cell == cell}
+    if kinds == {int} and len(set(map(type, cells))) > 1:
+        return pd.Series(cells, dtype="Int64")
+    return pd.Series(cells, dtype=None if len(kinds) <= 1 and type(None) not in kinds else object)

@@ -34,7 +34,7 @@ def test_the_defaults():
 
 
 def test_minimize_and_the_command_line_have_the_same_default_optimizer():
-    from lowbudget.execution.minimize import DEFAULT_OPTIMIZER
+    from lowbudget.campaign.spec import DEFAULT_OPTIMIZER
 
     assert specs("")[0].optimizer.name == DEFAULT_OPTIMIZER
 

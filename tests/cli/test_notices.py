@@ -1,13 +1,8 @@
 """What the plan, the end of a sweep and `status` tell of the work in a store."""
 
-import json
-import shlex
-import sys
-
 import pytest
 
 import lowbudget
-from lowbudget.main import main
 from tests.sweeping import lines, snapshot, start, until, write
 
 SIMULATOR = """
@@ -32,17 +27,9 @@ def keys(changes=""):
     return [f"{key}={value}" for key, value in changed.items()]
 
 
-@pytest.fixture
-def said(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
+@pytest.fixture(autouse=True)
+def _simulator(tmp_path):
     write(tmp_path, "simulate", SIMULATOR)
-
-    def run(arguments, status=0):
-        assert main(shlex.split(arguments) if isinstance(arguments, str) else arguments) == status
-        return capsys.readouterr().out
-
-    return run
 
 
 @pytest.fixture
@@ -64,34 +51,34 @@ def test_an_interrupted_run_is_shown_and_planned_from_where_it_was(said, killed,
     plan = said(keys("dry_run=true"))
     assert "will go on from 5 of 8 evaluations" in plan and "Not reused" not in plan
     assert "sets aside 5 paid evaluations" in said(keys("dry_run=true force=true"))
-    assert "Not reused: 5 paid evaluations of command(./simulate)" in said(keys("dry_run=true budget=9"))
+    assert "go on from 5 of 9 evaluations" in said(keys("dry_run=true budget=9"))
+    assert "Not reused: 5 paid evaluations of command(./simulate)" in said(keys("dry_run=true budget=9,10"))
     assert snapshot(tmp_path / "outputs") == before
     said(keys())
     assert " interrupted" not in said("status")
 
 
-def test_a_journal_that_does_not_name_its_run_is_counted_and_replayed(said, killed, tmp_path):
+def test_a_journal_whose_settings_are_damaged_is_counted_and_goes_on(said, killed, tmp_path):
     (journal,) = tmp_path.rglob("*.jsonl")
-    header, *entries = lines(journal)
-    bare = {key: value for key, value in json.loads(header).items() if key != "run"}
-    journal.write_text("\n".join([json.dumps(bare), *entries, '{"evalu']))
-    assert "A run was interrupted at 5 evaluations" in said("status")
+    journal.write_text(journal.read_text().replace('"settings"', '"sett') + '{"line')
+    assert "5 evaluations of unfinished runs" in said("status")
     assert "will go on from 5 of 8" in said(keys()) and len(lines(tmp_path / "calls")) == 9
 
 
 def test_the_plan_says_why_paid_evaluations_are_not_reused(said, tmp_path):
     assert "Not reused" not in said(keys()) + said(keys("seed=0,1 dry_run=true"))
     for change, cause in {
-        "problem.timeout=5": "problem.timeout",
-        "budget=9": "the budget",
-        "problem.x0=[0.5]": "the bounds, x0 or sign",
+        "problem.timeout=5,6": "the problem's command or timeout",
+        "budget=9,10": "the budget",
+        "problem.x0=[0.5],[0.6]": "the variables or x0",
         "optimizer=centre seed=1": "the optimizer; the seed",
     }.items():
         expected = f"8 paid evaluations of command(./simulate) in the store. What differs: {cause}."
         assert expected in said(keys(f"{change} dry_run=true"))
     write(tmp_path, "simulate", "#!/bin/sh\necho 1")
     plan = said(keys("dry_run=true"))
-    assert "differs: the content of the problem's files." in plan and "hide 1 earlier run of command(" in plan
+    assert "has changed (simulate). If its values are the same, add reuse=true" in plan
+    assert "hide 1 earlier run of command(" in plan
 
 
 def test_status_has_the_best_point_of_each_own_problem_and_none_of_a_benchmark(said):

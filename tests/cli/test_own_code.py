@@ -72,23 +72,24 @@ def test_no_evaluation_is_paid_for_twice(cli, tmp_path, number):
 
 
 def test_force_never_replays_an_earlier_journal_and_a_forced_run_can_be_resumed(cli, tmp_path):
-    def killed_in_call(number, *arguments):
-        script = f'echo >> calls; [ "$(wc -l < calls)" -eq {number} ] && sleep 500; cat value'
-        write(tmp_path, "unwatched", script)
-        process = start(tmp_path, *COMMAND, *arguments)
+    def killed_in_call(number, value, *arguments):
+        process = start(
+            tmp_path, *COMMAND, *arguments, env=os.environ | {"VALUE": value, "HANG": str(number)}
+        )
         until(lambda: len(lines(tmp_path / "calls")) == number)
         process.kill()
         process.communicate()
 
-    write(tmp_path, "simulate", "#!/bin/sh\n. ./unwatched")
-    write(tmp_path, "value", "1")
-    killed_in_call(4)
-    write(tmp_path, "value", "2")
-    cli(*COMMAND, "force=true")
+    write(
+        tmp_path,
+        "simulate",
+        '#!/bin/sh\necho >> calls; [ "$(wc -l < calls)" = "$HANG" ] && sleep 500; echo $VALUE',
+    )
+    killed_in_call(4, "1")
+    cli(*COMMAND, "force=true", env=os.environ | {"VALUE": "2"})
     assert results(tmp_path / "outputs").best.tolist() == [2]
-    write(tmp_path, "value", "3")
-    killed_in_call(40, "force=true")
-    cli(*COMMAND)
+    killed_in_call(40, "3", "force=true")
+    cli(*COMMAND, env=os.environ | {"VALUE": "3"})
     assert results(tmp_path / "outputs").best.tolist() == [3] and len(lines(tmp_path / "calls")) == 65
 
 
@@ -121,7 +122,7 @@ def test_a_simulator_may_use_every_core(cli, tmp_path):
 
 def test_an_edit_is_never_answered_from_the_store_and_undoing_it_is(cli, tmp_path):
     call = ["optimizer=custom", "optimizer.target=method.py:search", "optimizer.step=1,2", "wandb=off"]
-    call += ["problem=function", "problem.target=model:f", "problem.dim=1", "budget=2"]
+    call += ["problem=function", "problem.target=model:f", "problem.dim=1", "budget=1"]
 
     def best(factor, offset, runs):
         write(tmp_path, "method.py", f"def search(objective, rng, step=0): objective([{factor} * step])")

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 import lowbudget
-from tests.sweeping import lines, processes_in, results, start, until, write
+from lowbudget.store import journal
+from tests.sweeping import processes_in, results, start, until, write
 
 FAULTY = """
     import ctypes, os, signal
@@ -80,7 +81,7 @@ def test_a_simulator_in_a_group_of_its_own_dies_with_a_killed_command(tmp_path, 
     kill(process.pid, signal.SIGKILL)
     process.communicate()
     until(lambda: not processes_in(tmp_path), seconds=10)
-    assert len(lines(next(tmp_path.rglob("*.jsonl")))) == 1  # its death is no evaluation
+    assert not journal.read(next(tmp_path.rglob("*.jsonl"))).told  # its death is no evaluation
 
 
 @pytest.mark.filterwarnings("ignore:.*cut short")

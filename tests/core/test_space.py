@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget import UsageError
-from lowbudget.core.frame import Frame
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.space import Space
 
 NUMBERS = st.floats(-1e150, 1e150).filter(lambda number: number == 0 or abs(number) > 1e-150)
@@ -15,9 +15,9 @@ BOXES = st.lists(st.tuples(NUMBERS, NUMBERS).map(sorted), min_size=1, max_size=6
 
 @given(BOXES, st.data())
 def test_any_point_lands_in_the_box(box, data):
-    frame = Frame(Space.from_user(box), box_only=False)
-    z = data.draw(st.lists(st.floats(allow_nan=False), min_size=frame.dim, max_size=frame.dim))
-    x = frame.to_problem(np.array(z))
+    encoding = Encoding(Space.from_user(box), box_only=False)
+    z = data.draw(st.lists(st.floats(allow_nan=False), min_size=encoding.dim, max_size=encoding.dim))
+    x = encoding.to_problem(np.array(z))
     assert all(low <= value <= high for value, (low, high) in zip(x, box, strict=True))
 
 
@@ -25,20 +25,20 @@ def test_any_point_lands_in_the_box(box, data):
 def test_the_start_maps_to_the_users_own_numbers(box, box_only, data):
     x0 = [data.draw(st.floats(low, high)) if low < high else low for low, high in box]
     for space in (Space.from_user(box, x0=x0), Space.from_user(x0=x0)):
-        frame = Frame(space, box_only)
-        assert frame.to_problem(frame.x0).tolist() == x0
+        encoding = Encoding(space, box_only)
+        assert encoding.to_problem(encoding.x0).tolist() == x0
 
 
 def test_a_box_is_shown_as_bbobs_and_fixed_variables_are_hidden():
-    frame = Frame(Space.from_user([(0, 1), (7, 7), (1e3, 1e6)]), box_only=False)
-    assert frame.lower.tolist() == [-5, -5]
-    assert frame.to_problem(np.array([-5.0, 5.0])).tolist() == pytest.approx([0, 7, 1e6])
-    assert frame.to_problem(np.array([2.5, 0.0])).tolist() == pytest.approx([0.75, 7, 500_500])
+    encoding = Encoding(Space.from_user([(0, 1), (7, 7), (1e3, 1e6)]), box_only=False)
+    assert encoding.lower.tolist() == [-5, -5]
+    assert encoding.to_problem(np.array([-5.0, 5.0])).tolist() == pytest.approx([0, 7, 1e6])
+    assert encoding.to_problem(np.array([2.5, 0.0])).tolist() == pytest.approx([0.75, 7, 500_500])
 
 
 def test_the_tangent_map_gives_cauchy_quartiles_and_finite_faces():
-    frame = Frame(Space.unbounded(3, scale=2.0), box_only=True)
-    assert frame.to_problem(np.array([-2.5, 2.5, 9.0])) == pytest.approx([-2, 2, 2 * 1.633e16], rel=1e-3)
+    encoding = Encoding(Space.unbounded(3, scale=2.0), box_only=True)
+    assert encoding.to_problem(np.array([-2.5, 2.5, 9.0])) == pytest.approx([-2, 2, 2 * 1.633e16], rel=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.cluster.packing import pack, task_count
-from lowbudget.execution.run import RunSettings, run
+from lowbudget.execution.run import run
 from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store.runs import Contents
 
@@ -34,9 +34,9 @@ def test_stored_timings_order_the_plan_and_give_its_estimate():
         [RunSpec(shipped_optimizer(name), problem, 10, seed) for seed in (0, 1)]
         for name in ("turbo", "random")
     )
-    untimed = Plan.of(slow + quick, Contents(), RunSettings())
+    untimed = Plan.of(slow + quick, Contents())
     assert untimed.missing == quick + slow and not any(cost.measured for cost in untimed.costs)
     timed = msgspec.structs.replace(run(slow[0]).record, optimizer_seconds=50.0, objective_seconds=0.0)
-    plan = Plan.of(quick + slow, Contents({timed.run_id: timed}), RunSettings())
+    plan = Plan.of(quick + slow, Contents({timed.run_id: timed}))
     assert plan.missing == [slow[1], *quick]
     assert plan.costs[0] == (pytest.approx(50, abs=0.01), True)

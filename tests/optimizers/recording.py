@@ -7,10 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_name
+from threadpoolctl import threadpool_limits
 
 from lowbudget.core.library import installed_version
+from lowbudget.core.space import Space
 from lowbudget.core.spec import shipped_optimizer
-from tests.optimizers.shipped import OPTIONS, minimize
+from lowbudget.execution.contract.probe import watch
+from tests.optimizers.shipped import OPTIONS, budget_for, component
 
 FOLDER = Path(__file__).parent / "recorded"
 COMMAND = "python -m tests.optimizers.regenerate"
@@ -27,7 +30,9 @@ def valley(x):
 
 
 def points(name, case, function=valley):
-    return minimize(name, function, [(-5, 5)] * 2 if case == "box" else None, dim=2).xs
+    space = Space.box(2, 5.0) if case == "box" else Space.unbounded(2)
+    with threadpool_limits(1):
+        return watch(component(name), lambda x, _: function(x), space, budget_for(name), seed=0).points
 
 
 def identity(name):

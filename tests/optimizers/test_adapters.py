@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.core.frame import RADIUS
+from lowbudget.core.encoding import RADIUS
 from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.contract.probe import watch
@@ -52,7 +52,7 @@ def test_the_first_step(name, bounds, step, expected):
 def test_any_start_and_budget_keep_the_contract(name, start, budget):
     space = Space.from_user([(-5, 5)] * len(start), x0=start)
     trial = watch(component(name), lambda x, _: sphere(x), space, budget, seed=0)
-    assert (trial.error, trial.crash, trial.outside, trial.trace.count) == ("", None, None, budget)
+    assert (trial.error, trial.crash, trial.outside, trial.history.spent) == ("", None, None, budget)
     assert trial.points[0].tolist() == start
 
 

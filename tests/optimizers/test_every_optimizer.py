@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lowbudget.campaign.isolation import prepare
+from lowbudget.campaign.loop import STOPPED_EARLY
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution import contract
 from lowbudget.execution.run import run
-from lowbudget.execution.search import STOPPED_EARLY, prepare
 from tests.optimizers.shipped import OPTIONS, budget_for, component, every_optimizer, is_costly, minimize
 
 BOX = [(-5, 5)] * 2
@@ -93,7 +94,7 @@ def test_a_spoilt_half_of_the_box_does_not_end_the_run(name, bad):
 @every_optimizer()
 def test_ties_do_not_crash_it(name):
     trial = contract.Examination(component(name), budget_for(name)).run(lambda x, _: float(x[0] > 1))
-    assert (trial.error, trial.crash, trial.trace.count) == ("", None, budget_for(name))
+    assert (trial.error, trial.crash, trial.history.spent) == ("", None, budget_for(name))
 
 
 @every_optimizer()

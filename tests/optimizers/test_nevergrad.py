@@ -13,7 +13,10 @@ from nevergrad.optimization import callbacks, metamodel
 
 import lowbudget
 from lowbudget.core.seeds import Stream, generator, library_seed
+from lowbudget.core.space import Space
 from lowbudget.core.spec import shipped_optimizer
+from lowbudget.execution.contract.probe import watch
+from tests.optimizers.shipped import component
 
 BOX = [(-5, 5)] * 2
 
@@ -39,8 +42,8 @@ def test_the_points_are_those_of_the_papers_call(name, algorithm, bounds):
     array.random_state = np.random.RandomState(library_seed(generator(0, Stream.OPTIMIZER, 0)))
     theirs = []
     ng.optimizers.registry[algorithm](array, budget=60).minimize(lambda x: theirs.append(x) or sphere(x))
-    ours = lowbudget.minimize(sphere, [(-5, 5)] * 3 if bounds else None, dim=3, budget=60, optimizer=name)
-    np.testing.assert_array_equal(ours.xs, theirs)
+    space = Space.box(3, 5.0) if bounds else Space.unbounded(3)
+    np.testing.assert_array_equal(watch(component(name), lambda x, _: sphere(x), space, 60, 0).points, theirs)
 
 
 def test_the_metamodel_finds_the_optimum_of_a_quadratic():
@@ -79,8 +82,8 @@ def test_no_thread_draws_from_the_callers_generator_while_the_function_runs(monk
 
 
 def test_bo_may_return_to_a_corner():
-    result = lowbudget.minimize(lambda x: x[0], [(0, 1)], budget=8, optimizer="bo")
-    assert (result.restarts, np.count_nonzero(result.xs == 0) > 1) == (0, True)
+    probe = watch(component("bo"), lambda x, _: x[0], Space.from_user([(0, 1)]), budget=8, seed=0)
+    assert (probe.restarts, np.count_nonzero(probe.points == 0) > 1) == ([], True)
 
 
 def test_one_variable_does_not_spoil_cma_for_later_runs():
@@ -97,7 +100,8 @@ def test_the_repairs_end_with_the_run():
 
 def test_cobylas_clock_counts_no_import():
     script = (
-        "import sys; from lowbudget.core.spec import *; from lowbudget.execution.run import prepare, run\n"
+        "import sys; from lowbudget.core.spec import *; from lowbudget.execution.run import run\n"
+        "from lowbudget.campaign.isolation import prepare\n"
         "spec = RunSpec(shipped_optimizer('cobyla'), shipped_problem('bbob/f1', dim=2), 20, 0)\n"
         "prepare(spec.optimizer.component); spec.problem.component.open(0); before = set(sys.modules)\n"
         "print(run(spec).record.status, *set(sys.modules) - before)"

@@ -1,22 +1,24 @@
 import runpy
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
 import pytest
 
 from lowbudget import UsageError, minimize
-from tests.sweeping import write
+from tests.sweeping import lines, write
 
 
 class Simulator:
     """Counts what is paid for, fails now and then, and is interrupted in one call."""
 
-    def __init__(self, interrupt_at=None):
-        self.calls, self.interrupt_at = 0, interrupt_at
+    def __init__(self, interrupt_at=0):
+        self.calls, self.countdown = 0, interrupt_at
 
     def __call__(self, x):
-        self.calls += 1
-        if self.calls == self.interrupt_at:
+        self.calls, self.countdown = self.calls + 1, self.countdown - 1
+        if not self.countdown:
             raise KeyboardInterrupt
         if x[0] > 0.8:
             raise RuntimeError("diverged")
@@ -48,19 +50,21 @@ def test_only_the_evaluation_in_flight_is_repeated(path, optimizer):
     assert paid_for(path, optimizer=optimizer) == 0
 
 
-def test_another_point_is_never_answered_from_the_journal(path):
+def test_another_seed_starts_afresh_and_can_take_the_evaluations_over(path):
     optimize(Simulator(), path)
     old = path.read_bytes()
-    with pytest.warns(UserWarning, match="another point.*kept as"):
+    with pytest.warns(UserWarning, match=r'30 paid evaluations.*seed 0.*data=".*journal.jsonl.1.old"'):
         assert paid_for(path, seed=1) == 30
     assert [file.read_bytes() for file in path.parent.glob("*.old")] == [old]
     assert paid_for(path, seed=1) == 0
+    assert len(optimize(Simulator(), path, seed=1, data=f"{path}.1.old").ys) == 60
 
 
 @pytest.mark.filterwarnings("ignore:.*damaged line")
 def test_a_torn_end_costs_only_what_is_lost(path):
     optimize(Simulator(), path)
-    path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:21])[:-9])
+    whole = path.read_bytes()
+    path.write_bytes(whole[: whole.index(b"seconds", whole.index(b'"id":20,'))])
     assert paid_for(path) == 11
     assert paid_for(path) == 0
 
@@ -118,3 +122,35 @@ def test_another_file_is_left_alone(path, text, message):
     with pytest.raises(UsageError, match=message):
         optimize(pytest.fail, path)
     assert path.read_text() == text
+
+
+def test_a_damaged_first_line_is_named_and_costs_nothing(path):
+    optimize(Simulator(), path)
+    path.write_bytes(b"\0\0\0" + path.read_bytes()[3:])
+    with pytest.warns(UserWarning, match="damaged line"):
+        assert paid_for(path) == 0
+
+
+def test_a_journal_that_has_lost_its_function_says_so(path):
+    optimize(Simulator(), path)
+    path.write_text(path.read_text().replace('"values"', '"valves"'))
+    with (
+        pytest.warns(UserWarning),
+        pytest.raises(UsageError, match=r"The start of .* is damaged.*reuse=True"),
+    ):
+        optimize(Simulator(), path)
+
+
+def test_two_processes_on_one_journal_pay_once(tmp_path):
+    job = """
+        import time, lowbudget
+        def f(x):
+            print(x, file=open("calls", "a"))
+            time.sleep(0.05)
+            return x[0]
+        print(lowbudget.minimize(f, dim=1, budget=20, optimizer="random", journal="j.jsonl").fun)
+    """
+    command = [sys.executable, write(tmp_path, "job.py", job)]
+    both = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
+    assert len({float(process.communicate()[0]) for process in both}) == 1
+    assert len(lines(tmp_path / "calls")) == 20

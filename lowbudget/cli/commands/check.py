@@ -20,6 +20,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from lowbudget.campaign.isolation import prepare
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.flags import bare_words
@@ -31,7 +32,6 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.spec import Configured
 from lowbudget.core.wording import counted
 from lowbudget.execution import contract
-from lowbudget.execution.search import prepare
 
 _STYLES = {"ok": "green", "limit": "yellow", "FAULT": "bold red"}
 _INDENT = " " * 9

@@ -44,6 +44,8 @@ def _describe(group: str, config: dict[str, Any]) -> str:
         missing = [library for library in component.libraries if library.version is None]
     except UsageError:  # it needs a value from the user, and any other fault is told when it is chosen
         return summary
+    if isinstance(component, Optimizer) and any(component.abilities):
+        summary += f" [handles {component.abilities}]"
     return f"{summary} [not installed: {missing[0].install_command}]" if missing else summary
 
 

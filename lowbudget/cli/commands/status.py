@@ -8,6 +8,7 @@ Keys
   store   the folder of results (default outputs)
 """
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable
@@ -17,11 +18,12 @@ from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import describe_record, describe_run
-from lowbudget.core.wording import MAX_NAMES, counted, point_text
+from lowbudget.core.wording import MAX_NAMES, counted
 from lowbudget.execution.cluster import slurm
 from lowbudget.store import activity, submissions
-from lowbudget.store.journal import Progress, unfinished
+from lowbudget.store.journal import Kept, read_all
 from lowbudget.store.runs import Contents, Store, describe_damage
+from lowbudget.store.submissions import Submitted
 from lowbudget.store.sweeps import Sweep, read_sweeps
 
 _WORDS = {"timeout": "timed out"}
@@ -40,8 +42,8 @@ def run(arguments: list[str]) -> int:
     for path in contents.damaged + damaged:
         terminal.warn(describe_damage(path))
     held = f"{counted(len(contents.records), 'run')} from {counted(len(sweeps), 'sweep')}"
-    journals = unfinished(store.journals, contents.is_done)
-    if paid := sum(progress.evaluations for progress in journals.values()):
+    journals = _unfinished(store, contents)
+    if paid := sum(kept.paid for kept in journals.values()):
         held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
     for sweep in sweeps:
@@ -49,20 +51,33 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _queued(store: Store) -> dict[str, str]:
-    """The runs of SLURM's live tasks, each with its job's id."""
+def _unfinished(store: Store, contents: Contents) -> dict[str, Kept]:
+    """By run id, the journals with evaluations that a run can go on from."""
+    kept = sorted((each for each in read_all(store.journals) if each.paid), key=lambda each: each.time)
+    latest = {each.settings.run_id if each.settings else each.path.stem: each for each in kept}
+    return {
+        run_id: each for run_id, each in latest.items() if not (each.complete and contents.is_done(run_id))
+    }
+
+
+def _queued(store: Store) -> dict[str, Submitted]:
+    """The runs of SLURM's live tasks, each with its task."""
     tasks = submissions.read(store)
     if not tasks or not slurm.is_available():
         return {}
     try:
-        return {run_id: task.job_id for task, _ in slurm.live(tasks) for run_id in task.run_ids}
+        return {run_id: task for task, _ in slurm.live(tasks) for run_id in task.run_ids}
     except LowBudgetError as error:
         terminal.warn(f"Queued runs are counted as missing, since {error}")
         return {}
 
 
 def _show(
-    sweep: Sweep, contents: Contents, running: set[str], queued: dict[str, str], journals: dict[str, Progress]
+    sweep: Sweep,
+    contents: Contents,
+    running: set[str],
+    queued: dict[str, Submitted],
+    journals: dict[str, Kept],
 ) -> None:
     def state(run_id: str) -> str:
         stored = contents.records.get(run_id)
@@ -80,8 +95,8 @@ def _show(
     terminal.say(f"\n{started}  {sweep.command}", "bold")
     tally = ", ".join(f"{counts[name]:,} {_WORDS.get(name, name)}" for name in shown)
     terminal.say(f"{counted(len(states), 'run')}: {tally}")
-    if jobs := sorted({queued[run_id] for run_id in states if run_id in queued}):
-        terminal.say(f"To cancel its tasks: scancel {' '.join(jobs)}")
+    if tasks := [queued[run_id] for run_id in states if run_id in queued]:
+        terminal.say(f"To cancel its tasks: {slurm.cancel_command(tasks)}")
     _show_bests(contents.records[run_id] for run_id, name in states.items() if name == "done")
     begun = [run_id for run_id in states if run_id in journals]
     for run_id in begun[:MAX_NAMES]:
@@ -104,25 +119,25 @@ def _show_bests(done: Iterable[Record]) -> None:
         if run.regret is None and run.protocol is None:
             problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
     for runs in list(problems.values())[:MAX_NAMES]:
-        best = min(runs, key=lambda run: run.loss or 0.0)
+        best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
         among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""
         terminal.say(f"{describe_record(best)}{among}:")
-        terminal.say(
-            f"  Best value: {best.best!r}\n  Best point: {point_text(best.x or (), best.variables or ())}"
-        )
+        summary.show_best(best.best, best.x, best.variables or (), best.outputs, indent="  ")
+        if best.x is None:
+            terminal.say("  No evaluation keeps every constraint and lies within the bounds.")
     if len(problems) > MAX_NAMES:
         terminal.say(
             f"`lowbudget export` has the points of {counted(len(problems) - MAX_NAMES, 'more problem')}."
         )
 
 
-def _show_progress(progress: Progress, verb: str) -> None:
-    run = progress.run
+def _show_progress(kept: Kept, verb: str) -> None:
+    run = kept.settings
     if run is None:
-        terminal.say(f"A run {verb} at {counted(progress.evaluations, 'evaluation')}.")
+        terminal.say(f"A run {verb} at {counted(kept.paid, 'evaluation')}.")
         return
-    name = describe_run(run.optimizer, run.problem, run.dim, run.budget, run.seed)
-    terminal.say(f"{name} {verb} at {progress.evaluations:,} of {counted(run.budget, 'evaluation')}.")
-    if progress.best:
-        value, x = progress.best
-        terminal.say(f"  Best value so far: {value!r}\n  Best point so far: {point_text(x, run.variables)}")
+    history, budget = kept.history(*run.space_and_goal()), run.budget or 0
+    name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
+    terminal.say(f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}.")
+    if best := history.best:
+        summary.show_best(best.value, best.values, history.space.names, best.outputs, " so far", "  ")

@@ -214,7 +214,7 @@ class ClusterSweep:
     def _pause(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while time.monotonic() < end and not self._stop:
-            self._listener.progressed([])
+            self._listener.progressed()
             time.sleep(0.1)
 
     def _collect(self) -> bool:

@@ -5,7 +5,6 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import submitit
@@ -15,7 +14,6 @@ from lowbudget.core.spec import RunSpec, describe_record
 from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.signals import noting
-from lowbudget.execution.sweep.supervisor import Flight
 from lowbudget.store.runs import Place, Store
 
 _WARNING_SECONDS = 2.0  # in a pre-emption, SLURM's SIGUSR2 can follow its SIGTERM
@@ -78,7 +76,7 @@ class _Log:
     def finished(self, record: Record, place: Place) -> None:
         print(f"{record.status}: {describe_record(record)} {record.error or ''}", flush=True)
 
-    def progressed(self, flights: Sequence[Flight]) -> None:
+    def progressed(self) -> None:
         pass
 
     def say(self, text: str) -> None:

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lowbudget.core.component import Optimizer
+from lowbudget.core.encoding import RADIUS
 from lowbudget.core.errors import UsageError
-from lowbudget.core.frame import RADIUS
 from lowbudget.core.space import Array, Space
 from lowbudget.execution.contract.probe import Function, Probe, other_fixed_seeds, watch
 
 DIM = 3
 BUDGET = 53
-"""The evaluations of most trials: a prime, so that no population divides it."""
+"""The evaluations of most probes: a prime, so that no population divides it."""
 
 _SEEDS_TO_COMPARE = 7
 """A scrambled design in three variables has so few forms that two seeds often share one."""
@@ -37,20 +37,20 @@ class Finding(NamedTuple):
 
 
 class Examination:
-    """The trials of one optimizer. Rules share them, since an optimizer may think for seconds."""
+    """The probes of one optimizer. Rules share them, since an optimizer may think for seconds."""
 
     def __init__(self, optimizer: Optimizer, budget: int = BUDGET) -> None:
         self.optimizer, self.budget = optimizer, budget
-        self.trials: list[Probe] = []
+        self.probes: list[Probe] = []
         self._spheres: dict[int, Probe] = {}
 
     def run(self, function: Function, space: Space | None = None, budget: int = 0, seed: int = 0) -> Probe:
-        trial = watch(self.optimizer, function, space or Space.box(DIM, RADIUS), budget or self.budget, seed)
-        self.trials.append(trial)
-        return trial
+        probe = watch(self.optimizer, function, space or Space.box(DIM, RADIUS), budget or self.budget, seed)
+        self.probes.append(probe)
+        return probe
 
     def sphere(self, seed: int = 0) -> Probe:
-        """The trial on that seed's shifted sphere."""
+        """The probe on that seed's shifted sphere."""
         if seed not in self._spheres:
             self._spheres[seed] = self.run(_sphere(_optimum(DIM, seed)), seed=seed)
         return self._spheres[seed]
@@ -74,11 +74,11 @@ def examine(optimizer: Optimizer, budget: int = BUDGET) -> Iterator[tuple[str, l
 
 
 def runs(exam: Examination) -> Iterator[Finding]:
-    trial = exam.sphere()
-    yield from _crashes("fault", f"on a plain {DIM}-D sphere", trial)
-    cuts = [0, *(note.evaluation for note in trial.restarts), trial.trace.count]
-    attempts = [trial.points[begin:end] for begin, end in pairwise(cuts)]
-    if not trial.crash and any(len(one) and np.array_equal(one, two) for one, two in pairwise(attempts)):
+    probe = exam.sphere()
+    yield from _crashes("fault", f"on a plain {DIM}-D sphere", probe)
+    cuts = [0, *(note.evaluation for note in probe.restarts), probe.history.spent]
+    attempts = [probe.points[begin:end] for begin, end in pairwise(cuts)]
+    if not probe.crash and any(len(one) and np.array_equal(one, two) for one, two in pairwise(attempts)):
         yield Finding(
             "limit",
             "It stops early, and repeats the same points when it is restarted. "
@@ -113,7 +113,7 @@ def minimizes(exam: Examination) -> Iterator[Finding]:
         upright, negated = exam.sphere(seed), exam.run(_sphere(optimum, sign=-1.0), seed=seed)
         if upright.error or negated.error or np.array_equal(upright.points, negated.points):
             return
-        lead = upright.trace.values.min() + negated.trace.values.max()
+        lead = upright.values.min() + negated.values.max()
         convictions, acquittals = convictions + (lead > 0), acquittals + (lead < 0)
         if acquittals == _ACQUITTALS:
             return
@@ -147,11 +147,11 @@ def takes_any_problem(exam: Examination) -> Iterator[Finding]:
     yield from _new_crashes(exam, "fault", "on a flat function", exam.run(lambda _x, _n: 1.0))
     for kind, case, space, budget in cases:
         try:
-            trial = exam.run(_sphere(_optimum(space.dim, 0)), space, budget)
+            probe = exam.run(_sphere(_optimum(space.dim, 0)), space, budget)
         except UsageError as refusal:
             yield Finding("limit", f"It refuses to run {case}: {refusal}")
         else:
-            yield from _new_crashes(exam, kind, case, trial)
+            yield from _new_crashes(exam, kind, case, probe)
 
 
 def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
@@ -177,30 +177,30 @@ def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
 
 
 def keeps_the_budget(exam: Examination) -> Iterator[Finding]:
-    for trial in [trial for trial in exam.trials if trial.overspent][:1]:
+    for probe in [probe for probe in exam.probes if probe.overspent][:1]:
         yield Finding(
             "fault",
-            f"It overspends: it asked for evaluation {trial.trace.budget + 1} of a budget of "
-            f"{trial.trace.budget}. A run ends it there, but other tools may not. Look at "
+            f"It overspends: it asked for evaluation {probe.budget + 1} of a budget of "
+            f"{probe.budget}. A run ends it there, but other tools may not. Look at "
             "objective.remaining before each evaluation.",
         )
 
 
 def stays_in_the_box(exam: Examination) -> Iterator[Finding]:
-    for trial in [trial for trial in exam.trials if trial.outside is not None][:1]:
+    for probe in [probe for probe in exam.probes if probe.outside is not None][:1]:
         yield Finding(
             "fault",
-            f"It leaves the box: it asked for a coordinate of {trial.outside:.6g}, outside the bounds "
+            f"It leaves the box: it asked for a coordinate of {probe.outside:.6g}, outside the bounds "
             "[-5, 5]. A run clips such a point, so the value is that of another. Keep within "
             "objective.lower and objective.upper.",
         )
 
 
 def leaves_nothing_behind(exam: Examination) -> Iterator[Finding]:
-    for trial in [trial for trial in exam.trials if trial.leftovers][:1]:
+    for probe in [probe for probe in exam.probes if probe.leftovers][:1]:
         yield Finding(
             "fault",
-            f"A run left {', '.join(trial.leftovers[:3])}. A sweep makes thousands of runs in one process.",
+            f"A run left {', '.join(probe.leftovers[:3])}. A sweep makes thousands of runs in one process.",
         )
 
 
@@ -211,7 +211,7 @@ RULES: dict[str, Rule] = {
     "Survives failed evaluations": survives_failures,
     "Takes any problem": takes_any_problem,
     "Searches beyond the centre": searches_beyond_the_centre,
-    # These three judge the trials that the others have made.
+    # These three judge the probes that the others have made.
     "Keeps the budget": keeps_the_budget,
     "Stays in the box": stays_in_the_box,
     "Leaves nothing behind": leaves_nothing_behind,
@@ -231,21 +231,21 @@ def _sphere(optimum: Array, sign: float = 1.0) -> Callable[[Array, int], float]:
 def _log_gain(exam: Examination, optimum: Array, seed: int) -> float:
     """The logarithm of random search's usual error over the optimizer's, on a sphere."""
     budget = 2 * exam.budget
-    best = exam.run(_sphere(optimum), Space.box(len(optimum), RADIUS), budget, seed).trace.best()
+    best = exam.run(_sphere(optimum), Space.box(len(optimum), RADIUS), budget, seed).history.best
     rng = np.random.default_rng(0)
     draws = (rng.uniform(-RADIUS, RADIUS, (budget, len(optimum))) for _ in range(100))
     usual = np.mean([np.log(np.sum((points - optimum) ** 2, axis=1).min()) for points in draws])
-    return float(usual - math.log(max(best[0], 1e-300))) if best else 0.0
+    return float(usual - math.log(max(best.value, 1e-300))) if best else 0.0
 
 
-def _crashes(kind: Kind, case: str, trial: Probe) -> Iterator[Finding]:
-    if crash := trial.crash:
+def _crashes(kind: Kind, case: str, probe: Probe) -> Iterator[Finding]:
+    if crash := probe.crash:
         yield Finding(kind, f"It crashes {case}: {crash.text.rstrip('.')}.", crash.traceback)
-    elif trial.error and trial.trace.count < trial.trace.budget:
-        yield Finding(kind, f"It fails {case}. {trial.error}.")
+    elif probe.error and probe.history.spent < probe.budget:
+        yield Finding(kind, f"It fails {case}. {probe.error}.")
 
 
-def _new_crashes(exam: Examination, kind: Kind, case: str, trial: Probe) -> Iterator[Finding]:
+def _new_crashes(exam: Examination, kind: Kind, case: str, probe: Probe) -> Iterator[Finding]:
     """None if it crashes on the plain sphere too: the case is then not to blame."""
     if not exam.sphere().crash:
-        yield from _crashes(kind, case, trial)
+        yield from _crashes(kind, case, probe)

@@ -17,12 +17,18 @@ from unittest.mock import patch
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lowbudget.core.component import Optimizer
+from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.evaluating import Evaluator
+from lowbudget.campaign.loop import STOPPED_EARLY
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.component import Optimizer, Proposal
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import History
 from lowbudget.core.measurement import measure
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, View
+from lowbudget.core.record import Note
 from lowbudget.core.space import Array, Space
-from lowbudget.core.trace import Note, Trace
-from lowbudget.execution.search import STOPPED_EARLY, prepare, search
+from lowbudget.core.spec import check_run
 
 Function = Callable[[Array, int], object]
 """Takes a point, and the number of evaluations before it."""
@@ -35,7 +41,9 @@ _OTHER_SEED = 987_654_321
 class Probe:
     """What a watched run showed."""
 
-    trace: Trace
+    history: History
+    budget: int
+    restarts: list[Note] = field(default_factory=list)
     error: str = ""
     overspent: bool = False
     outside: float | None = None
@@ -44,11 +52,11 @@ class Probe:
 
     @property
     def points(self) -> Array:
-        return cast(Array, self.trace.points)
+        return np.array([trial.x for trial in self.history.told])
 
     @property
-    def restarts(self) -> list[Note]:
-        return [note for note in self.trace.notes if note.kind == "restart"]
+    def values(self) -> Array:
+        return np.array([trial.value for trial in self.history.told])
 
     @property
     def crash(self) -> Note | None:
@@ -56,20 +64,25 @@ class Probe:
         return next((note for note in self.restarts if note.text != STOPPED_EARLY), None)
 
 
-def watch(optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int) -> Probe:
-    """Run the optimizer as any run would, and note what it does."""
-    optimizer.check(len(space.free), space.bounded, budget)
-    prepare(optimizer)
-    trial = Probe(Trace(space.dim, budget))
-    watched = cast(Optimizer, _WatchedOptimizer(optimizer, trial))
+def watch(
+    optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int, parallel: int = 1
+) -> Probe:
+    """Run the optimizer as on a benchmark, and note what it does."""
+    check_run(optimizer, "It", space, budget, parallel)
+    watched = _WatchedOptimizer(optimizer)
+    campaign = Campaign.of(
+        CampaignSpec(space, Goal(), cast(Optimizer, watched), "It", budget, seed, parallel, benchmark=True)
+    )
+    watched.probe = probe = Probe(campaign.history, budget)
     output, before = io.StringIO(), _surroundings()
     with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
-        trial.error = search(watched, space, partial(measure, function), trial.trace, seed).error
+        probe.error = Evaluator(campaign, partial(measure, function)).run().message
+    probe.restarts = campaign.restarts
     files = {f"the file {path}" for path in written if path.is_file() and "__pycache__" not in path.parts}
-    trial.leftovers = sorted(files | (_surroundings() - before))
+    probe.leftovers = sorted(files | (_surroundings() - before))
     if printed := output.getvalue().strip():
-        trial.leftovers.append(f"the output {printed.splitlines()[0]!r:.60}")
-    return trial
+        probe.leftovers.append(f"the output {printed.splitlines()[0]!r:.60}")
+    return probe
 
 
 @contextmanager
@@ -138,28 +151,38 @@ _writes = cache(_Writes)
 
 
 class _WatchedOptimizer:
-    def __init__(self, optimizer: Optimizer, trial: Probe) -> None:
-        self._optimizer, self._trial = optimizer, trial
+    probe: Probe
+
+    def __init__(self, optimizer: Optimizer) -> None:
+        self._optimizer = optimizer
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._optimizer, name)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        self._optimizer.minimize(cast(Objective, _WatchedObjective(objective, self._trial)), rng)
+        self._optimizer.minimize(cast(Objective, _WatchedObjective(objective, self.probe)), rng)
+
+    def propose(self, view: View, rng: np.random.Generator) -> Proposal:
+        proposal = self._optimizer.propose(view, rng)
+        _note_point(self.probe, view, proposal.point)
+        return proposal
 
 
 class _WatchedObjective:
-    def __init__(self, objective: Objective, trial: Probe) -> None:
-        self._objective, self._trial = objective, trial
+    def __init__(self, objective: Objective, probe: Probe) -> None:
+        self._objective, self._probe = objective, probe
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._objective, name)
 
     def __call__(self, point: ArrayLike) -> float:
-        objective, trial = self._objective, self._trial
-        trial.overspent |= trial.trace.count == objective.budget
-        coordinates = np.asarray(point, dtype=float).ravel()
-        beyond = coordinates[np.abs(coordinates) > objective.upper[0] + _ROUNDING]
-        if beyond.size and trial.outside is None:
-            trial.outside = float(beyond[0])
-        return objective(point)
+        _note_point(self._probe, self._objective, point)
+        return self._objective(point)
+
+
+def _note_point(probe: Probe, view: View, point: ArrayLike) -> None:
+    probe.overspent |= probe.history.spent == probe.budget
+    coordinates = np.asarray(point, dtype=float).ravel()
+    beyond = coordinates[np.abs(coordinates) > view.upper[0] + _ROUNDING]
+    if beyond.size and probe.outside is None:
+        probe.outside = float(beyond[0])

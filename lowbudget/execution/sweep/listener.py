@@ -1,19 +1,21 @@
 """What a sweep tells whoever is watching it."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from lowbudget.core.record import Record
-from lowbudget.execution.sweep.supervisor import Flight
+from lowbudget.core.spec import RunSpec
 from lowbudget.store.runs import Place
 
 
 class Listener(Protocol):
+    def started(self, spec: RunSpec) -> None:
+        """A run is about to be handed to a worker."""
+
     def finished(self, record: Record, place: Place) -> None:
         """A run has ended, well or badly, and is stored."""
 
-    def progressed(self, flights: Sequence[Flight]) -> None:
-        """Called several times a second, with the runs in flight on this machine."""
+    def progressed(self) -> None:
+        """Called several times a second."""
 
     def say(self, text: str) -> None: ...
 

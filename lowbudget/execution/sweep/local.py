@@ -8,9 +8,9 @@ from contextlib import ExitStack
 
 from lowbudget.core.record import RunResult
 from lowbudget.core.spec import RunSpec
-from lowbudget.core.trace import buffer_size
 from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.listener import Listener
+from lowbudget.execution.sweep.mirror import bytes_for
 from lowbudget.execution.sweep.supervisor import Flight, Worker
 from lowbudget.store.activity import Heartbeat
 from lowbudget.store.runs import Store, Writer
@@ -53,14 +53,12 @@ class _Pool:
         listener: Listener,
         heartbeat: Heartbeat,
     ) -> None:
-        self._queue = deque(specs)
+        self._queue = deque(map(Flight, specs))
         self._size, self._settings, self._listener, self._heartbeat = size, settings, listener, heartbeat
-        self._trace_bytes = max(
-            (buffer_size(spec.dim, spec.budget, spec.with_points) for spec in specs), default=0
-        )
+        self._mirror_bytes = max(map(bytes_for, specs), default=0)
         self._workers: list[Worker] = []
         self._busy = selectors.PollSelector()
-        self._elsewhere: list[RunSpec] = []
+        self._elsewhere: list[Flight] = []
         self._announced: set[str] = set()
         self._next_tick = 0.0
 
@@ -84,51 +82,62 @@ class _Pool:
 
     def _tick(self) -> list[RunResult | None]:
         self._next_tick = time.monotonic() + _TICK_SECONDS
-        self._listener.progressed(self._flights())
+        self._listener.progressed()
         if self._heartbeat.is_due():
             self._beat()
             self._queue.extend(self._elsewhere)
             self._elsewhere.clear()
         return [self._follow(worker, worker.inspect) for worker in list(self._workers) if worker.flight]
 
-    def _beat(self, *claimed: str) -> None:
-        self._heartbeat.beat([*claimed, *(flight.spec.run_id for flight in self._flights())])
+    def _beat(self, *claimed: RunSpec) -> None:
+        specs = [*claimed, *(flight.spec for flight in self._flights())]
+        self._heartbeat.beat([name for spec in specs for name in _claims(spec)])
 
-    def _follow(self, worker: Worker, look: Callable[[], RunResult | None]) -> RunResult | None:
+    def _follow(self, worker: Worker, look: Callable[[], RunResult | Flight | None]) -> RunResult | None:
         descriptor = worker.connection.fileno()
-        if result := look():
+        if ended := look():
             self._busy.unregister(descriptor)
             if not worker.alive:
                 self._workers.remove(worker)
-        return result
+        if isinstance(ended, Flight):
+            self._queue.appendleft(ended)
+            return None
+        return ended
 
     def _dispatch(self) -> None:
         while self._queue and len(self._busy.get_map()) < self._size:
-            spec = self._queue.popleft()
-            if spec.problem.component.expensive and not self._claim(spec):
-                self._put_off(spec)
+            flight = self._queue.popleft()
+            if flight.spec.journal and not self._claim(flight.spec):
+                self._put_off(flight)
                 continue
             worker = next((worker for worker in self._workers if not worker.flight), None)
             if worker is None:
-                worker = Worker(self._trace_bytes, self._settings, self._listener.warn)
+                worker = Worker(self._mirror_bytes, self._settings, self._listener)
                 self._workers.append(worker)
-            worker.send(spec)
+            if not flight.crash:
+                self._listener.started(flight.spec)
+            worker.send(flight)
             self._busy.register(worker.connection.fileno(), selectors.EVENT_READ, worker)
 
     def _claim(self, spec: RunSpec) -> bool:
         """Announce the run, and only then look: of two sweeps that do so at once, both step back."""
-        self._beat(spec.run_id)
-        if is_taken := spec.run_id in self._heartbeat.others():
+        self._beat(spec)
+        if is_taken := not self._heartbeat.others().isdisjoint(_claims(spec)):
             self._beat()
         return not is_taken
 
-    def _put_off(self, spec: RunSpec) -> None:
+    def _put_off(self, flight: Flight) -> None:
         """Once the other sweep has ended this run, its journal answers ours for free."""
-        self._elsewhere.append(spec)
-        if spec.run_id not in self._announced:
-            self._announced.add(spec.run_id)
-            self._listener.say(f"Waiting for another sweep, which is running {spec}.")
+        flight.crash = None
+        self._elsewhere.append(flight)
+        if flight.spec.run_id not in self._announced:
+            self._announced.add(flight.spec.run_id)
+            self._listener.say(f"Waiting for another sweep, which is running {flight.spec}.")
 
     def kill(self) -> None:
         for worker in self._workers:
             worker.kill()
+
+
+def _claims(spec: RunSpec) -> list[str]:
+    return [spec.run_id, spec.journal.name] if spec.journal else [spec.run_id]

@@ -1,13 +1,11 @@
 """What a sweep has yet to do."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.costs import Cost, CostModel
-from lowbudget.store.journal import is_unfinished, journal_path
 from lowbudget.store.runs import Contents
 
 
@@ -22,16 +20,16 @@ class Plan:
     """How many of them have failed or timed out before."""
 
     @classmethod
-    def of(cls, specs: Sequence[RunSpec], contents: Contents, settings: RunSettings) -> Self:
-        def is_being_redone(spec: RunSpec) -> bool:
-            """A forced run that was cut off goes on, although the store has an earlier result."""
-            folder = settings.journals if spec.problem.component.expensive else None
-            return folder is not None and is_unfinished(journal_path(folder, spec.run_id))
-
+    def of(
+        cls,
+        specs: Sequence[RunSpec],
+        contents: Contents,
+        force: bool = False,
+        unfinished: Container[str] = (),
+    ) -> Self:
+        """A run that is `unfinished` goes on, although the store has an earlier result of it."""
         missing = [
-            spec
-            for spec in specs
-            if settings.force or not contents.is_done(spec.run_id) or is_being_redone(spec)
+            spec for spec in specs if force or not contents.is_done(spec.run_id) or spec.run_id in unfinished
         ]
         cost = CostModel(contents.records.values() if missing else ())
         missing.sort(key=lambda spec: -cost(spec).seconds)

@@ -2,23 +2,30 @@
 
 import faulthandler
 import mmap
-import os
 import signal
 import sys
 import time
+from functools import lru_cache
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_info
 
+from lowbudget.campaign.campaign import Campaign
 from lowbudget.core import usercode
 from lowbudget.core.errors import StoreError
+from lowbudget.core.history import Trial
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.record import Note
+from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.result import Outcome
-from lowbudget.execution.run import RunSettings, carry_out, trace_for
+from lowbudget.core.wording import evaluation_line
+from lowbudget.execution.run import Observer, run
+from lowbudget.execution.sweep.mirror import Mirror
 
 STACK_SIGNAL = signal.SIGUSR1
 """Makes a worker write where it is, even from inside native code, and die."""
+_MAX_NOTES = 1000
 
 
 class Started(NamedTuple):
@@ -26,57 +33,74 @@ class Started(NamedTuple):
 
     time: float
     threads: int
-    replayed: int
-    """The evaluations that the run's journal holds."""
 
 
 class Notice(NamedTuple):
     """Something that the user should be told at once."""
 
     text: str
+    is_warning: bool
 
 
-def serve(channel: int, memory: int, stacks: int) -> None:
-    """The arguments are file descriptors: of the messages, the shared trace, and a dying process's stack."""
+def serve(connection: Connection, memory: int, stacks: int) -> None:
+    """The descriptors are of the shared mirror, and of the file for a dying process's stack."""
     faulthandler.enable(stacks)
     faulthandler.register(STACK_SIGNAL, stacks, chain=True)
-    connection = Connection(channel)
     buffer = memoryview(mmap.mmap(memory, 0))
-    for descriptor in (channel, memory, stacks):
-        os.set_inheritable(descriptor, False)
-    threads = _Threads()
-    try:
-        while True:
-            spec, settings = connection.recv()
-            connection.send(_carry_out(spec, settings, connection, buffer, threads))
-    except (EOFError, ConnectionError):
-        return
-
-
-class _Threads:
-    """The largest thread pool in this process. Looking costs milliseconds, so only imports prompt it."""
-
-    def __init__(self) -> None:
-        self._modules, self._count = 0, 1
-
-    def count(self) -> int:
-        if self._modules != len(sys.modules):
-            self._count = max((pool["num_threads"] for pool in threadpool_info()), default=1)
-            self._modules = len(sys.modules)
-        return self._count
-
-
-def _carry_out(
-    spec: RunSpec, settings: RunSettings, connection: Connection, buffer: memoryview, threads: _Threads
-) -> Outcome | StoreError:
-    def on_start(replayed: int) -> None:
-        connection.send(Started(threads=threads.count(), replayed=replayed, time=time.monotonic()))
-
-    trace = trace_for(spec, buffer, connection.send)
-    try:
-        with usercode.scope():
-            return carry_out(spec, trace, settings, on_start, warn=lambda text: connection.send(Notice(text)))
-    except StoreError as error:
-        return error
-    finally:
+    while True:
+        spec, settings, crash = connection.recv()
+        try:
+            with usercode.scope():
+                result = run(spec, settings, _Reporter(spec, connection, Mirror(spec, buffer), crash))
+        except StoreError as error:
+            result = error  # type: ignore[assignment]
         sys.stdout.flush()
+        connection.send(result)
+
+
+class _Reporter(Observer):
+    """Keeps the sweep informed, so that it has all that was evaluated if this process dies."""
+
+    def __init__(
+        self, spec: RunSpec, connection: Connection, mirror: Mirror, crash: Measurement | None
+    ) -> None:
+        self._spec, self._send, self._mirror, self._crash = spec, connection.send, mirror, crash
+        self._is_journalled = spec.problem.component.expensive
+        self._restarts = self._failures = 0
+
+    def started(self, campaign: Campaign, optimum: float | None) -> None:
+        self._campaign, self._mirror.optimum = campaign, optimum
+        self._send(Started(threads=_largest_pool(len(sys.modules)), time=time.monotonic()))
+
+    def around(self, evaluate: Measure) -> Measure:
+        def marked(x: Array, index: int) -> Measurement:
+            """After a crash, the first point is the one that caused it."""
+            made, self._crash = self._crash, None
+            self._mirror.is_evaluating = True
+            made = made or evaluate(x, index)
+            self._mirror.is_evaluating = False
+            return made
+
+        return marked
+
+    def told(self, trial: Trial) -> None:
+        if not self._is_journalled:
+            seconds = trial.made.seconds if trial.made else 0.0
+            self._mirror.append(trial, seconds, trial is self._campaign.history.best)
+            if trial.error and (failures := self._failures + 1) <= _MAX_NOTES:
+                self._failures = failures
+                self._send(Note("failure", trial.index, trial.error))
+        elif self._spec.is_campaign:
+            self._send(Notice(evaluation_line(trial, self._spec.budget), is_warning=False))
+        while self._restarts < len(self._campaign.restarts):
+            self._send(self._campaign.restarts[self._restarts])
+            self._restarts += 1
+
+    def warn(self, text: str) -> None:
+        self._send(Notice(text, is_warning=True))
+
+
+@lru_cache(maxsize=1)
+def _largest_pool(modules: int) -> int:
+    """The threads of this process's largest pool. Looking costs milliseconds, so only imports prompt it."""
+    return max((pool["num_threads"] for pool in threadpool_info()), default=1)

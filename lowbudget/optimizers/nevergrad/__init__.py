@@ -18,7 +18,7 @@ from lowbudget.optimizers.nevergrad.repairs import Threads, repaired
 from lowbudget.optimizers.pycma import PYCMA
 from lowbudget.optimizers.starts import start_is_due
 
-_NEVERGRAD = Library("nevergrad", ("nevergrad", "unittest.mock"))
+_NEVERGRAD = Library("nevergrad", ("nevergrad",))
 _SCIPY = Library("scipy", ("scipy._lib.pyprima",))  # COBYLA imports it only at its first call
 _SKLEARN = Library("scikit-learn", ("sklearn.linear_model",))
 _ANY = (PYCMA, _SCIPY, _SKLEARN)
@@ -90,7 +90,8 @@ class Nevergrad(Optimizer):
         # process to another package. So they get a second variable that has no effect.
         size = max(dim, 2) if with_cma or self.algorithm == "MetaRecentering" else dim
         evaluate = for_a_surrogate(objective) if self.algorithm == "BO" else until_spent(objective)
-        with repaired(self.algorithm, with_cma, rng), closing(Threads()) as threads:
+        with repaired(self.algorithm, with_cma, rng) as repairs, closing(Threads()) as threads:
+            evaluate = repairs.around(evaluate)
             optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
             candidate = threads.ask(optimizer)
             # CMA samples around the start, and a stranger in a generation would only upset it.

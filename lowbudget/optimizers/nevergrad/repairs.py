@@ -2,30 +2,35 @@
 
 import math
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from lowbudget.core.seeds import library_seed
+from lowbudget.optimizers.bridge import Replaced
 
 Repairs = list[tuple[object, str, object]]
 """What to replace while a run lasts: the owner, the attribute and its new value."""
 
 
-@contextmanager
-def repaired(algorithm: str, with_cma: bool, rng: np.random.Generator) -> Iterator[None]:
-    """Put the repairs in force that a run of the algorithm needs."""
-    from unittest.mock import patch
+def repaired(algorithm: str, with_cma: bool, rng: np.random.Generator) -> Replaced:
+    """The repairs that a run of the algorithm needs."""
+    from nevergrad.optimization.recaster import _MessagingThread
 
-    repairs = _model_repairs() + (_cma_repairs() if with_cma else [])
-    repairs += _nlopt_repairs(rng) if "NLOPT" in algorithm else []
-    with ExitStack() as stack:
-        for owner, name, replacement in repairs:
-            stack.enter_context(patch.object(owner, name, replacement, create=True))
-        yield
+    start = _MessagingThread.start
+
+    def start_as_daemon(thread: threading.Thread) -> None:
+        """A campaign that is waiting for a value must not keep Python from ending."""
+        thread.daemon = True
+        start(thread)
+
+    repairs = [
+        (_MessagingThread, "start", start_as_daemon),
+        *_model_repairs(),
+        *(_cma_repairs() if with_cma else []),
+    ]
+    return Replaced(repairs + (_nlopt_repairs(rng) if "NLOPT" in algorithm else []))
 
 
 def _model_repairs() -> Repairs:

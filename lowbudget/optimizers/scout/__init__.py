@@ -14,6 +14,7 @@ class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
     revision = 2
+    self_contained = True
 
     @property
     def libraries(self) -> tuple[Library, ...]:

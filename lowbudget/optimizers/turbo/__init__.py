@@ -21,6 +21,7 @@ class Turbo(Optimizer):
     """
 
     box_only = True
+    self_contained = True
 
     n_init: Count = 20
     regions: Count = 1

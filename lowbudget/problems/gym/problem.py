@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from lowbudget.core.component import Assessment, Instance, Problem
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
+from lowbudget.core.goal import Goal
 from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
 from lowbudget.core.space import Array, Space
@@ -37,7 +38,6 @@ _MAX_STEPS = 10**9
 class PolicySearch(Problem):
     """The weights of a controller, judged by minus the rewards of one episode."""
 
-    latest_tie_wins = True
     pins_libraries = True
 
     neural_factor: int = 1
@@ -79,9 +79,9 @@ class PolicySearch(Problem):
         return self.protocol == "noisy"
 
     @property
-    def deterministic(self) -> bool:
+    def goal(self) -> Goal:
         """The paired protocol refuses an environment that does not repeat its episode."""
-        return self.protocol == "paired"
+        return Goal(noisy=self.noisy, deterministic=not self.noisy, latest_tie_wins=True)
 
     def engine(self) -> Engine:
         from lowbudget.problems.gym import stepping

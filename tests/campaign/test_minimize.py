@@ -6,7 +6,9 @@ import random
 import subprocess
 import sys
 import threading
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
@@ -79,14 +81,29 @@ def test_no_valid_value_gives_the_first_error():
     assert "KeyError: 'mesh'" in result.message
 
 
-def test_ten_identical_exceptions_end_a_run_only_before_any_valid_value():
-    def spent(*script, **options):
-        return minimize(scripted(*script), BOX, budget=len(script), optimizer="random", **options).nfev
+@pytest.mark.parametrize(
+    ("function", "shown"),
+    [
+        (lambda x: None, "the value None is not a number"),
+        (lambda x: (1.0, 2.0), "the value (1.0, 2.0) is not a number"),
+        (lambda x: float(f"diverged at {x}"), "diverged at ["),
+        (lambda x: bytearray(2**62), "MemoryError"),
+    ],
+)
+def test_a_broken_set_up_stops_at_max_errors_and_shows_what_came_back(function, shown):
+    result = minimize(function, BOX, budget=30)
+    assert (result.nfev, result.success) == (10, False) and shown in result.message
+    assert minimize(function, BOX, budget=30, max_errors=None).nfev == 30
 
-    same = [OSError("licence")] * 30
-    assert spent(*same) == 10
-    assert spent(*same, max_errors=None) == spent(*[np.nan] * 30) == 30
-    assert spent(*(OSError(number) for number in range(30))) == spent(1.0, *same[1:]) == 30
+
+def test_nan_is_no_sign_of_a_broken_set_up():
+    assert minimize(scripted(*[np.nan] * 29, 1.0), BOX, budget=30).fun == 1
+
+
+@pytest.mark.parametrize("masked", [np.ma.masked, np.ma.masked_array([0.0], mask=True), [np.ma.masked]])
+def test_a_masked_value_is_a_failure(masked):
+    result = minimize(lambda x: masked if x[0] > 0.5 else 2 + x[1], BOX, budget=20, optimizer="random")
+    assert result.fun > 1 and np.isnan(result.ys).tolist() == (result.xs[:, 0] > 0.5).tolist()
 
 
 def test_an_optimizer_that_ignores_the_budget_and_swallows_exceptions_is_stopped():
@@ -108,7 +125,7 @@ def test_a_restart_gets_what_is_left_and_a_new_seed(crash):
     def short_lived(objective, rng):
         starts.append((objective.remaining, rng.random()))
         for _ in range(7):
-            objective(objective.x0)
+            objective(rng.random(2))
         if crash:
             raise RuntimeError("singular")
 
@@ -254,3 +271,22 @@ lowbudget.minimize(sum, dim=2, budget=25, optimizer="turbo")
 print(*{"hydra", "matplotlib", "nevergrad", "numba", "pandas", "torch", "wandb"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+@pytest.mark.parametrize("optimizer", ["scout", "cma", "cobyla", "cobyqa", uses_the_global_generators])
+def test_runs_in_threads_equal_their_runs_alone_and_leave_the_callers_state(optimizer):
+    def slow(x):
+        time.sleep(0.0005)
+        return sphere(x - 0.3)
+
+    def points(seed):
+        return minimize(slow, BOX, budget=30, seed=seed, optimizer=optimizer).xs.tolist()
+
+    alone = list(map(points, range(4)))
+    np.random.seed(5)
+    np.random.randn()
+    with threadpool_limits(2):
+        before = repr((np.random.get_state(), random.getstate(), warnings.filters, threadpool_info()))
+        with ThreadPoolExecutor(4) as threads:
+            assert list(threads.map(points, range(4))) == alone
+        assert repr((np.random.get_state(), random.getstate(), warnings.filters, threadpool_info())) == before

@@ -1,0 +1,1 @@
+"""One run: a history, an optimizer that proposes from it, and the loops that evaluate its points."""

@@ -1,0 +1,190 @@
+"""The loop that spends a campaign's budget: ask, evaluate, tell."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from dataclasses import dataclass
+from itertools import takewhile
+
+from lowbudget.campaign.campaign import Campaign
+from lowbudget.core.errors import OptimizerError
+from lowbudget.core.history import Trial
+from lowbudget.core.limits import MAX_ERRORS
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.record import Ending
+from lowbudget.core.wording import counted, listed
+from lowbudget.watching.watcher import Watcher
+
+_LAST_FAILURES = 3
+"""After so many failures in a row, the last unit of the budget asks whether the function still works."""
+
+
+@dataclass
+class Evaluator:
+    """Evaluates in this thread or, with an `executor`, keeps `parallel` evaluations in flight."""
+
+    campaign: Campaign
+    evaluate: Measure
+    executor: Executor | None = None
+    max_errors: int | None = MAX_ERRORS
+    watcher: Watcher | None = None
+    observe: Callable[[Trial], None] | None = None
+    """Is shown each trial once that is told. It can raise `StopIteration` to end the run."""
+
+    def __post_init__(self) -> None:
+        history = self.campaign.history
+        paid = [trial for trial in history.told if trial.origin != "data"]
+        self._has_worked = any(trial.state == "done" for trial in paid)
+        # An outage may have begun before this run did, as when a crash has restarted it.
+        trailing = takewhile(
+            lambda each: each.error and each.made and not history.fault_in(each.made), paid[::-1]
+        )
+        self._failures = list(trailing)[::-1]
+        """Those since the last valid value."""
+        self._errors = sum(bool(trial.made and trial.made.error) for trial in self._failures)
+        self._edited: list[str] = []
+        """The files that have changed during the run, and that a program may read."""
+        self._is_checking = False
+        self._ending: Ending | None = None
+        self.refunds: list[int] = []
+        """The trials that failed for no fault of their points. Hand them to `Campaign.conclude`."""
+
+    def run(self) -> Ending:
+        history = self.campaign.history
+        self.campaign.refund([trial.id for trial in history.pending.values() if trial.given is not None])
+        self._unfinished = deque(history.pending.values())
+        try:
+            self._keep_in_flight(self.executor) if self.executor else self._go_in_rounds()
+        finally:
+            self.campaign.close()
+            if self.watcher:
+                self.watcher.look_for_its_own_changes()
+        if self._ending is None and self._failures and not self._has_worked:
+            self._give_up_without_value()
+        return self._ending or Ending("done")
+
+    def _go_in_rounds(self) -> None:
+        """A round of several points is asked for whole, and told in order, so that it can be repeated."""
+        size = self.campaign.spec.parallel
+        while trial := self._next():
+            if size == 1:
+                self._tell(trial, self.evaluate(trial.x, trial.index))
+                continue
+            for each in [trial, *filter(None, (self._next() for _ in range(size - 1)))]:
+                self._tell(each, self.evaluate(each.x, each.index))
+
+    def _keep_in_flight(self, executor: Executor) -> None:
+        flight: dict[Future[Measurement], Trial] = {}
+        try:
+            while True:
+                while len(flight) < self.campaign.spec.parallel and (trial := self._next()):
+                    flight[executor.submit(self.evaluate, trial.x, trial.index)] = trial
+                    self._collect(flight)
+                if not flight:
+                    return
+                wait(flight, return_when=FIRST_COMPLETED)
+                self._collect(flight)
+        except BaseException:
+            for future, trial in flight.items():  # What has come back is paid for.
+                if not future.cancel() and future.done() and not future.exception():
+                    self._keep(trial, future.result())
+            raise
+
+    def _collect(self, flight: dict[Future[Measurement], Trial]) -> None:
+        for future in [future for future in flight if future.done()]:
+            self._tell(flight.pop(future), future.result())
+
+    def _next(self) -> Trial | None:
+        if self._ending or self._is_checking:
+            return None
+        if self._unfinished:
+            return self._unfinished.popleft()
+        if (self._failures or self._edited) and (leader := self._leader_to_check()):
+            self._is_checking = True
+            return self.campaign.repeat(leader, "check")
+        try:
+            return self.campaign.propose()
+        except OptimizerError as error:
+            self._ending = Ending("failed", str(error), error.traceback)
+            return None
+
+    def _leader_to_check(self) -> Trial | None:
+        """A point that worked before tells an outage from a region in which evaluations fail."""
+        campaign, failures = self.campaign, len(self._failures)
+        if campaign.spec.benchmark or not campaign.remaining:
+            return None
+        is_last_chance = campaign.remaining == 1 and failures >= _LAST_FAILURES
+        is_due = self.max_errors is not None and (failures >= self.max_errors or is_last_chance)
+        if not (is_due or self._edited):
+            return None
+        trials = filter(None, (campaign.history.leader, *campaign.history))
+        return next(
+            (each for each in trials if each.state == "done" and each.origin != "data" and not each.given),
+            None,
+        )
+
+    def _keep(self, trial: Trial, made: Measurement) -> Trial:
+        if self.watcher:
+            edited = self.watcher.after(made)
+            self._edited = [] if self.campaign.spec.goal.noisy else edited
+        return self.campaign.record(trial, made)
+
+    def _tell(self, trial: Trial, made: Measurement) -> None:
+        told = self._keep(trial, made)
+        if trial.origin == "check":
+            self._judge_check(told)
+        elif told.error:
+            self._judge_failure(told, made)
+        elif self._failures or not self._has_worked:
+            self._failures, self._has_worked = [], True
+        if self.observe:
+            try:
+                self.observe(told)
+            except StopIteration:
+                self._ending = self._ending or Ending("done", "The callback stopped the run.")
+
+    def _judge_failure(self, told: Trial, made: Measurement) -> None:
+        if not self._has_worked and (fault := self.campaign.history.fault_in(made)):
+            self._ending = Ending("failed", f"{fault} The run stopped, and this evaluation is kept.")
+            return
+        self._failures.append(told)
+        self._errors += bool(made.error)  # NaN is how a function that works says "not here"
+        if self.refunds:
+            self.refunds.append(told.id)
+        elif not self._has_worked and self._errors >= (self.max_errors or math.inf):
+            self._give_up_without_value()
+
+    def _judge_check(self, told: Trial) -> None:
+        self._is_checking, first = False, self.campaign.history.at(told.x)
+        if told.error:
+            failures = counted(len(self._failures) + 1, "evaluation")
+            self._give_up(
+                f"The function has stopped working: {failures} in a row failed, the last at a point that "
+                "worked before. They are not counted, so go on once it works again. The last error:",
+                [*self._failures, told],
+                told,
+            )
+        elif self._edited and first and not is_same_value(first.value, told.value):
+            self.refunds.append(told.id)
+            self._ending = Ending(
+                "failed",
+                f"{listed(self._edited)} changed during the run, and a point that gave {first.value!r} now "
+                f"gives {told.value!r}. Undo that and go on, or start anew with force.",
+            )
+        elif self.watcher:
+            self.watcher.accept(self._edited)
+        self._failures, self._edited = [], []
+
+    def _give_up_without_value(self) -> None:
+        words = f"No valid value in {counted(len(self._failures), 'evaluation')}. The first error:"
+        self._give_up(words, self._failures, self._failures[0])
+
+    def _give_up(self, words: str, failures: list[Trial], shown: Trial) -> None:
+        self.refunds += [trial.id for trial in failures]
+        self._ending = Ending("failed", f"{words} {shown.error}", shown.made.traceback if shown.made else "")
+
+
+def is_same_value(old: float, new: float) -> bool:
+    """Equal but for the order in which a program's threads added their numbers."""
+    return math.isclose(old, new, rel_tol=1e-12)

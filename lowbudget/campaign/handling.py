@@ -1,0 +1,20 @@
+"""In words, what lowbudget does in place of the abilities that an optimizer lacks."""
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.history import History
+from lowbudget.core.variables import Choice, Float
+
+
+def handling_of(optimizer: Optimizer, history: History) -> str:
+    can, goal = optimizer.abilities, history.goal
+    variables = () if can.types or history.space.is_plain else history.space.variables
+    ranges = [each for each in variables if isinstance(each, Float)]
+    done = {
+        "logarithmic scale": any(each.log for each in ranges),
+        "rounding": any(each.step for each in ranges),
+        "one coordinate for each choice": any(isinstance(each, Choice) for each in variables),
+        "penalty": goal.on_outputs and not can.constraints,
+        "moved to feasible points": goal.on_variables and not can.constraints,
+        "started from the best point": any(trial.origin == "restart" for trial in history),
+    }
+    return ", ".join(name for name, is_done in done.items() if is_done)

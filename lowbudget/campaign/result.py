@@ -1,0 +1,92 @@
+"""What a campaign has found."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.history import History
+from lowbudget.core.record import Note
+from lowbudget.core.space import Array
+from lowbudget.core.variables import Value
+from lowbudget.core.wording import point_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Result:
+    """The recommended point, and every evaluation. Values have the function's own sign."""
+
+    params: dict[str, Value] | None
+    """The recommended point by name, or `None` if no evaluation was valid and feasible."""
+    x: NDArray[Any] | None
+    """The same point as a vector."""
+    fun: float
+    outputs: dict[str, Any]
+    """All that the function returned there, if that was a dict."""
+    error: float | None
+    """The standard error of `fun`, if the function is noisy."""
+    nfev: int
+    """The evaluations that counted against the budget."""
+    success: bool
+    message: str
+    restarts: int
+    names: tuple[str, ...]
+    """The variables' names, if they have any."""
+    xs: NDArray[Any] = field(repr=False)
+    ys: Array = field(repr=False)
+    """Every value, those of earlier data included. That of a failed evaluation is not finite."""
+    _made: Evaluations = field(repr=False)
+
+    @cached_property
+    def evaluations(self) -> "pd.DataFrame":
+        """A row for each evaluation, with `x.NAME` for each variable and `y.NAME` for each output."""
+        from lowbudget.store.tables import evaluations_table
+
+        told, values, improved_at, notes, columns = self._made
+        names = list(told[0].params) if told else self.names
+        table = evaluations_table(values, self.xs.tolist(), names, improved_at, notes, columns)
+        return table.assign(id=[trial.id for trial in told])
+
+
+def result_of(history: History, restarts: list[Note], message: str, went_well: bool) -> Result:
+    space, best, made = history.space, history.best, Evaluations.of(history, restarts)
+    told = made.told
+    if best is None and (miss := describe_nearest_miss(history)):
+        message = miss if went_well else f"{message} {miss}"
+    return Result(
+        params=best.params if best else None,
+        x=space.vector(best.values) if best else None,
+        fun=best.value if best else math.nan,
+        outputs=best.outputs if best else {},
+        error=None,
+        nfev=sum(trial.origin != "data" for trial in told),
+        success=went_well and best is not None,
+        message=message,
+        restarts=len(restarts),
+        names=space.names,
+        xs=space.vector([trial.values for trial in told]).reshape(-1, space.dim),
+        ys=made.values,
+        _made=made,
+    )
+
+
+def describe_nearest_miss(history: History) -> str:
+    """Why there is no recommendation, if some evaluations were valid."""
+    if (miss := history.nearest_miss) is None:
+        is_outside = any(trial.state == "done" for trial in history)
+        return "No evaluation with a valid value lies within the bounds." if is_outside else ""
+    known = miss.outputs | miss.params
+    broken = [each for each in history.goal.constraints if each.violation(known)]
+    names = list(dict.fromkeys(name for each in broken for name in each.names))
+    point = point_text(miss.values, miss.space.names, 6)
+    return (
+        f"No evaluation keeps every constraint. The nearest miss, at {point}, "
+        f"breaks {' and '.join(dict.fromkeys(repr(each.text) for each in broken))} "
+        f"with {point_text([known.get(name) for name in names], names, 6)}."
+    )

@@ -1,0 +1,171 @@
+"""The next point of a history, from any optimizer. What that cannot do itself is made up for here."""
+
+import copy
+import time
+import traceback
+from typing import Any
+
+import numpy as np
+
+from lowbudget.campaign.isolation import Isolation
+from lowbudget.campaign.loop import MAX_IDLE_ATTEMPTS, Loop
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.errors import OptimizerError, describe
+from lowbudget.core.history import History, Origin, Trial
+from lowbudget.core.objective import View
+from lowbudget.core.record import Note
+from lowbudget.core.seeds import Stream, generator
+from lowbudget.core.space import Array
+
+FROM_THE_BEST = "the optimizer went on from the best point"
+"""The cause of a restart after its loop could not follow the history."""
+
+_MAX_KNOWN = 20
+"""After so many known points in a row, an unseen one is drawn."""
+
+
+class Search:
+    """The optimizer's own loop goes on for as long as the history is the one that it made.
+
+    After a kill, or in another process, that is found out by replaying the history into a new loop.
+    If the loop asks for other points, the optimizer proposes from the history if it can, and
+    otherwise starts again from the best point. No trial is ever given up for that.
+    """
+
+    def __init__(self, spec: CampaignSpec, history: History) -> None:
+        self._spec, self._history, self._region = spec, history, spec.region()
+        self._isolation = Isolation(spec.optimizer, spec.seed, spec.guest)
+        self._loop: Loop | None = None
+        self._origin: Origin = "loop"
+        self._expected: tuple[int, ...] = ()
+        self.restarts: list[Note] = []
+        self.has_ended = False
+        """Whether the optimizer had no unseen point left when it was last asked."""
+        self.seconds = 0.0
+        """The time that the optimizer has spent thinking."""
+
+    def next_trial(self, budget: int) -> Trial | None:
+        """A trial for the caller to add to the history, or `None` if no unseen point is left."""
+        history, began = self._history, time.perf_counter()
+        try:
+            if self._is_start_due():
+                return Trial(history.last_id + 1, np.array(history.space.x0), history.space, "proposal")
+            if not self._is_in_step(budget):
+                self._catch_up(budget)
+            self._expected = ()
+            with self._isolation:
+                trial = self._unknown_trial(history, budget, history.last_id + 1)
+            self._expected, self.has_ended = (history.last_id + 1, history.rewrites, budget), trial is None
+            return trial
+        finally:
+            self.seconds += time.perf_counter() - began
+
+    def close(self) -> None:
+        loop, self._loop = self._loop, None
+        if loop:
+            with self._isolation:
+                loop.close()
+
+    def _is_start_due(self) -> bool:
+        """A loop that begins from nothing is made to evaluate the user's start by its objective."""
+        history, x0 = self._history, self._history.space.x0
+        if x0 is None or self._spec.benchmark or history.at(np.array(x0)):
+            return False
+        return bool(history) or not self._spec.optimizer.runs_its_loop(history)
+
+    def _is_in_step(self, budget: int) -> bool:
+        history, loop = self._history, self._loop
+        if self._expected != (history.last_id, history.rewrites, budget):
+            return False
+        return loop is None or (loop.can_go_on and not history.pending and not self._is_first_feasible())
+
+    def _is_first_feasible(self) -> bool:
+        """The losses before it were violations, on a scale that would blind a model to the objective."""
+        history = self._history
+        if history.nearest_miss is None or len(history.improvements) != 1:
+            return False
+        return history.improvements[0].id == history.last_id
+
+    def _catch_up(self, budget: int) -> None:
+        history, optimizer = self._history, self._spec.optimizer
+        self.close()
+        if not optimizer.runs_its_loop(history):
+            return
+        if not (history.pending or self._is_first_feasible()) and self._replay(budget):
+            return
+        self.close()
+        if not optimizer.abilities.proposes:
+            self._start_loop(history, budget, "restart")
+
+    def _start_loop(self, history: History, budget: int, origin: Origin) -> None:
+        def on_restart(cause: str, details: str) -> None:
+            self.restarts.append(Note.restart(loop.objective.history.spent, cause, details))
+
+        spec, start = self._spec, history.leader if origin == "restart" else None
+        self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.guest), origin
+        self._loop = loop = Loop(
+            spec.optimizer, View(history, self._region, budget), spec.seed, start, on_restart
+        )
+        if origin == "restart":
+            on_restart(FROM_THE_BEST, "")
+
+    def _replay(self, budget: int) -> bool:
+        """Whether a new loop makes the trials since the last restart again. It can then go on."""
+        trials = list(self._history)
+        first = max((at for at, trial in enumerate(trials) if trial.origin == "restart"), default=0)
+        if any(trial.origin in ("proposal", "data") for trial in trials[first:]):
+            return False
+        so_far = History(self._history.space, self._history.goal)
+        for trial in trials[:first]:
+            so_far.put(copy.copy(trial))
+        noted, self.restarts = self.restarts, []
+        self._start_loop(
+            so_far, budget, "restart" if trials and trials[first].origin == "restart" else "loop"
+        )
+        for trial in trials[first:]:
+            if trial.origin in ("loop", "restart"):
+                with self._isolation:
+                    again = self._unknown_trial(so_far, budget, trial.id) if so_far.spent < budget else None
+                if again is None or not np.array_equal(again.x, trial.x):
+                    self.restarts = noted
+                    return False
+            so_far.put(copy.copy(trial))
+        if self._loop:
+            self._loop.objective.history = self._history
+        return True
+
+    def _unknown_trial(self, history: History, budget: int, trial_id: int) -> Trial | None:
+        loop, answers_known = self._loop, self._spec.answers_known_points
+        for attempt in range(_MAX_KNOWN):
+            x, memo = (loop.next_point(), None) if loop else self._proposal(budget, attempt)
+            known = history.at(x) if answers_known else None
+            if loop:
+                loop.awaited = known.id if known else trial_id
+            if known is None:
+                break
+        else:
+            rng = generator(self._spec.seed, Stream.UNSEEN, len(history))
+            candidates = self._region.candidates(rng) if self._spec.optimizer.explores else ()
+            if (unseen := next((each for each in candidates if not history.at(each)), None)) is None:
+                return None
+            x = unseen
+        origin, self._origin = self._origin, "loop"
+        return Trial(trial_id, x, history.space, origin if loop else "proposal", memo)
+
+    def _proposal(self, budget: int, attempt: int) -> tuple[Array, Any]:
+        """Each has random numbers of its own, so that it depends on nothing but the history."""
+        history, cause, details = self._history, "", ""
+        for failures in range(MAX_IDLE_ATTEMPTS):
+            rng = generator(self._spec.seed, Stream.PROPOSAL, len(history), attempt, failures)
+            try:
+                with np.errstate(all="ignore"):
+                    point, memo = self._spec.optimizer.propose(View(history, self._region, budget), rng)
+                return self._region.locate(
+                    np.asarray_chkfinite(point, float).reshape(self._region.encoding.dim)
+                ), memo
+            except Exception as error:
+                cause, details = describe(error), traceback.format_exc()
+                self.restarts.append(Note.restart(history.spent, cause, details))
+        raise OptimizerError(
+            f"The optimizer proposed nothing in {MAX_IDLE_ATTEMPTS} attempts in a row: {cause}", details
+        )

@@ -1,0 +1,93 @@
+"""All that decides a campaign's points, checked."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self
+
+from lowbudget.core import catalog, limits
+from lowbudget.core.component import Optimizer
+from lowbudget.core.encoding import Encoding
+from lowbudget.core.goal import Goal
+from lowbudget.core.region import Region
+from lowbudget.core.space import Space
+from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
+from lowbudget.optimizers.custom import Plain
+from lowbudget.store.journal_lines import Settings
+from lowbudget.watching.reach import fingerprint_of
+
+DEFAULT_OPTIMIZER = "scout"
+
+
+@dataclass(frozen=True)
+class CampaignSpec:
+    space: Space
+    goal: Goal
+    optimizer: Optimizer
+    name: str
+    """The optimizer's."""
+    budget: int | None
+    seed: int
+    parallel: int = 1
+    benchmark: bool = False
+    """If true, it is charged for a point that it repeats, and the function is taken to work."""
+    guest: bool = False
+    """Whether it runs in the user's own process."""
+    settings: Settings | None = None
+    """What a journal says of it."""
+
+    @classmethod
+    def from_user(
+        cls,
+        space: Space,
+        goal: Goal,
+        optimizer: str | Callable[..., object],
+        options: Mapping[str, Any] | None,
+        budget: object,
+        seed: object,
+        parallel: object = 1,
+    ) -> Self:
+        evaluations = None if budget is None else limits.evaluations(budget, space.dim)
+        seed = limits.whole_number("seed", seed, 0, limits.MAX_SEED)
+        parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
+        if callable(optimizer):
+            chosen: Optimizer = Plain(optimizer, options or {})
+            name = getattr(optimizer, "__qualname__", type(optimizer).__qualname__)
+            recipe, config = digest(fingerprint_of(partial(optimizer, **(options or {})))), None
+        else:
+            name = catalog.find("optimizer", str(optimizer), catalog.names("optimizer"))
+            configured = shipped_optimizer(name, **(options or {}))
+            chosen, recipe, config = configured.component, configured.recipe, configured.config
+        check_run(chosen, name, space, evaluations or limits.MAX_BUDGET, parallel)
+        settings = Settings(
+            space=space.described(),
+            goal=goal.described(),
+            optimizer=name,
+            recipe=recipe,
+            config=config,
+            budget=evaluations,
+            seed=seed,
+        )
+        return cls(space, goal, chosen, name, evaluations, seed, parallel, guest=True, settings=settings)
+
+    @classmethod
+    def of_run(cls, run: RunSpec) -> Self:
+        problem = run.problem.component
+        return cls(
+            problem.space,
+            problem.goal,
+            run.optimizer.component,
+            run.optimizer.name,
+            run.budget,
+            run.seed,
+            run.parallel,
+            benchmark=not problem.expensive,
+            settings=Settings.of_run(run) if problem.expensive else None,
+        )
+
+    @property
+    def answers_known_points(self) -> bool:
+        return not self.benchmark and not self.goal.noisy
+
+    def region(self) -> Region:
+        return Region(Encoding(self.space, self.optimizer.box_only), self.goal.on_variables)

@@ -1,0 +1,138 @@
+"""Inequalities such as `power <= 5`. Their text is parsed into arithmetic, and never run as code."""
+
+import ast
+import math
+import operator
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.variables import is_number
+
+_MAX_LENGTH = 2000
+_OPERATIONS: dict[type, Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_FUNCTIONS: dict[str, Callable[..., float]] = {
+    "abs": abs,
+    "exp": math.exp,
+    "log": math.log,
+    "sqrt": math.sqrt,
+    "min": min,
+    "max": max,
+}
+_NAME = re.compile(r"`([^`]+)`|(?<![\w.])([^\W\d][\w.]*)")
+_SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "\N{MINUS SIGN}": "-", "^": "**"})
+
+Term = float | str | tuple[Any, ...]
+"""A number, a name, or an operation followed by its terms."""
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """`lesser <= greater`, or `<` if it is `strict`."""
+
+    text: str
+    lesser: Term
+    greater: Term
+    strict: bool
+    names: tuple[str, ...]
+
+    def excess(self, values: Mapping[str, Any]) -> float:
+        """How far it is broken, as a share of its limit, and negative if it holds. NaN if it has no value."""
+        try:
+            excess = _worth(self.lesser, values) - _worth(self.greater, values)
+        except (ArithmeticError, KeyError, TypeError, ValueError):
+            return math.nan
+        limits = [abs(side) for side in (self.lesser, self.greater) if isinstance(side, float) and side]
+        return excess / limits[0] if limits else excess
+
+    def violation(self, values: Mapping[str, Any]) -> float:
+        """Zero exactly if it holds as written."""
+        excess = self.excess(values)
+        if excess < 0 or (excess == 0 and not self.strict):
+            return 0.0
+        return math.inf if math.isnan(excess) else max(excess, sys.float_info.min)
+
+
+def parse(text: object) -> list[Constraint]:
+    """One constraint for each comparison, so `1 <= a <= 2` gives two."""
+    if not isinstance(text, str):
+        raise UsageError(f"A constraint must be text, such as 'power <= 5', not {text!r:.60}.")
+    if len(text) > _MAX_LENGTH:
+        raise UsageError(f"A constraint has {len(text):,} characters. The limit is {_MAX_LENGTH:,}.")
+    names: list[str] = []
+
+    def disguised(name: re.Match[str]) -> str:
+        """A user's name may be a keyword of Python, as `yield` is, or have dots."""
+        names.append(name[1] or name[2])
+        return f"n{len(names) - 1}"
+
+    source = _NAME.sub(disguised, text.strip().translate(_SIGNS))
+    if re.search(r"==|!=|(?<![<>])=(?![<>])", source):
+        raise UsageError(
+            f"The constraint '{text}' is an equality, which a search would never hit. Work one variable "
+            "out from the others in your function, or allow a tolerance, as in 'abs(a + b - 1) <= 0.01'."
+        )
+    try:
+        tree = ast.parse(source, mode="eval").body
+        if not isinstance(tree, ast.Compare):
+            raise SyntaxError
+        pairs = pairwise(_term(side, names) for side in (tree.left, *tree.comparators))
+        return [_constraint(text.strip(), sign, *pair) for sign, pair in zip(tree.ops, pairs, strict=True)]
+    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+        raise UsageError(
+            f"Cannot read the constraint '{text}'. Compare two sides with <=, >=, < or >. They may have "
+            f"names, numbers, + - * / **, brackets and the functions {', '.join(_FUNCTIONS)}."
+        ) from None
+
+
+def _constraint(text: str, sign: ast.cmpop, left: Term, right: Term) -> Constraint:
+    if not (names := tuple(dict.fromkeys(_names((None, left, right))))):
+        raise UsageError(f"The constraint '{text}' names no variable and no output.")
+    lesser, greater = (left, right) if isinstance(sign, ast.Lt | ast.LtE) else (right, left)
+    return Constraint(text, lesser, greater, isinstance(sign, ast.Lt | ast.Gt), names)
+
+
+def _term(node: ast.expr, names: list[str]) -> Term:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number)
+        case ast.Name(id=name):
+            return names[int(name[1:])]
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            return -float(number)
+        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATIONS:
+            return (_OPERATIONS[type(sign)], _term(operand, names))
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATIONS:
+            return (_OPERATIONS[type(sign)], _term(left, names), _term(right, names))
+        case ast.Call(func=ast.Name(id=name), args=terms, keywords=[]) if terms:
+            function = _FUNCTIONS.get(names[int(name[1:])])
+            if function and (len(terms) > 1) == (function in (min, max)):
+                return (function, *(_term(term, names) for term in terms))
+    raise SyntaxError
+
+
+def _names(term: Term) -> list[str]:
+    if isinstance(term, tuple):
+        return [name for part in term[1:] for name in _names(part)]
+    return [term] if isinstance(term, str) else []
+
+
+def _worth(term: Term, values: Mapping[str, Any]) -> float:
+    if isinstance(term, tuple):
+        return term[0](*[_worth(part, values) for part in term[1:]])
+    value = values[term] if isinstance(term, str) else term
+    if not (is_number(value) or isinstance(value, bool)) or math.isnan(value):
+        raise TypeError
+    return float(value)

@@ -1,0 +1,224 @@
+"""The evaluations of a campaign. Only the history knows the best so far, and what is feasible."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import msgspec
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.goal import Goal
+from lowbudget.core.measurement import Measurement, as_number
+from lowbudget.core.space import Array, Space
+from lowbudget.core.variables import Value
+
+State = Literal["pending", "done", "failed", "dropped"]
+Origin = Literal["loop", "restart", "proposal", "data", "check", "confirmation"]
+"""Who chose a point.
+
+- `loop`: the optimizer's own loop. `restart`: the same, just after it began again from the best point.
+- `proposal`: the optimizer, from the history.
+- `data`: the user, who evaluated it elsewhere. It costs no budget.
+- `check`, `confirmation`: lowbudget, which repeats a point to test the function, or to measure its noise.
+"""
+
+
+class Trial(msgspec.Struct, gc=False, eq=False):
+    """One point and, once it is told, what its evaluation gave."""
+
+    id: int
+    x: Array
+    space: Space
+    origin: Origin = "loop"
+    memo: Any = None
+    """What the optimizer noted when it proposed the point, as JSON."""
+    state: State = "pending"
+    made: Measurement | None = None
+    given: list[Value] | None = None
+    """The values as they were evaluated, if the space does not allow them. It is then never the best."""
+    # The history works out the rest, from its goal.
+    index: int = 0
+    """The evaluations before it that count against the budget."""
+    value: float = math.nan
+    """The objective in the user's own sign. That of a failed trial is not finite."""
+    error: str = ""
+    violation: float = 0.0
+    """Zero if it keeps every constraint."""
+
+    @property
+    def values(self) -> list[Value]:
+        return self.space.values(self.x) if self.given is None else list(self.given)
+
+    @property
+    def params(self) -> dict[str, Value]:
+        """The value of each variable, by name."""
+        return self.space.named(self.values)
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        return dict(self.made.outputs or {}) if self.made else {}
+
+    @property
+    def feasible(self) -> bool:
+        return self.state == "done" and not self.violation and self.given is None
+
+    def __repr__(self) -> str:
+        value = f", value={self.value!r}" if self.state == "done" else ""
+        return f"Trial(id={self.id}, params={self.params!r}, state={self.state!r}{value})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trial) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return self.id
+
+
+class History:
+    """Trials in the order in which they were asked for. A loss is a value of which less is better."""
+
+    def __init__(self, space: Space, goal: Goal) -> None:
+        self.space, self.goal = space, goal
+        self.sign = -1.0 if goal.maximize else 1.0
+        self.pending: dict[int, Trial] = {}
+        self.last_id = 0
+        self.spent = 0
+        """The trials that count against the budget, pending ones included."""
+        self.rewrites = 0
+        """How often a trial has changed in another way than by being told once."""
+        self._trials: dict[int, Trial] = {}
+        self._by_point: dict[bytes, int] | None = None
+        self._forget_ranks()
+
+    def _forget_ranks(self) -> None:
+        self.improvements: list[Trial] = []
+        """Each feasible trial that was the best when its turn came."""
+        self.nearest_miss: Trial | None = None
+        self.worst = -math.inf
+        """The largest loss of a feasible trial."""
+        self.least = math.inf
+        self._last_ranked = 0
+
+    def __iter__(self) -> Iterator[Trial]:
+        return iter(self._trials.values())
+
+    def __len__(self) -> int:
+        return len(self._trials)
+
+    def __contains__(self, trial_id: object) -> bool:
+        return trial_id in self._trials
+
+    def __getitem__(self, trial_id: int) -> Trial:
+        return self._trials[trial_id]
+
+    @property
+    def told(self) -> list[Trial]:
+        return [trial for trial in self._trials.values() if trial.state in ("done", "failed")]
+
+    @property
+    def best(self) -> Trial | None:
+        return self.improvements[-1] if self.improvements else None
+
+    @property
+    def leader(self) -> Trial | None:
+        """The best trial or, while none is feasible, the one that comes nearest."""
+        return self.best or self.nearest_miss
+
+    def at(self, x: Array) -> Trial | None:
+        """The first trial at a point."""
+        if self._by_point is None:  # a benchmark never asks
+            self._by_point = {_key(trial.x): trial.id for trial in reversed(self._trials.values())}
+        return self._trials.get(self._by_point.get(_key(x), 0))
+
+    def put(self, trial: Trial) -> None:
+        """Add a trial, or replace the one with its id."""
+        earlier = self._trials.get(trial.id)
+        self._trials[trial.id] = trial
+        if earlier is None:
+            trial.index, self.last_id = self.spent, max(self.last_id, trial.id)
+            if self._by_point is not None:
+                self._by_point.setdefault(_key(trial.x), trial.id)
+        else:
+            trial.index = earlier.index
+            self.spent -= _costs(earlier)
+        self.spent += _costs(trial)
+        if trial.state == "pending":
+            self.pending[trial.id] = trial
+            return
+        self.pending.pop(trial.id, None)
+        if trial.made is not None:
+            self._judge(trial, trial.made)
+        if earlier is not None and (earlier.state != "pending" or _is_moved(earlier, trial)):
+            self._rewritten()
+        elif trial.id > self._last_ranked:
+            self._rank(trial)
+        else:
+            self._rank_all()
+
+    def remove(self, trial_id: int) -> None:
+        """Forget a trial, as if it had never been asked for. Its id is not used again."""
+        self.last_id = max(self.last_id, trial_id)
+        if trial := self._trials.pop(trial_id, None):
+            self.spent -= _costs(trial)
+            self.pending.pop(trial_id, None)
+            self._rewritten()
+
+    def fault_in(self, made: Measurement) -> str:
+        """What the goal names and the outputs lack, if the evaluation itself went well."""
+        try:
+            if not made.error and (made.outputs is not None or math.isfinite(made.value)):
+                self.goal.value_of(made.outputs, self.space.names)
+        except UsageError as error:
+            return str(error)
+        return ""
+
+    def _judge(self, trial: Trial, made: Measurement) -> None:
+        goal, value, error = self.goal, made.value, made.error
+        if made.outputs is not None or goal.objective or goal.on_outputs:
+            if error := error or self.fault_in(made):
+                value = math.nan
+            elif made.outputs is not None:
+                number = as_number(goal.value_of(made.outputs, self.space.names))
+                value = math.nan if number is None else number
+        if not error and not math.isfinite(value):
+            error = f"the value is {value}"
+        if not error and (goal.on_outputs or goal.on_variables):
+            known = trial.outputs | trial.params
+            trial.violation = sum(constraint.violation(known) for constraint in goal.constraints)
+        trial.state, trial.value, trial.error = "failed" if error else "done", value, error
+
+    def _rank(self, trial: Trial) -> None:
+        self._last_ranked = trial.id
+        if trial.state != "done" or trial.given is not None:
+            return
+        if trial.violation:
+            if self.nearest_miss is None or trial.violation < self.nearest_miss.violation:
+                self.nearest_miss = trial
+            return
+        loss = self.sign * trial.value
+        if loss < self.least or (loss == self.least and self.goal.latest_tie_wins):
+            self.least = loss
+            self.improvements.append(trial)
+        if loss > self.worst:
+            self.worst = loss
+
+    def _rank_all(self) -> None:
+        self._forget_ranks()
+        for trial in self.told:
+            self._rank(trial)
+
+    def _rewritten(self) -> None:
+        self.rewrites += 1
+        self._by_point = None
+        self._rank_all()
+
+
+def _costs(trial: Trial) -> bool:
+    return trial.state != "dropped" and trial.origin != "data"
+
+
+def _is_moved(earlier: Trial, trial: Trial) -> bool:
+    return earlier.x is not trial.x and _key(earlier.x) != _key(trial.x)
+
+
+def _key(x: Array) -> bytes:
+    return (x + 0.0).tobytes()  # -0.0 is the same point as 0.0

@@ -1,0 +1,118 @@
+"""Which files a function opens, and which lie where a program could read them."""
+
+import importlib.util
+import os
+import shutil
+import sys
+import time
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lowbudget.core.folders import holds_no_input
+from lowbudget.core.imports import is_library
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.space import Array
+
+MAX_NEARBY = 2000
+"""Of a larger working folder, the files nearest its top are watched."""
+
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/")
+_TICK_SECONDS = 0.02
+"""A file's time can lag the clock by this much."""
+
+
+@dataclass
+class _Opened:
+    written: dict[str, bool] = field(default_factory=dict)
+    started_a_program: bool = False
+
+
+_OPENED: ContextVar[_Opened | None] = ContextVar("opened", default=None)
+
+
+def with_its_files(evaluate: Measure, x: Array, index: int) -> Measurement:
+    with noting_files() as files:
+        made = evaluate(x, index)
+    made.files = files
+    return made
+
+
+@contextmanager
+def noting_files() -> Iterator[dict[str, str]]:
+    """Fills in the files that Python opens meanwhile, as `Measurement.files` has them."""
+    _listen()
+    opened, began, files = _Opened(), time.time(), dict[str, str]()
+    token = _OPENED.set(opened)
+    try:
+        yield files
+    finally:
+        _OPENED.reset(token)
+    for name, is_written in opened.written.items():
+        with suppress(OSError):
+            age = began - Path(name).stat().st_mtime
+            if is_written or age < 0:
+                files[name] = "written" if is_written else "changed"
+            elif age > _TICK_SECONDS or not opened.started_a_program:
+                files[name] = "read"
+
+
+@cache
+def _listen() -> None:
+    """An audit hook cannot be removed, so there is only ever one."""
+    sys.addaudithook(_hear)
+
+
+def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in ("open", "sqlite3.connect", "subprocess.Popen", "os.system") or not (
+        opened := _OPENED.get()
+    ):
+        return
+    with suppress(TypeError, ValueError, OSError):  # The call itself will complain of what is no path.
+        if event == "open":
+            _note(opened, arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
+        elif event == "sqlite3.connect":
+            _note(opened, arguments[0], False)
+        else:
+            opened.started_a_program = True
+            words = os.fsdecode(arguments[0]).split() if event == "os.system" else arguments[1]
+            words = os.fsdecode(words[2]).split() if list(words[:2]) == ["/bin/sh", "-c"] else words
+            if not Path(program := shutil.which(words[0]) or "").name.startswith("python"):
+                _note(opened, program, False)
+            for script in (word for word in map(os.fsdecode, words[1:]) if word.endswith((".py", ".sh"))):
+                _note(opened, script, False)
+
+
+def _note(opened: _Opened, path: Any, is_written: bool) -> None:
+    name = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (a link is the user's name for the file)
+    if "__pycache__" in name:
+        name, is_written = importlib.util.source_from_cache(name), False
+    if not name.startswith(_SYSTEM) and not is_library(name) and not Path(name).is_dir():
+        opened.written[name] = is_written or opened.written.get(name, False)
+
+
+def short_name(name: str, home: Path) -> str:
+    """Relative to the working folder if it lies there, so that a project can be moved."""
+    path = Path(name)
+    return str(path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def in_working_folder(but: Collection[Path]) -> Iterator[Path]:
+    """Its files, the nearest first. Hidden ones, stores and virtual environments are left out."""
+    folders, count = deque([Path()]), 0
+    while folders:
+        with suppress(OSError):
+            for path in sorted(folders.popleft().iterdir()):
+                if path.name.startswith(".") or path.absolute() in but:
+                    continue
+                if path.is_file():
+                    yield path
+                elif path.is_dir() and not holds_no_input(path):
+                    folders.append(path)
+                if (count := count + 1) == MAX_NEARBY:
+                    return

@@ -1,0 +1,78 @@
+"""A hash of any Python value that is the same in every process."""
+
+import hashlib
+import io
+import logging
+import os
+import pickle
+import random
+import socket
+import threading
+from functools import partial
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from lowbudget.core.fingerprint import short_hash
+
+_ATOMS = {str, bytes, int, float, bool, complex, type(None), tuple}
+_OPAQUE = (
+    np.random.Generator,
+    np.random.RandomState,
+    random.Random,
+    io.IOBase,
+    logging.Logger,
+    socket.socket,
+    threading.Thread,
+    type(os.environ),
+)
+"""Their state differs from one process to the next, and is no part of a function."""
+
+
+def value_digest(value: object, code: list[object]) -> str:
+    """The functions, classes and modules in the value are added to `code`, for the caller to hash."""
+    hashed = hashlib.sha256()
+    pickler = _Pickler(SimpleNamespace(write=hashed.update), protocol=4)
+    pickler.code, pickler.seen, pickler.fast = code, {}, True
+    try:
+        pickler.dump(value)
+    except Exception:  # a user's object can raise anything as it is pickled
+        return type(value).__qualname__
+    return hashed.hexdigest()[:16]
+
+
+class _Pickler(pickle.Pickler):
+    code: list[object]
+    seen: dict[int, tuple[int, object]]
+
+    def persistent_id(self, value: Any) -> str | None:
+        """A text that stands for the value, or `None` to look inside it."""
+        if type(value) in _ATOMS:
+            return None
+        if id(value) in self.seen:
+            return str(self.seen[id(value)][0])
+        self.seen[id(value)] = (len(self.seen), value)
+        if isinstance(value, FunctionType | type | ModuleType | partial):
+            self.code.append(value)
+            return "code"
+        if isinstance(value, set | frozenset):
+            return repr(sorted(value_digest(each, []) for each in value))
+        if hasattr(type(value), "detach") and hasattr(type(value), "numpy"):  # a tensor pickles its address
+            return value_digest(value.detach().cpu().numpy(), self.code)
+        if type(value) is np.ndarray and not value.dtype.hasobject:
+            return _array_digest(value)
+        return type(value).__qualname__ if isinstance(value, _OPAQUE) else None
+
+    def reducer_override(self, value: Any) -> Any:
+        """What cannot be pickled, such as a lock, goes by its type, and does not hide its neighbours."""
+        try:
+            return NotImplemented if isinstance(reduced := value.__reduce_ex__(4), str) else reduced
+        except Exception:
+            return str, (type(value).__qualname__,)
+
+
+def _array_digest(array: np.ndarray) -> str:
+    if array.dtype.names:  # the gaps between its fields hold whatever was in memory
+        return repr([_array_digest(array[name]) for name in array.dtype.names])
+    return f"{array.dtype.str} {array.shape} {short_hash(array.tobytes())}"

@@ -1,0 +1,86 @@
+"""Watching a function while it is being evaluated."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.fingerprint import Fingerprint, changed_files, changed_nearby, file_digest, nearby_digest
+from lowbudget.core.measurement import Measurement
+from lowbudget.watching.files import short_name
+
+_FIRST_EVALUATIONS = 3
+"""A file that changes during these is one that the program writes."""
+
+
+@dataclass
+class Watcher:
+    """Adds what the function is seen to read and to change to its fingerprint, and has that saved."""
+
+    known: Fingerprint
+    save: Callable[[Fingerprint], None]
+    values: Callable[[], dict[str, str]] = dict
+    """The hashes of the function's values as they are now."""
+    nearby: Callable[[], Iterable[Path]] = tuple
+    """The files that a program could read now."""
+    require_unchanged: Callable[[], None] = lambda: None
+    strict: bool = True
+    """Whether an edit of a file that it reads ends the run."""
+    _evaluations: int = 0
+    _home: Path = field(default_factory=Path.cwd)
+
+    def __post_init__(self) -> None:
+        self._values = self.values()
+        self._listed = set(map(str, self.nearby()))
+        # A value that differs from one import to the next, such as the time, tells nothing either.
+        unsteady = _differing(self.known.values, self._values) if self.known.values else []
+        unseen = self._listed.difference(self.known.nearby, self.known.own)
+        self._learn(
+            Fingerprint(nearby={name: nearby_digest(Path(name)) for name in sorted(unseen)}, own=unsteady)
+        )
+
+    def after(self, made: Measurement) -> list[str]:
+        """Raises if the value may be another function's. Returns the changed files that it may have read."""
+        self.require_unchanged()
+        self._evaluations += 1
+        self.note_files(made.files or {})
+        if self._evaluations == 1:
+            self.look_for_its_own_changes()
+        if self._evaluations <= _FIRST_EVALUATIONS:
+            self._learn(Fingerprint(own=changed_nearby(self.known.nearby)))
+        return changed_nearby(self.known.nearby)
+
+    def note_files(self, opened: dict[str, str]) -> None:
+        files = {short_name(name, self._home): use for name, use in opened.items()}
+        new = {name: use for name, use in files.items() if name not in self.known.files or use == "written"}
+        own = [name for name, use in new.items() if use != "read"]
+        read = {name: file_digest(Path(name)) for name in sorted(new.keys() - {*own, *self.known.own})}
+        self._learn(Fingerprint(files=read, own=own))
+        edited = changed_files(
+            {name: self.known.files[name] for name in files.keys() & self.known.files.keys()}
+        )
+        if edited and self.strict:
+            raise LowBudgetError(
+                f"{edited[0]}, which the function reads, changed during the run. Undo that and go on, "
+                "or go on with reuse if the values stay the same."
+            )
+
+    def accept(self, nearby: list[str]) -> None:
+        """These files have changed, and the values have not."""
+        self._learn(Fingerprint(nearby={name: nearby_digest(Path(name)) for name in nearby}))
+
+    def look_for_its_own_changes(self) -> None:
+        """A counter that it raises, and a file that it creates, do not make it another function."""
+        if self._evaluations or self._values:
+            created = set(map(str, self.nearby())) - self._listed
+            self._learn(Fingerprint(own=[*_differing(self._values, self.values()), *created]))
+
+    def _learn(self, news: Fingerprint) -> None:
+        news.own = sorted(set(news.own).difference(self.known.own))
+        if news:
+            self.save(news)
+            self.known = self.known.updated(news)
+
+
+def _differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [name for name in before | after if before.get(name) != after.get(name)]

@@ -1,0 +1,111 @@
+"""Outages, and evaluations in parallel."""
+
+import os
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import psutil
+import pytest
+
+from lowbudget import UsageError, minimize
+
+BOX = [(0, 1)] * 2
+
+
+def test_an_outage_is_told_from_a_region_that_fails(tmp_path):
+    calls = []
+
+    def licensed(x):
+        calls.append(x)
+        if len(calls) in range(9, 25):
+            raise OSError("no licence")
+        return float(np.sum((x - 0.3) ** 2))
+
+    keys = {"budget": 40, "journal": tmp_path / "j"}
+    stopped = minimize(licensed, BOX, **keys)
+    assert (stopped.success, len(calls)) == (False, 19) and "no licence" in stopped.message
+    calls += [None] * 10
+    resumed = minimize(licensed, BOX, **keys)
+    assert (resumed.success, len(calls)) == (True, 29 + 32)
+    assert resumed.xs.tolist() == minimize(licensed, BOX, budget=40).xs.tolist()
+
+    calls.clear()
+    strip = minimize(
+        lambda x: calls.append(x) or 1 / int(x[0] < 0.03), BOX, x0=[0, 0], budget=60, optimizer="random"
+    )
+    assert (strip.success, len(calls)) == (True, 60) and "check" in set(strip.evaluations.origin)
+
+
+def test_an_outage_near_the_end_of_the_budget_is_noticed_too():
+    values = iter([1.0] * 8)
+    assert "stopped working" in minimize(lambda x: next(values), BOX, budget=13).message
+
+
+def test_a_lambda_runs_in_processes_that_end_with_the_run():
+    before = psutil.Process().children()
+    result = minimize(
+        lambda x: {"y": x[0], "pid": os.getpid()},
+        BOX,
+        objective="y",
+        budget=9,
+        parallel=2,
+        optimizer="random",
+    )
+    assert result.ys.tolist() == result.xs[:, 0].tolist() and os.getpid() not in set(
+        result.evaluations["y.pid"]
+    )
+    assert psutil.Process().children() == before
+
+
+def test_the_next_evaluation_starts_as_soon_as_one_ends():
+    """The first cannot end until all others have, so rounds would never finish."""
+    started, others_ended = [], threading.Event()
+
+    def f(x):
+        started.append(x)
+        if len(started) == 12:
+            others_ended.set()
+        return float(x is not started[0] or others_ended.wait(20))
+
+    with ThreadPoolExecutor(8) as threads:
+        assert minimize(f, BOX, budget=12, parallel=2, executor=threads, optimizer="random").fun == 1
+
+
+@pytest.mark.parametrize("kind", ["processes", "dask"])
+def test_any_executor_takes_a_closure(kind):
+    if kind == "dask":
+        distributed = pytest.importorskip("distributed")
+        pool = distributed.Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None)
+    else:
+        pool = ProcessPoolExecutor(1, get_context("spawn"))
+    with pool:
+        executor, offset = pool.get_executor() if kind == "dask" else pool, 3
+        result = minimize(
+            lambda x: x[0] + offset, BOX, budget=6, parallel=2, executor=executor, optimizer="random"
+        )
+    assert result.ys.tolist() == (result.xs[:, 0] + 3).tolist()
+
+
+def test_what_is_in_flight_when_the_callback_stops_the_run_is_kept():
+    calls = []
+
+    def stop(x, value):
+        raise StopIteration
+
+    with ThreadPoolExecutor(3) as threads:
+        f = lambda x: calls.append(x) or time.sleep(0.05 * len(calls)) or 1.0  # noqa: E731
+        result = minimize(f, BOX, budget=20, parallel=3, executor=threads, optimizer="random", callback=stop)
+    assert result.nfev == len(calls) < 20
+
+
+def test_what_cannot_run_in_parallel_is_refused_at_once():
+    lock = threading.Lock()
+    with pytest.raises(UsageError, match="ThreadPoolExecutor"):
+        minimize(lambda x: lock.locked(), BOX, parallel=2, optimizer="random")
+    with pytest.raises(UsageError, match="one point at a time"):
+        minimize(pytest.fail, BOX, parallel=2, optimizer="cobyla")
+    with pytest.raises(UsageError, match="limit of 1,000"):
+        minimize(pytest.fail, BOX, parallel=1001)

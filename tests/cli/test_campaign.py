@@ -1,0 +1,229 @@
+"""One run on a user's problem goes on from all that was paid for, and never mixes two functions."""
+
+import os
+import sys
+
+import pytest
+
+import lowbudget
+from tests.sweeping import lines, write
+
+MODEL = '''
+    """A model."""
+    import physics
+
+    def f(x):
+        print(*x, file=open("calls", "a"))
+        return (x[0] - physics.PEAK) ** 2 + x[1] + float(open("data.txt").read())  # a comment
+'''
+FUNCTION = "problem=function problem.target=model.py:f"
+SPACE = "problem.bounds={a:[0,1],b:[0,1]} optimizer=random wandb=off"
+
+
+@pytest.fixture
+def paid(said, tmp_path):
+    """Runs a command, and gives the calls that it made. `paid.shown` has what it printed."""
+    write(tmp_path, "model.py", MODEL)
+    write(tmp_path, "physics.py", "PEAK = 0.3")
+    write(tmp_path, "data.txt", "0")
+
+    def run(keys, status=0, problem=FUNCTION):
+        before = len(lines(tmp_path / "calls"))
+        given = dict(word.split("=", 1) for word in f"{SPACE} {keys}".split())
+        words = problem.split() if isinstance(problem, str) else problem
+        run.shown = said([*words, *map("=".join, given.items())], status)
+        return len(lines(tmp_path / "calls")) - before
+
+    return run
+
+
+def program(folder, body, name="simulate"):
+    write(folder, name, f'#!/bin/sh\necho "$@" >> {folder}/calls\n{body}')
+    return f"problem=command problem.command=./{name}"
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def latest():
+    return lowbudget.load().sort_values("finished").iloc[-1]
+
+
+def test_the_budget_is_the_total_so_far_and_bounds_may_move(paid):
+    assert [paid("budget=10"), paid("budget=16")] == [10, 6]
+    assert "go on from 10 of 16 evaluations" in paid.shown and "changed: the budget" in paid.shown
+    assert lowbudget.load()[["budget", "inherited"]].values.tolist() == [[10, 0], [16, 10]]
+    best = latest().best
+    assert paid("budget=5") == 0 and f"Best value: {best}" in paid.shown
+    assert paid("budget=16 problem.bounds={b:[0.7,1],a:[0,2]}") == 0 and "raise budget" in paid.shown
+    assert latest()["x.b"] >= 0.7 and latest().best > best
+    assert paid("budget=16 problem.maximize=true") == 0 and latest().best > 1
+    assert paid("budget=18") == 2 and latest().best <= best
+
+
+def test_a_sweep_inherits_nothing_and_a_campaign_leaves_its_runs_as_they_are(paid, tmp_path):
+    assert paid("budget=4,6") == 10 and "add workers=N" in paid.shown
+    journals = {path: path.read_bytes() for path in tmp_path.rglob("*.jsonl")}
+    assert [paid("budget=6"), paid("budget=9")] == [0, 3]
+    assert all(path.read_bytes() == data for path, data in journals.items())
+    assert paid("budget=6,9") == 9
+    assert sorted(lowbudget.load().query("budget == 9").inherited) == [0, 6]
+
+
+def test_another_seed_starts_afresh_and_names_the_line_that_takes_over(paid):
+    paid("budget=6")
+    paid("budget=3 seed=1 dry_run=true")
+    line = next(word for word in paid.shown.split() if word.startswith("problem.data="))
+    assert [paid(f"budget=3 seed=1 {line}"), paid(f"budget=3 seed=1 {line}")] == [3, 0]
+    assert (latest().evaluations, latest().inherited) == (9, 6)
+
+
+def test_another_variable_stops_the_campaign(paid):
+    paid("budget=4")
+    assert paid("budget=8 problem.bounds={a:[0,1],b:[0,1],c:[0,1]}", status=2) == 0
+    assert "problem.data" in paid.shown and "force=true" in paid.shown
+
+
+def test_comments_cost_nothing_and_a_print_needs_reuse(paid, tmp_path):
+    paid("budget=5")
+    edit(tmp_path / "model.py", "a comment", "another one\n\n")
+    edit(tmp_path / "model.py", "A model.", "The model.")
+    assert [paid("budget=5"), paid("budget=7")] == [0, 2]
+    edit(tmp_path / "model.py", "def f(x):\n", "def f(x):\n    print('hello')\n")
+    assert paid("budget=10", status=2) == 0
+    assert all(word in paid.shown for word in ("model.py", "reuse=true", "force=true"))
+    assert [paid("budget=10 reuse=true"), paid("budget=11")] == [3, 1]
+
+
+@pytest.mark.parametrize(("file", "old", "new"), [("physics.py", "0.3", "5"), ("data.txt", "0", "20")])
+def test_a_module_and_a_file_that_it_reads_are_watched(paid, tmp_path, file, old, new):
+    paid("budget=4")
+    edit(tmp_path / file, old, new)
+    assert paid("budget=6", status=2) == 0 and file in paid.shown
+    assert paid("budget=4") == 4 and "reuse=true" in paid.shown
+    assert (lowbudget.load().best > 10).tolist() == [True]
+    edit(tmp_path / file, new, old)
+    assert [paid("budget=4"), paid("budget=5")] == [0, 1] and (lowbudget.load().best < 2).all()
+
+
+def test_a_module_that_python_runs_and_a_solver_on_the_path_are_watched(paid, tmp_path, monkeypatch):
+    write(tmp_path, "sim.py", "import physics\nprint(file=open('calls', 'a'))\nprint(physics.PEAK)")
+    module = ["problem=command", f"problem.command={sys.executable} -m sim"]
+    paid("budget=2", problem=module)
+    edit(tmp_path / "physics.py", "0.3", "5")
+    assert paid("budget=3", 2, module) == 0 and "physics.py" in paid.shown
+    program(tmp_path, "echo 1", ".bin/solver")
+    monkeypatch.setenv("PATH", f"{tmp_path}/.bin:{os.environ['PATH']}")
+    direct, wrapped = (["problem=command", f"problem.command={words}"] for words in ("solver", "nice solver"))
+    assert [paid("budget=2", problem=each) for each in (direct, wrapped)] == [2, 2]
+    program(tmp_path, "echo 2", ".bin/solver")
+    assert [paid("budget=3", 2, each) for each in (direct, wrapped)] == [0, 1]
+
+
+def test_a_file_that_a_program_may_read_is_checked_with_one_evaluation(paid, tmp_path):
+    command = program(tmp_path, "cat data.txt; echo $1 > scratch.txt")
+    write(tmp_path, "scratch.txt", "")
+    write(tmp_path, "notes.txt", "")
+    assert [paid(f"budget={budget}", problem=command) for budget in (4, 5)] == [4, 1]
+    write(tmp_path, "notes.txt", "Monday")
+    assert [paid("budget=5", problem=command) for _ in range(2)] == [1, 0]
+    write(tmp_path, "data.txt", "7")
+    assert paid("budget=8", 2, command) == 1 and "data.txt" in paid.shown
+
+
+def test_a_file_that_changes_during_the_run_is_checked_too(paid, tmp_path):
+    command = program(tmp_path, 'cat data.txt; [ "$(wc -l < calls)" = 5 ] && echo 7 > data.txt; true')
+    assert paid("budget=20", 1, command) == 6 and "data.txt changed during the run" in paid.shown
+
+
+def test_the_modules_of_an_optimizer_are_watched_and_mending_it_costs_nothing(paid, tmp_path):
+    source = "import steps\ndef search(objective, rng):\n    objective(steps.SIZE * rng.random(2))"
+    write(tmp_path, "method.py", source)
+    write(tmp_path, "steps.py", "SIZE = 1")
+    own = "optimizer=custom optimizer.target=method.py:search"
+    assert paid(f"{own} budget=4") == 4
+    edit(tmp_path / "steps.py", "1", "2")
+    assert paid(f"{own} budget=7") == 3
+    edit(tmp_path / "steps.py", "2", "3")
+    assert paid(f"{own} budget=7") == 7
+
+
+def test_an_outage_stops_the_run_and_costs_no_budget(paid, tmp_path, monkeypatch):
+    down = '[ "$(wc -l < calls)" -gt 8 ] && [ "$DOWN" ] && echo "no licence" >&2 && exit 1'
+    command = program(tmp_path, f"{down}\necho $1")
+    monkeypatch.setenv("DOWN", "1")
+    assert paid("budget=30", 1, command) == 19
+    assert "stopped working" in paid.shown and "no licence" in paid.shown
+    monkeypatch.delenv("DOWN")
+    assert paid("budget=30", problem=command) == 22
+    assert (latest().status, latest().failed_evaluations, latest().inherited) == ("done", 0, 0)
+
+
+def test_a_failed_repeat_does_not_hide_a_finished_result(paid, said, tmp_path):
+    command = program(tmp_path, "cat licence && echo $1")
+    write(tmp_path, "licence", "")
+    paid("budget=4", problem=command)
+    best = latest().best
+    (tmp_path / "licence").unlink()
+    paid("budget=4 force=true", 1, command)
+    assert lowbudget.load().best.tolist() == [best] and f"Best value: {best}" in said("status")
+    write(tmp_path, "licence", "")
+    assert paid("budget=5", problem=command) == 1
+
+
+@pytest.mark.parametrize("keys", ["seed=range(3)", "seed=range(3) workers=2", "parallel=4"])
+def test_evaluations_never_share_a_scratch_file(paid, tmp_path, keys):
+    write(tmp_path, "input.txt", "0")
+    paid(f"budget=8 {keys}", problem=program(tmp_path, "echo $1 > input.txt; sleep 0.05; cat input.txt"))
+    for run_id in lowbudget.load().run_id:
+        steps = lowbudget.trace(run_id)
+        assert steps.value.tolist() == steps["x.a"].tolist()
+
+
+@pytest.mark.parametrize("keys", ["", "parallel=2"])
+def test_a_segmentation_fault_is_one_failed_evaluation(paid, tmp_path, keys):
+    edit(
+        tmp_path / "model.py",
+        "    return",
+        "    x[0] > 0.6 and __import__('ctypes').string_at(0)\n    return",
+    )
+    assert paid(f"budget=7 {keys}") == 7
+    steps = lowbudget.trace(latest().run_id)
+    assert (
+        steps.failed.tolist() == (steps["x.a"] > 0.6).tolist() and "SIGSEGV" in steps.error.dropna().iloc[0]
+    )
+
+
+def test_a_memory_error_is_not_blamed_on_the_return_value(paid, tmp_path):
+    edit(tmp_path / "model.py", "    return", "    bytearray(2**62)\n    return")
+    assert paid("budget=30", status=1) == 10 and "MemoryError" in paid.shown and "number" not in paid.shown
+
+
+def test_types_outputs_and_constraints_as_typed(said, tmp_path):
+    model = """
+        def f(rate, depth, loss, gap):
+            assert type(depth) is int and loss in ("hüber", None, 3, True) and gap in (0, 0.25, 0.5)
+            return {"gain": depth + gap, "power": depth * 2}
+    """
+    write(tmp_path, "model.py", model)
+    variables = "{rate:log(1e-4,1),depth:int(1,8),loss:choice(hüber,null,3,true),gap:float(0,0.5,step=0.25)}"
+    keys = [f"problem.variables={variables}", "problem.constraints=[power<=9,max(depth,gap)>1]", "budget=40"]
+    shown = said(
+        [
+            *FUNCTION.split(),
+            *keys,
+            "problem.objective=gain",
+            "problem.maximize=true",
+            "optimizer=de",
+            "wandb=off",
+        ]
+    )
+    run = latest()
+    steps = lowbudget.trace(run.run_id)
+    assert (run["x.depth"], run["y.power"], run.feasible, run.failed_evaluations) == (4, 8, True, 0)
+    assert run.best == steps.best.iloc[-1] == steps.value[steps.feasible].max() < steps.value.max()
+    assert set(map(repr, steps["x.loss"])) == {"'hüber'", "None", "3", "True"} and steps["x.depth"].min() == 2
+    assert "rounding" in run.handling and "penalty" in run.handling
+    assert f"Best value: {run.best}" in shown and f"Best value: {run.best}" in said("status")

@@ -1,0 +1,3 @@
+def search(objective, rng):
+    while objective.remaining:
+        objective(rng.uniform(objective.lower, objective.upper))

@@ -1,0 +1,105 @@
+"""One journal never gives the values of another function, and the same function always goes on."""
+
+import subprocess
+import sys
+import threading
+from functools import lru_cache, partial
+
+import numpy as np
+import pytest
+
+from lowbudget import UsageError, minimize
+from tests.sweeping import lines, write
+
+
+class Model:
+    def __init__(self, peak):
+        self.calls, self.lock, self.settings = 0, threading.Lock(), {"peak": [peak]}
+
+    def cost(self, x):
+        self.calls += 1
+        return abs(x[0] - self.settings["peak"][0])
+
+
+def cached(peak):
+    distance = lru_cache(lambda value: abs(value - peak))
+    return lambda x: distance(x[0])
+
+
+MAKERS = {
+    "closure": lambda peak: lambda x: abs(x[0] - peak),
+    "default": lambda peak: lambda x, peak=peak: abs(x[0] - peak),
+    "partial": lambda peak: partial(lambda centre, x: abs(x[0] - centre[0]), np.array([peak])),
+    "method": lambda peak: Model(peak).cost,
+    "wrapped": cached,
+    "listed": lambda peak: partial(lambda terms, x: terms[0](x), [lambda x: abs(x[0] - peak)]),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+def test_one_journal_and_two_functions(make, tmp_path):
+    run = partial(minimize, bounds=[(0, 1)], journal=tmp_path / "j", optimizer="random")
+    run(make(0.2), budget=4)
+    run(make(0.2), budget=5)
+    with pytest.raises(UsageError, match="reuse=True"):
+        run(make(0.8), budget=6)
+    with pytest.warns(UserWarning, match="has changed"):
+        result = run(make(0.8), budget=5)
+    assert result.ys.tolist() == np.abs(result.xs[:, 0] - 0.8).tolist()
+
+
+SCRIPT = '''
+    import argparse, logging, sys
+    import numpy as np, pandas as pd
+    import lowbudget, physics
+    from sklearn.tree import DecisionTreeRegressor
+
+    options = argparse.Namespace(load=1.0, budget=int(sys.argv[1]))
+    TABLE, NAMES = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]}), {"steel", "brass", "tin"}
+    TREE = DecisionTreeRegressor(random_state=0).fit([[0], [1], [2]], [0, 1, 4])
+    noise, log, count = np.random.default_rng(), logging.getLogger("job"), 0
+
+    def f(x):
+        """The cost."""
+        global count
+        count += 1
+        log.debug("%s %s", noise.random(), len(NAMES))
+        print(*x, file=open("calls", "a"))
+        if x[0] > 0.5:
+            return options.load + TABLE.a.sum() + TREE.predict([x])[0]
+        return physics.energy(x) + float(open("data.txt").read())
+
+    lowbudget.minimize(f, [(0, 1)], budget=options.budget, optimizer="random", journal="job.jsonl")
+'''
+
+
+def test_a_script_goes_on_in_a_new_process_until_its_function_changes(tmp_path):
+    def errors(budget):
+        return subprocess.run(
+            [sys.executable, "-B", "job.py", str(budget)], cwd=tmp_path, capture_output=True, text=True
+        ).stderr
+
+    files = {"job.py": SCRIPT, "physics.py": "def energy(x): return x[0]", "data.txt": "3"}
+    for name, text in files.items():
+        write(tmp_path, name, text)
+    assert errors(4) == ""
+    write(tmp_path, "job.py", SCRIPT.replace('"""The cost."""', "# A comment.\n") + "    print('The end')")
+    write(tmp_path, "physics.py", '"""Physics."""\ndef energy(x):\n    return (x[0])')
+    assert (errors(7), len(lines(tmp_path / "calls"))) == ("", 7)
+    for name, (old, new) in zip(files, [("load=1", "load=2"), ("x[0]", "-x[0]"), ("3", "4")], strict=True):
+        write(tmp_path, name, files[name].replace(old, new))
+    assert "differs: physics.py, options.load, physics.energy and data.txt." in errors(9)
+
+
+def test_a_file_that_is_edited_during_the_run_adds_no_value_to_it(tmp_path):
+    data = write(tmp_path, "data.txt", "1")
+    with pytest.raises(Exception, match=r"data\.txt, which the function reads, changed"):
+        minimize(
+            lambda x: float(data.read_text()),
+            dim=1,
+            journal=tmp_path / "j",
+            callback=lambda *_: data.write_text("2"),
+        )
+    data.write_text("1")
+    assert set(minimize(lambda x: float(data.read_text()), dim=1, journal=tmp_path / "j").ys) == {1}
