@@ -13,6 +13,7 @@ import msgspec
 from lowbudget.campaign import earlier
 from lowbudget.campaign.continuing import open_journal
 from lowbudget.campaign.isolation import prepare
+from lowbudget.campaign.recommending import confirmations_left, to_confirm
 from lowbudget.campaign.result import Result, result_of
 from lowbudget.campaign.search import Search
 from lowbudget.campaign.spec import DEFAULT_OPTIMIZER, CampaignSpec
@@ -169,7 +170,14 @@ class Campaign:
         budget, spent = self.spec.budget, self.history.spent
         if spent >= (budget or limits.MAX_BUDGET):
             return None
-        trial = self._search.next_trial(budget or _FIRST_HORIZON << (spent // _FIRST_HORIZON).bit_length())
+        if budget is None:
+            budget = _FIRST_HORIZON << (spent // _FIRST_HORIZON).bit_length()
+        elif self.spec.goal.noisy and (kept := confirmations_left(self.history, budget)):
+            if self.remaining > kept:
+                budget -= kept
+            elif chosen := to_confirm(self.history):
+                return self.repeat(chosen, "confirmation")
+        trial = self._search.next_trial(budget)
         if trial:
             self._put([trial], sync=False)  # A loop that is killed asks for the same point again.
         return trial

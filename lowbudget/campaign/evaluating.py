@@ -112,7 +112,7 @@ class Evaluator:
     def _leader_to_check(self) -> Trial | None:
         """A point that worked before tells an outage from a region in which evaluations fail."""
         campaign, failures = self.campaign, len(self._failures)
-        if campaign.spec.benchmark or not campaign.remaining:
+        if campaign.spec.goal.benchmark or not campaign.remaining:
             return None
         is_last_chance = campaign.remaining == 1 and failures >= _LAST_FAILURES
         is_due = self.max_errors is not None and (failures >= self.max_errors or is_last_chance)

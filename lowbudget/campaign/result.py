@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from lowbudget.campaign.recommending import recommend
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
 from lowbudget.core.record import Note
@@ -55,16 +56,16 @@ class Result:
 
 
 def result_of(history: History, restarts: list[Note], message: str, went_well: bool) -> Result:
-    space, best, made = history.space, history.best, Evaluations.of(history, restarts)
+    space, best, made = history.space, recommend(history), Evaluations.of(history, restarts)
     told = made.told
     if best is None and (miss := describe_nearest_miss(history)):
         message = miss if went_well else f"{message} {miss}"
     return Result(
-        params=best.params if best else None,
-        x=space.vector(best.values) if best else None,
+        params=best.trial.params if best else None,
+        x=space.vector(best.trial.values) if best else None,
         fun=best.value if best else math.nan,
         outputs=best.outputs if best else {},
-        error=None,
+        error=best.error if best else None,
         nfev=sum(trial.origin != "data" for trial in told),
         success=went_well and best is not None,
         message=message,

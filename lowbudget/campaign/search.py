@@ -69,7 +69,7 @@ class Search:
     def _is_start_due(self) -> bool:
         """A loop that begins from nothing is made to evaluate the user's start by its objective."""
         history, x0 = self._history, self._history.space.x0
-        if x0 is None or self._spec.benchmark or history.at(np.array(x0)):
+        if x0 is None or history.goal.benchmark or history.at(np.array(x0)):
             return False
         return bool(history) or not self._spec.optimizer.runs_its_loop(history)
 

@@ -29,8 +29,6 @@ class CampaignSpec:
     budget: int | None
     seed: int
     parallel: int = 1
-    benchmark: bool = False
-    """If true, it is charged for a point that it repeats, and the function is taken to work."""
     guest: bool = False
     """Whether it runs in the user's own process."""
     settings: Settings | None = None
@@ -81,13 +79,12 @@ class CampaignSpec:
             run.budget,
             run.seed,
             run.parallel,
-            benchmark=not problem.expensive,
             settings=Settings.of_run(run) if problem.expensive else None,
         )
 
     @property
     def answers_known_points(self) -> bool:
-        return not self.benchmark and not self.goal.noisy
+        return not self.goal.benchmark and not self.goal.noisy
 
     def region(self) -> Region:
         return Region(Encoding(self.space, self.optimizer.box_only), self.goal.on_variables)

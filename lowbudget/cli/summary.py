@@ -129,7 +129,7 @@ def _ranks(records: Sequence[Record]) -> dict[str, float]:
 def show_campaign(result: RunResult, had_budget: bool) -> None:
     run = result.record
     terminal.say()
-    show_best(run.best, run.x, run.variables or (), run.outputs)
+    show_best(run.best, run.x, run.variables or (), run.outputs, error=run.standard_error)
     if result.details.message:
         terminal.say(result.details.message)
     if run.failed_evaluations and run.x:
@@ -145,10 +145,12 @@ def show_best(
     outputs: Mapping[str, object] | None,
     when: str = "",
     indent: str = "",
+    error: float | None = None,
 ) -> None:
     if x is not None:
         style = None if indent else "bold"
-        terminal.say(f"{indent}Best value{when}: {value!r}", style)
+        estimate = "" if error is None else f" (an estimate, with a standard error of {error:.2g})"
+        terminal.say(f"{indent}Best value{when}: {value!r}{estimate}", style)
         terminal.say(f"{indent}Best point{when}: {point_text(x, names)}", style)
         if outputs and len(outputs) > 1:
             terminal.say(f"{indent}Its outputs: {point_text(outputs.values(), list(outputs), digits=7)}")

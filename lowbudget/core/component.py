@@ -149,7 +149,7 @@ class Problem:
 
     @property
     def goal(self) -> Goal:
-        return Goal()
+        return Goal(benchmark=not self.expensive)
 
     @property
     def earlier_data(self) -> str | None:

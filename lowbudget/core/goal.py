@@ -24,6 +24,8 @@ class Goal:
     deterministic: bool = False
     """Whether it is known not to. Of a user's function, often neither is known."""
     latest_tie_wins: bool = False
+    benchmark: bool = False
+    """If true, a point that is repeated is charged again, and the function is taken to work."""
 
     @classmethod
     def from_user(

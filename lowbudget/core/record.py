@@ -51,6 +51,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     failed_evaluations: int = 0
     restarts: int = 0
     best: float | None = None
+    standard_error: float | None = None
+    """That of `best`, if the problem is noisy and `best` is an estimate."""
     x: list[Any] | None = None
     outputs: dict[str, Any] | None = None
     """All that the function returned at `x`, if that was several outputs."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lowbudget.campaign.handling import handling_of
+from lowbudget.campaign.recommending import recommend
 from lowbudget.campaign.result import describe_nearest_miss
 from lowbudget.core.component import Assessment
 from lowbudget.core.encoding import mapping_of
@@ -30,14 +31,14 @@ class Measures:
 
 def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> RunResult:
     """The result of a run, whether it ended by itself or was killed."""
-    problem, optimum, best = spec.problem.component, measures.optimum, history.best
+    problem, optimum, best = spec.problem.component, measures.optimum, recommend(history)
     made = Evaluations.of(history, measures.restarts)
     losses = history.sign * made.values[np.array(made.improved_at, int) - 1]
     if optimum is not None:
         losses = np.maximum(losses - optimum, 0.0)
     gains = losses < np.concatenate(([math.inf], losses[:-1]))
-    least = float(losses[-1]) if best else None
-    is_luck = history.goal.noisy and not problem.expensive
+    least = None if best is None else float(losses[-1]) if best.error is None else history.sign * best.value
+    is_luck = history.goal.noisy and history.goal.benchmark
     loss, test_loss = measures.assessment or (None if is_luck else least, None)
     record = Record(
         run_id=spec.run_id,
@@ -56,7 +57,8 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         failed_evaluations=int((~np.isfinite(made.values)).sum()),
         restarts=len(measures.restarts),
         best=best.value if best else None,
-        x=best.values if best else None,
+        standard_error=best.error if best else None,
+        x=best.trial.values if best else None,
         outputs=best.outputs or None if best else None,
         feasible=best is not None if history.goal.constraints else None,
         regret=None if optimum is None else least,

@@ -39,7 +39,7 @@ class Bbob(Problem):
 
     @property
     def goal(self) -> Goal:
-        return Goal(deterministic=True)
+        return Goal(deterministic=True, benchmark=True)
 
     @property
     def libraries(self) -> tuple[Library, ...]:

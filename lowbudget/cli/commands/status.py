@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from lowbudget.campaign.recommending import recommend
 from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
@@ -122,7 +123,9 @@ def _show_bests(done: Iterable[Record]) -> None:
         best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
         among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""
         terminal.say(f"{describe_record(best)}{among}:")
-        summary.show_best(best.best, best.x, best.variables or (), best.outputs, indent="  ")
+        summary.show_best(
+            best.best, best.x, best.variables or (), best.outputs, indent="  ", error=best.standard_error
+        )
         if best.x is None:
             terminal.say("  No evaluation keeps every constraint and lies within the bounds.")
     if len(problems) > MAX_NAMES:
@@ -139,5 +142,7 @@ def _show_progress(kept: Kept, verb: str) -> None:
     history, budget = kept.history(*run.space_and_goal()), run.budget or 0
     name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
     terminal.say(f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}.")
-    if best := history.best:
-        summary.show_best(best.value, best.values, history.space.names, best.outputs, " so far", "  ")
+    if best := recommend(history):
+        summary.show_best(
+            best.value, best.trial.values, history.space.names, best.outputs, " so far", "  ", best.error
+        )

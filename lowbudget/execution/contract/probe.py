@@ -71,7 +71,7 @@ def watch(
     check_run(optimizer, "It", space, budget, parallel)
     watched = _WatchedOptimizer(optimizer)
     campaign = Campaign.of(
-        CampaignSpec(space, Goal(), cast(Optimizer, watched), "It", budget, seed, parallel, benchmark=True)
+        CampaignSpec(space, Goal(benchmark=True), cast(Optimizer, watched), "It", budget, seed, parallel)
     )
     watched.probe = probe = Probe(campaign.history, budget)
     output, before = io.StringIO(), _surroundings()

@@ -81,7 +81,7 @@ class PolicySearch(Problem):
     @property
     def goal(self) -> Goal:
         """The paired protocol refuses an environment that does not repeat its episode."""
-        return Goal(noisy=self.noisy, deterministic=not self.noisy, latest_tie_wins=True)
+        return Goal(noisy=self.noisy, deterministic=not self.noisy, latest_tie_wins=True, benchmark=True)
 
     def engine(self) -> Engine:
         from lowbudget.problems.gym import stepping

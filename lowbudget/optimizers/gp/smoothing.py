@@ -1,0 +1,48 @@
+"""What noisy values would be without their noise, by a Gaussian process that learns how much there is."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from lowbudget.core.space import Array
+from lowbudget.optimizers.gp.posterior import Hyperparameters, Posterior
+
+_FAR_ABOVE = 6.0
+"""Values are cut off so many times further above the median than the least lies below it."""
+_MAX_STEPS = 40
+
+
+class Smoothed(NamedTuple):
+    means: Array
+    errors: Array
+    """The standard deviation of each mean."""
+    noise: float
+    """The standard deviation of one value."""
+
+
+def smoothed(points: Array, values: Array) -> Smoothed:
+    """At the points themselves. The low values are the ones that matter."""
+    median = float(np.median(values))
+    values = np.minimum(values, median + (_FAR_ABOVE * (median - values.min()) or np.inf))
+    scale, dim = float(values.std()) or abs(median) or 1.0, points.shape[1]
+    points, values = (
+        points / np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1),
+        (values - median) / scale,
+    )
+    # Gaussian priors on the logarithms of the lengths, the variance and the noise, and on the mean.
+    usual = np.array([*[np.log(0.3 * dim**0.5)] * dim, 0.0, np.log(0.1), 0.0])
+    precisions = np.array([*[1.0] * dim, 0.5, 0.3, 0.5])
+
+    def posterior(free: Array) -> Posterior:
+        *lengths, variance, noise = np.exp(free[:-1]).tolist()
+        return Posterior(points, values, Hyperparameters(np.array(lengths), variance, noise, float(free[-1])))
+
+    def loss(free: Array) -> tuple[float, Array]:
+        model, pull = posterior(free), precisions * (free - usual)
+        return model.loss() + float(pull @ (free - usual)) / 2, model.gradient() + pull
+
+    bounds = [*[(-5.0, 4.0)] * dim, (-6.0, 5.0), (-13.0, 1.0), (-10.0, 10.0)]
+    fit = posterior(minimize(loss, usual, jac=True, bounds=bounds, options={"maxiter": _MAX_STEPS}).x)
+    means, errors = fit.predict(points)
+    return Smoothed(median + scale * means, scale * errors, scale * fit.prior.noise**0.5)
