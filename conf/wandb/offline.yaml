@@ -5,3 +5,4 @@ group: null
 tags: []
 max_runs: 200 # a larger sweep logs only its comparison
 timeout: 30 # seconds for which a server may make no progress
+max_wait: 300 # seconds on top of that, if its rate limit asks for a wait

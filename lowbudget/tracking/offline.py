@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lowbudget.store.runs import Store
-from lowbudget.tracking.client import client
+from lowbudget.tracking.client import Patience, client
 from lowbudget.tracking.copies import DEFAULT_PROJECT, Copy
 from lowbudget.tracking.messages import Project
 from lowbudget.tracking.options import Options
@@ -21,9 +21,9 @@ def missing(copies: Iterable[Copy], store: Store) -> list[Copy]:
 
 
 def log(copies: Sequence[Copy], store: Store, options: Options) -> None:
-    with client(store.root / "wandb", online=False, timeout=_TIMEOUT) as wandb:
+    with client(store.root / "wandb", online=False, patience=Patience(_TIMEOUT)) as wandb:
         first = copies[0].content()  # while the client starts: a comparison comes first, and is slow
-        wandb.call("start", str(wandb.scratch), Project(options.entity, options.project or DEFAULT_PROJECT))
+        wandb.start(Project(options.entity, options.project or DEFAULT_PROJECT))
         calls = (
             (copy, (copy.wandb_id, first if copy is copies[0] else copy.content(), copy.labels, False))
             for copy in copies

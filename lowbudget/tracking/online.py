@@ -9,7 +9,7 @@ from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
-from lowbudget.tracking.client import Client, TrackingError, client
+from lowbudget.tracking.client import Client, Patience, TrackingError, client
 from lowbudget.tracking.copies import DEFAULT_PROJECT, ComparisonCopy, Copy, RunCopy, sweep_key
 from lowbudget.tracking.ledger import Ledger
 from lowbudget.tracking.messages import Cell, Outline, Project
@@ -24,7 +24,7 @@ _OVERALL = "all"
 def require_key(options: Options) -> None:
     """Refuse to go online without a key. This makes no connection."""
     try:
-        with client(None, online=True, timeout=options.timeout + 60) as wandb:
+        with client(None, online=True, patience=Patience(options.timeout + 60)) as wandb:
             server, found = wandb.call("find_key")
     except (TrackingError, OSError) as error:
         raise UsageError(f"W&B cannot go online: {error}.") from None
@@ -38,7 +38,7 @@ class Upload:
     def __init__(self, wandb: Client, store: Store, options: Options, say: Callable[[str], None]) -> None:
         self._wandb, self._options, self._say = wandb, options, say
         name = options.project or DEFAULT_PROJECT
-        wandb.call("start", str(wandb.scratch), Project(options.entity, name))
+        wandb.start(Project(options.entity, name))
         server, entity = wandb.call("sign_in", options.entity)
         self._project, self._ledger = Project(entity, name), Ledger(store, server, entity, name)
 
@@ -96,9 +96,17 @@ class Upload:
             self._ledger.note_deleted(*old)
 
     def _log(self, copies: Sequence[Copy]) -> None:
-        calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels, True)) for copy in copies)
-        for copy, _ in self._wandb.map("log", calls, _AT_ONCE):
-            self._ledger.finish(copy)
+        """A copy whose id turns out to be a deleted run's goes again, under the next id."""
+        while copies:
+            calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels, True)) for copy in copies)
+            refused = []
+            for copy, folder in self._wandb.map("log", calls, _AT_ONCE):
+                if folder:
+                    self._ledger.finish(copy)
+                else:
+                    self._ledger.note_deleted(copy.key, self._ledger.id_of(copy))
+                    refused.append(copy)
+            copies = refused
 
     def _cells(self, records: Sequence[Record], contents: Contents) -> list[Cell]:
         """The problems of which the project has every single run, those with the most runs first."""
@@ -119,5 +127,6 @@ class Upload:
 
 @contextmanager
 def upload(store: Store, options: Options, say: Callable[[str], None], hurried: bool) -> Iterator[Upload]:
-    with client(store.root / "wandb", online=True, timeout=options.timeout, hurried=hurried) as wandb:
+    patience = Patience(options.timeout, options.max_wait, hurried, say)
+    with client(store.root / "wandb", online=True, patience=patience) as wandb:
         yield Upload(wandb, store, options, say)

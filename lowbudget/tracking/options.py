@@ -23,6 +23,7 @@ _MODES: dict[str, Mode] = {
 }
 _MAX_NAME = 128
 _MAX_TAG = 64
+_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Options:
     max_runs: int
     timeout: float
     """Seconds for which a server may make no progress."""
+    max_wait: float
+    """Seconds on top of that, if it has asked us to wait."""
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:
@@ -52,6 +55,7 @@ class Options:
             Labels(group, _tags(config["tags"], variables.get("WANDB_TAGS", ""))),
             limits.whole_number("wandb.max_runs", config["max_runs"], 0, limits.MAX_RUNS),
             limits.positive_number("wandb.timeout", config["timeout"]),
+            limits.whole_number("wandb.max_wait", config["max_wait"], 0, _DAY),
         )
 
 

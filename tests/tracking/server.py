@@ -30,6 +30,10 @@ class Run:
         return [dict(zip(table["columns"], row, strict=True)) for row in table["data"]]
 
 
+class _ConflictError(Exception):
+    pass
+
+
 class Server(ThreadingHTTPServer):
     """`trouble(operation)` may sleep, or return a status with which to refuse the request."""
 
@@ -37,6 +41,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.trouble = lambda operation: None
+        self.retry_after = 1
         self.operations, self.received = [], []
         self.runs, self.reports, self.deleted = {}, {}, set()
         self.lock = threading.Lock()
@@ -93,7 +98,7 @@ class Server(ThreadingHTTPServer):
     def _UpsertBucket(self, given):
         run_id = given.get("name") or given["id"]
         if run_id in self.deleted:
-            return None
+            raise _ConflictError(f"run {run_id} was previously created and deleted; try a new run id")
         run = self.runs.setdefault(run_id, Run(run_id))
         run.fields |= {key: value for key, value in given.items() if value is not None}
         if given.get("config"):
@@ -170,9 +175,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.operations.append(operation)
         status, reply = self.server.trouble(operation), b"{}"
         if not status:
-            with self.server.lock:
-                reply = json.dumps(self.server.answer(operation, self.path, body)).encode()
+            try:
+                with self.server.lock:
+                    reply = json.dumps(self.server.answer(operation, self.path, body)).encode()
+            except _ConflictError as error:
+                status, reply = 409, json.dumps({"errors": [{"message": str(error)}]}).encode()
         self.send_response(status or 200)
+        if status == 429:
+            self.send_header("Retry-After", str(self.server.retry_after))
         self.send_header("Content-Length", str(len(reply)))
         self.end_headers()
         self.wfile.write(reply)

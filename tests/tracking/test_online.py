@@ -154,6 +154,41 @@ def test_force_sends_deleted_runs_under_new_ids(server, store):
     assert_one_whole_copy(server, store)
 
 
+def test_the_ids_of_deleted_runs_are_passed_over_without_force(server, store):
+    stored_sweep(store.root, optimizers=["random"])
+    for _ in range(2):
+        synced()
+        server.deleted |= server.runs.keys()
+        server.runs.clear()
+        shutil.rmtree(store.root / "wandb")
+    synced()
+    assert_one_whole_copy(server, store)
+    assert all(run_id.endswith("-3") for run_id in server.runs)
+
+
+@pytest.mark.parametrize("limited", ["UpsertBucket", "stream", "upsertView"])
+def test_the_wait_that_a_rate_limit_asks_for_is_kept(capfd, server, store, limited):
+    asked = []
+
+    def limit_once(operation):
+        if operation == limited:
+            asked.append(time.monotonic())
+        return 429 if operation == limited and len(asked) == 1 else None
+
+    server.trouble, server.retry_after = limit_once, 7
+    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=5)
+    out, err = capfd.readouterr()
+    assert "rate limit asks for a wait" in out and not err
+    assert asked[-1] - asked[0] >= 7
+    assert_one_whole_copy(server, store)
+
+
+def test_the_service_wait_reaches_the_client(capfd, monkeypatch, store):
+    monkeypatch.setenv("WANDB__SERVICE_WAIT", "1e-9")
+    log(stored_sweep(store.root), store)
+    assert "1e-09 seconds" in capfd.readouterr().err
+
+
 def test_a_sweep_sends_no_other_results_and_the_report_covers_all_that_were_sent(server, store):
     stored_sweep(store.root, functions=[24])
     log(stored_sweep(store.root, optimizers=["random"]), store, project="p")
@@ -202,7 +237,7 @@ def test_sync_goes_on_after_a_kill(server, store):
 )
 def test_a_failing_server_costs_one_warning_and_sync_mends_it(capfd, server, store, refused, status):
     server.trouble = lambda operation: status if operation == refused else None
-    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=6)
+    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=6, max_wait=1)
     (warning,) = capfd.readouterr().err.splitlines()
     assert "lowbudget sync wandb.project=p" in warning
     assert refused in server.operations

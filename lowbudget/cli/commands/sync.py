@@ -12,6 +12,7 @@ Keys
   wandb.tags      their tags, with commas (default: the same)
   wandb.max_runs  a larger sweep sends only its comparison (default 200)
   wandb.timeout   seconds for which the server may make no progress (default 30)
+  wandb.max_wait  seconds more, if its rate limit asks for a wait (default 300)
   store           the folder of results (default outputs)
   force           true: send all anew, as after deleting runs in W&B
 """
@@ -41,6 +42,7 @@ class Keys:
     wandb__tags: str = ""
     wandb__max_runs: int | None = None
     wandb__timeout: float | None = None
+    wandb__max_wait: int | None = None
     store: str = "outputs"
     force: bool = False
 

@@ -3,11 +3,13 @@
 import json
 import os
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
 import wandb
 
+from lowbudget.tracking import refusals
 from lowbudget.tracking.messages import Content, Figure, Labels, Lines, Media, Project, Table
 
 _RESULTS_ONLY: dict[str, Any] = {
@@ -15,6 +17,7 @@ _RESULTS_ONLY: dict[str, Any] = {
     "disable_code": True,
     "disable_git": True,
     "host": "",
+    "init_timeout": 86_400,  # `Client` decides how long to wait
     "label_disable": True,
     "save_code": False,
     "symlink": False,
@@ -25,6 +28,7 @@ _RESULTS_ONLY: dict[str, Any] = {
     "x_disable_viewer": True,
     "x_save_requirements": False,
 }
+_LOOK_SECONDS = 0.2
 _CARRIERS = ("writer", "filestream", "runfiles", "file transfer")  # the parts of W&B that can lose data
 
 
@@ -37,11 +41,11 @@ def start(folder: str, project: Project) -> None:
     )
 
 
-def log(run_id: str, content: Content, labels: Labels, online: bool) -> str:
-    """Returns the run's folder."""
+def log(run_id: str, content: Content, labels: Labels, online: bool) -> str | None:
+    """Returns the run's folder, or None if the server has a deleted run of this id."""
     os.chdir(wandb.setup().settings.root_dir)  # W&B would add a config-defaults.yaml of the user's folder
-    run = wandb.init(
-        id=run_id,
+    run = _begin(
+        run_id,
         name=content.name,
         job_type=content.job_type,
         config=content.config,
@@ -50,12 +54,25 @@ def log(run_id: str, content: Content, labels: Labels, online: bool) -> str:
         resume="allow" if online else None,
         settings={"backup_sync_dir_fn": lambda _: None},  # makes `finish` wait until the run is on disk
     )
+    if run is None:
+        return None
     _log_curve(run, content.history)
     run.summary.update(content.summary | _log_media(run, content.media))
     settings = run.settings
     run.finish(exit_code=int(content.failed))
     _require_whole(Path(settings.log_internal))
     return settings.sync_dir
+
+
+def _begin(run_id: str, **options: Any) -> wandb.Run | None:
+    """W&B would try a deleted run's id again and again, so that call is left to itself."""
+    starter = ThreadPoolExecutor(1)
+    started = starter.submit(wandb.init, id=run_id, **options)
+    starter.shutdown(wait=False)
+    while not wait([started], _LOOK_SECONDS).done:
+        if refusals.was_deleted(Path.cwd(), run_id):
+            return None
+    return started.result()
 
 
 def _log_curve(run: wandb.Run, history: list[dict[str, float]]) -> None:
