@@ -1,18 +1,20 @@
-"""`scout`, our own optimizer. `search.py` is the plan, and each of the other modules one part of it."""
+"""`scout`, our own optimizer. `search.py` plans its loop, and `planning.py` its proposals."""
 
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities, Optimizer, Proposal
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, View
 
 
 @dataclass(frozen=True)
 class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
+    abilities = Abilities(batches=True, earlier_data=True)
     revision = 2
     self_contained = True
 
@@ -21,7 +23,13 @@ class Scout(Optimizer):
         return (Library("nlopt", ("nlopt",)),)
 
     def prepare(self) -> None:
-        import lowbudget.optimizers.scout.search  # noqa: F401
+        import_module("lowbudget.optimizers.scout.search")
+        import_module("lowbudget.optimizers.scout.planning")
+
+    def propose(self, view: View, rng: np.random.Generator) -> Proposal:
+        from lowbudget.optimizers.scout.planning import next_proposal
+
+        return next_proposal(view, rng)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         from lowbudget.optimizers.scout.search import search

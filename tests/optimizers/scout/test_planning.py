@@ -1,0 +1,81 @@
+"""Proposals from histories that scout's loop did not make."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.spatial.distance import pdist
+
+from lowbudget import Campaign, Choice, Float, Int
+
+SQUARE = {"a": (0, 1), "b": (0, 1)}
+MIXED = {"rate": Float(1e-4, 1, log=True), "depth": Int(1, 8), "loss": Choice("x", "y", None), "w": (1, 2)}
+
+
+def bowl(a, b):
+    return (a - 0.8) ** 2 + 3 * (b - 0.3) ** 2 + (a - 0.8) * (b - 0.3)
+
+
+def in_rounds(function, size, **arguments):
+    campaign = Campaign(**arguments)
+    while trials := campaign.ask(size):
+        for trial in reversed(trials):
+            campaign.tell(trial.id, function(**trial.params))
+    assert campaign.restarts == []
+    return campaign.result()
+
+
+def test_rounds_find_the_bottom_and_their_points_differ():
+    result = in_rounds(bowl, 4, variables=SQUARE, budget=32)
+    assert result.fun < 1e-4
+    assert min(pdist(batch).min() for batch in result.xs.reshape(-1, 4, 2)) > 1e-3
+
+
+def test_a_batch_is_the_same_when_each_point_is_asked_of_a_new_campaign(tmp_path):
+    def points(reopen):
+        keys = {"variables": SQUARE, "budget": 16, "journal": tmp_path / f"{reopen}.jsonl"}
+        campaign = Campaign(**keys)
+        for _ in range(4):
+            for trial in [(Campaign(**keys) if reopen else campaign).ask() for _ in range(4)]:
+                campaign.tell(trial.id, bowl(**trial.params))
+        return campaign.result().xs.tolist()
+
+    assert points(reopen=True) == points(reopen=False)
+
+
+@pytest.mark.filterwarnings("ignore:.*outside")
+def test_earlier_rows_are_used_even_outside_the_bounds():
+    rows = pd.DataFrame(np.random.default_rng(0).uniform(-0.3, 1.3, (25, 2)), columns=["a", "b"])
+    rows["value"] = bowl(rows.a, rows.b)
+    assert in_rounds(bowl, 1, variables=SQUARE, budget=3, data=rows).fun < 1e-3
+
+
+def test_a_small_space_is_used_up_without_a_repeat():
+    variables = {"n": Int(1, 4), "kind": Choice("p", "q", "r")}
+    result = in_rounds(lambda n, kind: n + ord(kind), 3, variables=variables, budget=20)
+    assert len({tuple(x) for x in result.xs}) == result.nfev == 12
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(
+    values=st.lists(st.floats() | st.sampled_from([0.0, 1.0, 1e100, None]), min_size=1, max_size=9),
+    size=st.integers(2, 5),
+    noisy=st.booleans(),
+    is_open=st.booleans(),
+    constraints=st.sampled_from([[], ["g <= 1"], ["depth * w <= 5"]]),
+)
+def test_no_history_can_crash_it(values, size, noisy, is_open, constraints):
+    answers = iter(values * 40)
+    start = {"rate": 0.1, "depth": 2, "loss": None, "w": 1.5}
+    space = {"variables": MIXED | {"w": (1, None)}, "x0": start} if is_open else {"variables": MIXED}
+    result = in_rounds(
+        lambda **_: None if (f := next(answers)) is None else {"f": f, "g": next(answers)},
+        size,
+        budget=14,
+        objective="f",
+        noisy=noisy,
+        constraints=constraints,
+        **space,
+    )
+    assert result.nfev == 14
