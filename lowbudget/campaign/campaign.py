@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self, SupportsIndex, overload
+from typing import Any, Self, overload
 
 import msgspec
 
@@ -25,6 +25,7 @@ from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.record import Ending, Note
 from lowbudget.core.space import Space
 from lowbudget.core.spec import require_batches
+from lowbudget.core.variables import is_number
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Complete, Refund, TrialLine
 
@@ -236,11 +237,7 @@ class Campaign:
 
     def _find(self, id: int | Trial) -> Trial:
         number = id.id if isinstance(id, Trial) else id
-        if (
-            isinstance(number, bool)
-            or not isinstance(number, SupportsIndex | float)
-            or number not in self.history
-        ):
+        if not is_number(number) or number not in self.history:
             pending = ", ".join(map(str, list(self.history.pending)[:20])) or "none"
             raise UsageError(f"There is no trial with the id {number!r}. Pending: {pending}.")
         trial = self.history[int(number)]

@@ -39,12 +39,12 @@ class Loop:
         """The id of the trial that answers its latest point."""
         self._optimizer, self._seed, self._on_restart = optimizer, seed, on_restart
         self._stream = (view.history.spent,) if start else ()
-        self._greenlet, self._thread = greenlet(self._run), threading.current_thread()
+        self._greenlet, self._thread = greenlet(self._run), threading.get_ident()
 
     @property
     def can_go_on(self) -> bool:
         """A greenlet cannot be resumed from another thread."""
-        return not self._greenlet.dead and self._thread is threading.current_thread()
+        return not self._greenlet.dead and self._thread == threading.get_ident()
 
     def next_point(self) -> Array:
         self._greenlet.parent = getcurrent()

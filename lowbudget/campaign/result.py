@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from lowbudget.campaign.recommending import recommend
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.evaluations import Evaluations
-from lowbudget.core.history import History
+from lowbudget.core.history import History, Trial
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
@@ -17,6 +19,8 @@ from lowbudget.core.wording import point_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_EDGE = 9e5
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,8 @@ class Result:
 def result_of(history: History, restarts: list[Note], message: str, went_well: bool) -> Result:
     space, best, made = history.space, recommend(history), Evaluations.of(history, restarts)
     told = made.told
-    if best is None and (miss := describe_nearest_miss(history)):
-        message = miss if went_well else f"{message} {miss}"
+    if remark := remark_on(history, best.trial if best else None):
+        message = remark if went_well and best is None else f"{message} {remark}"
     return Result(
         params=best.trial.params if best else None,
         x=space.vector(best.trial.values) if best else None,
@@ -77,8 +81,21 @@ def result_of(history: History, restarts: list[Note], message: str, went_well: b
     )
 
 
-def describe_nearest_miss(history: History) -> str:
-    """Why there is no recommendation, if some evaluations were valid."""
+def remark_on(history: History, recommended: Trial | None) -> str:
+    """Why there is no recommendation, or why it may not be what the user wants."""
+    if recommended is None:
+        return _nearest_miss(history)
+    if history.space.bounded or history.goal.benchmark:
+        return ""
+    encoding = Encoding(history.space, box_only=False)
+    steps = float(np.abs(encoding.from_problem(recommended.x) - encoding.x0).max())
+    return (
+        f"The best point lies {steps:.1g} natural steps from the start, at the edge of the search. "
+        "The function may improve without end, so give it bounds."
+    ) * (steps >= _EDGE)
+
+
+def _nearest_miss(history: History) -> str:
     if (miss := history.nearest_miss) is None:
         is_outside = any(trial.state == "done" for trial in history)
         return "No evaluation with a valid value lies within the bounds." if is_outside else ""

@@ -3,6 +3,7 @@
 import copy
 import time
 import traceback
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,27 @@ import numpy as np
 from lowbudget.campaign.isolation import Isolation
 from lowbudget.campaign.loop import MAX_IDLE_ATTEMPTS, Loop
 from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.constraints import Constraint
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Origin, Trial
 from lowbudget.core.objective import View
 from lowbudget.core.record import Note
+from lowbudget.core.region import Region
 from lowbudget.core.seeds import Stream, generator
-from lowbudget.core.space import Array
+from lowbudget.core.space import Array, Space
 
 FROM_THE_BEST = "the optimizer went on from the best point"
 """The cause of a restart after its loop could not follow the history."""
 
 _MAX_KNOWN = 20
 """After so many known points in a row, an unseen one is drawn."""
+
+
+@lru_cache(maxsize=8)
+def _region(space: Space, box_only: bool, constraints: tuple[Constraint, ...]) -> Region:
+    """A worker makes many runs on one problem."""
+    return Region(Encoding(space, box_only), constraints)
 
 
 class Search:
@@ -33,8 +43,13 @@ class Search:
     """
 
     def __init__(self, spec: CampaignSpec, history: History) -> None:
-        self._spec, self._history, self._region = spec, history, spec.region()
+        self._spec, self._history, self._region = (
+            spec,
+            history,
+            _region(spec.space, spec.optimizer.box_only, spec.goal.on_variables),
+        )
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.guest)
+        self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
         self._loop: Loop | None = None
         self._origin: Origin = "loop"
         self._expected: tuple[int, ...] = ()
@@ -47,18 +62,18 @@ class Search:
     def next_trial(self, budget: int) -> Trial | None:
         """A trial for the caller to add to the history, or `None` if no unseen point is left."""
         history, began = self._history, time.perf_counter()
+        if history.space.x0 is not None and self._is_start_due():
+            return Trial(history.last_id + 1, np.array(history.space.x0), history.space, "proposal")
+        expected, self._expected = self._expected, ()
         try:
-            if self._is_start_due():
-                return Trial(history.last_id + 1, np.array(history.space.x0), history.space, "proposal")
-            if not self._is_in_step(budget):
+            if expected != (history.last_id, history.rewrites, budget) or self._is_loop_blocked():
                 self._catch_up(budget)
-            self._expected = ()
             with self._isolation:
                 trial = self._unknown_trial(history, budget, history.last_id + 1)
-            self._expected, self.has_ended = (history.last_id + 1, history.rewrites, budget), trial is None
-            return trial
         finally:
             self.seconds += time.perf_counter() - began
+        self._expected, self.has_ended = (history.last_id + 1, history.rewrites, budget), trial is None
+        return trial
 
     def close(self) -> None:
         loop, self._loop = self._loop, None
@@ -69,15 +84,17 @@ class Search:
     def _is_start_due(self) -> bool:
         """A loop that begins from nothing is made to evaluate the user's start by its objective."""
         history, x0 = self._history, self._history.space.x0
-        if x0 is None or history.goal.benchmark or history.at(np.array(x0)):
+        if history.goal.benchmark or history.at(np.array(x0)):
             return False
         return bool(history) or not self._spec.optimizer.runs_its_loop(history)
 
-    def _is_in_step(self, budget: int) -> bool:
+    def _is_loop_blocked(self) -> bool:
         history, loop = self._history, self._loop
-        if self._expected != (history.last_id, history.rewrites, budget):
+        if loop is None:
             return False
-        return loop is None or (loop.can_go_on and not history.pending and not self._is_first_feasible())
+        return bool(
+            history.pending or not loop.can_go_on or (history.nearest_miss and self._is_first_feasible())
+        )
 
     def _is_first_feasible(self) -> bool:
         """The losses before it were violations, on a scale that would blind a model to the objective."""
@@ -135,7 +152,7 @@ class Search:
         return True
 
     def _unknown_trial(self, history: History, budget: int, trial_id: int) -> Trial | None:
-        loop, answers_known = self._loop, self._spec.answers_known_points
+        loop, answers_known = self._loop, self._answers_known
         for attempt in range(_MAX_KNOWN):
             x, memo = (loop.next_point(), None) if loop else self._proposal(budget, attempt)
             known = history.at(x) if answers_known else None

@@ -7,9 +7,7 @@ from typing import Any, Self
 
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.goal import Goal
-from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
 from lowbudget.optimizers.custom import Plain
@@ -81,10 +79,3 @@ class CampaignSpec:
             run.parallel,
             settings=Settings.of_run(run) if problem.expensive else None,
         )
-
-    @property
-    def answers_known_points(self) -> bool:
-        return not self.goal.benchmark and not self.goal.noisy
-
-    def region(self) -> Region:
-        return Region(Encoding(self.space, self.optimizer.box_only), self.goal.on_variables)

@@ -131,25 +131,29 @@ class History:
 
     def put(self, trial: Trial) -> None:
         """Add a trial, or replace the one with its id."""
-        earlier = self._trials.get(trial.id)
-        self._trials[trial.id] = trial
+        trial_id, trials = trial.id, self._trials
+        earlier, trials[trial_id] = trials.get(trial_id), trial
         if earlier is None:
-            trial.index, self.last_id = self.spent, max(self.last_id, trial.id)
+            trial.index = self.spent
+            self.spent += trial.origin != "data" and trial.state != "dropped"
+            if trial_id > self.last_id:
+                self.last_id = trial_id
             if self._by_point is not None:
-                self._by_point.setdefault(_key(trial.x), trial.id)
+                self._by_point.setdefault(_key(trial.x), trial_id)
         else:
             trial.index = earlier.index
-            self.spent -= _costs(earlier)
-        self.spent += _costs(trial)
+            self.spent += (earlier.state == "dropped") - (trial.state == "dropped")
         if trial.state == "pending":
-            self.pending[trial.id] = trial
+            self.pending[trial_id] = trial
             return
-        self.pending.pop(trial.id, None)
+        was_pending = self.pending.pop(trial_id, None)
         if trial.made is not None:
             self._judge(trial, trial.made)
-        if earlier is not None and (earlier.state != "pending" or _is_moved(earlier, trial)):
+        if earlier is not None and not (
+            was_pending and (earlier.x is trial.x or _key(earlier.x) == _key(trial.x))
+        ):
             self._rewritten()
-        elif trial.id > self._last_ranked:
+        elif trial_id > self._last_ranked:
             self._rank(trial)
         else:
             self._rank_all()
@@ -158,7 +162,7 @@ class History:
         """Forget a trial, as if it had never been asked for. Its id is not used again."""
         self.last_id = max(self.last_id, trial_id)
         if trial := self._trials.pop(trial_id, None):
-            self.spent -= _costs(trial)
+            self.spent -= trial.origin != "data" and trial.state != "dropped"
             self.pending.pop(trial_id, None)
             self._rewritten()
 
@@ -210,14 +214,6 @@ class History:
         self.rewrites += 1
         self._by_point = None
         self._rank_all()
-
-
-def _costs(trial: Trial) -> bool:
-    return trial.state != "dropped" and trial.origin != "data"
-
-
-def _is_moved(earlier: Trial, trial: Trial) -> bool:
-    return earlier.x is not trial.x and _key(earlier.x) != _key(trial.x)
 
 
 def _key(x: Array) -> bytes:

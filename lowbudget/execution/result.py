@@ -8,7 +8,7 @@ import numpy as np
 
 from lowbudget.campaign.handling import handling_of
 from lowbudget.campaign.recommending import recommend
-from lowbudget.campaign.result import describe_nearest_miss
+from lowbudget.campaign.result import remark_on
 from lowbudget.core.component import Assessment
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.evaluations import Evaluations
@@ -84,7 +84,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         libraries=spec.libraries,
         notes=made.notes,
         traceback=ending.traceback,
-        message=" ".join(filter(None, [measures.remark, "" if best else describe_nearest_miss(history)])),
+        message=" ".join(filter(None, [measures.remark, remark_on(history, best.trial if best else None)])),
         columns=made.columns,
     )
     points = np.array([trial.x for trial in made.told]).reshape(-1, spec.dim) if spec.with_points else None

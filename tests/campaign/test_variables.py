@@ -209,3 +209,8 @@ def test_a_wrong_problem_is_refused_at_once(keys, message):
 def test_a_wrong_variable_is_refused(make, message):
     with pytest.raises(UsageError, match=message):
         make()
+
+
+def test_a_result_at_the_edge_of_an_unbounded_search_says_so():
+    assert "edge of the search" in minimize(lambda x: x[0], dim=1, budget=80).message
+    assert "edge" not in minimize(lambda x: (x[0] - 40) ** 2, dim=1, budget=80).message

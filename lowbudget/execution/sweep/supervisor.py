@@ -6,14 +6,14 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from lowbudget.core.errors import StoreError
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.processes import Child, describe_exit, worker_environment
 from lowbudget.core.record import Ending, Note, RunResult
-from lowbudget.core.spec import RunSpec
+from lowbudget.core.spec import Configured, RunSpec
 from lowbudget.execution.result import Measures, result_of
 from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.listener import Listener
@@ -42,6 +42,7 @@ class Worker:
         self._settings, self._listener = settings, listener
         self.flight: Flight | None = None
         self.alive = True
+        self._last: dict[str, object] = {}
         with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as memory:
             memory.truncate(mirror_bytes)
             self._buffer = memoryview(mmap.mmap(memory.fileno(), 0))
@@ -53,7 +54,17 @@ class Worker:
         self.flight, flight.sent = flight, time.monotonic()
         Mirror(flight.spec, self._buffer).clear()
         with suppress(ConnectionError):  # `receive` finds the process dead
-            self.connection.send((flight.spec, self._settings, flight.crash))
+            self.connection.send((self._news_in(flight.spec), self._settings, flight.crash))
+
+    def _news_in(self, spec: RunSpec) -> dict[str, object]:
+        """What differs from this worker's last run. A user's code is always sent, to be loaded afresh."""
+        parts = {each.name: getattr(spec, each.name) for each in fields(spec) if each.init}
+        last, self._last = self._last, parts
+        return {
+            key: part
+            for key, part in parts.items()
+            if part is not last.get(key, ...) or (isinstance(part, Configured) and part.source)
+        }
 
     def receive(self) -> RunResult | Flight | None:
         """Read one message, which must be waiting. Returns the result, or a run for a new worker."""

@@ -7,7 +7,7 @@ import sys
 import time
 from functools import lru_cache
 from multiprocessing.connection import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_info
 
@@ -46,9 +46,10 @@ def serve(connection: Connection, memory: int, stacks: int) -> None:
     """The descriptors are of the shared mirror, and of the file for a dying process's stack."""
     faulthandler.enable(stacks)
     faulthandler.register(STACK_SIGNAL, stacks, chain=True)
-    buffer = memoryview(mmap.mmap(memory, 0))
+    buffer, parts = memoryview(mmap.mmap(memory, 0)), dict[str, Any]()
     while True:
-        spec, settings, crash = connection.recv()
+        news, settings, crash = connection.recv()
+        spec = RunSpec(**(parts := parts | news))
         try:
             with usercode.scope():
                 result = run(spec, settings, _Reporter(spec, connection, Mirror(spec, buffer), crash))
