@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from lowbudget.campaign.campaign import Campaign
     from lowbudget.campaign.minimize import minimize
     from lowbudget.campaign.result import Result
+    from lowbudget.cli.python import sweep
     from lowbudget.core.errors import LowBudgetError, StoreError, UsageError
     from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
@@ -32,6 +33,7 @@ __all__ = [
     "minimize",
     "policy",
     "reference",
+    "sweep",
     "trace",
 ]
 
@@ -52,6 +54,7 @@ _HOMES = {
     "minimize": "campaign.minimize",
     "policy": "execution.policies",
     "reference": "store.shipped",
+    "sweep": "cli.python",
     "trace": "store.tables",
 }
 

@@ -11,7 +11,7 @@ from typing import Any
 from omegaconf import OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS
-from lowbudget.cli.composer import explained, plain
+from lowbudget.cli.composer import explained, leaves, literal, plain
 from lowbudget.cli.exclusions import Exclusion, kept_seeds
 from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
 from lowbudget.cli.variables import spelled_out
@@ -25,10 +25,12 @@ from lowbudget.core.spec import Configured, RunSpec, check_run, choose_optimizer
 class Setup:
     """An optimizer's or a problem's file, with one value for each of its swept options."""
 
-    def __init__(self, group: str, option: ConfigFile, given: dict[str, Any]) -> None:
+    def __init__(self, group: str, option: ConfigFile, given: dict[str, Any], added: dict[str, Any]) -> None:
+        self._added = added
         self._group, self._defaults, self.name = group, option.defaults, option.name
         self._texts = {key: value for key, value in given.items() if f"{group}.{key}" in TEXT_KEYS}
-        self.config = _with(option.config, given)
+        self.config = _with(option.config, given | literal(self._texts))
+        """As OmegaConf takes it."""
         self.interpolated = "${" in repr(
             [value for key, value in self.config.items() if key not in self._texts]
         )
@@ -37,7 +39,7 @@ class Setup:
 
     def draft(self, run: dict[str, Any]) -> Problem:
         """The problem, not yet checked: one whose runs are all excluded needs no library."""
-        config = self._resolved(self.config, run) | self._texts if self.interpolated else self.config
+        config = (self._resolved(self.config, run) if self.interpolated else self.config) | self._texts
         key = repr(config) if self.interpolated else ""
         if key not in self._drafts:
             with self._explaining_options():
@@ -46,9 +48,9 @@ class Setup:
 
     def choose(self, run: dict[str, Any]) -> Any:
         """The checked choice. `run` is the config in which to resolve interpolations, if there are any."""
-        defaults, config = self._defaults, self.config
+        defaults, config = self._defaults, self.config | self._texts
         if self.interpolated:
-            defaults, config = self._resolved(defaults, run), self._resolved(config, run) | self._texts
+            defaults, config = self._resolved(defaults, run), self._resolved(self.config, run) | self._texts
         key = repr(config) if self.interpolated else ""
         if key not in self._choices:
             self._choices[key] = self._build(defaults, config)
@@ -56,7 +58,8 @@ class Setup:
 
     def _resolved(self, config: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
         with explained():
-            return plain(OmegaConf.create({**run, self._group: config})[self._group], resolve=True)
+            whole = OmegaConf.create({**literal(self._added), **run, self._group: config})
+            return plain(whole[self._group], resolve=True)
 
     def _build(
         self, defaults: dict[str, Any], config: dict[str, Any]
@@ -65,8 +68,13 @@ class Setup:
             if self._group == "problem":
                 return choose_problem(spelled_out(config))
             options = repr(sorted(options_of(self.config).items()))
-            # What a resolver such as `${oc.env:...}` gives is not decided by the run.
-            follows_run = self.interpolated and not re.search(r"\$\{[\w.]+:", options)
+            # What a resolver such as `${oc.env:...}` gives is not decided by the run, nor is an added key.
+            referred = set(re.findall(r"\$\{\s*\.*([\w-]+)", options))
+            follows_run = (
+                self.interpolated
+                and not re.search(r"\$\{[\w.]+:", options)
+                and referred.isdisjoint(self._added)
+            )
             formula = digest(options) if follows_run else ""
             return replace(choose_optimizer(self.name, defaults, config), formula=formula)
 
@@ -104,7 +112,7 @@ def setups_of(request: Request, group: str) -> list[Setup]:
             for option in owners_of(request, key) or options:
                 given[option.name][key.partition(".")[2]] = values
     return [
-        Setup(group, option, dict(zip(given[option.name], values, strict=True)))
+        Setup(group, option, dict(zip(given[option.name], values, strict=True)), request.added)
         for option in options
         for values in product(*given[option.name].values())
     ]
@@ -124,11 +132,11 @@ def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
         raise UsageError(f"The sweep has {size:,} runs, which is past the limit of {limits.MAX_RUNS:,}.")
     seeds = [limits.whole_number("seed", seed, 0, limits.MAX_SEED) for seed in request.values["seed"]]
     grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
-    specs = {
-        spec.run_id: spec
-        for problem, budget, optimizer in grid
-        for spec in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel)
-    }
+    added, specs = dict(leaves(request.added)), dict[str, RunSpec]()
+    for problem, budget, optimizer in grid:
+        for run in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel):
+            spec = RunSpec(*run, parallel, added=added, number=len(specs))
+            specs.setdefault(spec.run_id, spec)
     if not specs:
         raise UsageError("All of these runs are excluded, so the sweep has none. 'exclude=[]' lifts that.")
     _check_names({spec.optimizer for spec in specs.values()})
@@ -137,7 +145,7 @@ def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
 
 def _runs(
     seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Exclusion], parallel: int
-) -> Iterator[RunSpec]:
+) -> Iterator[tuple[Configured[Optimizer], Configured[Problem], int, int]]:
     alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
     for group in alike:
         run = {"optimizer": optimizer.config, "problem": problem.config, "budget": budget, "seed": group[0]}
@@ -152,7 +160,7 @@ def _runs(
         evaluations = limits.evaluations(budget, task.component.space.dim)
         check_run(solver.component, solver.name, task.component.space, evaluations, parallel)
         for seed in kept:
-            yield RunSpec(solver, task, evaluations, seed, parallel)
+            yield solver, task, evaluations, seed
 
 
 def _check_names(optimizers: set[Configured[Optimizer]]) -> None:

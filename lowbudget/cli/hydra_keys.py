@@ -1,8 +1,9 @@
 """Hydra's own keys. Each works as Hydra's docs say, or is refused with what to use in its place."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from lowbudget.cli.composer import leaves
 from lowbudget.core.errors import UsageError, unknown
 
 _WORKING = (
@@ -17,7 +18,7 @@ _WORKING = (
     "sweeper.params",
 )
 _STORE = "All runs share one folder, so that none is made twice. Name it with store=."
-_LOGGING = "lowbudget sets up no logging. Call logging.basicConfig in your own module."
+_LOGGING = "lowbudget sets up no logging for runs. Call logging.basicConfig in your own module."
 _FILLED = "Hydra fills it in."
 _ADVICE = {
     "run": _STORE,
@@ -70,8 +71,8 @@ def check_composed(composed: Mapping[str, Any], usual: Mapping[str, Any]) -> Non
     for group, choice in composed["runtime"]["choices"].items():
         if group.startswith("hydra/") and choice != usual["runtime"]["choices"].get(group):
             matters(group, choice)
-    before = dict(_leaves(usual))
-    for key, value in _leaves(composed):
+    before = dict(leaves(usual, "hydra."))
+    for key, value in leaves(composed, "hydra."):
         is_filled_in = key.startswith(("hydra.runtime.", "hydra.overrides.", "hydra.job.override_dirname"))
         is_logging = key.startswith(("hydra.job_logging", "hydra.hydra_logging")) and _is_silenced(
             composed, key
@@ -83,14 +84,6 @@ def check_composed(composed: Mapping[str, Any], usual: Mapping[str, Any]) -> Non
 def _is_silenced(composed: Mapping[str, Any], key: str) -> bool:
     group = key.split(".")[1]
     return composed["runtime"]["choices"].get(f"hydra/{group}") in _ALREADY_SO[group]
-
-
-def _leaves(node: Any, key: str = "hydra") -> Iterator[tuple[str, Any]]:
-    if isinstance(node, Mapping):
-        for name, item in node.items():
-            yield from _leaves(item, f"{key}.{name}")
-    else:
-        yield key, node
 
 
 def _is_within(path: str, parent: str) -> bool:

@@ -9,7 +9,8 @@ from omegaconf import OmegaConf
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.composer import composer, plain
 from lowbudget.cli.grid import first_run
-from lowbudget.cli.request import AXES, compose_request, folders_of
+from lowbudget.cli.request import compose_request
+from lowbudget.cli.root import AXES, folders_of
 from lowbudget.core import catalog
 
 

@@ -2,15 +2,22 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from threading import current_thread, main_thread
+from typing import NamedTuple
 
+from hydra.core.utils import env_override
 from omegaconf import OmegaConf
 
 from lowbudget.cli import notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
+from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.grid import first_run, specs_of
 from lowbudget.cli.progress import Display
-from lowbudget.cli.request import AXES, Request, request_of
+from lowbudget.cli.request import Request, request_of
+from lowbudget.cli.root import AXES, folders_of
 from lowbudget.cli.settings import Settings
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
@@ -24,19 +31,38 @@ from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
 
 
+class Outcome(NamedTuple):
+    status: int
+    """The exit status."""
+    records: list[Record]
+    """The sweep's runs that have a result."""
+
+
 def run(arguments: list[str]) -> int:
+    return carry_out(arguments).status
+
+
+def carry_out(arguments: list[str]) -> Outcome:
     call = parse_call(arguments)
+    if call.info:
+        raise UsageError("--info is for the command line.")
     request = request_of(call)
     if call.show:
         _show_config(call, request)
-        return 0
-    if "hydra.run.dir" in call.overrides:
-        terminal.warn("hydra.run.dir has no effect. The key store names the folder of results.")
+        return Outcome(0, [])
+    # Planning imports the user's code, which should see the variables that its runs will.
+    with env_override(environment_of(request.root)):
+        return _sweep(call, request, shlex.join(["lowbudget", *arguments]))
+
+
+def _sweep(call: Call, request: Request, command: str) -> Outcome:
     root = request.root
-    config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
+    with explained():
+        config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
     settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
     specs = specs_of(request, settings.parallel)
-    settings = settings.for_runs(specs, call.config_dirs)
+    settings = settings.for_runs(specs, [folder.removeprefix("file://") for folder in folders_of(call)])
+    callbacks = Callbacks.of(root, specs, settings.store.root / "callbacks")
     tracking = tracked.checked(settings.wandb)
     if not settings.dry_run:
         if settings.launcher:
@@ -47,25 +73,29 @@ def run(arguments: list[str]) -> int:
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
     plan = Plan.of(specs, contents, settings.run.force, reuse.journals.unfinished)
-    sweep = Sweep.of(specs, shlex.join(["lowbudget", *arguments]))
+    sweep = Sweep.of(specs, command)
     _show_plan(plan, specs, settings)
     for line in (
+        *_on_added_keys(specs[0], plan),
         *notices.on_shared_options(request),
         *notices.on_paid_work(specs, plan.missing, reuse.journals),
         *notices.on_hidden_runs(sweep, settings.store, contents),
     ):
         terminal.say(line, "yellow")
     if settings.dry_run:
-        return 0
+        return Outcome(
+            0, [contents.records[run_id] for run_id in sweep.run_ids if run_id in contents.records]
+        )
     reuse.save(plan.missing)
     register(sweep, settings.store, contents)
-    ended, stop = _execute(plan, specs, settings)
+    callbacks.begin()
+    ended, stop = _execute(plan, specs, settings, callbacks)
     if stop:
         stored = f"{plan.total - len(plan.missing) + len(ended.records):,} of {counted(plan.total, 'run')}"
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
         if settings.run.force:
             terminal.say("Leave force=true out then, or it starts from nothing again.")
-        return 128 + stop
+        return Outcome(128 + stop, [])
     # What this command has made is shown, even where the store keeps an earlier result that went better.
     shown = Contents(contents.records | ended.records, contents.places | ended.places)
     left = {spec.run_id for spec in plan.missing} - ended.records.keys()
@@ -77,8 +107,9 @@ def run(arguments: list[str]) -> int:
     status = _sum_up(records, len(left), settings, shown, root.hydra.runtime.choices.get("experiment"))
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
+    callbacks.end(specs, records)
     tracked.log(sweep, settings.store, contents, tracking)
-    return status
+    return Outcome(status, records)
 
 
 def _show_config(call: Call, request: Request) -> None:
@@ -86,9 +117,8 @@ def _show_config(call: Call, request: Request) -> None:
     config = OmegaConf.create(plain(request.root) | first_run(request))
     keys = [str(key) for key in config if call.show == "all" or (key == "hydra") == (call.show == "hydra")]
     with explained():
-        shown = (
-            OmegaConf.select(config, call.package) if call.package else OmegaConf.masked_copy(config, keys)
-        )
+        package = None if call.package == "_global_" else call.package
+        shown = OmegaConf.select(config, package) if package else OmegaConf.masked_copy(config, keys)
         if shown is None:
             raise UsageError(f"The config has no package '{call.package}'.")
         print(
@@ -121,21 +151,35 @@ def _show_plan(plan: Plan, specs: list[RunSpec], settings: Settings) -> None:
         )
 
 
-def _execute(plan: Plan, specs: list[RunSpec], settings: Settings) -> tuple[Contents, int | None]:
+def _on_added_keys(spec: RunSpec, plan: Plan) -> Iterator[str]:
+    if spec.added:
+        keys = ", ".join(f"{key}={value}" for key, value in spec.added.items())
+        kept = " The stored runs stay as they are." if len(plan.missing) < plan.total else ""
+        yield f"Each new run is stored with your own keys: {keys}.{kept}"
+
+
+def _execute(
+    plan: Plan, specs: list[RunSpec], settings: Settings, callbacks: Callbacks
+) -> tuple[Contents, int | None]:
     """Returns the runs that ended, and the signal that stopped the sweep if one did."""
     if not plan.missing:
         return Contents(), None
     workers = settings.workers_for(specs)
+    # Only the main thread can take signals.
+    signals: AbstractContextManager[list[int]] = (
+        noting() if current_thread() is main_thread() else nullcontext([])
+    )
     try:
-        with noting() as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
+        with signals as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
             if settings.launcher:
                 from lowbudget.execution.cluster.sweep import ClusterSweep
 
-                ClusterSweep(settings.launcher, settings.store, settings.run, display, stop).run(
+                ClusterSweep(settings.launcher, settings.store, settings.run, display, stop, callbacks).run(
                     plan, workers
                 )
             else:
-                run_locally(plan.missing, settings.store, workers, settings.run, display, stop)
+                with callbacks(display) as listener:
+                    run_locally(plan.missing, settings.store, workers, settings.run, listener, stop)
     except StoreError as error:
         raise StoreError(
             f"{error} What was stored is whole. Make room, and repeat the command to go on."

@@ -15,6 +15,7 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.history import History
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
+from lowbudget.core.options import Configurable
 from lowbudget.core.space import Array, Space
 
 KEEPS_IDS = "keeps_ids"
@@ -49,9 +50,10 @@ class Proposal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Optimizer:
+class Optimizer(metaclass=Configurable):
     """Frozen options, plus `propose`, `minimize` or both. `__post_init__` refuses bad options."""
 
+    config_group: ClassVar[str] = "optimizer"
     abilities: ClassVar[Abilities] = Abilities()
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the points."""
@@ -112,9 +114,10 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Problem:
+class Problem(metaclass=Configurable):
     """Frozen options plus `open`. `__post_init__` refuses bad options with a `UsageError`."""
 
+    config_group: ClassVar[str] = "problem"
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the values."""
     expensive: ClassVar[bool] = False

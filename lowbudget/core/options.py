@@ -51,7 +51,28 @@ def options_of(config: Mapping[str, Any]) -> dict[str, Any]:
 
 def build(base: type[T], group: str, config: Mapping[str, Any]) -> T:
     """An instance of the config's `_target_`, which is a dataclass derived from `base`."""
-    cls = _target(base, group, config.get("_target_"))
+    return _built(_target(base, group, config.get("_target_")), group, config)
+
+
+class Configurable(type):
+    """Lets `hydra.utils.instantiate` build an optimizer or a problem as `build` does.
+
+    Hydra calls the class with every key of the file, also those that are no field, as `about` is not.
+    """
+
+    config_group: str
+
+    def __call__(cls, *values: Any, **keys: Any) -> Any:
+        if "about" not in keys:
+            return super().__call__(*values, **keys)
+        from omegaconf import OmegaConf
+
+        for key, value in keys.items():
+            keys[key] = OmegaConf.to_container(value, resolve=True) if OmegaConf.is_config(value) else value
+        return _built(cls, cls.config_group, keys)
+
+
+def _built(cls: Any, group: str, config: Mapping[str, Any]) -> Any:
     types = _field_types(cls)
     options = options_of(config)
     convert(f"{group}.about", config.get("about", {}), _About)

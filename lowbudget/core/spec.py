@@ -91,6 +91,10 @@ class RunSpec:
     """A hash of the evaluations that it takes over from other settings or from earlier data."""
     journal: Path | None = None
     is_campaign: bool = False
+    added: dict[str, Any] | None = None
+    """The user's own keys, such as `+note=pilot`. Like `number`, they are no part of its id."""
+    number: int = 0
+    """Its place in its sweep."""
     own_id: str = field(init=False)
     """The id that it would have if it inherited nothing."""
     run_id: str = field(init=False)

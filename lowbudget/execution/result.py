@@ -73,6 +73,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         improved_to=losses[gains].tolist(),
         mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
         handling=handling_of(spec.optimizer.component, history) or None,
+        added=spec.added or None,
         optimizer_id=spec.optimizer.pooled_id,
         problem_version=spec.problem.version,
         finished=time.time(),

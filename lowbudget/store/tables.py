@@ -54,7 +54,9 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
         table = table.join(_spread(named, "x."))
     if any(record.outputs for record in records):
         table = table.join(_spread([record.outputs or {} for record in records], "y."))
-    return table.sort_values(ORDER, ignore_index=True)
+    if any(record.added for record in records):
+        table = table.join(_spread([record.added or {} for record in records], "added."))
+    return table.drop(columns="added").sort_values(ORDER, ignore_index=True)
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:

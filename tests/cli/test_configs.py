@@ -73,7 +73,7 @@ def test_options_that_differ_never_share_a_run_or_a_version(tmp_path, monkeypatc
     editions = set()
     for step in "14":
         monkeypatch.setenv("STEP", step)
-        editions.add(specs("--config-dir conf optimizer=m")[0].optimizer.edition)
+        editions.add(specs("--config-dir conf optimizer=m")[0].optimizer.pooled_id)
     assert len(editions) == 2
 
 

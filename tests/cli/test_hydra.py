@@ -4,17 +4,25 @@ import shlex
 import sys
 
 import pytest
+from hydra import compose, initialize_config_dir
 from hydra.conf import HydraConf
+from hydra.utils import instantiate
 from hypothesis import given
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
+import lowbudget
 from lowbudget import UsageError
 from lowbudget.cli.arguments import parse_call, quoted, values_of
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
+from lowbudget.core import catalog
+from lowbudget.core.component import Optimizer
+from lowbudget.core.options import build
 from lowbudget.main import main
-from tests.sweeping import write
+from tests.sweeping import lines, write
+
+SMALL = ["optimizer=random", "problem.dim=2", "budget=3", "wandb=off"]
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +62,10 @@ REFUSED = {
     "-sc install=bash": "lowbudget list",
     "--experimental-rerun x.pickle": "force=true",
     "--resolve": "Add --cfg job",
+    "--run seed=0,1": "Use -m",
+    "+hydra.callbacks.a._target_=absent.Callback": "absent.Callback",
+    "+hydra.callbacks.a.size=1": "needs a _target_",
+    "hydra.job.env_set.RANK=${hydra.job.num}": "no one value for all runs",
     "--run -m": "only one of",
     "--info plugin": "invalid choice",
     "list --info all": "Leave out the command",
@@ -179,3 +191,103 @@ def test_quoted_values_come_back_as_they_were(texts):
 def test_info_is_hydras_own(cli, tmp_path, topic, text):
     shown = cli("--info", *topic, "optimizer=turbo", "optimizer.n_init=4,5", "budget=20").stdout
     assert text in shown and not list(tmp_path.iterdir())
+
+
+def test_an_added_key_is_stored_with_new_runs_and_changes_no_id(cli, tmp_path):
+    cli(*SMALL, "seed=0")
+    shown = cli(*SMALL, "seed=0,1", "+note=pilot", "+site.room=12").stdout
+    assert "1 already stored" in shown and "note=pilot, site.room=12. The stored runs stay" in shown
+    runs = lowbudget.load(tmp_path / "outputs")
+    assert runs["added.note"].isna().tolist() == [True, False]
+    assert runs.loc[1, ["added.note", "added.site.room"]].tolist() == ["pilot", 12]
+
+
+def test_options_that_follow_an_added_key_are_never_pooled(tmp_path):
+    write(tmp_path, "conf/optimizer/wide.yaml", "defaults: [turbo]\nn_init: ${n}")
+    small, large = (specs(f"-cd conf optimizer=wide +n={n}")[0].optimizer for n in (4, 5))
+    assert (small.component.n_init, large.component.n_init) == (4, 5)
+    assert small.pooled_id != large.pooled_id
+
+
+def test_a_command_stays_as_typed_beside_an_interpolation():
+    call = "problem=command 'problem.command=echo ${HOME} ${#x}' problem.dim=${n} +n=2"
+    assert specs(call)[0].problem.component.command == "echo ${HOME} ${#x}"
+
+
+@pytest.mark.parametrize("launcher", ["basic", "submitit_local"])
+def test_env_set_and_env_copy_reach_the_function(cli, monkeypatch, tmp_path, launcher):
+    write(tmp_path, "m.py", "import os\nA = int(os.environ['A'])\ndef f(x): return A + int(os.environ['B'])")
+    monkeypatch.setenv("B", "2")
+    job = ["hydra.job.env_set.A=40", "hydra.job.env_copy=[B]", f"hydra/launcher={launcher}"]
+    cli(*SMALL, "problem=function", "problem.target=m.py:f", *job)
+    assert lowbudget.load(tmp_path / "outputs")["best"].tolist() == [42]
+
+
+NOTING = """
+    from hydra.core.hydra_config import HydraConfig
+    from hydra.experimental.callback import Callback
+
+    def note(*words):
+        print(*words, file=open("events", "a"))
+
+    class Noting(Callback):
+        def on_run_start(self, config, **_):
+            note("run", config.seed)
+        def on_run_end(self, config, job_return, **_):
+            note("ran", job_return.return_value["evaluations"])
+        def on_multirun_start(self, config, **_):
+            note("multirun")
+        def on_multirun_end(self, config, **_):
+            note("end")
+            raise OSError("no mail")
+        def on_job_start(self, config, *, task_function, **_):
+            note("job", HydraConfig.get().job.num, config.seed, config.problem.dim)
+        def on_job_end(self, config, job_return, **_):
+            note(job_return.status.name, job_return.cfg.seed)
+"""
+
+
+@pytest.mark.parametrize("launcher", ["basic", "submitit_local"])
+def test_callbacks_hear_of_the_sweep_and_of_each_run(cli, tmp_path, launcher):
+    write(tmp_path, "mine.py", NOTING)
+    call = [*SMALL, "workers=1", "+hydra.callbacks.noting._target_=mine.Noting", f"hydra/launcher={launcher}"]
+    assert "Noting.on_multirun_end raised OSError: no mail" in cli(*call, "seed=5,6").stderr
+    first, *jobs, last = lines(tmp_path / "events")
+    assert [first, *sorted(jobs), last] == [
+        "multirun",
+        "COMPLETED 5",
+        "COMPLETED 6",
+        "job 0 5 2",
+        "job 1 6 2",
+        "end",
+    ]
+    cli(*call, "seed=7")
+    assert lines(tmp_path / "events")[6:] == ["run 7", "job 0 7 2", "COMPLETED 7", "ran 3"]
+
+
+def test_hydras_own_callbacks_work_on_a_failed_run(cli, tmp_path):
+    write(tmp_path, "m.py", "def f(x): raise OSError('no licence')")
+    text = """
+        # @package hydra.callbacks
+        log: {_target_: hydra.experimental.callbacks.LogJobReturnCallback}
+        pickle: {_target_: hydra.experimental.callbacks.PickleJobInfoCallback}
+    """
+    write(tmp_path, "conf/hydra/callbacks/both.yaml", text)
+    call = ["-cd", "conf", "hydra/callbacks=both", "problem=function", "problem.target=m.py:f"]
+    done = cli(*SMALL, *call, status=1)
+    assert "LowBudgetError" in done.stdout and " raised " not in done.stderr
+    assert list(tmp_path.glob("outputs/callbacks/*/.hydra/job_return.pickle"))
+
+
+@pytest.mark.parametrize("name", [name for name in catalog.names("optimizer") if name != "nevergrad"])
+def test_hydra_instantiates_an_optimizer_as_a_sweep_builds_it(tmp_path, name):
+    write(tmp_path, "m.py", "def search(objective, rng, steps): pass")
+    options = {"target": "m.py:search", "steps": [1, 2], "name": "m"} if name == "custom" else {}
+    config = catalog.read("optimizer", name) | options
+    assert instantiate(OmegaConf.create(config)) == build(Optimizer, "optimizer", config)
+
+
+def test_hydra_composes_and_instantiates_our_configs_by_itself():
+    with initialize_config_dir(str(catalog.CONF), version_base="1.3"):
+        config = compose("config", ["optimizer=turbo", "optimizer.n_init=${problem.dim}", "problem=bbob/f15"])
+    assert (instantiate(config.optimizer).n_init, instantiate(config.problem).label) == (10, "bbob/f15")

@@ -4,6 +4,7 @@ import pickle
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ from lowbudget.core.wording import counted
 from lowbudget.execution.cluster import packing, slurm
 from lowbudget.execution.cluster.feeder import Feeder
 from lowbudget.execution.cluster.launcher import Launcher
-from lowbudget.execution.cluster.task import Task
+from lowbudget.execution.cluster.task import Around, Task
 from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.plan import Plan
@@ -34,8 +35,15 @@ _SHOWN_TASKS = 5
 
 class ClusterSweep:
     def __init__(
-        self, launcher: Launcher, store: Store, settings: RunSettings, listener: Listener, stop: Sequence[int]
+        self,
+        launcher: Launcher,
+        store: Store,
+        settings: RunSettings,
+        listener: Listener,
+        stop: Sequence[int],
+        around: Around = nullcontext,
     ) -> None:
+        self._around = pickle.dumps(around)
         self._launcher, self._settings, self._listener, self._stop = launcher, settings, listener, stop
         self._store = Store(store.root.absolute())
         self._tasks: list[Submitted] = []
@@ -139,7 +147,7 @@ class ClusterSweep:
 
     def _set_unsent(self, packs: Iterable[list[RunSpec]]) -> None:
         name, launcher = unique_name(), self._launcher
-        shared = (sys.path, self._store, launcher.processes, launcher.workers, self._settings)
+        shared = (sys.path, self._store, launcher.processes, launcher.workers, self._settings, self._around)
         self._unsent = [
             (Task(f"{name}-{number}-", pickle.dumps(pack), *shared), pack)
             for number, pack in enumerate(packs)

@@ -5,6 +5,8 @@ import pickle
 import signal
 import sys
 import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import submitit
@@ -12,9 +14,13 @@ import submitit
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec, describe_record
 from lowbudget.execution.run import RunSettings
+from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.signals import noting
 from lowbudget.store.runs import Place, Store
+
+Around = Callable[[Listener], AbstractContextManager[Listener]]
+"""Surrounds the runs of a process, and gives the listener for them."""
 
 _WARNING_SECONDS = 2.0  # in a pre-emption, SLURM's SIGUSR2 can follow its SIGTERM
 
@@ -31,6 +37,8 @@ class Task:
     """They share the runs out by their rank."""
     workers: int
     settings: RunSettings
+    around: bytes
+    """An `Around`, pickled as `specs` is."""
 
     def __call__(self) -> None:
         sys.path.extend(entry for entry in self.path if entry not in sys.path)
@@ -38,8 +46,8 @@ class Task:
         specs: list[RunSpec] = pickle.loads(self.specs)[job.global_rank :: self.processes]
         stored = self.store.read(self.prefix).records
         missing = [spec for spec in specs if spec.run_id not in stored]
-        with noting(signal.SIGUSR2) as stop:
-            run_locally(missing, self.store, self.workers, self.settings, _Log(), stop, self.prefix)
+        with noting(signal.SIGUSR2) as stop, pickle.loads(self.around)(_Log()) as listener:
+            run_locally(missing, self.store, self.workers, self.settings, listener, stop, self.prefix)
             if stop == [signal.SIGTERM]:
                 time.sleep(_WARNING_SECONDS)
         if signal.SIGUSR2 in stop:
