@@ -13,6 +13,8 @@ MAX_RUNS = 1_000_000
 MAX_POINT_NUMBERS = 250_000
 """A run on a benchmark keeps all its points if budget x dim is at most this (2 MB), else only the best."""
 MAX_CHOICES = 1000
+MAX_ROWS = 100_000
+"""In a table of earlier data."""
 MAX_PARALLEL = 1000
 MAX_ERRORS = 10
 """By default, so many failures in a row make a run ask whether its function works at all."""

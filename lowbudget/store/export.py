@@ -7,8 +7,8 @@ import msgspec
 import pandas as pd
 
 from lowbudget.store.coco_files import NO_VALUE
+from lowbudget.store.sheets import FORMULA_STARTS
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _COCO_COLUMNS = (
     "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "
     "measured fitness | best measured fitness or single-digit g-values | x1 | x2...\n"
@@ -20,7 +20,7 @@ def as_csv(table: pd.DataFrame) -> bytes:
     table = table.copy()
     for name, column in table.items():
         if isinstance(column.dtype, pd.StringDtype):
-            formulas = [text for text in column.dropna().unique() if text.startswith(_FORMULA_STARTS)]
+            formulas = [text for text in column.dropna().unique() if text.startswith(FORMULA_STARTS)]
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
             table[name] = column.map(lambda value: msgspec.json.encode(value).decode(), na_action="ignore")

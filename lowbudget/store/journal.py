@@ -27,6 +27,7 @@ from lowbudget.store.journal_lines import (
     TrialLine,
     decode,
     encode,
+    verified,
 )
 
 
@@ -100,6 +101,12 @@ def read(path: Path) -> Kept:
     for line in _parse(path, data)[0]:
         kept.note(line)
     return kept
+
+
+def is_journal(data: bytes) -> bool:
+    """Whether a file's bytes are those of a journal, even one whose first line is damaged."""
+    first = data.removeprefix(codecs.BOM_UTF8).split(b"\n", 3)[:3]
+    return first[0].startswith(b'{"lowbudget_journal"') or any(map(verified, first))
 
 
 def read_all(folder: Path) -> list[Kept]:
