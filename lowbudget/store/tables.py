@@ -56,7 +56,7 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
         table = table.join(_spread([record.outputs or {} for record in records], "y."))
     if any(record.added for record in records):
         table = table.join(_spread([record.added or {} for record in records], "added."))
-    return table.drop(columns="added").sort_values(ORDER, ignore_index=True)
+    return table.sort_values(ORDER, ignore_index=True)
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
