@@ -35,6 +35,7 @@ def test_drag_makes_the_best_throw_flatter_than_45_degrees(cli, tmp_path):
     assert 35 < angle < 43 and height > 1
 
 
-def test_the_svm_is_tuned(tmp_path):
-    shown = subprocess.check_output([sys.executable, "examples/tune_svm.py"], cwd=tmp_path, text=True)
-    assert float(shown.split()[-1]) > 0.9
+def test_the_boosted_model_is_tuned_within_its_limit(tmp_path):
+    shown = subprocess.check_output([sys.executable, "examples/tune_boosting.py"], cwd=tmp_path, text=True)
+    leaves, *_, score = shown.splitlines()[-1].split()
+    assert int(leaves) <= 100 and float(score) > 0.4

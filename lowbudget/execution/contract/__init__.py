@@ -17,6 +17,7 @@ DIM = 3
 BUDGET = 53
 """The evaluations of most probes: a prime, so that no population divides it."""
 
+_ROUND = 4
 _SEEDS_TO_COMPARE = 7
 """A scrambled design in three variables has so few forms that two seeds often share one."""
 _CONVICTIONS, _ACQUITTALS, _MAX_PAIRS = 13, 2, 30
@@ -176,6 +177,20 @@ def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
         )
 
 
+def takes_batches(exam: Examination) -> Iterator[Finding]:
+    """Only if it says so."""
+    if exam.optimizer.abilities.batches:
+        probe = watch(
+            exam.optimizer, _sphere(_optimum(DIM, 0)), Space.box(DIM, RADIUS), exam.budget, 0, _ROUND
+        )
+        exam.probes.append(probe)
+        yield from _crashes("fault", f"in rounds of {_ROUND}", probe)
+        if not probe.error and len(np.unique(probe.points[_ROUND : 2 * _ROUND].round(6), axis=0)) < _ROUND:
+            yield Finding(
+                "fault", "It proposes one point several times in a round. Look at the pending trials."
+            )
+
+
 def keeps_the_budget(exam: Examination) -> Iterator[Finding]:
     for probe in [probe for probe in exam.probes if probe.overspent][:1]:
         yield Finding(
@@ -211,6 +226,7 @@ RULES: dict[str, Rule] = {
     "Survives failed evaluations": survives_failures,
     "Takes any problem": takes_any_problem,
     "Searches beyond the centre": searches_beyond_the_centre,
+    "Takes batches, if it says so": takes_batches,
     # These three judge the probes that the others have made.
     "Keeps the budget": keeps_the_budget,
     "Stays in the box": stays_in_the_box,
