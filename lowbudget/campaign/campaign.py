@@ -103,7 +103,7 @@ class Campaign:
             wanted = min(count, self.remaining)
             if wanted and wanted + len(self.history.pending) > 1:
                 require_batches(self.spec.optimizer, self.spec.name, list(self.history.pending))
-            trials = [trial for _ in range(count) if (trial := self.propose())]
+            trials = [_handed_out(trial) for _ in range(count) if (trial := self.propose())]
         if n is None and not trials:
             raise UsageError(f"There is no point to hand out. {self.why_none_is_left()}")
         return trials[0] if n is None else trials
@@ -134,7 +134,7 @@ class Campaign:
     def pending(self) -> list[Trial]:
         """The trials that were handed out, and have no value yet."""
         with self._up_to_date():
-            return list(self.history.pending.values())
+            return list(map(_handed_out, self.history.pending.values()))
 
     def result(self, ending: Ending | None = None) -> Result:
         """The recommendation so far, and every evaluation."""
@@ -215,8 +215,7 @@ class Campaign:
     def refund(self, ids: list[int]) -> None:
         if ids and self._journal:
             self._journal.append([Refund(ids)])
-        for trial_id in ids:
-            self.history.remove(trial_id)
+        self.history.remove(ids)
 
     def conclude(self, ending: Ending, refunds: list[int]) -> None:
         """Give back the budget that an outage took, or mark a run that has reached its end."""
@@ -256,6 +255,11 @@ class Campaign:
                 for line in news:
                     if isinstance(line, TrialLine) and line.fits(self.spec.space):
                         self.history.put(line.trial(self.spec.space))
-                    for trial_id in line.ids if isinstance(line, Refund) else ():
-                        self.history.remove(trial_id)
+                    elif isinstance(line, Refund):
+                        self.history.remove(line.ids)
                 yield
+
+
+def _handed_out(trial: Trial) -> Trial:
+    """A copy, since a function may overwrite the vector that it is given."""
+    return msgspec.structs.replace(trial, x=trial.x.copy())

@@ -54,7 +54,7 @@ class Loop:
 
     def close(self) -> None:
         """Give the optimizer its last value, if there is one, and let it end."""
-        if self._greenlet and self.can_go_on:
+        if self._greenlet:
             history = self.objective.history
             self.objective.close()
             self._greenlet.parent = getcurrent()

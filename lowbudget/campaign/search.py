@@ -77,7 +77,7 @@ class Search:
 
     def close(self) -> None:
         loop, self._loop = self._loop, None
-        if loop:
+        if loop and loop.can_go_on:
             with self._isolation:
                 loop.close()
 

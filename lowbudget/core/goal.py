@@ -43,7 +43,7 @@ class Goal:
                 raise UsageError(f"{key} must be true or false, not {value!r}.")
         texts = constraints if isinstance(constraints, list | tuple) else [constraints] * bool(constraints)
         parsed = [each for text in texts for each in inequalities.parse(text)]
-        variables = dict(zip(space.names, space.variables, strict=False))
+        variables = dict(zip(space.keys, space.variables, strict=True))
         for constraint in parsed:
             for name in variables.keys() & constraint.names:
                 variable = variables[name]
@@ -75,7 +75,8 @@ class Goal:
         wanted = [self.objective, *named] if self.objective else named
         if missing := [name for name in wanted if name not in (outputs or ())]:
             if outputs is None:
-                raise UsageError(f"There is no output '{missing[0]}', but only one number without a name.")
+                near = unknown("variable or output", missing[0], variables)
+                raise UsageError(f"{near} The function gave only one number, and no outputs by name.")
             raise unknown(
                 "output", missing[0], outputs if missing[0] == self.objective else [*outputs, *variables]
             )

@@ -153,24 +153,25 @@ class History:
             was_pending and (earlier.x is trial.x or _key(earlier.x) == _key(trial.x))
         ):
             self._rewritten()
-        elif trial_id > self._last_ranked:
+        elif trial_id > self._last_ranked or self._is_no_record(trial):
             self._rank(trial)
         else:
             self._rank_all()
 
-    def remove(self, trial_id: int) -> None:
-        """Forget a trial, as if it had never been asked for. Its id is not used again."""
-        self.last_id = max(self.last_id, trial_id)
-        if trial := self._trials.pop(trial_id, None):
+    def remove(self, ids: list[int]) -> None:
+        """Forget trials, as if they had never been asked for. Their ids are not used again."""
+        for trial in filter(None, (self._trials.pop(trial_id, None) for trial_id in ids)):
             self.spent -= trial.origin != "data" and trial.state != "dropped"
-            self.pending.pop(trial_id, None)
+            self.pending.pop(trial.id, None)
+        if ids:
+            self.last_id = max(self.last_id, *ids)
             self._rewritten()
 
     def fault_in(self, made: Measurement) -> str:
         """What the goal names and the outputs lack, if the evaluation itself went well."""
         try:
             if not made.error and (made.outputs is not None or math.isfinite(made.value)):
-                self.goal.value_of(made.outputs, self.space.names)
+                self.goal.value_of(made.outputs, self.space.keys)
         except UsageError as error:
             return str(error)
         return ""
@@ -181,7 +182,7 @@ class History:
             if error := error or self.fault_in(made):
                 value = math.nan
             elif made.outputs is not None:
-                number = as_number(goal.value_of(made.outputs, self.space.names))
+                number = as_number(goal.value_of(made.outputs, self.space.keys))
                 value = math.nan if number is None else number
         if not error and not math.isfinite(value):
             error = f"the value is {value}"
@@ -191,7 +192,8 @@ class History:
         trial.state, trial.value, trial.error = "failed" if error else "done", value, error
 
     def _rank(self, trial: Trial) -> None:
-        self._last_ranked = trial.id
+        if trial.id > self._last_ranked:
+            self._last_ranked = trial.id
         if trial.state != "done" or trial.given is not None:
             return
         if trial.violation:
@@ -204,6 +206,15 @@ class History:
             self.improvements.append(trial)
         if loss > self.worst:
             self.worst = loss
+
+    def _is_no_record(self, trial: Trial) -> bool:
+        """Whether a trial that is told out of turn is worse than one before it, and so moves no other."""
+        before = next((each for each in reversed(self.improvements) if each.id < trial.id), None)
+        return (
+            before is not None
+            and not trial.violation
+            and not self.sign * trial.value <= self.sign * before.value
+        )
 
     def _rank_all(self) -> None:
         self._forget_ranks()

@@ -75,6 +75,8 @@ def as_number(returned: Any) -> float | None:
 
 def _plain(output: Any) -> Any:
     """An output as JSON can keep it."""
+    if isinstance(output, np.integer | np.bool_):
+        return output.item()
     if isinstance(output, str):
         return _storable(output)
     if output is None or type(output) in (bool, int, float):

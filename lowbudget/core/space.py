@@ -124,10 +124,13 @@ class Space:
         """Values as one array, in which a choice keeps its type."""
         return np.array(values, object if any(isinstance(each, Choice) for each in self.variables) else float)
 
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        """The names. Variables without any are x1, x2 and so on."""
+        return self.names or tuple(f"x{index + 1}" for index in range(self.dim))
+
     def named(self, values: Sequence[Value]) -> dict[str, Value]:
-        """Variables without names are x1, x2 and so on."""
-        names = self.names or [f"x{index + 1}" for index in range(self.dim)]
-        return dict(zip(names, values, strict=True))
+        return dict(zip(self.keys, values, strict=True))
 
     def outside(self, x: Array) -> list[int]:
         """The indices of the variables that do not allow their value."""

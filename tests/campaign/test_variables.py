@@ -214,3 +214,8 @@ def test_a_wrong_variable_is_refused(make, message):
 def test_a_result_at_the_edge_of_an_unbounded_search_says_so():
     assert "edge of the search" in minimize(lambda x: x[0], dim=1, budget=80).message
     assert "edge" not in minimize(lambda x: (x[0] - 40) ** 2, dim=1, budget=80).message
+
+
+def test_variables_without_names_are_x1_and_x2_in_a_constraint():
+    result = minimize(lambda x: -sum(x), [(0, 1)] * 2, constraints=["x1 + x2 <= 1"], optimizer="random")
+    assert result.nfev == 20 and result.fun == pytest.approx(-1) and result.xs.sum(axis=1).max() <= 1

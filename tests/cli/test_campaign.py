@@ -127,6 +127,7 @@ def test_a_file_that_a_program_may_read_is_checked_with_one_evaluation(paid, tmp
     write(tmp_path, "scratch.txt", "")
     write(tmp_path, "notes.txt", "")
     assert [paid(f"budget={budget}", problem=command) for budget in (4, 5)] == [4, 1]
+    assert paid("budget=5 problem.timeout=60", problem=command) == 0
     write(tmp_path, "notes.txt", "Monday")
     assert [paid("budget=5", problem=command) for _ in range(2)] == [1, 0]
     write(tmp_path, "data.txt", "7")

@@ -11,12 +11,13 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from lowbudget.core.component import Abilities, Optimizer, Proposal
 from lowbudget.execution.contract import RULES, examine
 from lowbudget.optimizers.custom import Plain
 
 
 def findings_of(search):
-    found = examine(Plain(search, {}))
+    found = examine(search if isinstance(search, Optimizer) else Plain(search, {}))
     return {(title, finding.kind): finding for title, findings in found for finding in findings}
 
 
@@ -116,6 +117,16 @@ def crashes(objective, rng):
     )
 
 
+class BlindToPending(Optimizer):
+    abilities = Abilities(batches=True)
+
+    def minimize(self, objective, rng):
+        climb(objective, rng)
+
+    def propose(self, view, rng):
+        return Proposal(default_rng(len(view.history.told)).uniform(view.lower, view.upper))
+
+
 CLOCK = itertools.count()
 
 FAULTS = {
@@ -136,6 +147,7 @@ FAULTS = {
     "small budget": ("Takes any problem", "budget of 5", needs_a_budget_of_ten),
     "centre first": ("Searches beyond the centre", "under 1/100", centre_then_random),
     "near the centre": ("Searches beyond the centre", "under 1/5", near_the_centre),
+    "one point a round": ("Takes batches, if it says so", "several times", BlindToPending()),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),

@@ -1,3 +1,4 @@
+import os
 import runpy
 import subprocess
 import sys
@@ -154,3 +155,17 @@ def test_two_processes_on_one_journal_pay_once(tmp_path):
     both = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
     assert len({float(process.communicate()[0]) for process in both}) == 1
     assert len(lines(tmp_path / "calls")) == 20
+
+
+def test_another_processor_pays_for_nothing_again(tmp_path):
+    job = """
+        import sys, lowbudget, scipy.optimize
+        def f(x):
+            print(*x, file=open("calls", "a"))
+            return scipy.optimize.rosen(x)
+        lowbudget.minimize(f, [(-2, 2)] * 4, budget=int(sys.argv[1]), journal="j.jsonl")
+    """
+    for budget, core in (("50", {}), ("60", {"OPENBLAS_CORETYPE": "Nehalem"})):
+        command = [sys.executable, write(tmp_path, "job.py", job), budget]
+        subprocess.run(command, cwd=tmp_path, env=os.environ | core, check=True)
+    assert len(set(lines(tmp_path / "calls"))) == len(lines(tmp_path / "calls")) == 60
