@@ -18,7 +18,7 @@ bbob_10d_optuna_gp_dim10: experiment=frontier_bbob optimizer=optuna_gp problem.d
 bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=range(3)
 bbob_10d_costly: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=2 seed=range(3)
 bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=2,3 seed=range(3)
-# bbob_10d_smac2_dim5: experiment=paper_bbob_10d optimizer=smac2 problem.dim=5 seed=range(2)
+bbob_10d_smac2_dim5: experiment=paper_bbob_10d optimizer=smac2 problem.dim=5 seed=range(2)
 bbob_10d_ax_bo_dim10: experiment=paper_bbob_10d optimizer=ax,bo problem.dim=10 seed=0
 bbob_10d_smac_dim10: experiment=paper_bbob_10d optimizer=smac problem.dim=10 seed=0
 
