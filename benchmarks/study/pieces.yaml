@@ -61,7 +61,7 @@ gym_noisy_costly_25_rest: >-
   experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=25 seed=range(3,10)
 
 bbob_10d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=10d
-# bbob_100d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=100d seed=range(5)
+bbob_100d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=100d seed=range(5)
 # gym_tiny_nlopt_cobyla: >-
 #   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
 # gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
