@@ -62,8 +62,8 @@ gym_noisy_costly_25_rest: >-
 
 bbob_10d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=10d
 bbob_100d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=100d seed=range(5)
-# gym_tiny_nlopt_cobyla: >-
-#   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
+gym_tiny_nlopt_cobyla: >-
+  experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
 # gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
 
 # Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
