@@ -64,7 +64,7 @@ bbob_10d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=10
 bbob_100d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=100d seed=range(5)
 gym_tiny_nlopt_cobyla: >-
   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
-# gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
+gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
 
 # Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
 # fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
