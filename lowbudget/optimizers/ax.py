@@ -28,7 +28,9 @@ class Ax(Optimizer):
 
     @property
     def libraries(self) -> tuple[Library, ...]:
-        return tuple(Library(name, extra="ax") for name in ("ax-platform", "botorch", "torch"))
+        usual = tuple(Library(name, extra="ax") for name in ("ax-platform", "botorch", "torch"))
+        sampler = tuple(Library(name, (name,), "ax-quality") for name in ("jax", "numpyro"))
+        return usual + sampler if self.method == "quality" else usual
 
     def prepare(self) -> None:
         level = logging.root.manager.disable

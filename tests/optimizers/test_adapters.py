@@ -9,12 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lowbudget
+from lowbudget.core import library
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.contract.probe import watch
 from lowbudget.execution.run import run
 from lowbudget.optimizers import smac
+from lowbudget.optimizers.ax import Ax
 from lowbudget.optimizers.bridge import variable_names
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize
 
@@ -151,12 +153,20 @@ def test_ax_gets_its_method_which_names_a_new_optimizer_only_when_changed(name, 
         configure(client, **keys)
 
     monkeypatch.setattr(Client, "configure_generation_strategy", watched)
+    shipped = lowbudget.reference().query("optimizer == 'ax'")["optimizer_id"]
+    assert set(shipped) == {shipped_optimizer(name).digest}
+    monkeypatch.setattr(Ax, "libraries", component(name).libraries)  # The first points need no JAX.
     lowbudget.minimize(sphere, BOX, budget=2, optimizer=name, options={"method": "quality"})
     assert methods == ["quality"]
-    shipped = lowbudget.reference().query("optimizer == 'ax'")["optimizer_id"]
-    assert (
-        set(shipped) == {shipped_optimizer(name).digest} != {shipped_optimizer(name, method="quality").digest}
-    )
+    assert shipped_optimizer(name, method="quality").digest not in set(shipped)
+
+
+def test_axs_quality_method_is_refused_without_its_sampler(monkeypatch):
+    """Each of its model's steps would fail, and the restarts would make a Sobol search of it."""
+    monkeypatch.setattr(library, "installed_version", lambda name: None if name == "jax" else "1")
+    assert shipped_optimizer("ax").name == "ax"
+    with pytest.raises(lowbudget.UsageError, match=r"needs jax.*\[ax-quality\]"):
+        shipped_optimizer("ax", method="quality")
 
 
 @given(st.integers(1, 1200))
