@@ -13,14 +13,14 @@ import pandas as pd
 
 import lowbudget
 from benchmarks.measuring import verdict
-from lowbudget.analysis.advice import Kind, advice
+from lowbudget.analysis.advice import advice
 from lowbudget.analysis.comparing import Contest
 from lowbudget.core.space import Array
 
 TARGET = 0.01
 
 
-def shortfalls(runs: pd.DataFrame, kind: Kind, size: str) -> Iterator[float]:
+def shortfalls(runs: pd.DataFrame, kind: str, size: str) -> Iterator[float]:
     for (left_out, budget), cell in runs.groupby([size, "budget"]):
         dim = round(np.exp(np.log(cell["dim"]).mean()))
         rest = runs[(runs[size] != left_out) & runs["optimizer"].isin(cell["optimizer"])]
@@ -38,7 +38,7 @@ def _in_words(found: Array) -> str:
 
 def main() -> bool:
     runs = lowbudget.reference().query("optimizer != 'centre'")
-    designs: dict[str, tuple[pd.DataFrame, Kind, str]] = {
+    designs: dict[str, tuple[pd.DataFrame, str, str]] = {
         "BBOB": (runs[runs["regret"].notna()], "bounded", "dim"),
         "Gym": (
             runs.query("protocol == 'paired' and scale == 1 and budget <= 400"),

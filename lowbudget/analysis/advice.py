@@ -2,20 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
-from lowbudget.analysis.grouping import is_bbob
+from lowbudget.analysis.grouping import completed
+from lowbudget.core.errors import UsageError
+from lowbudget.core.suite import SUITES, Advising, Suite
 from lowbudget.core.wording import counted
 
-Kind = Literal["bounded", "policy"]
-
-_LEVELS = {"bounded": "evaluations a variable", "policy": "evaluations"}
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks
 
 
@@ -23,12 +21,13 @@ _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the opti
 class Neighbour:
     """The runs of one budget and size: a dimension of BBOB, or a neural factor of Gym."""
 
+    label: str
     weight: float
     runs: pd.DataFrame
 
     def __str__(self) -> str:
         problems, seeds = (counted(self.runs[noun].nunique(), noun) for noun in ("problem", "seed"))
-        return f"{_label(self.runs)} ({problems}, up to {seeds}; weight {self.weight:.0%})"
+        return f"{self.label} ({problems}, up to {seeds}; weight {self.weight:.0%})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,42 +43,47 @@ class Advice:
     """Whether the budget is below all that were run, so that the scores are those of longer runs' starts."""
 
 
-def advice(runs: pd.DataFrame, kind: Kind, dim: int, budget: int, eval_seconds: float | None) -> Advice:
+def suite_for(kind: object) -> tuple[Suite, Advising]:
+    """The suite whose runs answer for this kind of problem."""
+    kinds = {suite.advising.kind: (suite, suite.advising) for suite in SUITES.values() if suite.advising}
+    if not isinstance(kind, str) or kind not in kinds:
+        raise UsageError(f"kind={kind} is not valid: expected one of {', '.join(kinds)}.")
+    return kinds[kind]
+
+
+def advice(runs: pd.DataFrame, kind: str, dim: int, budget: int, eval_seconds: float | None) -> Advice:
     """Scores are interpolated between the nearest cells, in the logarithms of budget and dimension."""
-    runs = _on_bbob(runs) if kind == "bounded" else _on_gym(runs)
-    level = budget / dim if kind == "bounded" else budget
-    cells, outside = [], list(_beyond(level, runs["level"], _LEVELS[kind]))
+    suite, advising = suite_for(kind)
+    runs = _evidence(runs, suite, advising)
+    level, unit = (
+        (budget / dim, "evaluations a variable") if suite.budget_per_dim else (budget, "evaluations")
+    )
+    cells, outside = [], list(_beyond(level, runs["level"], unit))
     for near, by_budget in _neighbours(level, runs["level"]).items():
         part = runs[runs["level"] == near]
-        outside += _beyond(dim, part["dim"], f"variables at {near:,g} {_LEVELS[kind]}")
+        outside += _beyond(dim, part["dim"], f"variables at {near:,g} {unit}")
         for size, by_size in _neighbours(dim, part["size"]).items():
-            cells.append(Neighbour(by_budget * by_size, part[part["size"] == size]))
+            cell = part[part["size"] == size]
+            words = advising.size_words.format(least=cell["dim"].min(), most=cell["dim"].max())
+            label = f"{suite.title} {words} at {cell['budget'].iloc[0]:,} evaluations"
+            cells.append(Neighbour(label, by_budget * by_size, cell))
     everywhere = set.intersection(*(set(cell.runs["optimizer"]) for cell in cells))
-    cells = [Neighbour(each.weight, each.runs[each.runs["optimizer"].isin(everywhere)]) for each in cells]
+    cells = [replace(each, runs=each.runs[each.runs["optimizer"].isin(everywhere)]) for each in cells]
     # Below the least budget, the start of those runs says more than their end does.
     start = min(level / runs["level"].min(), 1)
     absent = sorted({*runs["optimizer"]} - everywhere)
     return Advice(_scores(cells, budget, eval_seconds, start), cells, outside, absent, cut=start < 1)
 
 
-def _on_bbob(runs: pd.DataFrame) -> pd.DataFrame:
-    runs = runs[is_bbob(runs)]
-    return runs.assign(level=runs["budget"] / runs["dim"], size=runs["dim"])
-
-
-def _on_gym(runs: pd.DataFrame) -> pd.DataFrame:
-    """Each task has a dimension of its own, so a cell's size is the geometric mean over its tasks."""
-    runs = runs[(runs["protocol"] == "paired") & (runs["scale"] == 1)]
-    tasks = runs.drop_duplicates(["problem", "neural_factor"])
-    sizes = np.exp(tasks["dim"].map(np.log).groupby(tasks["neural_factor"]).mean())
-    return runs.assign(level=runs["budget"], size=runs["neural_factor"].map(sizes))
-
-
-def _label(runs: pd.DataFrame) -> str:
-    run = runs.iloc[0]
-    if pd.isna(run["protocol"]):
-        return f"BBOB in {run['dim']}-D at {run['budget']:,} evaluations"
-    return f"Gym with {runs['dim'].min()} to {runs['dim'].max()} weights at {run['budget']:,} evaluations"
+def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising) -> pd.DataFrame:
+    """The runs that count. A size is the geometric mean of its problems' dimensions."""
+    runs = completed(runs)
+    for column, value in {"suite": suite.name, "parallel": 1, "inherited": 0, **advising.settings}.items():
+        runs = runs[runs[column] == value]
+    problems = runs.drop_duplicates(["problem", advising.size])
+    sizes = np.exp(problems["dim"].map(np.log).groupby(problems[advising.size]).mean()).round(9)
+    level = runs["budget"] / runs["dim"] if suite.budget_per_dim else runs["budget"]
+    return runs.assign(level=level, size=runs[advising.size].map(sizes))
 
 
 def _neighbours(value: float, known: "pd.Series[float]") -> dict[float, float]:
@@ -108,7 +112,7 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
         cell.weight * contest.scores[["score", "low", "high"]].sub(contest.luck, axis=0).clip(0, 1)
         for cell, contest in zip(cells, contests, strict=True)
     ]
-    table = pd.concat(parts).groupby("optimizer").sum()
+    table = pd.concat(parts).groupby("optimizer").sum(skipna=False)  # a cell with no interval leaves none
     return (
         table.assign(
             seconds=pace * budget,

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from lowbudget.analysis.grouping import CASE
+from lowbudget.analysis.grouping import CASE, completed, without_head_starts
 
-_TOLD_APART = " (shipped)"
+TOLD_APART = " (shipped)"
 
 
 def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
@@ -12,17 +12,19 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
 
     A shipped run never fills a gap in the user's, nor shares a name with them. If she has made all
     of an optimizer's shipped runs herself, those are left out. Otherwise they become `NAME (shipped)`.
+    A run that inherited evaluations brings no shipped runs, and replaces none.
     """
-    shipped = shipped[on_cases_of(shipped, own)]
-    repeated = shipped["run_id"].isin(own["run_id"]).groupby(shipped["optimizer"]).transform("all")
+    own, fresh = completed(own), without_head_starts(own)[0]
+    shipped = completed(shipped[on_cases_of(shipped, fresh)])
+    repeated = shipped["run_id"].isin(fresh["run_id"]).groupby(shipped["optimizer"]).transform("all")
     shipped = shipped[~repeated.astype(bool)]
     clashes = shipped["optimizer"].isin(own["optimizer"])
-    renamed = {key: shipped[key].mask(clashes, shipped[key] + _TOLD_APART) for key in ("optimizer", "run_id")}
+    renamed = {key: shipped[key].mask(clashes, shipped[key] + TOLD_APART) for key in ("optimizer", "run_id")}
     return pd.concat([own, shipped.assign(**renamed)], ignore_index=True)
 
 
 def on_cases_of(runs: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
     """Which of the runs have a case that one of the others has too."""
     keys = [*CASE, "problem_version"]
-    found = runs[keys].merge(others[keys].drop_duplicates(), how="left", indicator=True)
+    found = completed(runs)[keys].merge(completed(others)[keys].drop_duplicates(), how="left", indicator=True)
     return (found["_merge"] == "both").set_axis(runs.index)

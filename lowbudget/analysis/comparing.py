@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lowbudget.analysis.grouping import is_bbob, one_study
+from lowbudget.analysis.grouping import completed, has_targets, one_study
 from lowbudget.analysis.pairing import Cases, Draws, losses_of, wins
 from lowbudget.analysis.runtimes import run_shares
-from lowbudget.analysis.uncertainty import LEVEL, TARGET_SHARE, WINNING_RATE, Means, holm
+from lowbudget.analysis.uncertainty import LEVEL, WINNING_RATE, Flags, Means, Unit, holm, share_of
 from lowbudget.core.space import Array
 from lowbudget.core.targets import TARGETS
 
 _DIGITS = 12  # so that the order of a sum breaks no tie
+_DRAWS_FOR_A_TIE = 6  # as many as the wins that show a lead
 
 
 def ranking(
@@ -28,9 +29,9 @@ def ranking(
 def comparisons(
     runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
 ) -> pd.DataFrame:
-    """The paired test of each `optimizer` against each `opponent`, with Holm's correction over all pairs.
+    """The paired test of each `optimizer` against each `opponent`. docs/method.md describes the columns.
 
-    `difference` is the lead in the share of targets on BBOB, and otherwise the winning rate less 1/2.
+    `difference` is the lead in the share of targets if the optima are known, else the winning rate less 1/2.
     """
     return Contest(one_study(runs, pool), level, targets).comparisons
 
@@ -49,19 +50,25 @@ class Contest:
     """The comparisons of one study, each computed once."""
 
     def __init__(self, runs: pd.DataFrame, level: float = LEVEL, targets: ArrayLike = TARGETS) -> None:
+        runs = completed(runs)
         self.runs, self.level, self.cases = runs, level, Cases.of(runs)
-        self.bbob = bool(is_bbob(runs).all())
+        self.by_targets = bool(has_targets(runs).all())
         self._names = pd.Index(self.cases.optimizers, name="optimizer")
         self._losses = self.cases.spread(losses_of(runs))
+        self._first, self._second = np.triu_indices(len(self._names), 1)
         self._draws = Draws(runs, self.cases)
-        self._targets, self.unit = targets, TARGET_SHARE if self.bbob else WINNING_RATE
+        self._targets = targets
+        self.unit = share_of(np.size(targets)) if self.by_targets else WINNING_RATE
+        # One duel moves a mean over many opponents by so much less.
+        duels = 1 if self.by_targets else max(len(self._names) - 1, 1)
+        self.score_unit = self.unit._replace(step=self.unit.step / duels)
 
     @cached_property
     def _shares(self) -> Array | None:
-        return self.cases.spread(run_shares(self.runs, self._targets)) if self.bbob else None
+        return self.cases.spread(run_shares(self.runs, self._targets)) if self.by_targets else None
 
-    def _means(self, values: Array) -> Means:
-        means = Means.of(self._draws.cases, self._draws.merged(values), self.unit)
+    def _means(self, values: Array, unit: Unit) -> Means:
+        means = Means.of(self._draws.cases, self._draws.merged(values), unit)
         return replace(means, value=self.cases.mean(values))
 
     def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
@@ -87,61 +94,112 @@ class Contest:
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        first, second = np.triu_indices(len(self._names), 1)
-        if self._shares is None:
-            leads = wins(self._losses[:, first], self._losses[:, second]) - 0.5
-        else:
-            leads = self._shares[:, first] - self._shares[:, second]
-        means, shared, drawn = self._means(leads), ~np.isnan(leads), self._draws.merged(leads)
+        table, means, margin = self._pairs, self._leads, self.unit.margin
         p = means.p_value()
-        limit = 1 if self.bbob else 0.5
+        p_holm, tests = self._corrected(p)
+        different = p_holm < 1 - self.level
+        close = means.within(margin, self.level) | self._all_drawn
+        limit = 1 if self.by_targets else 0.5
         low, high = np.clip(means.interval(self.level), -limit, limit)
-        one, other = self._names[first], self._names[second]
-        table = pd.DataFrame({"optimizer": one, "opponent": other}).assign(
-            cases=(~np.isnan(drawn)).sum(axis=0),
-            problems=(self.cases.problem_sums(shared.astype(float)) > 0).sum(axis=0),
-            difference=means.value,
-            low=low,
-            high=high,
+        table = table.assign(
+            # Zero is ruled out by the corrected test alone, so that no interval contradicts it.
+            low=np.where(different, low, np.minimum(low, 0)),
+            high=np.where(different, high, np.maximum(high, 0)),
             p=p,
-            p_holm=holm(p),
-            different=holm(p) < 1 - self.level,
+            p_holm=p_holm,
+            different=different,
+            tied=close & ~different,
+            seeds_needed=pd.Series(means.seeds_to_settle(margin, self.level, tests), dtype="Int64").mask(
+                different | close | np.isnan(p)
+            ),
         )
-        mirrored = table.assign(
-            optimizer=other, opponent=one, difference=0 - means.value, low=-high, high=-low
-        )
+        mirrored = _mirrored(table).assign(low=0 - table["high"], high=0 - table["low"])
         return pd.concat([table, mirrored]).sort_values(["optimizer", "opponent"], ignore_index=True)
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        table = self.scores.join(self._tallies())
-        pairs = self.comparisons.set_index(["optimizer", "opponent"])
-        square = {
-            column: pairs[column].unstack().reindex(index=self._names, columns=self._names).astype(float)
-            for column in ("difference", "cases", "different")
-        }
-        ranked = _well_covered(table, self.cases, square["cases"])
-        strength = _strengths(square["difference"].loc[ranked, ranked], square["cases"].loc[ranked, ranked])
-        order = strength.round(_DIGITS).sort_values(ascending=False, kind="stable").index
-        against = pairs.reindex(pd.MultiIndex.from_product([self._names, order[:1]])).droplevel(1)
-        table = table.assign(
-            rank=_ranks(order, (square["different"] > 0) & (square["difference"] > 0)),
+        order, pairs = self._order, self.comparisons
+        beats = self._square(pairs.assign(beats=pairs["different"] & (pairs["difference"] > 0)), "beats") > 0
+        against = pairs[pairs["opponent"] == order[0]].set_index("optimizer").reindex(self._names)
+        table = self.scores.join(self._tallies).assign(
+            rank=_ranks(order, beats),
             standing=_standings(against, order[0]),
             gap=against["difference"],
             gap_low=against["low"],
             gap_high=against["high"],
             p_holm=against["p_holm"],
             shared=against["cases"].astype("Int64"),
+            seeds_needed=against["seeds_needed"],
         )
         rest = table.drop(order).sort_values("gap", ascending=False, kind="stable")
         table = pd.concat([table.loc[order], rest]).rename_axis("optimizer").reset_index()
         return table[["rank", *table.columns.drop("rank")]]
 
     @cached_property
+    def _duels(self) -> Array:
+        """For each case and pair, 1/2 if the first has the lower loss, 0 for a draw, and else -1/2."""
+        return wins(self._losses[:, self._first], self._losses[:, self._second]) - 0.5
+
+    @cached_property
+    def case_leads(self) -> Array:
+        """For each case and pair, the first one's lead in the share of targets, or else the duel."""
+        if self._shares is None:
+            return self._duels
+        return self._shares[:, self._first] - self._shares[:, self._second]
+
+    @cached_property
+    def _leads(self) -> Means:
+        return self._means(self.case_leads, self.unit)
+
+    @cached_property
+    def _pairs(self) -> pd.DataFrame:
+        """Each pair once, with all that needs no test."""
+        shared = (~np.isnan(self._duels)).astype(float)
+        return pd.DataFrame(
+            {"optimizer": self._names[self._first], "opponent": self._names[self._second]}
+        ).assign(
+            cases=(~np.isnan(self._leads.terms)).sum(axis=0),
+            problems=(self.cases.problem_sums(shared) > 0).sum(axis=0),
+            difference=self._leads.value,
+        )
+
+    @property
+    def _all_drawn(self) -> Flags:
+        """The pairs that ended with equal losses every time, as two names for one method do."""
+        return ~np.nan_to_num(self._duels).any(axis=0) & (self._pairs["cases"].to_numpy() >= _DRAWS_FOR_A_TIE)
+
+    @cached_property
+    def _order(self) -> pd.Index:
+        """The optimizers that can be ranked, best first."""
+        pairs = pd.concat([self._pairs, _mirrored(self._pairs)])
+        differences, cases = self._square(pairs, "difference"), self._square(pairs, "cases")
+        ranked = _well_covered(self._tallies, self.cases, cases)
+        strength = _strengths(differences.loc[ranked, ranked], cases.loc[ranked, ranked])
+        return strength.round(_DIGITS).sort_values(ascending=False, kind="stable").index
+
+    def _corrected(self, p: Array) -> tuple[Array, Array]:
+        """Holm's p-values for the question that each pair answers, and the number of tests in it.
+
+        One question is who is behind the leader. Beside shipped or imported runs, another is where each of
+        the user's optimizers stands. A pair in two questions must pass both; one in none is among all pairs.
+        """
+        own = self._names[~(self._tallies["shipped"] | self._tallies["imported"])]
+        asked = np.full_like(p, np.nan)
+        for name in {self._order[0], *(own if len(own) < len(self._names) else ())}:
+            family = ((self._pairs["optimizer"] == name) | (self._pairs["opponent"] == name)).to_numpy()
+            asked[family] = np.fmax(asked[family], holm(p[family]))
+        corrected = np.where(np.isnan(asked), holm(p), asked)
+        return corrected, np.where(np.isnan(asked), len(p), len(self._names) - 1)
+
+    def _square(self, pairs: pd.DataFrame, column: str) -> pd.DataFrame:
+        table = pairs.set_index(["optimizer", "opponent"])[column].unstack()
+        return table.reindex(index=self._names, columns=self._names).astype(float)
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
         others = ~np.eye(len(self._names), dtype=bool)
         rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
-        means = self._means(self._per_case)
+        means = self._means(self.case_scores, self.score_unit)
         low, high = np.clip(means.interval(self.level), 0, 1)
         problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
         return pd.DataFrame(
@@ -159,17 +217,21 @@ class Contest:
         ran = self.cases.row >= 0
         if not (witnesses := ran.all(axis=0)).any():
             return pd.Series(0.0, self._names)
-        ease = self._per_case[:, witnesses].mean(axis=1, keepdims=True)
+        ease = self.case_scores[:, witnesses].mean(axis=1, keepdims=True)
         return pd.Series(self.cases.mean(np.where(ran, ease, np.nan)) - self.cases.mean(ease), self._names)
 
     @cached_property
-    def _per_case(self) -> Array:
+    def case_scores(self) -> Array:
         """For each case and optimizer, the share of the targets, or of the others there that it beats."""
         if self._shares is not None:
             return self._shares
-        ranks = pd.DataFrame(self._losses).rank(axis=1)
-        return (1 - (ranks - 1).div(ranks.count(axis=1) - 1, axis=0)).to_numpy()
+        duels = (
+            wins(own[:, None], np.delete(self._losses, column, axis=1))
+            for column, own in enumerate(self._losses.T)
+        )
+        return np.column_stack([pd.DataFrame(each).mean(axis=1) for each in duels])
 
+    @cached_property
     def _tallies(self) -> pd.DataFrame:
         """Each problem weighs the same in the time, as it does in the score."""
         runs = self.runs
@@ -183,6 +245,12 @@ class Contest:
         seconds = pd.Series(self.cases.mean(self.cases.spread(runs["optimizer_seconds"])), self._names)
         table = counted[["runs", "failed", "timeouts", "restarts"]].sum().assign(seconds=seconds)
         return table.join(counted[["imported", "shipped"]].any())
+
+
+def _mirrored(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(
+        optimizer=pairs["opponent"], opponent=pairs["optimizer"], difference=0 - pairs["difference"]
+    )
 
 
 def _well_covered(table: pd.DataFrame, cases: Cases, shared: pd.DataFrame) -> pd.Index:
@@ -227,5 +295,8 @@ def _standings(against: pd.DataFrame, leader: str) -> "pd.Series[str]":
         "untested": against["p"].isna(),
         "behind": different & (against["difference"] < 0),
         "ahead": different,
+        "tied": against["tied"].eq(True),
     }
-    return pd.Series(np.select(list(rules.values()), np.array(list(rules)), np.array("tied")), against.index)
+    return pd.Series(
+        np.select(list(rules.values()), np.array(list(rules)), np.array("undecided")), against.index
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.curves import SOLVED, Curves
-from lowbudget.analysis.grouping import is_bbob, one_study, studies
+from lowbudget.analysis.grouping import has_targets, one_study, studies
 from lowbudget.analysis.pairing import Cases
 from lowbudget.core.space import Array
 
@@ -46,7 +46,7 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
     """
     runs = one_study(runs, pool)
     cases = Cases.of(runs)
-    finals = cases.spread(np.maximum(Curves(runs).final(), np.where(is_bbob(runs), SOLVED, -np.inf)))
+    finals = cases.spread(np.maximum(Curves(runs).final(), np.where(has_targets(runs), SOLVED, -np.inf)))
     thinking = cases.spread(runs["optimizer_seconds"])
     budgets = runs["budget"].to_numpy()[cases.row.max(axis=1), None]
     rows = []

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.curves import SOLVED, Curves, Integers, grid
-from lowbudget.analysis.grouping import PROBLEM, is_bbob, one_version
+from lowbudget.analysis.grouping import PROBLEM, comparable, has_targets
 from lowbudget.analysis.pairing import losses_of
 from lowbudget.analysis.uncertainty import LEVEL, Unit, mean_of
 from lowbudget.core.space import Array
@@ -18,16 +18,16 @@ _STEP = 2  # in ranges of the losses seen: a loss has no bound, and its rare val
 def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
     """The mean `loss` of each optimizer on each problem at each budget, with its interval.
 
-    On BBOB it is the geometric mean of the regret. `missing` counts the runs without a loss,
+    With a known optimum it is the geometric mean of the regret. `missing` counts the runs without a loss,
     which stand in the mean with the worst loss of any run on the problem. Fewer than 10 runs, or
     equal losses, say too little of the rare ones and get no interval.
     """
-    runs = one_version(runs)
-    bbob = is_bbob(runs)
+    runs = comparable(runs)
+    logarithmic = has_targets(runs)
     values = _with_stand_ins(runs)
-    np.log10(values, out=values, where=bbob.to_numpy())
-    cells = runs.assign(bbob=bbob, missing=runs["loss"].isna(), value=values).groupby(_CELL)
-    table = cells.agg(runs=("seed", "size"), missing=("missing", "sum"), bbob=("bbob", "first"))
+    np.log10(values, out=values, where=logarithmic.to_numpy())
+    cells = runs.assign(logarithmic=logarithmic, missing=runs["loss"].isna(), value=values).groupby(_CELL)
+    table = cells.agg(runs=("seed", "size"), missing=("missing", "sum"), logarithmic=("logarithmic", "first"))
     found = np.full((3, len(table)), np.nan)
     cell, place = cells.ngroup().to_numpy(), cells.cumcount().to_numpy()
     for size in table["runs"].unique():
@@ -36,7 +36,7 @@ def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
         samples = np.empty((size, len(columns)))
         samples[place[rows], np.searchsorted(columns, cell[rows])] = values[rows]
         found[:, columns] = _means_with_intervals(samples, level)
-    np.power(10, np.minimum(found, 300), out=found, where=table.pop("bbob").to_numpy(bool))
+    np.power(10, np.minimum(found, 300), out=found, where=table.pop("logarithmic").to_numpy(bool))
     table = table.assign(loss=found[0], low=found[1], high=found[2])
     return table[["loss", "low", "high", "runs", "missing"]].reset_index()
 
@@ -57,10 +57,10 @@ def convergence(runs: pd.DataFrame) -> pd.DataFrame:
     A run that ended early keeps its last value. One without a value counts as infinite.
     """
     parts = []
-    for budget, part in one_version(runs).groupby("budget"):
+    for budget, part in comparable(runs).groupby("budget"):
         counts = grid(int(str(budget)), _POINTS)
         best = Curves(part).best_after(counts)
-        best = np.where(is_bbob(part).to_numpy()[:, None], np.maximum(best, SOLVED), best)
+        best = np.where(has_targets(part).to_numpy()[:, None], np.maximum(best, SOLVED), best)
         cells = part.groupby(_CELL)
         sizes = cells.size()
         ordered = np.take_along_axis(best, _order_within(np.asarray(cells.ngroup()), best), axis=0)

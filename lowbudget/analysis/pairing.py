@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import SOLVED, Integers
-from lowbudget.analysis.grouping import CASE, PROBLEM, is_bbob
+from lowbudget.analysis.grouping import CASE, PROBLEM, has_targets
 from lowbudget.core.space import Array
 
 _ROUNDING = 1e-12  # of a loss: two that differ by less are a draw
@@ -77,7 +77,7 @@ class Draws:
 def losses_of(runs: pd.DataFrame) -> Array:
     """Each run's loss for comparing. A run without one is worse than any other."""
     loss = runs["loss"].fillna(np.inf).to_numpy(float)
-    return np.where(is_bbob(runs), np.maximum(loss, SOLVED), loss)
+    return np.where(has_targets(runs), np.maximum(loss, SOLVED), loss)
 
 
 def wins(first: Array, second: Array) -> Array:

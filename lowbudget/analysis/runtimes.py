@@ -1,4 +1,4 @@
-"""COCO's measures on BBOB: the runtime ECDF with simulated restarts, and the expected running time.
+"""COCO's measures for known optima: the runtime ECDF with simulated restarts, and the expected running time.
 
 See Hansen et al., "COCO: Performance Assessment", arXiv:1605.03560.
 """
@@ -11,31 +11,30 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import Curves, Integers, grid
-from lowbudget.analysis.grouping import bbob_function, is_bbob, one_version
-from lowbudget.core.errors import UsageError
+from lowbudget.analysis.grouping import comparable, completed, has_targets, suite_titles
 from lowbudget.core.space import Array
+from lowbudget.core.suite import BBOB, Suite, suite_named
 from lowbudget.core.targets import TARGETS
 
 ERT_TARGETS = (1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-5, 1e-8)
-GROUPS = {
-    "separable (f1-f5)": range(1, 6),
-    "moderate (f6-f9)": range(6, 10),
-    "ill-conditioned (f10-f14)": range(10, 15),
-    "multimodal (f15-f19)": range(15, 20),
-    "weak structure (f20-f24)": range(20, 25),
-}
-SCORINGS = {
-    "standard": ((), TARGETS),
-    "without f5": (("bbob/f5",), TARGETS),
-    "without f1, f5": (("bbob/f1", "bbob/f5"), TARGETS),
-    "targets 1e2 to 1e-2": ((), TARGETS[:21]),
-    "targets 1e0 to 1e-8": ((), TARGETS[10:]),
-}
-"""The functions left out and the targets, for each column of `sensitivity`."""
+UNGROUPED = "other"
 
 _CURVE = ["optimizer", "dim", "budget"]
 _POINTS = 100
 _MAX_CLOCK_TICKS = 20_000
+
+
+def scorings(suite: Suite) -> dict[str, tuple[tuple[str, ...], Array]]:
+    """The problems left out and the targets, for each column of `sensitivity`."""
+    return {
+        "standard": ((), TARGETS),
+        **{f"without {words}": (members, TARGETS) for words, members in suite.easy.items()},
+        "targets 1e2 to 1e-2": ((), TARGETS[:21]),
+        "targets 1e0 to 1e-8": ((), TARGETS[10:]),
+    }
+
+
+SCORINGS = scorings(BBOB)
 
 
 def ecdf(
@@ -45,45 +44,49 @@ def ecdf(
     targets: ArrayLike = TARGETS,
     at: Sequence[int] | None = None,
 ) -> pd.DataFrame:
-    """The `share` of targets reached after so many `evaluations`, for each optimizer, dim and budget.
+    """The `share` of targets reached after so many `evaluations`, for each optimizer, dim, budget and suite.
 
     Each function weighs the same. `functions` counts them, and `complete` is false if another
     optimizer has more. `at` replaces the evaluation counts, and may go beyond the budget.
     """
-    keys = [*_CURVE, by] if by else _CURVE
+    keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
     parts = []
-    for budget, part in _bbob(runs).groupby("budget"):
+    for budget, part in _with_targets(runs).groupby("budget"):
         counts = grid(int(str(budget)), _POINTS) if at is None else np.asarray(at, np.int64)
         parts.append(_averaged(part, keys, _reached(part, targets, counts), counts))
-    columns = [*keys, "evaluations", "share", "functions", "complete"]
+    columns = [*keys[:-1], "evaluations", "share", "functions", "complete", "suite"]
     table = pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
-    return table.sort_values([*keys, "evaluations"], ignore_index=True)
+    return without_lone_suite(table.sort_values(["suite", *keys[:-1], "evaluations"], ignore_index=True))
 
 
 def shares(
     runs: pd.DataFrame, by: Literal["group", "problem"] | None = None, *, targets: ArrayLike = TARGETS
 ) -> pd.DataFrame:
     """The height of each curve of `ecdf` at its budget."""
-    runs = _bbob(runs)
-    keys = [*_CURVE, by] if by else _CURVE
-    table = _averaged(runs, keys, run_shares(runs, targets)[:, None], np.zeros(1, np.int64))
-    return table[[*keys, "share", "functions", "complete"]]
+    keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
+    table = _heights(_with_targets(runs), keys, targets)
+    return without_lone_suite(table[[*keys[:-1], "share", "functions", "complete", "suite"]])
 
 
 def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
     """`shares` in one column for each way of scoring: without the easy functions, and with other targets."""
-    columns = {
-        name: shares(runs[~runs["problem"].isin(left_out)], targets=targets).set_index(_CURVE)["share"]
-        for name, (left_out, targets) in SCORINGS.items()
-    }
-    return pd.DataFrame(columns).reset_index()
+    runs, keys = _with_targets(runs), [*_CURVE, "suite"]
+    parts = []
+    for _, part in runs.groupby("suite"):
+        columns = {}
+        for name, (left_out, targets) in scorings(suite_named(part["declared"].iloc[0])).items():
+            kept = part[~part["problem"].isin(left_out)]
+            columns[name] = _heights(kept, keys, targets).set_index(keys)["share"]
+        parts.append(pd.DataFrame(columns).reset_index())
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*keys, "standard"])
+    return without_lone_suite(table[[*table.columns.drop("suite"), "suite"]])
 
 
 def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
     """The expected running time: all evaluations spent before reaching a target, per success."""
-    runs, levels = _bbob(runs), np.atleast_1d(np.asarray(targets, float))
+    runs, levels = _with_targets(runs), np.atleast_1d(np.asarray(targets, float))
     hits = Curves(runs).hitting_times(levels)
-    keys = [*_CURVE, "problem"]
+    keys = [*_CURVE, "problem", "suite"]
     trials = runs.loc[runs.index.repeat(len(levels)), keys].assign(
         target=np.tile(levels, len(runs)),
         spent=np.minimum(hits, _lengths(runs)[:, None]).ravel(),
@@ -92,11 +95,12 @@ def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
     )
     table = trials.groupby([*keys, "target"], sort=False).sum()
     table.insert(0, "ert", table.pop("spent") / table["successes"])
-    return table.reset_index()
+    return without_lone_suite(table.reset_index()[[*keys[:-1], "target", *table, "suite"]])
 
 
 def run_shares(runs: pd.DataFrame, targets: ArrayLike = TARGETS) -> Array:
     """Each run's share of the targets at its budget. Their mean is the ECDF's height."""
+    runs = completed(runs)
     found = (Curves(runs).final()[:, None] <= np.ravel(targets)).mean(axis=1)
     for budget in runs["budget"][_lengths(runs) < runs["budget"]].unique():  # where restarts add to that
         rows = (runs["budget"] == budget).to_numpy()
@@ -104,17 +108,26 @@ def run_shares(runs: pd.DataFrame, targets: ArrayLike = TARGETS) -> Array:
     return found
 
 
-def _bbob(runs: pd.DataFrame) -> pd.DataFrame:
-    runs = one_version(runs[is_bbob(runs)])
-    if runs[["problem", "variant"]].drop_duplicates().duplicated("problem").any():
-        raise UsageError("The table has several variants of one problem. Keep one value of variant.")
+def without_lone_suite(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of targets has the column `suite` only where that tells rows apart."""
+    return table.drop(columns="suite") if "suite" in table and table["suite"].nunique() < 2 else table
+
+
+def _with_targets(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs that targets apply to, with their `group`. `suite` becomes the title of their study's."""
+    runs = comparable(runs)
+    runs = runs.assign(declared=runs["suite"], suite=suite_titles(runs))[has_targets(runs)]
     groups = {
-        problem: next(
-            (name for name, numbers in GROUPS.items() if bbob_function(problem) in numbers), "other"
-        )
-        for problem in runs["problem"].unique()
+        member: group
+        for name in runs["declared"].unique()
+        for group, members in suite_named(name).groups.items()
+        for member in members
     }
-    return runs.assign(group=runs["problem"].map(groups))
+    return runs.assign(group=runs["problem"].map(groups).fillna(UNGROUPED)).reset_index(drop=True)
+
+
+def _heights(runs: pd.DataFrame, keys: list[str], targets: ArrayLike) -> pd.DataFrame:
+    return _averaged(runs, keys, run_shares(runs, targets)[:, None], np.zeros(1, np.int64))
 
 
 def _averaged(runs: pd.DataFrame, keys: list[str], reached: Array, counts: Integers) -> pd.DataFrame:
@@ -139,7 +152,7 @@ def _reached(runs: pd.DataFrame, targets: ArrayLike, counts: Integers) -> Array:
     reached = np.stack([(hits <= count).mean(axis=1) for count in counts], axis=1)
     restarted = (lengths < counts.max()) & np.isinf(hits).any(axis=1)
     if restarted.any():
-        for rows in runs.groupby([*_CURVE, "problem", "variant"]).indices.values():
+        for rows in runs.groupby([*_CURVE, "problem", "variant", "parallel"]).indices.values():
             if restarted[rows].any():
                 reached[rows] += _reached_by_restarts(hits[rows], lengths[rows], counts)
     return reached

@@ -18,7 +18,7 @@ from lowbudget.core.targets import TARGETS
 Flags = NDArray[np.bool_]
 
 LEVEL = 0.95
-SHARE_STEP = 0.15
+SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
 _FEW_PROBLEMS, _FEW_SEEDS = 10, 3  # a study with fewer of either is small
 _POWER = 0.8
 _SEEDS_TO_ADVISE = np.array([*range(3, 11), 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500, 1000])
@@ -39,7 +39,12 @@ class Unit(NamedTuple):
     """A difference below this is no difference in practice."""
 
 
-TARGET_SHARE = Unit(small_study_step=SHARE_STEP, step=1 / len(TARGETS), margin=1 / len(TARGETS))
+def share_of(targets: int) -> Unit:
+    """That of the share of so many targets. The margin is one of COCO's: a regret 1.6 times smaller."""
+    return Unit(small_study_step=max(SHARE_STEP, 1 / targets), step=1 / targets, margin=1 / len(TARGETS))
+
+
+TARGET_SHARE = share_of(len(TARGETS))
 WINNING_RATE = Unit(small_study_step=1.0, step=0.7, margin=0.1)
 
 

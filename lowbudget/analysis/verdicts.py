@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
-from lowbudget.analysis.baselines import on_cases_of
+from lowbudget.analysis.baselines import TOLD_APART, on_cases_of
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even
-from lowbudget.analysis.grouping import PROBLEM, is_ours, one_study
+from lowbudget.analysis.grouping import PROBLEM, one_study, without_head_starts
 from lowbudget.analysis.uncertainty import LEVEL
+from lowbudget.core.suite import suite_named
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
-_FEW_SEEDS = 6
-_THIN = 1 / 3  # of the most cases that the leader shares with any rival
+_OPEN = ("undecided", "untested")
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
 
@@ -41,7 +41,9 @@ class Verdict:
 
 def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> Verdict:
     """The verdict on the runs of one study."""
-    return verdict_on(Contest(one_study(runs, pool), level))
+    fresh, notes = without_head_starts(runs)
+    found = verdict_on(Contest(one_study(fresh if len(fresh) else runs, pool), level))
+    return replace(found, caveats=(*found.caveats, *notes))
 
 
 def verdict_on(contest: Contest) -> Verdict:
@@ -51,7 +53,7 @@ def verdict_on(contest: Contest) -> Verdict:
     best = [row for row in ranked if row.standing != "behind"]
     productive = set(contest.runs["optimizer"][contest.runs["loss"].notna()])
     valueless = not productive
-    early = len(best) == len(ranked) and all(row.shared < _cases_needed(contest) for row in ranked[1:])
+    early = all(row.standing in _OPEN for row in ranked[1:])
     best = [row for row in best if row.optimizer in productive] or best
     evidence = [
         *_scores(contest, ranked),
@@ -66,7 +68,7 @@ def verdict_on(contest: Contest) -> Verdict:
     caveats = [
         *_coverage(contest, rows),
         *_mishaps(rows),
-        *_power(contest, ranked, early),
+        *_power(contest, ranked),
         *_origins(contest, rows),
     ]
     return Verdict(
@@ -74,17 +76,11 @@ def verdict_on(contest: Contest) -> Verdict:
         evidence=() if valueless else tuple(evidence),
         caveats=tuple(caveats),
         best=() if valueless else tuple(row.optimizer for row in best),
-        measure="share of targets" if contest.bbob else "winning rate",
+        measure="share of targets" if contest.by_targets else "winning rate",
         ranking=table,
         comparisons=contest.comparisons,
         break_even=payoffs,
     )
-
-
-def _cases_needed(contest: Contest) -> int:
-    """With fewer, not even winning all of them would pass Holm's first step."""
-    pairs = max(math.comb(len(contest.cases.optimizers), 2), 1)
-    return math.floor(math.log2(2 * pairs / (1 - contest.level))) + 1
 
 
 def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) -> str:
@@ -99,15 +95,13 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
         return f"{best[0].optimizer} is best."
     if any(row.standing == "ahead" for row in best):
         return f"No clear winner among {listed([row.optimizer for row in best])}."
-    rivals = listed([row.optimizer for row in best[1:]])
-    # Each rival has a lower rank, or is left open only by the correction for many pairs.
-    if all(row.rank > 1 or row.gap_high < 0 for row in best[1:]):
-        return f"{leader} leads, but is not shown to beat {rivals}."
-    if best[-1].rank > 1:
-        return f"No clear winner: {leader} comes first, but is not shown to beat {rivals}."
-    if len(best) == len(ranked) > 2:
-        return f"A tie: {leader} scores highest, but is not shown to beat any other."
-    return f"A tie between {listed([row.optimizer for row in best])}."
+    tied = [row.optimizer for row in best if row.standing == "tied"]
+    if not (undecided := [row.optimizer for row in best if row.standing in _OPEN]):
+        return f"A tie between {listed([row.optimizer for row in best])}."
+    too_few = f"the runs are too few to tell it from {listed(undecided)}"
+    if tied:
+        return f"{leader} is tied with {listed(tied)}, and {too_few}."
+    return f"{leader} comes first, but {too_few}."
 
 
 def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
@@ -115,14 +109,14 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     basis = f"in {counted(first.runs, 'run')} on {counted(first.problems, 'problem')}"
     interval = f" ({contest.level:.0%} interval {first.low:.1%} to {first.high:.1%})"
     interval = "" if math.isnan(first.low) else interval
-    if contest.bbob:
+    if contest.by_targets:
         yield f"{first.optimizer} reaches {first.score:.1%} of the targets{interval} {basis}."
     elif not math.isnan(first.score):
         yield f"{first.optimizer} wins {first.score:.1%} of its duels{interval} {basis}."
     own = contest.runs[contest.runs["optimizer"] == first.optimizer]
     if (
         first.problems == 1
-        and not contest.bbob
+        and not contest.by_targets
         and math.isfinite(loss := own["loss"].fillna(math.inf).median())
     ):
         result = -loss if own["maximize"].any() else loss
@@ -135,15 +129,17 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         return
     leader, rival = ranked[0].optimizer, tested[0]
     cases = counted(rival.shared, "shared case")
-    if contest.bbob:
+    if contest.by_targets:
         points, low, high = (-100 * gap for gap in (rival.gap, rival.gap_high, rival.gap_low))
-        lead = f"{points:z.1f} points ({low:z.1f} to {high:z.1f})"
-        finding = f"Its lead over {rival.optimizer} is {lead} on {cases}"
+        interval = "" if math.isnan(low) else f" ({low:z.1f} to {high:z.1f})"
+        finding = f"Its lead over {rival.optimizer} is {points:z.1f} points{interval} on {cases}"
     else:
-        rate = f"{0.5 - rival.gap:.0%} ({0.5 - rival.gap_high:.0%} to {0.5 - rival.gap_low:.0%})"
-        finding = f"Against {rival.optimizer} it wins {rate} of {cases}"
-    chance = "which chance could explain" if rival.standing == "tied" else "which is unlikely to be chance"
-    yield f"{finding}, {chance} (corrected {_p_in_words(rival.p_holm)})."
+        rate, low, high = (0.5 - gap for gap in (rival.gap, rival.gap_high, rival.gap_low))
+        interval = "" if math.isnan(low) else f" ({low:.0%} to {high:.0%})"
+        finding = f"Against {rival.optimizer} it wins {rate:.0%}{interval} of {cases}"
+    reading = {"tied": "so the two are close", "undecided": "which chance could explain"}
+    words = reading.get(rival.standing, "which is unlikely to be chance")
+    yield f"{finding}, {words} (corrected {_p_in_words(rival.p_holm)})."
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
         everyone = len(behind) == len(ranked) - 1 > MAX_NAMES
@@ -168,11 +164,12 @@ def _place(contest: Contest, name: str, where: str) -> Iterator[str]:
     order = contest.ranking.dropna(subset="rank")["optimizer"].tolist()
     pairs = contest.comparisons
     pairs = pairs[(pairs["optimizer"] == name) & pairs["opponent"].isin(order)]
-    leads = pairs["difference"][pairs["different"]]
+    leads, tied = pairs["difference"][pairs["different"]], pairs["tied"].sum()
     if len(order) > 1:
         yield (
             f"{name} is in place {order.index(name) + 1} of {len(order)}{where}. The tests put it ahead of "
-            f"{(leads > 0).sum()} and behind {(leads < 0).sum()}, and leave {len(pairs) - len(leads)} open."
+            f"{(leads > 0).sum()} and behind {(leads < 0).sum()}, {f'tie it with {tied}, ' if tied else ''}"
+            f"and leave {len(pairs) - len(leads) - tied} open."
         )
 
 
@@ -181,10 +178,11 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
     cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= MUCH_CHEAPER)]
     by_name = cheaper.set_index("cheaper")
     rivals = [row for row in ranked if row.optimizer in by_name.index]
-    if rivals and rivals[0].standing == "tied" and rivals[0].problems == leader.problems:
+    level = {"tied": "is tied with it", "undecided": "may be as good"}
+    if rivals and rivals[0].standing in level and rivals[0].problems == leader.problems:
         yield (
-            f"{rivals[0].optimizer} is tied with it, and thinks for {duration(rivals[0].seconds)} a run "
-            f"instead of {duration(leader.seconds)}."
+            f"{rivals[0].optimizer} {level[rivals[0].standing]}, and thinks for "
+            f"{duration(rivals[0].seconds)} a run instead of {duration(leader.seconds)}."
         )
     elif rivals and rivals[0].standing == "behind":
         name, seconds = rivals[0].optimizer, by_name["seconds"][rivals[0].optimizer]
@@ -215,24 +213,35 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
         )
 
 
-def _power(contest: Contest, ranked: list[Any], early: bool) -> Iterator[str]:
-    seeds = contest.runs["seed"].nunique()
-    first = contest.runs["seed"].min()  # the user may be keeping lower ones unseen
-    more = f"range({first},{first + 15})" if first >= 15 else "range(15)"
-    advice = "" if any(row.shipped for row in ranked) else f" Add seeds with 'seed={more}'."
-    if len(ranked) > 1 and early:
-        yield f"Telling these optimizers apart takes at least {_cases_needed(contest)} shared cases.{advice}"
-    elif len(ranked) > 1 and seeds < _FEW_SEEDS:
-        yield f"With {counted(seeds, 'seed')}, only large differences can show.{advice}"
-    open_ended = [row for row in ranked[1:] if row.standing in ("tied", "untested") and not early]
-    enough = max([_cases_needed(contest), *(_THIN * row.shared for row in ranked[1:])])
-    if few := [f"{row.optimizer} ({row.shared})" for row in open_ended if row.shared < enough]:
-        yield f"Few cases in common with {ranked[0].optimizer}, which can hide any difference: {listed(few)}."
+def _power(contest: Contest, ranked: list[Any]) -> Iterator[str]:
+    """What more runs would add."""
+    if undecided := [row for row in ranked if row.standing == "undecided"]:
+        needs = listed([f"{row.optimizer} ({row.seeds_needed:,})" for row in undecided])
+        if len(undecided) == 1:
+            words = f"About {undecided[0].seeds_needed:,} seeds in all would settle {undecided[0].optimizer}"
+            words += f" against {ranked[0].optimizer}."
+        else:
+            words = f"About so many seeds in all would settle each against {ranked[0].optimizer}: {needs}."
+        first = contest.runs["seed"].min()  # the user may be keeping lower ones unseen
+        more = f"range({f'{first},' if first else ''}{first + undecided[0].seeds_needed})"
+        yield words + f" Add seeds with 'seed={more}'." * (not any(row.shipped for row in ranked))
+    if untested := [row.optimizer for row in ranked if row.standing == "untested"]:
+        yield (
+            f"Too few cases in common with {ranked[0].optimizer} for any test: {listed(untested)}. "
+            "Even a clear lead on one problem takes about 6 seeds to show."
+        )
+    if len(ranked) > 1 and (single := [row.optimizer for row in ranked if math.isnan(row.low)]):
+        yield f"With one run on most problems, there is no interval for {listed(single)}."
 
 
 def _origins(contest: Contest, rows: list[Any]) -> Iterator[str]:
-    if is_ours(rows[0].optimizer) and len(rows) > 1 and contest.runs["problem"].str.match("bbob/|gym/").any():
-        yield "scout is lowbudget's own optimizer, and was tuned on these benchmarks."
+    suites = map(suite_named, contest.runs["suite"].unique())
+    tuned = {
+        name for suite in suites if contest.runs["problem"].isin(suite.members).any() for name in suite.tuned
+    }
+    for name in tuned if len(rows) > 1 else ():
+        if rows[0].optimizer in (name, name + TOLD_APART):
+            yield f"{name} is lowbudget's own optimizer, and was tuned on these benchmarks."
     if shipped := sum(row.shipped for row in rows):
         whose = (
             "These runs" if shipped == len(rows) else f"The runs of {shipped} of these {len(rows)} optimizers"

@@ -7,12 +7,12 @@ from typing import Annotated
 import msgspec
 import pandas as pd
 
-from lowbudget.analysis.advice import Advice, Kind, advice
-from lowbudget.analysis.grouping import is_ours
+from lowbudget.analysis.advice import Advice, advice, suite_for
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import build, convert
+from lowbudget.core.suite import Advising, Suite
 from lowbudget.core.wording import listed
 from lowbudget.store.shipped import read_pieces
 
@@ -22,7 +22,7 @@ _SecondsFromZero = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
 
 def advise(
-    dim: int, budget: int | str, *, eval_seconds: float | None = None, kind: Kind = "bounded", top: int = 5
+    dim: int, budget: int | str, *, eval_seconds: float | None = None, kind: str = "bounded", top: int = 5
 ) -> pd.DataFrame:
     """The `top` optimizers for `dim` variables and this budget, best first. docs/advice.md has the columns.
 
@@ -30,19 +30,19 @@ def advise(
     `eval_seconds`, the time of one evaluation, thinking is paid for in evaluations. The table's
     `attrs` hold the `evidence` and the `caveats`, as sentences.
     """
-    dim, kind = limits.whole_number("dim", dim, 1, limits.MAX_DIM), convert("kind", kind, Kind)
+    dim, (suite, advising) = limits.whole_number("dim", dim, 1, limits.MAX_DIM), suite_for(kind)
     budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
     eval_seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
     runs = read_pieces()
-    usable = dict(_usable(runs, dim, kind == "bounded", budget))
+    usable = dict(_usable(runs, dim, advising.bounded, budget))
     found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
     names = found.table["optimizer"]
     table = found.table.assign(
-        ours=names.map(is_ours),
+        ours=names.isin(suite.tuned),
         outside=bool(found.outside),
-        command=[_command(name, usable[name], kind, dim, budget) for name in names],
+        command=[_command(name, usable[name], advising, dim, budget) for name in names],
     ).head(top)
-    table.attrs = {"evidence": list(map(str, found.cells)), "caveats": list(_caveats(found, kind))}
+    table.attrs = {"evidence": list(map(str, found.cells)), "caveats": list(_caveats(found, suite, advising))}
     return table
 
 
@@ -55,18 +55,15 @@ def _usable(runs: pd.DataFrame, dim: int, bounded: bool, budget: int) -> Iterato
             yield name, optimizer
 
 
-def _command(name: str, optimizer: Optimizer, kind: Kind, dim: int, budget: int) -> str:
+def _command(name: str, optimizer: Optimizer, advising: Advising, dim: int, budget: int) -> str:
     """With placeholders for the user's problem."""
-    if kind == "policy":
-        problem = "problem=gymnasium problem.env_id=CartPole-v1"
-    else:
-        bounds = ["[0,1]"] * dim if dim <= _BOUNDS_SPELLED_OUT else ["[0,1]", "..."]
-        problem = f"problem=command problem.command=./simulate 'problem.bounds=[{','.join(bounds)}]'"
+    bounds = ["[0,1]"] * dim if dim <= _BOUNDS_SPELLED_OUT else ["[0,1]", "..."]
+    problem = advising.example.format(bounds=",".join(bounds))
     installs = [library.install_command for library in optimizer.libraries if library.version is None]
     return " && ".join([*installs[:1], f"lowbudget optimizer={name} {problem} budget={budget}"])
 
 
-def _caveats(found: Advice, kind: Kind) -> Iterator[str]:
+def _caveats(found: Advice, suite: Suite, advising: Advising) -> Iterator[str]:
     names = found.table["optimizer"].tolist()
     if found.outside:
         yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
@@ -75,12 +72,14 @@ def _caveats(found: Advice, kind: Kind) -> Iterator[str]:
     rivals = found.table[1:]
     if close := rivals["optimizer"][rivals["high"] >= found.table["score"][0]].tolist():
         yield f"The lead of {names[0]} may be luck: its score lies within the interval of {listed(close)}."
-    if is_ours(names[0]):
+    if single := found.table["optimizer"][found.table["low"].isna()].tolist():
+        yield f"With one run on most problems, there is no interval for {listed(single)}."
+    if names[0] in suite.tuned:
         yield (
             f"{names[0]} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller "
             f"on your problem. Of the others compared, {names[1]} scores highest."
         )
     if found.absent:
         yield f"Not compared, since they were not run on all of this: {', '.join(found.absent)}."
-    if kind == "policy":
-        yield "The size of the weights can matter more than the optimizer, so try problem.scale=10 too."
+    if advising.caveat:
+        yield advising.caveat

@@ -11,11 +11,12 @@ import pandas as pd
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
 from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.analysis.verdicts import verdict_on
+from lowbudget.core.suite import OWN, Suite
 from lowbudget.report.marks import Look, looks
 from lowbudget.store.folders import file_names
 
-POOLED = "all budgets pooled"
 _MAX_PROBLEM_VIEWS = 24
 
 
@@ -32,9 +33,10 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
-class Bbob:
+class TargetTables:
     """The tables of `analysis` that need a known optimum."""
 
+    suite: Suite
     ecdf: pd.DataFrame
     by_group: pd.DataFrame
     by_function: pd.DataFrame
@@ -51,7 +53,7 @@ class Section:
     views: list[View]
     convergence: pd.DataFrame
     times: pd.DataFrame
-    bbob: Bbob | None
+    targets: TargetTables | None
 
     @property
     def verdict(self) -> Verdict:
@@ -65,11 +67,11 @@ class Section:
 
     @property
     def pooled(self) -> bool:
-        return self.study.budget == POOLED
+        return self.study.level is None
 
 
 @dataclass(frozen=True, eq=False)
-class Suite:
+class Chapter:
     """The studies of one suite."""
 
     name: str
@@ -82,7 +84,7 @@ class Suite:
 class Content:
     runs: pd.DataFrame
     notes: Sequence[str]
-    suites: list[Suite]
+    suites: list[Chapter]
     claims: pd.DataFrame
 
     @property
@@ -111,10 +113,11 @@ class Content:
 
 def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:
     """`notes` are sentences on what the table leaves out."""
+    runs, left_out = without_head_starts(runs)
     by_suite = [(name, list(found)) for name, found in groupby(analysis.studies(runs), lambda s: s.suite)]
     slugs = file_names(name for name, _ in by_suite)
-    suites = [_suite(name, slugs[name].lower(), found) for name, found in by_suite]
-    return Content(runs, notes, suites, analysis.check_claims(runs))
+    suites = [_chapter(name, slugs[name].lower(), found) for name, found in by_suite]
+    return Content(runs, [*notes, *left_out], suites, analysis.check_claims(runs))
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
@@ -127,32 +130,32 @@ def natural(label: str) -> list[Any]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", label))]
 
 
-def _suite(name: str, slug: str, studies: list[Study]) -> Suite:
+def _chapter(name: str, slug: str, studies: list[Study]) -> Chapter:
     runs = pd.concat([study.runs for study in studies])
-    if len(studies) > 1 and not studies[0].bbob:
-        studies = [*studies, Study(name, POOLED, runs)]
-    budgets = file_names(study.budget.replace(",", "").removesuffix(" evaluations") for study in studies)
+    if len(studies) > 1 and not studies[0].by_targets:
+        studies = [*studies, Study(name, None, runs)]
+    budgets = file_names(study.level.short if study.level else study.budget for study in studies)
     sections = [
         _section(study, f"{slug}-{budget}") for study, budget in zip(studies, budgets.values(), strict=True)
     ]
-    return Suite(name, slug, sections, analysis.loss_by_budget(runs))
+    return Chapter(name, slug, sections, analysis.loss_by_budget(runs))
 
 
 def _section(study: Study, slug: str) -> Section:
     runs = labelled(study.runs)
-    named = study.suite.startswith(runs["problem"].iloc[0])  # then the suite is that one problem
-    by_dim = study.bbob or named or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
+    alone = study.declaration is OWN and runs["problem"].nunique() == 1  # then the title names it
+    by_dim = study.by_targets or alone or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
     parts: list[tuple[str, int | None, pd.DataFrame]] = [
         (f"{key}-D", int(str(key)), part) if by_dim else (str(key), None, part)
         for key, part in runs.groupby("dim" if by_dim else "label")
     ]
     if len(parts) > 1:
         whole = ("all dimensions" if by_dim else "all problems", None, runs)
-        parts = [whole] if study.budget == POOLED else [whole, *parts]
-    curves = runs[:0] if study.budget == POOLED else runs
+        parts = [whole] if study.level is None else [whole, *parts]
+    curves = runs[:0] if study.level is None else runs
     views = [_view(*part) for part in parts]
-    bbob = _bbob(runs) if study.bbob else None
-    return Section(study, slug, views, analysis.convergence(curves), analysis.times(curves), bbob)
+    targets = _target_tables(study) if study.by_targets else None
+    return Section(study, slug, views, analysis.convergence(curves), analysis.times(curves), targets)
 
 
 def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
@@ -161,6 +164,8 @@ def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
     return View(label, dim, sorted(runs["label"].unique(), key=natural), verdict_on(contest), rates)
 
 
-def _bbob(runs: pd.DataFrame) -> Bbob:
+def _target_tables(study: Study) -> TargetTables:
+    runs = study.runs
     curves = analysis.ecdf(runs), analysis.ecdf(runs, "group"), analysis.ecdf(runs, "problem")
-    return Bbob(*curves, analysis.ert(runs), analysis.sensitivity(runs))
+    tables = (*curves, analysis.ert(runs), analysis.sensitivity(runs))
+    return TargetTables(study.declaration, *(table.assign(suite=study.suite) for table in tables))

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from lowbudget.analysis.runtimes import GROUPS
+from lowbudget.analysis.runtimes import UNGROUPED
 from lowbudget.report import panels
-from lowbudget.report.content import Content, Section, Suite
+from lowbudget.report.content import Chapter, Content, Section
 from lowbudget.report.drawing import FORMATS, Chart, Cost, Lines, Matrix, Ranking, Scores, save
 from lowbudget.report.marks import Look, Panel
 
@@ -40,8 +40,8 @@ def draw(figures: dict[str, Chart], folder: Path, workers: int) -> None:
 def _of_section(section: Section, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
     table, slug, title = section.verdict.ranking, section.slug, section.title
     own = {name: looks[name] for name in table["optimizer"]}
-    if section.bbob:
-        yield from _ecdfs(section, panels.ecdf_panels(section.bbob), own)
+    if section.targets:
+        yield from _ecdfs(section, panels.ecdf_panels(section.targets), own)
     else:
         axes = ("evaluations", f"best {panels.loss_name(section)} so far: median", " and quartiles")
         curves = list(panels.convergence_panels(section).values())
@@ -66,16 +66,16 @@ def _ecdfs(
 ) -> Iterator[tuple[str, Chart]]:
     title, whole = section.study.title, scopes.pop(panels.ALL_FUNCTIONS)
     yield from _in_pages(f"ecdf-{section.slug}", title, list(whole.values()), _ECDF_AXES, looks)
-    groups = [scopes.pop(name) for name in (*GROUPS, "other") if name in scopes]
+    groups = [scopes.pop(name) for name in (*section.study.declaration.groups, UNGROUPED) if name in scopes]
     for kind, parts in (("groups", groups), ("functions", list(scopes.values()))):
         for dim in whole:
             if len(chosen := [part[dim] for part in parts if dim in part]) > 1:
                 yield from _in_pages(f"ecdf-{kind}-{section.slug}-dim{dim}", title, chosen, _ECDF_AXES, looks)
 
 
-def _of_suite(suite: Suite, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
+def _of_suite(suite: Chapter, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
     first = suite.sections[0]
-    mean = "geometric mean" if first.bbob else "mean"
+    mean = "geometric mean" if first.targets else "mean"
     spread = " and 95% interval" if suite.losses["low"].notna().any() else ""
     axes = ("budget", f"{panels.loss_name(first)}: {mean}", spread)
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]

@@ -14,7 +14,7 @@ from lowbudget.analysis.grouping import PROBLEM
 from lowbudget.core.space import Array
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, panels, summaries
-from lowbudget.report.content import Content, Section, Suite, View
+from lowbudget.report.content import Chapter, Content, Section, View
 from lowbudget.report.marks import Panel
 
 _DIGITS = 4  # of a point on a line; the tables have them all
@@ -49,7 +49,7 @@ def page(content: Content) -> bytes:
     return html.encode()
 
 
-def _suite(suite: Suite) -> dict[str, Any]:
+def _suite(suite: Chapter) -> dict[str, Any]:
     return {
         "name": suite.name,
         "sections": [_section(section) for section in suite.sections],
@@ -58,8 +58,8 @@ def _suite(suite: Suite) -> dict[str, Any]:
 
 
 def _section(section: Section) -> dict[str, Any]:
-    bbob = section.bbob
-    scopes = panels.ecdf_panels(bbob) if bbob else {}
+    targets = section.targets
+    scopes = panels.ecdf_panels(targets) if targets else {}
     return {
         "name": section.study.budget,
         "loss": panels.loss_name(section),
@@ -68,9 +68,9 @@ def _section(section: Section) -> dict[str, Any]:
             {"name": scope, "panels": [{"dim": dim, **_panel(panel)} for dim, panel in by_dim.items()]}
             for scope, by_dim in scopes.items()
         ],
-        "shares": bbob and summaries.shares(bbob, section.verdict)._asdict(),
-        "ert": {label: table._asdict() for label, table in summaries.running_times(bbob).items()}
-        if bbob
+        "shares": targets and summaries.shares(targets, section.verdict)._asdict(),
+        "ert": {label: table._asdict() for label, table in summaries.running_times(targets).items()}
+        if targets
         else {},
         "convergence": {label: _panel(panel) for label, panel in panels.convergence_panels(section).items()},
         "times": summaries.times(section)._asdict(),
@@ -97,7 +97,7 @@ def _view(view: View, section: Section) -> dict[str, Any]:
             for per, rates in view.rates.items()
         },
         "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
-        "sensitivity": section.bbob and summaries.sensitivity(section.bbob, view.dim, order)._asdict(),
+        "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
     }
 
 

@@ -5,28 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.runtimes import GROUPS
-from lowbudget.report.content import Bbob, Section, Suite, labelled, natural
+from lowbudget.analysis.runtimes import UNGROUPED
+from lowbudget.report.content import Chapter, Section, TargetTables, labelled, natural
 from lowbudget.report.marks import Panel
 
 ALL_FUNCTIONS = "all functions"
-_SIZES = {ALL_FUNCTIONS: 24} | {name: len(numbers) for name, numbers in GROUPS.items()}
 
 
-def ecdf_panels(bbob: Bbob) -> dict[str, dict[int, Panel]]:
+def ecdf_panels(targets: TargetTables) -> dict[str, dict[int, Panel]]:
     """For all functions, each group and each function: a panel for each dimension."""
     panels: dict[str, dict[int, Panel]] = {}
+    members = {ALL_FUNCTIONS: targets.suite.members, **targets.suite.groups, UNGROUPED: ()}
+    places = {scope: place for place, scope in enumerate(members)}
     for table, key in (
-        (bbob.ecdf.assign(all=ALL_FUNCTIONS), "all"),
-        (bbob.by_group, "group"),
-        (bbob.by_function, "problem"),
+        (targets.ecdf.assign(all=ALL_FUNCTIONS), "all"),
+        (targets.by_group if targets.suite.groups else targets.by_group[:0], "group"),
+        (targets.by_function, "problem"),
     ):
         groups: Any = table.groupby([key, "dim"])
         for (scope, dim), part in sorted(
-            groups, key=lambda item: (natural(item[0][0].split("(")[-1]), item[0][1])
+            groups, key=lambda item: (places.get(item[0][0], 0), natural(item[0][0]), item[0][1])
         ):
             x, names, (y,) = _wide(part, "evaluations", ["share"])
-            found, size = part["functions"].max(), _SIZES.get(scope, 0)
+            found, size = part["functions"].max(), len(members.get(scope, ()))
             title = f"{dim}-D, {scope}"
             if found < size:
                 title = f"{dim}-D" if key == "all" else title
@@ -40,13 +41,13 @@ def convergence_panels(section: Section) -> dict[str, Panel]:
     return _by_problem(section.convergence, "evaluations", "median", section)
 
 
-def loss_panels(suite: Suite) -> dict[str, Panel]:
+def loss_panels(suite: Chapter) -> dict[str, Panel]:
     """None for a suite with one budget, where there is no line to draw."""
     return _by_problem(suite.losses, "budget", "loss", suite.sections[0]) if len(suite.sections) > 1 else {}
 
 
 def loss_name(section: Section) -> str:
-    if section.bbob:
+    if section.targets:
         return "regret"
     return "loss (the value, negated if maximized)" if section.study.runs["maximize"].any() else "loss"
 
@@ -60,7 +61,9 @@ def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Sect
         # Seeds differ in luck, so a line from fewer of them is not comparable point by point.
         fewer = part["runs"] < part.groupby(x_column)["runs"].transform("max")
         partial = tuple(part["optimizer"][fewer].unique())
-        panels[str(label)] = Panel(str(label), x, names, y, (low, high), bool(section.bbob or wide), partial)
+        panels[str(label)] = Panel(
+            str(label), x, names, y, (low, high), bool(section.targets or wide), partial
+        )
     return {label: panels[label] for label in sorted(panels, key=natural)}
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis import Verdict
-from lowbudget.analysis.runtimes import ERT_TARGETS, SCORINGS
+from lowbudget.analysis.runtimes import ERT_TARGETS, scorings
 from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.wording import counted, duration, figure
-from lowbudget.report.content import Bbob, Section, labelled, natural
+from lowbudget.report.content import Section, TargetTables, labelled, natural
 from lowbudget.report.marks import IMPORTED, PARTIAL, SHIPPED
 
 NOTHING = "\N{EN DASH}"
@@ -28,16 +28,17 @@ class Summary(NamedTuple):
 
 def ranking(verdict: Verdict, brief: bool = False) -> Summary:
     """A `brief` one fits a terminal."""
-    table, bbob = verdict.ranking, verdict.measure == "share of targets"
+    table, by_targets = verdict.ranking, verdict.measure == "share of targets"
     rows = [
         [
             NOTHING if pd.isna(row.rank) else str(row.rank),
             row.optimizer + "*" * (not row.complete) + "†" * row.imported,
             row.standing,
             _percent(row.score),
-            NOTHING if math.isnan(row.low) else f"{100 * row.low:.1f} to {100 * row.high:.1f}",
+            interval(row.low, row.high),
             _number(100 * row.gap, "+z.1f"),
             "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
+            NOTHING if pd.isna(row.seeds_needed) else f"{row.seeds_needed:,}",
             _number(row.mean_rank, ".2f"),
             *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.restarts)),
             _seconds(row.seconds) + "‡" * row.shipped,
@@ -48,29 +49,35 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
         "Rank",
         "Optimizer",
         "Standing",
-        "Targets" if bbob else "Wins",
+        "Targets" if by_targets else "Wins",
         "95% interval",
         "Gap",
         "p (Holm)",
     ]
-    headers += ["Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
+    headers += ["Seeds needed", "Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
     partial = not table["complete"].all()
     notes = [f"* {PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
         table["imported"].any()
     )
+    left_out = {"Seeds needed"} if brief or table["seeds_needed"].isna().all() else set()
     if brief:
-        left_out = {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
-        kept = [column for column, header in enumerate(headers) if header not in left_out]
-        headers, *rows = ([row[column] for column in kept] for row in (headers, *rows))
+        left_out |= {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
     elif table["shipped"].any():
         notes.append(SHIPPED)
+    kept = [column for column, header in enumerate(headers) if header not in left_out]
+    headers, *rows = ([row[column] for column in kept] for row in (headers, *rows))
     return Summary(headers, rows, "; ".join(notes), text_columns=3)
 
 
-def shares(bbob: Bbob, verdict: Verdict) -> Summary:
+def interval(low: float, high: float) -> str:
+    """Of a share, in percent."""
+    return NOTHING if math.isnan(low) else f"{100 * low:.1f} to {100 * high:.1f}"
+
+
+def shares(targets: TargetTables, verdict: Verdict) -> Summary:
     """The ECDF's height at the budget, in each dimension."""
-    ends = heights(bbob.ecdf)
-    counts = bbob.ert[bbob.ert["target"] == _ERT_TARGET].groupby(["optimizer", "dim"])["runs"].sum()
+    ends = heights(targets.ecdf)
+    counts = targets.ert[targets.ert["target"] == _ERT_TARGET].groupby(["optimizer", "dim"])["runs"].sum()
     ends = ends.join(counts, on=["optimizer", "dim"])
     cells = [
         _percent(row.share) + (fewer if row.complete else "*")
@@ -86,14 +93,14 @@ def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
     return ecdf[ecdf["evaluations"] == ecdf["budget"]].drop(columns="evaluations")
 
 
-def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
+def sensitivity(targets: TargetTables, dim: int | None, order: Iterable[str]) -> Summary:
     """In one dimension, or the mean over the leader's. An optimizer that lacks one has no such mean."""
-    order, table = list(order), bbob.sensitivity
+    order, table = list(order), targets.sensitivity
     dims = sorted(table["dim"][table["optimizer"] == order[0]]) if dim is None else [dim]
     table = table[table["dim"].isin(dims)]
-    ends = heights(bbob.ecdf).merge(table[["optimizer", "dim"]])
+    ends = heights(targets.ecdf).merge(table[["optimizer", "dim"]])
     whole = ends.groupby("optimizer")["complete"].sum() == ends["dim"].nunique()
-    means = table.groupby("optimizer")[list(SCORINGS)].mean()[whole]
+    means = table.groupby("optimizer")[list(scorings(targets.suite))].mean()[whole]
     places = means.round(12).rank(ascending=False, method="min")
     rows = [
         [name, *map(_placed, np.ravel(means.loc[name]), np.ravel(places.loc[name]))]
@@ -102,22 +109,22 @@ def sensitivity(bbob: Bbob, dim: int | None, order: Iterable[str]) -> Summary:
     ]
     note = f"In {', '.join(f'{dim}-D' for dim in dims)}"
     note += "" if whole.all() else f". Left out, as not run on all of that: {', '.join(whole.index[~whole])}"
-    return Summary(["Optimizer", *(name.capitalize() for name in SCORINGS)], rows, note)
+    return Summary(["Optimizer", *(name.capitalize() for name in scorings(targets.suite))], rows, note)
 
 
-def running_times(bbob: Bbob) -> dict[str, Summary]:
+def running_times(targets: TargetTables) -> dict[str, Summary]:
     """For each problem, the ERT to each target and the number of runs that reached it."""
     rows: dict[str, dict[str, list[str]]] = {}
-    for row in _rows(labelled(bbob.ert)):
+    for row in _rows(labelled(targets.ert)):
         rows.setdefault(row.label, {}).setdefault(row.optimizer, [row.optimizer]).append(_ert(row))
     headers = ["Optimizer", *(f"{target:g}" for target in ERT_TARGETS)]
     return {label: Summary(headers, list(own.values())) for label, own in rows.items()}
 
 
-def running_times_by_dimension(bbob: Bbob, order: Iterable[str]) -> dict[int, Summary]:
+def running_times_by_dimension(targets: TargetTables, order: Iterable[str]) -> dict[int, Summary]:
     """The ERT to one target, with a row for each function and a column for each optimizer, to fit a page."""
     order, tables = list(order), {}
-    for dim, part in bbob.ert[bbob.ert["target"] == _ERT_TARGET].groupby("dim"):
+    for dim, part in targets.ert[targets.ert["target"] == _ERT_TARGET].groupby("dim"):
         cells = {(row.problem, row.optimizer): _ert(row) for row in _rows(part)}
         present = set(part["optimizer"])
         names = [name for name in order if name in present]

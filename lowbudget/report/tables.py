@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
 from lowbudget.report.content import Content, Section
 from lowbudget.report.summaries import Summary
@@ -46,7 +47,10 @@ def table_files(content: Content) -> dict[str, bytes]:
         files["claims.tex"] = latex(claims.summary(content.claims), "The paper's claims").encode()
     for name, tables in parts.items():
         filled = [table for table in tables if len(table)] or tables[:1] or [pd.DataFrame(columns=_ECDF)]
-        files[f"{name}.csv"] = as_csv(pd.concat(filled, ignore_index=True))
+        table = pd.concat(filled, ignore_index=True)
+        if name != "times":
+            table = without_lone_suite(table)
+        files[f"{name}.csv"] = as_csv(table)
     return {f"tables/{name}": data for name, data in files.items()}
 
 
@@ -62,14 +66,17 @@ def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
         for name, table in tables.items():
             yield name, table.assign(study=section.study.title, part=view.label)[["study", "part", *table]]
     yield "times", section.times
-    if bbob := section.bbob:
-        ends = summaries.heights(bbob.ecdf)
-        yield "ecdf", ends[_ECDF]
-        yield "ecdf_curves", bbob.ecdf
-        yield "ecdf_by_group", summaries.heights(bbob.by_group)
-        yield "ecdf_by_function", summaries.heights(bbob.by_function).drop(columns=["functions", "complete"])
-        yield "sensitivity", ends.drop(columns="share").merge(bbob.sensitivity)
-        yield "ert", bbob.ert
+    if targets := section.targets:
+        ends = summaries.heights(targets.ecdf)
+        yield "ecdf", ends[[*_ECDF, "suite"]]
+        yield "ecdf_curves", targets.ecdf
+        yield "ecdf_by_group", summaries.heights(targets.by_group)
+        yield (
+            "ecdf_by_function",
+            summaries.heights(targets.by_function).drop(columns=["functions", "complete"]),
+        )
+        yield "sensitivity", ends.drop(columns="share").merge(targets.sensitivity)
+        yield "ert", targets.ert
 
 
 def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
@@ -77,11 +84,11 @@ def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
     yield "winning-rates", summaries.winning_rates(section.views[0].rates["run"])
     yield "break-even", summaries.break_even(section.verdict)
     yield "times", summaries.times(section)
-    if section.bbob:
+    if section.targets:
         order = section.verdict.ranking["optimizer"]
-        yield "ecdf", summaries.shares(section.bbob, section.verdict)
-        yield "sensitivity", summaries.sensitivity(section.bbob, None, order)
-        for dim, table in summaries.running_times_by_dimension(section.bbob, order).items():
+        yield "ecdf", summaries.shares(section.targets, section.verdict)
+        yield "sensitivity", summaries.sensitivity(section.targets, None, order)
+        for dim, table in summaries.running_times_by_dimension(section.targets, order).items():
             yield f"ert-dim{dim}", table
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lowbudget.core.errors import UsageError
+from lowbudget.core.suite import BBOB
 
 NO_VALUE = 1e99
 """The regret of a run that has no valid value yet. cocopp never finishes reading an infinite one."""
@@ -40,8 +41,8 @@ class Row(NamedTuple):
     best: float
 
 
-class Trial(NamedTuple):
-    """One run of a solver."""
+class CocoRun(NamedTuple):
+    """One run of a solver, which COCO calls a trial."""
 
     function: int
     dim: int
@@ -65,7 +66,7 @@ class _Damage(Exception):
     """What is wrong, with the name of the file inside the folder or archive."""
 
 
-def read_trials(path: Path) -> list[Trial]:
+def read_trials(path: Path) -> list[CocoRun]:
     """All trials of one solver on the noiseless BBOB suite."""
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
@@ -124,7 +125,7 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Entry]]:
     for header, listing in zip(lines[::2], lines[1::2], strict=True):
         settings = {key: value.strip("' ") for key, value in _SETTING.findall(header)}
         function, dim = (settings.get(key, "") for key in ("funcId", "DIM"))
-        known = function in map(str, range(1, 25)) and re.fullmatch(r"[1-9]\d{0,3}", dim)
+        known = function in map(str, range(1, len(BBOB.members) + 1)) and re.fullmatch(r"[1-9]\d{0,3}", dim)
         if settings.get("suite", "bbob") != "bbob" or not known:
             raise _Damage(f"{name} is not about the 24 noiseless BBOB functions: {header[:80]!r}")
         data_name, *trials = (part.strip() for part in listing.rstrip(",").split(","))
@@ -147,7 +148,7 @@ def _require_one_solver(entries: list[_Entry]) -> None:
             raise _Damage(f"it holds both {other!r} and {entry.solver!r}. Name the folder of one solver")
 
 
-def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[Trial]:
+def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[CocoRun]:
     """The `.dat` file has a row when a target is hit, and the `.tdat` file at fixed evaluation counts."""
     if f"{stem}.dat" not in files:
         raise _Damage(f"{stem}.dat is missing")
@@ -168,7 +169,7 @@ def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterat
             if row.regret < (improvements[-1].regret if improvements else NO_VALUE):
                 improvements.append(row)
         length = max(entry.evaluations, own[-1].evaluation)
-        yield Trial(entry.function, entry.dim, entry.instance, length, improvements)
+        yield CocoRun(entry.function, entry.dim, entry.instance, length, improvements)
 
 
 def _blocks(name: str, data: bytes) -> list[list[Row]]:

@@ -11,7 +11,8 @@ from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, RunResult
 from lowbudget.core.spec import checked_name, digest, shipped_problem
-from lowbudget.store.coco_files import Trial, read_trials
+from lowbudget.core.suite import BBOB
+from lowbudget.store.coco_files import CocoRun, read_trials
 from lowbudget.store.runs import Store
 
 
@@ -29,9 +30,11 @@ def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> 
     return records, len(new)
 
 
-def _records(trials: list[Trial], name: str, budget: str) -> Iterator[Record]:
+def _records(trials: list[CocoRun], name: str, budget: str) -> Iterator[Record]:
     identity, now = digest(trials), time.time()
-    problems = {number: shipped_problem(f"bbob/f{number}") for number in {trial.function for trial in trials}}
+    problems = {
+        number: shipped_problem(BBOB.members[number - 1]) for number in {trial.function for trial in trials}
+    }
     repeats: Counter[tuple[int, int, int]] = Counter()
     for trial in trials:
         case = (trial.function, trial.dim, trial.instance)

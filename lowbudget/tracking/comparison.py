@@ -12,6 +12,7 @@ import pandas as pd
 
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
+from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.tables import runs_table
@@ -33,7 +34,8 @@ class Comparison:
         self._public = names.public
         self._used: Counter[str] = Counter()
         runs = runs_table(records)
-        studies = sorted(analysis.studies(runs), key=lambda study: -len(study.runs))
+        fresh, notes = without_head_starts(runs)
+        studies = sorted(analysis.studies(fresh), key=lambda study: -len(study.runs))
         verdicts = {study: analysis.verdict(study.runs, pool=True) for study in studies}
         rates = {study: analysis.winning_rates(study.runs, pool=True) for study in studies}
         self.sections = [self._section(study, studies, verdicts[study], rates[study]) for study in studies]
@@ -44,8 +46,9 @@ class Comparison:
             for column in ("optimizer", "problem", "dim", "budget")
             if (values := sorted(set(runs[column].tolist())))
         }
+        said = (" ".join([f"{s.title}:", s.headline, *s.sentences]) for s in self.sections)
         summary = {
-            "verdict": "\n".join(" ".join([f"{s.title}:", s.headline, *s.sentences]) for s in self.sections),
+            "verdict": "\n".join([*said, *map(self._public, notes)]),
             "runs_in_all": len(runs),
             "runs_done": int((runs["status"] == "done").sum()),
         }
@@ -61,7 +64,7 @@ class Comparison:
         frames = {
             "ranking": _stacked(rankings),
             "winning_rates": _stacked(matrices),
-            "cost": analysis.times(runs),
+            "cost": analysis.times(without_head_starts(runs)[0]),
             "runs": runs[[*SETTINGS, *RESULTS]].assign(error=errors),
         }
         for key, frame in frames.items():
@@ -75,7 +78,7 @@ class Comparison:
         by_budget = len(suite) > 1 and suite[0] is study.runs
         offers: dict[str, tuple[int, Iterator[Lines | Figure]]] = {
             "figures": (3 * (len(rates) > 1), self._figures(title, verdict, rates)),
-            "ecdf": (study.runs["dim"].nunique() * study.bbob, self._ecdfs(study)),
+            "ecdf": (study.runs["dim"].nunique() * study.by_targets, self._ecdfs(study)),
             "loss": (by_budget and len(_problems(study.runs)), self._losses(study, suite)),
             "convergence": (len(_problems(study.runs)), self._convergence(study)),
         }
@@ -108,14 +111,14 @@ class Comparison:
         for problem, dim in _problems(study.runs):
             part = table[(table["problem"] == problem) & (table["dim"] == dim)]
             title = f"Mean loss by budget: {_label(study, problem, dim)}"
-            yield self._lines(title, part, "budget", "loss", logarithmic=study.bbob)
+            yield self._lines(title, part, "budget", "loss", logarithmic=study.by_targets)
 
     def _convergence(self, study: Study) -> Iterator[Lines]:
         runs = study.runs
         for problem, dim in _problems(runs):
             part = analysis.convergence(runs[(runs["problem"] == problem) & (runs["dim"] == dim)])
             title = f"Median best loss so far: {_label(study, problem, dim)}, {study.budget}"
-            yield self._lines(title, part, "evaluations", "median", logarithmic=study.bbob)
+            yield self._lines(title, part, "evaluations", "median", logarithmic=study.by_targets)
 
     def _lines(self, title: str, frame: pd.DataFrame, x: str, y: str, logarithmic: bool = False) -> Lines:
         """W&B's chart has linear axes only, so a logarithm is a column of its own."""
@@ -138,6 +141,8 @@ class Comparison:
 
 
 def _stacked(tables: dict[Study, pd.DataFrame]) -> pd.DataFrame:
+    if not tables:
+        return pd.DataFrame()
     stack = pd.concat({study.title: table for study, table in tables.items()}, names=["study", None])
     return stack.reset_index("study")
 
@@ -145,7 +150,8 @@ def _stacked(tables: dict[Study, pd.DataFrame]) -> pd.DataFrame:
 def _label(study: Study, problem: str, dim: int) -> str:
     """With the variant, since the charts of all studies stand side by side."""
     variant = study.runs["variant"][study.runs["problem"] == problem].iloc[0]
-    return ", ".join(filter(None, [problem, variant, f"{dim}-D"]))
+    rounds = study.runs["parallel"].iloc[0]
+    return ", ".join(filter(None, [problem, variant, f"{dim}-D", f"rounds of {rounds}" * int(rounds > 1)]))
 
 
 def _problems(runs: pd.DataFrame) -> list[tuple[str, int]]:

@@ -84,3 +84,14 @@ def test_below_the_least_budget_the_start_of_the_runs_counts():
     runs = table(*series("late", [{1: 1e3, 11: 1e-8}] * 3), *series("early", [{1: 1.0}] * 3))
     assert scores(runs, 2, 10) == pytest.approx({"early": 11 / 51, "late": 0})
     assert advice(runs, "bounded", 2, 10, None).cut and not advice(runs, "bounded", 2, 20, None).cut
+
+
+def test_a_cell_without_an_interval_leaves_none():
+    runs = table(
+        *(
+            run
+            for dim, seeds in ((2, 3), (8, 1))
+            for run in series("a", [1] * seeds, dim=dim, budget=10 * dim)
+        )
+    )
+    assert advice(runs, "bounded", 4, 40, None).table[["low", "high"]].isna().all(axis=None)

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+import lowbudget
 from lowbudget import analysis
 from tests.analysis.made_up import functions, noisy, record, series, table
 
@@ -143,3 +144,57 @@ def test_fewer_seeds_on_a_slow_problem_do_not_make_an_optimizer_faster():
         *series("a", [1] * 9, optimizer_seconds=1.0), *series("a", [1], "bbob/f2", optimizer_seconds=5.0)
     )
     assert analysis.ranking(runs)["seconds"].tolist() == pytest.approx([3])
+
+
+@pytest.mark.parametrize("size", [1e-30, -3.0, 1e200])
+def test_losses_that_differ_by_rounding_are_a_draw(size):
+    losses = size * np.random.default_rng(0).uniform(1, 2, 15)
+    runs = table(*series("a", losses, "mine"), *series("b", losses * (1 + 1e-13), "mine"))
+    ranking = analysis.ranking(runs)
+    assert ranking["standing"].tolist() == ["leader", "tied"]
+    assert ranking["score"].tolist() == [0.5, 0.5]
+    assert all((analysis.winning_rates(runs, per) == 0.5).all(axis=None) for per in ("run", "problem"))
+    real = table(*series("a", losses, "mine"), *series("b", losses * (1 + 1e-9), "mine"))
+    assert analysis.ranking(real)["standing"].tolist() == ["leader", "behind"]
+
+
+def test_a_clear_loser_among_the_shipped_runs_is_behind_with_one_seed():
+    runs = lowbudget.reference().query("dim == 10 and budget == 100 and regret.notna()")
+    ranking = analysis.ranking(runs[(runs["optimizer"] != "smac") | (runs["seed"] == 0)]).set_index(
+        "optimizer"
+    )
+    assert ranking.loc["smac", "standing"] == "behind"
+    assert ranking.loc["smac", ["low", "high"]].isna().all()
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(1, 6), st.integers(1, 9), st.sampled_from(["bbob/f", "mine"]), st.floats(0, 0.5))
+def test_no_interval_contradicts_a_standing(problems, seeds, stem, apart):
+    names = [f"{stem}{number + 1}" for number in range(problems)]
+    runs = table(*(run for n, name in enumerate("abcdef") for run in noisy(name, n * apart, names, seeds)))
+    rivals = analysis.ranking(runs)[1:].dropna(subset="gap_high")
+    assert ((rivals["gap_high"] < 0) == (rivals["standing"] == "behind")).all()
+    assert (rivals["seeds_needed"].notna() == (rivals["standing"] == "undecided")).all()
+    pairs = analysis.comparisons(runs).dropna(subset="low")
+    assert (((pairs["low"] > 0) | (pairs["high"] < 0)) == pairs["different"]).all()
+
+
+def test_a_lead_that_only_the_correction_leaves_open_has_an_interval_up_to_zero():
+    others = [run for name in "cdefgh" for run in series(name, [3] * 6, "p")]
+    ranking = analysis.ranking(table(*series("a", [1] * 6, "p"), *others))
+    assert set(ranking["standing"][1:]) == {"undecided"} and set(ranking["gap_high"][1:]) == {0}
+
+
+def test_holm_covers_the_question_that_is_asked():
+    def factors(**source):
+        others = [run for n, name in enumerate("abcd") for run in series(name, [n] * 20, "p", **source)]
+        pairs = analysis.comparisons(table(*others, *series("mine", [9] * 20, "p")))
+        return (
+            pairs.assign(factor=pairs["p_holm"] / pairs["p"])
+            .groupby(["optimizer", "opponent"])["factor"]
+            .max()
+        )
+
+    among_own, among_shipped = factors(), factors(source="shipped")
+    assert among_own[[("a", "b"), ("b", "c"), ("mine", "b")]].tolist() == pytest.approx([4, 10, 10])
+    assert among_shipped[[("a", "b"), ("b", "c"), ("mine", "b")]].tolist() == pytest.approx([4, 10, 4])

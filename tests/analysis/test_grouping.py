@@ -2,6 +2,9 @@ import pandas as pd
 import pytest
 
 from lowbudget import UsageError, analysis
+from lowbudget.core.suite import SUITES, Suite
+from lowbudget.report import figures
+from lowbudget.report.content import analyse
 from tests.analysis.made_up import record, series, table
 
 RANKERS = [
@@ -89,3 +92,69 @@ def test_an_empty_table_gives_an_empty_one(function):
 def test_a_run_that_is_in_a_table_twice_counts_once():
     runs = table(*series("a", [1, 2]))
     assert analysis.ranking(pd.concat([runs, runs]))["runs"].tolist() == [2]
+
+
+def test_a_users_problems_with_known_optima_are_not_bbob():
+    runs = table(
+        record("a", 1e-9),
+        *(record("a", 1e3, name, regret=1e3) for name in "pq"),
+        *(record("a", 1, name) for name in "xy"),
+    )
+    found = [(study.suite, study.by_targets) for study in analysis.studies(runs)]
+    assert found == [("BBOB", True), ("Your problems with a known optimum", True), ("Your problems", False)]
+    assert analysis.shares(runs)[["suite", "share"]].to_numpy().tolist() == [["BBOB", 1], [found[1][0], 0]]
+    assert analysis.sensitivity(runs)["without f5"].isna().tolist() == [False, True]
+
+
+def test_the_column_suite_decides_over_any_name():
+    runs = table(*(record("a", 1, name) for name in ("bbob/f1", "bbob/f2", "p"))).assign(
+        suite=["lab", None, "lab"]
+    )
+    assert {study.suite for study in analysis.studies(runs)} == {"BBOB", "lab", "lab with a known optimum"}
+
+
+def test_a_renamed_function_of_an_earlier_store_is_still_bbob():
+    assert titles(record("a", 1, "sphere", variant="bbob/f1", regret=1.0)) == ["BBOB, 10·D evaluations"]
+
+
+def test_a_further_suite_needs_one_declaration(monkeypatch):
+    lab = Suite("lab", "The lab", members=("p", "q"), scoring="targets", groups={"soft": ("p",)})
+    monkeypatch.setitem(SUITES, "lab", lab)
+    content = analyse(table(*(record(name, 1, problem) for name in "ab" for problem in "pq")))
+    assert content.main.title == "The lab, 20 evaluations, 2-D"
+    assert "figures/ecdf-groups-the-lab-20-dim2" in figures.charts(content)
+
+
+def test_rounds_of_another_size_are_another_study():
+    runs = table(*series("a", [1e-9, 1e3]), *series("b", [1e-9, 1e3]))
+    runs["parallel"] = 1 + 7 * runs["seed"]
+    assert [study.suite for study in analysis.studies(runs)] == ["BBOB", "BBOB in rounds of 8"]
+    assert analysis.shares(runs).query("optimizer == 'a'")["share"].tolist() == [1, 0]
+    assert analysis.loss_by_budget(runs)["runs"].tolist() == [1] * 4
+
+
+def with_an_heir():
+    runs = table(*series("a", [5] * 8), *series("b", [1] * 8), record("a", 0, seed=8), record("heir", 0))
+    return runs.assign(inherited=30 * (runs["loss"] == 0))
+
+
+@pytest.mark.parametrize("function", [*RANKERS[:-1], *TABULATORS[:-1]])
+def test_a_run_that_inherited_evaluations_is_left_out_aloud(function):
+    runs = with_an_heir()
+    with pytest.warns(UserWarning, match="2 runs that inherited evaluations"):
+        found = function(runs)
+    pd.testing.assert_frame_equal(found, function(runs[runs["inherited"] == 0]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_verdict_and_the_report_name_the_runs_that_inherited():
+    verdict, content = analysis.verdict(with_an_heir()), analyse(with_an_heir())
+    assert verdict.best == content.main.verdict.best == ("b",)
+    assert "by a and heir" in verdict.caveats[-1]
+    assert content.notes == [verdict.caveats[-1]]
+
+
+def test_a_run_that_inherited_evaluations_replaces_no_shipped_one():
+    shipped, own = table(record("a", 1, source="shipped")), table(record("b", 1), record("a", 0))
+    own = own.assign(inherited=5 * (own["optimizer"] == "a"), run_id=[*shipped["run_id"], "other"])
+    assert analysis.with_baselines(own, shipped)["optimizer"].tolist() == ["a", "b", "a (shipped)"]

@@ -4,9 +4,9 @@ from lowbudget import analysis
 from tests.analysis.made_up import functions, noisy, record, series, table
 
 
-def judged(**levels):
+def judged(seeds=10, **levels):
     return analysis.verdict(
-        table(*(run for name, level in levels.items() for run in noisy(name, level, functions(3))))
+        table(*(run for name, level in levels.items() for run in noisy(name, level, functions(3), seeds)))
     )
 
 
@@ -17,10 +17,17 @@ def test_a_clear_winner_is_named():
 
 
 def test_a_tie_is_called_a_tie():
-    verdict = judged(a=-3, b=-3, c=1)
+    verdict = judged(seeds=100, a=-3, b=-3, c=1)
     assert verdict.headline.startswith("A tie between")
     assert set(verdict.best) == {"a", "b"}
-    assert "chance could explain" in str(verdict)
+    assert "the two are close" in str(verdict)
+
+
+def test_the_same_optimizers_with_few_runs_are_not_called_tied():
+    verdict = judged(a=-3, b=-3, c=1)
+    assert verdict.headline == "a comes first, but the runs are too few to tell it from b."
+    assert verdict.ranking["standing"].tolist() == ["leader", "undecided", "behind"]
+    assert "seeds in all would settle b against a" in str(verdict)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +37,7 @@ def test_a_tie_is_called_a_tie():
         ([record("a", 1.5, "mine")], "The result of a is 1.5"),
         (series("a", [-1, -2, -9], "mine", maximize=True), "The median result of a is 2."),
         ([record("a", 0), record("b", 100)], "too few runs"),
-        ([run for n, name in enumerate("abcde") for run in series(name, [n] * 8, "p")], "at least 9 shared"),
+        ([run for n, name in enumerate("abcde") for run in series(name, [n] * 5, "p")], "b (8), c (8)"),
         ([record("a", None), record("b", None)], "No run gave a result"),
         (
             [*series("a", [1] * 8), *series("b", [None, *[1] * 7])],
@@ -65,32 +72,28 @@ def test_an_optimizer_without_any_result_is_never_among_the_best():
     assert "dead is tied" not in str(found)
 
 
-def test_a_tie_for_want_of_runs_says_so():
+def test_a_want_of_runs_comes_with_the_seeds_to_add():
     runs = table(*series("a", [1] * 12, "p"), *series("b", [2] * 12, "p"), *series("new", [3] * 4, "p"))
     found = analysis.verdict(runs)
     assert found.best == ("a", "new")
-    assert found.caveats == ("Few cases in common with a, which can hide any difference: new (4).",)
+    assert found.caveats == (
+        "About 7 seeds in all would settle new against a. Add seeds with 'seed=range(7)'.",
+    )
 
 
-def test_a_rival_with_one_seed_below_a_beaten_one_is_open_but_no_tie():
+def test_a_rival_with_one_seed_is_tested_but_has_no_interval():
     problems = functions(12)
     levels = {name: 1e-9 if number < 3 else 10 for number, name in enumerate(problems)}
     thin = [record("thin", loss, name) for name, loss in levels.items()]
     found = analysis.verdict(table(*noisy("a", -4, problems), *noisy("b", -3, problems), *thin))
-    assert found.headline == "a leads, but is not shown to beat thin."
-    assert found.caveats == ("Few cases in common with a, which can hide any difference: thin (12).",)
+    assert found.headline == "a is best."
+    assert found.caveats == ("With one run on most problems, there is no interval for thin.",)
 
 
 def test_a_rival_further_down_does_not_turn_a_tie_into_a_lead():
     twins = [run for name in "ac" for run in series(name, [1e-4] * 10)]
     headline = analysis.verdict(table(*twins, *series("b", [1] * 10), *series("thin", [10] * 2))).headline
-    assert headline == "No clear winner: a comes first, but is not shown to beat c and thin."
-
-
-def test_a_lead_that_only_the_correction_leaves_open_is_not_called_a_tie():
-    others = [run for name in "cdefgh" for run in series(name, [100 + seed for seed in range(15)])]
-    runs = table(*series("a", [1e-8] * 15), *series("b", [1e-2] * 3), *others)
-    assert analysis.verdict(runs).headline == "a leads, but is not shown to beat b."
+    assert headline == "a is tied with c, and the runs are too few to tell it from thin."
 
 
 @pytest.mark.parametrize(("problem", "told"), [("bbob/f1", True), ("mine", False)])
@@ -101,4 +104,4 @@ def test_a_lead_of_scout_on_its_own_benchmarks_is_qualified(problem, told):
 
 def test_more_seeds_are_sought_beside_those_that_were_run():
     runs = table(*(record(name, loss, seed=100 + loss) for name in "ab" for loss in (1, 2)))
-    assert "'seed=range(101,116)'" in str(analysis.verdict(runs))
+    assert "'seed=range(101,121)'" in str(analysis.verdict(runs))

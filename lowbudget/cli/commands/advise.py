@@ -15,18 +15,19 @@ Keys:
 from dataclasses import dataclass
 from typing import Any
 
-from lowbudget.analysis.advice import Kind
+from lowbudget.analysis.advice import suite_for
 from lowbudget.cli import keys
 from lowbudget.cli.terminal import say, show_table
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted, duration
 from lowbudget.report.advice import advise
+from lowbudget.report.summaries import interval
 
 _EXAMPLE = "A whole call: lowbudget advise problem.dim=8 budget=100 eval_seconds=120 kind=bounded (or policy)"
 _MEASURES = {
-    "bounded": ("Targets", "the share of COCO's targets reached"),
-    "policy": ("Wins", "the share of the other optimizers beaten"),
+    "targets": ("Targets", "the share of COCO's targets reached"),
+    "wins": ("Wins", "the share of the other optimizers beaten"),
 }
 
 
@@ -35,7 +36,7 @@ class Keys:
     problem__dim: int
     budget: str
     eval_seconds: float | None = None
-    kind: Kind = "bounded"
+    kind: str = "bounded"
     top: int = 5
     store: str = ""
     """Every command takes it. This one reads no store."""
@@ -44,12 +45,13 @@ class Keys:
 def run(arguments: list[str]) -> int:
     try:
         call = keys.parse(Keys, arguments)
+        suite, advising = suite_for(call.kind)
     except UsageError as error:
         raise UsageError(f"{error}\n{_EXAMPLE}") from None
     dim = limits.whole_number("problem.dim", call.problem__dim, 1, limits.MAX_DIM)
     table = advise(dim, call.budget, eval_seconds=call.eval_seconds, kind=call.kind, top=call.top)
     rows: list[Any] = list(table.itertuples())
-    header, measure = _MEASURES[call.kind]
+    header, measure = _MEASURES[suite.scoring]
     question = f"{counted(dim, 'variable')} and {counted(limits.evaluations(call.budget, dim), 'evaluation')}"
     say(f"For {question}, try {rows[0].optimizer}.\n", "bold")
     columns = ["Optimizer", header, "95% interval", "Runs", "Thinking", "Evaluations"]
@@ -63,20 +65,18 @@ def run(arguments: list[str]) -> int:
         say(f"  {cell}")
     for caveat in table.attrs["caveats"]:
         say(caveat)
-    yours = "environment" if call.kind == "policy" else "program and bounds"
-    say(f"\nNext, with your own {yours}:")
+    say(f"\nNext, with your own {advising.placeholders}:")
     say(f"  {rows[0].command}", "bold")
-    if call.kind == "bounded":
-        say("It minimizes the last line that the program prints, unless you add problem.maximize=true.")
+    if advising.hint:
+        say(advising.hint)
     return 0
 
 
 def _cells(row: Any) -> list[str]:
-    interval = f"{100 * row.low:.1f} to {100 * row.high:.1f}"
     return [
         row.optimizer,
         f"{row.score:.1%}",
-        interval,
+        interval(row.low, row.high),
         f"{row.runs:,}",
         duration(row.seconds),
         f"{row.evaluations:,}",

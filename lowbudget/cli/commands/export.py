@@ -20,11 +20,12 @@ from typing import Literal
 
 import pandas as pd
 
-from lowbudget.analysis.grouping import bbob_function, studies
+from lowbudget.analysis.grouping import Study, studies, without_head_starts
 from lowbudget.cli import keys
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, warn
 from lowbudget.core.errors import UsageError
+from lowbudget.core.suite import BBOB
 from lowbudget.core.wording import counted
 from lowbudget.store.export import as_coco, as_csv, as_parquet
 from lowbudget.store.files import write_whole
@@ -57,13 +58,17 @@ def run(arguments: list[str]) -> int:
 
 
 def _write_coco(runs: pd.DataFrame, out: Path) -> None:
-    functions = runs["problem"].map(bbob_function)
+    runs, notes = without_head_starts(runs)
+    for note in notes:
+        warn(note)
+    numbers = {name: number for number, name in enumerate(BBOB.members, start=1)}
+    functions = runs["problem"].map(numbers).where(runs["suite"] == BBOB.name)
     bbob = runs.assign(function=functions.astype("Int64")).dropna(subset="function")
     if bbob.empty:
         raise UsageError("COCO's format is for runs on bbob/f1 to bbob/f24, and there is none.")
     found = studies(bbob)
     solvers = [
-        (f"{name} {study.budget.removesuffix(' evaluations')}" if len(found) > 1 else str(name), own)
+        (f"{name} {_setting(study)}" if len(found) > 1 else str(name), own)
         for study in found
         for name, own in study.runs.groupby("optimizer")
     ]
@@ -77,3 +82,9 @@ def _write_coco(runs: pd.DataFrame, out: Path) -> None:
     if len(bbob) < len(runs):
         warn(f"Left out: {counted(len(runs) - len(bbob), 'run')} on other problems than BBOB.")
     say(f"Wrote {counted(len(bbob), 'run')} to {out}: {', '.join(folders.values())}")
+
+
+def _setting(study: Study) -> str:
+    """What tells one optimizer's studies on BBOB apart."""
+    rounds = study.runs["parallel"].iloc[0]
+    return f"{study.level and study.level.short}" + f" in rounds of {rounds}" * int(rounds > 1)

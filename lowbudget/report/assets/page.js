@@ -4,7 +4,7 @@
 const LEADERS = 8;
 const BEST_RIVAL = "the best cheaper rival";
 const MEASURES = {
-  "share of targets": "The score is the share of COCO's 51 targets reached within the budget.",
+  "share of targets": "The score is the share of COCO's 51 targets for the regret reached within the budget.",
   "winning rate": "The score is how often a run ends with a lower loss than another optimizer's on the same case.",
 };
 

@@ -1,0 +1,113 @@
+"""The suites of problems, as data: their members, how a run is scored, and their words for the report.
+
+The analysis, the report, the advice and the exports know a suite only through its declaration here.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+
+class Advising(NamedTuple):
+    """How `advise` answers from a suite's shipped runs."""
+
+    kind: str
+    """The user's word for such problems."""
+    bounded: bool
+    size: str
+    """The column that tells small problems from large ones."""
+    size_words: str
+    """For the problems of one size, which have from `least` to `most` variables."""
+    example: str
+    """The keys of such a problem, for a command. It may have the placeholder `bounds`."""
+    placeholders: str
+    """What the user replaces in `example`."""
+    settings: Mapping[str, object] = {}
+    """Only the runs with these values count."""
+    caveat: str = ""
+    hint: str = ""
+    """What follows the command."""
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """Problems that are ranked together. `Suite(name, name)` is a user's own."""
+
+    name: str
+    """The value in the column `suite`."""
+    title: str
+    members: tuple[str, ...] = ()
+    """The problems that ship with lowbudget, by name."""
+    scoring: Literal["targets", "wins", "targets if there is a regret"] = "targets if there is a regret"
+    """A run scores the share of COCO's targets that its regret reaches, or its wins against other runs."""
+    settings: Mapping[str, str] = field(default_factory=dict)
+    """Columns that only this suite fills, with their words. Each combination is a study of its own."""
+    budget_per_dim: bool = False
+    """Whether budgets are usually given for each dimension, as in `10d`."""
+    groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Members that are alike, and get an ECDF together."""
+    easy: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Members that may decide a score alone. The report also gives the score without them."""
+    tuned: tuple[str, ...] = ()
+    """Our own optimizers that were tuned on the members, which a verdict must admit."""
+    advising: Advising | None = None
+
+
+_FUNCTIONS = tuple(f"bbob/f{number}" for number in range(1, 25))
+_TASKS = (
+    *("acrobot-v1", "blackjack-v0", "cartpole-v0", "cartpole-v1", "guessinggame-v0", "hottercolder-v0"),
+    *("lunarlandercontinuous-v2", "mountaincar-v0", "mountaincarcontinuous-v0", "nchain-v0", "pendulum-v0"),
+)
+
+BBOB = Suite(
+    "bbob",
+    "BBOB",
+    members=_FUNCTIONS,  # in the order of COCO's numbers
+    scoring="targets",
+    budget_per_dim=True,
+    groups={
+        "separable (f1-f5)": _FUNCTIONS[:5],
+        "moderate (f6-f9)": _FUNCTIONS[5:9],
+        "ill-conditioned (f10-f14)": _FUNCTIONS[9:14],
+        "multimodal (f15-f19)": _FUNCTIONS[14:19],
+        "weak structure (f20-f24)": _FUNCTIONS[19:],
+    },
+    easy={"f5": ("bbob/f5",), "f1, f5": ("bbob/f1", "bbob/f5")},
+    tuned=("scout",),
+    advising=Advising(
+        kind="bounded",
+        bounded=True,
+        size="dim",
+        size_words="in {most}-D",
+        example="problem=command problem.command=./simulate 'problem.bounds=[{bounds}]'",
+        placeholders="program and bounds",
+        hint="It minimizes the last line that the program prints, unless you add problem.maximize=true.",
+    ),
+)
+GYM = Suite(
+    "gym",
+    "Gym",
+    members=tuple(f"gym/{task}" for task in _TASKS),
+    scoring="wins",
+    settings={"protocol": "{}", "neural_factor": "neural factor {:g}", "scale": "scale {:g}"},
+    tuned=("scout",),
+    advising=Advising(
+        kind="policy",
+        bounded=False,
+        size="neural_factor",
+        size_words="with {least} to {most} weights",
+        example="problem=gymnasium problem.env_id=CartPole-v1",
+        placeholders="environment",
+        settings={"protocol": "paired", "scale": 1},
+        caveat="The size of the weights can matter more than the optimizer, so try problem.scale=10 too.",
+    ),
+)
+OWN = Suite("own", "Your problems")
+"""The problems that name no suite."""
+
+SUITES = {suite.name: suite for suite in (BBOB, GYM, OWN)}
+
+
+def suite_named(name: str) -> Suite:
+    """A declared suite, or else a user's of that name."""
+    return SUITES.get(name) or Suite(name, name)
