@@ -14,6 +14,7 @@ import pandas as pd
 import lowbudget
 from benchmarks.measuring import verdict
 from lowbudget.analysis.advice import advice
+from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.analysis.comparing import Contest
 from lowbudget.core.space import Array
 
@@ -37,7 +38,7 @@ def _in_words(found: Array) -> str:
 
 
 def main() -> bool:
-    runs = lowbudget.reference().query("optimizer != 'centre'")
+    runs = without_fresh_seeds(lowbudget.reference()).query("optimizer != 'centre'")
     designs: dict[str, tuple[pd.DataFrame, str, str]] = {
         "BBOB": (runs[runs["regret"].notna()], "bounded", "dim"),
         "Gym": (

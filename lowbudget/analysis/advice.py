@@ -9,7 +9,6 @@ import pandas as pd
 
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
-from lowbudget.analysis.grouping import completed
 from lowbudget.core.errors import UsageError
 from lowbudget.core.suite import SUITES, Advising, Suite
 from lowbudget.core.wording import counted
@@ -77,7 +76,6 @@ def advice(runs: pd.DataFrame, kind: str, dim: int, budget: int, eval_seconds: f
 
 def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising) -> pd.DataFrame:
     """The runs that count. A size is the geometric mean of its problems' dimensions."""
-    runs = completed(runs)
     for column, value in {"suite": suite.name, "parallel": 1, "inherited": 0, **advising.settings}.items():
         runs = runs[runs[column] == value]
     problems = runs.drop_duplicates(["problem", advising.size])

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from lowbudget.analysis.grouping import CASE, completed, without_head_starts
+from lowbudget.analysis.grouping import CASE, without_head_starts
 
 TOLD_APART = " (shipped)"
 
@@ -14,8 +14,8 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     of an optimizer's shipped runs herself, those are left out. Otherwise they become `NAME (shipped)`.
     A run that inherited evaluations brings no shipped runs, and replaces none.
     """
-    own, fresh = completed(own), without_head_starts(own)[0]
-    shipped = completed(shipped[on_cases_of(shipped, fresh)])
+    fresh = without_head_starts(own)[0]
+    shipped = shipped[on_cases_of(shipped, fresh)]
     repeated = shipped["run_id"].isin(fresh["run_id"]).groupby(shipped["optimizer"]).transform("all")
     shipped = shipped[~repeated.astype(bool)]
     clashes = shipped["optimizer"].isin(own["optimizer"])
@@ -26,5 +26,5 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
 def on_cases_of(runs: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
     """Which of the runs have a case that one of the others has too."""
     keys = [*CASE, "problem_version"]
-    found = completed(runs)[keys].merge(completed(others)[keys].drop_duplicates(), how="left", indicator=True)
+    found = runs[keys].merge(others[keys].drop_duplicates(), how="left", indicator=True)
     return (found["_merge"] == "both").set_axis(runs.index)

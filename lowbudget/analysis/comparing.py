@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lowbudget.analysis.grouping import completed, has_targets, one_study
+from lowbudget.analysis.grouping import has_targets, one_study
 from lowbudget.analysis.pairing import Cases, Draws, losses_of, wins
 from lowbudget.analysis.runtimes import run_shares
 from lowbudget.analysis.uncertainty import LEVEL, WINNING_RATE, Flags, Means, Unit, holm, share_of
@@ -50,7 +50,6 @@ class Contest:
     """The comparisons of one study, each computed once."""
 
     def __init__(self, runs: pd.DataFrame, level: float = LEVEL, targets: ArrayLike = TARGETS) -> None:
-        runs = completed(runs)
         self.runs, self.level, self.cases = runs, level, Cases.of(runs)
         self.by_targets = bool(has_targets(runs).all())
         self._names = pd.Index(self.cases.optimizers, name="optimizer")

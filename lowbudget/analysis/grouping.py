@@ -14,8 +14,6 @@ PROBLEM = ["problem", "variant", "dim", "parallel"]
 """The columns that identify a problem. In rounds of several evaluations it is another problem."""
 CASE = [*PROBLEM, "budget", "instance", "seed"]
 
-_DEFAULTS = {"suite": None, "inherited": 0, "parallel": 1}
-
 
 class Budget(NamedTuple):
     """A number of evaluations, in all or for each dimension."""
@@ -95,7 +93,6 @@ def comparable(runs: pd.DataFrame) -> pd.DataFrame:
 
 def without_head_starts(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The runs that inherited no evaluations, and a sentence on the others if there are any."""
-    runs = completed(runs)
     heirs = runs["inherited"] > 0
     if not heirs.any():
         return runs, []
@@ -119,23 +116,8 @@ def one_version(runs: pd.DataFrame) -> pd.DataFrame:
     return (runs if runs["run_id"].is_unique else runs.drop_duplicates("run_id")).reset_index(drop=True)
 
 
-def completed(runs: pd.DataFrame) -> pd.DataFrame:
-    """With what earlier stores do not record. A run without a suite is in the one that declares it."""
-    if missing := {name: value for name, value in _DEFAULTS.items() if name not in runs}:
-        runs = runs.assign(**missing)
-    if runs["suite"].notna().all():
-        return runs
-    names = pd.Series(OWN.name, runs.index, dtype="str")
-    for suite in SUITES.values():
-        # A problem that was given another name has its own as its variant.
-        member = runs["problem"].isin(suite.members) | runs["variant"].isin(suite.members)
-        names = names.mask(member | runs[list(suite.settings)].notna().any(axis=1), suite.name)
-    return runs.assign(suite=names.mask(runs["suite"].notna(), runs["suite"]))
-
-
 def has_targets(runs: pd.DataFrame) -> "pd.Series[bool]":
     """Which runs are scored by targets. A run that failed at once has no regret, and goes by its problem."""
-    runs = completed(runs)
     scoring = {name: suite_named(name).scoring for name in runs["suite"].unique()}
     found = runs["suite"].isin([name for name in scoring if scoring[name] == "targets"])
     if either := [name for name in scoring if scoring[name] not in ("targets", "wins")]:

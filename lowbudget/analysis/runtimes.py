@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import Curves, Integers, grid
-from lowbudget.analysis.grouping import comparable, completed, has_targets, suite_titles
+from lowbudget.analysis.grouping import comparable, has_targets, suite_titles
 from lowbudget.core.space import Array
 from lowbudget.core.suite import BBOB, Suite, suite_named
 from lowbudget.core.targets import TARGETS
@@ -100,7 +100,6 @@ def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
 
 def run_shares(runs: pd.DataFrame, targets: ArrayLike = TARGETS) -> Array:
     """Each run's share of the targets at its budget. Their mean is the ECDF's height."""
-    runs = completed(runs)
     found = (Curves(runs).final()[:, None] <= np.ravel(targets)).mean(axis=1)
     for budget in runs["budget"][_lengths(runs) < runs["budget"]].unique():  # where restarts add to that
         rows = (runs["budget"] == budget).to_numpy()

@@ -18,7 +18,7 @@ from lowbudget.core.targets import TARGETS
 Flags = NDArray[np.bool_]
 
 LEVEL = 0.95
-SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
+_SHARE_STEP = 0.15  # of COCO's targets: a regret 30 times smaller
 _FEW_PROBLEMS, _FEW_SEEDS = 10, 3  # a study with fewer of either is small
 _POWER = 0.8
 _SEEDS_TO_ADVISE = np.array([*range(3, 11), 12, 15, 20, 25, 30, 40, 50, 75, 100, 150, 200, 300, 500, 1000])
@@ -41,7 +41,7 @@ class Unit(NamedTuple):
 
 def share_of(targets: int) -> Unit:
     """That of the share of so many targets. The margin is one of COCO's: a regret 1.6 times smaller."""
-    return Unit(small_study_step=max(SHARE_STEP, 1 / targets), step=1 / targets, margin=1 / len(TARGETS))
+    return Unit(small_study_step=max(_SHARE_STEP, 1 / targets), step=1 / targets, margin=1 / len(TARGETS))
 
 
 TARGET_SHARE = share_of(len(TARGETS))
@@ -66,9 +66,8 @@ class Means:
     """What each case adds to each mean, or NaN."""
 
     @classmethod
-    def of(cls, cases: Cases, values: Array, unit: Unit | float) -> Self:
+    def of(cls, cases: Cases, values: Array, unit: Unit) -> Self:
         """Each problem weighs the same. A NaN is a case that the column lacks."""
-        unit = unit if isinstance(unit, Unit) else Unit(unit, unit, 0.0)
         weights, mean = cases.weights(values), cases.mean(values)
         counts = cases.problem_sums((weights > 0).astype(float))
         problems, total = (counts > 0).sum(axis=0), counts.sum(axis=0)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.baselines import TOLD_APART, on_cases_of
@@ -12,9 +13,11 @@ from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even
 from lowbudget.analysis.grouping import PROBLEM, one_study, without_head_starts
 from lowbudget.analysis.uncertainty import LEVEL
+from lowbudget.core.spec import describe_run
 from lowbudget.core.suite import suite_named
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
+_MAX_GAPS = 3
 _OPEN = ("undecided", "untested")
 MUCH_CHEAPER = 2
 """An optimizer counts as cheaper than one that thinks so many times as long."""
@@ -67,6 +70,7 @@ def verdict_on(contest: Contest) -> Verdict:
     ]
     caveats = [
         *_coverage(contest, rows),
+        *_gaps(contest, rows),
         *_mishaps(rows),
         *_power(contest, ranked),
         *_origins(contest, rows),
@@ -211,6 +215,20 @@ def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
             f"{listed([row.optimizer for row in imported])}. Scores use all of their instances, "
             "and tests only those that a pair shares."
         )
+
+
+def _gaps(contest: Contest, rows: list[Any]) -> Iterator[str]:
+    """The runs that one of the user's optimizers lacks and another has. Many of them are a design."""
+    own = sorted(row.optimizer for row in rows if not row.shipped and not row.imported)
+    places = contest.cases.row[:, np.isin(contest.cases.optimizers, own)]
+    gaps = np.argwhere((places < 0) & (places >= 0).any(axis=1, keepdims=True))
+    if 0 < len(gaps) <= _MAX_GAPS:
+        others = contest.runs.iloc[places[gaps[:, 0]].max(axis=1)][["problem", "dim", "budget", "seed"]]
+        names = [
+            describe_run(own[column], *case)
+            for column, case in zip(gaps[:, 1], others.to_numpy(), strict=True)
+        ]
+        yield f"Missing, and so compared with nothing: {listed(names)}."
 
 
 def _power(contest: Contest, ranked: list[Any]) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """The runs that `report` and `export` work on: a store's newest versions, narrowed by filters."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from itertools import chain, product
 
 import pandas as pd
 
@@ -12,7 +14,8 @@ from lowbudget.analysis.baselines import on_cases_of, with_baselines
 from lowbudget.core import catalog, limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import convert
-from lowbudget.core.wording import counted
+from lowbudget.core.spec import describe_run
+from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.shipped import reference
 from lowbudget.store.sweeps import current, read_sweeps
@@ -60,8 +63,7 @@ class Selection:
                 f"Left out: {counted(len(older), 'run')} with an older version of the optimizer or problem, "
                 f"by {', '.join(older['optimizer'].unique())}."
             )
-        if sweeps and (waiting := len(set(sweeps[-1].run_ids) - contents.records.keys())):
-            notes.append(f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}.")
+        notes += _unfinished(stored, sweeps[-1].run_ids if sweeps else [])
         own = chosen[newest].reset_index(drop=True)
         if not self.reference:
             return own, notes
@@ -83,6 +85,25 @@ class Selection:
             else:
                 keep &= _has_number(runs[column], key, text)
         return keep
+
+
+def _unfinished(stored: pd.DataFrame, wanted: list[str]) -> Iterator[str]:
+    """A sweep keeps only ids. The runs that it lacks can be named if they are the holes in its grid."""
+    made = stored[stored["run_id"].isin(wanted)]
+    if not (waiting := len(set(wanted)) - len(made)):
+        return
+    axes = [["optimizer"], ["problem", "variant", "dim", "budget"], ["seed"]]
+    values = [list(made[axis].drop_duplicates().itertuples(index=False, name=None)) for axis in axes]
+    names = []
+    if math.prod(map(len, values)) == len(made) + waiting:
+        present = set(made[list(chain(*axes))].itertuples(index=False, name=None))
+        names = [
+            describe_run(optimizer, problem, dim, budget, seed)
+            for (optimizer,), (problem, variant, dim, budget), (seed,) in product(*values)
+            if (optimizer, problem, variant, dim, budget, seed) not in present
+        ]
+    which = f", namely {listed(names)}" if len(names) == waiting else ""
+    yield f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}{which}."
 
 
 def _on_the_reference(own: pd.DataFrame, shipped: pd.DataFrame, store: Store) -> Iterator[str]:

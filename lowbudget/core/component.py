@@ -17,6 +17,7 @@ from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.options import Configurable
 from lowbudget.core.space import Array, Space
+from lowbudget.core.suite import OWN
 
 KEEPS_IDS = "keeps_ids"
 """A key of a field's `metadata`: at its default, this option is no part of an optimizer's identity.
@@ -120,6 +121,8 @@ class Problem(metaclass=Configurable):
     config_group: ClassVar[str] = "problem"
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the values."""
+    suite: ClassVar[str] = OWN.name
+    """The name of the `Suite` in which it is ranked."""
     expensive: ClassVar[bool] = False
     """If true, it is a user's own: each evaluation is journalled, and no point is paid for twice."""
     runs_in_python: ClassVar[bool] = True

@@ -38,6 +38,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     optimizer: str
     version: str
     problem: str
+    suite: str | None = None
+    """None in a store that is older than this column. Tables fill it in."""
     dim: int
     instance: int | None = None
     budget: int

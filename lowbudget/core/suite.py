@@ -5,7 +5,10 @@ The analysis, the report, the advice and the exports know a suite only through i
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Advising(NamedTuple):
@@ -111,3 +114,15 @@ SUITES = {suite.name: suite for suite in (BBOB, GYM, OWN)}
 def suite_named(name: str) -> Suite:
     """A declared suite, or else a user's of that name."""
     return SUITES.get(name) or Suite(name, name)
+
+
+def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
+    """A run that was stored without its suite is in the one that declares its problem or its settings."""
+    names = runs["suite"]
+    for suite in SUITES.values():
+        # A problem that was given another name has its own as its variant.
+        member = runs["problem"].isin(suite.members) | runs["variant"].isin(suite.members)
+        names = names.mask(
+            names.isna() & (member | runs[list(suite.settings)].notna().any(axis=1)), suite.name
+        )
+    return runs.assign(suite=names.fillna(OWN.name))

@@ -45,6 +45,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         optimizer=spec.optimizer.name,
         version=spec.optimizer.version,
         problem=spec.problem.name,
+        suite=problem.suite,
         dim=spec.dim,
         instance=spec.instance,
         budget=spec.budget,

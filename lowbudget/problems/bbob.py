@@ -9,11 +9,14 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, MAX_INSTANCE, whole_number
 from lowbudget.core.space import Space
+from lowbudget.core.suite import BBOB
 
 
 @dataclass(frozen=True)
 class Bbob(Problem):
     """One function in one dimension. Without an `instance`, seed s gets instance s + 1."""
+
+    suite = BBOB.name
 
     function: int
     dim: int = 10

@@ -8,6 +8,7 @@ import msgspec
 import pandas as pd
 
 from lowbudget.analysis.advice import Advice, advice, suite_for
+from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
@@ -33,7 +34,7 @@ def advise(
     dim, (suite, advising) = limits.whole_number("dim", dim, 1, limits.MAX_DIM), suite_for(kind)
     budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
     eval_seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
-    runs = read_pieces()
+    runs = without_fresh_seeds(read_pieces())
     usable = dict(_usable(runs, dim, advising.bounded, budget))
     found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
     names = found.table["optimizer"]

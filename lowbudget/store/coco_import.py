@@ -49,6 +49,7 @@ def _records(trials: list[CocoRun], name: str, budget: str) -> Iterator[Record]:
             optimizer=name,
             version=f"imported {identity[:8]}",
             problem=problems[trial.function].name,
+            suite=BBOB.name,
             dim=trial.dim,
             instance=trial.instance,
             budget=evaluations,

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
+from lowbudget.core.suite import with_suites
 from lowbudget.core.targets import TARGETS
 from lowbudget.store.tables import ORDER, runs_table
 
@@ -49,7 +50,7 @@ def read_pieces() -> pd.DataFrame:
             column = runs.get(field.name, pd.Series(None, runs.index, object))
             filled = column if field.default is None else column.fillna(field.default)
             runs[field.name] = filled.astype(empty.dtypes[field.name])
-    return runs[empty.columns]
+    return with_suites(runs[empty.columns])
 
 
 def as_piece(records: Iterable[Record]) -> bytes:

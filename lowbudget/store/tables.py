@@ -11,6 +11,7 @@ import pandas as pd
 
 from lowbudget.core.record import Note, Record, RunResult
 from lowbudget.core.space import Array
+from lowbudget.core.suite import with_suites
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.sweeps import current, read_sweeps
 
@@ -56,7 +57,7 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
         table = table.join(_spread([record.outputs or {} for record in records], "y."))
     if any(record.added for record in records):
         table = table.join(_spread([record.added or {} for record in records], "added."))
-    return table.sort_values(ORDER, ignore_index=True)
+    return with_suites(table).sort_values(ORDER, ignore_index=True)
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:

@@ -159,7 +159,7 @@ def test_losses_that_differ_by_rounding_are_a_draw(size):
 
 
 def test_a_clear_loser_among_the_shipped_runs_is_behind_with_one_seed():
-    runs = lowbudget.reference().query("dim == 10 and budget == 100 and regret.notna()")
+    runs = lowbudget.reference().query("suite == 'bbob' and dim == 10 and budget == 100 and seed < 15")
     ranking = analysis.ranking(runs[(runs["optimizer"] != "smac") | (runs["seed"] == 0)]).set_index(
         "optimizer"
     )

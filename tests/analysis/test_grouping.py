@@ -106,10 +106,8 @@ def test_a_users_problems_with_known_optima_are_not_bbob():
     assert analysis.sensitivity(runs)["without f5"].isna().tolist() == [False, True]
 
 
-def test_the_column_suite_decides_over_any_name():
-    runs = table(*(record("a", 1, name) for name in ("bbob/f1", "bbob/f2", "p"))).assign(
-        suite=["lab", None, "lab"]
-    )
+def test_the_stored_suite_decides_over_any_name():
+    runs = table(record("a", 1, suite="lab"), record("a", 1, "bbob/f2"), record("a", 1, "p", suite="lab"))
     assert {study.suite for study in analysis.studies(runs)} == {"BBOB", "lab", "lab with a known optimum"}
 
 

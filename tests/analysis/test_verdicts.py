@@ -105,3 +105,11 @@ def test_a_lead_of_scout_on_its_own_benchmarks_is_qualified(problem, told):
 def test_more_seeds_are_sought_beside_those_that_were_run():
     runs = table(*(record(name, loss, seed=100 + loss) for name in "ab" for loss in (1, 2)))
     assert "'seed=range(101,121)'" in str(analysis.verdict(runs))
+
+
+def test_a_missing_run_is_named():
+    runs = table(*series("b", [1] * 8), *series("a", [2] * 7), *series("old", [3] * 6, source="shipped"))
+    assert (
+        "Missing, and so compared with nothing: a on bbob/f1 (dim 2, budget 20, seed 7)."
+        in analysis.verdict(runs).caveats
+    )

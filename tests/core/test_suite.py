@@ -1,7 +1,9 @@
 import pytest
 
 from lowbudget.core import catalog
+from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.suite import BBOB, GYM
+from lowbudget.execution.run import run
 
 
 @pytest.mark.parametrize("suite", [BBOB, GYM])
@@ -14,3 +16,9 @@ def test_a_suites_members_are_its_configs(suite):
 def test_bbobs_members_are_in_cocos_order_and_each_in_one_group():
     assert [catalog.read("problem", name)["function"] for name in BBOB.members] == list(range(1, 25))
     assert sum(BBOB.groups.values(), ()) == BBOB.members
+
+
+@pytest.mark.parametrize(("problem", "suite"), [("bbob/f3", BBOB), ("gym/nchain-v0", GYM)])
+def test_a_run_records_its_suite_under_any_name(problem, suite):
+    spec = RunSpec(shipped_optimizer("random"), shipped_problem(problem, name="mine"), 2, 0)
+    assert run(spec).record.suite == suite.name

@@ -15,6 +15,7 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
 from lowbudget.core.space import Array, Space
+from lowbudget.core.suite import GYM
 from lowbudget.problems.gym.episode import (
     TEST_EPISODES,
     Engine,
@@ -38,6 +39,7 @@ _MAX_STEPS = 10**9
 class PolicySearch(Problem):
     """The weights of a controller, judged by minus the rewards of one episode."""
 
+    suite = GYM.name
     pins_libraries = True
 
     neural_factor: int = 1
