@@ -24,6 +24,8 @@ nav:
   - Guides:
       - Choose an optimizer: advice.md
       - Optimize your function: own-problem.md
+      - Tune a model: tuning.md
+      - Go on with a campaign: going-on.md
       - Compare your optimizer: own-optimizer.md
       - Figures and tables: report.md
       - Policy search: gym.md
