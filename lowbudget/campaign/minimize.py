@@ -72,8 +72,8 @@ def minimize(
     Args:
         f: Returns a number, or a dict of outputs. NaN, an infinity or an exception is a failed
             evaluation, which costs one unit of the budget.
-        bounds: A (lower, upper) pair for each variable, as a list or as a dict by name. `f` is then
-            called with one NumPy vector.
+        bounds: A (lower, upper) pair for each variable, as a list or as a dict by name, or SciPy's
+            `Bounds`. `f` is then called with one NumPy vector.
         variables: In place of `bounds`: a `Float`, an `Int`, a `Choice` or a pair for each name. `f` is
             then called with a keyword for each.
         dim: The number of variables of an unbounded problem, whose natural step should be about 1.

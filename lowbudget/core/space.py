@@ -45,6 +45,8 @@ class Space:
             raise UsageError("Give variables or bounds, not both.")
         if variables is not None and not (isinstance(variables, Mapping) and variables):
             raise UsageError(f"variables must give each name its range or choices, not {variables!r:.80}.")
+        if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
+            bounds = _pairs(bounds, size or np.size(x0))
         declared = bounds if variables is None else variables
         if declared is not None:
             space = cls(_variables(declared, variables is not None), None, _names(declared), bool(variables))
@@ -145,6 +147,12 @@ def is_open(variable: Variable) -> bool:
 
 def _label(index: int, names: Sequence[str]) -> str:
     return f"'{names[index]}'" if names else f"variable {index + 1}"
+
+
+def _pairs(bounds: Any, size: int) -> list[list[float]]:
+    """Of SciPy's `Bounds`, in which a single pair holds for every variable."""
+    pairs = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub)).tolist()
+    return pairs * size if len(pairs) == 1 else pairs
 
 
 def _names(declared: Any) -> tuple[str, ...]:

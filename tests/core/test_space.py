@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import Bounds
 
 from lowbudget import UsageError
 from lowbudget.core.encoding import Encoding
@@ -64,3 +65,16 @@ def test_the_tangent_map_gives_cauchy_quartiles_and_finite_faces():
 def test_a_wrong_space_is_refused_by_name(given_, message):
     with pytest.raises(UsageError, match=message):
         Space.from_user(**given_)
+
+
+@pytest.mark.parametrize(
+    ("given_", "lower", "upper"),
+    [
+        ({"bounds": Bounds([0, 1], [2, 3])}, [0, 1], [2, 3]),
+        ({"bounds": Bounds(0, 1), "dim": 3}, [0, 0, 0], [1, 1, 1]),
+        ({"bounds": Bounds(0), "x0": [1, 2]}, [0, 0], [np.inf, np.inf]),
+    ],
+)
+def test_scipys_bounds_are_taken(given_, lower, upper):
+    space = Space.from_user(**given_)
+    assert (space.lower.tolist(), space.upper.tolist()) == (lower, upper)
