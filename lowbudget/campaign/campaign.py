@@ -122,7 +122,7 @@ class Campaign:
         with self._up_to_date():
             if (trial := self._find(id)).state != "pending":
                 raise UsageError(f"Trial {trial.id} is {trial.state}. Only a pending trial can be dropped.")
-            self._put([msgspec.structs.replace(trial, state="dropped")])
+            self.put([msgspec.structs.replace(trial, state="dropped")])
 
     def add(self, table: Any) -> None:
         """Take in evaluations that were made elsewhere, from a file or a DataFrame. They cost no budget."""
@@ -180,12 +180,12 @@ class Campaign:
                 return self.repeat(chosen, "confirmation")
         trial = self._search.next_trial(budget)
         if trial:
-            self._put([trial], sync=False)  # A loop that is killed asks for the same point again.
+            self.put([trial], sync=False)  # A loop that is killed asks for the same point again.
         return trial
 
     def repeat(self, trial: Trial, origin: Origin) -> Trial:
         again = Trial(self.history.last_id + 1, trial.x, trial.space, origin)
-        self._put([again], sync=False)
+        self.put([again], sync=False)
         return again
 
     def checked(self, id: int | Trial, value: object, correct: bool) -> tuple[Trial, Measurement]:
@@ -203,13 +203,13 @@ class Campaign:
 
     def record(self, trial: Trial, made: Measurement) -> Trial:
         told = Trial(trial.id, trial.x, trial.space, trial.origin, trial.memo, "done", made, trial.given)
-        self._put([told])
+        self.put([told])
         return told
 
     def take_over(self, rows: earlier.Rows) -> list[str]:
         """Add the rows that are new, and return what the user should know of them."""
         trials, remarks = earlier.new_trials(rows, self.history)
-        self._put(trials)
+        self.put(trials)
         return remarks
 
     def refund(self, ids: list[int]) -> None:
@@ -227,8 +227,8 @@ class Campaign:
         """End the optimizer's loop. Asking again takes it up from the history."""
         self._search.close()
 
-    def _put(self, trials: list[Trial], sync: bool = True) -> None:
-        """To the disk first, so that a write that fails changes nothing."""
+    def put(self, trials: list[Trial], sync: bool = True) -> None:
+        """Add or replace trials. To the disk first, so that a write that fails changes nothing."""
         if self._journal and trials:
             self._journal.append(map(TrialLine.of, trials), sync)
         for trial in trials:

@@ -67,6 +67,7 @@ def open_journal(
     spec: CampaignSpec,
     function: Callable[..., Any] | None = None,
     reuse: bool = False,
+    words: Words = IN_PYTHON,
 ) -> Iterator[Journal | None]:
     """Hold a journal that the user has named, in a state from which the campaign can go on."""
     if path is None or spec.settings is None:
@@ -83,11 +84,11 @@ def open_journal(
         kept, now = journal.kept, fingerprint_of(function) if function else None
         if function is None:
             _protect_pending(kept, spec, spec.settings)
-        changed = _changes(kept, function, now) if function and now is not None and not reuse else []
-        if reason := reason_to_start_anew(kept, spec.settings, changed, IN_PYTHON):
+        changed = _changes(kept, function, now, words) if function and now is not None and not reuse else []
+        if reason := reason_to_start_anew(kept, spec.settings, changed, words):
             lost = f"Not reused: {counted(kept.paid, 'paid evaluation')}, since {reason}."
             old = journal.start_anew()
-            take_over = "" if changed else f" To take them over, add {IN_PYTHON.data.format(old)}."
+            take_over = "" if changed else f" To take them over, add {words.data.format(old)}."
             warn(f"{lost} They are kept as {old}.{take_over}")
         if now is not None and (news := journal.kept.fingerprint.renewed(now)):
             journal.append([Function(news)])
@@ -107,13 +108,13 @@ def _protect_pending(kept: Kept, spec: CampaignSpec, now: Settings) -> None:
         )
 
 
-def _changes(kept: Kept, function: Callable[..., Any], now: Fingerprint) -> list[str]:
+def _changes(kept: Kept, function: Callable[..., Any], now: Fingerprint, words: Words) -> list[str]:
     known = kept.fingerprint
     if FUNCTION_KEY in known.code:
         return [] if known.code[FUNCTION_KEY] == function_digest(function) else ["the function or its file"]
     if not known.values and kept.is_damaged and kept.told:
         raise UsageError(
             f"The start of {kept.path} is damaged, so the journal no longer says which function "
-            f"its {counted(kept.paid, 'evaluation')} are of. If it is this one, {IN_PYTHON.reuse}."
+            f"its {counted(kept.paid, 'evaluation')} are of. If it is this one, {words.reuse}."
         )
     return known.changes(now) if known.values else []

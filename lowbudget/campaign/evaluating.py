@@ -31,6 +31,8 @@ class Evaluator:
     watcher: Watcher | None = None
     observe: Callable[[Trial], None] | None = None
     """Is shown each trial once that is told. It can raise `StopIteration` to end the run."""
+    launch: Callable[[list[Trial]], list[Trial]] | None = None
+    """Runs a whole round, and gives the trials whose values `evaluate` now has. The others stay pending."""
 
     def __post_init__(self) -> None:
         history = self.campaign.history
@@ -68,10 +70,11 @@ class Evaluator:
         """A round of several points is asked for whole, and told in order, so that it can be repeated."""
         size = self.campaign.spec.parallel
         while trial := self._next():
-            if size == 1:
+            if size == 1 and not self.launch:
                 self._tell(trial, self.evaluate(trial.x, trial.index))
                 continue
-            for each in [trial, *filter(None, (self._next() for _ in range(size - 1)))]:
+            trials = [trial, *filter(None, (self._next() for _ in range(size - 1)))]
+            for each in self.launch(trials) if self.launch else trials:
                 self._tell(each, self.evaluate(each.x, each.index))
 
     def _keep_in_flight(self, executor: Executor) -> None:
