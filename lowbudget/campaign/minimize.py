@@ -121,10 +121,11 @@ def minimize(
         earlier.warn_of(campaign.take_over(rows))
         observe = partial(_observe, spec, callback, verbose) if callback or verbose else None
         watcher = _watcher(f, opened, reuse) if opened else None
-        return _run(Evaluator(campaign, evaluate, executor, max_errors, watcher, observe), verbose)
+        return run(Evaluator(campaign, evaluate, executor, max_errors, watcher, observe), verbose)
 
 
-def _run(evaluator: Evaluator, verbose: bool) -> Result:
+def run(evaluator: Evaluator, verbose: bool) -> Result:
+    """Spend the budget. Ctrl-C raises `Interrupted`, with the result so far."""
     campaign = evaluator.campaign
     paid, has_work = len(campaign.history.told), bool(campaign.remaining or campaign.history.pending)
     if verbose and paid:
