@@ -43,14 +43,20 @@ def expected_names(space: Space, goal: Goal) -> list[str]:
 class Columns:
     """Each column is taken for one thing at most, and the variables choose first."""
 
-    def __init__(self, sheet: Sheet, space: Space) -> None:
+    def __init__(self, sheet: Sheet, space: Space, reserved: Sequence[str] = ()) -> None:
+        """A variable with one of the `reserved` names needs its `x.`."""
         self.sheet, self.space, self.numbers = sheet, space, cells.Numbers(sheet)
         self.free = dict(enumerate(sheet.header))
         """The columns that nothing has taken."""
         self._by_name: dict[str, list[int]] = {}
         for at, name in self.free.items():
             self._by_name.setdefault(plain_name(name), []).append(at)
-        self.variables = self.take_all(variable_names(space), OF_VARIABLES)
+        names, barred = variable_names(space), set(map(plain_name, reserved))
+        found = self.take_all(names, OF_VARIABLES[:-1])
+        found |= self.take_all(
+            [name for name in names if name not in found and plain_name(name) not in barred]
+        )
+        self.variables = {name: found[name] for name in names if name in found}
         self._declared = dict(zip(variable_names(space), space.variables, strict=True))
 
     def take_all(self, names: Sequence[str], starts: Iterable[str] = ("",)) -> dict[str, int]:
@@ -62,9 +68,6 @@ class Columns:
                     if name not in found and (at := self._take(start + name, exactly)) is not None:
                         found[name] = at
         return {name: found[name] for name in names if name in found}
-
-    def take(self, name: str) -> int | None:
-        return self.take_all([name]).get(name)
 
     def _take(self, name: str, exactly: bool) -> int | None:
         alike = [at for at in self._by_name.get(plain_name(name), ()) if at in self.free]
@@ -81,8 +84,9 @@ class Columns:
         has_named = any(name.startswith("y.") for name in self.free.values())
         found = self.take_all(names, OF_OUTPUTS)
         first = names[0] if names else VALUE
-        if first not in found and not (names and has_named) and (at := self.take(VALUE)) is not None:
-            found = {first: at} | found
+        if first not in found and not (names and has_named):
+            plain = self.take_all([VALUE], ("", "y."))
+            return {first: plain[VALUE], **found} if plain else found
         return found
 
     def require(self, names: Iterable[str], found: Iterable[str], advice: str = "") -> None:

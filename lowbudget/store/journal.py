@@ -59,6 +59,7 @@ class Kept:
                 self.fingerprint = self.fingerprint.updated(line.fingerprint)
             case Refund():
                 self.trials = {key: each for key, each in self.trials.items() if key not in line.ids}
+                self.last_id = max([self.last_id, *line.ids])
             case Complete():
                 self.complete = True
             case bytes():
@@ -109,10 +110,10 @@ def is_journal(data: bytes) -> bool:
     return first[0].startswith(b'{"lowbudget_journal"') or any(map(verified, first))
 
 
-def read_all(folder: Path) -> list[Kept]:
+def read_all(folder: Path, prefix: str = "") -> list[Kept]:
     """The journals of a store. If one cannot be read, its own run will say why."""
     found = []
-    for path in sorted(folder.glob("[!.]*.jsonl")):
+    for path in sorted(folder.glob(f"{prefix}[!.]*.jsonl")):
         with suppress(UsageError):
             found.append(read(path))
     return found

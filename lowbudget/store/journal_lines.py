@@ -24,6 +24,17 @@ class _Line(msgspec.Struct, tag_field="line", omit_defaults=True, kw_only=True):
     pass
 
 
+class Asked(msgspec.Struct):
+    """What `lowbudget ask` remembers, so that later commands need not repeat it."""
+
+    arguments: list[str]
+    config_dirs: list[str]
+    problem: dict[str, Any]
+    """The resolved config."""
+    optimizer: str
+    """Its name with its options."""
+
+
 class Settings(_Line, tag="settings", kw_only=True):
     """What the trials after it were asked for under."""
 
@@ -46,6 +57,8 @@ class Settings(_Line, tag="settings", kw_only=True):
     version: str = ""
     """The problem's."""
     is_campaign: bool = False
+    asked: Asked | None = None
+    """Only a campaign that is evaluated by hand has it."""
 
     @classmethod
     def of_run(cls, run: RunSpec) -> Self:

@@ -2,6 +2,8 @@
 
 COMMANDS = {
     "list": "listing",
+    "ask": "ask",
+    "tell": "tell",
     "status": "status",
     "report": "report",
     "export": "export",

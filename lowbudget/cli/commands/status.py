@@ -1,5 +1,5 @@
 """Show how far each sweep in a store has come, why runs failed, and the best
-points on your own problems.
+points on your own problems, those that you evaluate by hand included.
 
   lowbudget status
   lowbudget status store=results/study
@@ -15,11 +15,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lowbudget.campaign.recommending import recommend
-from lowbudget.cli import keys, summary, terminal
+from lowbudget.cli import by_hand, keys, summary, terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import describe_record, describe_run
 from lowbudget.core.wording import MAX_NAMES, counted
+from lowbudget.execution.by_hand import campaigns
 from lowbudget.execution.cluster import slurm
 from lowbudget.store import activity, submissions
 from lowbudget.store.journal import Kept, read_all
@@ -42,19 +43,28 @@ def run(arguments: list[str]) -> int:
     sweeps, damaged = read_sweeps(store)
     for path in contents.damaged + damaged:
         terminal.warn(describe_damage(path))
-    held = f"{counted(len(contents.records), 'run')} from {counted(len(sweeps), 'sweep')}"
+    manual = campaigns(store, {})
+    swept = contents.records.keys() - {settings.run_id for _, settings in manual}
+    held = f"{counted(len(swept), 'run')} from {counted(len(sweeps), 'sweep')}"
+    held += f", and {counted(len(manual), 'campaign')} by hand" * bool(manual)
     journals = _unfinished(store, contents)
     if paid := sum(kept.paid for kept in journals.values()):
         held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
     for sweep in sweeps:
         _show(sweep, contents, running, queued, journals)
+    for kept, settings in manual:
+        history = kept.history(*settings.space_and_goal())
+        terminal.say(f"\nBy hand, with {settings.optimizer} and seed {settings.seed}", "bold")
+        by_hand.show_progress(settings, history)
+        by_hand.show_best(history, "  ")
     return 0
 
 
 def _unfinished(store: Store, contents: Contents) -> dict[str, Kept]:
     """By run id, the journals with evaluations that a run can go on from."""
-    kept = sorted((each for each in read_all(store.journals) if each.paid), key=lambda each: each.time)
+    swept = (each for each in read_all(store.journals) if not (each.settings and each.settings.asked))
+    kept = sorted((each for each in swept if each.paid), key=lambda each: each.time)
     latest = {each.settings.run_id if each.settings else each.path.stem: each for each in kept}
     return {
         run_id: each for run_id, each in latest.items() if not (each.complete and contents.is_done(run_id))

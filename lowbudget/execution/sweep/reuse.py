@@ -10,6 +10,7 @@ from lowbudget.core.spec import RunSpec
 from lowbudget.execution.run import RunSettings
 from lowbudget.execution.sweep.journals import Journals, campaign_key
 from lowbudget.execution.sweep.versions import Versions
+from lowbudget.problems.manual import USE_ASK, Manual
 from lowbudget.store import activity, journal
 from lowbudget.store.runs import Store
 
@@ -26,6 +27,8 @@ class Reuse:
         cls, specs: Sequence[RunSpec], settings: RunSettings, say: Callable[[str], None], dry_run: bool
     ) -> Self:
         """One run on a user's own problem is a campaign. Nothing is written until `save`."""
+        if any(isinstance(spec.problem.component, Manual) for spec in specs):
+            raise UsageError(USE_ASK)
         store = cast(Store, settings.store)
         is_costly = any(spec.problem.component.expensive for spec in specs)
         if settings.reuse and not is_costly:

@@ -1,0 +1,11 @@
+_target_: lowbudget.problems.manual.Manual
+about:
+  summary: "Experiments that you make yourself, with `lowbudget ask` and `lowbudget tell`"
+variables: null # {minutes: [5,60], coats: int(1,4), primer: choice(a,b)}
+bounds: null # [[lower, upper], ...] or {name: [lower, upper], ...}
+x0: null # the start, which is handed out first
+objective: null # the output to optimize, if you measure several
+maximize: false
+constraints: [] # as in [power<=5, inner+2<=outer]
+noisy: false # whether a point gives another value each time
+data: null # a table of evaluations that were made earlier

@@ -1,0 +1,35 @@
+"""What `ask`, `tell` and `status` say of a campaign that is evaluated by hand."""
+
+import shlex
+
+from lowbudget.campaign.recommending import recommend
+from lowbudget.campaign.result import remark_on
+from lowbudget.cli import summary, terminal
+from lowbudget.core.history import History
+from lowbudget.core.wording import counted, listed
+from lowbudget.execution.by_hand import keys_for
+from lowbudget.store.journal_lines import Settings
+from lowbudget.store.runs import Store
+
+
+def command(words: str, settings: Settings, store: Store) -> str:
+    """A command as the user must type it to reach this campaign."""
+    where = "" if str(store.root) == "outputs" else shlex.quote(f"store={store.root}")
+    return " ".join(filter(None, ["lowbudget", words, keys_for(settings, store), where]))
+
+
+def show_progress(settings: Settings, history: History) -> None:
+    earlier = sum(trial.origin == "data" for trial in history)
+    told, pending = history.spent - len(history.pending), list(map(str, history.pending))
+    parts = [f"{told:,} of {counted(settings.budget or 0, 'evaluation')} told"]
+    parts += [f"{earlier:,} more from earlier data"] * bool(earlier)
+    parts += [f"{len(pending):,} pending (id {listed(pending)})"] if pending else []
+    terminal.say(f"{settings.problem}: {', '.join(parts)}.")
+
+
+def show_best(history: History, indent: str = "") -> None:
+    if best := recommend(history):
+        names = list(best.trial.params)
+        summary.show_best(best.value, best.trial.values, names, best.outputs, " so far", indent, best.error)
+    if remark := remark_on(history, best.trial if best else None):
+        terminal.say(indent + remark)

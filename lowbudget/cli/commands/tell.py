@@ -1,0 +1,117 @@
+"""Enter the results of points that `lowbudget ask` has handed out.
+
+  lowbudget tell file=round.csv
+  lowbudget tell id=3 value=61.2
+  lowbudget tell id=3 gain=31 power=4.2     with problem.objective=gain
+  lowbudget tell id=3 value=61.2 minutes=25     if it was run at another setting
+
+Keys
+  file      a filled sheet, as CSV or xlsx. It is told whole or not at all,
+            and a blank stays pending
+  id        one trial, with value= or its outputs by name. failed is a failure
+  drop      true: give the pending trials id=3,4 up, and get their budget back
+  correct   true: replace what was told before
+  problem.name, optimizer, seed
+            which campaign, if the store has several
+  store     the folder of results (default outputs)
+"""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+
+import msgspec
+
+from lowbudget.campaign import columns, telling
+from lowbudget.cli import by_hand, keys, terminal
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.history import History, Trial
+from lowbudget.core.options import convert
+from lowbudget.core.wording import counted, listed
+from lowbudget.execution.by_hand import KEYS, ByHand, only_campaign
+from lowbudget.store import sheets
+from lowbudget.store.runs import Store
+
+_OWN_KEYS = ("file", "id", "drop", "correct", "store", *KEYS)
+
+
+def run(arguments: list[str]) -> int:
+    given = {key: keys.with_environment(key, text) for key, text in keys.pairs(arguments).items()}
+    drop, correct = (convert(key, given.get(key, False), bool) for key in ("drop", "correct"))
+    typed = {key: text for key, text in given.items() if key not in _OWN_KEYS}
+    if ("file" in given) == ("id" in given):
+        raise UsageError("Give either a filled sheet, as in file=round.csv, or one trial: id=3 value=61.2.")
+    if typed and (drop or "file" in given):
+        raise UsageError(f"{next(iter(typed))}= does not go with {'drop=true' if drop else 'file='}.")
+    if drop and (correct or "file" in given):
+        raise UsageError("drop=true takes only the ids of pending trials, as in id=3,4.")
+    store = Store.at(given.get("store", "outputs"))
+    with ByHand.open(store, only_campaign(store, given)[0].path, terminal.warn) as opened:
+        history = opened.history
+        if drop:
+            opened.record(dropped := list(_dropped(given["id"], history)))
+            terminal.say(f"Dropped {counted(len(dropped), 'trial')}, whose budget is free again.")
+        else:
+            news = _news(given, typed, history, correct)
+            opened.record(news.trials)
+            _show(news)
+            opened.save()
+        by_hand.show_progress(opened.settings, history)
+        by_hand.show_best(history)
+    return 0
+
+
+def _dropped(ids: str, history: History) -> Iterator[Trial]:
+    for number in dict.fromkeys(convert("id", each.strip(), int) for each in ids.split(",")):
+        if number not in history.pending:
+            pending = listed(list(map(str, history.pending)) or ["none"])
+            raise UsageError(
+                f"Only a pending trial can be dropped, and {number} is none. Pending: {pending}."
+            )
+        yield msgspec.structs.replace(history[number], state="dropped")
+
+
+def _news(given: dict[str, str], typed: dict[str, str], history: History, correct: bool) -> telling.News:
+    try:
+        if "file" in given:
+            path = Path(given["file"])
+            sheet = sheets.from_bytes(str(path), sheets.contents(path), telling.expected_names(history))
+            return telling.news_in(sheet, history, correct)
+        news = telling.news_in(_as_sheet(given["id"], typed, history), history, correct)
+        if not (news.trials or news.known):
+            needed = " ".join(f"{name}=..." for name in telling.result_names(history))
+            raise UsageError(f"Trial {given['id']} needs its result: {needed}, or value=failed.")
+        return news
+    except UsageError as error:
+        raise UsageError(f"{error} Nothing was told.") from error
+
+
+def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.Sheet:
+    """One row, in which each key has its `x.` or `y.`."""
+    variables, results = columns.variable_names(history.space), telling.result_names(history)
+    known = {name: f"x.{name}" for name in variables} | {name: f"y.{name}" for name in results}
+    known |= {f"x.{name}": f"x.{name}" for name in variables} | {f"y.{name}": f"y.{name}" for name in results}
+    known.setdefault(columns.VALUE, f"y.{results[0]}")
+    header = [telling.ID]
+    for key in typed:
+        valid = [*results, *variables, *_OWN_KEYS]
+        may_be_output = history.goal.objective and (key.startswith("y.") or key.isidentifier())
+        is_near = not key.startswith("y.") and get_close_matches(
+            key.lower(), map(str.lower, valid), cutoff=0.75
+        )
+        if key not in known and (is_near or not may_be_output):
+            advice = f" For a further output, write y.{key}." * bool(may_be_output)
+            raise UsageError(f"{unknown('key', key, valid)}{advice}")
+        header.append(known.get(key, f"y.{key.removeprefix('y.')}"))
+    row = [str(convert("id", trial_id, int)), *(text.strip() or None for text in typed.values())]
+    return sheets.Sheet("The command", header, [sheets.Row(-1, row)])
+
+
+def _show(news: telling.News) -> None:
+    failed = sum(trial.state == "failed" for trial in news.trials)
+    text = f"Told {counted(len(news.trials), 'result')}" + f", {failed:,} of them as failed" * bool(failed)
+    terminal.say(text + f"; {news.known:,} had been told before" * bool(news.known) + ".")
+    for remark in news.remarks:
+        terminal.say(remark, "yellow")
+    if news.unread:
+        terminal.say(f"Not recorded: {'; '.join(news.unread)}.", "yellow")
