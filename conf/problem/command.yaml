@@ -3,6 +3,8 @@ about:
   summary: "Your program: problem.command=./simulate"
 command: ???
 timeout: null # seconds for one evaluation
+template: null # files in which {name} is filled in, in a folder for each evaluation
+files: [] # files and folders to copy there
 variables: null # {rate: log(1e-4,1), depth: int(1,8), loss: choice(a,b), width: [1,2]}
 bounds: null # [[lower, upper], ...] or {name: [lower, upper], ...}
 dim: null # for an unbounded problem

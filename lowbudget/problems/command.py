@@ -1,38 +1,33 @@
-"""A user's program as a problem: coordinates in as arguments, the value out as the last line."""
+"""A user's program as a problem: a point goes in as arguments or in files, and it prints the result."""
 
 import difflib
 import os
 import re
 import shlex
 import shutil
-import signal
-import subprocess
-import tempfile
-import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import IO
 
 from lowbudget.core import usercode
 from lowbudget.core.component import Instance
-from lowbudget.core.errors import EvaluationError, UsageError, describe
-from lowbudget.core.imports import module_files
+from lowbudget.core.errors import EvaluationError, UsageError
+from lowbudget.core.imports import module_files, with_imports
 from lowbudget.core.limits import positive_number
 from lowbudget.core.options import Seconds
-from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
 from lowbudget.core.space import Array
+from lowbudget.core.variables import Choice
+from lowbudget.problems import folders, placeholders
 from lowbudget.problems.inputs import Inputs
+from lowbudget.problems.printed import read_output
+from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
 
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)([ed][+-]?\d+)?|nan|inf(inity)?)", re.IGNORECASE | re.ASCII)
+_SHELLS = {"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"}
 _MAX_SCRIPT_BYTES = 100_000
-_OUTPUT_BYTES = 65_536
-_STDERR_BYTES = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +37,10 @@ class Command(UserProblem):
     command: str
     timeout: Seconds = None
     """Seconds for one evaluation."""
+    template: str | tuple[str, ...] | None = None
+    """Files to fill in, in a folder for each evaluation."""
+    files: str | tuple[str, ...] | None = None
+    """Files and folders to copy there."""
 
     runs_in_python = False
 
@@ -67,11 +66,24 @@ class Command(UserProblem):
         return [os.path.expanduser(word) if word.startswith("~/") else word for word in words]  # noqa: PTH111
 
     @cached_property
+    def _names(self) -> list[str]:
+        """A template may place variables that have no names, as x1, x2 and so on."""
+        return list(self.space.named([0] * self.space.dim) if self.template else self.space.names)
+
+    @cached_property
     def _placeholders(self) -> set[str]:
-        return {name for word in self._words for name in _PLACEHOLDER.findall(word)}
+        return {name for word in self._words for name in placeholders.names_in(word)}
+
+    def _named_inputs(self) -> Inputs:
+        return Inputs.named(_several(self.template), _several(self.files), self._names)
 
     @property
     def sources(self) -> tuple[Path, ...]:
+        inputs = [path.resolve() for path in self._named_inputs().copied.values()]
+        return (*self._programs, *map(usercode.resolve, self.watch), *inputs)
+
+    @property
+    def _programs(self) -> tuple[Path, ...]:
         """The program, or those that a wrapper such as `python` or `mpirun` is given.
 
         Another file among the arguments could be its output.
@@ -80,20 +92,18 @@ class Command(UserProblem):
         scripts = [word for word in arguments if _is_program(Path(word))]
         is_wrapper = bool(scripts) and os.sep not in program
         programs = [] if is_wrapper else [shutil.which(program) or program]
-        return tuple(map(usercode.resolve, (*programs, *scripts, *self.watch)))
+        return tuple(map(usercode.resolve, (*programs, *scripts)))
+
+    @property
+    def _module_names(self) -> list[str]:
+        """`python -m sim` runs a module."""
+        is_python = "python" in " ".join(self._words)
+        return [name for flag, name in pairwise(self._words) if flag == "-m" and is_python]
 
     @property
     def code(self) -> tuple[Path, ...]:
-        """`python -m sim` runs a module."""
-        names = [
-            name for flag, name in pairwise(self._words) if flag == "-m" and "python" in " ".join(self._words)
-        ]
-        modules = [
-            file
-            for name in names
-            for each in (name, f"{name}.__main__")
-            for file in module_files(each, [Path.cwd()])
-        ]
+        names = [each for name in self._module_names for each in (name, f"{name}.__main__")]
+        modules = [file for name in names for file in module_files(name, [Path.cwd()])]
         is_wrapper = bool(modules) and os.sep not in self._words[0]
         program = usercode.resolve(shutil.which(self._words[0]) or ".")
         return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
@@ -114,42 +124,94 @@ class Command(UserProblem):
         super().check()
         if self.timeout is not None:
             positive_number("problem.timeout", self.timeout)
-        program = self._words[0]
+        templates, program = self._named_inputs().templates, self._words[0]
         if not shutil.which(program):
             if not Path(program).is_file():
                 raise UsageError(f"problem.command: there is no program '{program}'.")
             fix = f"Run: chmod +x {shlex.quote(program)}" if os.sep in program else f"Write ./{program}"
             raise UsageError(f"problem.command: the file '{program}' cannot be run like that. {fix}")
-        self._check_placeholders()
+        self._check_placeholders(templates)
+        self._check_choices(templates)
 
-    def _check_placeholders(self) -> None:
-        names = self.space.names
-        for name in [name for name in names if name not in self._placeholders]:
-            if typo := difflib.get_close_matches(name, self._placeholders.difference(names), n=1):
-                raise UsageError(f"problem.command has {{{typo[0]}}}. Did you mean {{{name}}}?")
-            if self._placeholders.intersection(names):
+    def _check_placeholders(self, templates: dict[Path, placeholders.Template]) -> None:
+        places = {"problem.command": self._placeholders} | {str(at): t.names for at, t in templates.items()}
+        placed = set().union(*places.values()).intersection(self._names)
+        for name in [name for name in self._names if name not in placed]:
+            for place, found in places.items():
+                others = {other.lower(): other for other in sorted(found.difference(self._names))}
+                if typo := difflib.get_close_matches(name.lower(), others, n=1):
+                    raise UsageError(f"{place} has {{{others[typo[0]]}}}. Did you mean {{{name}}}?")
+            if templates:
+                raise UsageError(
+                    f"Neither problem.template nor problem.command has {{{name}}}, so the program would "
+                    "never see that variable."
+                )
+            if placed:
                 raise UsageError(f"problem.command has no {{{name}}}. Place every variable, or none.")
+        for path, template in templates.items():
+            if template.names.isdisjoint(self._names):
+                raise UsageError(
+                    f"The template {path} has no variable in braces. To copy it as it is, name it in "
+                    "problem.files."
+                )
+
+    def _check_choices(self, templates: dict[Path, placeholders.Template]) -> None:
+        in_shell = {name for script in _shell_scripts(self._words) for name in placeholders.names_in(script)}
+        for name, variable in zip(self._names, self.space.variables, strict=False):
+            for text in map(placeholders.as_text, variable.values if isinstance(variable, Choice) else ()):
+                if name in in_shell and not re.fullmatch(r"[\w@%+=:,./-]*", text):
+                    raise UsageError(
+                        f"problem.command would have a shell read the choice {text!r} as code. Pass it as an "
+                        f"""argument: sh -c '... "$1"' sh {{{name}}}"""
+                    )
+                for template in templates.values():
+                    template.encoded(text if f"{{{name}}}" in template.text else "")
 
     def open(self, seed: int) -> Instance:
-        return Instance(lambda x, _: read_value(*_output(self._arguments(x), self.timeout)))
+        return self.open_apart(seed, folders.temporary(), False)
 
     def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
-        if not apart:
-            return self.open(seed)
-        inputs = Inputs.of_working_folder(but=folder)
+        if self.template or self.files:
+            inputs = self._named_inputs()
+            scripts = [Path(word) for word in self._words if _is_program(Path(word))]
+            inputs.add_what_runs([*scripts, *self.tools, *with_imports(self.code).values()], self._words)
+        elif apart:
+            inputs = Inputs.of_working_folder(but=folder)
+        else:
+            return Instance(lambda x, _: self._result(self._arguments(x)))
+        return Instance(partial(self._evaluate_in_folder, inputs, folder))
 
-        def evaluate(x: Array, index: int) -> float:
-            with inputs.copied_to(folder / str(index + 1)) as own:
-                return read_value(*_output(inputs.adapted(self._arguments(x)), self.timeout, own))
+    def _evaluate_in_folder(self, inputs: Inputs, parent: Path, x: Array, index: int) -> object:
+        values = self.space.named(self.space.values(x))
+        try:
+            own = folders.make(parent, index + 1)
+            with inputs.put_in(own, values):
+                result = self._result([inputs.adapted(word, own) for word in self._arguments(x)], own)
+        except OSError as error:
+            raise EvaluationError(f"Cannot make the folder of an evaluation in {parent}: {error}") from None
+        folders.mark(own, values)
+        return result
 
-        return Instance(evaluate)
+    def _result(self, arguments: list[str], folder: Path | None = None) -> object:
+        names = [name for each in self.goal.on_outputs for name in each.names if name not in self.space.names]
+        read = partial(read_output, objective=self.objective, constrained=names)
+        return run_program(arguments, read, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
-        numbers = list(map(str, self.space.values(x)))
-        if self._placeholders.isdisjoint(self.space.names):
-            return [*self._words, *numbers]
-        by_name = dict(zip(self.space.names, numbers, strict=True))
-        return [_PLACEHOLDER.sub(lambda found: by_name.get(found[1], found[0]), word) for word in self._words]
+        values = self.space.values(x)
+        if not self.template and self._placeholders.isdisjoint(self._names):
+            return [*self._words, *map(placeholders.as_argument, values)]
+        return [placeholders.filled(word, self.space.named(values)) for word in self._words]
+
+
+def _several(names: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names or ()
+
+
+def _shell_scripts(words: list[str]) -> list[str]:
+    """The code of `sh -c CODE`."""
+    shell = next((at for at, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
+    return [code for flag, code in pairwise(words[shell:]) if re.fullmatch(r"-[a-z]*c", flag)][:1]
 
 
 def _is_program(path: Path) -> bool:
@@ -162,50 +224,3 @@ def _is_program(path: Path) -> bool:
 def _is_script(path: Path) -> bool:
     with path.open("rb") as file:
         return path.suffix.lower() in _SCRIPTS or file.read(2) == b"#!"
-
-
-def read_value(stdout: str, stderr: str = "") -> float:
-    """The number on the last line that is not empty."""
-    lines = [line.strip() for line in stdout.splitlines() if line.strip()]
-    if not lines:
-        raise _failure("The program printed nothing", stderr)
-    text = lines[-1].replace("\N{MINUS SIGN}", "-")
-    if not _NUMBER.fullmatch(text):
-        hint = ". A comma could mark decimals or thousands: print 1500 or 1.5" if "," in text else ""
-        hint = hint or ". Print the value alone on its last line"
-        raise _failure(f"The program's last line is not one number: {lines[-1][:200]!r}{hint}", stderr)
-    return float(text.lower().replace("d", "e"))
-
-
-def _output(arguments: list[str], timeout: float | None, folder: Path | None = None) -> tuple[str, str]:
-    # Files, not pipes: a child left in the background would hold a pipe open.
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-        try:
-            group = ProcessGroup(arguments, stdout=stdout, stderr=stderr, cwd=folder, env=user_environment())
-        except OSError as error:
-            hint = "Does its first line name an interpreter (#!), with a Unix line end?"
-            raise _failure(f"The program cannot be started ({describe(error)}). {hint}", "") from None
-        try:
-            code = group.process.wait(timeout)
-        except subprocess.TimeoutExpired:
-            group.kill()
-            cause = f"The program passed problem.timeout={timeout:g} seconds"
-            raise _failure(cause, _tail(stderr, _STDERR_BYTES)) from None
-        group.release()
-        if code in (-signal.SIGTERM, -signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGKILL):
-            time.sleep(1)  # in a pre-emption our own signal is on its way, and this is no result to journal
-        if code:
-            raise _failure(f"The program {describe_exit(code)}", _tail(stderr, _STDERR_BYTES))
-        return _tail(stdout, _OUTPUT_BYTES), _tail(stderr, _STDERR_BYTES)
-
-
-def _tail(file: IO[bytes], size: int) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-    return file.read().decode("utf-8-sig", errors="replace")
-
-
-def _failure(cause: str, stderr: str) -> EvaluationError:
-    """The first line is what a terminal shows. All of stderr follows it."""
-    lines = stderr.strip().splitlines()
-    summary = f"{cause}; stderr: {lines[-1].strip()}" if lines else cause
-    return EvaluationError("\n".join([summary, *lines]) if len(lines) > 1 else summary)

@@ -3,13 +3,10 @@ import math
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
-from lowbudget.problems.command import read_value
 from tests.sweeping import lines, processes_in, until, write
 
 
@@ -22,25 +19,6 @@ def here(tmp_path, monkeypatch):
 def run_command(command, budget=3, **options):
     problem = shipped_problem("command", command=command, **{"bounds": [[0, 1], [-1e6, 1e-3]]} | options)
     return run(RunSpec(shipped_optimizer("random"), problem, budget, 0))
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["1500", "1.5D+03", "1.5d3", " +1.5E3 \r\n\r\n", "step 1\nstep 2\n1500.\n", "50%\r1500", ".15e4"],
-)
-def test_ordinary_spellings_of_a_number(text):
-    assert read_value(text) == 1500
-
-
-@given(st.floats(allow_nan=False))
-def test_any_float_is_read_back_exactly(value):
-    assert read_value(f"{value!r}\n") == read_value(f"{value:.17E}".replace("E", "D")) == value
-
-
-@pytest.mark.parametrize("line", ["1,500", "1_500", "1 500", "loss: 3", "0x10", "1.2.3"])
-def test_an_ambiguous_line_is_shown(line):
-    with pytest.raises(lowbudget.LowBudgetError, match=repr(line)):
-        read_value(f"7\n{line}\n")
 
 
 def test_coordinates_arrive_at_full_precision_and_no_shell_reads_the_command(here):
@@ -67,9 +45,39 @@ def test_a_failing_program_keeps_its_stderr_and_its_value_is_not_used(here):
     assert all(text in result.details.notes[0].text for text in ("status 4", "mesh too coarse", "giving up"))
 
 
-def test_a_program_that_labels_its_value_is_stopped_early(here):
-    write(here, "sim", '#!/bin/sh\necho "drag = $1"')
-    assert run_command("./sim", budget=50).record.evaluations == 10
+def test_all_outputs_are_kept_and_a_misspelt_one_stops_the_run_at_once(here):
+    write(here, "sim", '#!/bin/sh\necho "drag = $1"; echo "lift = 2"; echo done')
+    result = run_command("./sim", objective="drag", constraints=["lift >= 1"])
+    assert result.values.tolist() == result.points[:, 0].tolist() and result.record.feasible
+    record = run_command("./sim", budget=50, objective="darg").record
+    assert record.evaluations == 1 and "Did you mean 'drag'" in record.error
+
+
+def test_argparse_takes_a_small_negative_number_and_a_whole_one(here):
+    script = """
+        import argparse
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--shift", type=float)
+        parser.add_argument("--cells", type=int)
+        print(parser.parse_args().shift)
+    """
+    write(here, "sim.py", script)
+    variables = {"shift": [-5e-5, -4e-5], "cells": ["Int", 10**6, 10**15]}
+    command = f"{sys.executable} sim.py --shift {{shift}} --cells {{cells}}"
+    result = run_command(command, bounds=None, variables=variables)
+    assert result.values.tolist() == result.points[:, 0].tolist()
+
+
+def test_a_choice_is_one_argument_and_no_shell_reads_it(here):
+    write(here, "sim", '#!/bin/sh\necho "$#:$1" >> calls\necho 1')
+    texts = ["two words", "$(touch made); *", "it's", "{kind}", ""]
+    options = {"bounds": None, "variables": {"kind": ["Choice", *texts, True, None]}}
+    run_command("./sim {kind}", budget=7, **options)
+    assert sorted(lines(here / "calls")) == sorted(f"1:{text}" for text in [*texts, "true", "null"])
+    with pytest.raises(lowbudget.UsageError, match="shell read the choice 'two words'"):
+        run_command("sh -c './sim {kind}'", **options)
+    assert run_command("""sh -c './sim "$1"' sh {kind}""", budget=7, **options).record.best == 1
+    assert not (here / "made").exists()
 
 
 def test_a_program_that_is_rebuilt_in_mid_run_adds_no_value_to_it(here):

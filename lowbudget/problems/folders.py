@@ -1,0 +1,56 @@
+"""The folders of a run's evaluations, which are kept for a look afterwards."""
+
+import json
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from secrets import token_hex
+
+from lowbudget.core.variables import Value
+
+STDOUT, STDERR, POINT = "lowbudget-stdout.txt", "lowbudget-stderr.txt", "lowbudget-point.json"
+
+
+def temporary() -> Path:
+    """For a run that has no store. Only an evaluation that needs it makes it."""
+    return Path(tempfile.gettempdir()) / f"lowbudget-{token_hex(8)}"
+
+
+def make(parent: Path, number: int) -> Path:
+    """A folder that no one has had: `7`, or else `7-2`, as after a kill."""
+    parent.mkdir(parents=True, exist_ok=True)
+    attempts = count(2)
+    own = parent / str(number)
+    while True:
+        try:
+            own.mkdir()
+        except FileExistsError:
+            own = parent / f"{number}-{next(attempts)}"
+        else:
+            return own
+
+
+def mark(own: Path, values: Mapping[str, Value]) -> None:
+    """The program has ended well at this point."""
+    with suppress(OSError):  # the value matters more
+        (own / POINT).write_text(json.dumps(values) + "\n")
+
+
+def link_best(parent: Path, values: Mapping[str, Value] | None) -> Path | None:
+    """Let `best` lead to the first evaluation of a point, which is returned if it has a folder."""
+    with suppress(OSError):  # the link is only a convenience
+        (parent / "best").unlink(missing_ok=True)
+        marks = [path for path in parent.glob(f"*/{POINT}") if _point_in(path) == values is not None]
+        if marks:
+            own = min(marks, key=lambda path: path.stat().st_mtime_ns).parent
+            (parent / "best").symlink_to(own.name)
+            return own
+    return None
+
+
+def _point_in(path: Path) -> object:
+    with suppress(ValueError):
+        return json.loads(path.read_bytes())
+    return None

@@ -1,0 +1,79 @@
+"""Writing a point's values where a command or a file has `{name}`."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Self
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.variables import Value
+
+_IN_WORD = re.compile(r"\{([^{}]+)\}")
+_IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
+_ENCODINGS = {
+    "utf-8": "strict",
+    "cp1252": "surrogateescape",
+    **dict.fromkeys(("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"), "surrogatepass"),
+}
+"""With these error handlers, whatever is decoded is encoded to the same bytes again."""
+
+
+def as_text(value: Value) -> str:
+    """As in a config: a float with all its digits, an integer with no point, `true`, `false` and `null`."""
+    if value is None:
+        return "null"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_argument(value: Value) -> str:
+    """argparse takes -4e-05 for a flag, and -0.00004 for a number."""
+    if isinstance(value, float) and value < 0:
+        digits = format(Decimal(repr(value)), "f")
+        return digits if "." in digits else f"{digits}.0"
+    return as_text(value)
+
+
+def names_in(word: str) -> set[str]:
+    return set(_IN_WORD.findall(word))
+
+
+def filled(word: str, values: Mapping[str, Value]) -> str:
+    return _IN_WORD.sub(lambda found: as_argument(values[found[1]]) if found[1] in values else found[0], word)
+
+
+@dataclass(frozen=True)
+class Template:
+    """A file of which only the placeholders change. Every other byte stays."""
+
+    text: str
+    encoding: str
+
+    @classmethod
+    def read(cls, path: Path, names: Collection[str]) -> Self:
+        """Its encoding is the one in which it names the most variables."""
+        data, readings = path.read_bytes(), []
+        for encoding, errors in _ENCODINGS.items():
+            with suppress(UnicodeDecodeError):
+                readings.append(cls(data.decode(encoding, errors), encoding))
+        return max(readings, key=lambda reading: len(reading.names.intersection(names)))
+
+    @property
+    def names(self) -> set[str]:
+        """All that stands in braces."""
+        return set(_IN_FILE.findall(self.text))
+
+    def filled(self, values: Mapping[str, Value]) -> bytes:
+        texts = {name: as_text(value) for name, value in values.items()}
+        return self.encoded(_IN_FILE.sub(lambda found: texts.get(found[1], found[0]), self.text))
+
+    def encoded(self, text: str) -> bytes:
+        try:
+            return text.encode(self.encoding, _ENCODINGS[self.encoding])
+        except UnicodeEncodeError as error:
+            raise UsageError(
+                f"problem.template is in an encoding that has no {error.object[error.start]!r}, which a "
+                "choice needs. Save it as UTF-8."
+            ) from None
