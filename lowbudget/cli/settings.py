@@ -44,6 +44,7 @@ class Settings:
             store=Store(store.root.absolute()),
             force=convert("force", config["force"], bool),
             reuse=convert("reuse", config["reuse"], bool),
+            launcher=_launcher(dict(launcher)),
         )
         if run.force and run.reuse:
             raise UsageError("force=true starts anew, and reuse=true goes on. Give one of them.")
@@ -53,7 +54,7 @@ class Settings:
             limits.whole_number("parallel", config["parallel"], 1, limits.MAX_PARALLEL),
             convert("dry_run", config["dry_run"], bool),
             run,
-            _launcher(dict(launcher)),
+            run.launcher,
             config["wandb"],
         )
 

@@ -23,6 +23,7 @@ from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted, duration
+from lowbudget.execution.run import has_jobs
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
 from lowbudget.execution.sweep.reuse import Reuse
@@ -171,7 +172,12 @@ def _execute(
     )
     try:
         with signals as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
-            if settings.launcher:
+            if has_jobs(plan.missing[0], settings.run):
+                from lowbudget.execution.cluster.campaign import run_with_jobs
+
+                with callbacks(display) as listener:
+                    run_with_jobs(plan.missing[0], settings.store, settings.run, listener, stop)
+            elif settings.launcher:
                 from lowbudget.execution.cluster.sweep import ClusterSweep
 
                 ClusterSweep(settings.launcher, settings.store, settings.run, display, stop, callbacks).run(

@@ -24,8 +24,11 @@ from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.measurement import Measure, Measurement, measure
 from lowbudget.core.record import Ending, RunResult
 from lowbudget.core.space import Array
-from lowbudget.core.spec import RunSpec
+from lowbudget.core.spec import Configured, RunSpec
+from lowbudget.execution.cluster.job import Mailboxes
+from lowbudget.execution.cluster.launcher import Launcher
 from lowbudget.execution.result import Measures, result_of
+from lowbudget.problems import folders
 from lowbudget.store import versions
 from lowbudget.store.journal import Journal
 from lowbudget.store.runs import Store
@@ -46,6 +49,7 @@ class RunSettings(NamedTuple):
     """Whether several runs may be made at the same time."""
     no_inputs: tuple[Path, ...] = ()
     """Files and folders that a program does not read, such as our own configs."""
+    launcher: Launcher | None = None
 
 
 class Observer:
@@ -59,6 +63,8 @@ class Observer:
         return evaluate
 
     def told(self, trial: Trial) -> None: ...
+
+    def say(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None:
         warnings.warn(text, stacklevel=1)
@@ -76,11 +82,13 @@ def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer |
             campaign = Campaign.of(CampaignSpec.of_run(spec), journal)
             campaign.take_over(earlier.read(problem.earlier_data, problem.space, problem.goal))
             spec.optimizer.require_unchanged()
-            opened = Opened(problem, spec.seed, *_folder(spec, settings))
+            opened = _opened(spec, settings, spec.journal.stem if spec.journal else spec.run_id)
             evaluator = stack.enter_context(_evaluator(spec, settings, observer, campaign, opened))
             measures.optimum = opened.open().optimum
             observer.started(campaign, measures.optimum)
             ending = evaluator.run()
+            if not problem.runs_in_python:
+                _point_to_best(spec, campaign.history, opened.folder, observer)
             if (assess := opened.open().assess) and (best := campaign.history.best):
                 measures.assessment = assess(best.x, best.value)
         except StoreError:
@@ -106,14 +114,13 @@ class Opened:
 
     problem: Problem
     seed: int
-    folder: Path | None = None
-    apart: bool = False
+    folder: Path
+    apart: bool
     _instance: Instance | None = None
 
     def open(self) -> Instance:
         if self._instance is None:
-            problem, seed, folder = self.problem, self.seed, self.folder
-            self._instance = problem.open_apart(seed, folder, self.apart) if folder else problem.open(seed)
+            self._instance = self.problem.open_apart(self.seed, self.folder, self.apart)
         return self._instance
 
     def __call__(self, x: Array, index: int) -> Measurement:
@@ -124,13 +131,48 @@ class Opened:
         return Opened, (self.problem, self.seed, self.folder, self.apart)
 
 
-def _folder(spec: RunSpec, settings: RunSettings) -> tuple[Path | None, bool]:
-    if spec.journal is None or settings.store is None:
-        return None, False
-    return (
-        settings.store.root.absolute() / "evaluations" / spec.journal.stem,
-        settings.apart or spec.parallel > 1,
-    )
+def _opened(spec: RunSpec, settings: RunSettings, name: str) -> Opened:
+    """`name` is that of the folder for its evaluations' files."""
+    store = settings.store
+    folder = store.root.absolute() / "evaluations" / name if store else folders.temporary()
+    return Opened(spec.problem.component, spec.seed, folder, settings.apart or spec.parallel > 1)
+
+
+def _point_to_best(spec: RunSpec, history: History, folder: Path, observer: Observer) -> None:
+    if (own := folders.link_best(folder, history.best.params if history.best else None)) and spec.is_campaign:
+        observer.say(f"The files of the best evaluation are in {own}")
+
+
+def has_jobs(spec: RunSpec, settings: RunSettings) -> bool:
+    """Whether each evaluation is a job. Otherwise a launcher makes a job of the whole run."""
+    return bool(settings.launcher and settings.store and spec.is_campaign and spec.parallel > 1)
+
+
+def check_point(
+    spec: RunSpec, settings: RunSettings, trial: Trial, changed: list[str], say: Callable[[str], None]
+) -> Measurement:
+    """Evaluate a trial again, outside any run, since these files have changed. A launcher makes it a job."""
+    opened = _opened(spec, settings, "check")
+    if not (settings.launcher and settings.store):
+        return opened(trial.x, trial.index)
+    from lowbudget.execution.cluster.jobs import Jobs
+
+    mailbox = Mailboxes(spec, settings.store).of_check(trial, changed)
+    with Jobs(settings.launcher, lambda *_: mailbox, say, say) as jobs:
+        return jobs.submit(_in_a_job, spec.problem, opened, trial.x, trial.index).result()
+
+
+def _in_a_job(problem: Configured[Problem], opened: Opened, x: Array, index: int) -> Measurement:
+    """The user's files may have changed while the job waited, and no command may be there to see it."""
+    problem.require_unchanged()
+    if opened.problem.runs_in_python:
+        with in_processes(Portable(opened), 1) as (evaluate, _):
+            made = evaluate(x, index)
+    else:
+        made = opened(x, index)
+    if opened.problem.live_sources:
+        problem.require_unchanged()
+    return made
 
 
 @contextmanager
@@ -151,14 +193,27 @@ def _evaluator(
     watcher = _watcher(spec, settings)
     if problem.runs_in_python:
         watcher.note_files(importing)
-    with _side_by_side(opened, spec.parallel, observer) as (evaluating, executor):
+    with _side_by_side(spec, settings, observer, campaign, opened) as (evaluating, executor):
         yield evaluator(evaluating, executor, watcher=watcher, observe=observer.told)
 
 
 @contextmanager
 def _side_by_side(
-    opened: Opened, count: int, observer: Observer
+    spec: RunSpec, settings: RunSettings, observer: Observer, campaign: Campaign, opened: Opened
 ) -> Iterator[tuple[Measure, Executor | None]]:
+    count, history = spec.parallel, campaign.history
+    if settings.store:
+        mailboxes = Mailboxes(spec, settings.store)
+        if settings.launcher and has_jobs(spec, settings):
+            from lowbudget.execution.cluster.jobs import Jobs
+
+            mailbox = partial(mailboxes.of_pending, history)
+            with Jobs(settings.launcher, mailbox, observer.say, observer.warn) as jobs:
+                yield partial(_in_a_job, spec.problem, opened), jobs
+            return
+        for trial in list(history.pending.values()):  # What an earlier command's jobs have made is paid for.
+            if made := mailboxes.of(trial).result():
+                campaign.record(trial, made)
     if count == 1:
         yield observer.around(opened) if opened.problem.runs_in_python else opened, None
     elif opened.problem.runs_in_python:

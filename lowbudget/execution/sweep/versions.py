@@ -14,7 +14,7 @@ from lowbudget.core.fingerprint import Fingerprint, changed_nearby
 from lowbudget.core.history import History, Trial
 from lowbudget.core.spec import Configured, RunSpec, digest
 from lowbudget.core.wording import listed
-from lowbudget.execution.run import Opened, RunSettings
+from lowbudget.execution.run import RunSettings, check_point
 from lowbudget.store import versions
 from lowbudget.store.journal import Kept
 from lowbudget.store.runs import Store
@@ -121,8 +121,7 @@ class Versions:
             )
             return None
         self.say(f"{subject}. Checking the best point once.")
-        folder = self.store.root.absolute() / "evaluations" / "check"
-        made = Opened(problem, spec.seed, folder, self.settings.apart)(best.x, best.index)
+        made = check_point(spec, self.settings, best, changed, self.say)
         History(problem.space, problem.goal).put(
             again := Trial(1, best.x, problem.space, state="done", made=made)
         )

@@ -97,6 +97,9 @@ class _Reporter(Observer):
             self._send(self._campaign.restarts[self._restarts])
             self._restarts += 1
 
+    def say(self, text: str) -> None:
+        self._send(Notice(text, is_warning=False))
+
     def warn(self, text: str) -> None:
         self._send(Notice(text, is_warning=True))
 
