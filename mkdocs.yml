@@ -26,6 +26,7 @@ nav:
       - Optimize your function: own-problem.md
       - Tune a model: tuning.md
       - Go on with a campaign: going-on.md
+      - Optimize a simulator: simulator.md
       - Compare your optimizer: own-optimizer.md
       - Figures and tables: report.md
       - Policy search: gym.md

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -39,3 +40,14 @@ def test_the_boosted_model_is_tuned_within_its_limit(tmp_path):
     shown = subprocess.check_output([sys.executable, "examples/tune_boosting.py"], cwd=tmp_path, text=True)
     leaves, *_, score = shown.splitlines()[-1].split()
     assert int(leaves) <= 100 and float(score) > 0.4
+
+
+@pytest.mark.skipif(not shutil.which("ngspice") and not os.environ.get("CI"), reason="needs ngspice")
+def test_the_amplifier_keeps_its_constraints_and_its_best_netlist_gives_its_gain(cli, tmp_path):
+    keys = ["problem=amplifier", "parallel=4", "budget=40", "wandb=off"]
+    cli("--config-dir", "examples/conf", *keys)
+    run = results(tmp_path / "outputs").iloc[0]
+    assert run.best > 30 and run["y.power"] <= 0.01 and run["y.bandwidth"] >= 5e5 and run["y.headroom"] >= 2
+    (best,) = tmp_path.glob("outputs/evaluations/*/best")
+    shown = subprocess.check_output(["ngspice", "-b", "examples/amplifier/amp.cir"], cwd=best, text=True)
+    assert f"{run.best:.6e}" in shown
