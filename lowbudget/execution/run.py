@@ -131,6 +131,22 @@ class Opened:
         return Opened, (self.problem, self.seed, self.folder, self.apart)
 
 
+@dataclass
+class _LoadedAnew:
+    """A process that loads the user's code again, as after a crash, must find the version of the run."""
+
+    problem: Configured[Problem]
+    opened: Opened
+
+    def __call__(self, x: Array, index: int) -> Measurement:
+        return self.opened(x, index)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        self.opened.open()
+        self.problem.require_unchanged()
+
+
 def _opened(spec: RunSpec, settings: RunSettings, name: str) -> Opened:
     """`name` is that of the folder for its evaluations' files."""
     store = settings.store
@@ -166,7 +182,7 @@ def _in_a_job(problem: Configured[Problem], opened: Opened, x: Array, index: int
     """The user's files may have changed while the job waited, and no command may be there to see it."""
     problem.require_unchanged()
     if opened.problem.runs_in_python:
-        with in_processes(Portable(opened), 1) as (evaluate, _):
+        with in_processes(Portable(_LoadedAnew(problem, opened)), 1) as (evaluate, _):
             made = evaluate(x, index)
     else:
         made = opened(x, index)
@@ -217,7 +233,7 @@ def _side_by_side(
     if count == 1:
         yield observer.around(opened) if opened.problem.runs_in_python else opened, None
     elif opened.problem.runs_in_python:
-        with in_processes(Portable(opened), count) as pool:
+        with in_processes(Portable(_LoadedAnew(spec.problem, opened)), count) as pool:
             yield pool
     else:
         with ThreadPoolExecutor(count) as threads:

@@ -158,3 +158,15 @@ def test_a_job_that_is_not_accepted_costs_nothing(cli, cluster, calls, tmp_path)
     (tmp_path / ".go").touch()
     cli(*command, "+hydra.launcher.max_queued=1", env=cluster)
     assert len(calls()) == 2 and all_are_right(tmp_path, 2)
+
+
+def test_a_process_that_replaces_a_crashed_one_does_not_load_an_edited_function(cli, tmp_path):
+    model = """
+        import os
+        def f(x):
+            open("model.py", "w").write("def f(x): return -777")
+            os.abort()
+    """
+    write(tmp_path, "model.py", model)
+    shown = cli(*CAMPAIGN, *FUNCTION, "budget=6", "wandb=off", status=1).stdout
+    assert "model.py changed" in shown and "-777" not in shown
