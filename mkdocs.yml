@@ -25,6 +25,8 @@ nav:
       - Choose an optimizer: advice.md
       - Optimize your function: own-problem.md
       - Tune a model: tuning.md
+      - Run experiments by hand: lab.md
+      - Start from earlier data: earlier-data.md
       - Go on with a campaign: going-on.md
       - Optimize a simulator: simulator.md
       - Compare your optimizer: own-optimizer.md

@@ -21,10 +21,6 @@ OF_OUTPUTS = ("y.", "", "user_attrs_", "value_", "values_")
 """What may stand before a name: in our own tables, in Optuna's, and in the user's. The first found counts."""
 
 
-def variable_names(space: Space) -> list[str]:
-    return list(space.named([None] * space.dim))
-
-
 def output_names(space: Space, goal: Goal) -> list[str]:
     """The outputs that an evaluation must give, the objective first. None, if that is one plain number."""
     constrained = [name for each in goal.on_outputs for name in each.names if name not in space.names]
@@ -34,7 +30,7 @@ def output_names(space: Space, goal: Goal) -> list[str]:
 def expected_names(space: Space, goal: Goal) -> list[str]:
     """What a header may hold."""
     return [
-        *(start + name for name in variable_names(space) for start in OF_VARIABLES),
+        *(start + name for name in space.keys for start in OF_VARIABLES),
         *(start + name for name in output_names(space, goal) for start in OF_OUTPUTS),
         VALUE,
     ]
@@ -51,13 +47,13 @@ class Columns:
         self._by_name: dict[str, list[int]] = {}
         for at, name in self.free.items():
             self._by_name.setdefault(plain_name(name), []).append(at)
-        names, barred = variable_names(space), set(map(plain_name, reserved))
+        names, barred = space.keys, set(map(plain_name, reserved))
         found = self.take_all(names, OF_VARIABLES[:-1])
         found |= self.take_all(
             [name for name in names if name not in found and plain_name(name) not in barred]
         )
         self.variables = {name: found[name] for name in names if name in found}
-        self._declared = dict(zip(variable_names(space), space.variables, strict=True))
+        self._declared = dict(zip(space.keys, space.variables, strict=True))
 
     def take_all(self, names: Sequence[str], starts: Iterable[str] = ("",)) -> dict[str, int]:
         """The columns of those names that have one. An exact spelling goes first, so T is not taken for t."""
@@ -137,7 +133,7 @@ class Columns:
 
 def with_points_spread(sheet: Sheet, space: Space) -> Sheet:
     """Our tables hold a point whose variables have no names as a list, in the column `x`."""
-    names = variable_names(space)
+    names = space.keys
     if "x" not in sheet.header or "x" in names or any(name.startswith("x.") for name in sheet.header):
         return sheet
     at = sheet.header.index("x")

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -109,7 +109,7 @@ class _Table(Columns):
 
     def __init__(self, sheet: Sheet, space: Space, goal: Goal) -> None:
         super().__init__(sheet, space)
-        self.require(columns.variable_names(space), self.variables)
+        self.require(space.keys, self.variables)
         self._named = columns.output_names(space, goal)
         self._outputs = self.take_outputs(goal)
         self._marks = self._take_marks()
@@ -157,7 +157,7 @@ class _Table(Columns):
         return self.mark(row, "state").lower().removeprefix("trialstate.")
 
     def _has_failed(self, row: Row) -> bool:
-        is_marked = self._state(row) == "fail" or self.mark(row, "failed").lower() in ("true", "yes", "1")
+        is_marked = self._state(row) == "fail" or self.mark(row, "failed").lower() in ("true", "yes")
         return is_marked or any(cells.says_failed(row.cells[at]) for at in self._outputs.values())
 
     def reason_to_leave_out(self, row: Row) -> str:
@@ -180,12 +180,15 @@ class _Table(Columns):
         return trial_at(row.number, values, made, self.space)
 
 
-def new_trials(rows: Rows, history: History) -> tuple[list[Trial], list[str]]:
-    """The rows that the history lacks, so that giving the same table again adds nothing, and remarks."""
+def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tuple[list[Trial], list[str]]:
+    """The rows that the history lacks, so that giving the same table again adds nothing, and remarks.
+
+    `besides` has the ids of trials that the rows are known not to be.
+    """
     if not rows.trials:
         return [], rows.remarks
     distinct, twice = (rows.trials, []) if history.goal.noisy else matching.without_repeats(rows.trials)
-    known = matching.already_in(history, distinct)
+    known = matching.already_in(history, distinct, besides)
     new = [row for row in distinct if row.id not in known]
     trials = [
         Trial(history.last_id + count, row.x, row.space, "data", None, "done", row.made, row.given)
@@ -196,7 +199,7 @@ def new_trials(rows: Rows, history: History) -> tuple[list[Trial], list[str]]:
         *rows.about([row.id for row in twice], "left out as given twice"),
         *rows.about(list(known) if new or history.goal.noisy else [], "already in the campaign"),
         *_on_outside(rows, [row for row in distinct if row.given is not None]),
-        *([] if history.goal.noisy else _on_disagreeing(rows, new, history)),
+        *([] if history.goal.noisy else _on_disagreeing(rows, new, trials, history)),
     ]
     return [*_completed(distinct, known, history), *trials], remarks
 
@@ -219,10 +222,14 @@ def _on_outside(rows: Rows, outside: list[Trial]) -> list[str]:
     return rows.about(shown, "outside the bounds, steps or choices, kept but never recommended")
 
 
-def _on_disagreeing(rows: Rows, new: list[Trial], history: History) -> list[str]:
-    first = {repr(trial.values): trial for trial in reversed([*history.told, *new])}
-    again = [row for row in new if first[repr(row.values)] is not row]
-    remarks = rows.about([row.id for row in again], "at a known point with another result")
+def _on_disagreeing(rows: Rows, new: list[Trial], trials: list[Trial], history: History) -> list[str]:
+    first = {repr(trial.values): trial.id for trial in reversed([*history.told, *trials])}
+    again = [
+        f"{row.id} at that of id {first[repr(row.values)]}"
+        for row, trial in zip(new, trials, strict=True)
+        if first[repr(row.values)] != trial.id
+    ]
+    remarks = rows.about(again, "with another result at a known point")
     return [
         f"{remark} Both are kept. If they differ by chance, set noisy; if one is mistyped, correct it."
         for remark in remarks

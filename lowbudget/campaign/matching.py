@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -26,9 +26,9 @@ def without_repeats(rows: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
     return list(first.values()), [row for row in rows if row.id not in ids]
 
 
-def already_in(history: History, rows: Sequence[Trial]) -> dict[int, Trial]:
+def already_in(history: History, rows: Sequence[Trial], besides: Container[int]) -> dict[int, Trial]:
     """By a row's id, the trial that it is. Each trial answers for one row, so replicates still count."""
-    if not (told := history.told):
+    if not (told := [trial for trial in history.told if trial.id not in besides]):
         return {}
     ours, theirs = _numbers(told, history), _numbers(rows, history)
     unused = defaultdict(list)

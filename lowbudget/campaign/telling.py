@@ -27,7 +27,7 @@ def result_names(history: History) -> list[str]:
 
 def to_fill_in(history: History, trials: Iterable[Trial]) -> list[list[Value]]:
     """A header, and a row for each trial. Names that could be confused get their `x.` or `y.`."""
-    variables, results = columns.variable_names(history.space), result_names(history)
+    variables, results = history.space.keys, result_names(history)
     taken = set(map(sheets.plain_name, [ID, *results]))
     header: list[Value] = [
         ID,
@@ -90,8 +90,11 @@ class _Filled(Columns):
                     "If this is a further experiment, leave its id empty."
                 )
         self._refuse_shuffled()
-        added, remarks = earlier.new_trials(earlier.Rows(extra, [], self.sheet.name), self._history)
-        news.remarks += [f"Added {counted(len(added), 'row')} without an id, at no cost."] * bool(added)
+        added, remarks = earlier.new_trials(earlier.Rows(extra, [], self.sheet.name), self._history, seen)
+        if ids := [str(trial.id) for trial in added]:
+            news.remarks.append(
+                f"Added {counted(len(ids), 'row')} of your own at no cost, as id {listed(ids)}."
+            )
         news.remarks += remarks
         news.trials += added
         news.known += len(extra) - len(added)
@@ -131,7 +134,7 @@ class _Filled(Columns):
         if not (outputs or failed):
             self._news.unread.append(f"row {row.number}, which has no id and no result")
             return []
-        names = columns.variable_names(self.space)
+        names = self.space.keys
         gaps = [name for name in names if name not in self.variables or not self.has_setting(row, name)]
         if gaps := gaps or ([] if failed else self._lacking(outputs)):
             raise UsageError(f"{self.sheet.place(row)} has a result, but no id and no {gaps[0]}.")

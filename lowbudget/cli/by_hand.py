@@ -6,7 +6,7 @@ from lowbudget.campaign.recommending import recommend
 from lowbudget.campaign.result import remark_on
 from lowbudget.cli import summary, terminal
 from lowbudget.core.history import History
-from lowbudget.core.wording import counted, listed
+from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.by_hand import keys_for
 from lowbudget.store.journal_lines import Settings
 from lowbudget.store.runs import Store
@@ -23,7 +23,8 @@ def show_progress(settings: Settings, history: History) -> None:
     told, pending = history.spent - len(history.pending), list(map(str, history.pending))
     parts = [f"{told:,} of {counted(settings.budget or 0, 'evaluation')} told"]
     parts += [f"{earlier:,} more from earlier data"] * bool(earlier)
-    parts += [f"{len(pending):,} pending (id {listed(pending)})"] if pending else []
+    if pending:
+        parts.append(f"{len(pending):,} pending" + f" (id {listed(pending)})" * (len(pending) <= MAX_NAMES))
     terminal.say(f"{settings.problem}: {', '.join(parts)}.")
 
 

@@ -142,7 +142,7 @@ def test_rows_that_do_not_fit_are_named_and_cost_nothing(saved, tmp_path):
 def test_a_row_given_twice_counts_once_unless_the_problem_is_noisy(saved):
     table = saved("a,value\n1,5\n1,5\n1,6\n2,failed\n")
     said = add(exact := campaign({"a": (0, 9)}), table)
-    assert "given twice (row 3)" in said and "another result (row 4)" in said
+    assert "given twice (row 3)" in said and "(row 4 at that of id 1)" in said
     noisy = campaign({"a": (0, 9)}, noisy=True)
     assert add(noisy, table) == ""
     for each, count in ((exact, 3), (noisy, 4)):

@@ -103,7 +103,7 @@ def _ask(opened: ByHand, n: int, rows: earlier.Rows, force: bool) -> list[Trial]
     if n and n + len(waiting) > 1:
         require_batches(run.optimizer.component, run.optimizer.name, waiting)
     if force and opened.journal.kept.trials:
-        terminal.say(f"The campaign starts anew. Its evaluations are kept as {opened.start_anew()}", "yellow")
+        _start_anew(opened)
     campaign = opened.campaign()
     try:
         history, had = campaign.history, len(campaign.history)
@@ -125,6 +125,16 @@ def _ask(opened: ByHand, n: int, rows: earlier.Rows, force: bool) -> list[Trial]
         return trials
     finally:
         campaign.close()
+
+
+def _start_anew(opened: ByHand) -> None:
+    pending = sum(line.state == "pending" for line in opened.journal.kept.trials.values())
+    terminal.say(f"The campaign starts anew. Its evaluations are kept as {opened.start_anew()}", "yellow")
+    if pending:
+        terminal.say(
+            f"It gives up {counted(pending, 'pending trial')}. Their results can go into problem.data.",
+            "yellow",
+        )
 
 
 def _on_new_settings(history: History) -> list[str]:

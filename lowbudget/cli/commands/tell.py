@@ -88,7 +88,7 @@ def _news(given: dict[str, str], typed: dict[str, str], history: History, correc
 
 def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.Sheet:
     """One row, in which each key has its `x.` or `y.`."""
-    variables, results = columns.variable_names(history.space), telling.result_names(history)
+    variables, results = history.space.keys, telling.result_names(history)
     known = {name: f"x.{name}" for name in variables} | {name: f"y.{name}" for name in results}
     known |= {f"x.{name}": f"x.{name}" for name in variables} | {f"y.{name}": f"y.{name}" for name in results}
     known.setdefault(columns.VALUE, f"y.{results[0]}")

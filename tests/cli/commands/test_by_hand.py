@@ -93,6 +93,16 @@ def test_a_sheet_is_told_whole_or_not_at_all(said, tmp_path, change, message):
     assert "left as it is" in said("ask n=1 out=round.csv", 2) and snapshot(tmp_path) == before
 
 
+def test_a_replicate_that_is_added_later_counts_once_even_if_it_is_equal(said):
+    said(f"{QUICK} problem.noisy=true n=1 out=round.csv")
+    fill({"value": 1})
+    said("tell file=round.csv")
+    fill({}, rows()[0] | {"id": ""})
+    assert "as id 2" in said("tell file=round.csv")
+    said("tell file=round.csv")
+    assert told().value.tolist() == [1, 1]
+
+
 def test_rows_sorted_without_their_ids_are_noticed(said):
     said(f"{QUICK} n=2 out=round.csv")
     fill({"id": 2, "value": 1}, {"id": 1, "value": 2})
@@ -163,7 +173,8 @@ def test_other_variables_need_force_and_old_sheets_do_not_fit_then(said, tmp_pat
     said("tell id=1 value=1")
     before = snapshot(tmp_path)
     assert "force=true" in said("ask problem.variables={minutes:[5,60]}", 2) and snapshot(tmp_path) == before
-    assert ".old" in said("ask problem.variables={minutes:[5,60]} force=true n=1")
+    shown = said("ask problem.variables={minutes:[5,60]} force=true n=1")
+    assert ".old" in shown and "gives up 1 pending trial" in shown
     fill({"value": 1})
     assert "no trial has the id 1" in said("tell file=round.csv", 2)
     said("tell id=3 value=2")
