@@ -27,6 +27,7 @@ from lowbudget.problems.user import UserProblem
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
 _SHELLS = {"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"}
+_WORD = re.compile(r"[\w./+-]{2,}")
 _MAX_SCRIPT_BYTES = 100_000
 
 
@@ -113,7 +114,7 @@ class Command(UserProblem):
         """The programs on PATH that the command, or one of its scripts, has the name of."""
         scripts = [path for path in self.sources if path.stat().st_size < _MAX_SCRIPT_BYTES]
         texts = [self.command, *(path.read_text(errors="replace") for path in scripts if _is_script(path))]
-        words = {word for text in texts for word in re.findall(r"[\w./+-]{2,}", text)}
+        words = {word for text in texts for word in _WORD.findall(text)}
         return tuple(sorted(Path(found) for word in words if (found := shutil.which(word))))
 
     @property
@@ -173,8 +174,9 @@ class Command(UserProblem):
     def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
         if self.template or self.files:
             inputs = self._named_inputs()
-            scripts = [Path(word) for word in self._words if _is_program(Path(word))]
-            inputs.add_what_runs([*scripts, *self.tools, *with_imports(self.code).values()], self._words)
+            called = _called(self._words)
+            modules = with_imports([*self.code, *(path.resolve() for path in called)]).values()
+            inputs.add_what_runs([*called, *modules], self._words)
         elif apart:
             inputs = Inputs.of_working_folder(but=folder)
         else:
@@ -187,6 +189,8 @@ class Command(UserProblem):
             own = folders.make(parent, index + 1)
             with inputs.put_in(own, values):
                 result = self._result([inputs.adapted(word, own) for word in self._arguments(x)], own)
+        except EvaluationError as error:
+            raise EvaluationError(inputs.advice(own) + str(error)) from None
         except OSError as error:
             raise EvaluationError(f"Cannot make the folder of an evaluation in {parent}: {error}") from None
         folders.mark(own, values)
@@ -212,6 +216,16 @@ def _shell_scripts(words: list[str]) -> list[str]:
     """The code of `sh -c CODE`."""
     shell = next((at for at, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
     return [code for flag, code in pairwise(words[shell:]) if re.fullmatch(r"-[a-z]*c", flag)][:1]
+
+
+def _called(words: list[str]) -> list[Path]:
+    """The programs whose paths stand among the words, or in one of those that is a script."""
+    found = list(dict.fromkeys(Path(word) for word in words if _is_program(Path(word))))
+    for path in found:
+        if path.stat().st_size < _MAX_SCRIPT_BYTES and _is_script(path):
+            named = {Path(word) for word in _WORD.findall(path.read_text(errors="replace"))}
+            found += sorted(filter(_is_program, named.difference(found)))
+    return found
 
 
 def _is_program(path: Path) -> bool:

@@ -1,12 +1,14 @@
 """The folders of a run's evaluations, which are kept for a look afterwards."""
 
 import json
+import os
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from secrets import token_hex
+from typing import IO
 
 from lowbudget.core.variables import Value
 
@@ -36,6 +38,17 @@ def mark(own: Path, values: Mapping[str, Value]) -> None:
     """The program has ended well at this point."""
     with suppress(OSError):  # the value matters more
         (own / POINT).write_text(json.dumps(values) + "\n")
+
+
+def last_words(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return tail(file, 1000)
+    return ""
+
+
+def tail(file: IO[bytes], size: int) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+    return file.read().decode("utf-8-sig", errors="replace")
 
 
 def link_best(parent: Path, values: Mapping[str, Value] | None) -> Path | None:

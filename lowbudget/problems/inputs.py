@@ -1,10 +1,12 @@
 """What a program finds in the folder of an evaluation: the files that the user names, or all of them."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from glob import glob
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +14,7 @@ from lowbudget.core import usercode
 from lowbudget.core.errors import UsageError
 from lowbudget.core.folders import holds_no_input
 from lowbudget.core.variables import Value
+from lowbudget.problems.folders import STDERR, STDOUT, last_words
 from lowbudget.problems.placeholders import Template
 
 _MAX_FILES, _MAX_BYTES = 10_000, 2 * 10**9
@@ -60,8 +63,10 @@ class Inputs:
                 raise UsageError(f"problem.template={name} is a folder. Name the files to fill in.")
             found._add(place, original)
             found.templates[place] = Template.read(original, variables)
-        for name in files:
-            found._add(*found._locate("problem.files", name))
+        for pattern in files:
+            matches = [] if found._absolute(pattern).exists() else glob(pattern, root_dir=found.home)  # noqa: PTH207
+            for name in sorted(matches) or [pattern]:
+                found._add(*found._locate("problem.files", name))
         return found
 
     def _locate(self, key: str, name: str) -> tuple[Path, Path]:
@@ -121,6 +126,15 @@ class Inputs:
         if place := next(places, None):
             return f"{flag}{own / place}"
         return word if name.startswith("/") else f"{flag}{self.home}/{name}"
+
+    def advice(self, own: Path) -> str:
+        """A sentence, if the last words of a program that has failed name a file that was left behind."""
+        said = " ".join(last_words(own / name) for name in (STDERR, STDOUT)).replace(f"{own}/", "")
+        for word in re.findall(r"[\w./+-]*\w", said) if self.are_named else ():
+            place = self._place(self._absolute(word))
+            if place and os.path.isfile(self.home / place) and not (own / place).exists():  # noqa: PTH113
+                return f"If the program needs {place}, add that to problem.files. "
+        return ""
 
     @contextmanager
     def put_in(self, own: Path, values: Mapping[str, Value]) -> Iterator[None]:

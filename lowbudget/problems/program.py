@@ -1,6 +1,5 @@
 """Running a user's program once, and saying why if that gave no result."""
 
-import os
 import signal
 import subprocess
 import tempfile
@@ -11,7 +10,7 @@ from typing import IO
 
 from lowbudget.core.errors import EvaluationError, describe
 from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
-from lowbudget.problems.folders import STDERR, STDOUT
+from lowbudget.problems.folders import STDERR, STDOUT, tail
 
 _STDOUT_BYTES = 64 * 2**20
 _STDERR_BYTES = 3000
@@ -25,9 +24,9 @@ def run_program(
     with _file(folder, STDOUT) as stdout, _file(folder, STDERR) as stderr:
         try:
             _wait_for(arguments, timeout, stdout=stdout, stderr=stderr, cwd=folder)
-            return read(_tail(stdout, _STDOUT_BYTES))
+            return read(tail(stdout, _STDOUT_BYTES))
         except EvaluationError as error:
-            raise _failure(str(error), _tail(stderr, _STDERR_BYTES), folder) from None
+            raise _failure(str(error), tail(stderr, _STDERR_BYTES), folder) from None
 
 
 def _file(folder: Path | None, name: str) -> IO[bytes]:
@@ -51,11 +50,6 @@ def _wait_for(arguments: list[str], timeout: float | None, **options: object) ->
         time.sleep(1)  # in a pre-emption our own signal is on its way, and this is no result to journal
     if code:
         raise EvaluationError(f"The program {describe_exit(code)}")
-
-
-def _tail(file: IO[bytes], size: int) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-    return file.read().decode("utf-8-sig", errors="replace")
 
 
 def _failure(cause: str, stderr: str, folder: Path | None) -> EvaluationError:

@@ -173,3 +173,18 @@ def test_the_plans_check_fills_the_template_too(here, said):
     assert (
         len(list(here.glob("outputs/evaluations/check/*/out.txt"))) == 2 and not (here / "out.txt").exists()
     )
+
+
+def test_the_scripts_that_a_script_runs_come_along(here):
+    write(here, "sim", "#!/bin/sh\nsh steps/last.sh")
+    write(here, "steps/last.sh", f"{sys.executable} read.py")
+    write(here, "read.py", "import reader")
+    write(here, "reader.py", "print(open('in.txt').read())")
+    assert each_has_its_own_value(run_command())
+
+
+def test_a_file_that_was_left_behind_is_named_and_a_pattern_brings_it(here):
+    write(here, "sim", "#!/bin/sh\ncat mesh.inp in.txt")
+    write(here, "mesh.inp", "nodes\n")
+    assert "needs mesh.inp, add that to problem.files" in run_command().record.error
+    assert each_has_its_own_value(run_command(files=["*.inp"]))
