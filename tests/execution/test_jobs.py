@@ -2,6 +2,7 @@
 
 import os
 import signal
+from itertools import accumulate
 
 import pytest
 
@@ -170,3 +171,16 @@ def test_a_process_that_replaces_a_crashed_one_does_not_load_an_edited_function(
     write(tmp_path, "model.py", model)
     shown = cli(*CAMPAIGN, *FUNCTION, "budget=6", "wandb=off", status=1).stdout
     assert "model.py changed" in shown and "-777" not in shown
+
+
+def test_a_sweeps_task_has_a_core_for_each_evaluation_in_flight(cli, cluster, tmp_path):
+    script = f"""
+        #!/bin/sh
+        echo 1 $SLURM_JOB_ID >> {tmp_path}/.calls; sleep 1; echo -1 $SLURM_JOB_ID >> {tmp_path}/.calls
+        echo $1
+    """
+    write(tmp_path, "sim", script)
+    sweep = [*CAMPAIGN, *PROGRAM[:2], "budget=2", "seed=0,1", "hydra.launcher.cpus_per_task=2"]
+    cli(*SLURM, *sweep, env=cluster)
+    changes, jobs = zip(*map(str.split, lines(tmp_path / ".calls")), strict=True)
+    assert max(accumulate(map(int, changes))) == 2 and len(jobs) == 8 and len(set(jobs)) <= 2

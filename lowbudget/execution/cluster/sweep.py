@@ -57,6 +57,8 @@ class ClusterSweep:
     def run(self, plan: Plan, cores: int) -> None:
         """Returns when every run is stored, every task has ended, or `stop` has a signal."""
         self._awaited = {spec.run_id for spec in plan.missing}
+        in_flight = max(spec.parallel if spec.problem.component.expensive else 1 for spec in plan.missing)
+        self._workers = max(1, self._launcher.workers // in_flight)  # each evaluation in flight has a core
         if self._launcher.cluster == "slurm":
             self._run_on_slurm(plan)
         else:
@@ -93,7 +95,7 @@ class ClusterSweep:
             if spec.run_id in self._awaited and spec.run_id not in queued
         }
         if new:
-            seconds, workers = list(new.values()), launcher.workers * launcher.processes
+            seconds, workers = list(new.values()), self._workers * launcher.processes
             self._pack(
                 list(new), seconds, packing.task_count(seconds, launcher.limit, workers, launcher.parallelism)
             )
@@ -147,7 +149,7 @@ class ClusterSweep:
 
     def _set_unsent(self, packs: Iterable[list[RunSpec]]) -> None:
         name, launcher = unique_name(), self._launcher
-        shared = (sys.path, self._store, launcher.processes, launcher.workers, self._settings, self._around)
+        shared = (sys.path, self._store, launcher.processes, self._workers, self._settings, self._around)
         self._unsent = [
             (Task(f"{name}-{number}-", pickle.dumps(pack), *shared), pack)
             for number, pack in enumerate(packs)
