@@ -119,6 +119,8 @@ def suite_named(name: str) -> Suite:
 def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
     """A run that was stored without its suite is in the one that declares its problem or its settings."""
     names = runs["suite"]
+    if not names.hasnans:
+        return runs
     for suite in SUITES.values():
         # A problem that was given another name has its own as its variant.
         member = runs["problem"].isin(suite.members) | runs["variant"].isin(suite.members)

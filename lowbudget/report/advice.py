@@ -43,7 +43,10 @@ def advise(
         outside=bool(found.outside),
         command=[_command(name, usable[name], advising, dim, budget) for name in names],
     ).head(top)
-    table.attrs = {"evidence": list(map(str, found.cells)), "caveats": list(_caveats(found, suite, advising))}
+    table.attrs = {
+        "evidence": list(map(str, found.cells)),
+        "caveats": list(_caveats(found, suite, advising, top)),
+    }
     return table
 
 
@@ -64,7 +67,7 @@ def _command(name: str, optimizer: Optimizer, advising: Advising, dim: int, budg
     return " && ".join([*installs[:1], f"lowbudget optimizer={name} {problem} budget={budget}"])
 
 
-def _caveats(found: Advice, suite: Suite, advising: Advising) -> Iterator[str]:
+def _caveats(found: Advice, suite: Suite, advising: Advising, top: int) -> Iterator[str]:
     names = found.table["optimizer"].tolist()
     if found.outside:
         yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
@@ -73,7 +76,7 @@ def _caveats(found: Advice, suite: Suite, advising: Advising) -> Iterator[str]:
     rivals = found.table[1:]
     if close := rivals["optimizer"][rivals["high"] >= found.table["score"][0]].tolist():
         yield f"The lead of {names[0]} may be luck: its score lies within the interval of {listed(close)}."
-    if single := found.table["optimizer"][found.table["low"].isna()].tolist():
+    if single := found.table.head(top).query("low.isna()")["optimizer"].tolist():
         yield f"With one run on most problems, there is no interval for {listed(single)}."
     if names[0] in suite.tuned:
         yield (

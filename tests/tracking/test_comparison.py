@@ -9,7 +9,7 @@ from lowbudget import analysis
 from lowbudget.store.runs import Contents, Store
 from lowbudget.tracking.comparison import Comparison
 from lowbudget.tracking.privacy import Names
-from tests.analysis.made_up import record
+from tests.analysis.made_up import record, series
 from tests.tracking.recorded import stored_sweep
 
 
@@ -91,3 +91,11 @@ def test_the_charts_of_two_variants_have_different_titles():
     )
     titles = [chart.title for kind in ("loss", "convergence") for chart in charts(content, kind)]
     assert len(set(titles)) == len(titles) == 6
+
+
+@pytest.mark.parametrize("others", [0, 8])
+def test_a_run_that_inherited_evaluations_is_listed_but_not_ranked(others):
+    records = [record("heir", 0, inherited=9), *series("a", [1] * others)]
+    found = Comparison("sweep", records, Names([], Contents()))
+    assert "1 run that inherited evaluations" in found.content.summary["verdict"]
+    assert "heir" in str(found.tables["runs"]) and "heir" not in str(found.tables.get("ranking"))
