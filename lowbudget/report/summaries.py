@@ -59,7 +59,8 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
     notes = [f"* {PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
         table["imported"].any()
     )
-    left_out = {"Seeds needed"} if brief or table["seeds_needed"].isna().all() else set()
+    # A page has room for one of the two.
+    left_out = {"Seeds needed" if brief or table["seeds_needed"].isna().all() else "Mean rank"}
     if brief:
         left_out |= {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
     elif table["shipped"].any():
