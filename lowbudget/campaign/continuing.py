@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.fingerprint import Fingerprint
-from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.journal import Journal, Kept
 from lowbudget.store.journal_format1 import FUNCTION_KEY, function_digest
@@ -39,7 +38,7 @@ def reason_to_start_anew(kept: Kept, now: Settings, changed: Sequence[str], word
         return ""
     if old and (old.optimizer, old.seed) != (now.optimizer, now.seed):
         return f"they are those of {old.optimizer} with seed {old.seed}"
-    space = Space.from_description(now.space)
+    space, goal = now.space_and_goal()
     if odd := next((line for line in kept.told if not line.fits(space)), None):
         had = ", ".join(odd.x) if isinstance(odd.x, dict) else counted(len(odd.x), "variable")
         raise UsageError(
@@ -48,7 +47,7 @@ def reason_to_start_anew(kept: Kept, now: Settings, changed: Sequence[str], word
         )
     budget = now.budget or float("inf")
     is_finished = kept.paid >= budget or (kept.complete and budget <= ((old and old.budget) or 0))
-    if changed and not is_finished:
+    if changed and not is_finished and any(each.state == "done" for each in kept.history(space, goal)):
         raise UsageError(
             f"The function has changed since the campaign's {paid}. What differs: {listed(changed)}. "
             f"If its values are the same, {words.reuse} to go on. To start anew, {words.start_anew}."

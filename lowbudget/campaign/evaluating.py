@@ -49,6 +49,8 @@ class Evaluator:
         """The files that have changed during the run, and that a program may read."""
         self._is_checking = False
         self._ending: Ending | None = None
+        self._callback_error: Exception | None = None
+        """It is raised once the evaluations in flight, which are paid for, have been told."""
         self.refunds: list[int] = []
         """The trials that failed for no fault of their points. Hand them to `Campaign.conclude`."""
 
@@ -62,6 +64,8 @@ class Evaluator:
             self.campaign.close()
             if self.watcher:
                 self.watcher.look_for_its_own_changes()
+        if self._callback_error:
+            raise self._callback_error
         if self._ending is None and self._failures and not self._has_worked:
             self._give_up_without_value()
         return self._ending or Ending("done")
@@ -146,6 +150,8 @@ class Evaluator:
                 self.observe(told)
             except StopIteration:
                 self._ending = self._ending or Ending("done", "The callback stopped the run.")
+            except Exception as error:
+                self._callback_error, self._ending, self.observe = error, Ending("failed"), None
 
     def _judge_failure(self, told: Trial, made: Measurement) -> None:
         if not self._has_worked and (fault := self.campaign.history.fault_in(made)):

@@ -40,7 +40,9 @@ def recommend(history: History) -> Recommendation | None:
     values = [trial.value for trial in repeats]
     squares = variance(values) * (len(values) - 1) if len(values) > 1 else 0.0
     pooled = (squares + _MODEL_WEIGHT * noise**2) / (len(values) - 1 + _MODEL_WEIGHT)
-    return Recommendation(repeats[0], sum(values) / len(values), _mean_outputs(repeats), math.sqrt(pooled / len(values)))
+    return Recommendation(
+        repeats[0], sum(values) / len(values), _mean_outputs(repeats), math.sqrt(pooled / len(values))
+    )
 
 
 def confirmations_left(history: History, budget: int) -> int:

@@ -11,7 +11,7 @@ from lowbudget.core.options import Seconds, convert
 from lowbudget.core.processes import usable_cores
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.cluster.launcher import Launcher
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.store.runs import Store
 
 _MAX_WORKERS = 4096

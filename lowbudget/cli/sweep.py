@@ -23,7 +23,7 @@ from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted, duration
-from lowbudget.execution.run import has_jobs
+from lowbudget.execution.evaluation import has_jobs
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
 from lowbudget.execution.sweep.reuse import Reuse

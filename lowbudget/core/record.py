@@ -82,7 +82,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     threads: int | None = None
     source: Literal["run", "imported", "shipped"] = "run"
     added: dict[str, Any] | None = None
-    """The user's own keys, such as `+note=pilot`. In a table, each also has a column, such as `added.note`."""
+    """The user's own keys, such as `+note=pilot`. Each also has a column, such as `added.note`."""
     optimizer_id: str
     """A hash of the optimizer's options and version. One name can have had several."""
     problem_version: str

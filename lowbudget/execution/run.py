@@ -1,73 +1,21 @@
 """Carrying out one `RunSpec`."""
 
 import traceback
-import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from lowbudget.campaign import earlier
 from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.evaluating import Evaluator
-from lowbudget.campaign.processes import Portable, in_processes
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.component import Instance, Problem
 from lowbudget.core.errors import LowBudgetError, StoreError, describe
-from lowbudget.core.history import History, Trial
-from lowbudget.core.limits import MAX_ERRORS
-from lowbudget.core.measurement import Measure, Measurement, measure
+from lowbudget.core.history import History
 from lowbudget.core.record import Ending, RunResult
-from lowbudget.core.space import Array
-from lowbudget.core.spec import Configured, RunSpec
-from lowbudget.execution.cluster.job import Mailboxes
-from lowbudget.execution.cluster.launcher import Launcher
+from lowbudget.core.spec import RunSpec
+from lowbudget.execution.evaluation import evaluator_for, opened_for
 from lowbudget.execution.result import Measures, result_of
+from lowbudget.execution.settings import Observer, RunSettings
 from lowbudget.problems import folders
-from lowbudget.store import versions
 from lowbudget.store.journal import Journal
-from lowbudget.store.runs import Store
-from lowbudget.watching.files import in_working_folder, noting_files, with_its_files
-from lowbudget.watching.reach import values_of
-from lowbudget.watching.watcher import Watcher
-
-
-class RunSettings(NamedTuple):
-    """How runs are carried out. Nothing here changes the result of a run that succeeds."""
-
-    timeout: float | None = None
-    max_errors: int | None = MAX_ERRORS
-    store: Store | None = None
-    force: bool = False
-    reuse: bool = False
-    apart: bool = False
-    """Whether several runs may be made at the same time."""
-    no_inputs: tuple[Path, ...] = ()
-    """Files and folders that a program does not read, such as our own configs."""
-    launcher: Launcher | None = None
-
-
-class Observer:
-    """Is told how a run is going. This one only passes warnings on."""
-
-    def started(self, campaign: Campaign, optimum: float | None) -> None:
-        """Imports are over, and the run's clock is going."""
-
-    def around(self, evaluate: Measure) -> Measure:
-        """For a user's function that runs in this very process."""
-        return evaluate
-
-    def told(self, trial: Trial) -> None: ...
-
-    def say(self, text: str) -> None: ...
-
-    def warn(self, text: str) -> None:
-        warnings.warn(text, stacklevel=1)
 
 
 def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer | None = None) -> RunResult:
@@ -82,8 +30,8 @@ def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer |
             campaign = Campaign.of(CampaignSpec.of_run(spec), journal)
             campaign.take_over(earlier.read(problem.earlier_data, problem.space, problem.goal))
             spec.optimizer.require_unchanged()
-            opened = _opened(spec, settings, spec.journal.stem if spec.journal else spec.run_id)
-            evaluator = stack.enter_context(_evaluator(spec, settings, observer, campaign, opened))
+            opened = opened_for(spec, settings, spec.journal.stem if spec.journal else spec.run_id)
+            evaluator = stack.enter_context(evaluator_for(spec, settings, observer, campaign, opened))
             measures.optimum = opened.open().optimum
             observer.started(campaign, measures.optimum)
             ending = evaluator.run()
@@ -108,164 +56,6 @@ def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer |
         return result
 
 
-@dataclass
-class Opened:
-    """A problem's `Measure`. It can be sent to another process, and opens the problem there."""
-
-    problem: Problem
-    seed: int
-    folder: Path
-    apart: bool
-    _instance: Instance | None = None
-
-    def open(self) -> Instance:
-        if self._instance is None:
-            self._instance = self.problem.open_apart(self.seed, self.folder, self.apart)
-        return self._instance
-
-    def __call__(self, x: Array, index: int) -> Measurement:
-        evaluate = partial(measure, self.open().evaluate)
-        return with_its_files(evaluate, x, index) if self.problem.runs_in_python else evaluate(x, index)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return Opened, (self.problem, self.seed, self.folder, self.apart)
-
-
-@dataclass
-class _LoadedAnew:
-    """A process that loads the user's code again, as after a crash, must find the version of the run."""
-
-    problem: Configured[Problem]
-    opened: Opened
-
-    def __call__(self, x: Array, index: int) -> Measurement:
-        return self.opened(x, index)
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        vars(self).update(state)
-        self.opened.open()
-        self.problem.require_unchanged()
-
-
-def _opened(spec: RunSpec, settings: RunSettings, name: str) -> Opened:
-    """`name` is that of the folder for its evaluations' files."""
-    store = settings.store
-    folder = store.root.absolute() / "evaluations" / name if store else folders.temporary()
-    return Opened(spec.problem.component, spec.seed, folder, settings.apart or spec.parallel > 1)
-
-
 def _point_to_best(spec: RunSpec, history: History, folder: Path, observer: Observer) -> None:
     if (own := folders.link_best(folder, history.best.params if history.best else None)) and spec.is_campaign:
         observer.say(f"The files of the best evaluation are in {own}")
-
-
-def has_jobs(spec: RunSpec, settings: RunSettings) -> bool:
-    """Whether each evaluation is a job. Otherwise a launcher makes a job of the whole run."""
-    return bool(settings.launcher and settings.store and spec.is_campaign and spec.parallel > 1)
-
-
-def check_point(
-    spec: RunSpec, settings: RunSettings, trial: Trial, changed: list[str], say: Callable[[str], None]
-) -> Measurement:
-    """Evaluate a trial again, outside any run, since these files have changed. A launcher makes it a job."""
-    opened = _opened(spec, settings, "check")
-    if not (settings.launcher and settings.store):
-        return opened(trial.x, trial.index)
-    from lowbudget.execution.cluster.jobs import Jobs
-
-    mailbox = Mailboxes(spec, settings.store).of_check(trial, changed)
-    with Jobs(settings.launcher, lambda *_: mailbox, say, say) as jobs:
-        return jobs.submit(_in_a_job, spec.problem, opened, trial.x, trial.index).result()
-
-
-def _in_a_job(problem: Configured[Problem], opened: Opened, x: Array, index: int) -> Measurement:
-    """The user's files may have changed while the job waited, and no command may be there to see it."""
-    problem.require_unchanged()
-    if opened.problem.runs_in_python:
-        with in_processes(Portable(_LoadedAnew(problem, opened)), 1) as (evaluate, _):
-            made = evaluate(x, index)
-    else:
-        made = opened(x, index)
-    if opened.problem.live_sources:
-        problem.require_unchanged()
-    return made
-
-
-@contextmanager
-def _evaluator(
-    spec: RunSpec, settings: RunSettings, observer: Observer, campaign: Campaign, opened: Opened
-) -> Iterator[Evaluator]:
-    problem, evaluator = opened.problem, partial(Evaluator, campaign, max_errors=settings.max_errors)
-    if not problem.expensive:
-        evaluate = partial(measure, opened.open().evaluate)
-        spec.problem.require_unchanged()
-        yield evaluator(
-            evaluate, observe=observer.told if spec.with_points else _forgetting(campaign, observer)
-        )
-        return
-    with noting_files() as importing:
-        opened.open()
-    spec.problem.require_unchanged()
-    watcher = _watcher(spec, settings)
-    if problem.runs_in_python:
-        watcher.note_files(importing)
-    with _side_by_side(spec, settings, observer, campaign, opened) as (evaluating, executor):
-        yield evaluator(evaluating, executor, watcher=watcher, observe=observer.told)
-
-
-@contextmanager
-def _side_by_side(
-    spec: RunSpec, settings: RunSettings, observer: Observer, campaign: Campaign, opened: Opened
-) -> Iterator[tuple[Measure, Executor | None]]:
-    count, history = spec.parallel, campaign.history
-    if settings.store:
-        mailboxes = Mailboxes(spec, settings.store)
-        if settings.launcher and has_jobs(spec, settings):
-            from lowbudget.execution.cluster.jobs import Jobs
-
-            mailbox = partial(mailboxes.of_pending, history)
-            with Jobs(settings.launcher, mailbox, observer.say, observer.warn) as jobs:
-                yield partial(_in_a_job, spec.problem, opened), jobs
-            return
-        for trial in list(history.pending.values()):  # What an earlier command's jobs have made is paid for.
-            if made := mailboxes.of(trial).result():
-                campaign.record(trial, made)
-    if count == 1:
-        yield observer.around(opened) if opened.problem.runs_in_python else opened, None
-    elif opened.problem.runs_in_python:
-        with in_processes(Portable(_LoadedAnew(spec.problem, opened)), count) as pool:
-            yield pool
-    else:
-        with ThreadPoolExecutor(count) as threads:
-            yield opened, threads
-
-
-def _watcher(spec: RunSpec, settings: RunSettings) -> Watcher:
-    configured, store = spec.problem, settings.store
-    problem, function = configured.component, configured.component.python_function
-    left_out = {*settings.no_inputs, *configured.code.values()}
-    return Watcher(
-        configured.fingerprint,
-        save=lambda news: versions.save(store, problem.label, configured.source, news) if store else None,
-        values=partial(values_of, function) if function else dict,
-        nearby=tuple
-        if function
-        else lambda: [*in_working_folder(left_out), *(set(problem.tools) - left_out)],
-        require_unchanged=configured.require_unchanged if problem.live_sources else lambda: None,
-        strict=not settings.reuse,
-    )
-
-
-def _forgetting(campaign: Campaign, observer: Observer) -> Callable[[Trial], None]:
-    """A long run in many dimensions keeps only its best point, unless its optimizer needs them all."""
-    history, nowhere = campaign.history, np.empty(0)
-
-    def told(trial: Trial) -> None:
-        observer.told(trial)
-        for each in (
-            (trial, *history.improvements[-2:-1]) if trial.origin == "loop" and not history.pending else ()
-        ):
-            if each is not history.best:
-                each.x = nowhere
-
-    return told

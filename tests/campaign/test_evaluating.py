@@ -4,13 +4,14 @@ import os
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 
 import numpy as np
 import psutil
 import pytest
 
-from lowbudget import UsageError, minimize
+from lowbudget import Campaign, UsageError, minimize
 
 BOX = [(0, 1)] * 2
 
@@ -89,16 +90,22 @@ def test_any_executor_takes_a_closure(kind):
     assert result.ys.tolist() == (result.xs[:, 0] + 3).tolist()
 
 
-def test_what_is_in_flight_when_the_callback_stops_the_run_is_kept():
+@pytest.mark.parametrize("error", [StopIteration, ZeroDivisionError])
+def test_what_is_in_flight_when_the_callback_ends_the_run_is_kept(error, tmp_path):
     calls = []
 
-    def stop(x, value):
-        raise StopIteration
+    def f(x):
+        calls.append(x)
+        time.sleep(0.05 * len(calls))
+        return 1.0
 
-    with ThreadPoolExecutor(3) as threads:
-        f = lambda x: calls.append(x) or time.sleep(0.05 * len(calls)) or 1.0  # noqa: E731
-        result = minimize(f, BOX, budget=20, parallel=3, executor=threads, optimizer="random", callback=stop)
-    assert result.nfev == len(calls) < 20
+    def callback(x, value):
+        raise error
+
+    keys = {"budget": 20, "optimizer": "random", "journal": tmp_path / "j"}
+    with ThreadPoolExecutor(3) as threads, suppress(ZeroDivisionError):
+        minimize(f, BOX, parallel=3, executor=threads, callback=callback, **keys)
+    assert Campaign(BOX, **keys).result().nfev == len(calls) < 20
 
 
 def test_what_cannot_run_in_parallel_is_refused_at_once():

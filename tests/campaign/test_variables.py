@@ -219,3 +219,10 @@ def test_a_result_at_the_edge_of_an_unbounded_search_says_so():
 def test_variables_without_names_are_x1_and_x2_in_a_constraint():
     result = minimize(lambda x: -sum(x), [(0, 1)] * 2, constraints=["x1 + x2 <= 1"], optimizer="random")
     assert result.nfev == 20 and result.fun == pytest.approx(-1) and result.xs.sum(axis=1).max() <= 1
+
+
+def test_a_function_that_never_gave_a_value_can_be_mended(tmp_path):
+    keys = {"variables": {"a": (0, 1)}, "objective": "gain", "budget": 4, "journal": tmp_path / "j"}
+    assert not minimize(lambda a: {"gian": a}, **keys).success
+    with pytest.warns(UserWarning, match="has changed"):
+        assert minimize(lambda a: {"gain": a}, **keys).success

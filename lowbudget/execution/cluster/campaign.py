@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.cluster import slurm
 from lowbudget.execution.cluster.job import Mailboxes
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.store.runs import Store

@@ -18,7 +18,7 @@ from lowbudget.execution.cluster import packing, slurm
 from lowbudget.execution.cluster.feeder import Feeder
 from lowbudget.execution.cluster.launcher import Launcher
 from lowbudget.execution.cluster.task import Around, Task
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store import submissions

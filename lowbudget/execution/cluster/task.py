@@ -13,7 +13,7 @@ import submitit
 
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec, describe_record
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.signals import noting

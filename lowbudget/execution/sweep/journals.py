@@ -10,7 +10,7 @@ from lowbudget.campaign import earlier
 from lowbudget.campaign.continuing import Words, reason_to_start_anew
 from lowbudget.core.spec import RunSpec, digest
 from lowbudget.core.wording import counted
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.store import journal
 from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import Settings, TrialLine

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from lowbudget.core.record import RunResult
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.mirror import bytes_for
 from lowbudget.execution.sweep.supervisor import Flight, Worker

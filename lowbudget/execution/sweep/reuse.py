@@ -7,7 +7,7 @@ from typing import Self, cast
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.spec import RunSpec
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.journals import Journals, campaign_key
 from lowbudget.execution.sweep.versions import Versions
 from lowbudget.problems.manual import USE_ASK, Manual

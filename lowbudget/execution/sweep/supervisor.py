@@ -15,7 +15,7 @@ from lowbudget.core.processes import Child, describe_exit, worker_environment
 from lowbudget.core.record import Ending, Note, RunResult
 from lowbudget.core.spec import Configured, RunSpec
 from lowbudget.execution.result import Measures, result_of
-from lowbudget.execution.run import RunSettings
+from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
 from lowbudget.execution.sweep.mirror import Mirror
 from lowbudget.execution.sweep.worker import STACK_SIGNAL, Notice, Started, serve

@@ -14,7 +14,8 @@ from lowbudget.core.fingerprint import Fingerprint, changed_nearby
 from lowbudget.core.history import History, Trial
 from lowbudget.core.spec import Configured, RunSpec, digest
 from lowbudget.core.wording import listed
-from lowbudget.execution.run import RunSettings, check_point
+from lowbudget.execution.evaluation import check_point
+from lowbudget.execution.settings import RunSettings
 from lowbudget.store import versions
 from lowbudget.store.journal import Kept
 from lowbudget.store.runs import Store

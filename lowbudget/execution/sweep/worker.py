@@ -20,7 +20,8 @@ from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import evaluation_line
-from lowbudget.execution.run import Observer, run
+from lowbudget.execution.run import run
+from lowbudget.execution.settings import Observer
 from lowbudget.execution.sweep.mirror import Mirror
 
 STACK_SIGNAL = signal.SIGUSR1
