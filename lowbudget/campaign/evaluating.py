@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.core.errors import OptimizerError
@@ -59,7 +59,12 @@ class Evaluator:
         self.campaign.refund([trial.id for trial in history.pending.values() if trial.given is not None])
         self._unfinished = deque(history.pending.values())
         try:
-            self._keep_in_flight(self.executor) if self.executor else self._go_in_rounds()
+            if self.executor:
+                self._keep_in_flight(self.executor)
+            elif self.launch:
+                self._launch_rounds(self.launch)
+            else:
+                self._go_in_rounds()
         finally:
             self.campaign.close()
             if self.watcher:
@@ -74,11 +79,19 @@ class Evaluator:
         """A round of several points is asked for whole, and told in order, so that it can be repeated."""
         size = self.campaign.spec.parallel
         while trial := self._next():
-            if size == 1 and not self.launch:
+            if size == 1:
                 self._tell(trial, self.evaluate(trial.x, trial.index))
                 continue
-            trials = [trial, *filter(None, (self._next() for _ in range(size - 1)))]
-            for each in self.launch(trials) if self.launch else trials:
+            for each in [trial, *filter(None, (self._next() for _ in range(size - 1)))]:
+                self._tell(each, self.evaluate(each.x, each.index))
+
+    def _launch_rounds(self, launch: Callable[[list[Trial]], list[Trial]]) -> None:
+        """Trials that a round has left pending may yet report, so they are launched again only at the end."""
+        size, pending = self.campaign.spec.parallel, self.campaign.history.pending
+        while not self._ending and (
+            trials := list(islice(iter(self._next, None), size)) or list(pending.values())[:size]
+        ):
+            for each in launch([trial for trial in trials if trial.id in pending]):
                 self._tell(each, self.evaluate(each.x, each.index))
 
     def _keep_in_flight(self, executor: Executor) -> None:

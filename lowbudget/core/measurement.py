@@ -42,10 +42,14 @@ def measure(evaluate: Callable[[Array, int], object], x: Array, index: int) -> M
     except EvaluationError as error:
         return Measurement(seconds=time.perf_counter() - began, error=_storable(str(error)))
     except (Exception, SystemExit) as error:
-        seconds, where = time.perf_counter() - began, traceback.format_exc()[-MAX_TEXT:]
-        return Measurement(seconds=seconds, error=_storable(describe(error)), traceback=_storable(where))
+        return failure(error, time.perf_counter() - began)
     seconds = time.perf_counter() - began
     return Measurement(returned, seconds) if type(returned) is float else understood(returned, seconds)
+
+
+def failure(error: BaseException, seconds: float = 0.0) -> Measurement:
+    where = "".join(traceback.format_exception(error))[-MAX_TEXT:]
+    return Measurement(seconds=seconds, error=_storable(describe(error)), traceback=_storable(where))
 
 
 def understood(returned: Any, seconds: float = 0.0) -> Measurement:

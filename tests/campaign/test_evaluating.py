@@ -12,6 +12,11 @@ import psutil
 import pytest
 
 from lowbudget import Campaign, UsageError, minimize
+from lowbudget.campaign.evaluating import Evaluator
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.goal import Goal
+from lowbudget.core.measurement import Measurement
+from lowbudget.core.space import Space
 
 BOX = [(0, 1)] * 2
 
@@ -116,3 +121,14 @@ def test_what_cannot_run_in_parallel_is_refused_at_once():
         minimize(pytest.fail, BOX, parallel=2, optimizer="cobyla")
     with pytest.raises(UsageError, match="limit of 1,000"):
         minimize(pytest.fail, BOX, parallel=1001)
+
+
+def test_what_a_launch_leaves_pending_is_launched_again_only_at_the_end():
+    def launch(trials):
+        rounds.append([trial.id for trial in trials])
+        return trials[:1] if len(rounds) == 1 else trials
+
+    rounds, space = [], Space.box(1, 5)
+    campaign = Campaign.of(CampaignSpec.from_user(space, Goal(), "scout", None, 5, 0, parallel=3))
+    ending = Evaluator(campaign, lambda x, _: Measurement(x[0] ** 2), launch=launch).run()
+    assert rounds == [[1, 2, 3], [4, 5], [2, 3]] and ending.status == "done" and not campaign.pending
