@@ -1,3 +1,4 @@
+import math
 import os
 import shutil
 import subprocess
@@ -51,3 +52,25 @@ def test_the_amplifier_keeps_its_constraints_and_its_best_netlist_gives_its_gain
     (best,) = tmp_path.glob("outputs/evaluations/*/best")
     shown = subprocess.check_output(["ngspice", "-b", "examples/amplifier/amp.cir"], cwd=best, text=True)
     assert f"{run.best:.6e}" in shown
+
+
+def last_line(tmp_path, *command):
+    return (
+        subprocess.check_output([sys.executable, *command], cwd=tmp_path, text=True).splitlines()[-1].split()
+    )
+
+
+def test_the_optuna_study_finds_an_accurate_classifier(tmp_path):
+    assert float(last_line(tmp_path, "examples/optuna_study.py")[-1]) > 0.95
+
+
+def test_scipy_finds_the_can_that_lies_on_both_constraints(tmp_path):
+    radius, height, _ = map(float, last_line(tmp_path, "examples/scipy_minimize.py"))
+    best = (330 / (3 * math.pi)) ** (1 / 3)
+    assert (radius, height) == pytest.approx((best, 3 * best), rel=0.03)
+
+
+def test_tuning_the_hydra_application_beats_its_defaults(tmp_path):
+    tuning = ["examples/hydra_app/train.py", "-m", "--config-name", "tuning"]
+    untuned = last_line(tmp_path, *tuning, "rate=0.01", "degree=3", "hydra.sweeper.budget=2")
+    assert float(last_line(tmp_path, *tuning)[-1]) < float(untuned[-1]) / 4

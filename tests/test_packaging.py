@@ -35,7 +35,7 @@ def files(folder):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_outside_the_checkout_runs_the_cards_command(source, tmp_path):
     clone, environment, work = tmp_path / "clone", tmp_path / "venv", tmp_path / "work"
-    for folder in ("lowbudget", "conf"):
+    for folder in ("lowbudget", "hydra_plugins", "conf"):
         shutil.copytree(ROOT / folder, clone / folder)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, clone)
@@ -67,6 +67,12 @@ def test_an_install_outside_the_checkout_runs_the_cards_command(source, tmp_path
     assert results(work / "outputs").evaluations.tolist() == [100] * 15
     planned = call(*start, "optimizer=glob(*,exclude=[custom,nevergrad])", "dry_run=true", cwd=work)
     assert planned.startswith(f"{len(catalog.names('optimizer')) - 2} runs")
+
+    shutil.copytree(ROOT / "examples", work / "examples")
+    tuning = ["examples/hydra_app/train.py", "-m", "--config-name", "tuning", "hydra.sweeper.budget=2"]
+    assert "Best value" in call(environment / "bin/python", *tuning, cwd=work)
+    for example in ("optuna_study", "scipy_minimize"):
+        call(environment / "bin/python", f"examples/{example}.py", cwd=work)
 
 
 def needs(name, extras=(), found=None):

@@ -1,0 +1,5 @@
+"""`scout` as a sampler of Optuna."""
+
+from lowbudget.integrations.optuna.sampler import ScoutSampler
+
+__all__ = ["ScoutSampler"]

@@ -1,0 +1,218 @@
+"""`scout` as a method of `scipy.optimize.minimize`."""
+
+import inspect
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, OptimizeResult, OptimizeWarning
+
+from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.evaluating import Evaluator
+from lowbudget.campaign.minimize import run
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core import limits
+from lowbudget.core.constraints import Constraint, Term
+from lowbudget.core.encoding import Encoding
+from lowbudget.core.errors import EvaluationError, UsageError
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import Trial
+from lowbudget.core.measurement import as_number, measure
+from lowbudget.core.region import Region
+from lowbudget.core.space import Array, Space
+from lowbudget.core.wording import evaluation_line
+
+_SPENT, _FAILED, _INFEASIBLE, _STOPPED = 0, 1, 2, 99
+"""Values of `status`. The last is SciPy's own for a callback that ends the run."""
+
+
+def scout(
+    fun: Callable[..., Any],
+    x0: Any,
+    args: tuple[Any, ...] = (),
+    *,
+    bounds: Any = None,
+    constraints: Any = (),
+    callback: Callable[..., object] | None = None,
+    maxfev: int | None = None,
+    maxiter: int | None = None,
+    seed: int = 0,
+    disp: bool = False,
+    **unused: Any,
+) -> OptimizeResult:
+    """Minimize with few evaluations: `scipy.optimize.minimize(f, x0, method=scout, options={"maxfev": 60})`.
+
+    Options:
+        maxfev: The evaluations to spend. The default is ten for each variable.
+        maxiter: The same, since an iteration is one evaluation.
+        seed: The same seed gives the same points.
+        disp: Print each evaluation.
+    """
+    if ignored := [name for name, value in unused.items() if value is not None]:
+        warnings.warn(f"scout does not use {', '.join(ignored)}.", OptimizeWarning, stacklevel=3)
+    given = {"maxfev": maxfev, "maxiter": maxiter}.items()
+    budgets = [limits.whole_number(key, n, 1, limits.MAX_BUDGET) for key, n in given if n is not None]
+    space = _space(bounds, np.asarray(x0, float))
+    rows = [row for number, each in enumerate(_listed(constraints)) for row in _rows(each, number, space)]
+    kept = tuple(each for row in rows if row.is_kept for each in row.on_variables(space))
+    paid = [row for row in rows if not row.is_kept]
+    goal = Goal("fun", on_variables=kept, on_outputs=tuple(each for row in paid for each in row.on_output()))
+    budget = min(budgets, default="10d")
+    spec = CampaignSpec.from_user(_with_allowed_start(space, kept), goal, "scout", None, budget, seed)
+
+    def outputs(x: Array, _index: int) -> dict[str, float]:
+        if (value := as_number(returned := fun(x.copy(), *args))) is None:
+            raise EvaluationError(f"the value {returned!r:.200} is not one number")
+        return {"fun": value} | {row.name: row.value(*x.tolist()) for row in paid}
+
+    campaign = Campaign.of(spec)
+    progress = _Progress(campaign, paid, callback, disp)
+    result = run(Evaluator(campaign, partial(measure, outputs), observe=progress.observe), verbose=False)
+    is_infeasible = campaign.history.best is None and campaign.history.nearest_miss is not None
+    status = _STOPPED if progress.stopped else _SPENT if result.success else _FAILED
+    status = _INFEASIBLE if status == _FAILED and is_infeasible else status
+    return OptimizeResult(progress.so_far(), success=status == _SPENT, status=status, message=result.message)
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One component of a constraint: `low <= value(*x) <= high`."""
+
+    name: str
+    value: Callable[..., float]
+    low: float
+    high: float
+    is_kept: bool
+    """Whether `fun` is never called where it is broken."""
+
+    def on_variables(self, space: Space) -> Iterator[Constraint]:
+        return self._sides((self.value, *space.keys), space.keys)
+
+    def on_output(self) -> Iterator[Constraint]:
+        return self._sides(self.name, (self.name,))
+
+    def _sides(self, term: Term, names: tuple[str, ...]) -> Iterator[Constraint]:
+        if self.low > -math.inf:
+            yield Constraint(f"{self.name} >= {self.low:g}", self.low, term, False, names)
+        if self.high < math.inf:
+            yield Constraint(f"{self.name} <= {self.high:g}", term, self.high, False, names)
+
+    def violation(self, trial: Trial) -> float:
+        value = trial.outputs[self.name]
+        return 0.0 if self.low <= value <= self.high else abs(value - min(max(value, self.low), self.high))
+
+
+def _listed(constraints: Any) -> Sequence[Any]:
+    is_single = isinstance(constraints, Mapping | LinearConstraint | NonlinearConstraint)
+    return [constraints] if is_single else list(() if constraints is None else constraints)
+
+
+def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
+    label = f"constraints[{number}]"
+    function, low, high, is_kept = _parts(given, label, space.dim)
+
+    @lru_cache(maxsize=1)  # One call serves all its rows.
+    def values(*x: float) -> list[float]:
+        return np.ravel(function(np.array(x))).astype(float).tolist()
+
+    def value(index: int, *x: float) -> float:
+        return values(*x)[index]
+
+    size = len(values(*space.x0 or ()))
+    try:
+        ends = [np.broadcast_to(each, size).tolist() for each in (np.float64(low), np.float64(high), is_kept)]
+    except ValueError:
+        raise UsageError(f"{label} gives {size} values, which its lb and ub do not fit.") from None
+    for index, (least, most, is_row_kept) in enumerate(zip(*ends, strict=True)):
+        if least == most:
+            raise UsageError(
+                f"{label} is an equality, which a search would never hit. Work one variable out from the "
+                "others in your function, or allow a tolerance between lb and ub."
+            )
+        if not least < most:
+            raise UsageError(f"{label} can never hold: lb is {least}, and ub is {most}.")
+        yield _Row(label + f"[{index}]" * (size > 1), partial(value, index), least, most, is_row_kept)
+
+
+def _parts(given: Any, label: str, dim: int) -> tuple[Callable[[Array], Any], Any, Any, Any]:
+    """Its function, its two ends, and whether it is kept at every point. A linear one is free to test."""
+    if isinstance(given, LinearConstraint):
+        if given.A.shape[1] != dim:
+            raise UsageError(f"{label} has {given.A.shape[1]} columns, but x0 has {dim} values.")
+        return given.A.dot, given.lb, given.ub, True
+    if isinstance(given, NonlinearConstraint):
+        return given.fun, given.lb, given.ub, given.keep_feasible
+    kind = str(given.get("type")).lower() if isinstance(given, Mapping) and "fun" in given else None
+    if kind not in ("ineq", "eq"):
+        raise UsageError(
+            f"{label} must be a LinearConstraint, a NonlinearConstraint, or a dict with a 'fun' and the "
+            f"'type' 'ineq', not {given!r:.80}."
+        )
+    return lambda x: given["fun"](x, *given.get("args", ())), 0.0, 0.0 if kind == "eq" else math.inf, False
+
+
+def _space(bounds: Any, x0: Array) -> Space:
+    """As SciPy's own methods do, it takes one pair for all variables, and a start outside the bounds."""
+    if bounds is None:
+        return Space.from_user(x0=x0)
+    if not isinstance(bounds, Bounds):
+        try:
+            ends = np.array([(low, high) for low, high in bounds], float).T  # `None` becomes NaN
+        except (TypeError, ValueError):
+            raise UsageError(f"bounds must be Bounds or (min, max) pairs, not {bounds!r:.80}.") from None
+        bounds = Bounds(*np.where(np.isnan(ends), [[-math.inf], [math.inf]], ends))
+    if len(bounds.lb) not in (1, len(x0)):
+        raise UsageError(f"x0 has {len(x0)} values, but there are bounds for {len(bounds.lb)}.")
+    start = x0.clip(bounds.lb, bounds.ub)
+    space = Space.from_user(bounds, x0=start)
+    if (start != x0).any():
+        warnings.warn("x0 lies outside the bounds, and was moved onto them.", OptimizeWarning, stacklevel=4)
+    return space
+
+
+def _with_allowed_start(space: Space, kept: tuple[Constraint, ...]) -> Space:
+    start = space.named(space.x0 or ())
+    if not any(constraint.violation(start) for constraint in kept):
+        return space
+    encoding = Encoding(replace(space, x0=None), box_only=False)
+    allowed = Region(encoding, kept).locate(encoding.from_problem(np.array(space.x0)))
+    return replace(space, x0=tuple(allowed.tolist()))
+
+
+@dataclass
+class _Progress:
+    """Shows the best point so far in SciPy's terms."""
+
+    campaign: Campaign
+    rows: list[_Row]
+    callback: Callable[..., object] | None
+    disp: bool
+    calls: int = 0
+    stopped: bool = False
+
+    def so_far(self) -> OptimizeResult:
+        history = self.campaign.history
+        x, value, maxcv = history.space.x0, math.nan, math.nan
+        if leader := history.leader:
+            x, value = tuple(leader.x), leader.value
+            maxcv = float(np.max([0.0, *(row.violation(leader) for row in self.rows)]))
+        return OptimizeResult(x=np.array(x), fun=value, maxcv=maxcv, nfev=self.calls, nit=self.calls)
+
+    def observe(self, trial: Trial) -> None:
+        self.calls += 1
+        if self.disp:
+            print(evaluation_line(trial, self.campaign.spec.budget or 0), flush=True)
+        if self.callback is None:
+            return
+        try:
+            if set(inspect.signature(self.callback).parameters) == {"intermediate_result"}:
+                self.callback(intermediate_result=self.so_far())
+            else:
+                self.callback(self.so_far().x)
+        except StopIteration:
+            self.stopped = True
+            raise

@@ -1,0 +1,263 @@
+import math
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import optuna
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.testing import pytest_samplers
+from optuna.trial import TrialState
+
+import lowbudget
+from lowbudget.integrations.optuna import ScoutSampler
+from lowbudget.integrations.optuna.mirror import Note
+
+BOX = {"b": FloatDistribution(-5, 5), "a": FloatDistribution(0, 3)}
+
+
+class TestOptunasOwn(
+    pytest_samplers.BasicSamplerTestCase,
+    pytest_samplers.RelativeSamplerTestCase,
+    pytest_samplers.SingleOnlySamplerTestCase,
+):
+    """All but `MultiObjectiveSamplerTestCase`, which is for samplers that take several objectives."""
+
+    @pytest.fixture
+    def sampler(self):
+        return lambda: ScoutSampler(seed=0)
+
+
+def bowl(b, a):
+    return (b - 1.3) ** 2 + 3 * (a - 0.7) ** 2 + 0.3 * a * b
+
+
+def objective(trial):
+    return bowl(trial.suggest_float("b", -5, 5), trial.suggest_float("a", 0, 3))
+
+
+def studied(function=objective, trials=20, direction="minimize", **keywords):
+    study = optuna.create_study(direction=direction, sampler=ScoutSampler(seed=1, budget=trials))
+    study.optimize(function, n_trials=trials, **keywords)
+    return study
+
+
+def points(study):
+    return [list(trial.params.values()) for trial in study.trials]
+
+
+def minimized(**keywords):
+    return lowbudget.minimize(bowl, variables={"b": (-5, 5), "a": (0, 3)}, budget=20, seed=1, **keywords)
+
+
+def by_scout(trial):
+    return set(Note.read(trial).values)
+
+
+def test_it_makes_the_points_of_minimize_in_either_direction():
+    expected = minimized().xs.tolist()
+    assert points(studied()) == expected
+    assert points(studied(lambda trial: -objective(trial), direction="maximize")) == expected
+
+
+def test_an_enqueued_first_trial_is_the_start():
+    study = optuna.create_study(sampler=ScoutSampler(seed=1, budget=20))
+    study.enqueue_trial({"b": 4.0, "a": 2.0})
+    study.optimize(objective, n_trials=20)
+    assert points(study) == minimized(x0=[4, 2]).xs.tolist()
+
+
+def test_it_learns_from_enqueued_and_added_trials_as_they_really_were():
+    study = studied(trials=4)
+    study.enqueue_trial({"a": 0.123})
+    study.enqueue_trial({"a": 7.0, "b": 0.0})
+    study.add_trial(optuna.create_trial(params={"b": 1.0, "a": 1.0}, distributions=BOX, value=bowl(1, 1)))
+    with pytest.warns(UserWarning, match="out of range"):
+        study.optimize(objective, n_trials=4)
+    seen = {trial.id - 1: trial.values for trial in study.sampler._mirror._campaign.history}
+    assert seen == {trial.number: [trial.params["b"], trial.params["a"]] for trial in study.trials}
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+@pytest.mark.parametrize("is_enqueued", [False, True])
+def test_a_study_that_is_loaded_for_each_trial_goes_on_as_if_it_were_not(tmp_path, seed, is_enqueued):
+    storage = optuna.storages.RDBStorage(f"sqlite:///{tmp_path}/study.db")
+    first = optuna.create_study(study_name="s", sampler=ScoutSampler(seed=seed, budget=12))
+    for b in (1.0, 2.0) * is_enqueued:
+        first.enqueue_trial({"b": b, "a": 1.0})
+    first.optimize(objective, n_trials=7)
+    optuna.create_study(study_name="s", storage=storage).add_trials(first.trials)
+    first.optimize(objective, n_trials=5)
+    for _ in range(5):
+        study = optuna.load_study(study_name="s", storage=storage, sampler=ScoutSampler(seed=seed, budget=12))
+        study.optimize(objective, n_trials=1)
+    assert points(study) == points(first)
+
+
+def test_a_pickled_study_goes_on_and_past_its_budget():
+    study = studied(trials=10)
+    copy = pickle.loads(pickle.dumps(study))
+    for each in (study, copy):
+        each.optimize(objective, n_trials=4)
+    assert points(copy) == points(study) and by_scout(study.trials[-1]) == {"a", "b"}
+
+
+def test_one_sampler_keeps_two_studies_apart():
+    sampler = ScoutSampler(seed=1, budget=20)
+    studies = [optuna.create_study(study_name="same", sampler=sampler) for _ in range(2)]
+    studies[0].optimize(lambda trial: -objective(trial), n_trials=8)
+    studies[1].optimize(objective, n_trials=20)
+    assert points(studies[1]) == minimized().xs.tolist()
+
+
+def test_threads_repeat_no_point():
+    study = studied(trials=30, n_jobs=4)
+    assert len(set(map(tuple, points(study)))) == 30 and study.best_value < minimized().fun + 0.1
+
+
+def test_samplers_that_choose_at_the_same_moment_choose_different_points(monkeypatch):
+    """As in two processes with one seed: neither sees what the other has chosen."""
+    study = studied(trials=8)
+    twins = [
+        optuna.load_study(study_name=study.study_name, storage=study._storage, sampler=ScoutSampler(seed=1))
+        for _ in range(2)
+    ]
+    monkeypatch.setattr(Note, "write", lambda *_: None)
+    one, other = [twin.ask() for twin in twins]
+    assert one.relative_params != other.relative_params and set(one.relative_params) == {"a", "b"}
+
+
+def test_several_samplers_share_one_file(tmp_path):
+    def storage():
+        return optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(f"{tmp_path}/log"))
+
+    def work(_):
+        study = optuna.load_study(study_name="s", storage=storage(), sampler=ScoutSampler(seed=1, budget=30))
+        study.optimize(objective, n_trials=10)
+
+    study = optuna.create_study(study_name="s", storage=storage())
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(work, range(3)))
+    assert len(set(map(tuple, points(study)))) >= 28 and study.best_value < minimized().fun + 0.1
+
+
+@pytest.mark.parametrize("way", ["set_constraint", "constraints_func"])
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_it_follows_a_constraint_to_its_edge(way):
+    def constrained(trial):
+        value = objective(trial)
+        if way == "set_constraint":
+            trial.set_constraint("b `<= 0`", trial.params["b"] + 1)
+        return value
+
+    function = (lambda trial: [trial.params["b"] + 1]) if way == "constraints_func" else None
+    study = optuna.create_study(sampler=ScoutSampler(seed=1, budget=40, constraints_func=function))
+    study.optimize(constrained, n_trials=40)
+    assert -1.2 < study.best_params["b"] <= -1
+
+
+@pytest.mark.parametrize("ending", [ValueError, optuna.TrialPruned, math.nan, math.inf])
+@pytest.mark.filterwarnings("ignore:The value nan")
+def test_it_leaves_a_region_where_trials_end_early(ending):
+    def fragile(trial):
+        if (b := trial.suggest_float("b", -5, 5)) > 0.5:
+            trial.report(-100.0, 0)
+            if isinstance(ending, type):
+                raise ending
+            return ending + trial.suggest_float("a", 0, 3)
+        return bowl(b, trial.suggest_float("a", 0, 3))
+
+    study = studied(fragile, trials=40, catch=ValueError)
+    assert study.best_value < 2 and by_scout(study.trials[-1]) == {"a", "b"}
+    assert study.sampler._mirror._campaign.history.spent == 40
+
+
+def test_hyperband_hides_no_trial():
+    def reporting(trial):
+        trial.report(value := objective(trial), 1)
+        trial.should_prune()
+        return value
+
+    study = optuna.create_study(
+        sampler=ScoutSampler(seed=1, budget=20), pruner=optuna.pruners.HyperbandPruner(1, 9)
+    )
+    study.optimize(reporting, n_trials=20)
+    assert points(study) == minimized().xs.tolist()
+
+
+def test_conditional_parameters_go_to_tpe():
+    def conditional(trial):
+        kind = trial.suggest_categorical("kind", ["p", "q"])
+        return objective(trial) + (kind == "p") + trial.suggest_float(kind, 0, 1) ** 2
+
+    study = studied(conditional, trials=40)
+    assert by_scout(study.trials[-1]) == {"kind", "a", "b"} and study.best_params["kind"] == "q"
+
+
+def test_a_range_that_was_changed_returns_to_scout():
+    study = studied(trials=10)
+    study.optimize(
+        lambda trial: bowl(trial.suggest_float("b", 2, 9), trial.suggest_float("a", 0, 3)), n_trials=15
+    )
+    assert by_scout(study.trials[12]) == {"a"} and by_scout(study.trials[-1]) == {"a", "b"}
+    assert 2 <= min(trial.params["b"] for trial in study.trials[10:]) < 2.2
+
+
+def test_a_range_that_depends_on_another_parameter_goes_to_tpe():
+    study = studied(lambda trial: trial.suggest_float("y", 0, trial.suggest_float("x", 1, 2)), trials=12)
+    assert by_scout(study.trials[-1]) == {"x"}
+
+
+def test_a_small_space_is_tried_whole_before_any_point_is_repeated():
+    study = studied(lambda trial: trial.suggest_int("n", 1, 3) + trial.suggest_int("m", 0, 1), trials=9)
+    assert len(set(map(tuple, points(study)[:6]))) == 6 and len(study.trials) == 9
+
+
+@pytest.mark.filterwarnings("ignore:Choices for a categorical")
+@settings(max_examples=15)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                FloatDistribution(1e-300, 1e300, log=True),
+                FloatDistribution(-0.3, 0.9, step=0.1),
+                FloatDistribution(2, 2),
+                IntDistribution(1, 10**6, log=True),
+                IntDistribution(-9, 9, step=3),
+                IntDistribution(0, 2**60),
+                CategoricalDistribution([None, math.nan, math.inf, "a", 1, True]),
+                CategoricalDistribution([(1, 2), len]),
+                CategoricalDistribution(range(1500)),
+            ]
+        ),
+        min_size=1,
+        max_size=3,
+    )
+)
+def test_any_distributions_give_values_that_they_contain(distributions):
+    space = {f"naïve {at}": each for at, each in enumerate(distributions)}
+    study, rng = optuna.create_study(sampler=ScoutSampler(seed=0)), np.random.default_rng(0)
+    for _ in range(7):
+        trial = study.ask(space)
+        assert all(each._contains(each.to_internal_repr(trial.params[name])) for name, each in space.items())
+        assert study.tell(trial, rng.random()).state == TrialState.COMPLETE
+
+
+def test_a_long_note_is_split_to_fit_a_database():
+    study, note = (
+        optuna.create_study(),
+        Note({f'"é{at}': at / 7 for at in range(300)}, "proposal", {"a": [1.0]}),
+    )
+    study.ask()
+    note.write(study, study.trials[0])
+    assert Note.read(study.trials[0]) == note and len(study.trials[0].system_attrs) > 4
+
+
+def test_wrong_calls_are_refused_by_name():
+    with pytest.raises(ValueError, match="budget must be at least 1"):
+        lowbudget.integrations.optuna.ScoutSampler(budget=0)
+    study = optuna.create_study(directions=["minimize"] * 2, sampler=ScoutSampler())
+    with pytest.raises(ValueError, match="takes one objective, but the study has 2"):
+        study.optimize(objective, n_trials=1)
