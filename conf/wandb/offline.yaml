@@ -6,3 +6,4 @@ tags: []
 max_runs: 200 # a larger sweep logs only its comparison
 timeout: 30 # seconds for which a server may make no progress
 max_wait: 300 # seconds on top of that, if its rate limit asks for a wait
+refresh: 60 # least seconds between comparisons during an online sweep; null sends nothing until it ends

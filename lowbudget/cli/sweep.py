@@ -90,7 +90,8 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
     reuse.save(plan.missing)
     register(sweep, settings.store, contents)
     callbacks.begin()
-    ended, stop = _execute(plan, specs, settings, callbacks)
+    with tracked.following(sweep, plan.missing, settings.store, contents, tracking):
+        ended, stop = _execute(plan, specs, settings, callbacks)
     if stop:
         stored = f"{plan.total - len(plan.missing) + len(ended.records):,} of {counted(plan.total, 'run')}"
         terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")

@@ -1,11 +1,13 @@
-"""W&B for the command line: checked before a sweep, and logged from the store after it."""
+"""W&B for the command line: checked before a sweep, and logged from the store during it and after it."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from lowbudget.cli import terminal
 from lowbudget.core.errors import LowBudgetError, describe
+from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps
@@ -22,6 +24,23 @@ def checked(config: Mapping[str, Any]) -> Options:
     if options.mode == "online":
         online.require_key(options)
     return options
+
+
+def following(
+    sweep: Sweep, missing: Sequence[RunSpec], store: Store, contents: Contents, options: Options
+) -> AbstractContextManager[None]:
+    """Surrounds the making of the `missing` runs. Only a server is worth telling of them as they come."""
+    if options.mode != "online" or options.refresh is None or not missing:
+        return nullcontext()
+    from lowbudget.cli.following import Assignment
+    from lowbudget.cli.live import followed
+
+    campaign = missing[0] if missing[0].is_campaign else None
+    if campaign and campaign.budget > options.max_runs:
+        terminal.say(f"Above wandb.max_runs={options.max_runs}, W&B gets no run for each evaluation.")
+    earlier = (contents.records[spec.run_id] for spec in missing if spec.run_id in contents.records)
+    outdated = {run.run_id: run.finished for run in earlier}
+    return followed(Assignment(sweep, Store(store.root.absolute()), options, outdated, campaign))
 
 
 def log(sweep: Sweep, store: Store, contents: Contents, options: Options) -> None:
@@ -71,7 +90,7 @@ def _log_online(sweep: Sweep, copies: list[Copy], store: Store, contents: Conten
     note_size(sweep, options)
     sweeps, _ = read_sweeps(store)
     with online.upload(store, options, terminal.say, hurried=True) as upload:
-        upload.send(copies)
+        upload.send(copies, copies if len(sweep.run_ids) == 1 else ())
         address = upload.report(upload.shared_records(sweeps, contents), sweeps, contents)
         terminal.say(f"W&B Report: {address}", "bold")
         upload.delete_superseded()

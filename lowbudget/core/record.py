@@ -99,6 +99,8 @@ class Details(msgspec.Struct, kw_only=True, omit_defaults=True):
     traceback: str = ""
     message: str = ""
     """What to tell the user of a run that is done, such as why it has no best point."""
+    own_problem: bool = False
+    """Whether it is on the user's own function or program, where each evaluation is of interest."""
     columns: dict[str, list[Any]] = {}
     """More of each evaluation: its outputs, whether it is feasible, and its variables that are no floats."""
 

@@ -87,6 +87,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         notes=made.notes,
         traceback=ending.traceback,
         message=" ".join(filter(None, [measures.remark, remark_on(history, best.trial if best else None)])),
+        own_problem=problem.expensive,
         columns=made.columns,
     )
     points = np.array([trial.x for trial in made.told]).reshape(-1, spec.dim) if spec.with_points else None

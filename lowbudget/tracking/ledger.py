@@ -1,7 +1,7 @@
 """What the store remembers of W&B: what each project has been sent, and each sweep's group and tags."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -65,6 +65,10 @@ class Ledger:
         for entry in self._live(key):
             if entry.wandb_id != but:
                 self._note(_Entry(key, entry.wandb_id, "superseded"))
+
+    def supersede_others(self, prefix: str, kept: Container[str]) -> None:
+        for key in [key for key in self._entries if key.startswith(prefix) and key not in kept]:
+            self.supersede(key)
 
     def superseded(self) -> list[tuple[str, str]]:
         """The key and the id of each run that is still to be deleted."""

@@ -10,7 +10,15 @@ from lowbudget.core.wording import counted
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
 from lowbudget.tracking.client import Client, Patience, TrackingError, client
-from lowbudget.tracking.copies import DEFAULT_PROJECT, ComparisonCopy, Copy, RunCopy, sweep_key
+from lowbudget.tracking.copies import (
+    DEFAULT_PROJECT,
+    ComparisonCopy,
+    Copy,
+    RunCopy,
+    campaign_key,
+    evaluation_copies,
+    sweep_key,
+)
 from lowbudget.tracking.ledger import Ledger
 from lowbudget.tracking.messages import Cell, Outline, Project
 from lowbudget.tracking.options import Options
@@ -42,9 +50,21 @@ class Upload:
         server, entity = wandb.call("sign_in", options.entity)
         self._project, self._ledger = Project(entity, name), Ledger(store, server, entity, name)
 
-    def send(self, copies: Iterable[Copy], force: bool = False) -> None:
-        """What the project lacks of the copies, or with `force` all of them anew."""
+    def send(self, copies: Iterable[Copy], campaigns: Iterable[Copy] = (), force: bool = False) -> None:
+        """What the project lacks of the copies, or with `force` all of them anew.
+
+        `campaigns` are the runs that were made alone, oldest first. Their evaluations are sent too.
+        """
         ledger, wanted = self._ledger, list({copy.key: copy for copy in copies}.values())
+        for prefix, copy in {campaign_key(copy.records[0]): copy for copy in campaigns}.items():
+            evaluations = evaluation_copies(
+                copy.records[0], copy.contents, copy.labels, self._options.max_runs
+            )
+            # Past `max_runs`, what W&B has of the evaluations stays, and only the live curve goes.
+            ledger.supersede_others(
+                prefix if evaluations else f"{prefix}live", {each.key for each in evaluations}
+            )
+            wanted += evaluations
         for copy in wanted if force else ():
             ledger.supersede(copy.key)
         missing = [copy for copy in wanted if not ledger.has(copy)]
@@ -52,6 +72,10 @@ class Upload:
         there = f"{len(wanted) - len(missing):,} already in {where}"
         self._say(f"{counted(len(wanted), 'W&B run')}: {there}, {len(missing):,} to send.")
         self._log(missing)
+
+    def add(self, copies: Iterable[Copy]) -> None:
+        """What the project lacks of the copies, without a word."""
+        self._log([copy for copy in copies if not self._ledger.has(copy)])
 
     def shared_records(self, sweeps: Sequence[Sweep], contents: Contents) -> list[Record]:
         """The runs that the user has sent to this project. The rest of the store is not ours to send."""
@@ -64,7 +88,12 @@ class Upload:
         return [run for run in contents.records.values() if run.run_id in run_ids]
 
     def report(
-        self, records: Sequence[Record], sweeps: Sequence[Sweep], contents: Contents, force: bool = False
+        self,
+        records: Sequence[Record],
+        sweeps: Sequence[Sweep],
+        contents: Contents,
+        force: bool = False,
+        remark: str = "",
     ) -> str:
         """Compare the newest versions among `records` in the project's Report. Returns its address."""
         ledger, records = self._ledger, current(records, sweeps)
@@ -77,11 +106,12 @@ class Upload:
         copy = next(each for each in candidates if each.key == _OVERALL or ledger.has(each))
         if force or copy.key != _OVERALL:
             ledger.supersede(_OVERALL)
-        self._log([] if ledger.has(copy) else [copy])
+        self.add([copy])
         comparison = copy.comparison
+        size = counted(len(records), "run")
         outline = Outline(
             ledger.id_of(copy),
-            f"{counted(len(records), 'run')}. Each upload rewrites this report: rename it to keep it.",
+            f"{size}. {remark}Each upload rewrites this report: rename it to keep it.",
             comparison.sections,
             list(comparison.tables),
             self._cells(records, contents),

@@ -37,6 +37,8 @@ class Options:
     """Seconds for which a server may make no progress."""
     max_wait: float
     """Seconds on top of that, if it has asked us to wait."""
+    refresh: float | None
+    """The least seconds between two comparisons during a sweep. `None` sends nothing before its end."""
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> Self:
@@ -56,6 +58,7 @@ class Options:
             limits.whole_number("wandb.max_runs", config["max_runs"], 0, limits.MAX_RUNS),
             limits.positive_number("wandb.timeout", config["timeout"]),
             limits.whole_number("wandb.max_wait", config["max_wait"], 0, _DAY),
+            None if config["refresh"] is None else limits.positive_number("wandb.refresh", config["refresh"]),
         )
 
 

@@ -19,7 +19,7 @@ _SECRET = re.compile(
     r"|((?<![a-z])|(?-i:(?=[A-Z][a-z])))(api)?(auth|key|pass|pwd)(?![a-z])",  # a word of snake or camel case
     re.I,
 )
-_LOCAL = ("command", "watch")
+_LOCAL = ("command", "data", "files", "template", "watch")
 _EXCEPTION = re.compile(r"\b[A-Z][A-Za-z]*(Error|Exception|Exit)(?=:|$)")
 
 
@@ -29,6 +29,29 @@ def public_options(config: Mapping[str, Any]) -> dict[str, Any]:
         key: _file_name(value) if key == "target" else value if _is_public(key, value) else HIDDEN
         for key, value in options_of(config).items()
     }
+
+
+def public_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Variables or outputs by name. What stands in for hidden text tells two choices apart."""
+    return {
+        name: value if _is_plain(name, value) else f"(hidden {digest(value)[:4]})"
+        for name, value in values.items()
+        if _WORD.fullmatch(name)
+    }
+
+
+def public_keys(added: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's own keys. They are meant to be read, so a value may be a sentence of plain words."""
+
+    def words(value: Any) -> Any:
+        return re.split(r"[\s,;:!?()]+", value) if isinstance(value, str) else value
+
+    return {key: value if _is_plain(key, words(value)) else HIDDEN for key, value in added.items()}
+
+
+def _is_plain(name: str, value: Any) -> bool:
+    """A number is a result, whatever its name. And no name of the user's is one of our options."""
+    return isinstance(value, int | float) or _is_public(f"own_{name}", value)
 
 
 def error_type(error: str | None) -> str | None:

@@ -6,8 +6,9 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.record import Record, RunResult
-from lowbudget.tracking.messages import Content
-from lowbudget.tracking.privacy import Names, error_type, public_options
+from lowbudget.tracking import evaluations
+from lowbudget.tracking.messages import Content, Media
+from lowbudget.tracking.privacy import Names, error_type, public_keys, public_options, public_values
 
 SETTINGS = (
     "run_id",
@@ -19,7 +20,9 @@ SETTINGS = (
     "instance",
     "budget",
     "seed",
+    "parallel",
     "maximize",
+    "handling",
     "neural_factor",
     "protocol",
     "scale",
@@ -28,8 +31,11 @@ RESULTS = (
     "status",
     "evaluations",
     "failed_evaluations",
+    "inherited",
     "restarts",
+    "feasible",
     "best",
+    "standard_error",
     "regret",
     "loss",
     "test_loss",
@@ -45,15 +51,32 @@ _MAX_OPTION_LENGTH = 1000
 
 def content_of(result: RunResult, names: Names) -> Content:
     run = result.record
-    config = _options(result) | _known(run, SETTINGS) | {"budget_per_dim": run.budget / run.dim}
-    config |= {key: names.public(getattr(run, key)) for key in ("optimizer", "problem", "variant")}
+    config = with_added_keys(_options(result) | settings_of(run, names), run)
     summary = _known(run, RESULTS)
     if kind := error_type(run.error):
         summary["error"] = kind
     if run.x and run.dim <= _MAX_VARIABLES:
-        summary["x"] = dict(zip(run.variables, run.x, strict=True)) if run.variables else run.x
+        summary["x"] = public_values(dict(zip(run.variables, run.x, strict=True))) if run.variables else run.x
+    if run.outputs:
+        summary["y"] = public_values(run.outputs)
+    media: dict[str, Media] = {"all_evaluations": evaluations.table_of(result)} if is_listed(result) else {}
     name = f"{config['optimizer']} on {config['problem']}, {run.dim}-D, budget {run.budget}, seed {run.seed}"
-    return Content(name, "run", config, summary, _curve(result), {}, failed=run.status != "done")
+    return Content(name, "run", config, summary, _curve(result), media, failed=run.status != "done")
+
+
+def is_listed(result: RunResult) -> bool:
+    """Whether W&B gets each of its evaluations."""
+    return result.details.own_problem and result.record.dim <= _MAX_VARIABLES and len(result.values) > 0
+
+
+def settings_of(run: Record, names: Names) -> dict[str, Any]:
+    named = {key: names.public(getattr(run, key)) for key in ("optimizer", "problem", "variant")}
+    return _known(run, SETTINGS) | {"budget_per_dim": run.budget / run.dim} | named
+
+
+def with_added_keys(config: dict[str, Any], run: Record) -> dict[str, Any]:
+    added = {key.replace(".", "_"): value for key, value in public_keys(run.added or {}).items()}
+    return config | {f"added_{key}" if key in config else key: value for key, value in added.items()}
 
 
 def _known(run: Record, columns: tuple[str, ...]) -> dict[str, Any]:
@@ -73,20 +96,20 @@ def _options(result: RunResult) -> dict[str, Any]:
 
 
 def _curve(result: RunResult) -> list[dict[str, float]]:
-    """The best so far. Runs of one budget have the same steps, so that W&B can group them exactly."""
+    """The feasible best so far. Runs of one budget have the same steps, so that W&B can group them."""
     run = result.record
     if not run.improved_at:
         return []
-    steps = np.arange(1, run.budget + 1)
-    if run.budget > _CURVE_POINTS:
-        steps = np.geomspace(1, run.budget, _CURVE_POINTS).round().astype(int)
+    last = max(run.budget, run.evaluations)  # earlier data costs no budget
+    steps = np.arange(1, last + 1)
+    if last > _CURVE_POINTS:
+        steps = np.geomspace(1, last, _CURVE_POINTS).round().astype(int)
     steps = np.unique(steps.clip(run.improved_at[0], run.evaluations))
+    latest = np.searchsorted(run.improved_at, steps, "right") - 1
     columns = {"evaluations": steps}
     if len(result.values):
-        better = np.fmax if run.maximize else np.fmin
-        valid = np.where(np.isfinite(result.values), result.values, np.nan)
-        columns["best"] = better.accumulate(valid)[steps - 1]
+        columns["best"] = result.values[np.array(run.improved_at)[latest] - 1]
     if run.regret is not None:
-        columns["regret"] = np.array(run.improved_to)[np.searchsorted(run.improved_at, steps, "right") - 1]
+        columns["regret"] = np.array(run.improved_to)[latest]
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
     return [dict(zip(columns, row, strict=True)) for row in rows]

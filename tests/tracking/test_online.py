@@ -80,7 +80,7 @@ def test_an_online_sweep_reaches_a_self_hosted_server_with_a_saved_login(cli, mo
 def test_a_launchers_tasks_never_connect(cli, server, store):
     stored_by_then = set()
     server.trouble = lambda _: stored_by_then.add(len(store.read().records))
-    cli(*SMALL, "seed=range(3)", "hydra/launcher=submitit_local", "wandb.project=p")
+    cli(*SMALL, "seed=range(3)", "hydra/launcher=submitit_local", "wandb.project=p", "wandb.refresh=null")
     assert stored_by_then == {3}
     assert_one_whole_copy(server, store)
 
@@ -133,9 +133,14 @@ def test_repeating_sync_duplicates_nothing_even_without_its_notes(capsys, server
 
 def test_later_results_supersede_earlier_ones(server, store):
     stored_sweep(store.root, optimizers=["random"])
-    result = store.read().result(next(iter(store.read().records)))
-    failed = msgspec.structs.replace(result.record, status="failed", finished=time.time())
-    store.add([msgspec.structs.replace(result, record=failed)])
+    first, second = map(store.read().result, store.read().records)
+    shutil.rmtree(store.root / "runs")
+    store.add(
+        [
+            msgspec.structs.replace(first, record=msgspec.structs.replace(first.record, status="failed")),
+            second,
+        ]
+    )
     synced()
     assert_one_whole_copy(server, store)
     stored_sweep(store.root, optimizers=["random"])  # one run is retried, and one forced

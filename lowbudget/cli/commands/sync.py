@@ -28,7 +28,7 @@ from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import Sweep, read_sweeps
 from lowbudget.tracking import online
 from lowbudget.tracking.client import TrackingError
-from lowbudget.tracking.copies import Copy, copies_of, sweep_key
+from lowbudget.tracking.copies import Copy, RunCopy, copies_of, sweep_key
 from lowbudget.tracking.ledger import remembered_labels
 from lowbudget.tracking.messages import Labels
 from lowbudget.tracking.options import Options
@@ -58,10 +58,12 @@ def run(arguments: list[str]) -> int:
         terminal.say(f"The store {store.root} has no runs to send.")
         return 0
     store.require_writable()
-    copies = _copies(sweeps, store, contents, options)
+    by_sweep = _copies(sweeps, store, contents, options)
+    copies = [copy for each in by_sweep for copy in each]
+    alone = [copy for each in by_sweep for copy in each if len(each) == 1 and isinstance(copy, RunCopy)]
     try:
         with online.upload(store, options, terminal.say, hurried=False) as upload:
-            upload.send(copies, call.force)
+            upload.send(copies, alone, call.force)
             address = upload.report(list(contents.records.values()), sweeps, contents, call.force)
             terminal.say(f"W&B Report: {address}", "bold")
             upload.delete_superseded()
@@ -87,12 +89,12 @@ def _options(call: Keys) -> Options:
     return options
 
 
-def _copies(sweeps: list[Sweep], store: Store, contents: Contents, options: Options) -> list[Copy]:
+def _copies(sweeps: list[Sweep], store: Store, contents: Contents, options: Options) -> list[list[Copy]]:
     remembered, copies = remembered_labels(store), []
     for sweep in sweeps:
         own = remembered.get(sweep.sweep_id, Labels())
         labels = Labels(options.labels.group or own.group, options.labels.tags or own.tags)
-        copies += copies_of(sweep_key(sweep.sweep_id), sweep.run_ids, contents, labels, options.max_runs)
+        copies.append(copies_of(sweep_key(sweep.sweep_id), sweep.run_ids, contents, labels, options.max_runs))
     if sweeps:
         tracked.note_size(max(sweeps, key=lambda sweep: len(sweep.run_ids)), options)
     return copies

@@ -56,8 +56,9 @@ def log(run_id: str, content: Content, labels: Labels, online: bool) -> str | No
     )
     if run is None:
         return None
+    media = _log_media(run, content.media)
     _log_curve(run, content.history)
-    run.summary.update(content.summary | _log_media(run, content.media))
+    run.summary.update(content.summary | media)
     settings = run.settings
     run.finish(exit_code=int(content.failed))
     _require_whole(Path(settings.log_internal))

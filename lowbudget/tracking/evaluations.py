@@ -1,0 +1,56 @@
+"""The evaluations of a run on a user's problem, as a table and as W&B runs of their own.
+
+W&B's parallel coordinates and parameter importance compare runs: a config against a summary.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from lowbudget.core.record import RunResult
+from lowbudget.tracking.messages import Content, Table
+from lowbudget.tracking.privacy import public_values
+
+MAX_ROWS = 10_000
+"""W&B drops the rows of a table beyond these."""
+
+
+class Evaluation(NamedTuple):
+    variables: dict[str, Any]
+    """By `x_NAME`: W&B's filters would read a dot as nesting."""
+    results: dict[str, Any]
+    """Its number, its value, each output by `y_NAME`, and whether it is feasible."""
+
+    def content(self, config: dict[str, Any]) -> Content:
+        name, failed = f"evaluation {self.results['evaluation']}", "value" not in self.results
+        return Content(name, "evaluation", config | self.variables, self.results, [], {}, failed)
+
+
+def evaluation_of(result: RunResult, index: int) -> Evaluation:
+    record, value = result.record, float(result.values[index])
+    row = {name: cells[index] for name, cells in result.details.columns.items()}
+    names = record.variables or map(str, range(record.dim))
+    point = [] if result.points is None else result.points[index].tolist()
+    variables = dict(zip(names, point, strict=False)) | _after("x.", row)
+    outputs = {name: each for name, each in _after("y.", row).items() if _is_known(each)}
+    results = {"evaluation": index + 1} | ({"value": value} if math.isfinite(value) else {})
+    results |= {name: row[name] for name in ("feasible", "origin") if name in row}
+    return Evaluation(_flat("x", variables), results | _flat("y", outputs))
+
+
+def table_of(result: RunResult) -> Table:
+    evaluations = (evaluation_of(result, index) for index in range(min(len(result.values), MAX_ROWS)))
+    rows = [{"evaluation": None} | each.variables | each.results for each in evaluations]
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    return Table(columns, [[row.get(name) for name in columns] for row in rows])
+
+
+def _after(prefix: str, row: dict[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(prefix): cell for name, cell in row.items() if name.startswith(prefix)}
+
+
+def _is_known(output: Any) -> bool:
+    return output is not None and not (isinstance(output, float) and not math.isfinite(output))
+
+
+def _flat(letter: str, values: dict[str, Any]) -> dict[str, Any]:
+    return {f"{letter}_{name}".replace(".", "_"): each for name, each in public_values(values).items()}
