@@ -32,6 +32,7 @@ nav:
       - Compare your optimizer: own-optimizer.md
       - Figures and tables: report.md
       - Policy search: gym.md
+      - Hydra: hydra.md
       - SLURM: cluster.md
       - Weights & Biases: wandb.md
   - The study:

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from itertools import chain, product
+from typing import Any
 
 import pandas as pd
 
 from lowbudget.analysis.baselines import on_cases_of, with_baselines
+from lowbudget.cli.arguments import values_of
 from lowbudget.core import catalog, limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.options import convert
@@ -27,7 +29,7 @@ _NAMED = ("optimizer", "problem", "protocol")
 
 @dataclass(frozen=True)
 class Selection:
-    """The keys that choose runs. A filter is a list with commas."""
+    """The keys that choose runs. A filter has a sweep's grammar."""
 
     store: str = "outputs"
     optimizer: str = ""
@@ -76,14 +78,11 @@ class Selection:
             column = key.removeprefix("problem.")
             if column in _NAMED:
                 keep &= runs[column].isin(_names(column, text, names[column]))
-            elif column == "scale":
-                keep &= runs[column].isin([convert(key, item.strip(), float) for item in text.split(",")])
             elif key == "budget":
-                keep &= _has_budget(runs, text)
-            elif key == "seed" and text in catalog.names("seed"):
-                keep &= _has_number(runs[key], key, catalog.read("seed", text)["seed"])
+                keep &= _has_budget(runs, _values(key, text))
             else:
-                keep &= _has_number(runs[column], key, text)
+                kind = float if column == "scale" else int
+                keep &= runs[column].isin([convert(key, value, kind) for value in _values(key, text)])
         return keep
 
 
@@ -116,11 +115,27 @@ def _on_the_reference(own: pd.DataFrame, shipped: pd.DataFrame, store: Store) ->
         )
 
 
+def _values(key: str, text: str, names: Sequence[str] = ()) -> list[Any]:
+    """As a sweep reads them, with presets and lists spelled out."""
+    presets = {name.lower(): name for name in catalog.names(key)} if key in ("budget", "seed") else {}
+    found = []
+    for value in values_of(key, text, lambda: [*names, *presets.values()]):
+        if preset := presets.get(str(value).lower()):
+            value = values_of(key, str(catalog.read(key, preset)[key]))
+        found += value if isinstance(value, list) else [value]
+    return found
+
+
 def _names(key: str, text: str, stored: list[str]) -> list[str]:
+    """A name in a table, such as `turbo(n_init=10)`, needs no quotes, although Hydra cannot read it."""
     if text in stored:
         return [text]
+    try:
+        items = list(map(str, _values(key, text, stored)))
+    except UsageError:
+        items = _COMMA.split(text)
     chosen: list[str] = []
-    for item in _COMMA.split(re.sub(r"^glob\((.*)\)$", r"\1", text)):
+    for item in items:
         pattern = item.strip().lower()
         found = [item] if item in stored else [name for name in stored if fnmatchcase(name.lower(), pattern)]
         if not found:
@@ -130,18 +145,9 @@ def _names(key: str, text: str, stored: list[str]) -> list[str]:
     return chosen
 
 
-def _has_budget(runs: pd.DataFrame, text: str) -> "pd.Series[bool]":
+def _has_budget(runs: pd.DataFrame, budgets: list[Any]) -> "pd.Series[bool]":
     keep = pd.Series(False, runs.index)
-    for item in text.split(","):
-        keep |= runs["budget"] == runs["dim"].map(
-            {dim: limits.evaluations(item.strip(), int(dim)) for dim in runs["dim"].unique()}
-        )
+    for dim in runs["dim"].unique():
+        evaluations = [limits.evaluations(budget, int(dim)) for budget in budgets]
+        keep |= (runs["dim"] == dim) & runs["budget"].isin(evaluations)
     return keep
-
-
-def _has_number(column: "pd.Series[int]", key: str, text: str) -> "pd.Series[bool]":
-    if span := re.fullmatch(r"range\((?:(\d+), *)?(\d+)\)", text):
-        return column.between(int(span[1] or 0), int(span[2]), inclusive="left").fillna(False)
-    if not re.fullmatch(r"\d+(, *\d+)*", text):
-        raise UsageError(f"{key}={text} is not valid: expected whole numbers with commas, or range(N).")
-    return column.isin([int(item) for item in text.split(",")])

@@ -6,13 +6,14 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lowbudget.core.errors import UsageError
+from lowbudget.core.spec import digest
 from lowbudget.core.suite import BBOB
 
 NO_VALUE = 1e99
@@ -32,13 +33,15 @@ _UNREADABLE = (
 _SETTING = re.compile(r"(\w+)\s*=\s*('[^']*'|[^,]*)")
 # instance:evaluations|regret, or an unfinished trial
 _TRIAL = re.compile(r"(\d{1,9})(?::(\d{1,15})\|(?:([+-]?\d\.\d+e[+-]\d+)|\S+))?")
+_OPTIMUM = re.compile(rb"Fopt \(\s*([+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?)\)")
 _MAX_LAG = 10  # a `.dat` file has a row for every target, so its last regret is under twice the final one
 
 
 class Row(NamedTuple):
     evaluation: int
     regret: float
-    best: float
+    measured: float
+    """The best measured value. Some published sets have it wrong, so it only tells trials apart."""
 
 
 class CocoRun(NamedTuple):
@@ -49,6 +52,27 @@ class CocoRun(NamedTuple):
     instance: int
     evaluations: int
     improvements: list[Row]
+
+    @property
+    def case(self) -> tuple[int, int, int]:
+        return self.function, self.dim, self.instance
+
+
+class Archive(NamedTuple):
+    trials: list[CocoRun]
+    optima: dict[tuple[int, int, int], float]
+    """By function, dimension and instance."""
+    copies: int
+    """The trials that were left out, since another folder has them too."""
+    unlisted: list[str]
+    """The data files that no index lists, and that were therefore not read."""
+
+
+class _Block(NamedTuple):
+    """One trial in a data file."""
+
+    optimum: float
+    rows: list[Row]
 
 
 class _Entry(NamedTuple):
@@ -66,26 +90,49 @@ class _Damage(Exception):
     """What is wrong, with the name of the file inside the folder or archive."""
 
 
-def read_trials(path: Path) -> list[CocoRun]:
+def read_archive(path: Path) -> Archive:
     """All trials of one solver on the noiseless BBOB suite."""
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
     try:
-        files = _read_files(path)
-        index: dict[str, list[_Entry]] = defaultdict(list)
-        for name in sorted(files):
-            if name.endswith(".info"):
-                for data_name, entry in _entries(name, files[name]):
-                    index[data_name].append(entry)
-        _require_one_solver([entry for entries in index.values() for entry in entries])
-        trials = [trial for name, entries in index.items() for trial in _trials(name, entries, files)]
-        # Never by result: of the trials on one instance, the first is the one that gets paired.
-        return sorted(trials, key=lambda trial: (trial.function, trial.dim, trial.instance))
+        return _archive_of(_read_files(path))
     except _Damage as damage:
         raise UsageError(f"Cannot import {path}: {damage}.") from None
     except _UNREADABLE as error:
         reason = str(error).partition("\n")[0].rstrip(":")
         raise UsageError(f"Cannot import {path}: it is not a whole archive or folder ({reason}).") from error
+
+
+def _archive_of(files: dict[str, bytes]) -> Archive:
+    """Equal trials in one folder are a deterministic solver's repeats. In two folders, they are copies."""
+    index = _index_of(files)
+    _require_one_solver([entry for entries in index.values() for entry in entries])
+    trials, optima, copies = [], dict[tuple[int, int, int], float](), 0
+    kept, seen = Counter[str](), Counter[tuple[str, str]]()
+    for stem, entries in index.items():
+        for trial, optimum in _trials(stem, entries, files):
+            content = digest(trial)
+            seen[place := (posixpath.dirname(stem), content)] += 1
+            if seen[place] > kept[content]:
+                kept[content] += 1
+                trials.append(trial)
+                optima.setdefault(trial.case, optimum)
+            else:
+                copies += 1
+    listed = {files[f"{stem}.dat"] for stem in index}
+    unlisted = [name for name in sorted(files) if name.endswith(".dat") and files[name] not in listed]
+    # Never by result: of the trials on one instance, the first is the one that gets paired.
+    return Archive(sorted(trials, key=lambda trial: trial.case), optima, copies, unlisted)
+
+
+def _index_of(files: dict[str, bytes]) -> dict[str, list[_Entry]]:
+    """The trials of each data file. A copy of an `.info` file beside it lists nothing new."""
+    index: dict[str, list[_Entry]] = defaultdict(list)
+    names = sorted(name for name in files if name.endswith(".info"))
+    for name in sorted({(posixpath.dirname(name), files[name]): name for name in names}.values()):
+        for stem, entry in _entries(name, files[name]):
+            index[stem].append(entry)
+    return index
 
 
 def _read_files(path: Path) -> dict[str, bytes]:
@@ -148,42 +195,49 @@ def _require_one_solver(entries: list[_Entry]) -> None:
             raise _Damage(f"it holds both {other!r} and {entry.solver!r}. Name the folder of one solver")
 
 
-def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[CocoRun]:
+def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[tuple[CocoRun, float]]:
     """The `.dat` file has a row when a target is hit, and the `.tdat` file at fixed evaluation counts."""
     if f"{stem}.dat" not in files:
         raise _Damage(f"{stem}.dat is missing")
     rows: list[list[Row]] = [[] for _ in entries]
+    optima: list[float] = []
     for name in filter(files.__contains__, (f"{stem}.dat", f"{stem}.tdat")):
         blocks = _blocks(name, files[name])
         if len(blocks) != len(entries):
             raise _Damage(f"{name} has {len(blocks)} trials, but its index lists {len(entries)}")
         final = max(entries[-1].regret, 1e-8)
-        if name.endswith(".dat") and min(row.regret for row in blocks[-1]) > _MAX_LAG * final:
+        if name.endswith(".dat") and min(row.regret for row in blocks[-1].rows) > _MAX_LAG * final:
             raise _Damage(f"{name} is cut short: its last trial lacks the result that its index lists")
         for own, block in zip(rows, blocks, strict=True):
-            own += block
-    for entry, own in zip(entries, rows, strict=True):
+            own += block.rows
+        optima = optima or [block.optimum for block in blocks]
+    for entry, own, optimum in zip(entries, rows, optima, strict=True):
         own.sort()
         improvements: list[Row] = []
         for row in own:
             if row.regret < (improvements[-1].regret if improvements else NO_VALUE):
                 improvements.append(row)
         length = max(entry.evaluations, own[-1].evaluation)
-        yield CocoRun(entry.function, entry.dim, entry.instance, length, improvements)
+        yield CocoRun(entry.function, entry.dim, entry.instance, length, improvements), optimum
 
 
-def _blocks(name: str, data: bytes) -> list[list[Row]]:
-    """The rows of each trial. Old and new formats agree on the three columns that are read."""
-    blocks: list[list[Row]] = [[]]
+def _blocks(name: str, data: bytes) -> list[_Block]:
+    """Old and new formats agree on the columns that are read. A trial's heading names its optimum."""
+    blocks: list[_Block] = []
+    heading: bytes | None = b""
     for number, line in enumerate(data.splitlines(), start=1):
         if line.startswith(b"%"):
-            blocks.append([])
+            heading = (heading or b"") + line
         elif fields := line.split(maxsplit=5):
             try:
                 row = Row(int(float(fields[0])), max(float(fields[2]), 0.0), float(fields[4]))
+                if heading is not None:  # without a name for it, the first value less its regret
+                    named = _OPTIMUM.search(heading)
+                    blocks.append(_Block(float(named[1]) if named else float(fields[3]) - row.regret, []))
             except (ValueError, IndexError, OverflowError):
                 raise _Damage(f"line {number} of {name} is not a row of numbers") from None
-            if row.evaluation < (blocks[-1][-1].evaluation if blocks[-1] else 1):
+            rows, heading = blocks[-1].rows, None
+            if row.evaluation < (rows[-1].evaluation if rows else 1):
                 raise _Damage(f"the evaluations are out of order at line {number} of {name}")
-            blocks[-1].append(row)
-    return [block for block in blocks if block]
+            rows.append(row)
+    return blocks

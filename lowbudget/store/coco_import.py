@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,38 +13,48 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, RunResult
 from lowbudget.core.spec import checked_name, digest, shipped_problem
 from lowbudget.core.suite import BBOB
-from lowbudget.store.coco_files import CocoRun, read_trials
+from lowbudget.store.coco_files import Archive, read_archive
 from lowbudget.store.runs import Store
 
 
-def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> tuple[list[Record], int]:
-    """Add the trials at `path`, cut at each budget. Returns their records, and how many were new."""
-    name, trials = checked_name(name), read_trials(path)
-    records = list({run.run_id: run for budget in budgets for run in _records(trials, name, budget)}.values())
+class Imported(NamedTuple):
+    archive: Archive
+    records: list[Record]
+    new: int
+    """How many of them the store lacked."""
+
+
+def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> Imported:
+    """Add the trials at `path`, cut at each budget."""
+    name, archive = checked_name(name), read_archive(path)
+    records = list(
+        {run.run_id: run for budget in budgets for run in _records(archive, name, budget)}.values()
+    )
     stored = store.read().records
     if {old.optimizer_id for old in stored.values() if old.optimizer == name} - {records[0].optimizer_id}:
         raise UsageError(f"The store has other runs named '{name}'. Choose another with name=.")
-    new = [record for record in records if record.run_id not in stored]
+    new = [run for run in records if run.run_id not in stored]
     store.require_writable()
     details = Details(config={"imported_from": path.name})
     store.add(RunResult(record, details, np.empty(0), None) for record in new)
-    return records, len(new)
+    return Imported(archive, records, len(new))
 
 
-def _records(trials: list[CocoRun], name: str, budget: str) -> Iterator[Record]:
+def _records(archive: Archive, name: str, budget: str) -> Iterator[Record]:
+    trials = archive.trials
     identity, now = digest(trials), time.time()
     problems = {
         number: shipped_problem(BBOB.members[number - 1]) for number in {trial.function for trial in trials}
     }
     repeats: Counter[tuple[int, int, int]] = Counter()
     for trial in trials:
-        case = (trial.function, trial.dim, trial.instance)
+        case = trial.case
         # The seed with which our own runs meet this instance, so that they are paired.
         seed = (trial.instance - 1) % limits.MAX_INSTANCE + limits.MAX_INSTANCE * repeats[case]
         repeats[case] += 1
         evaluations = limits.evaluations(budget, trial.dim)
         kept = [row for row in trial.improvements if row.evaluation <= evaluations]
-        regret, best = (kept[-1].regret, kept[-1].best) if kept else (None, None)
+        regret = kept[-1].regret if kept else None
         yield Record(
             run_id=digest([name, identity, case, evaluations, seed]),
             optimizer=name,
@@ -57,7 +68,7 @@ def _records(trials: list[CocoRun], name: str, budget: str) -> Iterator[Record]:
             status="done" if trial.improvements else "failed",
             error=None if trial.improvements else "The trial has no valid value.",
             evaluations=min(trial.evaluations, evaluations),
-            best=best,
+            best=None if regret is None else archive.optima[case] + regret,
             regret=regret,
             loss=regret,
             improved_at=[row.evaluation for row in kept],

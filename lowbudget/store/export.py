@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 import pandas as pd
+import pyarrow as pa
 
 from lowbudget.store.coco_files import NO_VALUE
 from lowbudget.store.sheets import FORMULA_STARTS
@@ -23,12 +24,23 @@ def as_csv(table: pd.DataFrame) -> bytes:
             formulas = [text for text in column.dropna().unique() if text.startswith(FORMULA_STARTS)]
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
-            table[name] = column.map(lambda value: msgspec.json.encode(value).decode(), na_action="ignore")
+            table[name] = _as_json(column)
     return table.to_csv(index=False, lineterminator="\n").encode()
 
 
 def as_parquet(table: pd.DataFrame) -> bytes:
+    """A column of Parquet has one type. One with several, as `Choice(1, "a")` gives, becomes JSON."""
+    table = table.copy()
+    for name in table.columns[table.dtypes == "object"]:
+        try:
+            pa.array(table[name], from_pandas=True)
+        except (pa.ArrowException, OverflowError):
+            table[name] = _as_json(table[name])
     return table.to_parquet(index=False)
+
+
+def _as_json(column: "pd.Series[Any]") -> "pd.Series[str]":
+    return column.map(lambda value: msgspec.json.encode(value).decode(), na_action="ignore")
 
 
 def as_coco(runs: pd.DataFrame, solver: str) -> dict[str, bytes]:

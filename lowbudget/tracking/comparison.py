@@ -17,12 +17,10 @@ from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.tables import runs_table
 from lowbudget.tracking import figures
-from lowbudget.tracking.messages import Content, Figure, Lines, Media, Section, Table
+from lowbudget.tracking.messages import MAX_ROWS, Content, Figure, Lines, Media, Section, Table
 from lowbudget.tracking.privacy import Names, error_type
 from lowbudget.tracking.runs import RESULTS, SETTINGS
 
-MAX_ROWS = 10_000
-"""W&B drops the rows of a table beyond these."""
 _MAX_KEY = 80
 _ROOM = {"figures": 12, "ecdf": 12, "loss": 4, "convergence": 6}  # each chart is a file, and a panel to load
 

@@ -7,11 +7,8 @@ import math
 from typing import Any, NamedTuple
 
 from lowbudget.core.record import RunResult
-from lowbudget.tracking.messages import Content, Table
+from lowbudget.tracking.messages import MAX_ROWS, Content, Table
 from lowbudget.tracking.privacy import public_values
-
-MAX_ROWS = 10_000
-"""W&B drops the rows of a table beyond these."""
 
 
 class Evaluation(NamedTuple):

@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple
 
+MAX_ROWS = 10_000
+"""W&B drops the rows of a table beyond these."""
+
 
 class Labels(NamedTuple):
     group: str | None = None

@@ -14,6 +14,7 @@ SETTINGS = (
     "run_id",
     "optimizer",
     "version",
+    "suite",
     "problem",
     "variant",
     "dim",

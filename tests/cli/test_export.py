@@ -45,6 +45,12 @@ def test_coco_has_a_folder_for_each_optimizer_and_budget(store, capsys):
     assert "1 run on other problems" in capsys.readouterr().err
 
 
+def test_parquet_takes_a_column_of_several_types(store):
+    save(store, [record("de", 1, "own", seed, added={"note": note}) for seed, note in enumerate(["a", 3])])
+    assert main(["export", "out=some.parquet", "optimizer=de"]) == 0
+    assert pd.read_parquet("some.parquet")["added.note"].tolist() == ['"a"', "3"]
+
+
 @pytest.mark.parametrize(
     ("filters", "count"),
     [
@@ -54,6 +60,11 @@ def test_coco_has_a_folder_for_each_optimizer_and_budget(store, capsys):
         ("budget=200,50", 2),
         ("problem.dim=5", 1),
         ("seed=range(3)", 3),
+        ("seed=range(1,6,2)", 1),
+        ("seed=paper,20 budget=10D,200 problem=bbob/*", 3),
+        ("problem=glob(bbob/*,exclude=*f2) problem.dim=choice(2,5)", 2),
+        ("optimizer=glob([c*,t*]) seed=sort(3,1)", 1),
+        ("optimizer='turbo(a=1,b=2)',cma", 3),
     ],
 )
 def test_filters(filters, count):
@@ -85,7 +96,7 @@ def test_filters_on_gym_leave_no_other_runs(filters, seeds, store):
     [
         ("optimizer=cmaes", "Nearest: cma"),
         ("budget=7", "matches budget=7"),
-        ("seed=many", "whole numbers"),
+        ("seed=many", "whole number"),
         ("problem.protocol=noisy", "has no protocol 'noisy'"),
         ("problem.scale=large", "expected a number"),
         ("format=xls", "csv, parquet"),

@@ -86,6 +86,37 @@ def test_the_same_data_is_added_once_in_any_wrapping(kind, tmp_path):
     assert len(Store(tmp_path / "store").files()) == 1
 
 
+def test_a_trial_counts_once_however_many_folders_have_it(capsys, tmp_path):
+    copies = {f"{folder}/{name}": text for name, text in FILES.items() for folder in ("old", "x/x")}
+    untidy = write(tmp_path / "untidy", FILES | copies | {"f3 copy.info": INDEX})
+    assert main(["import", f"path={untidy}", "name=x", f"store={tmp_path / 'store'}"]) == 0
+    assert "Left out: 6 trials" in capsys.readouterr().out
+    assert len(imported(tmp_path, write(tmp_path / "tidy", FILES))) == 3
+
+
+def test_a_deterministic_solvers_repeats_all_count(tmp_path):
+    index = INDEX.replace("1:50|1.0e-03, 41:8|5.0e+00", "1:9|1.0e+00")
+    files = {"f3.info": index, "data/f3.dat": "% c\n1 1 1 11 11\n" * 2}
+    assert len(imported(tmp_path, write(tmp_path / "in", files))) == 2
+
+
+def test_gaps_are_named(capsys, tmp_path):
+    index = "funcId = 4, DIM = 2, algId = 'x'\ndata/f4.dat, 1:8|5.0e+00\n"
+    more = {"f4.info": index, "data/f4.dat": "% b\n1 5 5 5 5\n", "data/f5.dat": "% c\n1 6 6 6 6\n"}
+    assert (
+        main(["import", f"path={write(tmp_path / 'in', FILES | more)}", f"store={tmp_path / 'store'}"]) == 0
+    )
+    warnings = capsys.readouterr().err
+    assert "2-D it lacks every trial on f1 to f2, f5 to f24; 2 trials (instance 1, 41) on f4." in warnings
+    assert "No .info file lists data/f5.dat" in warnings
+
+
+def test_best_is_the_optimum_plus_the_regret_whatever_was_measured(tmp_path):
+    data = DATA.replace("% a", "% best noise-free fitness - Fopt (-4.620900000000e+02) | measured fitness")
+    runs = imported(tmp_path, write(tmp_path / "in", FILES | {"data/f3.dat": data.replace("11 11", "11 99")}))
+    assert runs["best"].tolist() == [-462.09 + 2, 5, -462.09 + 1]
+
+
 def test_a_name_in_use_is_refused_rather_than_hiding_its_runs(tmp_path):
     save(tmp_path / "store", [record("x", 1)])
     with pytest.raises(UsageError, match="other runs named 'x'"):
