@@ -46,6 +46,7 @@ class Options:
         valid = catalog.read("wandb", "offline")
         if strange := [key for key in config if key not in valid]:
             raise unknown("key", f"wandb.{strange[0]}", [f"wandb.{key}" for key in valid])
+        config = {**valid, **config}  # a user's own file need not have every key
         enabled = convert("wandb.enabled", config["enabled"], bool)
         variables = os.environ if enabled else {}
         project = _name("project", config["project"], variables.get("WANDB_PROJECT"), r"/\#?%:")
