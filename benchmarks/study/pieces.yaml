@@ -83,3 +83,6 @@ gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neu
 #   experiment=paper_gym_tiny problem.protocol=noisy optimizer=cma,cobyla,de,hyperopt,ngopt16rl,pso,specialrl
 #   budget=400 seed=range(1000,1008)
 # fresh_bbob_100d_rivals: experiment=paper_bbob_100d optimizer=cobyla,pso,turbo seed=range(1000,1005)
+# fresh_gym_long: >-
+#   experiment=paper_gym_long problem.neural_factor=1 optimizer=cma,de,ngopt16rl,pso,specialrl budget=3200
+#   seed=range(1000,1008)
