@@ -69,7 +69,7 @@ gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neu
 # Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
 fresh_gym_scale_1: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=1 seed=range(1006,1016)
-# fresh_gym_tiny: experiment=paper_gym_tiny budget=25,50,100 seed=range(1000,1006) exclude=[{optimizer:[ax,bo]}]
+fresh_gym_tiny: experiment=paper_gym_tiny budget=25,50,100 seed=range(1000,1006) exclude=[{optimizer:[ax,bo]}]
 # fresh_gym_noisy: >-
 #   experiment=paper_gym_tiny problem.protocol=noisy budget=25,50,100 seed=range(1000,1008)
 #   exclude=[{optimizer:[ax,bo]}]
