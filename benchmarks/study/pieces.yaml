@@ -70,9 +70,9 @@ gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neu
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
 fresh_gym_scale_1: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=1 seed=range(1006,1016)
 fresh_gym_tiny: experiment=paper_gym_tiny budget=25,50,100 seed=range(1000,1006) exclude=[{optimizer:[ax,bo]}]
-# fresh_gym_noisy: >-
-#   experiment=paper_gym_tiny problem.protocol=noisy budget=25,50,100 seed=range(1000,1008)
-#   exclude=[{optimizer:[ax,bo]}]
+fresh_gym_noisy: >-
+  experiment=paper_gym_tiny problem.protocol=noisy budget=25,50,100 seed=range(1000,1008)
+  exclude=[{optimizer:[ax,bo]}]
 # fresh_bbob_10d_cma: experiment=paper_bbob_10d optimizer=cmafmin2,defaultcma seed=range(1000,1015)
 # fresh_bbob_10d_classical: experiment=paper_bbob_10d optimizer=cobyla,ngopt16,pso seed=range(1000,1003)
 # fresh_bbob_10d_bayesian: >-
