@@ -214,6 +214,7 @@ def test_a_claims_line_combines_its_parts(parts, answer):
         ("random", {}),
         ("pso(popsize=5)", {}),
         ("pso", {"source": "imported"}),
+        ("pso", {"parallel": 4}),
         ("pso", {"budget": 30}),
         ("pso", {"dim": 4, "budget": 40}),
         ("pso", {"problem": "mine"}),

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.claims import paper
-from lowbudget.analysis.grouping import one_version
+from lowbudget.analysis.grouping import comparable
 from lowbudget.analysis.pairing import losses_of, wins
 from lowbudget.analysis.runtimes import SCORINGS, run_shares
 from lowbudget.core.space import Array
@@ -59,7 +59,7 @@ class Evidence:
     """A table's runs by cell."""
 
     def __init__(self, runs: pd.DataFrame, seeds: Seeds) -> None:
-        runs = one_version(runs[runs["optimizer"].isin(_NAMED)])
+        runs = comparable(runs[runs["optimizer"].isin(_NAMED) & (runs["parallel"] == 1)])
         self.seeds = seeds
         self._bbob = _on_bbob(runs[runs["problem"].isin(paper.FUNCTIONS) & runs["instance"].notna()])
         self._gym = _on_gym(runs[runs["problem"].isin(paper.TASKS[3]) & runs["protocol"].notna()])

@@ -57,7 +57,8 @@ def run(arguments: list[str]) -> int:
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
-    content = analyse(runs, [*notes, f"Only the runs with {chosen}."] if chosen else notes)
+    scope = [f"Only the runs with {chosen}."] if chosen else []
+    content = analyse(runs, [*notes, *scope])
     if call.reference:  # The answers are the whole study's, whatever part of it is ranked.
         own = content.claims[content.claims["seeds"] == "own"]
         content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
@@ -73,8 +74,9 @@ def run(arguments: list[str]) -> int:
         say(claims.tally(content.claims))
     if runs.empty:
         say("The store has no runs yet. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'")
-    for note in notes:
-        warn(note)
+    for note in content.notes:
+        if note not in scope:
+            warn(note)
     say(f"Report: {out / 'index.html'}", "bold")
     if charts:
         say(f"Drawing {counted(len(charts), 'figure')} in {out / 'figures'} (figures=false skips this)")
