@@ -17,7 +17,7 @@ from optuna.trial import FrozenTrial, TrialState
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.core.history import Origin, Trial
 from lowbudget.core.measurement import Measurement
-from lowbudget.integrations.optuna.distributions import variable_of
+from lowbudget.integrations.optuna.distributions import centre, variable_of
 
 _NOTE_KEY = "lowbudget:note:{}"
 _MAX_LENGTH = 1000
@@ -103,7 +103,7 @@ class Mirror:
         self._outputs = {f"c{index}": name for index, name in enumerate(setting.constraints)}
         self._campaign = Campaign(
             variables={f"x{index}": variable for index, variable in enumerate(variables)},
-            x0=first if can_start else None,
+            x0=first if can_start and first != list(map(centre, variables)) else None,
             budget=setting.budget,
             seed=setting.seed,
             objective="value",
