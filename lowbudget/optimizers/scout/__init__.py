@@ -6,15 +6,17 @@ from importlib import import_module
 import numpy as np
 
 from lowbudget.core.component import Abilities, Optimizer, Proposal
+from lowbudget.core.history import History
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
+from lowbudget.core.variables import Float
 
 
 @dataclass(frozen=True)
 class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
-    abilities = Abilities(batches=True, earlier_data=True)
+    abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
     revision = 2
     self_contained = True
 
@@ -25,6 +27,12 @@ class Scout(Optimizer):
     def prepare(self) -> None:
         import_module("lowbudget.optimizers.scout.search")
         import_module("lowbudget.optimizers.scout.planning")
+
+    def runs_its_loop(self, history: History) -> bool:
+        """The loop is made for exact values of real numbers, and alone finds a scale without any bounds."""
+        space, goal = history.space, history.goal
+        has_steps = any(not isinstance(each, Float) or each.step for each in space.variables)
+        return not (has_steps or goal.constraints or (goal.noisy and space.scale is None))
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
         from lowbudget.optimizers.scout.planning import next_proposal

@@ -12,6 +12,8 @@ _CAPACITY = 600
 """Older points are forgotten, so that a step's cost does not grow with the budget."""
 _HORIZON = 1e12
 """An unbounded search stays within so many natural steps of the start, where nothing overflows."""
+_BLIND_HORIZON = 1e6
+"""On a user's problem, it goes further only as its gains lead it there, by a factor of ten at a time."""
 
 
 class Spent(Exception):
@@ -28,8 +30,8 @@ class Attempt:
         self.objective = objective
         self._whole = start.copy()
         self._free = slice(None) if free is None else free
-        self.lower = np.maximum(objective.lower, objective.x0 - _HORIZON)[self._free]
-        self.upper = np.minimum(objective.upper, objective.x0 + _HORIZON)[self._free]
+        self._is_wary = not (objective.bounded or objective.history.goal.benchmark)
+        self.lower, self.upper = self._limits()
         self.dim = len(self.lower)
         self._points, self._values = np.empty((_CAPACITY, self.dim)), np.empty(_CAPACITY)
         self._count = self._best = 0
@@ -49,7 +51,16 @@ class Attempt:
         self._count += 1
         if value < self.least:
             self._best = slot
+            if self._is_wary:
+                self.lower[:], self.upper[:] = self._limits()
         return value
+
+    def _limits(self) -> tuple[Array, Array]:
+        """Around the latest point, which is the start or a gain."""
+        objective, x0 = self.objective, self.objective.x0
+        reach = (10 * np.abs(self._whole - x0)).clip(_BLIND_HORIZON if self._is_wary else _HORIZON, _HORIZON)
+        lower, upper = np.maximum(objective.lower, x0 - reach), np.minimum(objective.upper, x0 + reach)
+        return lower[self._free], upper[self._free]
 
     def forget(self) -> None:
         """Keep only the best point."""

@@ -68,10 +68,13 @@ class Models:
         for _ in range(self._extra_fits + (3 if len(excess) <= _FEW_NEIGHBOURS else 1)):
             learnt = Model(offsets, warps, self._learnt)
             self._learnt = learnt.improved(with_metric=True)
-        earned = learnt.likelihood - plain.likelihood > _EVIDENCE * self._trail.dim**1.5
-        chosen = learnt if earned else plain
+        chosen = learnt if has_earned_its_use(learnt, plain) else plain
         self._metric, self._extra_fits = chosen.beliefs.metric, 0
         return chosen
+
+
+def has_earned_its_use(learnt: Model, plain: Model) -> bool:
+    return learnt.likelihood - plain.likelihood > _EVIDENCE * len(plain.beliefs.metric.axes) ** 1.5
 
 
 def descend(
@@ -96,7 +99,7 @@ def descend(
         radius = max(radius, _FLOOR * model.unit)
         offset = propose(model, radius, (attempt.lower - best, attempt.upper - best), rng)
         length = float(np.linalg.norm(offset @ model.beliefs.metric.forward))
-        radius = _next_radius(radius, length, attempt(best + offset) - least, attempt.dim)
+        radius = next_radius(radius, length, attempt(best + offset) - least, attempt.dim)
         evaluations -= 1
 
 
@@ -109,7 +112,7 @@ def _is_pointless(then: Standing, now: Standing, record: float) -> bool:
     return converged or hopeless or only_noise
 
 
-def _next_radius(radius: float, length: float, change: float, dim: int) -> float:
+def next_radius(radius: float, length: float, change: float, dim: int) -> float:
     if change < 0:
         return max(0.7 * radius, _GROW * min(length, radius))
     if change == 0 and length > 0.1 * radius:  # On a plateau, only longer steps tell anything.

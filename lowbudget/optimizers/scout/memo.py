@@ -1,28 +1,46 @@
-"""The numbers that one proposal leaves for the next, so that no fit has to start from nothing."""
+"""What one proposal leaves for the next: the survey's fits, and the size of a local step.
 
-from collections.abc import Mapping
-from typing import Any
+A memo may be one of other variables or of another optimizer. What does not fit counts as absent.
+"""
 
-import numpy as np
+from contextlib import suppress
+from typing import Annotated, Any
 
-from lowbudget.core.history import History
-from lowbudget.core.space import Array
+import msgspec
 
+from lowbudget.core.history import History, Trial
 
-def latest(history: History) -> dict[str, Any]:
-    memos = (trial.memo for trial in reversed(list(history)) if isinstance(trial.memo, dict))
-    return dict(next(memos, {}))
-
-
-def noted(numbers: Array) -> list[float]:
-    return numbers.round(4).ravel().tolist()
+Fits = dict[str, list[float]]
+"""The parameters of each of the survey's models, by its name."""
 
 
-def recalled(memo: Mapping[str, Any], name: str, default: Array) -> Array:
-    """What was noted, or `default` itself if the memo is one of other variables or of another optimizer."""
-    found = memo.get(name)
-    if not isinstance(found, list) or len(found) != default.size:
-        return default
-    if not all(isinstance(each, float) and abs(each) < 100 for each in found):
-        return default
-    return np.reshape(found, default.shape)
+class LocalStep(msgspec.Struct, frozen=True):
+    centre: int
+    """The id of the trial that it started from."""
+    radius: Annotated[float, msgspec.Meta(gt=0)]
+    length: Annotated[float, msgspec.Meta(ge=0)]
+
+
+class _Memo(msgspec.Struct, omit_defaults=True):
+    fits: Fits
+    local: LocalStep | None = None
+
+
+def written(fits: Fits, local: LocalStep | None = None) -> Any:
+    return msgspec.to_builtins(_Memo(fits, local))
+
+
+def latest_fits(history: History) -> Fits:
+    memo = next(filter(None, map(_read, reversed(list(history)))), None)
+    return memo.fits if memo else {}
+
+
+def local_step(trial: Trial) -> LocalStep | None:
+    memo = _read(trial)
+    return memo.local if memo else None
+
+
+def _read(trial: Trial) -> _Memo | None:
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(trial.memo, _Memo | None)
+    return None

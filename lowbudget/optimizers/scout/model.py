@@ -43,12 +43,12 @@ class Beliefs(NamedTuple):
 class Model:
     """The process, given the warped values at `offsets`. It keeps the warp that is most likely."""
 
-    def __init__(self, offsets: Array, warps: Warps, beliefs: Beliefs) -> None:
+    def __init__(self, offsets: Array, warps: Warps, beliefs: Beliefs, unit: float = 0.0) -> None:
         self.beliefs = beliefs
         points = offsets @ beliefs.metric.forward
         squares = np.einsum("ij,ij->i", points, points)
         lengths = np.sort(squares[squares > 0])
-        self.unit = math.sqrt(lengths[len(lengths) // 2])
+        self.unit = unit or math.sqrt(lengths[len(lengths) // 2])
         self._points, self._squares = points, squares = points / self.unit, squares / self.unit**2
         *self._weights, length = np.exp(beliefs.logs).tolist()
         self._scale = ROOT_5 / length
@@ -63,9 +63,11 @@ class Model:
         whitened = warps.values @ self._whitener.T
         variances = np.einsum("ij,ij->i", whitened, whitened) / len(points)
         scores = warps.log_jacobians - len(points) / 2 * np.log(variances)
-        warp = scores.argmax()
+        self.warp = warp = int(scores.argmax())
+        self.scale = math.sqrt(variances[warp])
+        """The warped value for which `bound` gives one."""
         self.likelihood = float(scores[warp] + np.log(self._whitener.diagonal()).sum())
-        self._coefficients = whitened[warp] @ self._whitener / math.sqrt(variances[warp])
+        self._coefficients = whitened[warp] @ self._whitener / self.scale
 
     def _covariance(self) -> Array:
         slope, bowl, quadratic, _, noise = self._weights

@@ -12,7 +12,7 @@ _MAX_DECADES = 5.0
 """How far an open end is searched while all values are equal, in powers of ten of the window."""
 
 
-def spread(cube: Cube, evidence: Evidence, planned: int, rng: np.random.Generator) -> Array:
+def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.random.Generator) -> Array:
     """A point in slices and with choices that the others have left free, of a design of `planned` points."""
     taken = np.vstack([evidence.points, evidence.failed, evidence.pending])
     draws = rng.random((_DRAWS, cube.dim))
@@ -25,9 +25,10 @@ def spread(cube: Cube, evidence: Evidence, planned: int, rng: np.random.Generato
         free = np.setdiff1d(np.arange(slices), used)
         draws[:, axis] = (rng.choice(free, _DRAWS) + draws[:, axis]) / slices
     draws[:, cube.ranges :] -= np.count_nonzero(taken[:, cube.ranges :], axis=0)
-    draws = np.array([draw if cube.allows(draw) else cube.moved_in(draw) for draw in cube.rounded(draws)])
+    draws = cube.rounded(draws)
+    draws = np.array([*filter(cube.allows, draws)] or [*map(cube.moved_in, draws[:3])])
     point = draws[squared_distances(draws, taken).min(axis=1).argmax()]
-    if len(evidence.points) + len(evidence.failed) > planned:  # Nothing here tells points apart.
-        decades = min((len(taken) - planned) / 4, _MAX_DECADES)
+    if spent - len(evidence.pending) > planned:  # Nothing here tells points apart.
+        decades = min((spent - planned) / 4, _MAX_DECADES)
         point[cube.is_open] = 0.5 + (point[cube.is_open] - 0.5) * 10 ** rng.uniform(0, decades)
     return point

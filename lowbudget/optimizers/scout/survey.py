@@ -1,93 +1,102 @@
 """The global step: a Gaussian process for each output, and the point of most expected improvement."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from scipy.special import erfcx, log_ndtr
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.gp.fitting import Prior
-from lowbudget.optimizers.gp.posterior import Posterior
+from lowbudget.optimizers.gp.additive import Prior, Process
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Evidence
-from lowbudget.optimizers.scout.memo import noted, recalled
+from lowbudget.optimizers.scout.memo import Fits
 from lowbudget.optimizers.scout.warping import warp
 
 _WARM_STEPS, _COLD_STEPS = 4, 20
 _UNIFORM, _NEARBY, _ELITE = 150, 250, 4
-_REFINEMENTS = (0.1, 0.03, 0.01)
+_NARROWING = (0.1, 0.03, 0.01)
 _MAX_PENDING = 200
+_MARGIN = 0.05
+"""A smaller improvement, in standard deviations of the losses, is left to the local step."""
+
+
+def lengths_in(fits: Fits, cube: Cube) -> Array:
+    """The loss's length scale along each coordinate, as it was last fitted."""
+    prior = Prior(cube.variables, cube.ranges, noisy=False)
+    return np.exp(_recalled(fits, "loss", prior)[cube.variables])
+
+
+def _recalled(fits: Fits, name: str, prior: Prior) -> Array:
+    found = fits.get(name, [])
+    return prior.allowed(np.array(found)) if len(found) == len(prior.centre) else prior.centre
 
 
 class Survey:
     """The models of the whole cube. A pending point is believed to give what they predict."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, memo: Mapping[str, Any]) -> None:
-        self._cube, self._evidence, self._earlier = cube, evidence, memo
-        self._prior = Prior.of(cube.variables, evidence.noisy)
-        self.memo: dict[str, Any] = {}
-        points, failed = evidence.points, evidence.failed
-        waiting = evidence.pending[-_MAX_PENDING:]
-        loss = self._fitted("loss", points, self._warped_losses())
-        self._limits: list[tuple[Posterior, float]] = []
+    def __init__(self, cube: Cube, evidence: Evidence, earlier: Fits) -> None:
+        self._cube, self._evidence, self._earlier = cube, evidence, earlier
+        self._prior = Prior(cube.variables, cube.ranges, evidence.noisy)
+        self.fits: Fits = {}
+        points, failed, waiting = evidence.points, evidence.failed, evidence.pending[-_MAX_PENDING:]
+        self._limits: list[tuple[Process, float]] = []
         """Models, each with the value that it must not exceed."""
         for number, excess in enumerate(evidence.on_outputs):
             excess = np.arcsinh(excess / (3 * np.median(np.abs(excess)) or 1.0))
-            self._add_limit(f"constraint {number}", points, excess, waiting)
+            model, limit = self._limit(f"constraint {number}", points, excess)
+            self._limits.append((model.believing(waiting), limit))
         if len(failed):
             outcomes = np.repeat([-1.0, 1.0], [len(points), len(failed)])
-            self._add_limit("failure", np.vstack([points, failed]), outcomes, waiting[:0])
-        self._loss = _believing(loss, np.vstack([waiting, failed]))
+            self._limits.append(self._limit("failure", np.vstack([points, failed]), outcomes))
+        loss = self._fitted("loss", points, self._warped_losses())
+        self._loss = loss.believing(np.vstack([waiting, failed]))
         means = loss.predict(points)[0]
         self._order = np.lexsort((means, ~evidence.feasible)) if evidence.noisy else np.arange(len(points))
-        hopes = loss.predict(waiting)[0][self._log_chance(waiting) > math.log(0.5)]
-        self._target = float(np.r_[means[evidence.feasible], hopes].min(initial=math.inf))
+        self.leader = int(self._order[0])
+        """The index of the best point, which under noise is the one with the best mean."""
+        likely = waiting[self._log_chance(waiting, self._prior.features(waiting)) > math.log(0.5)]
+        best = float(np.append(means[evidence.feasible], loss.predict(likely)[0]).min(initial=math.inf))
+        self._target = best - (0.0 if evidence.noisy or evidence.on_outputs else _MARGIN)
 
     def _warped_losses(self) -> Array:
-        """The losses under the warp that the last fit explains best."""
-        points, losses = self._evidence.points, self._evidence.losses
+        """The standardized losses, under the warp that the last fit explains best."""
+        prior, points, losses = self._prior, self._evidence.points, self._evidence.losses
         if not np.ptp(losses):
             return np.zeros_like(losses)
         warps = warp(losses - losses.min())
         sizes = warps.values.std(axis=1)
         rows = (warps.values - warps.values.mean(axis=1)[:, None]) / sizes[:, None]
-        start = recalled(self._earlier, "loss", self._prior.centre).clip(
-            self._prior.least, self._prior.greatest
+        last = Process(
+            prior, _recalled(self._earlier, "loss", prior), points, rows[0], prior.features(points)
         )
-        posterior = Posterior(points, rows[0], self._prior.hyperparameters(start))
-        misfits = np.einsum("ij,ji->i", rows, posterior.solve(rows.T)) * sizes**2
-        return rows[(warps.log_jacobians - len(points) / 2 * np.log(misfits)).argmax()]
+        return rows[(warps.log_jacobians - len(points) / 2 * np.log(last.misfits(rows) * sizes**2)).argmax()]
 
-    def _fitted(self, name: str, points: Array, values: Array) -> Posterior:
-        prior = self._prior
-        start = recalled(self._earlier, name, prior.centre)
-        parameters = prior.fitted(
-            points, values, start, _COLD_STEPS if start is prior.centre else _WARM_STEPS
+    def _fitted(self, name: str, points: Array, values: Array) -> Process:
+        start = _recalled(self._earlier, name, self._prior)
+        model = self._prior.fitted(
+            points, values, start, _COLD_STEPS if start is self._prior.centre else _WARM_STEPS
         )
-        self.memo[name] = noted(parameters)
-        return Posterior(points, values, prior.hyperparameters(parameters))
+        self.fits[name] = model.parameters.round(3).tolist()
+        return model
 
-    def _add_limit(self, name: str, points: Array, excess: Array, waiting: Array) -> None:
-        size = float(excess.std()) or abs(excess[0]) or 1.0
-        model = self._fitted(name, points, (excess - excess.mean()) / size)
-        self._limits.append((_believing(model, waiting), -excess.mean() / size))
+    def _limit(self, name: str, points: Array, excess: Array) -> tuple[Process, float]:
+        size = float(excess.std() if np.ptp(excess) else abs(excess[0])) or 1.0
+        return self._fitted(name, points, (excess - excess.mean()) / size), -excess.mean() / size
 
-    def _log_chance(self, points: Array) -> Array:
+    def _log_chance(self, points: Array, features: Array) -> Array:
         """That an evaluation succeeds and keeps every constraint."""
         total = np.zeros(len(points))
         for model, limit in self._limits:
-            mean, deviation = model.predict(points)
-            total += log_ndtr((limit - mean) / np.maximum(deviation, 1e-9))
+            mean, deviation = model.predict(points, features)
+            total += log_ndtr((limit - mean) / deviation)
         return total
 
     def scores(self, points: Array) -> Array:
         """The logarithm of the expected improvement. Until a point is feasible, that of the chance of one."""
-        scores = self._log_chance(points)
+        features = self._prior.features(points)
+        scores = self._log_chance(points, features)
         if self._target < math.inf:
-            mean, deviation = self._loss.predict(points)
-            deviation = np.maximum(deviation, 1e-9)
+            mean, deviation = self._loss.predict(points, features)
             scores += np.log(deviation) + _log_improvement((self._target - mean) / deviation)
         return scores
 
@@ -96,7 +105,7 @@ class Survey:
         cube = self._cube
         near = self._mutants(self._evidence.points[self._order[:_ELITE]], _NEARBY, 0.4, rng)
         elite = self._elite(cube.rounded(np.vstack([rng.random((_UNIFORM, cube.dim)), near])))
-        for scale in _REFINEMENTS:
+        for scale in _NARROWING:
             elite = self._elite(np.vstack([elite, cube.rounded(self._mutants(elite, 100, scale, rng))]))
         return elite[0]
 
@@ -126,14 +135,6 @@ class Survey:
             if len(elite) == _ELITE:
                 break
         return np.array(elite) if elite else ranked[:1]
-
-
-def _believing(model: Posterior, points: Array) -> Posterior:
-    """The model after it has seen its own mean at `points` (Ginsbourger et al., 2010)."""
-    if not len(points):
-        return model
-    values = np.r_[model.residuals + model.prior.mean, model.predict(points)[0]]
-    return Posterior(np.vstack([model.points, points]), values, model.prior)
 
 
 def _log_improvement(z: Array) -> Array:

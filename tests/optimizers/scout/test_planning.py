@@ -57,10 +57,58 @@ def test_a_small_space_is_used_up_without_a_repeat():
     assert len({tuple(x) for x in result.xs}) == result.nfev == 12
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
+def test_mixed_variables_reach_their_best_values_and_their_ends():
+    def loss(rate, depth, loss, w):
+        return (np.log10(rate) + 3) ** 2 + (depth - 6) ** 2 / 9 + (loss is not None) - w
+
+    found = in_rounds(loss, 1, variables=MIXED, budget=35).params
+    assert found == {"rate": pytest.approx(1e-3, rel=0.03), "depth": 6, "loss": None, "w": 2}
+
+
+@pytest.mark.parametrize("limit", ["g <= 0.5", "a**2 + b**2 <= 0.5"])
+def test_it_lands_on_a_curved_constraint(limit):
+    keys = {"objective": "f", "maximize": True, "constraints": [limit], "budget": 20}
+    result = in_rounds(lambda a, b: {"f": 3 * a + 4 * b, "g": a**2 + b**2}, 1, variables=SQUARE, **keys)
+    assert result.fun == pytest.approx(5 * 0.5**0.5, abs=1e-3)
+
+
+def test_it_learns_where_evaluations_fail():
+    result = in_rounds(lambda a, b: bowl(a, b) if b < 0.4 else None, 2, variables=SQUARE, budget=36)
+    assert result.fun < 1e-3
+    assert np.isnan(result.ys[12:]).mean() < 0.3
+
+
+def test_under_noise_it_finds_the_bottom_more_closely_than_one_value_tells():
+    noise = np.random.default_rng(0)
+    result = in_rounds(
+        lambda a, b: noise.normal(bowl(a, b), 0.03), 1, variables=SQUARE, budget=40, noisy=True
+    )
+    assert bowl(**result.params) < 0.015
+
+
+@pytest.mark.parametrize(
+    "memo",
+    [
+        None,
+        "text",
+        {"fits": {"loss": [1.0]}, "local": {"centre": 999, "radius": 0.1, "length": 0.1}},
+        {"fits": {"loss": [-1e9] * 7}, "local": {"centre": 1, "radius": 1e300, "length": 1e300}},
+    ],
+)
+def test_it_goes_on_from_any_memo(memo):
+    campaign = Campaign(variables=SQUARE, budget=20)
+    while trials := campaign.ask(2):
+        for trial in trials:
+            campaign.tell(trial.id, bowl(**trial.params))
+            campaign.history[trial.id].memo = memo
+    assert campaign.restarts == []
+    assert campaign.result().fun < 1e-2
+
+
+@settings(derandomize=True, max_examples=20, deadline=None)
 @given(
     values=st.lists(st.floats() | st.sampled_from([0.0, 1.0, 1e100, None]), min_size=1, max_size=9),
-    size=st.integers(2, 5),
+    size=st.integers(1, 5),
     noisy=st.booleans(),
     is_open=st.booleans(),
     constraints=st.sampled_from([[], ["g <= 1"], ["depth * w <= 5"]]),

@@ -93,9 +93,15 @@ def test_a_restart_finds_the_deeper_well():
     assert scout(wells, box(2), budget=250).fun < 1e-6
 
 
-@pytest.mark.parametrize("scale", [1e-1, 1e2, 1e6])
+@pytest.mark.parametrize("scale", [1e-1, 1e2, 1e5])
 def test_the_ladder_leaves_a_plateau_of_any_width(scale):
     assert scout(lambda x: -float(x[0] > scale), dim=8, budget=100).fun == -1
+
+
+@pytest.mark.parametrize("start", [{"dim": 3}, {"bounds": [(0, None)] * 3, "x0": [1, 1, 1], "noisy": True}])
+def test_only_gains_lead_it_beyond_a_million_steps(start):
+    assert 1e3 < np.abs(scout(lambda x: 1.0, budget=40, **start).xs).max() <= 1e6
+    assert scout(lambda x: -x[0], budget=70, **start).x[0] > 1e7
 
 
 def test_a_smooth_well_that_is_flat_at_the_start_is_solved():
