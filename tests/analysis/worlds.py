@@ -32,6 +32,7 @@ def design(protocol="paired"):
     ]
     columns = ["optimizer", "problem", "dim", "budget", "seed", "instance"]
     runs = pd.DataFrame(bbob + tasks, columns=[*columns, "protocol", "neural_factor", "scale"])
+    runs["suite"] = runs["problem"].str.partition("/")[0]
     usual = table(record("any", 1)).drop(columns=runs.columns)
     return runs.join(usual, how="cross").assign(run_id=protocol + runs.index.astype(str))
 

@@ -86,7 +86,7 @@ def test_own_runs_are_set_among_the_shipped_ones_on_their_cases(cli, tmp_path):
     assert "2 of your 8 runs" in cli("export", "reference=true", "optimizer=mine").stderr
     ranking = pd.read_csv("outputs/report/tables/ranking.csv").set_index("optimizer")
     assert len(ranking) > 20 and ranking.index[~ranking["shipped"]].tolist() == ["mine"]
-    assert set(ranking["runs"].drop("mine")) == {6}
+    assert set(ranking["runs"].drop(["mine", "smac2"])) == {6}  # smac2 ships with two seeds in 5-D
     pairs = pd.read_csv("outputs/report/tables/comparisons.csv").set_index(["optimizer", "opponent"])
     assert pairs.loc[("mine", "random"), ["cases", "difference"]].tolist() == [6, 0]
     for name in ("ranking", "times"):
