@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from itertools import chain, product
+from itertools import chain, compress, product
 from typing import Any
 
 import pandas as pd
@@ -18,6 +18,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.options import convert
 from lowbudget.core.spec import describe_run
 from lowbudget.core.wording import counted, listed
+from lowbudget.store.campaigns import Journaled
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.shipped import reference
 from lowbudget.store.sweeps import current, read_sweeps
@@ -49,14 +50,24 @@ class Selection:
 
     def load(self) -> tuple[pd.DataFrame, list[str]]:
         """The runs, and a sentence on each thing that the store has or expects beyond them."""
+        runs, _, notes = self.load_with([])
+        return runs, notes
+
+    def load_with(self, journals: Sequence[Journaled]) -> tuple[pd.DataFrame, list[Journaled], list[str]]:
+        """Also those of the journals that the filters match. The store may have no run of them yet."""
         store = Store.at(self.store) if self.reference else Store.existing(self.store)
         contents, sweeps = store.read(), read_sweeps(store)[0]
         stored = runs_table(contents.records.values())
         shipped = reference() if self.reference else stored[:0]
-        names = {key: pd.concat([stored[key], shipped[key]]).dropna().unique().tolist() for key in _NAMED}
+        begun = _settings_table(journals)
+        names = {
+            key: pd.concat([each[key] for each in (stored, shipped, begun)]).dropna().unique().tolist()
+            for key in _NAMED
+        }
+        journals = list(compress(journals, self._matching(begun, names)))
         chosen, baselines = (runs[self._matching(runs, names)] for runs in (stored, shipped))
         newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
-        if self.filters and not newest.any() and baselines.empty:
+        if self.filters and not newest.any() and baselines.empty and not journals:
             filters = " ".join(f"{key}={text}" for key, text in self.filters.items())
             raise UsageError(f"No run of a current version matches {filters}.")
         notes = [describe_damage(path) for path in contents.damaged]
@@ -68,9 +79,9 @@ class Selection:
         notes += _unfinished(stored, sweeps[-1].run_ids if sweeps else [])
         own = chosen[newest].reset_index(drop=True)
         if not self.reference:
-            return own, notes
+            return own, journals, notes
         runs = baselines.reset_index(drop=True) if own.empty else with_baselines(own, baselines)
-        return runs, [*notes, *_on_the_reference(own, shipped, store)]
+        return runs, journals, [*notes, *_on_the_reference(own, shipped, store)]
 
     def _matching(self, runs: pd.DataFrame, names: dict[str, list[str]]) -> "pd.Series[bool]":
         keep = pd.Series(True, runs.index)
@@ -84,6 +95,16 @@ class Selection:
                 kind = float if column == "scale" else int
                 keep &= runs[column].isin([convert(key, value, kind) for value in _values(key, text)])
         return keep
+
+
+def _settings_table(journals: Sequence[Journaled]) -> pd.DataFrame:
+    """The columns that filters read."""
+    rows = [
+        (run.optimizer, run.problem, len(run.space["variables"]), run.budget, run.seed, None, None, None)
+        for _, run in journals
+    ]
+    columns = ["optimizer", "problem", "dim", "budget", "seed", "protocol", "neural_factor", "scale"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _unfinished(stored: pd.DataFrame, wanted: list[str]) -> Iterator[str]:

@@ -41,6 +41,8 @@ class Kept:
     trials: dict[int, TrialLine] = field(default_factory=dict)
     made_under: dict[int, str] = field(default_factory=dict)
     """By id, the run whose settings were in force when a trial got its value."""
+    campaign_runs: set[str] = field(default_factory=set)
+    """The ids of the runs that have gone on with it as a campaign."""
     last_id: int = 0
     complete: bool = False
     is_damaged: bool = False
@@ -55,6 +57,7 @@ class Kept:
                     )
             case Settings():
                 self.settings, self.complete = line, False
+                self.campaign_runs.update([line.run_id] * line.is_campaign)
             case Function():
                 self.fingerprint = self.fingerprint.updated(line.fingerprint)
             case Refund():

@@ -9,10 +9,13 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.record import Note, Record, RunResult
-from lowbudget.core.space import Array
+from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import with_suites
-from lowbudget.store.runs import Store, describe_damage
+from lowbudget.store.campaigns import Journaled, ahead_of_the_store
+from lowbudget.store.journal_lines import Settings
+from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import current, read_sweeps
 
 _DTYPES: dict[object, str] = {
@@ -61,8 +64,53 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
-    """The evaluations of one run, one row each."""
-    return steps_table(Store.existing(store).read().result(run_id))
+    """The evaluations of one run, one row each. `lowbudget status` has the id of an unfinished one."""
+    folder = Store.existing(store)
+    contents = folder.read()
+    if begun := ahead_of_the_store(folder, contents).get(run_id):
+        return journal_table(begun)
+    return steps_table(contents.result(run_id))
+
+
+def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], contents: Contents) -> pd.DataFrame:
+    """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
+    keys, latest = (
+        ["run_id", "optimizer", "problem", "seed"],
+        {each.settings.run_id: each for each in journals},
+    )
+    covered = {run_id for each in journals for run_id in each.run_ids}
+    parts: list[tuple[Record | Settings, pd.DataFrame]] = [
+        (contents.records[run_id], steps_table(contents.result(run_id)))
+        for run_id in runs["run_id"]
+        if run_id not in covered
+    ]
+    parts += [
+        (contents.records.get(run_id, each.settings), journal_table(each)) for run_id, each in latest.items()
+    ]
+    tables = [
+        table.assign(**{key: getattr(run, key) for key in keys})[[*keys, *table]] for run, table in parts
+    ]
+    return (
+        pd.concat(tables, ignore_index=True)
+        if tables
+        else pd.DataFrame(columns=[*keys, "evaluation", "value"])
+    )
+
+
+def journal_table(run: Journaled) -> pd.DataFrame:
+    history = run.history()
+    return told_table(history.space, Evaluations.of(history, [])).drop(columns="id")
+
+
+def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
+    """The table of `trace`, with each trial's id."""
+    told, values, improved_at, notes, columns = made
+    points, names = [trial.values for trial in told], space.keys if told else space.names
+    table = evaluations_table(values, points, names, improved_at, notes, columns)
+    errors = pd.Series(
+        [trial.error or None for trial in told], dtype="str"
+    )  # Notes have only the first ones.
+    return table.assign(error=errors, id=[trial.id for trial in told])
 
 
 def steps_table(result: RunResult) -> pd.DataFrame:
@@ -102,7 +150,7 @@ def evaluations_table(
             "x": [None] * len(values) if points is None else points,
         }
     )
-    return table.assign(**{name: _column(cells) for name, cells in columns.items()})
+    return table.join(pd.DataFrame({name: _column(cells) for name, cells in columns.items()}))
 
 
 def _spread(rows: list[dict[str, Any]], prefix: str) -> pd.DataFrame:

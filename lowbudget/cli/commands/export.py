@@ -2,13 +2,15 @@
 
   lowbudget export format=csv out=runs.csv
   lowbudget export format=parquet out=runs.parquet optimizer=cma,turbo
+  lowbudget export table=evaluations           also those of runs that are not finished
   lowbudget export format=coco out=exdata      then: python -m cocopp exdata/*
 
 Keys:
   format   csv or parquet: the table of lowbudget.load, one row a run
            coco: the BBOB runs, in a folder for each optimizer and budget
            (default: parquet if out ends so, else csv)
-  out      the file or folder (default: runs.csv, runs.parquet or coco, in the store)
+  table    runs, or evaluations: one row an evaluation, as in lowbudget.trace (default: runs)
+  out      the file or folder (default: TABLE.csv, TABLE.parquet or coco, in the store)
   store    the folder of results (default: outputs)
   optimizer, problem, budget, seed, reference
            which runs; these and the other filters are those of report
@@ -27,14 +29,18 @@ from lowbudget.cli.terminal import say, warn
 from lowbudget.core.errors import UsageError
 from lowbudget.core.suite import BBOB
 from lowbudget.core.wording import counted
+from lowbudget.store.campaigns import ahead_of_the_store, campaigns
 from lowbudget.store.export import as_coco, as_csv, as_parquet
 from lowbudget.store.files import write_whole
 from lowbudget.store.folders import file_names, replace_files
+from lowbudget.store.runs import Store
+from lowbudget.store.tables import all_evaluations
 
 
 @dataclass(frozen=True)
 class Keys(Selection):
     format: Literal["csv", "parquet", "coco"] = "csv"
+    table: Literal["runs", "evaluations"] = "runs"
     out: str = ""
 
 
@@ -43,8 +49,15 @@ def run(arguments: list[str]) -> int:
     kind = (
         "parquet" if call.out.endswith(".parquet") and "format" not in keys.pairs(arguments) else call.format
     )
-    out = Path(call.out or Path(call.store, "coco" if kind == "coco" else f"runs.{kind}")).expanduser()
-    runs, notes = call.load()
+    out = Path(
+        call.out or Path(call.store, "coco" if kind == "coco" else f"{call.table}.{kind}")
+    ).expanduser()
+    if call.table == "evaluations" and (kind == "coco" or call.reference):
+        raise UsageError("table=evaluations goes with neither format=coco nor reference=true.")
+    store = Store.at(call.store)
+    contents = store.read()
+    begun = ahead_of_the_store(store, contents)
+    runs, journals, notes = call.load_with([*campaigns(store), *begun.values()])
     for note in notes:
         warn(note)
     if kind == "coco":
@@ -52,8 +65,11 @@ def run(arguments: list[str]) -> int:
         return 0
     if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
         raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
-    write_whole(out, as_csv(runs) if kind == "csv" else as_parquet(runs))
-    say(f"Wrote {counted(len(runs), 'run')} to {out}")
+    table = runs if call.table == "runs" else all_evaluations(runs, journals, contents)
+    write_whole(out, as_csv(table) if kind == "csv" else as_parquet(table))
+    say(f"Wrote {counted(len(table), call.table.removesuffix('s'))} to {out}")
+    if call.table == "runs" and (left := begun.keys() & {each.settings.run_id for each in journals}):
+        say(f"For the evaluations of {counted(len(left), 'unfinished run')} too, add table=evaluations.")
     return 0
 
 

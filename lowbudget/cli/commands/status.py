@@ -23,7 +23,8 @@ from lowbudget.core.wording import MAX_NAMES, counted
 from lowbudget.execution.by_hand import campaigns
 from lowbudget.execution.cluster import slurm
 from lowbudget.store import activity, submissions
-from lowbudget.store.journal import Kept, read_all
+from lowbudget.store.campaigns import unfinished
+from lowbudget.store.journal import Kept
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.submissions import Submitted
 from lowbudget.store.sweeps import Sweep, read_sweeps
@@ -47,7 +48,7 @@ def run(arguments: list[str]) -> int:
     swept = contents.records.keys() - {settings.run_id for _, settings in manual}
     held = f"{counted(len(swept), 'run')} from {counted(len(sweeps), 'sweep')}"
     held += f", and {counted(len(manual), 'campaign')} by hand" * bool(manual)
-    journals = _unfinished(store, contents)
+    journals = unfinished(store, contents)
     if paid := sum(kept.paid for kept in journals.values()):
         held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
@@ -59,16 +60,6 @@ def run(arguments: list[str]) -> int:
         by_hand.show_progress(settings, history)
         by_hand.show_best(history, "  ")
     return 0
-
-
-def _unfinished(store: Store, contents: Contents) -> dict[str, Kept]:
-    """By run id, the journals with evaluations that a run can go on from."""
-    swept = (each for each in read_all(store.journals) if not (each.settings and each.settings.asked))
-    kept = sorted((each for each in swept if each.paid), key=lambda each: each.time)
-    latest = {each.settings.run_id if each.settings else each.path.stem: each for each in kept}
-    return {
-        run_id: each for run_id, each in latest.items() if not (each.complete and contents.is_done(run_id))
-    }
 
 
 def _queued(store: Store) -> dict[str, Submitted]:
@@ -151,7 +142,9 @@ def _show_progress(kept: Kept, verb: str) -> None:
         return
     history, budget = kept.history(*run.space_and_goal()), run.budget or 0
     name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
-    terminal.say(f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}.")
+    terminal.say(
+        f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}. Its id is {run.run_id}."
+    )
     if best := recommend(history):
         summary.show_best(
             best.value, best.trial.values, history.space.names, best.outputs, " so far", "  ", best.error
