@@ -140,7 +140,8 @@ class Campaign:
         """The recommendation so far, and every evaluation."""
         with self._up_to_date():
             message = ending.message if ending and ending.message else self.why_none_is_left()
-            return result_of(self.history, self.restarts, message, not ending or ending.status == "done")
+            went_well = not ending or ending.status == "done"
+            return result_of(self.spec, self.history, self.restarts, message, went_well)
 
     # The rest is for lowbudget's own loops.
 

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lowbudget.campaign.recommending import recommend
+from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History, Trial
@@ -16,6 +18,8 @@ from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import point_text
+from lowbudget.report.campaign.subject import About, Design, Subject
+from lowbudget.store.folders import replace_files
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,23 +50,45 @@ class Result:
     xs: NDArray[Any] = field(repr=False)
     ys: Array = field(repr=False)
     """Every value, those of earlier data included. That of a failed evaluation is not finite."""
-    _made: Evaluations = field(repr=False)
+    _subject: Subject = field(repr=False)
 
     @cached_property
     def evaluations(self) -> "pd.DataFrame":
         """A row for each evaluation, with `x.NAME` for each variable and `y.NAME` for each output."""
-        from lowbudget.store.tables import evaluations_table
+        from lowbudget.store.tables import told_table
 
-        told, values, improved_at, notes, columns = self._made
-        names = list(told[0].params) if told else self.names
-        table = evaluations_table(values, self.xs.tolist(), names, improved_at, notes, columns)
-        return table.assign(id=[trial.id for trial in told])
+        return told_table(self._subject.space, self._subject.made)
+
+    def report(self, folder: str | Path) -> Path:
+        """Write the campaign's page and its tables into a folder. Returns the page's path."""
+        from lowbudget.report.campaign.page import report_files
+
+        out = Path(folder).expanduser()
+        replace_files(out, report_files(self._subject))
+        return out / "index.html"
 
 
-def result_of(history: History, restarts: list[Note], message: str, went_well: bool) -> Result:
-    space, best, made = history.space, recommend(history), Evaluations.of(history, restarts)
-    told = made.told
-    if remark := remark_on(history, best.trial if best else None):
+def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
+    """The campaign as it is now, for its page."""
+    best = recommend(history)
+    return Subject(
+        space=history.space,
+        goal=history.goal,
+        made=Evaluations.of(history, restarts),
+        pending=list(history.pending.values()),
+        recommended=best and Design(*best),
+        nearest_miss=history.nearest_miss,
+        remark=remark_on(history, best.trial if best else None),
+        about=about,
+    )
+
+
+def result_of(
+    spec: CampaignSpec, history: History, restarts: list[Note], message: str, went_well: bool
+) -> Result:
+    subject = subject_of(history, restarts, About("", spec.name, spec.seed, spec.budget, message))
+    space, best, made, told = history.space, subject.recommended, subject.made, subject.made.told
+    if remark := subject.remark:
         message = remark if went_well and best is None else f"{message} {remark}"
     return Result(
         params=best.trial.params if best else None,
@@ -77,7 +103,7 @@ def result_of(history: History, restarts: list[Note], message: str, went_well: b
         names=space.names,
         xs=space.vector([trial.values for trial in told]).reshape(-1, space.dim),
         ys=made.values,
-        _made=made,
+        _subject=subject,
     )
 
 

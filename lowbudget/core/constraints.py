@@ -48,12 +48,16 @@ class Constraint:
     strict: bool
     names: tuple[str, ...]
 
+    def sides(self, values: Mapping[str, Any]) -> tuple[float, float]:
+        """What `lesser` and `greater` come to. NaN if either has no value."""
+        try:
+            return _worth(self.lesser, values), _worth(self.greater, values)
+        except (ArithmeticError, KeyError, TypeError, ValueError):
+            return math.nan, math.nan
+
     def excess(self, values: Mapping[str, Any]) -> float:
         """How far it is broken, as a share of its limit, and negative if it holds. NaN if it has no value."""
-        try:
-            excess = _worth(self.lesser, values) - _worth(self.greater, values)
-        except (ArithmeticError, KeyError, TypeError, ValueError):
-            return math.nan
+        excess = operator.sub(*self.sides(values))
         limits = [abs(side) for side in (self.lesser, self.greater) if isinstance(side, float) and side]
         return excess / limits[0] if limits else excess
 

@@ -1,46 +1,14 @@
 import io
-import shutil
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from lowbudget.report.content import analyse
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from tests.analysis.made_up import functions, noisy, record, table
 
-CHROMIUM = shutil.which("chromium")
-FLAGS = [f"--disable-{name}" for name in ("gpu", "quic", "background-networking", "component-update", "sync")]
 NAMES = ["<b>a_b&%", "</script><img src=x>", "__proto__", "%{x}", *(f"other{n}" for n in range(36))]
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH.")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*FLAGS, "--no-first-run"])
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page. The test fails if that logs anything or makes a request."""
-    trouble, tab = [], browser.new_page()
-
-    def visit(html, width=1280):
-        (tmp_path / "index.html").write_bytes(html)
-        address = (tmp_path / "index.html").as_uri()
-        tab.on("console", lambda message: trouble.append(message.text))
-        tab.on("pageerror", lambda error: trouble.append(error))
-        tab.on("request", lambda request: request.url == address or trouble.append(request))
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.goto(address)
-        return tab
-
-    yield visit
-    tab.close()
-    assert not trouble
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,207 @@
+"""Where a chart's marks lie, in percent of its width and height. So it fits any window without a script."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple, Self
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from lowbudget.core.history import Trial
+from lowbudget.core.space import Array
+from lowbudget.core.variables import Choice
+from lowbudget.report.campaign.effects import Effects, Slice
+from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.model import Range
+from lowbudget.report.campaign.subject import Design, Subject
+
+_PAD = 0.05
+_LOG_RATIO = 200
+"""Values that differ by a larger factor get a logarithmic axis."""
+_FAR = 10
+"""An axis may end so many times further from the best value than the median does."""
+_MAX_CHOICE_LABELS = 6
+_FAILED_ROW = -7.0
+"""Failures have no value, so they stand in a row above the chart."""
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    is_log: bool = False
+
+    @classmethod
+    def around(cls, numbers: Iterable[float], is_log: bool = False) -> Self:
+        known = [each for each in numbers if math.isfinite(each)] or [0.0]
+        low, high = min(known), max(known)
+        if is_log:
+            return cls(low / (high / low) ** _PAD, high * (high / low) ** _PAD, True)
+        pad = max(high * _PAD - low * _PAD, abs(low) * 1e-12) if high > low else abs(low) / 10 or 1.0
+        return cls(low - pad, high + pad)
+
+    def at(self, number: float) -> float:
+        scaled = (lambda each: math.log(max(each, 1e-320))) if self.is_log else float
+        return round(100 * (scaled(number) - scaled(self.low)) / (scaled(self.high) - scaled(self.low)), 2)
+
+    def down(self, number: float) -> float:
+        """From the top, as a page counts."""
+        return round(100 - self.at(number), 2)
+
+    def ticks(self, most: int = 4, whole: bool = False) -> list[tuple[float, str]]:
+        if self.is_log and self.high > 30 * self.low:
+            powers = MaxNLocator(most, integer=True).tick_values(math.log10(self.low), math.log10(self.high))
+            found = [10.0**each for each in powers if each % 1 == 0]
+        else:
+            locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
+            found = list(locator.tick_values(self.low, self.high))
+        inside = [float(each) for each in found if self.low <= each <= self.high]
+        return [(self.at(each), _tick_text(each)) for each in inside]
+
+
+def _tick_text(number: float) -> str:
+    if number and not 1e-4 <= abs(number) < 1e6:
+        return np.format_float_scientific(number, 12, trim="-").replace(".e", "e")
+    return text_of(number, 13)
+
+
+class Mark(NamedTuple):
+    kind: str
+    """The id of its symbol in the page."""
+    x: float
+    y: float
+    label: str = ""
+
+
+@dataclass
+class Chart:
+    title: str
+    across: list[tuple[float, str]]
+    """Each tick's place and label."""
+    up: list[tuple[float, str]]
+    marks: list[Mark] = field(default_factory=list)
+    line: str = ""
+    band: str = ""
+    """Like `line`, as SVG's path data."""
+    shaded: list[tuple[float, float]] = field(default_factory=list)
+    """Where each infeasible stretch starts, and its width."""
+    is_log: bool = False
+
+    @property
+    def margin(self) -> int:
+        """In characters, for the labels at the left."""
+        return max((len(label) for _, label in self.up), default=1) + 1
+
+
+def progress(subject: Subject) -> Chart:
+    told, improved_at = subject.made.told, subject.made.improved_at
+    across, up = Axis(0, len(told) + max(1, len(told) / 50)), _values_axis(subject)
+    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(5), is_log=up.is_log)
+    places = {trial.id: across.at(place) for place, trial in enumerate(told, 1)}
+    chart.marks = _distinct(
+        _mark(trial, places[trial.id], up, f"Evaluation {place}: ") for place, trial in enumerate(told, 1)
+    )
+    steps = [f"H{across.at(at)}V{up.down(told[at - 1].value)}" for at in improved_at]
+    if steps:
+        first = told[improved_at[0] - 1]
+        chart.line = f"M{places[first.id]} {up.down(first.value)}{''.join(steps)}H{across.at(len(told))}"
+    if best := subject.recommended:
+        chart.marks.append(_chosen(best, across.at(subject.places[0]), up))
+    return chart
+
+
+def slices(subject: Subject, effects: Effects) -> list[Chart]:
+    """All have one axis of values, so that a flat one looks flat. Without a model they have only dots."""
+    if (design := subject.shown) is None:
+        return []
+    up = _slices_axis(effects, design) if effects.slices else _values_axis(subject)
+    order = {each.variable: place for place, each in enumerate(effects.importances)}
+    charts = []
+    for along in sorted(effects.ranges, key=lambda each: order.get(each.name, 0)):
+        across, ticks = _variable_axis(along)
+        chart = Chart(along.name, ticks, up.ticks(), is_log=up.is_log)
+        dots = (_mark(each, across.at(each.x[along.place]), up) for each in effects.trials)
+        chart.marks = _distinct(each for each in dots if each.kind not in ("above", "below"))
+        if found := effects.slices.get(along.name):
+            _draw(chart, found, across, up, isinstance(along.variable, Choice))
+        if subject.recommended:
+            chart.marks.append(_chosen(design, across.at(design.trial.x[along.place]), up))
+        charts.append(chart)
+    return charts
+
+
+def _values_axis(subject: Subject) -> Axis:
+    """A few very bad values must not press all others into one line."""
+    sign, values = -1 if subject.goal.maximize else 1, subject.made.values
+    needed = [values[at - 1] for at in subject.made.improved_at[-1:]]
+    needed += [subject.recommended.value] if subject.recommended else []
+    values = np.append(values[np.isfinite(values)], needed)
+    if len(values) and sign > 0 and 0 < _LOG_RATIO * values.min() < values.max():
+        return Axis.around(values, is_log=True)
+    losses = sign * values
+    if len(values) and (gap := np.median(losses) - losses.min()):
+        reach = max(_FAR * gap, 3 * (np.quantile(losses, 0.85) - losses.min()))
+        values = values[losses <= losses.min() + reach]
+    return Axis.around([*values, *needed])
+
+
+def _slices_axis(effects: Effects, design: Design) -> Axis:
+    means = np.concatenate([each.means for each in effects.slices.values()])
+    edges: Array = np.concatenate([[each.lows, each.highs] for each in effects.slices.values()], axis=None)
+    reach = np.ptp(means) / 4
+    return Axis.around([*edges.clip(means.min() - reach, means.max() + reach), design.value])
+
+
+def _variable_axis(along: Range) -> tuple[Axis, list[tuple[float, str]]]:
+    if not isinstance(along.variable, Choice):
+        axis = Axis.around([along.low, along.high], along.is_log)
+        return axis, axis.ticks(whole=(along.variable.step or 0.5) % 1 == 0)
+    axis, values = Axis(-0.5, along.high + 0.5), along.variable.values
+    every = math.ceil(len(values) / _MAX_CHOICE_LABELS)
+    room = 36 // len(values[::every])
+    labels = [text if len(text) <= room else f"{text[: room - 1]}…" for text in map(text_of, values)]
+    return axis, [(axis.at(place), labels[place]) for place in range(0, len(values), every)]
+
+
+def _draw(chart: Chart, found: Slice, across: Axis, up: Axis, is_choice: bool) -> None:
+    """Choices have no order, so each gets a short level line of its own."""
+    xs = np.array([across.at(number) for number in found.numbers])
+    means, lows, highs = ([up.down(each) for each in row] for row in (found.means, found.lows, found.highs))
+    if is_choice:
+        half = 30 / len(xs)
+        for x, mean, low, high in zip(xs, means, lows, highs, strict=True):
+            chart.line += f"M{x - half:.2f} {mean}h{2 * half:.2f}"
+            chart.band += f"M{x - half:.2f} {low}h{2 * half:.2f}V{high}h{-2 * half:.2f}Z"
+    else:
+        chart.line, chart.band = f"M{_path(xs, means)}", f"M{_path(xs, lows)} {_path(xs[::-1], highs[::-1])}Z"
+    edges = [0.0, *(xs[1:] + xs[:-1]) / 2, 100.0]
+    for is_infeasible, run in groupby(range(len(xs)), key=lambda at: found.is_infeasible[at]):
+        if is_infeasible and (places := list(run)):
+            chart.shaded.append(
+                (round(edges[places[0]], 2), round(edges[places[-1] + 1] - edges[places[0]], 2))
+            )
+
+
+def _path(xs: Iterable[float], ys: Iterable[float]) -> str:
+    return " ".join(f"{x} {y}" for x, y in zip(xs, ys, strict=True))
+
+
+def _mark(trial: Trial, x: float, up: Axis, name: str = "") -> Mark:
+    if trial.state == "failed":
+        return Mark("failed", x, _FAILED_ROW, name and f"{name}failed")
+    y, label = (
+        up.down(trial.value),
+        name and f"{name}{text_of(trial.value)}{', infeasible' * (not trial.feasible)}",
+    )
+    kind = "above" if y < 0 else "below" if y > 100 else "feasible" if trial.feasible else "infeasible"
+    return Mark(kind, x, min(max(y, 0), 100), label)
+
+
+def _chosen(design: Design, x: float, up: Axis) -> Mark:
+    return Mark("chosen", x, up.down(design.value), f"Recommended: {text_of(design.value)}")
+
+
+def _distinct(marks: Iterable[Mark]) -> list[Mark]:
+    """Of marks that cover each other, one is enough."""
+    return list({(each.kind, round(each.x * 3), round(each.y)): each for each in marks}.values())

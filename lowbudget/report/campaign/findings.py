@@ -1,0 +1,166 @@
+"""The page's sentences: how near each constraint and bound is, and whether the search still gains."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lowbudget.core.constraints import Constraint
+from lowbudget.core.space import is_open
+from lowbudget.core.variables import Choice, Float, Int, Variable
+from lowbudget.core.wording import counted
+from lowbudget.report.campaign.effects import Effects
+from lowbudget.report.campaign.model import Range
+from lowbudget.report.campaign.subject import Design, Subject
+
+_NEAR = 0.01
+"""So near a limit or a bound, as a share of it or of the range, a design is on it."""
+_NEGLIGIBLE = 0.01
+_LEAST_SEARCHED = 10
+_GAIN = 0.02
+"""Of all that was gained since the first quarter of the search."""
+_RELATIVE_GAIN = 0.1
+"""Of the value itself, for one that nears zero."""
+_ROUNDING = 1e-4
+"""A gain below this share of both the value and the spread of all values is only polish."""
+
+
+def text_of(value: Any, digits: int = 6) -> str:
+    return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else str(value)
+
+
+def digits_for(numbers: Iterable[float]) -> int:
+    """Six, and more for numbers that share their first ones."""
+    known = [each for each in numbers if math.isfinite(each)]
+    spread = max(known) / 2 - min(known) / 2 if known else 0
+    return min(17, 6 + max(0, int(math.log10(max(map(abs, known)) / spread / 2)))) if spread else 6
+
+
+def estimate_text(design: Design, digits: int) -> str:
+    """An estimate has no digits beyond the second of its error."""
+    if not design.error or not math.isfinite(design.error):
+        return text_of(design.value, digits)
+    size = math.floor(math.log10(abs(design.value) or design.error))
+    digits = size - math.floor(math.log10(design.error)) + 2
+    value = float(text_of(design.value, min(max(digits, 1), 15)))
+    return (
+        f"{text_of(value, 15)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{text_of(float(text_of(design.error, 2)))}"
+    )
+
+
+def range_text(variable: Variable) -> str:
+    if isinstance(variable, Choice):
+        more = len(variable.values) - 8
+        return ", ".join(map(text_of, variable.values[:8])) + (f" and {more:,} more" if more > 0 else "")
+    if variable.count == 1:
+        return "fixed"
+    low, high = (
+        text_of(variable.value(end), 12).replace("inf", "∞") for end in (variable.low, variable.high)
+    )
+    has_steps = variable.step and not (isinstance(variable, Int) and variable.step == 1)
+    steps = f", in steps of {text_of(variable.step)}" if has_steps else ""
+    return f"{low} to {high}{steps}{', logarithmic' * variable.log}"
+
+
+def tried_text(along: Range) -> str:
+    if isinstance(along.variable, Choice):
+        return "its choices"
+    digits = next(
+        digits for digits in range(3, 19) if text_of(along.low, digits - 1) != text_of(along.high, digits - 1)
+    )
+    return " to ".join(
+        text_of(float(text_of(end, digits)), max(digits, 6)) for end in (along.low, along.high)
+    )
+
+
+class Margin(NamedTuple):
+    text: str
+    here: str
+    """Its two sides at the design."""
+    standing: str
+    room: str
+
+
+def margins(subject: Subject, design: Design) -> list[Margin]:
+    return [_margin(each, design.outputs | design.trial.params) for each in subject.goal.constraints]
+
+
+def _margin(constraint: Constraint, known: dict[str, Any]) -> Margin:
+    lesser, greater = constraint.sides(known)
+    if math.isnan(room := greater - lesser):
+        return Margin(constraint.text, "no value", "broken", "")
+    is_floor, is_broken = isinstance(constraint.lesser, float), bool(constraint.violation(known))
+    limit = abs(lesser if is_floor else greater)
+    own, other = map(text_of, (greater, lesser) if is_floor else (lesser, greater))
+    here = f"{own}, against {'at least' if is_floor else 'at most'} {other}"
+    share = f" ({float(text_of(100 * abs(room) / limit, 2)):g}%)" if limit and room else ""
+    standing = "broken" if is_broken else "at its limit" if room <= _NEAR * limit else "holds"
+    amount = f"{text_of(float(text_of(abs(room), 3)))}{share}"
+    return Margin(constraint.text, here, standing, f"by {amount}" if is_broken else f"{amount} to spare")
+
+
+def on_bounds(subject: Subject, effects: Effects) -> list[str]:
+    """A warning for each variable of the recommended design that a bound may be holding back."""
+    if subject.recommended is None:
+        return []
+    warnings, space = [], subject.space
+    slight = {each.variable for each in effects.importances if each.high < _NEGLIGIBLE}
+    for name, variable, number in zip(space.keys, space.variables, subject.recommended.trial.x, strict=True):
+        if isinstance(variable, Float) and variable.count > 2 and (side := _side(variable, float(number))):
+            end = variable.low if side == "lower" else variable.high
+            where = f"{'on' if number == end else 'next to'} its {side} bound, {text_of(variable.value(end))}"
+            advice = "A better design may lie beyond it: widen the range if you can."
+            warnings.append(
+                f"{name} is {where}. {'It seems to matter little.' if name in slight else advice}"
+            )
+    return warnings
+
+
+def _side(variable: Float, number: float) -> str:
+    if is_open(variable) or variable.count < 1 / _NEAR:
+        return {variable.low: "lower", variable.high: "upper"}.get(number, "")
+    share = Range(0, "", variable, variable.low, variable.high).share(np.array(number))
+    return "lower" if share <= _NEAR else "upper" if share >= 1 - _NEAR else ""
+
+
+class Trend(NamedTuple):
+    verdict: str
+    evidence: str
+
+
+def trend(subject: Subject, noise: float) -> Trend:
+    """What the last quarter of the search has gained. Earlier data and repeats are no part of the search."""
+    made, sign = subject.made, -1 if subject.goal.maximize else 1
+    places = [
+        at for at, each in enumerate(made.told, 1) if each.origin not in ("data", "check", "confirmation")
+    ]
+    if not made.improved_at:
+        return Trend("Nothing feasible yet" if subject.nearest_miss else "No result yet", "")
+    if len(places) < _LEAST_SEARCHED:
+        return Trend("Too early to tell", f"The search has made {counted(len(places), 'evaluation')}.")
+    count = max(len(places) // 4, _LEAST_SEARCHED // 2)
+    recent = f"the last {count:,} evaluations of the search"
+    if made.improved_at[0] >= places[-count]:
+        return Trend("Still improving", f"The first feasible design came within {recent}.")
+
+    def best_at(place: int) -> float:
+        return float(
+            made.values[max([at for at in made.improved_at if at <= place] or made.improved_at[:1]) - 1]
+        )
+
+    early, before, now = (
+        best_at(at) for at in (places[len(places) // 4 - 1], places[-count] - 1, places[-1])
+    )
+    gain, best = sign * (before - now), "the best single value" if subject.goal.noisy else "the best value"
+    stalled = "No gain that stands out from the noise" if subject.goal.noisy else "Levelled off"
+    if not gain:
+        return Trend(stalled, f"In {recent}, {best} did not improve.")
+    digits = next(digits for digits in range(4, 18) if text_of(before, digits) != text_of(now, digits))
+    moved = f"In {recent}, {best} went from {text_of(before, digits)} to {text_of(now, digits)}."
+    if subject.goal.noisy and not gain > 2 * noise:
+        return Trend(stalled, moved)
+    is_large = gain > min(_GAIN * sign * (early - now), _RELATIVE_GAIN * abs(before))
+    spread = float(np.std(made.values[np.isfinite(made.values)]))
+    is_large &= gain > _ROUNDING * min(abs(before), spread)
+    return Trend("Still improving" if is_large else stalled, moved)

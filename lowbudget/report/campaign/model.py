@@ -1,0 +1,117 @@
+"""A Gaussian process of a campaign's values, and the unit cube in which it sees the variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from sklearn.linear_model import BayesianRidge
+
+from lowbudget.core.space import Array, Space
+from lowbudget.core.variables import Choice, Variable
+from lowbudget.optimizers.gp.fitting import Prior
+from lowbudget.optimizers.gp.posterior import Posterior
+
+_STEPS = 60
+_REACH = 0.2
+"""How far a range goes past the values that were tried, as a share of their span."""
+_CHOSEN = 0.5
+"""The coordinate of a point's choice. Those of the other choices are zero."""
+
+
+class Range(NamedTuple):
+    """The part of a variable's range that was tried, and a little more. No model knows what lies beyond."""
+
+    place: int
+    """In the space."""
+    name: str
+    variable: Variable
+    low: float
+    high: float
+
+    @classmethod
+    def all_of(cls, space: Space, points: Array) -> list[Self]:
+        """Of the variables that were tried at more than one value."""
+        found = []
+        for place in np.flatnonzero(np.ptp(points, axis=0)).tolist():
+            variable, low, high = space.variables[place], points[:, place].min(), points[:, place].max()
+            if isinstance(variable, Choice):
+                low, high = variable.low, variable.high
+            elif variable.log:
+                factor = (high / low) ** _REACH
+                low, high = variable.nearest(float(low / factor)), variable.nearest(float(high * factor))
+            else:
+                reach = (high - low) * _REACH
+                low, high = variable.nearest(float(low - reach)), variable.nearest(float(high + reach))
+            found.append(cls(place, space.keys[place], variable, low, high))
+        return found
+
+    @property
+    def is_log(self) -> bool:
+        return not isinstance(self.variable, Choice) and self.variable.log
+
+    def share(self, numbers: Array) -> Array:
+        """0 at the lower end and 1 at the upper."""
+        scaled = np.log if self.is_log else np.asarray
+        return (scaled(numbers) - scaled(self.low)) / (scaled(self.high) - scaled(self.low))
+
+    def numbers(self, shares: Array) -> Array:
+        """Values that the variable allows. Even shares give each of its steps or choices an even chance."""
+        step = 1.0 if isinstance(self.variable, Choice) else self.variable.step or 0.0
+        low, high = self.low - step / 2, self.high + step / 2
+        if self.is_log:
+            low = max(low, self.low / 2)
+        numbers = low * (high / low) ** shares if self.is_log else low + shares * (high - low)
+        if step:
+            numbers = self.low + np.round((numbers - self.low) / step) * step
+        return numbers.clip(self.low, self.high)
+
+    def coordinates(self, points: Array) -> Array:
+        numbers = points[:, self.place, None]
+        if isinstance(self.variable, Choice):
+            return _CHOSEN * (numbers == np.arange(len(self.variable.values)))
+        return self.share(numbers)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Points are in the problem's own numbers, and predictions in the units of the values."""
+
+    ranges: Sequence[Range]
+    trend: BayesianRidge | None
+    """A parabola in each variable. The process then models only what that leaves."""
+    posterior: Posterior
+    centre: float
+    scale: float
+
+    @classmethod
+    def fitted(
+        cls, ranges: Sequence[Range], points: Array, values: Array, noisy: bool, with_trend: bool = False
+    ) -> Self:
+        parts = [each.coordinates(points) for each in ranges]
+        prior = Prior.of(np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts]), noisy)
+        centre, scale = float(values.mean()), float(values.std()) or 1.0
+        cube, rest = np.hstack(parts), (values - centre) / scale
+        if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
+            rest = rest - trend.predict(_terms(cube))
+        parameters = prior.fitted(cube, rest, prior.centre, _STEPS)
+        return cls(ranges, trend, Posterior(cube, rest, prior.hyperparameters(parameters)), centre, scale)
+
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        """The means, and their standard deviations."""
+        cube = np.hstack([each.coordinates(points) for each in self.ranges])
+        means, errors = self.posterior.predict(cube)
+        if self.trend:
+            means = means + self.trend.predict(_terms(cube))
+            terms = _terms(cube) - self.trend.X_offset_
+            errors = np.sqrt(errors**2 + (terms @ self.trend.sigma_ * terms).sum(axis=1))
+        return self.centre + self.scale * means, self.scale * errors
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of one value."""
+        return self.scale * self.posterior.prior.noise**0.5
+
+
+def _terms(cube: Array) -> Array:
+    return np.hstack([2 * cube - 1, (2 * cube - 1) ** 2])

@@ -1,0 +1,179 @@
+"""The files of a campaign's report: `index.html`, which makes no request, and its two tables."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import pandas as pd
+
+from lowbudget.core.history import Trial
+from lowbudget.core.variables import is_number
+from lowbudget.core.wording import counted, point_text
+from lowbudget.report.campaign import charts, findings
+from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
+from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.subject import Subject
+from lowbudget.store.export import as_csv
+from lowbudget.store.tables import told_table
+
+_MAX_CELLS = 60_000
+"""A larger table makes a page slow to open."""
+_MAX_TEXT = 200
+_ORIGINS = {"data": "earlier data", "check": "a check", "confirmation": "a repeat"}
+
+
+class Cell(NamedTuple):
+    text: str
+    key: float | None = None
+    """What a number is sorted by."""
+
+
+class Row(NamedTuple):
+    place: int | None
+    """Among the evaluations. A pending trial has none."""
+    id: int
+    kind: str
+    origin: str
+    cells: list[Cell]
+    cause: str
+
+
+def report_files(subject: Subject, links: Mapping[str, str] | None = None) -> dict[str, bytes]:
+    """Each file's name and bytes. `links` has the title of each other page, by its address."""
+    shown = subject.shown
+    effects = effects_of(subject.space, subject.goal, subject.made.told, shown.trial if shown else None)
+    return {
+        "index.html": _page(subject, effects, links or {}).encode(errors="replace"),
+        "tables/evaluations.csv": as_csv(told_table(subject.space, subject.made)),
+        "tables/importances.csv": as_csv(_importances(subject, effects)),
+    }
+
+
+def without_paths(private: Sequence[str], text: str) -> str:
+    """A path within a private folder starts at that folder's name, or at the working or the home folder."""
+    folders = {
+        str(path.parent): "" for each in private for path in (Path(each).absolute(), Path(each).resolve())
+    }
+    folders |= {str(Path.home()): "~/", str(Path.cwd()): ""}
+    for folder in sorted(folders, key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.]){re.escape(folder)}/", folders[folder], text) if folder != "/" else text
+    return text
+
+
+def _importances(subject: Subject, effects: Effects) -> pd.DataFrame:
+    """Where the data cannot tell, each variable has a blank."""
+    space = subject.space
+    blanks = [Importance(space.keys[place], math.nan, math.nan, math.nan) for place in space.free]
+    return pd.DataFrame(effects.importances or blanks)
+
+
+def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
+    assets, design = files("lowbudget.report.campaign") / "assets", subject.shown
+    public = partial(without_paths, subject.about.private)
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {
+        "text": text_of,
+        "public": public,
+        "output": lambda each: _output(each, public).text,
+    }
+    environment.globals |= {"counted": counted, "zip": zip}
+    environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
+    told = subject.made.told
+    outputs = list(
+        dict.fromkeys(name for trial in told for name in trial.outputs if name != subject.objective)
+    )
+    spans = [[each.low, each.high] for each in subject.space.variables]
+    digits = list(map(findings.digits_for, [subject.made.values.tolist(), *spans]))
+    rows = _rows(subject, outputs, digits, public)
+    return environment.from_string((assets / "page.html").read_text("utf-8")).render(
+        subject=subject,
+        about=subject.about,
+        design=design,
+        estimate=design and findings.estimate_text(design, digits[0]),
+        digits=digits[1:],
+        exact=design and point_text(design.trial.values, subject.space.keys),
+        tally=_tally(subject),
+        margins=findings.margins(subject, design) if design else [],
+        warnings=findings.on_bounds(subject, effects),
+        trend=findings.trend(subject, effects.noise),
+        progress=charts.progress(subject) if told else None,
+        effects=effects,
+        ranges={each.name: each for each in effects.ranges},
+        folds=FOLDS,
+        slices=charts.slices(subject, effects),
+        causes=Counter(public(each.error).strip().split("\n")[0] for each in told if each.error).most_common(
+            5
+        ),
+        columns=[subject.objective, *subject.space.keys, *outputs],
+        rows=rows,
+        has_ids=any(row.place != row.id for row in rows),
+        links=links,
+        style=(assets / "page.css").read_text("utf-8"),
+        script=(assets / "sorting.js").read_text("utf-8"),
+    )
+
+
+def _tally(subject: Subject) -> list[str]:
+    told, budget = subject.made.told, subject.about.budget
+    paid = sum(trial.origin != "data" for trial in told)
+    counts = {
+        "from earlier data": len(told) - paid,
+        "failed": sum(trial.state == "failed" for trial in told),
+        "infeasible": sum(trial.state == "done" and bool(trial.violation) for trial in told),
+        "pending": len(subject.pending),
+    }
+    spent = f"{paid:,} of {counted(budget, 'evaluation')}" if budget else counted(paid, "evaluation")
+    return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
+
+
+def _rows(subject: Subject, outputs: list[str], digits: list[int], public: Callable[[str], str]) -> list[Row]:
+    """If not all fit: the recommended one, those that improved, those that failed, and the latest."""
+    told, chosen, improved = subject.made.told, set(subject.places), set(subject.made.improved_at)
+    places = sorted(
+        range(1, len(told) + 1), key=lambda at: (at in chosen, at in improved, bool(told[at - 1].error), at)
+    )[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
+
+    def row(place: int | None, trial: Trial) -> Row:
+        made, value = trial.outputs, trial.value if trial.state == "done" else ""
+        cells = list(map(_cell, [value, *trial.values], digits))
+        cells += [_output(made.get(name, ""), public) for name in outputs]
+        kind = "recommended" if place in chosen else _kind(trial)
+        cause = public(trial.error) or _broken(subject, trial)
+        return Row(place, trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
+
+    return [*(row(at, told[at - 1]) for at in sorted(places)), *(row(None, each) for each in subject.pending)]
+
+
+def _kind(trial: Trial) -> str:
+    if trial.state != "done":
+        return trial.state
+    return "out of range" if trial.given is not None else "infeasible" if trial.violation else "done"
+
+
+def _broken(subject: Subject, trial: Trial) -> str:
+    if not trial.violation:
+        return ""
+    known = trial.outputs | trial.params
+    texts = dict.fromkeys(each.text for each in subject.goal.constraints if each.violation(known))
+    return f"breaks {' and '.join(texts)}"
+
+
+def _cell(value: Any, digits: int = 6) -> Cell:
+    is_sortable = is_number(value) and abs(value) < 1e308
+    return Cell(text_of(value, digits), value if is_sortable else None)
+
+
+def _output(value: Any, public: Callable[[str], str]) -> Cell:
+    """An output may be a path, or a whole curve."""
+    if is_number(value):
+        return _cell(value)
+    text = public(str(value))
+    return Cell(text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…")

@@ -1,0 +1,106 @@
+"""Importances against total effects that are known in closed form."""
+
+import math
+
+import numpy as np
+import pytest
+
+import lowbudget
+from lowbudget import Choice, Float, Int
+from lowbudget.report.campaign.effects import effects_of
+from tests.report.campaign.made_up import sampled, told
+
+CUBE = dict.fromkeys("abc", (0, 1))
+
+
+def effects(subject):
+    return effects_of(subject.space, subject.goal, subject.made.told, subject.shown.trial)
+
+
+def importances(subject):
+    found = effects(subject)
+    assert not found.doubt
+    return {each.variable: each.importance for each in found.importances}
+
+
+def shares(**totals):
+    return {name: total / sum(totals.values()) for name, total in totals.items()}
+
+
+def ishigami(a, b, c):
+    return math.sin(a) + 7 * math.sin(b) ** 2 + 0.1 * c**4 * math.sin(a)
+
+
+@pytest.mark.parametrize(
+    ("f", "variables", "count", "expected"),
+    [
+        (lambda a, b, c: 3 * a + b, CUBE, 30, shares(a=9, b=1, c=0)),
+        (lambda a, b, c: a * b, dict.fromkeys("abc", (-1, 1)), 40, shares(a=1, b=1, c=0)),
+        (ishigami, dict.fromkeys("abc", (-math.pi, math.pi)), 250, shares(a=0.5576, b=0.4424, c=0.2437)),
+        (
+            lambda a, b, c: math.log10(a) + b + 2 * (c == "y"),
+            {"a": Float(1e-6, 1, log=True), "b": Int(1, 3), "c": Choice("x", "y")},
+            40,
+            shares(a=36 / 12, b=2 / 3, c=1),
+        ),
+    ],
+)
+def test_importances_are_the_total_effects(f, variables, count, expected):
+    assert importances(sampled(f, variables, count)) == pytest.approx(expected, abs=0.04)
+
+
+def test_noise_is_not_taken_for_an_effect():
+    rng = np.random.default_rng(1)
+    subject = sampled(lambda a, b, c: 2 * a + b + rng.normal(0, 0.4), CUBE, 120, noisy=True)
+    assert importances(subject) == pytest.approx(shares(a=4, b=1, c=0), abs=0.08)
+    assert effects(subject).noise == pytest.approx(0.4, rel=0.2)
+
+
+def test_a_search_that_closes_in_on_the_optimum_gives_them_for_the_ranges_that_it_tried():
+    weights = np.array([4, 1, 0, 0])
+    result = lowbudget.minimize(lambda x: weights @ (x - 0.3) ** 2, [(-1, 1)] * 4, budget=40)
+    found = effects(result._subject)
+    totals = [
+        np.var((np.linspace(each.low, each.high, 999) - 0.3) ** 2) for each in found.ranges
+    ] * weights**2
+    assert [each.variable for each in found.importances[:2]] == ["x1", "x2"]
+    assert found.importances[0].importance == pytest.approx(totals[0] / totals.sum(), abs=0.03)
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+@pytest.mark.parametrize("count", [3, 12, 40])
+def test_chance_alone_gives_no_importances(count, noisy):
+    for seed in range(4):
+        rng = np.random.default_rng([seed, count])
+        found = effects(sampled(lambda *_, rng=rng: rng.normal(), CUBE, count, seed, noisy=noisy))
+        assert "too few to tell" in found.doubt and not found.importances and not found.slices
+
+
+def test_variables_that_moved_together_or_not_at_all_get_no_number():
+    steps = np.linspace(0, 1, 20)
+    assert "a and b apart" in effects(told(CUBE, [(t, t, t * 7 % 1, t) for t in steps])).doubt
+    found = importances(told(CUBE, [(t, 0.5, t * 7 % 1, t) for t in steps]))
+    assert found["a"] > 0.99 and math.isnan(found["b"])
+    assert "same value" in effects(sampled(lambda *_: 1.0, CUBE, 20)).doubt
+
+
+def test_a_few_penalties_do_not_hide_the_rest():
+    subject = sampled(lambda a, b, c: 1e9 if (c * 1000) % 1 < 0.08 else 3 * a + b, CUBE, 60)
+    assert effects(subject).left_out
+    assert importances(subject) == pytest.approx(shares(a=9, b=1, c=0), abs=0.05)
+
+
+def test_designs_that_a_constraint_on_the_variables_rules_out_do_not_count():
+    subject = sampled(lambda a, b, c: a + b, CUBE, 40, constraints=["a <= 0.5"])
+    assert importances(subject) == pytest.approx(shares(a=1, b=4, c=0), abs=0.04)
+
+
+def test_a_slice_has_the_users_sign_and_marks_where_a_constraint_breaks():
+    def f(a, b, c):
+        return {"gain": 5 - 9 * (a - 0.7) ** 2 + b, "power": 10 * a}
+
+    subject = sampled(f, CUBE, 50, objective="gain", maximize=True, constraints=["power <= 6"])
+    along, b = effects(subject).slices["a"], subject.recommended.trial.params["b"]
+    assert along.means == pytest.approx(f(along.numbers, b, 0)["gain"], abs=0.05)
+    clear = abs(along.numbers - 0.6) > 0.02
+    assert (along.is_infeasible == (along.numbers > 0.6))[clear].all()

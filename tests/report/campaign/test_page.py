@@ -1,0 +1,173 @@
+"""What a reader sees, in the real browser."""
+
+import io
+import math
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lowbudget
+from lowbudget import Choice, Float, Int
+from lowbudget.report.campaign.page import report_files
+from lowbudget.report.campaign.subject import About
+from tests.report.campaign.made_up import sampled, told
+
+ODD = "</script><img src=x>{{7*7}}"
+VARIABLES = {"rate": Float(1e-4, 1, log=True), "depth": Int(1, 8), ODD: Choice("=1+1", ODD), "width": (1, 2)}
+
+
+def amplifier(rate, depth, kind, width):
+    if rate > 0.4:
+        return f"no convergence in /data/me/results/evaluations/7 {ODD}"
+    gain = 40 - (math.log10(rate) + 2) ** 2 + 3 * depth + (kind == ODD) + 9 * width
+    return {"gain": gain, "power": 3 * width, "log": f"/data/me/results/{ODD}"}
+
+
+@pytest.fixture(scope="module")
+def subject():
+    about = About(f"amp{ODD}", "scout", 0, 60, "It has finished.", ("/data/me/results",))
+    return sampled(
+        amplifier, VARIABLES, 50, about=about, objective="gain", maximize=True, constraints=["power <= 5"]
+    )
+
+
+@pytest.fixture(scope="module")
+def files(subject):
+    return report_files(subject, {"../../index.html": ODD})
+
+
+def table(files, name):
+    return pd.read_csv(io.BytesIO(files[f"tables/{name}.csv"]))
+
+
+def cells(tab, name):
+    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    return tab.eval_on_selector_all(f"#{name} tbody tr", script)
+
+
+def test_the_best_feasible_design_comes_first_in_the_users_names_and_sign(visit, files):
+    tab, rows = visit(files["index.html"]), table(files, "evaluations")
+    best = rows.loc[rows["value"].where(rows["y.power"] <= 5).idxmax()]
+    assert rows["value"].max() > best["value"] == rows["best"].iloc[-1]
+    assert tab.inner_text("h1") == f"The recommended design has gain {best['value']:.6g}"
+    assert [row[0] for row in cells(tab, "design")] == list(VARIABLES)
+    assert cells(tab, "design")[0][1] == f"{best['x.rate']:.6g}"
+    assert cells(tab, "constraints")[0][1] == f"{best['y.power']:.6g}, against at most 5"
+    assert "depth is on its upper bound, 8" in tab.inner_text("#warnings")
+    shares = table(files, "importances")
+    assert [row[:2] for row in cells(tab, "importances")] == [
+        [each.variable, f"{each.importance:.0%}"] for each in shares.itertuples()
+    ]
+    assert tab.locator("#slices figcaption").all_inner_texts() == list(shares["variable"])
+
+
+def test_progress_marks_each_kind_of_evaluation_by_its_shape(visit, files):
+    tab, rows = visit(files["index.html"]), table(files, "evaluations")
+    expected = [rows["feasible"].sum(), (rows["y.power"] > 5).sum(), rows["failed"].sum(), 1]
+    marks = [
+        tab.locator(f"#progress figure use[href='#{kind}']")
+        for kind in ("feasible", "infeasible", "failed", "chosen")
+    ]
+    assert [each.count() for each in marks] == expected and all(expected)
+
+    def highest(found):
+        return min(box["y"] + box["height"] / 2 for box in (each.bounding_box() for each in found.all()))
+
+    assert highest(marks[1]) < highest(marks[3]) == pytest.approx(highest(marks[0]), abs=2)
+
+
+def test_the_keyboard_sorts_the_evaluations_and_each_failure_has_its_cause(visit, files):
+    tab, values = visit(files["index.html"]), table(files, "evaluations")["value"]
+    for _ in range(6):
+        tab.keyboard.press("Tab")
+    assert tab.evaluate("document.activeElement.textContent") == "gain"
+    for ascending in (True, False):
+        tab.keyboard.press("Enter")
+        order = values.sort_values(ascending=ascending, kind="stable").index + 1
+        assert [int(row[0]) for row in cells(tab, "evaluations")] == list(order)
+    causes = {row[1]: row[-1] for row in cells(tab, "evaluations")}
+    assert causes["failed"] == f"no convergence in results/evaluations/7 {ODD}"
+    assert causes["infeasible"] == "breaks power <= 5"
+
+
+def test_text_stays_text_and_the_stores_path_stays_out(visit, files):
+    tab = visit(files["index.html"])
+    assert tab.locator("img").count() == 0 and tab.locator("script").count() == 1
+    assert tab.inner_text("nav a") == ODD and tab.title().startswith(f"amp{ODD}")
+    assert b"/data/me" not in files["index.html"]
+    assert set(table(files, "evaluations")[f"x.{ODD}"]) == {"'=1+1", ODD}
+
+
+def test_it_fits_any_width_and_passes_axe(visit, files):
+    tab = visit(files["index.html"])
+    for width in (1280, 340):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.evaluate("document.documentElement.scrollWidth") == width
+        charts = [each.bounding_box() for each in tab.locator(".frame > svg").all()]
+        assert len(charts) == 5 and all(box["height"] > 150 and box["width"] > 240 for box in charts)
+        script = "all => all.map(each => each.getBoundingClientRect()).filter(box => box.left < 0).length"
+        assert tab.eval_on_selector_all(".frame text", script) == 0
+        found = Axe().run(tab)
+        assert not found.violations_count, found.generate_report()
+
+
+def test_without_a_feasible_design_the_nearest_miss_is_not_called_recommended(visit):
+    rows = [(a, {"cost": -a, "power": a}) for a in (9, 7, 8)]
+    files = report_files(told({"a": (0, 9)}, rows, objective="cost", constraints=["power <= 5"]))
+    tab = visit(files["index.html"])
+    assert tab.inner_text("h1") == "No design can be recommended"
+    assert cells(tab, "constraints") == [["power <= 5", "7, against at most 5", "broken by 2 (40%)"]]
+    assert "too few to tell" in tab.inner_text("#doubt") and not tab.locator("use[href='#chosen']").count()
+    assert table(files, "importances")["importance"].isna().tolist() == [True]
+    assert not Axe().run(tab).violations_count
+
+
+def test_under_noise_the_page_has_the_results_estimate_and_not_the_luckiest_value(visit, tmp_path):
+    rng = np.random.default_rng(0)
+    result = lowbudget.minimize(
+        lambda x: x[0] ** 2 + rng.normal(0, 0.3), [(-1, 1)], budget=40, noisy=True, optimizer="random"
+    )
+    tab = visit(result.report(tmp_path / "page").read_bytes())
+    value, error = map(float, tab.inner_text("h1").split()[-3::2])
+    assert (value, error) == pytest.approx((result.fun, result.error), abs=0.006)
+    assert value > result.ys.min() + 0.1
+    places = np.flatnonzero((result.xs == result.x).all(axis=1)) + 1
+    assert f"tried {len(places)} times, first in evaluation {places[0]}." in tab.inner_text("header")
+
+
+def test_a_result_keeps_its_moment_and_replaces_only_its_own_files(tmp_path):
+    campaign = lowbudget.Campaign(variables={"a": (0, 1)}, budget=9, optimizer="random")
+    assert "can be recommended yet" in campaign.result().report(tmp_path).read_text()
+    first, second = campaign.ask(2)
+    campaign.tell(first, 7.25)
+    result = campaign.result()
+    campaign.tell(second, 1.0)
+    text = result.report(tmp_path).read_text()
+    assert "has value 7.25" in text and "1 of 9 evaluations · 1 pending" in text
+    (tmp_path / ".lowbudget-files").unlink()
+    with pytest.raises(lowbudget.UsageError, match="not lowbudget's to replace"):
+        result.report(tmp_path)
+
+
+def test_a_long_campaign_has_a_page_of_bounded_size_and_a_whole_table():
+    variables = {f"v{at}": (0, 1) for at in range(120)}
+    files = report_files(sampled(lambda *x: sum(x), variables, 600))
+    assert b"this table lacks 113 earlier evaluations" in files["index.html"]
+    assert b'<tr class="recommended">' in files["index.html"] and len(table(files, "evaluations")) == 600
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.floats(-1e150, 1e150) | st.sampled_from([math.nan, math.inf, 1.0]), max_size=14),
+    st.booleans(),
+)
+def test_any_values_give_marks_that_lie_in_their_charts(values, maximize):
+    rows = [(at / 14, value) for at, value in enumerate(values)]
+    html = report_files(told({"a": (0, 1)}, rows, maximize=maximize))["index.html"].decode()
+    marks = np.array(re.findall(r'<use href="#\w+" x="(\S+)%" y="(\S+)%"', html), float)
+    assert len(marks) >= len(values) and ((marks >= -7) & (marks <= 100)).all()
