@@ -28,9 +28,9 @@ def show_progress(settings: Settings, history: History) -> None:
     terminal.say(f"{settings.problem}: {', '.join(parts)}.")
 
 
-def show_best(history: History, indent: str = "") -> None:
+def show_best(history: History, indent: str = "", when: str = " so far") -> None:
     if best := recommend(history):
         names = list(best.trial.params)
-        summary.show_best(best.value, best.trial.values, names, best.outputs, " so far", indent, best.error)
+        summary.show_best(best.value, best.trial.values, names, best.outputs, when, indent, best.error)
     if remark := remark_on(history, best.trial if best else None):
         terminal.say(indent + remark)

@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -20,7 +21,8 @@ from lowbudget.report.marks import Panel
 _DIGITS = 4  # of a point on a line; the tables have them all
 
 
-def page(content: Content) -> bytes:
+def page(content: Content, links: Mapping[str, str] | None = None) -> bytes:
+    """`links` has the title of each other page of the report, by its address."""
     assets = files("lowbudget.report") / "assets"
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     runs, main = content.runs, content.main
@@ -38,6 +40,7 @@ def page(content: Content) -> bytes:
     html = environment.from_string((assets / "page.html").read_text("utf-8")).render(
         content=content,
         main=main,
+        links=links or {},
         shipped=(runs["source"] == "shipped").any(),
         claims=claims.rows(content.claims),
         tally=claims.tally,

@@ -1,13 +1,16 @@
 """Turn a store into a page with a verdict, and figures and tables for a paper.
+Each campaign on your own problem gets a page of its own, even while it runs.
 
   lowbudget report
   lowbudget report optimizer=cma,turbo 'problem=bbob/*' budget=10d out=paper/results
   lowbudget report figures=false       only the page and the tables, which is much faster
   lowbudget report reference=true      the answers to the paper's claims, and your runs among the shipped ones
+  lowbudget report journal=amp.jsonl   the page of a campaign that was made in Python or by a plug-in
 
 Keys:
   out          the folder to write (default: report, in the store)
   store        the folder of results (default: outputs)
+  journal      a journal to report on, in place of a store (out is then NAME-report, beside it)
   optimizer    names with commas; * stands for any text
   problem      names with commas; * stands for any text
   problem.dim  dimensions with commas
@@ -28,16 +31,19 @@ import msgspec
 import pandas as pd
 
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
-from lowbudget.cli import keys
+from lowbudget.cli import campaign_pages, keys
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, show_table, warn
+from lowbudget.core.errors import UsageError
 from lowbudget.core.processes import usable_cores
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, figures, summaries
 from lowbudget.report.content import Section, analyse
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
+from lowbudget.store.campaigns import campaigns
 from lowbudget.store.folders import replace_files
+from lowbudget.store.runs import Store
 from lowbudget.store.shipped import read_pieces
 
 _MAX_RANKINGS = 3  # with more studies, all but the largest get a line each
@@ -46,14 +52,22 @@ _MAX_RANKINGS = 3  # with more studies, all but the largest get a line each
 @dataclass(frozen=True)
 class Keys(Selection):
     out: str = ""
+    journal: str = ""
     figures: bool = True
     workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
 def run(arguments: list[str]) -> int:
     call = keys.parse(Keys, arguments)
-    out = Path(call.out or Path(call.store, "report")).expanduser()
-    runs, notes = call.load()
+    if call.journal:
+        return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
+    store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
+    runs, found, notes = call.load_with(campaigns(store))
+    runs = campaign_pages.to_compare(runs, found)
+    compares = not (found and runs.empty)
+    pages, links = campaign_pages.of_store(store, found, compares)
+    if not compares:
+        return _write(out, pages)
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
@@ -64,7 +78,9 @@ def run(arguments: list[str]) -> int:
         content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
         _show_answers(content.claims)
     charts = figures.charts(content) if call.figures else {}
-    replace_files(out, {"index.html": page(content), **table_files(content)}, figures.file_names(charts))
+    replace_files(
+        out, {"index.html": page(content, links), **table_files(content), **pages}, figures.file_names(charts)
+    )
     for section in content.sections:
         if len(content.sections) <= _MAX_RANKINGS or section is content.main:
             _show(section)
@@ -81,6 +97,20 @@ def run(arguments: list[str]) -> int:
     if charts:
         say(f"Drawing {counted(len(charts), 'figure')} in {out / 'figures'} (figures=false skips this)")
         figures.draw(charts, out, call.workers or usable_cores())
+    return 0
+
+
+def _of_journal(call: Keys, others: set[str]) -> int:
+    if others:
+        raise UsageError(f"{min(others)} is for a store. With journal, the only other key is out.")
+    path = Path(call.journal).expanduser()
+    pages = campaign_pages.of_journal(path)
+    return _write(Path(call.out or path.with_name(f"{path.stem}-report")).expanduser(), pages)
+
+
+def _write(out: Path, pages: dict[str, bytes]) -> int:
+    replace_files(out, pages)
+    say(f"Report: {out / 'index.html'}", "bold")
     return 0
 
 

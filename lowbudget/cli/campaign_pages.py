@@ -1,0 +1,103 @@
+"""The pages that `report` makes of campaigns, and how they lie beside a comparison's."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from lowbudget.campaign.result import subject_of
+from lowbudget.cli import by_hand, terminal
+from lowbudget.core.errors import UsageError
+from lowbudget.core.history import History
+from lowbudget.core.wording import counted
+from lowbudget.report.campaign.page import report_files, without_paths
+from lowbudget.report.campaign.subject import About
+from lowbudget.store import activity, journal
+from lowbudget.store.campaigns import Journaled
+from lowbudget.store.folders import file_names
+from lowbudget.store.runs import Store
+
+_COMPARISON = "The comparison of optimizers"
+
+
+def to_compare(runs: pd.DataFrame, found: Sequence[Journaled]) -> pd.DataFrame:
+    """Without the problems that have nothing but one optimizer's campaigns."""
+    is_theirs = runs["run_id"].isin([run_id for each in found for run_id in each.run_ids])
+    optimizers = runs[runs["inherited"] == 0].groupby("problem")["optimizer"].nunique()
+    compared = {*runs["problem"][~is_theirs], *optimizers.index[optimizers > 1]}
+    return runs[runs["problem"].isin(compared)].reset_index(drop=True)
+
+
+def of_store(
+    store: Store, found: Sequence[Journaled], compares: bool
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The files, and each page's title by its address. Without a comparison, the first is `index.html`."""
+    private, running, contents = (str(store.root),), activity.running(store), store.read()
+    names = [without_paths(private, _name(each, found)) for each in found]
+    numbered = [f"{name} {number}" if name in names[:number] else name for number, name in enumerate(names)]
+    folders = [f"campaigns/{folder}/" for folder in file_names(numbered).values()]
+    if folders and not compares:
+        folders[0] = ""
+    titles = {
+        f"{folder}index.html": f"The campaign on {name}" for folder, name in zip(folders, names, strict=True)
+    }
+    everyone = {"index.html": _COMPARISON} | titles
+    files: dict[str, bytes] = {}
+    for folder, name, each in zip(folders, names, found, strict=True):
+        up, own, run_id = "../" * folder.count("/"), f"{folder}index.html", each.settings.run_id
+        record = contents.records.get(run_id)
+        if each.settings.asked:
+            state = "It is evaluated by hand."
+        elif run_id in running:
+            state = "It was still running when this page was made."
+        elif each.kept.complete:
+            state = "It has finished."
+        elif record and record.error and record.evaluations >= len(each.kept.told):
+            state = f"It has stopped: {record.error.splitlines()[0]}"
+        else:
+            state = "It was interrupted. Repeat its command to go on."
+        links = {up + address: title for address, title in everyone.items() if address != own}
+        made = _files(each, name, state, private, links)
+        files |= {folder + file: data for file, data in made.items()}
+    return files, titles
+
+
+def of_journal(path: Path) -> dict[str, bytes]:
+    kept = journal.read(path)
+    if kept.settings is None:
+        raise UsageError(
+            f"{path} does not say what its variables are. Repeat the call that made it, which adds that."
+        )
+    state = "It has finished." if kept.complete else ""
+    name = kept.settings.problem or path.stem
+    return _files(
+        Journaled(kept, kept.settings),
+        name,
+        state,
+        (str(path.parent.parent if kept.settings.run_id else path),),
+        {},
+    )
+
+
+def _name(each: Journaled, everyone: Sequence[Journaled]) -> str:
+    run = each.settings
+    has_namesake = sum(other.settings.problem == run.problem for other in everyone) > 1
+    return f"{run.problem} ({run.optimizer}, seed {run.seed})" if has_namesake else run.problem
+
+
+def _files(
+    each: Journaled, name: str, state: str, private: tuple[str, ...], links: Mapping[str, str]
+) -> dict[str, bytes]:
+    run, history = each.settings, each.history()
+    if each.kept.is_damaged:
+        terminal.warn(f"{each.kept.path} has a damaged line, which is left out.")
+    about = About(run.problem or name, run.optimizer, run.seed, run.budget, state, private)
+    _show(name, state, history, so_far=not each.kept.complete)
+    return report_files(subject_of(history, [], about), links)
+
+
+def _show(name: str, state: str, history: History, so_far: bool) -> None:
+    terminal.say(
+        f"The campaign on {name} has {counted(len(history.told), 'evaluation')}. {state}".strip(), "bold"
+    )
+    by_hand.show_best(history, "  ", " so far" * so_far)
