@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from itertools import takewhile
-from statistics import variance
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,11 +37,10 @@ def recommend(history: History) -> Recommendation | None:
     if not repeats or not _is_feasible(history, repeats):
         return chosen
     values = [trial.value for trial in repeats]
-    squares = variance(values) * (len(values) - 1) if len(values) > 1 else 0.0
-    pooled = (squares + _MODEL_WEIGHT * noise**2) / (len(values) - 1 + _MODEL_WEIGHT)
-    return Recommendation(
-        repeats[0], sum(values) / len(values), _mean_outputs(repeats), math.sqrt(pooled / len(values))
-    )
+    mean = sum(values) / len(values)
+    spread = math.hypot(*(value - mean for value in values), noise * math.sqrt(_MODEL_WEIGHT))
+    error = spread / math.sqrt((len(values) - 1 + _MODEL_WEIGHT) * len(values))
+    return Recommendation(repeats[0], mean, _mean_outputs(repeats), error)
 
 
 def confirmations_left(history: History, budget: int) -> int:

@@ -10,6 +10,7 @@ from lowbudget.optimizers.gp.posterior import Hyperparameters, Posterior
 
 _FAR_ABOVE = 6.0
 """Values are cut off so many times further above the median than the least lies below it."""
+_HUGE = 1e100  # whose square is still finite
 _MAX_STEPS = 40
 
 
@@ -23,6 +24,7 @@ class Smoothed(NamedTuple):
 
 def smoothed(points: Array, values: Array) -> Smoothed:
     """At the points themselves. The low values are the ones that matter."""
+    values = values.clip(-_HUGE, _HUGE)
     median = float(np.median(values))
     values = np.minimum(values, median + (_FAR_ABOVE * (median - values.min()) or np.inf))
     scale, dim = float(values.std()) or abs(median) or 1.0, points.shape[1]
