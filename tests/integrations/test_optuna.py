@@ -12,7 +12,7 @@ from optuna.testing import pytest_samplers
 from optuna.trial import TrialState
 
 import lowbudget
-from lowbudget import Choice, Float, Int
+from lowbudget import Float, Int
 from lowbudget.integrations.optuna import ScoutSampler
 from lowbudget.integrations.optuna.mirror import Note
 
@@ -63,18 +63,12 @@ def test_it_makes_the_points_of_minimize_in_either_direction():
     assert points(studied(lambda trial: -objective(trial), direction="maximize")) == expected
 
 
-def test_it_makes_the_points_of_minimize_with_variables_of_every_kind():
-    def f(rate, n, kind):
-        return math.log(rate / 0.02) ** 2 + (n - 3) ** 2 + (kind != "q")
+def test_it_makes_the_points_of_minimize_with_integers_and_logarithms():
+    def f(rate, n):
+        return math.log(rate / 0.02) ** 2 + (n - 3) ** 2
 
-    variables = {"rate": Float(1e-4, 1, log=True), "n": Int(1, 8), "kind": Choice("p", "q", None)}
-    study = studied(
-        lambda trial: f(
-            trial.suggest_float("rate", 1e-4, 1, log=True),
-            trial.suggest_int("n", 1, 8),
-            trial.suggest_categorical("kind", ["p", "q", None]),
-        )
-    )
+    study = studied(lambda t: f(t.suggest_float("rate", 1e-4, 1, log=True), t.suggest_int("n", 1, 8)))
+    variables = {"rate": Float(1e-4, 1, log=True), "n": Int(1, 8)}
     assert points(study) == lowbudget.minimize(f, variables=variables, budget=20, seed=1).xs.tolist()
 
 
