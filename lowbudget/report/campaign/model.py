@@ -1,5 +1,6 @@
 """A Gaussian process of a campaign's values, and the unit cube in which it sees the variables."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -9,8 +10,7 @@ from sklearn.linear_model import BayesianRidge
 
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Variable
-from lowbudget.optimizers.gp.fitting import Prior
-from lowbudget.optimizers.gp.posterior import Posterior
+from lowbudget.optimizers.gp.additive import Prior, Process
 
 _STEPS = 60
 _REACH = 0.2
@@ -80,7 +80,7 @@ class Model:
     ranges: Sequence[Range]
     trend: BayesianRidge | None
     """A parabola in each variable. The process then models only what that leaves."""
-    posterior: Posterior
+    process: Process
     centre: float
     scale: float
 
@@ -88,19 +88,18 @@ class Model:
     def fitted(
         cls, ranges: Sequence[Range], points: Array, values: Array, noisy: bool, with_trend: bool = False
     ) -> Self:
-        parts = [each.coordinates(points) for each in ranges]
-        prior = Prior.of(np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts]), noisy)
+        parts, numeric = _parts(ranges, points), sum(not isinstance(each.variable, Choice) for each in ranges)
+        prior = Prior(np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts]), numeric, noisy)
         centre, scale = float(values.mean()), float(values.std()) or 1.0
         cube, rest = np.hstack(parts), (values - centre) / scale
         if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
             rest = rest - trend.predict(_terms(cube))
-        parameters = prior.fitted(cube, rest, prior.centre, _STEPS)
-        return cls(ranges, trend, Posterior(cube, rest, prior.hyperparameters(parameters)), centre, scale)
+        return cls(ranges, trend, prior.fitted(cube, rest, prior.centre, _STEPS), centre, scale)
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """The means, and their standard deviations."""
-        cube = np.hstack([each.coordinates(points) for each in self.ranges])
-        means, errors = self.posterior.predict(cube)
+        cube = np.hstack(_parts(self.ranges, points))
+        means, errors = self.process.predict(cube)
         if self.trend:
             means = means + self.trend.predict(_terms(cube))
             terms = _terms(cube) - self.trend.X_offset_
@@ -110,7 +109,15 @@ class Model:
     @property
     def noise(self) -> float:
         """The standard deviation of one value."""
-        return self.scale * self.posterior.prior.noise**0.5
+        return self.scale * math.exp(self.process.parameters[-2] / 2)
+
+
+def _parts(ranges: Sequence[Range], points: Array) -> list[Array]:
+    """Each variable's coordinates. The process wants those of choices last."""
+    return [
+        each.coordinates(points)
+        for each in sorted(ranges, key=lambda each: isinstance(each.variable, Choice))
+    ]
 
 
 def _terms(cube: Array) -> Array:
