@@ -78,7 +78,7 @@ fresh_bbob_10d_classical: experiment=paper_bbob_10d optimizer=cobyla,ngopt16,pso
 fresh_bbob_10d_bayesian: >-
   experiment=paper_bbob_10d optimizer=hyperopt,lamcts,optuna,turbo,turbo20 problem.dim=2,3,5,10
   seed=range(1000,1003)
-# fresh_bbob_100d_cma: experiment=paper_bbob_100d optimizer=cmafmin2,defaultcma seed=range(1000,1012)
+fresh_bbob_100d_cma: experiment=paper_bbob_100d optimizer=cmafmin2,defaultcma seed=range(1000,1012)
 # fresh_gym_noisy_400: >-
 #   experiment=paper_gym_tiny problem.protocol=noisy optimizer=cma,cobyla,de,hyperopt,ngopt16rl,pso,specialrl
 #   budget=400 seed=range(1000,1008)
