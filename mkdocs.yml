@@ -35,6 +35,10 @@ nav:
       - Hydra: hydra.md
       - SLURM: cluster.md
       - Weights & Biases: wandb.md
+  - Plug-ins:
+      - Optuna: optuna.md
+      - SciPy: scipy.md
+      - Any Hydra application: hydra-sweeper.md
   - The study:
       - Findings: reproduction.md
       - Designs and data: study.md
