@@ -115,10 +115,10 @@ def judge(part: Part) -> Judgement:
         showings = [_showing(part, each, 1 - (1 - LEVEL) / len(showings)) for each in part.comparisons]
     covered = [each for each in part.comparisons if each.covered]
     used = covered or [each for each in part.comparisons if each.has_runs]
+    worst = (max if part.below else min)(used, key=lambda each: each.means.value[0])
     answer, reason = _answer(part, Counter(showings)), _where(part, showings)
     if _showing(part, worst, LEVEL) != showings[part.comparisons.index(worst)]:
         reason += " The figure's own interval is not corrected for the number of comparisons."
-    worst = (max if part.below else min)(used, key=lambda each: each.means.value[0])
     figure, low, high = _in_units(worst.quantity, [worst.means.value[0], *worst.interval()])
     kinds = {each.seeds for each in used}
     return Judgement(
