@@ -30,6 +30,8 @@ class View:
     verdict: Verdict
     rates: dict[str, pd.DataFrame]
     """The winning rates per run and per problem."""
+    by_problem: pd.DataFrame
+    """Each optimizer's `score` on each problem, whatever its dimension, and whether it is `complete`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +163,22 @@ def _section(study: Study, slug: str) -> Section:
 def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
     contest = Contest(runs.reset_index(drop=True))
     rates = {"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")}
-    return View(label, dim, sorted(runs["label"].unique(), key=natural), verdict_on(contest), rates)
+    problems = sorted(runs["label"].unique(), key=natural)
+    return View(label, dim, problems, verdict_on(contest), rates, _by_problem(contest))
+
+
+def _by_problem(contest: Contest) -> pd.DataFrame:
+    """Dimensions and budgets weigh the same, as in the ranking. `label` is that of the lowest dimension."""
+    cases = contest.cases
+    places = contest.runs[["problem", "label"]].iloc[cases.row.max(axis=1)].reset_index(drop=True)
+    scores = pd.DataFrame(contest.case_scores, columns=pd.Index(cases.optimizers, name="optimizer"))
+    parts = scores.groupby([places["problem"], cases.problem]).mean().groupby("problem")
+    table = pd.DataFrame({"score": parts.mean().stack(), "parts": parts.count().stack()}).reset_index()
+    return table.assign(
+        score=table["score"].round(12),  # so that the order of a sum breaks no tie
+        complete=table["parts"] == table.groupby("problem")["parts"].transform("max"),
+        label=table["problem"].map(places.groupby("problem")["label"].first()),
+    )[table["parts"] > 0].drop(columns="parts")
 
 
 def _target_tables(study: Study) -> TargetTables:

@@ -44,6 +44,7 @@ _MARKERS = {
     "triangle-down": "v",
     "x": "X",
     "star": "*",
+    "cross": "P",
 }
 
 

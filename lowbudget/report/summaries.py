@@ -177,12 +177,18 @@ def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
     for row in sorted(pairs, key=lambda row: (place[row.optimizer], place[row.cheaper])):
         needed, slow = NOTHING, "no proven gain"
         if (row.optimizer, row.cheaper) in ahead:
-            slow = "never" if math.isinf(row.seconds) else duration(row.seconds) if row.seconds else "always"
+            slow = _worth_it(row.seconds)
             needed = _number(row.budget_needed, ".0%")
         if every_rival or not rows or rows[-1][0] != row.optimizer:
             rows.append([row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")])
-    headers = ["Optimizer", "Cheaper rival", "Break-even", "Budget needed", "Cost ratio"]
-    return _with_clocks(Summary(headers, rows, text_columns=2), verdict)
+    headers = ["Optimizer", "Cheaper rival", "Worth it", "Budget needed", "Cost ratio"]
+    return _with_clocks(Summary(headers, rows, text_columns=3), verdict)
+
+
+def _worth_it(seconds: float) -> str:
+    if math.isinf(seconds):
+        return "never"
+    return f"if an evaluation takes over {duration(seconds)}" if seconds else "always"
 
 
 def _with_clocks(summary: Summary, verdict: Verdict) -> Summary:

@@ -62,6 +62,7 @@ def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
             "comparisons": view.verdict.comparisons,
             "break_even": view.verdict.break_even,
             "winning_rates": rates.reset_index(),
+            "by_problem": view.by_problem.drop(columns="label"),
         }
         for name, table in tables.items():
             yield name, table.assign(study=section.study.title, part=view.label)[["study", "part", *table]]

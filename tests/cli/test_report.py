@@ -56,6 +56,16 @@ def test_older_versions_are_left_out_openly(tmp_path, capsys):
     assert pd.read_csv("outputs/report/tables/ecdf.csv")["share"].tolist() == [0]
 
 
+def test_the_page_does_not_hold_the_stores_path(tmp_path, capsys):
+    store = save(tmp_path / "outputs", series("a", [1, 2]))
+    (whole,) = store.rglob("*.runs")
+    whole.write_bytes(whole.read_bytes()[:-5])
+    assert main(["report", f"store={store}", "figures=false"]) == 0
+    page = (store / "report/index.html").read_text()
+    assert str(store) in capsys.readouterr().err
+    assert "is cut short" in page and str(tmp_path) not in page
+
+
 def test_a_narrower_report_leaves_nothing_of_the_last(tmp_path):
     save(tmp_path / "outputs", [*noisy("a", 0, functions(1)), *noisy("b", 0, ["mine"])])
     assert main(["report", "out=paper", "figures=false"]) == 0

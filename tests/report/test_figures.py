@@ -50,8 +50,9 @@ def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(figures.file_names(chosen))
 
 
-def test_forty_optimizers_differ_in_colour_or_dash():
-    assert len({look[:2] for look in looks(map(str, range(40))).values()}) == 40
+def test_48_optimizers_differ_in_colour_and_also_without_it():
+    found = looks(map(str, range(48))).values()
+    assert len({look.colour for look in found}) == len({(look.dash, look.marker) for look in found}) == 48
 
 
 def test_imported_and_incomplete_curves_are_marked():

@@ -2,7 +2,9 @@ import io
 
 import pandas as pd
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
+from lowbudget import analysis
 from lowbudget.report.content import analyse
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
@@ -32,7 +34,7 @@ def html(content):
 
 
 def drawn(tab):
-    tab.wait_for_selector("body[aria-busy=false]", timeout=120_000)
+    tab.wait_for_selector("body[aria-busy=false]")
     return tab
 
 
@@ -81,12 +83,137 @@ def test_the_controls_work_and_an_optimizer_keeps_its_colour(visit, html):
     assert drawn(tab).locator("#ecdf .gtitle").first.text_content() == "2-D, bbob/f2"
     tab.select_option("#rival", "other20")
     assert {row[1] for row in cells(tab, "break-even")} == {"other20"}
-    tab.locator("#overview tr", has_text="50 evaluations").click()
+    assert "if an evaluation takes over" in tab.inner_text("#break-even")
+    tab.locator("#verdicts tr", has_text="50 evaluations").click()
     assert tab.inner_text("#subject").startswith("<i>mine, 50 evaluations")
     assert tab.inner_text("h1") == "__proto__ is best."
     assert lines(tab, "#curves > div:nth-child(2)")["__proto__"][1] == first["__proto__"][1]
     tab.select_option("#budget", "all budgets pooled")
     assert cells(drawn(tab), "ranking")[0][9] == "20"
+
+
+def test_charts_keep_their_size_when_the_dimension_or_the_window_changes(visit, html):
+    def fit(count):
+        script = """count => {
+            const charts = [...document.querySelectorAll("#ecdf > div, #curves > div, #cost")];
+            return charts.length === count && charts.every(chart => {
+                const [room, drawing] = [chart, chart.querySelector("svg")].map(n => n.getBoundingClientRect());
+                return room.height >= 300 && drawing.height >= 300 && Math.abs(room.width - drawing.width) < 2;
+            });
+        }"""
+        tab.wait_for_function(script, arg=count)
+
+    tab = drawn(visit(html))
+    tab.select_option("#view", "3-D")
+    fit(3)
+    tab.set_viewport_size({"width": 360, "height": 700})
+    fit(3)
+    tab.select_option("#view", "all dimensions")
+    tab.set_viewport_size({"width": 1000, "height": 700})
+    fit(4)
+
+
+def test_the_address_holds_the_view_and_back_returns_to_the_last(visit, html):
+    tab = drawn(visit(html))
+    tab.select_option("#view", "3-D")
+    tab.select_option("#scope", "bbob/f2")
+    tab.locator("#ecdf-section .chips").get_by_text(NAMES[0]).click()
+    chosen = lines(tab)
+    tab.reload()
+    assert lines(tab) == chosen and NAMES[0] not in chosen
+    assert tab.locator("#ecdf .gtitle").all_text_contents() == ["3-D, bbob/f2"]
+    tab.go_back()
+    tab.locator("#ecdf-section .chips").get_by_role("button", name=NAMES[0], pressed=True).wait_for()
+    assert lines(tab).keys() == {*chosen, NAMES[0]}
+
+
+def lands_on(tab, section):
+    """Its heading is at the top of the window, and nothing covers it."""
+    script = """heading => {
+        const { left, top } = heading.getBoundingClientRect();
+        return top < 130 && document.elementFromPoint(left + 5, top + 5) === heading;
+    }"""
+    return drawn(tab).eval_on_selector(f"#{section}-section h2", script)
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_link_lands_on_its_section_and_the_page_passes_axe(visit, width):
+    runs = [
+        run
+        for level, name in enumerate(["cobyla", "pso", "random"])
+        for budget in (20, 40)
+        for run in noisy(name, level, functions(2), 3, budget=budget, optimizer_seconds=0.1**level)
+    ]
+    tab = visit(page(analyse(table(*runs))), width, link="#problem-section&suite=gone&third=random")
+    assert lands_on(tab, "problem")
+    tab.get_by_role("link", name="Side by side").press("Enter")
+    assert lands_on(tab, "sides") and tab.input_value("#third") == "random"
+    tab.keyboard.press("Tab")
+    assert tab.evaluate("document.activeElement.id") == "first"
+    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true); scrollTo(0, 0)")
+    found = Axe().run(tab)
+    assert not found.violations_count, found.generate_report()
+    assert tab.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_the_keyboard_alone_chooses_the_optimizers(visit, html):
+    tab = drawn(visit(html, link="#view=2-D"))
+    tab.locator("#ecdf-section .more").press("Enter")
+    for key in ("Space", "Tab", "Space", "Escape"):
+        tab.keyboard.press(key)
+    assert len(lines(tab)) == 6 and not tab.is_visible("#legend .sheet")
+    assert tab.inner_text(":focus") == "Charts show 6 of 40"
+
+
+def test_the_overview_shows_who_wins_where_and_leads_to_the_problem(visit):
+    losses = {"a": {1: 1e-9, 15: 1e3}, "b": {1: 1e3, 15: 1e-9}}
+    runs = [
+        record(name, loss, f"bbob/f{number}", dim=dim, budget=10 * dim)
+        for name, own in losses.items()
+        for number, loss in own.items()
+        for dim in (2, 3)
+    ]
+    tab = drawn(visit(page(analyse(table(*runs, record("c", 1e-9))))))
+    assert cells(tab, "overview") == [
+        ["separable (f1-f5)"],
+        ["bbob/f1: Sphere", "a", "100.0", "0.0", "100.0*"],
+        ["multimodal (f15-f19)"],
+        ["bbob/f15: Rastrigin", "b", "0.0", "100.0", "\N{EN DASH}"],
+        ["Problems where it is best", "", "1", "1", "0"],
+    ]
+    tab.locator("#overview tr", has_text="Rastrigin").locator(".best").click()
+    assert lands_on(tab, "problem")
+    tab.select_option("#view", "3-D")
+    assert tab.inner_text("#problem :checked") == "bbob/f15: Rastrigin, 3-D"
+
+
+def test_three_optimizers_side_by_side_have_the_paired_tests(visit, content, html):
+    tab = drawn(visit(html, link="#view=2-D&first=other30&second=__proto__"))
+    tab.select_option("#third", "other5")
+    tests = analysis.comparisons(content.main.study.runs.query("dim == 2"))
+    test = tests.set_index(["optimizer", "opponent"]).loc["other5", "other30"]
+    lead, low, high = (f"{100 * test[column]:+.1f}" for column in ("difference", "low", "high"))
+    pairs = tab.locator("#pairs li").all_inner_texts()
+    assert len(pairs) == 3 and pairs[2].startswith("other5 is ahead of other30.")
+    assert f"{lead} points (95% interval {low} to {high}) on 18 shared cases" in pairs[2]
+    tab.click("#show-sides")
+    assert lines(tab).keys() == {"other30", "__proto__", "other5"}
+
+
+def test_each_suite_and_protocol_is_explained_where_it_appears(visit):
+    gym = {"problem": "gym/cartpole-v1", "neural_factor": 1, "scale": 1.0}
+    runs = [
+        record(name, loss, protocol=protocol, variant=protocol, test_loss=test_loss, **gym)
+        for name, loss in (("a", -9.0), ("b", -5.0))
+        for protocol, test_loss in (("noisy", loss), ("paired", 0.0))
+    ]
+    tab = drawn(visit(page(analyse(table(*runs)))))
+    assert "plays a new episode" in tab.inner_text("header") and "duels won" in tab.inner_text("header")
+    assert "partly luck" in tab.inner_text("#problem-section")
+    assert "Balance a pole" in tab.inner_text("#problem")
+    tab.get_by_role("link", name="Gym (paired").click()
+    assert "plays the same episode" in tab.inner_text("header")
+    assert "partly luck" not in tab.inner_text("#problem-section")
 
 
 def test_forty_optimizers_fit_a_phone(visit, html):

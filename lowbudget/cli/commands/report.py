@@ -78,9 +78,8 @@ def run(arguments: list[str]) -> int:
         content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
         _show_answers(content.claims)
     charts = figures.charts(content) if call.figures else {}
-    replace_files(
-        out, {"index.html": page(content, links), **table_files(content), **pages}, figures.file_names(charts)
-    )
+    files = {"index.html": page(content, links, store.root), **table_files(content), **pages}
+    replace_files(out, files, figures.file_names(charts))
     for section in content.sections:
         if len(content.sections) <= _MAX_RANKINGS or section is content.main:
             _show(section)

@@ -4,13 +4,16 @@
 const MAX_BANDS = 4;
 const MAX_UNIFIED_HOVER = 12;
 const MAX_DIRECT_LABELS = 12;
+const MARKERS_ON_A_LINE = 4;
 
 // Plotly reads tags and entities in all its text.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const short = (text, length) =>
   text.length <= length ? text : `${text.slice(0, length / 2)}…${text.slice(-length / 2)}`;
 
-function plot(node, traces, layout) {
+// The size is always given. Left to itself, Plotly takes it from a node that has no height of its own.
+function plot(node, description, traces, layout) {
+  Object.assign(node, { role: "img", ariaLabel: description });
   const axis = { gridcolor: "#eceff3", linecolor: "#c5ccd6", zeroline: false, automargin: true };
   const titled = ({ title, ...rest }) => ({ ...axis, title: { text: title, font: { size: 12 }, standoff: 8 }, ...rest });
   const touch = matchMedia("(pointer: coarse)").matches;
@@ -20,6 +23,7 @@ function plot(node, traces, layout) {
     {
       font: { family: "system-ui, sans-serif", size: 12, color: "#3d4857" },
       margin: { l: 8, r: 14, t: 34, b: 8 },
+      width: node.clientWidth,
       showlegend: false,
       hoverlabel: { namelength: -1 },
       dragmode: touch ? false : "zoom", // a finger must scroll the page
@@ -27,7 +31,7 @@ function plot(node, traces, layout) {
       xaxis: titled(layout.xaxis),
       yaxis: titled(layout.yaxis),
     },
-    { responsive: true, displayModeBar: false },
+    { displayModeBar: false },
   );
 }
 
@@ -42,9 +46,16 @@ function logAxis(title, values) {
   return { title, type: "log", tickvals, tickformat: ",~r", hoverformat: ",.4~r" };
 }
 
+// The points that get a marker, evenly along a logarithmic axis. `shift` keeps two lines' markers apart.
+function markedPoints(x, shift) {
+  if (x.length < 9) return [...x.keys()];
+  const at = (share) => x.findIndex((value) => value >= x[0] * (x.at(-1) / x[0]) ** share);
+  return [...Array(MARKERS_ON_A_LINE).keys()].map((step) => at((step + shift) / MARKERS_ON_A_LINE)).concat(x.length - 1);
+}
+
 function lineTraces(panel, name, look, withBand) {
   const row = panel.optimizers.indexOf(name);
-  const last = panel.x.length - 1;
+  const marked = markedPoints(panel.x, row / panel.optimizers.length);
   const line = {
     x: panel.x,
     y: panel.y[row],
@@ -54,7 +65,7 @@ function lineTraces(panel, name, look, withBand) {
     line: { color: look.colour, width: 2, dash: look.dash.map((n) => `${2 * n}px`).join(",") || "solid" },
     marker: {
       symbol: look.marker,
-      size: panel.x.map((_, index) => (last < 8 || index === last ? 8 : 0)),
+      size: panel.x.map((_, index) => (marked.includes(index) ? 8 : 0)),
       opacity: 1,
       line: { width: 0 },
     },
@@ -85,7 +96,7 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];
   const xaxis = logAxis(xTitle, panel.x);
   if (panel.x[0] > 1 && panel.x.length < 9) xaxis.tickvals = panel.x;
-  return plot(node, traces, {
+  return plot(node, `${title}: ${yTitle} against ${xTitle}`, traces, {
     height,
     title: { text: `<b>${plain(title)}</b>`, font: { size: 13 }, x: 0, xref: "paper" },
     annotations: note ? [{ text: plain(note), xref: "paper", yref: "paper", x: 0, y: 1, showarrow: false, font: { size: 11 } }] : [],
@@ -104,10 +115,7 @@ function drawPanels(container, items, shown, looks) {
   }
   while (container.children.length < items.length) container.append(document.createElement("div"));
   const height = items.length < 3 && container.clientWidth > 640 ? 400 : 300;
-  return items.map(async (item, index) => {
-    const node = await drawLines(container.children[index], item, shown, looks, height);
-    if (node._fullLayout.width !== node.clientWidth) await Plotly.relayout(node, { autosize: true });
-  });
+  return items.map((item, index) => drawLines(container.children[index], item, shown, looks, height));
 }
 
 function drawDuels(node, view, per, shown) {
@@ -136,7 +144,7 @@ function drawDuels(node, view, per, shown) {
   };
   const size = { width: labels + 30 + cell * shown.length, height: labels + 8 + Math.min(cell, 36) * shown.length };
   node.style.width = `${size.width}px`;
-  return plot(node, [heatmap], {
+  return plot(node, "How often each optimizer beats each other one", [heatmap], {
     ...size,
     margin: { l: labels, r: 30, t: labels, b: 8 },
     xaxis: { ...axis, side: "top", tickangle: -70 },
@@ -171,7 +179,7 @@ function drawCost(node, view, shown, looks) {
       hovertemplate: "%{text}: %{y:.1%}, %{x:.3g} s<extra></extra>",
     };
   });
-  return plot(node, traces, {
+  return plot(node, `The ${view.measure} against the thinking time`, traces, {
     height: 380,
     margin: { l: 8, r: labelled ? 90 : 14, t: 10, b: 8 },
     xaxis: logAxis("thinking time per run (seconds)", rows.map((row) => view.seconds[row])),

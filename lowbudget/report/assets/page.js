@@ -2,71 +2,112 @@
 "use strict";
 
 const LEADERS = 8;
+const LIMITS = new Map([["all", Infinity], ["none", 0]]);
 const BEST_RIVAL = "the best cheaper rival";
-const MEASURES = {
-  "share of targets": "The score is the share of COCO's 51 targets for the regret reached within the budget.",
-  "winning rate": "The score is how often a run ends with a lower loss than another optimizer's on the same case.",
-};
-
-const $ = (id) => document.getElementById(id);
+const SIDES = ["first", "second", "third"];
+const NOBODY = { name: "", words: "(none)" };
 
 async function readData() {
   const bytes = Uint8Array.from(atob($("data").textContent), (character) => character.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
-// Offer the items in a menu, keep the choice if it is still among them, and return the chosen item.
-function offer(id, items, wanted = $(id).value) {
-  const chosen = items.find((item) => item.name === wanted) ?? items[0];
-  $(id).replaceChildren(...items.map(({ name }) => new Option(name, name, false, name === chosen.name)));
-  $(id).disabled = items.length < 2;
-  return chosen;
-}
-
+// A control only changes the address, and the page shows what the address says.
 class Report {
   constructor(data) {
-    this.suites = data.suites;
+    this.data = data;
     this.looks = new Map(data.looks);
-    this.limit = LEADERS; // the charts show so many from the top of the ranking
-    this.toggled = new Map(); // but for the optimizers that the reader has switched on or off
+    this.go = followAddress((address) => this.show(address));
+    this.listen();
   }
 
-  choose(suite, budget, view) {
-    this.suite = offer("suite", this.suites, suite);
-    this.section = offer("budget", this.suite.sections, budget);
-    this.view = offer("view", this.section.views, view);
+  change(choices, place) {
+    this.go(this.address.link(choices, place));
+  }
+
+  chosen(id, items, usual) {
+    return offer(id, items, this.address.get(id), usual);
+  }
+
+  show(address) {
+    this.address = address;
+    this.suite = this.chosen("suite", this.data.suites, this.data.start[0]);
+    this.section = this.chosen("budget", this.suite.sections, this.data.start[1]);
+    this.view = this.chosen("view", this.section.views);
+    this.shown = this.view.optimizers.filter((name, place) => this.switched(name) ?? this.isFeatured(name, place));
     $("view-kind").textContent = this.section.views.at(-1).dim ? "Dimension" : "Problem";
     this.showVerdict();
-    this.showOverview();
+    this.showVerdicts();
+    this.showLegends();
     this.showTables();
-    return this.showCharts();
+    this.showOverview();
+    this.showSides();
+    this.showBreakEven();
+    const drawn = this.showCharts();
+    for (const link of document.querySelectorAll("a[data-place]")) {
+      link.href = address.link({}, link.dataset.place);
+      link.hidden = $(link.dataset.place).hidden;
+    }
+    return drawn;
+  }
+
+  // Whether the reader has switched the optimizer on or off, if either.
+  switched(name) {
+    if (this.address.all("hide").includes(name)) return false;
+    return this.address.all("show").includes(name) || null;
+  }
+
+  // Among shipped optimizers, the reader's own are shown wherever they rank.
+  isFeatured(name, place) {
+    const limit = LIMITS.get(this.address.get("charts")) ?? LEADERS;
+    const own = this.view.optimizers.filter((other) => !this.looks.get(other).shipped);
+    return place < limit || own.slice(0, limit).includes(name);
   }
 
   showVerdict() {
-    const { view } = this;
-    $("subject").textContent = `${this.suite.name}, ${this.section.name}, ${view.name}`;
-    $("headline").textContent = view.headline;
-    $("measure").textContent = MEASURES[view.measure];
+    const { view, section } = this;
+    $("subject").textContent = `${this.suite.name}, ${section.name}, ${view.name}`;
+    document.title = `${$("subject").textContent} · lowbudget report`;
+    if ($("headline").textContent !== view.headline) $("headline").textContent = view.headline; // it is read aloud
+    for (const [id, text] of Object.entries(section.words)) $(`about-${id}`).textContent = text;
     for (const id of ["evidence", "caveats"]) $(id).replaceChildren(...view[id].map((text) => element("li", {}, text)));
   }
 
-  showOverview() {
-    const entries = this.suites.flatMap((suite) =>
+  showVerdicts() {
+    const entries = this.data.suites.flatMap((suite) =>
       suite.sections.flatMap((section) =>
-        (section === this.section ? section.views : section.views.slice(0, 1)).map((view) => [suite, section, view]),
+        (section === this.section ? section.views : section.views.slice(0, 1)).map((view) => ({
+          study: `${suite.name}, ${section.name}`,
+          part: view.name,
+          headline: view.headline,
+          current: view === this.view,
+          href: this.address.link({ suite: suite.name, budget: section.name, view: view.name }, "verdict"),
+        })),
       ),
     );
-    const rows = entries.map(([suite, section, view]) => [`${suite.name}, ${section.name}`, view.name, view.headline]);
-    const table = drawTable($("overview"), { headers: ["Study", "Part", "Verdict"], rows, text_columns: 3 }, null);
-    entries.forEach((entry, index) => {
-      const row = table.tBodies[0].rows[index];
-      row.classList.toggle("lit", entry[2] === this.view);
-      row.onclick = () => {
-        this.choose(...entry.map((item) => item.name));
-        scrollTo(0, 0);
-      };
-    });
-    $("overview-section").hidden = entries.length < 2;
+    drawVerdicts($("verdicts"), entries);
+    $("verdicts-section").hidden = entries.length < 2;
+  }
+
+  showLegends() {
+    const { shown, address } = this;
+    const all = this.view.optimizers;
+    const toggle = (name) => {
+      const [show, hide] = ["show", "hide"].map((key) => address.all(key).filter((other) => other !== name));
+      (shown.includes(name) ? hide : show).push(name);
+      this.change({ show, hide });
+    };
+    const open = () => {
+      $("legend").open = true;
+      $("legend").querySelector(".chips button").focus();
+    };
+    const near = all.filter((name, place) => this.isFeatured(name, place) || this.switched(name) !== null);
+    for (const node of document.querySelectorAll(".chips")) {
+      const names = node.classList.contains("key") ? near : all;
+      drawChips(node, names, shown, this.looks, toggle);
+      if (names.length < all.length) node.append(element("button", { className: "more", onclick: open }, `${all.length - names.length} more…`));
+    }
+    $("shown").textContent = `${shown.length} of ${all.length}`;
   }
 
   showTables() {
@@ -74,72 +115,74 @@ class Report {
     drawRanking($("ranking"), view, this.looks);
     const tables = { shares: section.shares, sensitivity: view.sensitivity, times: section.times };
     for (const [id, summary] of Object.entries(tables)) if (summary) drawTable($(id), summary);
-    this.showBreakEven();
     $("times-section").hidden = !section.times.rows.length;
+  }
+
+  showOverview() {
+    $("overview-section").hidden = !this.view.overview;
+    const linkTo = (problem) => this.address.link({ problem: problem.label }, "problem-section");
+    if (this.view.overview) drawOverview($("overview"), this.view, this.shown, linkTo);
+  }
+
+  // Each menu offers what the ones before it have left. At first, the reader's own optimizer meets the leader.
+  showSides() {
+    const { view, looks } = this;
+    $("sides-section").hidden = view.optimizers.length < 2;
+    if ($("sides-section").hidden) return;
+    this.sides = [];
+    for (const id of SIDES) {
+      const left = view.optimizers.filter((name) => !this.sides.includes(name));
+      const own = id === "first" ? left.find((name) => !looks.get(name).shipped) : undefined;
+      const side = this.chosen(id, id === "third" ? [NOBODY, ...named(left)] : named(left), own);
+      if (side !== NOBODY) this.sides.push(side.name);
+    }
+    drawSides($("sides"), view, this.sides);
+    drawPairs($("pairs"), view, this.sides, looks);
   }
 
   showBreakEven() {
     const { breakEven, optimizers } = this.view;
     const timed = optimizers.map((name) => (this.looks.get(name).shipped ? `${name}‡` : name));
     const rivals = timed.filter((name) => breakEven.rows.some((row) => row[1] === name));
-    const { name } = offer("rival", [BEST_RIVAL, ...rivals].map((label) => ({ name: label })));
+    const { name } = this.chosen("rival", named([BEST_RIVAL, ...rivals]));
     const isFirst = (row, index) => row[0] !== breakEven.rows[index - 1]?.[0];
     const rows = breakEven.rows.filter(name === BEST_RIVAL ? isFirst : (row) => row[1] === name);
     drawTable($("break-even"), { ...breakEven, rows });
     $("break-even-section").hidden = !rows.length;
   }
 
-  // Among shipped optimizers, the reader's own are shown wherever they rank.
-  isFeatured(name, place) {
-    const own = this.view.optimizers.filter((other) => !this.looks.get(other).shipped);
-    return place < this.limit || own.slice(0, this.limit).includes(name);
-  }
-
   async showCharts() {
     document.body.ariaBusy = true;
-    const { view, looks } = this;
-    const shown = view.optimizers.filter((name, place) => this.toggled.get(name) ?? this.isFeatured(name, place));
-    this.showLegends(shown);
+    const { view, looks, shown } = this;
+    const per = this.chosen("per", [{ name: "run", words: "run with run" }, { name: "problem", words: "each problem's mean loss" }]);
     $("duels-section").hidden = shown.length < 2;
     $("cost-section").hidden = !view.seconds.some((seconds, row) => seconds > 0 && view.score[row] !== null);
+    this.width = $("main").clientWidth;
     await Promise.all([
-      ...this.showEcdf(shown),
-      ...this.showProblem(shown),
-      $("duels-section").hidden || drawDuels($("duels"), view, $("per").value, shown),
+      ...this.showEcdf(),
+      ...this.showProblem(),
+      $("duels-section").hidden || drawDuels($("duels"), view, per.name, shown),
       $("cost-section").hidden || drawCost($("cost"), view, shown, looks),
     ]);
     document.body.ariaBusy = false;
   }
 
-  showLegends(shown) {
-    const all = this.view.optimizers;
-    const toggle = (name) => {
-      this.toggled.set(name, !shown.includes(name));
-      this.showCharts();
-    };
-    const near = all.filter((name, place) => this.isFeatured(name, place) || this.toggled.has(name));
-    for (const node of document.querySelectorAll(".chips")) {
-      const names = node.classList.contains("key") ? near : all;
-      drawChips(node, names, shown, this.looks, toggle);
-      const more = { className: "more", onclick: () => ($("legend").open = true) };
-      if (names.length < all.length) node.append(element("button", more, `${all.length - names.length} more…`));
-    }
-    $("shown").textContent = `${shown.length} of ${all.length}`;
-  }
-
-  showEcdf(shown) {
+  showEcdf() {
     const { view, section } = this;
     $("ecdf-section").hidden = !section.ecdf.length;
-    const panels = section.ecdf.length ? offer("scope", section.ecdf).panels : [];
+    const panels = section.ecdf.length ? this.chosen("scope", section.ecdf).panels : [];
     const items = panels
       .filter((panel) => view.dim === null || panel.dim === view.dim)
       .map((panel) => ({ panel, title: panel.title, xTitle: "evaluations / dimension", yTitle: "targets reached" }));
-    return drawPanels($("ecdf"), items, shown, this.looks);
+    return drawPanels($("ecdf"), items, this.shown, this.looks);
   }
 
-  showProblem(shown) {
-    const { section } = this;
-    const { name } = offer("problem", this.view.problems.map((label) => ({ name: label })));
+  // In another dimension, the reader stays with the same function.
+  showProblem() {
+    const { section, shown } = this;
+    const problems = this.view.problems.map((name) => ({ name, ...this.suite.problems[name] }));
+    const wanted = this.suite.problems[this.address.get("problem")];
+    const { name } = this.chosen("problem", problems, problems.find((each) => each.problem === wanted?.problem)?.name);
     const items = [
       { panel: section.convergence[name], title: "Within a run", xTitle: "evaluations", yTitle: section.loss },
       { panel: this.suite.losses[name], title: "Against the budget", xTitle: "budget", yTitle: section.loss },
@@ -153,22 +196,20 @@ class Report {
   }
 
   listen() {
-    for (const id of ["suite", "budget", "view"]) $(id).onchange = () => this.choose();
-    for (const id of ["scope", "per", "problem"]) $(id).onchange = () => this.showCharts();
-    $("rival").onchange = () => this.showBreakEven();
-    for (const [id, limit] of Object.entries({ leaders: LEADERS, all: Infinity, none: 0 })) {
-      $(`show-${id}`).onclick = () => {
-        this.limit = limit;
-        this.toggled.clear();
-        this.showCharts();
-      };
+    const legend = $("legend");
+    for (const menu of document.querySelectorAll("select")) menu.onchange = () => this.change({ [menu.id]: menu.value });
+    for (const [id, charts] of Object.entries({ leaders: [], all: "all", none: "none" })) {
+      $(`show-${id}`).onclick = () => this.change({ charts, show: [], hide: [] });
     }
-    addEventListener("pointerdown", (event) => ($("legend").open &&= $("legend").contains(event.target)));
+    $("show-sides").onclick = () => this.change({ charts: "none", show: this.sides, hide: [] });
+    for (const type of ["pointerdown", "focusin"]) addEventListener(type, (event) => (legend.open &&= legend.contains(event.target)));
+    legend.onkeydown = (event) => {
+      if (event.key !== "Escape") return;
+      legend.open = false;
+      legend.firstElementChild.focus();
+    };
+    new ResizeObserver(() => requestAnimationFrame(() => this.width === $("main").clientWidth || this.showCharts())).observe($("main"));
   }
 }
 
-readData().then((data) => {
-  const report = new Report(data);
-  report.listen();
-  return report.choose(...data.start);
-});
+readData().then((data) => new Report(data));

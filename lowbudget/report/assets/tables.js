@@ -1,43 +1,12 @@
-// Tables and legends. Text enters the page only as text nodes, never as markup.
+// The tables. Their cells come from Python as text.
 "use strict";
 
-const SHAPES = {
-  circle: "M-4,0a4,4 0 1,0 8,0a4,4 0 1,0 -8,0",
-  square: "M-3.5,-3.5h7v7h-7z",
-  "triangle-up": "M0,-5L5,4H-5z",
-  diamond: "M0,-5L5,0L0,5L-5,0z",
-  "triangle-down": "M0,5L5,-4H-5z",
-  x: "M-5,-3l2,-2l3,3l3,-3l2,2l-3,3l3,3l-2,2l-3,-3l-3,3l-2,-2l3,-3z",
-  star: "M0,-6L1.5,-2H5.5L2.3,0.8L3.5,5L0,2.5L-3.5,5L-2.3,0.8L-5.5,-2H-1.5z",
-};
-
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-function swatch(look) {
-  const make = (tag, attributes) => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-    return node;
-  };
-  const svg = make("svg", { class: "swatch", viewBox: "-25 -6 31 12", "aria-hidden": true });
-  const dash = look.dash.map((length) => 1.5 * length).join(" ") || "none";
-  svg.append(
-    make("path", { d: "M-25,0H0", stroke: look.colour, "stroke-width": 2, "stroke-dasharray": dash }),
-    make("path", { d: SHAPES[look.marker], fill: look.colour }),
-  );
-  return svg;
-}
-
-// Returns the table. The column `named` stays in sight when it scrolls sideways.
-function drawTable(container, summary, named = 0) {
+// Returns the table. The column `fixed` names its row, and stays in sight when the table scrolls sideways.
+function drawTable(container, summary, fixed = 0) {
   const row = (tag, cells) =>
     element("tr", {}, ...cells.map((text, index) => {
-      const className = `${index < summary.text_columns ? "text" : ""} ${index === named ? "name" : ""}`;
-      return element(tag, { className }, index === named ? element("span", {}, text) : text);
+      const className = `${index < summary.text_columns ? "text" : ""} ${index === fixed ? "name" : ""}`;
+      return element(tag, { className }, index === fixed ? element("span", {}, text) : text);
     }));
   const table = element(
     "table",
@@ -46,7 +15,7 @@ function drawTable(container, summary, named = 0) {
     element("tbody", {}, ...summary.rows.map((cells) => row("td", cells))),
   );
   container.replaceChildren(
-    element("div", { className: "scroll", tabIndex: 0 }, table),
+    element("div", { className: "scroll", tabIndex: 0, role: "group", ariaLabel: container.dataset.title }, table),
     element("p", { className: "note" }, summary.note ?? ""),
   );
   return table;
@@ -55,13 +24,10 @@ function drawTable(container, summary, named = 0) {
 function drawRanking(container, view, looks) {
   const table = drawTable(container, view.ranking, 1);
   const column = (header) => view.ranking.headers.indexOf(header);
-  const ends = [...view.score, ...view.low, ...view.high].filter((value) => value !== null);
-  const [least, most] = [Math.min(...ends), Math.max(...ends)];
-  const place = (value) => (100 * (value - least)) / (most - least || 1);
-  table.tHead.rows[0].cells[column("95% interval")].after(element("th", { className: "bar" }));
+  const range = [...view.score, ...view.low, ...view.high];
+  table.tHead.rows[0].cells[column("95% interval")].after(element("td", { className: "bar" }));
   view.optimizers.forEach((name, index) => {
     const row = table.tBodies[0].rows[index];
-    const [score, low, high] = [view.score, view.low, view.high].map((values) => values[index]);
     row.classList.toggle("lit", view.best.includes(name));
     row.classList.toggle("own", !looks.get(name).shipped && view.optimizers.some((other) => looks.get(other).shipped));
     row.cells[1].prepend(swatch(looks.get(name)));
@@ -70,17 +36,73 @@ function drawRanking(container, view, looks) {
       if (cell.textContent === "0") cell.classList.add("zero");
       else if (header !== "Restarts") cell.classList.add("alarm");
     }
-    const bar = element("div", { style: `color: ${looks.get(name).colour}` });
-    if (low !== null) bar.append(element("i", { style: `left: ${place(low)}%; right: ${100 - place(high)}%` }));
-    if (score !== null) bar.append(element("b", { style: `left: ${place(score)}%` }));
+    const bar = intervalBar([view.score[index], view.low[index], view.high[index]], range, looks.get(name).colour);
     row.cells[column("95% interval")].after(element("td", { className: "bar" }, bar));
   });
 }
 
-function drawChips(container, names, shown, looks, onToggle) {
-  const focused = [...container.children].indexOf(document.activeElement);
-  container.replaceChildren(...names.map((name) =>
-    element("button", { ariaPressed: shown.includes(name), onclick: () => onToggle(name) }, swatch(looks.get(name)), name, looks.get(name).imported ? "†" : ""),
-  ));
-  container.children[focused]?.focus({ preventScroll: true });
+// A row for each problem, under its group's heading, and a column for each optimizer that is shown.
+function drawOverview(container, view, shown, linkTo) {
+  const { problems, firsts, note } = view.overview;
+  const picked = (cells) => shown.map((name) => cells[view.optimizers.indexOf(name)]);
+  const rows = problems.map((problem) => [
+    element("a", { href: linkTo(problem) }, problem.words),
+    problem.best,
+    ...picked(problem.cells).map(([text]) => text),
+  ]);
+  rows.push(["Problems where it is best", "", ...picked(firsts)]);
+  const table = drawTable(container, { headers: ["Problem", "Best", ...shown], rows, note, text_columns: 2 });
+  const drawn = [...table.tBodies[0].rows];
+  problems.forEach((problem, index) => {
+    const row = drawn[index];
+    leadOn(row);
+    picked(problem.cells).forEach(([, shade, best], column) => {
+      row.cells[column + 2].style.background = `color-mix(in srgb, var(--shade) ${100 * shade}%, white)`;
+      row.cells[column + 2].classList.toggle("best", best);
+    });
+    if (problem.group && problem.group !== problems[index - 1]?.group) {
+      const heading = element("td", { className: "text", colSpan: row.cells.length }, element("span", {}, problem.group));
+      row.before(element("tr", { className: "group" }, heading));
+    }
+  });
+}
+
+// `entries` have a study, a part, a headline and a link.
+function drawVerdicts(container, entries) {
+  const rows = entries.map(({ study, part, headline, href }) => [element("a", { href }, study), part, headline]);
+  const table = drawTable(container, { headers: ["Study", "Part", "Verdict"], rows, text_columns: 3 }, null);
+  [...table.tBodies[0].rows].forEach((row, index) => {
+    row.classList.toggle("lit", entries[index].current);
+    leadOn(row);
+  });
+}
+
+// A click anywhere in the row follows its link.
+function leadOn(row) {
+  row.classList.add("leads");
+  row.onclick = (event) => event.target.closest("a") || row.querySelector("a").click();
+}
+
+// The chosen optimizers' rows of the ranking, turned into columns.
+function drawSides(container, view, names) {
+  const { headers, rows, note } = view.ranking;
+  const sides = names.map((name) => rows[view.optimizers.indexOf(name)]);
+  const turned = headers.map((header, column) => [header, ...sides.map((side) => side[column])]);
+  const kept = turned.filter(([header]) => ["Rank", "Targets", "Wins", "95% interval", "Runs", "Failed", "Timed out", "Thinking"].includes(header));
+  drawTable(container, { headers: turned[1], rows: kept, note, text_columns: 1 });
+}
+
+function drawPairs(container, view, names, looks) {
+  const pairs = view.pairs.filter(([first, second]) => [first, second].every((place) => names.includes(view.optimizers[place])));
+  const range = [0, ...pairs.flatMap((pair) => pair.at(-1))];
+  container.replaceChildren(...pairs.map(([first, second, finding, figures, numbers]) => {
+    const [name, other] = [view.optimizers[first], view.optimizers[second]];
+    return element(
+      "li",
+      {},
+      element("b", {}, `${name} ${finding} ${other}.`),
+      element("p", {}, figures),
+      numbers[0] === null ? "" : intervalBar(numbers, range, looks.get(name).colour, 0),
+    );
+  }));
 }

@@ -1,0 +1,112 @@
+"""All that the page's script shows, as plain values for JSON."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lowbudget.core.space import Array
+from lowbudget.report import explanations, panels, summaries
+from lowbudget.report.content import Chapter, Content, Section, View, labelled
+from lowbudget.report.marks import Panel
+from lowbudget.report.overview import overview
+from lowbudget.report.pairs import pairs
+
+_DIGITS = 4  # of a point on a line; the tables have them all
+
+
+def page_data(content: Content) -> dict[str, Any]:
+    main = content.main
+    return {
+        "looks": [(name, look._asdict()) for name, look in content.looks.items()],
+        "suites": [_suite(suite) for suite in content.suites],
+        "start": main and [main.study.suite, main.study.budget],
+    }
+
+
+def _suite(suite: Chapter) -> dict[str, Any]:
+    return {
+        "name": suite.name,
+        "problems": {label: words for section in suite.sections for label, words in _problems(section)},
+        "sections": [_section(section) for section in suite.sections],
+        "losses": {label: _panel(panel) for label, panel in panels.loss_panels(suite).items()},
+    }
+
+
+def _problems(section: Section) -> Iterator[tuple[str, dict[str, str]]]:
+    found = labelled(section.study.runs[["problem", "dim"]].drop_duplicates())
+    for problem, dim, label in found.to_numpy():
+        words = explanations.problem_words(problem, section.study.declaration)
+        yield label, {"problem": problem, "words": f"{words}, {dim}-D"}
+
+
+def _section(section: Section) -> dict[str, Any]:
+    targets = section.targets
+    scopes = panels.ecdf_panels(targets) if targets else {}
+    return {
+        "name": section.study.budget,
+        "words": explanations.of_study(section.study),
+        "loss": panels.loss_name(section),
+        "views": [_view(view, section) for view in section.views],
+        "ecdf": [
+            {
+                "name": scope,
+                "words": explanations.problem_words(scope, section.study.declaration),
+                "panels": [{"dim": dim, **_panel(panel)} for dim, panel in by_dim.items()],
+            }
+            for scope, by_dim in scopes.items()
+        ],
+        "shares": targets and summaries.shares(targets, section.verdict)._asdict(),
+        "ert": {label: table._asdict() for label, table in summaries.running_times(targets).items()}
+        if targets
+        else {},
+        "convergence": {label: _panel(panel) for label, panel in panels.convergence_panels(section).items()},
+        "times": summaries.times(section)._asdict(),
+    }
+
+
+def _view(view: View, section: Section) -> dict[str, Any]:
+    verdict, table = view.verdict, view.verdict.ranking
+    order = table["optimizer"].tolist()
+    return {
+        "name": view.label,
+        "dim": view.dim,
+        "problems": view.problems,
+        "headline": verdict.headline,
+        "evidence": verdict.evidence,
+        "caveats": verdict.caveats,
+        "best": verdict.best,
+        "measure": verdict.measure,
+        "optimizers": order,
+        **{column: table[column].tolist() for column in ("score", "low", "high", "seconds")},
+        "ranking": summaries.ranking(verdict)._asdict(),
+        "overview": overview(view, section.study.declaration),
+        "pairs": pairs(verdict),
+        "rates": {
+            per: [row[1:] for row in summaries.winning_rates(rates.loc[order, order]).rows]
+            for per, rates in view.rates.items()
+        },
+        "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
+        "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
+    }
+
+
+def _panel(panel: Panel) -> dict[str, Any]:
+    """Losses keep more digits unless the axis is logarithmic: they can differ in the sixth place only."""
+    digits = _DIGITS if panel.log_y or not panel.band else 3 * _DIGITS
+    return {
+        "title": panel.title,
+        "x": _rounded(panel.x),
+        "optimizers": panel.optimizers,
+        "y": _rounded(panel.y, digits),
+        "band": panel.band and [_rounded(edge, digits) for edge in panel.band],
+        "logY": panel.log_y,
+        "partial": panel.partial,
+    }
+
+
+def _rounded(values: Array, digits: int = _DIGITS) -> Any:
+    """Lists of numbers with so many significant digits. JSON gets `null` for those that are not finite."""
+    sizes = np.where(np.isfinite(values) & (values != 0), np.abs(values), 1)
+    scale = 10 ** np.clip(digits - 1 - np.floor(np.log10(sizes)), 0, 22)
+    return (np.round(values * scale) / scale).tolist()

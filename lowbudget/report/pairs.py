@@ -1,0 +1,57 @@
+"""Any two optimizers side by side: their paired test, in words."""
+
+import math
+from typing import Any, NamedTuple
+
+from lowbudget.analysis import Verdict
+from lowbudget.core.wording import counted
+
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+    """Places in the ranking. The first is the higher."""
+    finding: str
+    """The words between their names."""
+    figures: str
+    numbers: tuple[float, ...]
+    """The first one's lead and the ends of its interval, to draw them."""
+
+
+def pairs(verdict: Verdict) -> list[Pair]:
+    place = {name: index for index, name in enumerate(verdict.ranking["optimizer"])}
+    rows: Any = verdict.comparisons.itertuples()
+    return sorted(
+        Pair(
+            place[row.optimizer],
+            place[row.opponent],
+            _finding(row),
+            _figures(row, by_targets=verdict.measure == "share of targets"),
+            tuple(round(number, 4) for number in (row.difference, row.low, row.high)),
+        )
+        for row in rows
+        if place[row.optimizer] < place[row.opponent]
+    )
+
+
+def _finding(row: Any) -> str:
+    if math.isnan(row.p):
+        return "shares too few cases for a test with"
+    if row.different:
+        return "is ahead of" if row.difference > 0 else "is behind"
+    return "is tied with" if row.tied else "cannot yet be told from"
+
+
+def _figures(row: Any, by_targets: bool) -> str:
+    if not row.cases:
+        return "They have no case in common."
+    numbers = row.difference, row.low, row.high
+    if by_targets:
+        lead, low, high = (f"{100 * number:+z.1f}" for number in numbers)
+        lead = f"The difference is {lead} points"
+    else:
+        lead, low, high = (f"{0.5 + number:.1%}" for number in numbers)
+        lead = f"It wins {lead} of their duels"
+    interval = "" if math.isnan(row.low) else f" (95% interval {low} to {high})"
+    test = "" if math.isnan(row.p) else ", p < 0.001" if row.p_holm < 0.001 else f", p = {row.p_holm:.3f}"
+    return f"{lead}{interval} on {counted(row.cases, 'shared case')}{test}."
