@@ -1,30 +1,41 @@
 """Which figures a report has, and drawing them on all cores."""
 
 import multiprocessing
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from lowbudget.analysis.runtimes import UNGROUPED
+from lowbudget.core.errors import unknown
 from lowbudget.report import panels
 from lowbudget.report.content import Chapter, Content, Section
-from lowbudget.report.drawing import FORMATS, Chart, Cost, Lines, Matrix, Ranking, Scores, save
+from lowbudget.report.drawing import Chart, Cost, Lines, Matrix, Ranking, Scores, panels_per_figure, save
+from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
-_PANELS_PER_FIGURE = 24
-_ECDF_AXES = ("evaluations / dimension", "share of targets reached", "")
+ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% interval")
+"""The label of the x axis, that of the y axis, and what bands add to it."""
 
 
-def charts(content: Content) -> dict[str, Chart]:
+def charts(content: Content, layout: Layout = USUAL) -> dict[str, Chart]:
     """Each figure, by its path without a suffix."""
+    check_highlight(layout, content.runs)
     looks = content.looks
-    found = [chart for section in content.sections for chart in _of_section(section, looks)]
-    found += [chart for suite in content.suites for chart in _of_suite(suite, looks)]
+    found = [chart for section in content.sections for chart in _of_section(section, looks, layout)]
+    found += [chart for suite in content.suites for chart in _of_suite(suite, looks, layout)]
     return {f"figures/{name}": chart for name, chart in found}
 
 
+def check_highlight(layout: Layout, runs: pd.DataFrame) -> None:
+    if layout.highlight is not None and layout.highlight not in (names := sorted(runs["optimizer"].unique())):
+        raise unknown("optimizer to highlight", layout.highlight, names)
+
+
 def file_names(figures: dict[str, Chart]) -> list[str]:
-    return [f"{name}.{suffix}" for name in figures for suffix in FORMATS]
+    return [f"{name}.{suffix}" for name, chart in figures.items() for suffix in chart.layout.formats]
 
 
 def draw(figures: dict[str, Chart], folder: Path, workers: int) -> None:
@@ -37,57 +48,73 @@ def draw(figures: dict[str, Chart], folder: Path, workers: int) -> None:
         list(pool.map(save, figures.values(), paths))
 
 
-def _of_section(section: Section, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
-    table, slug, title = section.verdict.ranking, section.slug, section.title
-    own = {name: looks[name] for name in table["optimizer"]}
+def convergence_axes(section: Section) -> tuple[str, str, str]:
+    return "evaluations", f"best {panels.loss_name(section)} so far: median", " and quartiles"
+
+
+def loss_axes(suite: Chapter) -> tuple[str, str, str]:
+    first = suite.sections[0]
+    mean = "geometric mean" if first.targets else "mean"
+    return "budget", f"{panels.loss_name(first)}: {mean}", " and 95% interval"
+
+
+def scores(section: Section, looks: dict[str, Look]) -> Scores | None:
+    """Of the ranked optimizers. The others' scores are of other problems, and would mislead."""
+    table = section.verdict.ranking
+    if len(table) < 2 or table["score"].isna().all():
+        return None
+    ranked = table.dropna(subset="rank")
+    columns = (ranked[column].to_numpy() for column in ("score", "low", "high", "seconds"))
+    partial = tuple(ranked["optimizer"][~ranked["complete"]])
+    return Scores(
+        section.verdict.measure, {name: looks[name] for name in ranked["optimizer"]}, partial, *columns
+    )
+
+
+def matrix(section: Section, per: str, layout: Layout) -> Matrix:
+    rates = section.views[0].rates[per]
+    return Matrix(section.title, per, list(rates.index), rates.to_numpy(), layout)
+
+
+def _of_section(section: Section, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
+    slug, study = section.slug, section.study
+    own = {name: looks[name] for name in section.verdict.ranking["optimizer"]}
     if section.targets:
-        yield from _ecdfs(section, panels.ecdf_panels(section.targets), own)
+        scopes = panels.ecdf_panels(section.targets, study.runs if layout.bands else None)
+        for name, curves in _ecdfs(section, scopes):
+            yield from _in_pages(name, Lines(study.title, curves, *ECDF_AXES, own, layout))
     else:
-        axes = ("evaluations", f"best {panels.loss_name(section)} so far: median", " and quartiles")
-        curves = list(panels.convergence_panels(section).values())
-        yield from _in_pages(f"convergence-{slug}", section.study.title, curves, axes, own)
-    if len(table) > 1 and table["score"].notna().any():
-        ranked = table.dropna(subset="rank")  # the others' scores are of other problems, and would mislead
-        columns = (ranked[column].to_numpy() for column in ("score", "low", "high", "seconds"))
-        partial = tuple(ranked["optimizer"][~ranked["complete"]])
-        scores = Scores(
-            section.verdict.measure, {name: own[name] for name in ranked["optimizer"]}, partial, *columns
-        )
-        yield f"ranking-{slug}", Ranking(title, scores)
-        if (ranked["seconds"] > 0).any():
-            yield f"cost-{slug}", Cost(title, scores)
-        for per, rates in section.views[0].rates.items():
-            name = f"winning-rates-{slug}" if per == "run" else f"winning-rates-per-problem-{slug}"
-            yield name, Matrix(title, per, list(rates.index), rates.to_numpy())
+        curves, axes = list(panels.convergence_panels(section).values()), convergence_axes(section)
+        yield from _in_pages(f"convergence-{slug}", Lines(study.title, curves, *axes, own, layout))
+    if ranked := scores(section, own):
+        yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
+        if (ranked.seconds > 0).any():
+            yield f"cost-{slug}", Cost(section.title, ranked, layout)
+        yield f"winning-rates-{slug}", matrix(section, "run", layout)
+        yield f"winning-rates-per-problem-{slug}", matrix(section, "problem", layout)
 
 
-def _ecdfs(
-    section: Section, scopes: dict[str, dict[int, Panel]], looks: dict[str, Look]
-) -> Iterator[tuple[str, Chart]]:
-    title, whole = section.study.title, scopes.pop(panels.ALL_FUNCTIONS)
-    yield from _in_pages(f"ecdf-{section.slug}", title, list(whole.values()), _ECDF_AXES, looks)
+def _ecdfs(section: Section, scopes: dict[str, dict[int, Panel]]) -> Iterator[tuple[str, list[Panel]]]:
+    whole = scopes.pop(panels.ALL_FUNCTIONS)
+    yield f"ecdf-{section.slug}", list(whole.values())
     groups = [scopes.pop(name) for name in (*section.study.declaration.groups, UNGROUPED) if name in scopes]
     for kind, parts in (("groups", groups), ("functions", list(scopes.values()))):
         for dim in whole:
             if len(chosen := [part[dim] for part in parts if dim in part]) > 1:
-                yield from _in_pages(f"ecdf-{kind}-{section.slug}-dim{dim}", title, chosen, _ECDF_AXES, looks)
+                yield f"ecdf-{kind}-{section.slug}-dim{dim}", chosen
 
 
-def _of_suite(suite: Chapter, looks: dict[str, Look]) -> Iterator[tuple[str, Chart]]:
-    first = suite.sections[0]
-    mean = "geometric mean" if first.targets else "mean"
-    spread = " and 95% interval" if suite.losses["low"].notna().any() else ""
-    axes = ("budget", f"{panels.loss_name(first)}: {mean}", spread)
+def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]
     own = {name: looks[name] for part in suite.sections[::-1] for name in part.verdict.ranking["optimizer"]}
-    yield from _in_pages(f"loss-{suite.slug}", suite.name, curves, axes, own)
+    yield from _in_pages(f"loss-{suite.slug}", Lines(suite.name, curves, *loss_axes(suite), own, layout))
 
 
-def _in_pages(
-    name: str, title: str, chosen: Sequence[Panel], axes: tuple[str, str, str], looks: dict[str, Look]
-) -> Iterator[tuple[str, Chart]]:
-    for number, start in enumerate(range(0, len(chosen), _PANELS_PER_FIGURE), start=1):
-        some = chosen[start : start + _PANELS_PER_FIGURE]
+def _in_pages(name: str, chart: Lines) -> Iterator[tuple[str, Chart]]:
+    size = panels_per_figure(chart.layout)
+    for number, start in enumerate(range(0, len(chart.panels), size), start=1):
+        some = chart.panels[start : start + size]
         present = {optimizer for panel in some for optimizer in panel.optimizers}
-        own = {optimizer: look for optimizer, look in looks.items() if optimizer in present}
-        yield name if len(some) == len(chosen) else f"{name}-page{number}", Lines(title, some, *axes, own)
+        own = {optimizer: look for optimizer, look in chart.looks.items() if optimizer in present}
+        suffix = f"-page{number}" * (len(chart.panels) > size)
+        yield name + suffix, replace(chart, panels=some, looks=own)

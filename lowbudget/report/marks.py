@@ -62,3 +62,5 @@ class Panel:
     log_y: bool = False
     partial: tuple[str, ...] = ()
     """The optimizers whose line lacks runs that another's has: functions or, on one problem, seeds."""
+    shares: bool = False
+    """Whether the values are shares of the targets, and not losses."""

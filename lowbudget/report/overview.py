@@ -56,7 +56,7 @@ def _shades(scores: Array) -> Array:
     known = scores[~np.isnan(scores)]
     if not len(known) or known.min() == known.max():
         return np.zeros_like(scores)
-    return np.nan_to_num((scores - known.min()) / np.ptp(known))
+    return np.nan_to_num((scores - known.min()) / np.ptp(known)) ** 2  # which spreads the leaders
 
 
 def _winners(names: list[str], rivals: int) -> str:

@@ -45,7 +45,7 @@ def _section(section: Section) -> dict[str, Any]:
     scopes = panels.ecdf_panels(targets) if targets else {}
     return {
         "name": section.study.budget,
-        "words": explanations.of_study(section.study),
+        "about": explanations.of_study(section.study),
         "loss": panels.loss_name(section),
         "views": [_view(view, section) for view in section.views],
         "ecdf": [

@@ -5,15 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.curves import Curves
+from lowbudget.analysis.pairing import Cases
 from lowbudget.analysis.runtimes import UNGROUPED
+from lowbudget.analysis.uncertainty import TARGET_SHARE, Means
+from lowbudget.core.space import Array
+from lowbudget.core.targets import TARGETS
 from lowbudget.report.content import Chapter, Section, TargetTables, labelled, natural
 from lowbudget.report.marks import Panel
 
 ALL_FUNCTIONS = "all functions"
 
 
-def ecdf_panels(targets: TargetTables) -> dict[str, dict[int, Panel]]:
-    """For all functions, each group and each function: a panel for each dimension."""
+def ecdf_panels(targets: TargetTables, runs: pd.DataFrame | None = None) -> dict[str, dict[int, Panel]]:
+    """For all functions, each group and each function: a panel for each dimension. `runs` add bands."""
     panels: dict[str, dict[int, Panel]] = {}
     members = {ALL_FUNCTIONS: targets.suite.members, **targets.suite.groups, UNGROUPED: ()}
     places = {scope: place for place, scope in enumerate(members)}
@@ -33,8 +38,27 @@ def ecdf_panels(targets: TargetTables) -> dict[str, dict[int, Panel]]:
                 title = f"{dim}-D" if key == "all" else title
                 title += f", {found} of {size} functions"
             partial = tuple(part["optimizer"][~part["complete"]].unique())
-            panels.setdefault(scope, {})[int(dim)] = Panel(title, x / dim, names, y, partial=partial)
+            band = None
+            if runs is not None:
+                band = _band(runs[(runs["dim"] == dim) & _within(runs, key, scope, targets)], x, names, y)
+            panel = Panel(title, x / dim, names, y, band, partial=partial, shares=True)
+            panels.setdefault(scope, {})[int(dim)] = panel
     return panels
+
+
+def _within(runs: pd.DataFrame, key: str, scope: str, targets: TargetTables) -> "pd.Series[bool]":
+    groups = {member: group for group, members in targets.suite.groups.items() for member in members}
+    scopes = runs.assign(all=ALL_FUNCTIONS, group=[groups.get(name, UNGROUPED) for name in runs["problem"]])
+    return scopes[key] == scope
+
+
+def _band(runs: pd.DataFrame, evaluations: Any, names: list[str], shares: Array) -> tuple[Array, Array]:
+    """At each point, the interval that the ranking would give if the runs had ended there."""
+    cases, best = Cases.of(runs), Curves(runs).best_after(evaluations)
+    reached = np.stack([cases.spread((column[:, None] <= TARGETS).mean(axis=1)) for column in best.T], axis=2)
+    columns = (reached[:, cases.optimizers.index(name)] for name in names)
+    half = np.array([Means.of(cases, values, TARGET_SHARE).half_width() for values in columns])
+    return np.maximum(shares - half, 0), np.minimum(shares + half, 1)
 
 
 def convergence_panels(section: Section) -> dict[str, Panel]:

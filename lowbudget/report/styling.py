@@ -1,17 +1,16 @@
-"""How the figures look: the style, markers, ticks, labels and legends."""
+"""How the figures look: the style, markers, ticks and labels."""
 
-import math
-from collections.abc import Collection
+import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lowbudget.core.space import Array
-from lowbudget.report.marks import IMPORTED, SHIPPED, Look
+from lowbudget.report.layout import Layout
+from lowbudget.report.marks import Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-WIDTH = 7.0
-"""Inches: the text of a two-column page."""
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -32,10 +31,11 @@ STYLE: Any = {
     "lines.markersize": 3.5,
     "text.parse_math": False,  # names are text, whatever is in them
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "lowbudget",  # or the ids in a file are random
     "savefig.dpi": 300,
 }
 
-_MAX_LABEL = 44
+_LETTER = 0.0085  # inches for each point of type size: a little more than the mean letter
 _MARKERS = {
     "circle": "o",
     "square": "s",
@@ -56,23 +56,30 @@ def line_style(look: Look) -> dict[str, Any]:
     return {"color": look.colour, "marker": _MARKERS[look.marker], "linestyle": (0, look.dash)}
 
 
-def add_legend(
-    figure: "Figure", looks: dict[str, Look], partial: Collection[str], why: str, timed: bool = False
-) -> float:
-    """Add a legend below all else, and return its height in inches. A `timed` figure has points."""
-    from matplotlib.lines import Line2D
+def emphasis(name: str, looks: dict[str, Look], highlight: str | None) -> dict[str, Any]:
+    """Unless one is highlighted, the reader's own optimizers stand out among shipped ones."""
+    if highlight in looks:
+        bold, others = name == highlight, {"alpha": 0.45}
+    else:
+        bold, others = not looks[name].shipped and any(look.shipped for look in looks.values()), {}
+    return {"linewidth": 2.2, "zorder": 3} if bold else others
 
-    handles = [
-        Line2D([], [], **(point_style(look) if timed else line_style(look))) for look in looks.values()
-    ]
-    shipped = [timed and look.shipped for look in looks.values()]
-    labels = [label + "‡" * mark for label, mark in zip(marked(looks, partial), shipped, strict=True)]
-    labels += footnotes(looks, partial, why) + [SHIPPED] * any(shipped)
-    handles += [Line2D([], [], linestyle="none")] * (len(labels) - len(handles))
-    rows = math.ceil(len(labels) / int(WIDTH / (0.5 + 0.06 * max(map(len, labels)))))
-    columns = math.ceil(len(labels) / rows)
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=3, columnspacing=1)
-    return 0.1 + 0.15 * rows
+
+def add_title(figure: "Figure", usual: str, layout: Layout) -> float:
+    """Add the title, if there is to be one, and return its height in inches."""
+    if not (title := wrapped(layout.titled(usual), layout.width, STYLE["figure.titlesize"])):
+        return 0
+    figure.suptitle(title)
+    return 0.1 + 0.15 * len(title.splitlines())
+
+
+def name_ticks(
+    axis: Any, names: Sequence[str], labels: Sequence[str], highlight: str | None, **text: Any
+) -> None:
+    """Label the places 0, 1, ... of an axis, which are those of the optimizers `names`."""
+    axis.set_ticks(range(len(names)), labels, parse_math=False, **text)
+    if highlight in names:
+        axis.get_ticklabels()[names.index(highlight)].set_fontweight("bold")
 
 
 def plain_ticks(axis: Any, ticks: Array | None = None) -> None:
@@ -98,17 +105,15 @@ def in_percent(axis: Any) -> None:
     axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
-def marked(looks: dict[str, Look], partial: Collection[str]) -> list[str]:
-    return [
-        short(name, _MAX_LABEL) + "*" * (name in partial) + "†" * look.imported
-        for name, look in looks.items()
-    ]
+def letters(inches: float, size: float = STYLE["font.size"]) -> int:
+    """How many fit."""
+    return int(inches / (_LETTER * size))
 
 
-def footnotes(looks: dict[str, Look], partial: Collection[str], why: str) -> list[str]:
-    """What the marks of `marked` mean."""
-    return [f"* {why}"] * any(name in partial for name in looks) + [IMPORTED] * any(
-        look.imported for look in looks.values()
+def wrapped(text: str, inches: float, size: float = STYLE["font.size"]) -> str:
+    """On up to four lines of that length."""
+    return textwrap.fill(
+        short(text, 3 * letters(inches, size)), letters(inches, size), break_on_hyphens=False
     )
 
 

@@ -1,6 +1,5 @@
 """The files of `tables/`: CSV with every figure in full, and LaTeX for a paper."""
 
-import re
 from collections.abc import Iterator
 
 import pandas as pd
@@ -8,43 +7,29 @@ import pandas as pd
 from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
 from lowbudget.report.content import Content, Section
+from lowbudget.report.latex import latex
+from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.summaries import Summary
 from lowbudget.store.export import as_csv
 
 _ECDF = ["optimizer", "dim", "budget", "share"]
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "*": "{*}",
-        "·": r"\textperiodcentered{}",
-        "†": r"\textsuperscript{\dag}",
-        "‡": r"\textsuperscript{\ddag}",
-    }
-)
 
 
-def table_files(content: Content) -> dict[str, bytes]:
+def table_files(content: Content, layout: Layout = USUAL) -> dict[str, bytes]:
     """Each file's name and bytes."""
     parts: dict[str, list[pd.DataFrame]] = {"ecdf": []}
-    files = {}
+    files: dict[str, bytes] = {}
     for section in content.sections:
         for name, table in _data(section):
             parts.setdefault(name, []).append(table)
         for name, summary in _summaries(section):
             if summary.rows:
-                files[f"{name}-{section.slug}.tex"] = latex(summary, section.study.title).encode()
+                files |= _latex_files(f"{name}-{section.slug}", summary, section.study.title, layout)
     for suite in content.suites:
         parts.setdefault("loss", []).append(suite.losses)
     if len(content.claims):
         parts["claims"] = [content.claims]
-        files["claims.tex"] = latex(claims.summary(content.claims), "The paper's claims").encode()
+        files |= _latex_files("claims", claims.summary(content.claims), "The paper's claims", layout)
     for name, tables in parts.items():
         filled = [table for table in tables if len(table)] or tables[:1] or [pd.DataFrame(columns=_ECDF)]
         table = pd.concat(filled, ignore_index=True)
@@ -93,28 +78,8 @@ def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
             yield f"ert-dim{dim}", table
 
 
-def latex(summary: Summary, title: str) -> str:
-    """A `tabular` for `\\input`. It needs only the booktabs package."""
-    columns = len(summary.headers)
-    lines = [
-        f"% {' '.join(title.split())}",
-        rf"\begin{{tabular}}{{{'l' * summary.text_columns}{'r' * (columns - summary.text_columns)}}}",
-        r"\toprule",
-        _latex_row(summary.headers),
-        r"\midrule",
-        *map(_latex_row, summary.rows),
-        r"\bottomrule",
-    ]
-    if summary.note:
-        lines.append(rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {_latex_text(summary.note)}}} \\")
-    return "\n".join([*lines, r"\end{tabular}", ""])
-
-
-def _latex_row(cells: list[str]) -> str:
-    return " & ".join(map(_latex_text, cells)) + r" \\"
-
-
-def _latex_text(text: str) -> str:
-    if re.fullmatch(r"[+-]\d+\.\d", text):
-        return f"${text}$"
-    return re.sub(r"-(?=-)", "-{}", text.translate(_LATEX)).replace(summaries.NOTHING, "--")
+def _latex_files(name: str, summary: Summary, title: str, layout: Layout) -> dict[str, bytes]:
+    return {
+        f"{name}{f'-part{number}' * (number > 1)}.tex": text.encode()
+        for number, text in enumerate(latex(summary, title, layout.width), start=1)
+    }

@@ -66,6 +66,24 @@ def test_the_page_does_not_hold_the_stores_path(tmp_path, capsys):
     assert "is cut short" in page and str(tmp_path) not in page
 
 
+def test_the_figures_are_as_the_user_chooses(tmp_path):
+    save(tmp_path / "outputs", series("a", [1, 2]))
+    assert main(["report", "width=column", "format=svg", "title=Ours", "bands=true", "highlight=a"]) == 0
+    (figure,) = (tmp_path / "outputs/report/figures").iterdir()
+    text = figure.read_text()
+    assert 'width="234pt"' in text and "Ours" in text and "95%" in text and "stroke-width: 2.2" in text
+
+
+@pytest.mark.parametrize(
+    "keys", ["width=1", "width=wide", "format=gif", "highlight=b", "title=A figures=false"]
+)
+def test_a_wrong_choice_for_the_figures_is_refused_before_anything_is_written(keys, tmp_path, capsys):
+    save(tmp_path / "outputs", series("a", [1, 2]))
+    assert main(["report", *keys.split()]) == 2
+    assert keys.partition("=")[0] in capsys.readouterr().err
+    assert not (tmp_path / "outputs/report").exists()
+
+
 def test_a_narrower_report_leaves_nothing_of_the_last(tmp_path):
     save(tmp_path / "outputs", [*noisy("a", 0, functions(1)), *noisy("b", 0, ["mine"])])
     assert main(["report", "out=paper", "figures=false"]) == 0
@@ -100,8 +118,8 @@ def test_own_runs_are_set_among_the_shipped_ones_on_their_cases(cli, tmp_path):
     pairs = pd.read_csv("outputs/report/tables/comparisons.csv").set_index(["optimizer", "opponent"])
     assert pairs.loc[("mine", "random"), ["cases", "difference"]].tolist() == [6, 0]
     for name in ("ranking", "times"):
-        text = (tmp_path / f"outputs/report/tables/{name}-bbob-10d.tex").read_text()
-        rows = [line for line in text.splitlines() if " & " in line][1:]
+        text = sorted(tmp_path.glob(f"outputs/report/tables/{name}-bbob-10d*.tex"))[0].read_text()
+        rows = [line for line in text.rpartition(r"\midrule")[2].splitlines() if " & " in line]
         assert [("mine" in row) for row in rows] == [(r"\ddag" not in row) for row in rows]
 
 

@@ -1,10 +1,14 @@
 import pytest
+from matplotlib import style
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from lowbudget import analysis
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
+from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.marks import looks
+from lowbudget.report.styling import STYLE
 from tests.analysis.made_up import functions, noisy, table
 
 NAMES = [r"$\bad{$", "_hidden"]
@@ -48,6 +52,32 @@ def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path):
     chosen = {kind: charts[f"figures/{kind}"] for kind in (*kinds, "winning-rates-mine-all-budgets-pooled")}
     figures.draw(chosen, tmp_path, workers=2)
     assert sorted(path.name for path in tmp_path.iterdir()) == sorted(figures.file_names(chosen))
+
+
+@pytest.fixture(scope="module")
+def crowded():
+    names = ["turbo(batch_size=4,n_init=20,kernel=matern,noise=true)", *(f"other{n}" for n in range(23))]
+    runs = [run for level, name in enumerate(names) for run in noisy(name, -level / 5, functions(2), 2)]
+    mine = ["command(./simulate --mesh fine --solver implicit)", "guessinggame_modified", "mountaincar", "z"]
+    runs += [run for name in names[:3] for run in noisy(name, 0, mine, 3, maximize=True)]
+    return analyse(table(*runs))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("width", WIDTHS.values())
+@pytest.mark.parametrize(
+    "kind", ["convergence", "ecdf-functions", "ranking-bbob", "cost-bbob", "winning-rates-bbob"]
+)
+def test_a_figure_fits_its_width_in_readable_type_and_nothing_is_clipped(crowded, kind, width):
+    charts = figures.charts(crowded, Layout(width))
+    with style.context(["default", STYLE]):
+        figure = Figure(layout="constrained")
+        next(chart for name, chart in charts.items() if name.startswith(f"figures/{kind}")).draw(figure)
+        figure.draw_without_rendering()
+        ink = figure.get_tightbbox()
+    assert figure.get_figwidth() == width and figure.get_figheight() <= 8.5
+    assert ink.x0 >= 0 and ink.y0 >= 0 and ink.x1 <= width and ink.y1 <= figure.get_figheight()
+    assert min(text.get_size() for text in figure.findobj(Text) if text.get_text()) >= 6
 
 
 def test_48_optimizers_differ_in_colour_and_also_without_it():

@@ -1,11 +1,14 @@
 import csv
 import io
+import os
+import re
 import shutil
 import subprocess
 
 import pytest
 
 from lowbudget.report.content import analyse
+from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.tables import table_files
 from tests.analysis.made_up import functions, noisy, series, table
 
@@ -47,18 +50,47 @@ def test_the_ert_table_has_a_row_for_each_function():
 def test_claims_are_written_only_if_the_runs_bear_on_them(files):
     rows = list(csv.DictReader(io.StringIO(files["tables/claims.csv"].decode())))
     assert {(row["claim"], row["answer"]) for row in rows} == {("1", "undecided"), ("5", "undecided")}
-    assert "undecided & cobyla over pso in 2-D (incomplete), " in files["tables/claims.tex"].decode()
+    assert "cobyla over pso in 2-D (incomplete), " in files["tables/claims.tex"].decode()
     others = table_files(analyse(table(*series("cobyla", [1, 2]), *series("random", [2, 3]))))
     assert not [name for name in others if "claims" in name]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH.")
-def test_every_latex_table_compiles(files, tmp_path):
-    body = b"\n\n".join(data for name, data in files.items() if name.endswith(".tex"))
-    start = rb"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "all.tex").write_bytes(start + b"\n" + body + rb"\end{document}")
+@pytest.fixture(scope="module")
+def crowded():
+    names = [*NAMES, "cobyla", "pso", "turbo(batch_size=4,n_init=20,kernel=MATERN_WITH_WARPING,noise=true)"]
+    names += [f"other{number}" for number in range(18)]
+    runs = [
+        run
+        for level, name in enumerate(names)
+        for run in noisy(name, -level / 4, functions(24), 2, dim=40, budget=400, optimizer_seconds=2.0**level)
+    ]
+    return analyse(table(*runs))
+
+
+@pytest.mark.skipif(
+    not shutil.which("pdflatex") and "CI" not in os.environ, reason="pdflatex is not on PATH."
+)
+@pytest.mark.parametrize("inches", WIDTHS.values())
+def test_every_latex_table_compiles_and_fits_a_page(crowded, inches, tmp_path):
+    tables = {name: data for name, data in table_files(crowded, Layout(inches)).items() if ".tex" in name}
+    (tmp_path / "tables").mkdir()
+    lines = [rf"\documentclass{{article}}\usepackage{{booktabs}}\textwidth={inches}in\begin{{document}}"]
+    for name, data in tables.items():
+        (tmp_path / name).write_bytes(data)
+        lines.append(rf"\begin{{table}}\centering\caption{{A table}}\input{{{name}}}\end{{table}}\clearpage")
+    (tmp_path / "all.tex").write_text("\n".join([*lines, r"\end{document}"]))
     done = subprocess.run(["pdflatex", "-halt-on-error", "all"], cwd=tmp_path, capture_output=True, input=b"")
-    assert done.returncode == 0, done.stdout.decode(errors="replace")
+    log = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, log
+    assert not re.findall(r"Overfull.*|Float too large.*", log)
+    assert "tables/claims.tex" in tables
+
+
+def test_the_parts_of_a_wide_table_hold_every_cell(crowded):
+    parts = [data.decode() for name, data in table_files(crowded).items() if "ert-dim40" in name]
+    assert len(parts) > 1 and f"Part 1 of {len(parts)}" in parts[0]
+    rows = [line for part in parts for line in part.splitlines() if line.startswith("bbob/f")]
+    assert sum(row.count(" & ") for row in rows) == 24 * 25
 
 
 def test_a_share_from_fewer_seeds_says_so():

@@ -19,7 +19,12 @@ Keys:
   budget       budgets with commas, such as 10d,200
   seed         seeds with commas, range(N), or a preset such as paper
   reference    add the shipped runs on your cases, or all if you have none (default: false)
-  figures      whether to draw the PDF and PNG files (default: true)
+  figures      whether to draw the figures (default: true)
+  width        of figures and LaTeX tables: page, column, or inches (default: page)
+  format       of figures: pdf, png or svg, with commas (default: pdf,png)
+  title        in place of each figure's own; title= leaves it out
+  bands        whether figures show uncertainty (default: where it stays readable)
+  highlight    the optimizer that stands out in figures
   workers      processes that draw them (default: the cores it may use)
 """
 
@@ -39,6 +44,7 @@ from lowbudget.core.processes import usable_cores
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, figures, summaries
 from lowbudget.report.content import Section, analyse
+from lowbudget.report.layout import Layout, formats, inches
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.campaigns import campaigns
@@ -55,18 +61,33 @@ class Keys(Selection):
     journal: str = ""
     figures: bool = True
     workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    width: str = "page"
+    format: str = "pdf,png"
+    title: str | None = None
+    bands: bool | None = None
+    highlight: str | None = None
+
+    @property
+    def layout(self) -> Layout:
+        layout = Layout(inches(self.width), formats(self.format), self.title, self.bands, self.highlight)
+        if not self.figures and layout != Layout(layout.width):
+            raise UsageError("format, title, bands and highlight are for figures. Leave out figures=false.")
+        return layout
 
 
 def run(arguments: list[str]) -> int:
     call = keys.parse(Keys, arguments)
     if call.journal:
         return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
+    layout = call.layout
     store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
     runs, found, notes = call.load_with(campaigns(store))
     runs = campaign_pages.to_compare(runs, found)
     compares = not (found and runs.empty)
     pages, links = campaign_pages.of_store(store, found, compares)
     if not compares:
+        if layout != Layout():
+            raise UsageError("width, format, title, bands and highlight are only for a comparison.")
         return _write(out, pages)
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
@@ -77,8 +98,8 @@ def run(arguments: list[str]) -> int:
         own = content.claims[content.claims["seeds"] == "own"]
         content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
         _show_answers(content.claims)
-    charts = figures.charts(content) if call.figures else {}
-    files = {"index.html": page(content, links, store.root), **table_files(content), **pages}
+    charts = figures.charts(content, layout) if call.figures else {}
+    files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
     replace_files(out, files, figures.file_names(charts))
     for section in content.sections:
         if len(content.sections) <= _MAX_RANKINGS or section is content.main:

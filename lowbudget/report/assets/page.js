@@ -69,7 +69,7 @@ class Report {
     $("subject").textContent = `${this.suite.name}, ${section.name}, ${view.name}`;
     document.title = `${$("subject").textContent} · lowbudget report`;
     if ($("headline").textContent !== view.headline) $("headline").textContent = view.headline; // it is read aloud
-    for (const [id, text] of Object.entries(section.words)) $(`about-${id}`).textContent = text;
+    for (const [id, text] of Object.entries(section.about)) $(`about-${id}`).textContent = text;
     for (const id of ["evidence", "caveats"]) $(id).replaceChildren(...view[id].map((text) => element("li", {}, text)));
   }
 

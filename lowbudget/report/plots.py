@@ -1,0 +1,145 @@
+"""The report's figures as functions that draw on a Matplotlib `Axes`, and return it.
+
+    figure, (left, right) = plt.subplots(1, 2, layout="constrained")
+    plots.ecdf(runs.query("dim == 5"), left, bands=True, highlight="mine")
+    plots.ranking(runs, right, title="")
+
+Each takes rows of the table of `lowbudget.load`, and draws on the current axes unless given `ax`. Type sizes
+are those of your Matplotlib style. `Options` has the keywords.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+
+import pandas as pd
+
+from lowbudget.analysis.grouping import comparable, one_study
+from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.wording import listed
+from lowbudget.report import figures, panels
+from lowbudget.report.content import Section, analyse
+from lowbudget.report.drawing import Chart, Cost, Lines, Ranking, Scores
+from lowbudget.report.layout import Layout
+from lowbudget.report.marks import Look, looks
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["convergence", "cost", "ecdf", "loss", "ranking", "winning_rates"]
+
+
+class Options(TypedDict, total=False):
+    title: str
+    """In place of the usual one. An empty one leaves it out."""
+    bands: bool
+    """Whether to show uncertainty."""
+    highlight: str
+    """The optimizer that stands out."""
+    order: Sequence[str]
+    """Names in the order in which they get their colours, to keep those across plots. Else the alphabet's."""
+
+
+def ecdf(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+    """The share of targets reached over time, for one study in one dimension."""
+    layout, own = _read(runs, options)
+    section = _section(runs)
+    if not section.targets:
+        raise UsageError(f"{section.study.title} has no known optimum, and so no ECDF. Try convergence.")
+    curves = panels.ecdf_panels(section.targets, section.study.runs if layout.bands else None)
+    whole = list(curves[panels.ALL_FUNCTIONS].values())
+    return _one_panel(Lines(section.study.title, whole, *figures.ECDF_AXES, own, layout), ax, "dim")
+
+
+def convergence(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+    """The best loss within a run, for one problem at one budget."""
+    layout, own = _read(runs, options)
+    section = _section(runs)
+    curves, axes = list(panels.convergence_panels(section).values()), figures.convergence_axes(section)
+    return _one_panel(Lines(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
+
+
+def loss(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+    """The mean loss against the budget, for one problem."""
+    layout, own = _read(runs, options)
+    suites = analyse(comparable(runs)).suites
+    if len(suites) != 1 or not (curves := list(panels.loss_panels(suites[0]).values())):
+        raise UsageError("The loss against the budget needs the runs of one suite at several budgets.")
+    axes = figures.loss_axes(suites[0])
+    return _one_panel(Lines(suites[0].name, curves, *axes, own, layout), ax, "problem and dim")
+
+
+def ranking(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+    """The scores of one study, best first."""
+    layout, own = _read(runs, options)
+    section = _section(runs)
+    return _drawn(Ranking(section.title, _scores(section, own), layout), ax)
+
+
+def cost(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+    """The scores of one study against the thinking time."""
+    layout, own = _read(runs, options)
+    section = _section(runs)
+    if not ((scores := _scores(section, own)).seconds > 0).any():
+        raise UsageError("None of these runs was timed, so they have no cost to draw.")
+    return _drawn(Cost(section.title, scores, layout), ax)
+
+
+def winning_rates(
+    runs: pd.DataFrame,
+    ax: "Axes | None" = None,
+    *,
+    per: Literal["run", "problem"] = "run",
+    title: str | None = None,
+    highlight: str | None = None,
+) -> "Axes":
+    """How often each optimizer of one study beats each other one. `per` is as in `analysis.winning_rates`."""
+    figures.check_highlight(layout := Layout(title=title, highlight=highlight), runs)
+    section = _section(runs)
+    if per not in section.views[0].rates:
+        raise unknown("per", per, section.views[0].rates)
+    return _drawn(figures.matrix(section, per, layout), ax)
+
+
+def _read(runs: pd.DataFrame, options: Options) -> tuple[Layout, dict[str, Look]]:
+    for key in options.keys() - Options.__optional_keys__:
+        raise unknown("keyword", key, Options.__optional_keys__)
+    layout = Layout(
+        title=options.get("title"), bands=options.get("bands"), highlight=options.get("highlight")
+    )
+    figures.check_highlight(layout, runs)
+    names = sorted(runs["optimizer"][runs["inherited"] == 0].unique())
+    imported, shipped = (set(runs["optimizer"][runs["source"] == each]) for each in ("imported", "shipped"))
+    found = looks([*options.get("order", ()), *names], imported, shipped)
+    return layout, {name: look for name, look in found.items() if name in names}
+
+
+def _section(runs: pd.DataFrame) -> Section:
+    found = analyse(one_study(runs, pool=True)).sections
+    if len(found) > 1:
+        raise UsageError(
+            f"The table mixes studies, such as '{found[0].study.title}' and '{found[1].study.title}'. "
+            "Take them one by one from lowbudget.analysis.studies."
+        )
+    return found[0]
+
+
+def _scores(section: Section, own: dict[str, Look]) -> Scores:
+    if (scores := figures.scores(section, own)) is None:
+        raise UsageError("There is nothing to rank: that takes two optimizers with a case in common.")
+    return scores
+
+
+def _one_panel(chart: Lines, ax: "Axes | None", columns: str) -> "Axes":
+    if len(chart.panels) > 1:
+        titles = listed([f"'{panel.title}'" for panel in chart.panels])
+        raise UsageError(f"These runs need an axes for each of {titles}. Select the rows of one {columns}.")
+    return _drawn(chart, ax)
+
+
+def _drawn(chart: Chart, ax: "Axes | None") -> "Axes":
+    from matplotlib import pyplot, rc_context
+
+    axes = ax or pyplot.gca()
+    with rc_context({"text.parse_math": False}):  # names are text, whatever is in them
+        chart.draw_on(axes)
+    return axes
