@@ -190,13 +190,13 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
         )
     elif rivals and rivals[0].standing == "behind":
         name, seconds = rivals[0].optimizer, by_name["seconds"][rivals[0].optimizer]
+        worth = f"{leader.optimizer} thinks longer than {name}, and is worth it"
         if math.isinf(seconds):
-            yield f"By the clock it does not overtake the cheaper {name} in most cases."
+            yield f"If only the clock counts, it is not worth its extra thinking over {name} in most cases."
         elif seconds:
-            slow = duration(seconds)
-            yield f"By the clock it overtakes the cheaper {name} if an evaluation takes over {slow}."
+            yield f"{worth} if an evaluation takes over {duration(seconds)}."
         else:
-            yield f"By the clock it overtakes the cheaper {name} however fast an evaluation is."
+            yield f"{worth} however fast an evaluation is."
 
 
 def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:

@@ -56,7 +56,7 @@ def test_thin_or_odd_evidence_is_said(runs, words):
 
 def test_a_costly_winner_comes_with_its_break_even():
     runs = table(*series("a", [{10: 1e-6}] * 8, optimizer_seconds=42.0), *series("b", [1] * 8))
-    assert "overtakes the cheaper b if an evaluation takes over 2 s" in str(analysis.verdict(runs))
+    assert "than b, and is worth it if an evaluation takes over 2 s" in str(analysis.verdict(runs))
 
 
 def test_a_tie_is_broken_by_cost():
