@@ -18,6 +18,8 @@ from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Design, Subject
 
 _PAD = 0.05
+_HUGE = 1e250
+"""Larger numbers are drawn as this one, which leaves room for an axis's arithmetic."""
 _LOG_RATIO = 200
 """Values that differ by a larger factor get a logarithmic axis."""
 _FAR = 10
@@ -34,16 +36,18 @@ class Axis(NamedTuple):
 
     @classmethod
     def around(cls, numbers: Iterable[float], is_log: bool = False) -> Self:
-        known = [each for each in numbers if math.isfinite(each)] or [0.0]
+        known = [_limited(each, is_log) for each in numbers] or [0.0]
         low, high = min(known), max(known)
         if is_log:
-            return cls(low / (high / low) ** _PAD, high * (high / low) ** _PAD, True)
-        pad = max(high * _PAD - low * _PAD, abs(low) * 1e-12) if high > low else abs(low) / 10 or 1.0
+            factor = max(high**_PAD / low**_PAD, 1 + 1e-12)
+            return cls(low / factor, high * factor, True)
+        pad = max((high - low) * _PAD or abs(low) / 10 or 1.0, abs(low) * 1e-12, 1 / _HUGE)
         return cls(low - pad, high + pad)
 
     def at(self, number: float) -> float:
-        scaled = (lambda each: math.log(max(each, 1e-320))) if self.is_log else float
-        return round(100 * (scaled(number) - scaled(self.low)) / (scaled(self.high) - scaled(self.low)), 2)
+        scaled, number = math.log if self.is_log else float, _limited(number, self.is_log)
+        share = (scaled(number) - scaled(self.low)) / (scaled(self.high) - scaled(self.low))
+        return round(100 * min(max(share, -10), 10), 2)
 
     def down(self, number: float) -> float:
         """From the top, as a page counts."""
@@ -52,12 +56,16 @@ class Axis(NamedTuple):
     def ticks(self, most: int = 4, whole: bool = False) -> list[tuple[float, str]]:
         if self.is_log and self.high > 30 * self.low:
             powers = MaxNLocator(most, integer=True).tick_values(math.log10(self.low), math.log10(self.high))
-            found = [10.0**each for each in powers if each % 1 == 0]
+            found = [10.0**each for each in powers if each % 1 == 0 and each <= math.log10(self.high)]
         else:
             locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
             found = list(locator.tick_values(self.low, self.high))
         inside = [float(each) for each in found if self.low <= each <= self.high]
         return [(self.at(each), _tick_text(each)) for each in inside]
+
+
+def _limited(number: float, is_log: bool) -> float:
+    return min(max(float(number), 1 / _HUGE if is_log else -_HUGE), _HUGE)
 
 
 def _tick_text(number: float) -> str:
@@ -97,7 +105,7 @@ class Chart:
 def progress(subject: Subject) -> Chart:
     told, improved_at = subject.made.told, subject.made.improved_at
     across, up = Axis(0, len(told) + max(1, len(told) / 50)), _values_axis(subject)
-    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(5), is_log=up.is_log)
+    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
     places = {trial.id: across.at(place) for place, trial in enumerate(told, 1)}
     chart.marks = _distinct(
         _mark(trial, places[trial.id], up, f"Evaluation {place}: ") for place, trial in enumerate(told, 1)
@@ -136,7 +144,7 @@ def _values_axis(subject: Subject) -> Axis:
     sign, values = -1 if subject.goal.maximize else 1, subject.made.values
     needed = [values[at - 1] for at in subject.made.improved_at[-1:]]
     needed += [subject.recommended.value] if subject.recommended else []
-    values = np.append(values[np.isfinite(values)], needed)
+    values = np.append(values[np.isfinite(values)], needed).clip(-_HUGE, _HUGE)
     if len(values) and sign > 0 and 0 < _LOG_RATIO * values.min() < values.max():
         return Axis.around(values, is_log=True)
     losses = sign * values
@@ -147,7 +155,7 @@ def _values_axis(subject: Subject) -> Axis:
 
 
 def _slices_axis(effects: Effects, design: Design) -> Axis:
-    means = np.concatenate([each.means for each in effects.slices.values()])
+    means = np.concatenate([each.means for each in effects.slices.values()]).clip(-_HUGE, _HUGE)
     edges: Array = np.concatenate([[each.lows, each.highs] for each in effects.slices.values()], axis=None)
     reach = np.ptp(means) / 4
     return Axis.around([*edges.clip(means.min() - reach, means.max() + reach), design.value])

@@ -104,7 +104,9 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
     if centre not in usable:
         usable.append(centre)
     whole = _effects(space, goal, usable, centre)
-    limit = max(np.quantile([sign * each.value for each in usable], _BETTER), sign * centre.value)
+    limit = max(
+        sorted(sign * each.value for each in usable)[int(_BETTER * (len(usable) - 1))], sign * centre.value
+    )
     better = [each for each in usable if sign * each.value <= limit]
     if (
         whole.doubt
@@ -116,7 +118,8 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
 
 
 def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Effects:
-    points, values = np.array([each.x for each in trials]), np.array([each.value for each in trials])
+    size = max(abs(each.value) for each in trials) or 1.0  # A penalty may be too large to square.
+    points, values = np.array([each.x for each in trials]), np.array([each.value / size for each in trials])
     ranges, designs = Range.all_of(space, points), np.unique(points, axis=0, return_inverse=True)[1]
     unknown = Effects(ranges, trials=trials)
     if (count := int(designs.max()) + 1) < (needed := max(_LEAST_POINTS, len(ranges) + 2)):
@@ -133,14 +136,14 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
     folds = (rng.permutation(count) % FOLDS)[designs]  # Repeats of a design are left out together.
     samples = _samples(space, goal, ranges, centre, rng)
     fits = [_fit(ranges, points, values, folds, goal.noisy, with_trend) for with_trend in (False, True)]
-    noise = fits[0].model.noise
+    noise = size * fits[0].model.noise
     for model, skill, others in sorted(fits, key=lambda fit: -fit.skill):
         if skill < _least_skill(count, goal.noisy) or _unknown_share(model, samples.points) > _MAX_UNKNOWN:
             continue
         shares = np.array([_shares(each, samples) for each in (model, *others)])
         if np.ptp(shares, axis=0).max() <= _MAX_SPAN:
             limits = [Model.fitted(ranges, points, excess, goal.noisy) for excess in _excesses(goal, trials)]
-            slices = {each.name: _slice(space, goal, each, centre, model, limits) for each in ranges}
+            slices = {each.name: _slice(space, goal, each, centre, model, limits, size) for each in ranges}
             return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, skill, noise=noise)
     doubt = (
         f"The data are too few to tell: no model of these {len(trials):,} evaluations holds up when a part "
@@ -244,7 +247,9 @@ def _excesses(goal: Goal, trials: list[Trial]) -> list[Array]:
     return [np.arcsinh(np.nan_to_num(row, nan=1.0, posinf=1.0, neginf=-1.0)) for row in rows]
 
 
-def _slice(space: Space, goal: Goal, along: Range, centre: Trial, model: Model, limits: list[Model]) -> Slice:
+def _slice(
+    space: Space, goal: Goal, along: Range, centre: Trial, model: Model, limits: list[Model], size: float
+) -> Slice:
     steps = max(_SLICE_POINTS, int(along.variable.count) * 2 if isinstance(along.variable, Choice) else 0)
     numbers = np.union1d(along.numbers(np.linspace(0, 1, steps)), centre.x[along.place])
     points = np.tile(centre.x, (len(numbers), 1))
@@ -254,4 +259,7 @@ def _slice(space: Space, goal: Goal, along: Range, centre: Trial, model: Model, 
     for limit in limits:
         is_infeasible |= limit.predict(points)[0] > 0
     is_infeasible[numbers == centre.x[along.place]] = not centre.feasible
-    return Slice(numbers, means, means - 2 * errors, means + 2 * errors, is_infeasible)
+    with np.errstate(over="ignore"):
+        return Slice(
+            numbers, size * means, size * (means - 2 * errors), size * (means + 2 * errors), is_infeasible
+        )

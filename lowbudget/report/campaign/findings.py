@@ -1,6 +1,7 @@
 """The page's sentences: how near each constraint and bound is, and whether the search still gains."""
 
 import math
+import statistics
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -94,7 +95,9 @@ def _margin(constraint: Constraint, known: dict[str, Any]) -> Margin:
     limit = abs(lesser if is_floor else greater)
     own, other = map(text_of, (greater, lesser) if is_floor else (lesser, greater))
     here = f"{own}, against {'at least' if is_floor else 'at most'} {other}"
-    share = f" ({float(text_of(100 * abs(room) / limit, 2)):g}%)" if limit and room else ""
+    share = (
+        f" ({float(text_of(100 * abs(room) / limit, 2)):g}%)" if limit and abs(room) > limit * 1e-4 else ""
+    )
     standing = "broken" if is_broken else "at its limit" if room <= _NEAR * limit else "holds"
     amount = f"{text_of(float(text_of(abs(room), 3)))}{share}"
     return Margin(constraint.text, here, standing, f"by {amount}" if is_broken else f"{amount} to spare")
@@ -161,6 +164,6 @@ def trend(subject: Subject, noise: float) -> Trend:
     if subject.goal.noisy and not gain > 2 * noise:
         return Trend(stalled, moved)
     is_large = gain > min(_GAIN * sign * (early - now), _RELATIVE_GAIN * abs(before))
-    spread = float(np.std(made.values[np.isfinite(made.values)]))
+    spread = statistics.pstdev(made.values[np.isfinite(made.values)].tolist())
     is_large &= gain > _ROUNDING * min(abs(before), spread)
     return Trend("Still improving" if is_large else stalled, moved)

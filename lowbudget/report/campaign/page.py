@@ -18,7 +18,7 @@ from lowbudget.core.wording import counted, point_text
 from lowbudget.report.campaign import charts, findings
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
-from lowbudget.report.campaign.subject import Subject
+from lowbudget.report.campaign.subject import Design, Subject
 from lowbudget.store.export import as_csv
 from lowbudget.store.tables import told_table
 
@@ -161,13 +161,13 @@ def _kind(trial: Trial) -> str:
 def _broken(subject: Subject, trial: Trial) -> str:
     if not trial.violation:
         return ""
-    known = trial.outputs | trial.params
-    texts = dict.fromkeys(each.text for each in subject.goal.constraints if each.violation(known))
-    return f"breaks {' and '.join(texts)}"
+    found = findings.margins(subject, Design(trial, trial.value, trial.outputs))
+    broken = [f"{each.text} {each.room}".strip() for each in found if each.standing == "broken"]
+    return f"breaks {' and '.join(broken)}"
 
 
 def _cell(value: Any, digits: int = 6) -> Cell:
-    is_sortable = is_number(value) and abs(value) < 1e308
+    is_sortable = is_number(value) and abs(value) < math.inf
     return Cell(text_of(value, digits), value if is_sortable else None)
 
 

@@ -3,12 +3,13 @@
 import io
 import math
 import re
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import lowbudget
@@ -92,7 +93,7 @@ def test_the_keyboard_sorts_the_evaluations_and_each_failure_has_its_cause(visit
         assert [int(row[0]) for row in cells(tab, "evaluations")] == list(order)
     causes = {row[1]: row[-1] for row in cells(tab, "evaluations")}
     assert causes["failed"] == f"no convergence in results/evaluations/7 {ODD}"
-    assert causes["infeasible"] == "breaks power <= 5"
+    assert causes["infeasible"].startswith("breaks power <= 5 by 0.")
 
 
 def test_text_stays_text_and_the_stores_path_stays_out(visit, files):
@@ -161,9 +162,13 @@ def test_a_long_campaign_has_a_page_of_bounded_size_and_a_whole_table():
     assert b'<tr class="recommended">' in files["index.html"] and len(table(files, "evaluations")) == 600
 
 
-@settings(max_examples=25)
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40)
+@example([*range(13), sys.float_info.max], False)
+@example([*range(12), -sys.float_info.max, sys.float_info.max], True)
+@example([1e-320, *range(1, 12), 1e308], False)
 @given(
-    st.lists(st.floats(-1e150, 1e150) | st.sampled_from([math.nan, math.inf, 1.0]), max_size=14),
+    st.lists(st.floats() | st.sampled_from([math.nan, 1.0, sys.float_info.max]), max_size=14),
     st.booleans(),
 )
 def test_any_values_give_marks_that_lie_in_their_charts(values, maximize):
