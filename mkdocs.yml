@@ -28,6 +28,7 @@ nav:
       - Run experiments by hand: lab.md
       - Start from earlier data: earlier-data.md
       - Go on with a campaign: going-on.md
+      - The page of a campaign: campaign-page.md
       - Optimize a simulator: simulator.md
       - Compare your optimizer: own-optimizer.md
       - Figures and tables: report.md
