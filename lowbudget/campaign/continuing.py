@@ -45,6 +45,12 @@ def reason_to_start_anew(kept: Kept, now: Settings, changed: Sequence[str], word
             f"The campaign's {paid} have other variables: {had}. To start anew, {words.start_anew}. To take "
             f"them over then, add {words.data.format('FILE')} with a column for each variable."
         )
+    if kept.is_reordered(now):
+        raise UsageError(
+            f"The function takes its variables by position, and the campaign's {paid} had them in the order "
+            f"{', '.join(map(str, kept.told[0].x))}. Put them back in that order. "
+            f"To start anew, {words.start_anew}."
+        )
     budget = now.budget or float("inf")
     is_finished = kept.paid >= budget or (kept.complete and budget <= ((old and old.budget) or 0))
     if changed and not is_finished and any(each.state == "done" for each in kept.history(space, goal)):
@@ -80,6 +86,8 @@ def open_journal(
     journal = Journal(file, warn)
     waiting = f"Waiting for another process, which is using {file}."
     with journal.held(on_wait=lambda: warn(waiting) if function else None):
+        if reuse and (older := journal.last_set_aside()) and _was_begun_again(journal.kept, older):
+            journal.start_anew(older.path)
         kept, now = journal.kept, fingerprint_of(function) if function else None
         if function is None:
             _protect_pending(kept, spec, spec.settings)
@@ -92,6 +100,13 @@ def open_journal(
         if now is not None and (news := journal.kept.fingerprint.renewed(now)):
             journal.append([Function(news)])
         yield journal
+
+
+def _was_begun_again(kept: Kept, older: Kept) -> bool:
+    """An edit made a finished campaign run anew, before the user could say that it was harmless."""
+    new, old = kept.settings, older.settings
+    is_same = new and old and (new.optimizer, new.recipe, new.seed) == (old.optimizer, old.recipe, old.seed)
+    return bool(is_same) and kept.repeats(older)
 
 
 def _protect_pending(kept: Kept, spec: CampaignSpec, now: Settings) -> None:

@@ -10,7 +10,7 @@ from itertools import islice, takewhile
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.core.errors import OptimizerError
 from lowbudget.core.history import Trial
-from lowbudget.core.limits import MAX_ERRORS
+from lowbudget.core.limits import MAX_BUDGET, MAX_ERRORS
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Ending
 from lowbudget.core.wording import counted, listed
@@ -37,7 +37,7 @@ class Evaluator:
     def __post_init__(self) -> None:
         history = self.campaign.history
         paid = [trial for trial in history.told if trial.origin != "data"]
-        self._has_worked = any(trial.state == "done" for trial in paid)
+        self._has_worked = any(map(_can_be_checked, paid))
         # An outage may have begun before this run did, as when a crash has restarted it.
         trailing = takewhile(
             lambda each: each.error and each.made and not history.fault_in(each.made), paid[::-1]
@@ -47,6 +47,8 @@ class Evaluator:
         self._errors = sum(bool(trial.made and trial.made.error) for trial in self._failures)
         self._edited: list[str] = []
         """The files that have changed during the run, and that a program may read."""
+        self._suspects: list[int] = []
+        """The trials that were under way when that was seen, and so may be of another function."""
         self._is_checking = False
         self._ending: Ending | None = None
         self._callback_error: Exception | None = None
@@ -57,7 +59,7 @@ class Evaluator:
     def run(self) -> Ending:
         history = self.campaign.history
         self.campaign.refund([trial.id for trial in history.pending.values() if trial.given is not None])
-        self._unfinished = deque(history.pending.values())
+        self._unfinished = deque(self._pending_within_the_budget())
         try:
             if self.executor:
                 self._keep_in_flight(self.executor)
@@ -74,6 +76,11 @@ class Evaluator:
         if self._ending is None and self._failures and not self._has_worked:
             self._give_up_without_value()
         return self._ending or Ending("done")
+
+    def _pending_within_the_budget(self) -> list[Trial]:
+        """An earlier run may have been stopped with more in flight than today's budget allows."""
+        history, pending = self.campaign.history, list(self.campaign.history.pending.values())
+        return pending[: max(0, (self.campaign.spec.budget or MAX_BUDGET) - history.spent + len(pending))]
 
     def _go_in_rounds(self) -> None:
         """A round of several points is asked for whole, and told in order, so that it can be repeated."""
@@ -123,6 +130,9 @@ class Evaluator:
         if (self._failures or self._edited) and (leader := self._leader_to_check()):
             self._is_checking = True
             return self.campaign.repeat(leader, "check")
+        if self._edited:
+            self._end_for_the_edit("so the values may be another function's")
+            return None
         try:
             return self.campaign.propose()
         except OptimizerError as error:
@@ -132,22 +142,24 @@ class Evaluator:
     def _leader_to_check(self) -> Trial | None:
         """A point that worked before tells an outage from a region in which evaluations fail."""
         campaign, failures = self.campaign, len(self._failures)
-        if campaign.spec.goal.benchmark or not campaign.remaining:
+        goal, history = campaign.spec.goal, campaign.history
+        if goal.benchmark or not campaign.remaining or (self._edited and goal.noisy):
             return None
         is_last_chance = campaign.remaining == 1 and failures >= _LAST_FAILURES
         is_due = self.max_errors is not None and (failures >= self.max_errors or is_last_chance)
         if not (is_due or self._edited):
             return None
-        trials = filter(None, (campaign.history.leader, *campaign.history))
+        trials = filter(None, (*history.improvements[::-1], history.nearest_miss, *history))
         return next(
-            (each for each in trials if each.state == "done" and each.origin != "data" and not each.given),
-            None,
+            (each for each in trials if _can_be_checked(each) and each.id not in self._suspects), None
         )
 
     def _keep(self, trial: Trial, made: Measurement) -> Trial:
-        if self.watcher:
-            edited = self.watcher.after(made)
-            self._edited = [] if self.campaign.spec.goal.noisy else edited
+        if self.watcher and (edited := self.watcher.after(made)):
+            if not self.watcher.strict:
+                self.watcher.accept(edited)
+            elif not self._edited:
+                self._edited, self._suspects = edited, list(self.campaign.history.pending)
         return self.campaign.record(trial, made)
 
     def _tell(self, trial: Trial, made: Measurement) -> None:
@@ -187,16 +199,22 @@ class Evaluator:
                 [*self._failures, told],
                 told,
             )
+            self.refunds += self._suspects
         elif self._edited and first and not is_same_value(first.value, told.value):
             self.refunds.append(told.id)
-            self._ending = Ending(
-                "failed",
-                f"{listed(self._edited)} changed during the run, and a point that gave {first.value!r} now "
-                f"gives {told.value!r}. Undo that and go on, or start anew with force.",
-            )
+            self._end_for_the_edit(f"and a point that gave {first.value!r} now gives {told.value!r}")
         elif self.watcher:
             self.watcher.accept(self._edited)
-        self._failures, self._edited = [], []
+        self._failures, self._edited, self._suspects = [], [], []
+
+    def _end_for_the_edit(self, consequence: str) -> None:
+        self.refunds += self._suspects
+        self._ending = Ending(
+            "failed",
+            f"{listed(self._edited)} changed during the run, {consequence}. "
+            "What was under way is not counted. Undo that and go on, go on with reuse if the values are "
+            "the same, or start anew with force.",
+        )
 
     def _give_up_without_value(self) -> None:
         words = f"No valid value in {counted(len(self._failures), 'evaluation')}. The first error:"
@@ -205,6 +223,11 @@ class Evaluator:
     def _give_up(self, words: str, failures: list[Trial], shown: Trial) -> None:
         self.refunds += [trial.id for trial in failures]
         self._ending = Ending("failed", f"{words} {shown.error}", shown.made.traceback if shown.made else "")
+
+
+def _can_be_checked(trial: Trial) -> bool:
+    """Whether the function has worked at its point, which may still be evaluated."""
+    return trial.state == "done" and trial.origin != "data" and trial.given is None
 
 
 def is_same_value(old: float, new: float) -> bool:

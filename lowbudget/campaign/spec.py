@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Self
 
 from lowbudget.core import catalog, limits
@@ -12,7 +11,8 @@ from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
 from lowbudget.optimizers.custom import Plain
 from lowbudget.store.journal_lines import Settings
-from lowbudget.watching.reach import fingerprint_of
+from lowbudget.watching.hashing import value_digest
+from lowbudget.watching.reach import code_digest
 
 DEFAULT_OPTIMIZER = "scout"
 
@@ -49,7 +49,7 @@ class CampaignSpec:
         if callable(optimizer):
             chosen: Optimizer = Plain(optimizer, options or {})
             name = getattr(optimizer, "__qualname__", type(optimizer).__qualname__)
-            recipe, config = digest(fingerprint_of(partial(optimizer, **(options or {})))), None
+            recipe, config = digest([code_digest(optimizer), value_digest(dict(options or {}), [])]), None
         else:
             name = catalog.find("optimizer", str(optimizer), catalog.names("optimizer"))
             configured = shipped_optimizer(name, **(options or {}))
@@ -63,6 +63,7 @@ class CampaignSpec:
             config=config,
             budget=evaluations,
             seed=seed,
+            by_position=not space.by_name,
         )
         return cls(space, goal, chosen, name, evaluations, seed, parallel, guest=True, settings=settings)
 

@@ -82,7 +82,11 @@ def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journal
     )
     if changes := journals.changes.get(name):
         return f"{text} It has changed in {listed(changes)}. If its values are the same, add reuse=true."
-    same = [kept for kept in others if kept.settings and kept.settings.version == asked[0].version]
+    same = [
+        kept
+        for kept in others
+        if kept.settings and kept.settings.is_of_function(asked[0].function, asked[0].version)
+    ]
     if specs[0].is_campaign and same and not specs[0].problem.component.earlier_data:
         most = max(same, key=lambda kept: kept.paid)
         text += f" To take over {most.paid:,} of them, add {data_key(most)}"

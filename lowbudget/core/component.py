@@ -158,6 +158,11 @@ class Problem(metaclass=Configurable):
         return Goal(benchmark=not self.expensive)
 
     @property
+    def by_position(self) -> bool:
+        """Whether the order of its variables decides which is which."""
+        return not self.space.by_name
+
+    @property
     def earlier_data(self) -> str | None:
         """A file of evaluations that were made elsewhere."""
         return None

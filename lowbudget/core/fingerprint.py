@@ -55,8 +55,13 @@ class Fingerprint(msgspec.Struct, omit_defaults=True):
 
 
 def _without(names: list[str], parts: Mapping[str, str]) -> dict[str, str]:
-    left_out = set(names)
-    return {name: digest for name, digest in parts.items() if name not in left_out}
+    """The entries of a list, such as `calls[3]`, go with the list."""
+    left_out, lists = set(names), tuple(f"{name}[" for name in names)
+    return {
+        name: digest
+        for name, digest in parts.items()
+        if name not in left_out and not ("[" in name and name.startswith(lists))
+    }
 
 
 def changed_files(files: Mapping[str, str]) -> list[str]:

@@ -157,8 +157,10 @@ def _watcher(spec: RunSpec, settings: RunSettings) -> Watcher:
     configured, store = spec.problem, settings.store
     problem, function = configured.component, configured.component.python_function
     left_out = {*settings.no_inputs, *configured.code.values()}
+    # An earlier run of this sweep may have added to what the plan knew.
+    stored = versions.read(store, problem.label).get(configured.source) if store else None
     return Watcher(
-        configured.fingerprint,
+        stored or configured.fingerprint,
         save=lambda news: versions.save(store, problem.label, configured.source, news) if store else None,
         values=partial(values_of, function) if function else dict,
         nearby=tuple
@@ -166,6 +168,7 @@ def _watcher(spec: RunSpec, settings: RunSettings) -> Watcher:
         else lambda: [*in_working_folder(left_out), *(set(problem.tools) - left_out)],
         require_unchanged=configured.require_unchanged if problem.live_sources else lambda: None,
         strict=not settings.reuse,
+        home=Path.cwd(),
     )
 
 

@@ -121,6 +121,10 @@ class Command(UserProblem):
     def live_sources(self) -> bool:
         return True
 
+    @property
+    def by_position(self) -> bool:
+        return not self.template and self._placeholders.isdisjoint(self._names)
+
     def check(self) -> None:
         super().check()
         if self.timeout is not None:
@@ -203,7 +207,7 @@ class Command(UserProblem):
 
     def _arguments(self, x: Array) -> list[str]:
         values = self.space.values(x)
-        if not self.template and self._placeholders.isdisjoint(self._names):
+        if self.by_position:
             return [*self._words, *map(placeholders.as_argument, values)]
         return [placeholders.filled(word, self.space.named(values)) for word in self._words]
 

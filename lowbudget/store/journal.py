@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from lowbudget.core.errors import StoreError, UsageError
@@ -76,6 +76,18 @@ class Kept:
     @property
     def told(self) -> list[TrialLine]:
         return [trial for trial in self.trials.values() if trial.is_told]
+
+    def is_reordered(self, now: Settings) -> bool:
+        """Whether a function that takes its variables in order would now get them in another."""
+        names = next((list(line.x) for line in self.told if isinstance(line.x, dict)), [])
+        return now.by_position and names != now.space["names"] and set(names) == set(now.space["names"])
+
+    def repeats(self, older: "Kept") -> bool:
+        """Whether it only has evaluations that a longer journal has too, with the same values."""
+        made = [(line.x, line.value, line.outputs) for line in older.told]
+        return self.paid < older.paid and all(
+            (line.x, line.value, line.outputs) in made for line in self.told
+        )
 
     def inherited(self, own_id: str) -> list[TrialLine]:
         """The evaluations that the run with this id did not make itself."""
@@ -231,15 +243,21 @@ class Journal:
         for line in lines:
             self.kept.note(line)
 
-    def start_anew(self) -> Path:
-        """Keep the file under another name, which is returned."""
-        names = (self.path.with_name(f"{self.path.name}.{number}.old") for number in count(1))
-        old = next(name for name in names if not name.exists())
+    def start_anew(self, source: Path | None = None) -> Path:
+        """Begin empty, or as a copy of `source`. The file is kept under another name, which is returned."""
+        old = next(name for name in self._old_names() if not name.exists())
         with writing(old):
             write_whole(old, self.path.read_bytes())
-        self._replace(HEADER)
-        self.kept = Kept(self.path)
+        self._replace(_whole(_parse(source, source.read_bytes())[0]) if source else HEADER)
+        self.kept = read(self.path)
         return old
+
+    def last_set_aside(self) -> Kept | None:
+        names = list(takewhile(Path.exists, self._old_names()))
+        return read(names[-1]) if names else None
+
+    def _old_names(self) -> Iterator[Path]:
+        return (self.path.with_name(f"{self.path.name}.{number}.old") for number in count(1))
 
 
 def _lock(descriptor: int, on_wait: Callable[[], None]) -> None:

@@ -1,5 +1,6 @@
 """Reading a journal of format 1 as the lines of today's format."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -86,6 +87,7 @@ def _settings(run: _Run, run_id: str) -> Settings:
         run_id=run_id,
         own_id=run_id,
         problem=run.problem,
+        function=named[0] if (named := re.match(r"(function|command)\(.*\)", run.variant)) else "",
         variant=run.variant,
         version=run.problem_version,
     )

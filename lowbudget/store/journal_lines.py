@@ -48,11 +48,15 @@ class Settings(_Line, tag="settings", kw_only=True):
     """A hash of the optimizer's options, and of the user's code in it."""
     config: dict[str, Any] | None = None
     """The optimizer's config, from which it can be built again."""
+    by_position: bool = False
+    """Whether the function takes its variables in their order, whatever they are called."""
     time: float = 0.0
     # Only a run in a store has the rest.
     run_id: str = ""
     own_id: str = ""
     problem: str = ""
+    function: str = ""
+    """Its target or its command, which a name of the user's own does not tell."""
     variant: str = ""
     version: str = ""
     """The problem's."""
@@ -70,13 +74,18 @@ class Settings(_Line, tag="settings", kw_only=True):
             seed=run.seed,
             optimizer=run.optimizer.base_name,
             recipe=run.optimizer.recipe,
+            by_position=problem.by_position,
             run_id=run.run_id,
             own_id=run.own_id,
             problem=run.problem.name,
+            function=problem.label,
             variant=run.problem.variant,
             version=run.problem.version,
             is_campaign=run.is_campaign,
         )
+
+    def is_of_function(self, function: str, version: str) -> bool:
+        return self.version == version and self.function in ("", function)
 
     def space_and_goal(self) -> tuple[Space, Goal]:
         space = Space.from_description(self.space)

@@ -29,7 +29,10 @@ _TICK_SECONDS = 0.02
 
 @dataclass
 class _Opened:
+    home: Path = field(default_factory=Path.cwd)
     written: dict[str, bool] = field(default_factory=dict)
+    databases: set[str] = field(default_factory=set)
+    """These are opened alike for reading and for writing."""
     started_a_program: bool = False
 
 
@@ -55,10 +58,13 @@ def noting_files() -> Iterator[dict[str, str]]:
         _OPENED.reset(token)
     for name, is_written in opened.written.items():
         with suppress(OSError):
-            age = began - Path(name).stat().st_mtime
-            if is_written or age < 0:
-                files[name] = "written" if is_written else "changed"
-            elif age > _TICK_SECONDS or not opened.started_a_program:
+            age = began - (opened.home / name).stat().st_mtime
+            is_new = began - time.time() - _TICK_SECONDS < age < 0  # a time beyond now is another clock's
+            if is_written or (is_new and name in opened.databases):
+                files[name] = "written"
+            elif is_new:
+                files[name] = "changed"
+            elif not (0 <= age <= _TICK_SECONDS and (opened.started_a_program or name in opened.databases)):
                 files[name] = "read"
 
 
@@ -77,7 +83,7 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             _note(opened, arguments[0], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR)))
         elif event == "sqlite3.connect":
-            _note(opened, arguments[0], False)
+            opened.databases.add(_note(opened, arguments[0], False))
         else:
             opened.started_a_program = True
             words = os.fsdecode(arguments[0]).split() if event == "os.system" else arguments[1]
@@ -88,18 +94,15 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
                 _note(opened, script, False)
 
 
-def _note(opened: _Opened, path: Any, is_written: bool) -> None:
-    name = os.path.abspath(os.fsdecode(path))  # noqa: PTH100 (a link is the user's name for the file)
-    if "__pycache__" in name:
-        name, is_written = importlib.util.source_from_cache(name), False
-    if not name.startswith(_SYSTEM) and not is_library(name) and not Path(name).is_dir():
+def _note(opened: _Opened, path: Any, is_written: bool) -> str:
+    """A file that is opened by a relative path keeps that as its name."""
+    whole = os.path.abspath(given := os.fsdecode(path))  # noqa: PTH100 (a link is the user's name for it)
+    if "__pycache__" in whole:
+        whole, is_written = importlib.util.source_from_cache(whole), False
+    name = whole if Path(given).is_absolute() else os.path.relpath(whole, opened.home)
+    if not whole.startswith(_SYSTEM) and not is_library(whole) and not Path(whole).is_dir():
         opened.written[name] = is_written or opened.written.get(name, False)
-
-
-def short_name(name: str, home: Path) -> str:
-    """Relative to the working folder if it lies there, so that a project can be moved."""
-    path = Path(name)
-    return str(path.relative_to(home) if path.is_relative_to(home) else path)
+    return name
 
 
 def in_working_folder(but: Collection[Path]) -> Iterator[Path]:

@@ -8,6 +8,8 @@ import pickle
 import random
 import socket
 import threading
+import time
+from datetime import datetime
 from functools import partial
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -32,6 +34,8 @@ _OPAQUE = (
 
 def value_digest(value: object, code: list[object]) -> str:
     """The functions, classes and modules in the value are added to `code`, for the caller to hash."""
+    if _is_start_time(value):
+        return "a time"
     hashed = hashlib.sha256()
     pickler = _Pickler(SimpleNamespace(write=hashed.update), protocol=4)
     pickler.code, pickler.seen, pickler.fast = code, {}, True
@@ -40,6 +44,18 @@ def value_digest(value: object, code: list[object]) -> str:
     except Exception:  # a user's object can raise anything as it is pickled
         return type(value).__qualname__
     return hashed.hexdigest()[:16]
+
+
+def _is_start_time(value: object) -> bool:
+    """Whether it is a moment in the life of this process, which a script keeps to print how long it has run."""
+    import psutil
+
+    moment = value.timestamp() if isinstance(value, datetime) and value.year > 2000 else value
+    return (
+        isinstance(moment, float)
+        and 1e9 < moment <= time.time()
+        and moment > psutil.Process().create_time() - 2
+    )
 
 
 class _Pickler(pickle.Pickler):

@@ -1,21 +1,23 @@
 """The values and the code that a Python function can reach, as hashes."""
 
 import dis
+import gc
 import inspect
 import sys
 from collections.abc import Iterator
 from functools import cached_property, partial
-from itertools import pairwise
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+
+import numpy as np
 
 from lowbudget.core.fingerprint import Fingerprint, file_digest, short_hash
 from lowbudget.core.imports import is_library, module_files, with_imports
 from lowbudget.watching.hashing import value_digest
 
-_MAX_KEYS, _MAX_DEPTH = 200, 6
-"""Up to here, each entry of a dict or an object has its own hash, so that a counter in it hides nothing."""
+_MAX_KEYS, _MAX_ENTRIES, _MAX_DEPTH = 200, 64, 6
+"""Up to here, each entry of a dict, list or object has its own hash, so that a counter hides nothing."""
 _LOADS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF")
 _ROOT = "the function"
 
@@ -29,6 +31,12 @@ def fingerprint_of(function: object) -> Fingerprint:
     reach.note(_ROOT, function)
     code = {name: file_digest(path) for name, path in with_imports(reach.modules).items()}
     return Fingerprint(code, reach.parts)
+
+
+def code_digest(function: object) -> list[str]:
+    """Of its own code and its modules, without the values that it may change as it runs."""
+    fingerprint = fingerprint_of(function)
+    return [fingerprint.values[_ROOT], *fingerprint.code.values()]
 
 
 def values_of(function: object) -> dict[str, str]:
@@ -48,6 +56,13 @@ class _Reach:
         self._calling = {id(frame.f_globals) for frame in frames} | {id(vars(sys.modules["__main__"]))}
 
     def note(self, name: str, value: Any, depth: int = 0) -> None:
+        if _is_short_vector(value):  # A function may write its variables into a few entries of one.
+            self.parts[name] = f"{type(value).__name__} of {len(value)}"
+            if id(value) not in self._visited:
+                self._visited[id(value)] = value
+                for index, each in enumerate(value):
+                    self.note(f"{name}[{index}]", each, depth + 1)
+            return
         if (members := self._members(value)) is None or (depth > _MAX_DEPTH and not callable(value)):
             found: list[object] = []
             self.parts[name] = value_digest(value, found)
@@ -88,8 +103,8 @@ class _Reach:
         if isinstance(value, type):
             return self._class_members(value)
         attributes = getattr(value, "__dict__", None)
-        if callable(value) and isinstance(attributes, dict) and "__wrapped__" in attributes:
-            return {"wrapped": attributes["__wrapped__"]}
+        if isinstance(attributes, dict) and "__wrapped__" in attributes and not _is_own(type(value)):
+            return {"wrapped": attributes["__wrapped__"], "cache": _cached_in(value)}
         if type(value) is dict and len(value) <= _MAX_KEYS and all(type(key) is str for key in value):
             return value
         is_plain = not hasattr(value, "__slots__") and not any(
@@ -97,8 +112,23 @@ class _Reach:
         )
         is_bag = isinstance(value, SimpleNamespace) or (_is_own(type(value)) and is_plain)
         if is_bag and attributes is not None:
-            return {**attributes, "class": type(value)}
+            kept = {key: each for key, each in attributes.items() if not self._is_for_the_run(value, key)}
+            return {**kept, "class": type(value)}
         return None
+
+    def _is_for_the_run(self, owner: Any, key: str) -> bool:
+        """Whether it is the budget or the result of the method that calls us, which no other method uses."""
+        held = vars(owner)[key]
+        if not (held is None or "budget" in key or type(held).__module__.startswith("lowbudget.")):
+            return False
+        methods = (each for cls in type(owner).__mro__ for each in vars(cls).values())
+        users = {
+            each.__code__
+            for each in methods
+            if isinstance(each, FunctionType) and each.__name__ != "__init__"
+            if any(step.argval == key for step in _instructions(each.__code__))
+        }
+        return bool(users) and users <= self._running
 
     def _class_members(self, cls: type) -> dict[str, Any]:
         members: dict[str, Any] = {}
@@ -124,14 +154,14 @@ class _Reach:
     def _note_names(self, prefix: str, function: FunctionType) -> None:
         code, is_own = function.__code__, _is_own(function)
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
-        for name, key in dict.fromkeys(_uses(code)):
+        for name, keys in dict.fromkeys(_uses(code)):
             if name in cells:
                 try:
-                    self._note_use(prefix + name, cells[name].cell_contents, key)
+                    self._note_use(prefix + name, cells[name].cell_contents, keys)
                 except ValueError:  # it has no value yet
                     continue
             elif is_own and name in function.__globals__ and name not in ("__name__", "__file__", "__doc__"):
-                self._note_use(self._global(function, name), function.__globals__[name], key)
+                self._note_use(self._global(function, name), function.__globals__[name], keys)
         if is_own:
             self._note_module(function.__globals__)
             imports = (each.argval for each in _instructions(code) if each.opname == "IMPORT_NAME")
@@ -142,17 +172,30 @@ class _Reach:
         owner = self._visited.setdefault(hash(name), function.__globals__)
         return name if owner is function.__globals__ else f"{function.__module__}.{name}"
 
-    def _note_use(self, name: str, value: Any, key: str | None) -> None:
+    def _note_use(self, name: str, value: Any, keys: tuple[str, ...]) -> None:
         """Of `args.load` or `config["load"]`, only that entry counts, and not the budget beside it."""
         if isinstance(value, ModuleType):
             self._note_module(vars(value))
-            if is_library(vars(value).get("__file__") or "<frozen >"):
+            if not hasattr(value, "__path__") and not vars(value).get("__file__"):
+                return
+            if is_library(vars(value).get("__file__") or next(iter(value.__path__), "")):
                 return
         entries = value if type(value) is dict else getattr(value, "__dict__", {})
-        if key is not None and key in entries and not isinstance(value, type):
-            self.note(f"{name}.{key}", entries[key])
+        if keys and keys[0] in entries and not isinstance(value, type):
+            self._note_use(f"{name}.{keys[0]}", entries[keys[0]], keys[1:])
         else:
             self.note(name, value)
+
+
+def _is_short_vector(value: Any) -> bool:
+    is_vector = type(value) is list or (type(value) is np.ndarray and value.ndim == 1)
+    return is_vector and len(value) <= _MAX_ENTRIES
+
+
+def _cached_in(wrapper: Any) -> list[object]:
+    """What `functools.cache` has kept, which may be a file that will not be opened again."""
+    held = gc.get_referents(wrapper) if hasattr(wrapper, "cache_info") else []
+    return [each for each in held if not callable(each) and each is not vars(wrapper)]
 
 
 def _callers() -> Iterator[Any]:
@@ -184,14 +227,21 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _instructions(constant)
 
 
-def _uses(code: CodeType) -> Iterator[tuple[str, str | None]]:
-    """Each outer name that is loaded, with the attribute or the key that is taken of it at once, if any."""
+def _uses(code: CodeType) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each outer name that is loaded, with the attributes and the keys that are taken of it at once."""
     steps = list(_instructions(code))
-    for (step, following), third in zip(pairwise(steps), [*steps[2:], steps[0]], strict=False):
+    for at, step in enumerate(steps):
         if step.opname in _LOADS:
-            is_key = following.opname == "LOAD_CONST" and third.opname == "BINARY_SUBSCR"
-            is_entry = following.opname in ("LOAD_ATTR", "LOAD_METHOD") or is_key
-            yield step.argval, following.argval if is_entry and isinstance(following.argval, str) else None
+            yield step.argval, tuple(_keys_from(steps, at + 1))
+
+
+def _keys_from(steps: list[dis.Instruction], at: int) -> Iterator[str]:
+    while at + 1 < len(steps) and isinstance(steps[at].argval, str):
+        is_key = (steps[at].opname, steps[at + 1].opname) == ("LOAD_CONST", "BINARY_SUBSCR")
+        if not (is_key or steps[at].opname in ("LOAD_ATTR", "LOAD_METHOD")):
+            return
+        yield steps[at].argval
+        at += 1 + is_key
 
 
 def _meaning(constant: object) -> object:
@@ -205,6 +255,7 @@ def _meaning(constant: object) -> object:
     def argument(step: dis.Instruction) -> object:
         if step.opcode in dis.hasjrel:
             return sum(other.offset < step.argval for other in steps)
-        return _meaning(step.argval)
+        # Python 3.11 gives no `argval` for the names of a call's keywords.
+        return _meaning(constant.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval)
 
     return [constant.co_varnames[: constant.co_argcount], *((step.opname, argument(step)) for step in steps)]

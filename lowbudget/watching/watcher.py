@@ -1,16 +1,15 @@
 """Watching a function while it is being evaluated."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.fingerprint import Fingerprint, changed_files, changed_nearby, file_digest, nearby_digest
 from lowbudget.core.measurement import Measurement
-from lowbudget.watching.files import short_name
 
 _FIRST_EVALUATIONS = 3
-"""A file that changes during these is one that the program writes."""
+"""A file that changes during the first evaluations that see it is one that the program writes."""
 
 
 @dataclass
@@ -26,15 +25,16 @@ class Watcher:
     require_unchanged: Callable[[], None] = lambda: None
     strict: bool = True
     """Whether an edit of a file that it reads ends the run."""
+    home: Path | None = None
+    """Files in this folder are named relative to it, so that the project can be moved."""
     _evaluations: int = 0
-    _home: Path = field(default_factory=Path.cwd)
 
     def __post_init__(self) -> None:
         self._values = self.values()
         self._listed = set(map(str, self.nearby()))
         # A value that differs from one import to the next, such as the time, tells nothing either.
         unsteady = _differing(self.known.values, self._values) if self.known.values else []
-        unseen = self._listed.difference(self.known.nearby, self.known.own)
+        self._unseen = unseen = self._listed.difference(self.known.nearby, self.known.own)
         self._learn(
             Fingerprint(nearby={name: nearby_digest(Path(name)) for name in sorted(unseen)}, own=unsteady)
         )
@@ -47,14 +47,15 @@ class Watcher:
         if self._evaluations == 1:
             self.look_for_its_own_changes()
         if self._evaluations <= _FIRST_EVALUATIONS:
-            self._learn(Fingerprint(own=changed_nearby(self.known.nearby)))
+            self._learn(Fingerprint(own=[*self._unseen.intersection(changed_nearby(self.known.nearby))]))
         return changed_nearby(self.known.nearby)
 
     def note_files(self, opened: dict[str, str]) -> None:
-        files = {short_name(name, self._home): use for name, use in opened.items()}
+        files = {self._short(Path(name)): use for name, use in opened.items()}
         new = {name: use for name, use in files.items() if name not in self.known.files or use == "written"}
         own = [name for name, use in new.items() if use != "read"]
         read = {name: file_digest(Path(name)) for name in sorted(new.keys() - {*own, *self.known.own})}
+        read = {name: digest for name, digest in read.items() if digest not in self.known.code.values()}
         self._learn(Fingerprint(files=read, own=own))
         edited = changed_files(
             {name: self.known.files[name] for name in files.keys() & self.known.files.keys()}
@@ -74,6 +75,9 @@ class Watcher:
         if self._evaluations or self._values:
             created = set(map(str, self.nearby())) - self._listed
             self._learn(Fingerprint(own=[*_differing(self._values, self.values()), *created]))
+
+    def _short(self, path: Path) -> str:
+        return str(path.relative_to(self.home) if self.home and path.is_relative_to(self.home) else path)
 
     def _learn(self, news: Fingerprint) -> None:
         news.own = sorted(set(news.own).difference(self.known.own))

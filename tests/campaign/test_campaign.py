@@ -258,3 +258,13 @@ class Laboratory(RuleBasedStateMachine):
 
 Laboratory.TestCase.settings = settings(max_examples=40, stateful_step_count=30)
 TestLaboratory = pytest.mark.filterwarnings("ignore:.*damaged line")(Laboratory.TestCase)
+
+
+def test_a_lower_budget_leaves_pending_trials_alone_and_an_optimizer_may_keep_a_log(path):
+    def search(objective, rng):
+        log.append(objective(rng.random(2)))
+
+    log, keys = [], {"variables": SQUARE, "journal": path}
+    first = minimize(bowl, budget=3, optimizer=search, **keys)
+    Campaign(budget=4, optimizer=search, **keys).ask()
+    assert minimize(bowl, budget=3, optimizer=search, **keys).ys.tolist() == first.ys.tolist()

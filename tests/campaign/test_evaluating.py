@@ -132,3 +132,10 @@ def test_what_a_launch_leaves_pending_is_launched_again_only_at_the_end():
     campaign = Campaign.of(CampaignSpec.from_user(space, Goal(), "scout", None, 5, 0, parallel=3))
     ending = Evaluator(campaign, lambda x, _: Measurement(x[0] ** 2), launch=launch).run()
     assert rounds == [[1, 2, 3], [4, 5], [2, 3]] and ending.status == "done" and not campaign.pending
+
+
+def test_an_outage_is_noticed_although_no_earlier_point_lies_in_the_new_bounds(tmp_path):
+    f = lambda x: 1 / int(x[0] < 1)  # noqa: E731
+    minimize(f, [(0, 0.5)], budget=3, journal=tmp_path / "j")
+    stopped = minimize(f, [(1, 2)], budget=60, journal=tmp_path / "j")
+    assert stopped.nfev == 13 and "ZeroDivisionError" in stopped.message

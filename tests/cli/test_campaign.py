@@ -57,7 +57,7 @@ def test_the_budget_is_the_total_so_far_and_bounds_may_move(paid):
     assert lowbudget.load()[["budget", "inherited"]].values.tolist() == [[10, 0], [16, 10]]
     best = latest().best
     assert paid("budget=5") == 0 and f"Best value: {best}" in paid.shown
-    assert paid("budget=16 problem.bounds={b:[0.7,1],a:[0,2]}") == 0 and "raise budget" in paid.shown
+    assert paid("budget=16 problem.bounds={a:[0,2],b:[0.7,1]}") == 0 and "raise budget" in paid.shown
     assert latest()["x.b"] >= 0.7 and latest().best > best
     assert paid("budget=16 problem.maximize=true") == 0 and latest().best > 1
     assert paid("budget=18") == 2 and latest().best <= best
@@ -134,9 +134,31 @@ def test_a_file_that_a_program_may_read_is_checked_with_one_evaluation(paid, tmp
     assert paid("budget=8", 2, command) == 1 and "data.txt" in paid.shown
 
 
-def test_a_file_that_changes_during_the_run_is_checked_too(paid, tmp_path):
-    command = program(tmp_path, 'cat data.txt; [ "$(wc -l < calls)" = 5 ] && echo 7 > data.txt; true')
-    assert paid("budget=20", 1, command) == 6 and "data.txt changed during the run" in paid.shown
+@pytest.mark.parametrize(
+    ("new", "keys", "calls"), [("-7", "", 7), ("7", "", 7), ("7", "problem.noisy=true", 6)]
+)
+def test_a_file_that_changes_during_the_run_adds_no_value_to_it(paid, tmp_path, new, keys, calls):
+    command = program(tmp_path, f'[ "$(wc -l < calls)" = 6 ] && echo {new} > data.txt; cat data.txt')
+    assert paid(f"budget=4 {keys}", problem=command) + paid(f"budget=9 {keys}", 1, command) == calls
+    assert "data.txt changed during the run" in paid.shown
+    write(tmp_path, "data.txt", "0")
+    assert paid(f"budget=9 {keys}", problem=command) == 4
+    assert set(lowbudget.trace(latest().run_id).value) == {0}
+
+
+def test_reuse_goes_on_from_the_latest_function_or_from_what_that_only_repeated(paid, tmp_path):
+    paid("budget=6")
+    edit(tmp_path / "model.py", "return", "return 100 +")
+    paid("budget=4 force=true")
+    edit(tmp_path / "model.py", "def f(x):\n", "def f(x):\n    print('hello')\n")
+    assert paid("budget=8 reuse=true") == 4 and latest().best > 100
+    edit(tmp_path / "model.py", "hello", "goodbye")
+    assert [paid("budget=2"), paid("budget=9 reuse=true")] == [2, 1]
+
+
+def test_variables_that_go_by_position_cannot_change_places(paid):
+    paid("budget=3")
+    assert paid("budget=3 problem.bounds={b:[0,1],a:[0,1]}", status=2) == 0 and "order a, b" in paid.shown
 
 
 def test_the_modules_of_an_optimizer_are_watched_and_mending_it_costs_nothing(paid, tmp_path):
@@ -228,3 +250,11 @@ def test_types_outputs_and_constraints_as_typed(said, tmp_path):
     assert set(map(repr, steps["x.loss"])) == {"'hüber'", "None", "3", "True"} and steps["x.depth"].min() == 2
     assert "rounding" in run.handling and "penalty" in run.handling
     assert f"Best value: {run.best}" in shown and f"Best value: {run.best}" in said("status")
+
+
+def test_under_one_name_other_arguments_are_another_function(paid, tmp_path):
+    program(tmp_path, "echo $1")
+    coarse, fine = (
+        ["problem=command", f"problem.command=./simulate {mesh}", "problem.name=beam"] for mesh in (1, 9)
+    )
+    assert [paid("budget=2", 0, coarse), paid("budget=3", 2, fine)] == [2, 0] and "command" in paid.shown

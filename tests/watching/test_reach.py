@@ -1,9 +1,13 @@
 """One journal never gives the values of another function, and the same function always goes on."""
 
+import os
+import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from functools import lru_cache, partial
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -26,7 +30,39 @@ def cached(peak):
     return lambda x: distance(x[0])
 
 
+def written_in_part(peak):
+    vector = np.array([0.0, peak])
+
+    def f(x):
+        vector[0] = x[0]
+        return abs(vector[0] - vector[1])
+
+    return f
+
+
+def warm(peak):
+    load = lru_cache(partial(next, iter([peak])))
+    load()
+    return lambda x: abs(x[0] - load())
+
+
+def by_keyword(peak):
+    distance = lambda x, low=False, high=False: abs(x[0] - (0.2 if low else 0.8))  # noqa: E731
+    return (lambda x: distance(x, low=True)) if peak == 0.2 else (lambda x: distance(x, high=True))
+
+
+def nested(peak):
+    package = ModuleType("package")
+    package.__file__, package.config = __file__, ModuleType("config")
+    package.config.__file__, package.config.PEAK = __file__, peak
+    return lambda x: abs(x[0] - package.config.PEAK)
+
+
 MAKERS = {
+    "written in part": written_in_part,
+    "warm cache": warm,
+    "keyword": by_keyword,
+    "nested module": nested,
     "closure": lambda peak: lambda x: abs(x[0] - peak),
     "default": lambda peak: lambda x, peak=peak: abs(x[0] - peak),
     "partial": lambda peak: partial(lambda centre, x: abs(x[0] - centre[0]), np.array([peak])),
@@ -50,7 +86,7 @@ def test_one_journal_and_two_functions(make, tmp_path):
 
 
 SCRIPT = '''
-    import argparse, logging, sys
+    import argparse, logging, sys, time
     import numpy as np, pandas as pd
     import lowbudget, physics
     from sklearn.tree import DecisionTreeRegressor
@@ -58,13 +94,14 @@ SCRIPT = '''
     options = argparse.Namespace(load=1.0, budget=int(sys.argv[1]))
     TABLE, NAMES = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]}), {"steel", "brass", "tin"}
     TREE = DecisionTreeRegressor(random_state=0).fit([[0], [1], [2]], [0, 1, 4])
+    began = time.time()
     noise, log, count = np.random.default_rng(), logging.getLogger("job"), 0
 
     def f(x):
         """The cost."""
         global count
         count += 1
-        log.debug("%s %s", noise.random(), len(NAMES))
+        log.debug("%s %s %s", noise.random(), len(NAMES), time.time() - began)
         print(*x, file=open("calls", "a"))
         if x[0] > 0.5:
             return options.load + TABLE.a.sum() + TREE.predict([x])[0]
@@ -103,3 +140,56 @@ def test_a_file_that_is_edited_during_the_run_adds_no_value_to_it(tmp_path):
         )
     data.write_text("1")
     assert set(minimize(lambda x: float(data.read_text()), dim=1, journal=tmp_path / "j").ys) == {1}
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_file_is_watched_from_any_folder_and_whatever_its_clock_says(tmp_path, monkeypatch):
+    data = write(tmp_path, "data.txt", "1")
+    os.utime(data, (time.time() + 60,) * 2)
+    run = partial(
+        minimize, lambda x: float(data.read_text()), dim=1, optimizer="random", journal=tmp_path / "j"
+    )
+    for budget, folder in ((2, tmp_path), (3, "/")):
+        monkeypatch.chdir(folder)
+        run(budget=budget)
+    data.write_text("2")
+    with pytest.raises(UsageError, match=r"data\.txt"):
+        run(budget=4)
+
+
+def test_a_database_that_the_function_fills_is_its_own(tmp_path):
+    with sqlite3.connect(file := tmp_path / "cache.db") as cache:
+        cache.execute("create table seen (x)")
+    time.sleep(0.05)
+
+    def f(x):
+        with sqlite3.connect(file) as cache:
+            time.sleep(0.03)
+            cache.execute("insert into seen select ? where ?", (x[0], bool(x[0])))
+        return x[0]
+
+    assert minimize(f, [(0, 1)], x0=[0], budget=4, optimizer="random", journal=tmp_path / "j").success
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_object_may_hold_its_own_budget_and_result(tmp_path):
+    class Job:
+        def cost(self, x):
+            return x[0]
+
+        def run(self):
+            self.result = minimize(self.cost, dim=1, budget=self.budget, journal=tmp_path / "j")
+
+    job = Job()
+    for job.budget in (3, 5):
+        job.run()
+    assert job.result.nfev == 5
+
+
+def test_reuse_takes_back_a_finished_campaign_that_an_edit_set_aside(tmp_path):
+    calls, run = [], partial(minimize, dim=1, budget=6, optimizer="random", journal=tmp_path / "j")
+    run(lambda x: x[0])
+    edited = lambda x: calls.append(x) or x[0]  # noqa: E731
+    with pytest.warns(UserWarning, match="reuse=True"):
+        run(edited, callback=lambda *_: next(iter(())))
+    assert (run(edited, reuse=True).nfev, len(calls)) == (6, 1)

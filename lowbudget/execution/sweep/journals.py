@@ -86,20 +86,22 @@ class Journals:
         def preference(kept: Kept) -> tuple[float, ...]:
             is_campaign = bool(kept.settings and kept.settings.is_campaign)
             is_own = any(kept is each for each in own)
-            return (kept.paid * self.settings.reuse, is_campaign, kept.time * is_campaign, is_own, kept.paid)
+            return (is_campaign, kept.time * is_campaign, is_own, kept.paid)
 
         related = [kept for kept in self.kept if kept.told and _is_related(kept, spec)]
         related.sort(key=preference, reverse=True)
-        fitting = [kept for kept in related if kept.told[0].fits(space)]
-        same = [
-            kept for kept in fitting if self.settings.reuse or (kept.settings or now).version == now.version
-        ]
+        fitting = [kept for kept in related if kept.told[0].fits(space) and not kept.is_reordered(now)]
+        same = [kept for kept in fitting if (kept.settings or now).is_of_function(now.function, now.version)]
+        if self.settings.reuse and fitting:
+            newest = same[0] if same else max(fitting, key=lambda kept: kept.time)
+            # An edit may have made a finished campaign run anew, before it was known to be harmless.
+            same = [*filter(newest.repeats, fitting), newest, *same]
         latest = next(
             iter(same or fitting or [kept for kept in related if (kept.settings or now).is_campaign]), None
         )
         if latest is None:
             return None
-        changed = [] if same else self.changes.get(spec.problem.name) or ["its code"]
+        changed = [] if same else self.changes.get(spec.problem.name) or ["its code, target or command"]
         if not (reason := reason_to_start_anew(latest, now, changed, _WORDS)):
             return latest
         undone = next((kept for kept in same if (kept.settings or now).recipe == now.recipe), None)

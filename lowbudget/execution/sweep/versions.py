@@ -103,7 +103,11 @@ class Versions:
     def _gives_the_same(self, spec: RunSpec, source: str, changed: list[str]) -> bool | None:
         """Evaluate the best point once more. `None` if that is not known."""
         problem, version = spec.problem.component, replace(spec.problem, source=source).version
-        journals = [kept for kept in self.journals if kept.settings and kept.settings.version == version]
+        journals = [
+            kept
+            for kept in self.journals
+            if kept.settings and kept.settings.is_of_function(problem.label, version)
+        ]
         for kept in sorted(journals, key=lambda kept: -kept.time):
             best = kept.history(problem.space, problem.goal).leader
             if (
