@@ -47,15 +47,13 @@ def value_digest(value: object, code: list[object]) -> str:
 
 
 def _is_start_time(value: object) -> bool:
-    """Whether it is a moment in the life of this process, which a script keeps to print how long it has run."""
+    """Whether it is a moment in the life of this process, as a script keeps to say how long it has run."""
+    moment = value.timestamp() if isinstance(value, datetime) and value.year > 2000 else value
+    if not (isinstance(moment, float) and 1e9 < moment <= time.time()):
+        return False
     import psutil
 
-    moment = value.timestamp() if isinstance(value, datetime) and value.year > 2000 else value
-    return (
-        isinstance(moment, float)
-        and 1e9 < moment <= time.time()
-        and moment > psutil.Process().create_time() - 2
-    )
+    return moment > psutil.Process().create_time() - 2  # which is known only to the second
 
 
 class _Pickler(pickle.Pickler):
