@@ -13,7 +13,7 @@ from lowbudget.core.fingerprint import Fingerprint
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.journal import Journal, Kept
 from lowbudget.store.journal_format1 import FUNCTION_KEY, function_digest
-from lowbudget.store.journal_lines import Function, Settings
+from lowbudget.store.journal_lines import FunctionLine, SettingsLine
 from lowbudget.watching.reach import fingerprint_of
 
 
@@ -28,7 +28,7 @@ class Words(NamedTuple):
 IN_PYTHON = Words("add reuse=True", "name another journal", 'data="{}"')
 
 
-def reason_to_start_anew(kept: Kept, now: Settings, changed: Sequence[str], words: Words) -> str:
+def reason_to_start_anew(kept: Kept, now: SettingsLine, changed: Sequence[str], words: Words) -> str:
     """Empty if the campaign goes on. `changed` names what is new in the function.
 
     Raises where going on would mix two problems, and starting anew would waste an unfinished run.
@@ -98,7 +98,7 @@ def open_journal(
             take_over = "" if changed else f" To take them over, add {words.data.format(old)}."
             warn(f"{lost} They are kept as {old}.{take_over}")
         if now is not None and (news := journal.kept.fingerprint.renewed(now)):
-            journal.append([Function(news)])
+            journal.append([FunctionLine(news)])
         yield journal
 
 
@@ -109,7 +109,7 @@ def _was_begun_again(kept: Kept, older: Kept) -> bool:
     return bool(is_same) and kept.repeats(older)
 
 
-def _protect_pending(kept: Kept, spec: CampaignSpec, now: Settings) -> None:
+def _protect_pending(kept: Kept, spec: CampaignSpec, now: SettingsLine) -> None:
     """Someone is making those experiments, and will tell their values by id."""
     pending, old = [line for line in kept.trials.values() if line.state == "pending"], kept.settings or now
     if pending and (

@@ -24,7 +24,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line, point_text
 from lowbudget.problems.function import call, require_callable
 from lowbudget.store.journal import Journal
-from lowbudget.store.journal_lines import Function
+from lowbudget.store.journal_lines import FunctionLine
 from lowbudget.watching.files import with_its_files
 from lowbudget.watching.reach import fingerprint_of
 from lowbudget.watching.watcher import Watcher
@@ -144,7 +144,7 @@ def run(evaluator: Evaluator, verbose: bool) -> Result:
 def _watcher(f: Callable[..., Any], journal: Journal, reuse: bool) -> Watcher:
     return Watcher(
         journal.kept.fingerprint,
-        save=lambda news: journal.append([Function(news)]),
+        save=lambda news: journal.append([FunctionLine(news)]),
         values=lambda: fingerprint_of(f).values,
         strict=not reuse,
     )

@@ -10,7 +10,7 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
 from lowbudget.optimizers.custom import Plain
-from lowbudget.store.journal_lines import Settings
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.watching.hashing import value_digest
 from lowbudget.watching.reach import code_digest
 
@@ -29,7 +29,7 @@ class CampaignSpec:
     parallel: int = 1
     guest: bool = False
     """Whether it runs in the user's own process."""
-    settings: Settings | None = None
+    settings: SettingsLine | None = None
     """What a journal says of it."""
 
     @classmethod
@@ -55,7 +55,7 @@ class CampaignSpec:
             configured = shipped_optimizer(name, **(options or {}))
             chosen, recipe, config = configured.component, configured.recipe, configured.config
         check_run(chosen, name, space, evaluations or limits.MAX_BUDGET, parallel)
-        settings = Settings(
+        settings = SettingsLine(
             space=space.described(),
             goal=goal.described(),
             optimizer=name,
@@ -78,5 +78,5 @@ class CampaignSpec:
             run.budget,
             run.seed,
             run.parallel,
-            settings=Settings.of_run(run) if problem.expensive else None,
+            settings=SettingsLine.of_run(run) if problem.expensive else None,
         )

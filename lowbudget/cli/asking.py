@@ -14,7 +14,7 @@ from lowbudget.execution import by_hand
 from lowbudget.execution.sweep.journals import data_key
 from lowbudget.problems.manual import Manual
 from lowbudget.store.journal import Kept
-from lowbudget.store.journal_lines import Asked, Settings
+from lowbudget.store.journal_lines import Asked, SettingsLine
 from lowbudget.store.runs import Store
 
 _GROUPS = ("problem", "optimizer", "budget", "seed")
@@ -24,7 +24,7 @@ _DATA = "problem.data"
 
 class Settled(NamedTuple):
     journal: Path
-    settings: Settings
+    settings: SettingsLine
     data: str | None
 
 
@@ -64,7 +64,7 @@ def settled(arguments: list[str], store: Store) -> Settled:
     return Settled(path, by_hand.settings_of(run, words, call.config_dirs), data)
 
 
-def _remembered(call: Call, store: Store) -> tuple[Kept, Settings] | None:
+def _remembered(call: Call, store: Store) -> tuple[Kept, SettingsLine] | None:
     """The campaign that is meant or, for another optimizer or seed, the latest on the same problem."""
     typed = call.overrides
     which = {key: str(values_of(key, typed[key])[0]) for key in by_hand.KEYS if key in typed}

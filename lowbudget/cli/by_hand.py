@@ -8,17 +8,17 @@ from lowbudget.cli import summary, terminal
 from lowbudget.core.history import History
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.by_hand import keys_for
-from lowbudget.store.journal_lines import Settings
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
 
 
-def command(words: str, settings: Settings, store: Store) -> str:
+def command(words: str, settings: SettingsLine, store: Store) -> str:
     """A command as the user must type it to reach this campaign."""
     where = "" if str(store.root) == "outputs" else shlex.quote(f"store={store.root}")
     return " ".join(filter(None, ["lowbudget", words, keys_for(settings, store), where]))
 
 
-def show_progress(settings: Settings, history: History) -> None:
+def show_progress(settings: SettingsLine, history: History) -> None:
     earlier = sum(trial.origin == "data" for trial in history)
     told, pending = history.spent - len(history.pending), list(map(str, history.pending))
     parts = [f"{told:,} of {counted(settings.budget or 0, 'evaluation')} told"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from lowbudget.core.errors import describe
-from lowbudget.core.record import Ending, RunResult
+from lowbudget.core.record import Ending, StoredRun
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.result import Measures, result_of
 from lowbudget.store import frames, journal
@@ -113,10 +113,10 @@ class _Following:
         return self._progress[1]
 
 
-def _so_far(spec: RunSpec, kept: journal.Kept) -> RunResult:
+def _so_far(spec: RunSpec, kept: journal.Kept) -> StoredRun:
     """A campaign as it would be stored. It ends before the first pending trial, so that numbers stay."""
     first_pending = min((each.id for each in kept.trials.values() if each.state == "pending"), default=None)
     kept.trials = {key: each for key, each in kept.trials.items() if key < (first_pending or key + 1)}
     history = kept.history(spec.problem.component.space, spec.problem.component.goal)
     result = result_of(spec, history, Ending("done"), Measures(inherited=len(kept.inherited(spec.own_id))))
-    return cast(RunResult, frames.decode(frames.encode(result)))
+    return cast(StoredRun, frames.decode(frames.encode(result)))

@@ -8,7 +8,7 @@ from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.sweep.journals import Journals, data_key
 from lowbudget.store.journal import Kept
-from lowbudget.store.journal_lines import Settings
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, displaced
 
@@ -61,7 +61,7 @@ def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals:
 
 
 def _on_going_on(spec: RunSpec, kept: Kept) -> str:
-    changes = _differences(kept.settings, [Settings.of_run(spec)]) if kept.settings else set()
+    changes = _differences(kept.settings, [SettingsLine.of_run(spec)]) if kept.settings else set()
     changed = f" What has changed: {'; '.join(sorted(changes))}." if changes else ""
     if kept.paid >= spec.budget:
         return f"The campaign keeps its {counted(kept.paid, 'evaluation')}, and evaluates nothing.{changed}"
@@ -70,7 +70,7 @@ def _on_going_on(spec: RunSpec, kept: Kept) -> str:
 
 
 def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journals) -> str:
-    name, asked = specs[0].problem.name, list(map(Settings.of_run, specs))
+    name, asked = specs[0].problem.name, list(map(SettingsLine.of_run, specs))
     paid = counted(sum(kept.paid for kept in others), "paid evaluation")
     if journals.settings.force:
         return f"force=true sets aside {paid} of {name}. Leave it out to go on from those that fit."
@@ -93,7 +93,7 @@ def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journal
     return text
 
 
-def _differences(old: Settings, asked: list[Settings]) -> set[str]:
+def _differences(old: SettingsLine, asked: list[SettingsLine]) -> set[str]:
     causes = {
         words
         for key, words in _DIFFERENCES.items()

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from lowbudget.cli import terminal
-from lowbudget.core.record import Record, RunResult
+from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import describe_record
 from lowbudget.core.targets import share_reached
 from lowbudget.core.wording import counted, duration, point_text
@@ -126,7 +126,7 @@ def _ranks(records: Sequence[Record]) -> dict[str, float]:
     return ranks
 
 
-def show_campaign(result: RunResult, had_budget: bool) -> None:
+def show_campaign(result: StoredRun, had_budget: bool) -> None:
     run = result.record
     terminal.say()
     show_best(run.best, run.x, run.variables or (), run.outputs, error=run.standard_error)

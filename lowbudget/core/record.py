@@ -105,7 +105,7 @@ class Details(msgspec.Struct, kw_only=True, omit_defaults=True):
     """More of each evaluation: its outputs, whether it is feasible, and its variables that are no floats."""
 
 
-class RunResult(msgspec.Struct):
+class StoredRun(msgspec.Struct):
     """A record, its details and its evaluations."""
 
     record: Record

@@ -14,24 +14,24 @@ from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History, Trial
-from lowbudget.core.record import Ending, RunResult
+from lowbudget.core.record import Ending, StoredRun
 from lowbudget.core.spec import RunSpec, choose_optimizer, choose_problem, digest
 from lowbudget.core.wording import counted
 from lowbudget.execution.result import Measures, result_of
 from lowbudget.store import journal
 from lowbudget.store.journal import Journal, Kept
-from lowbudget.store.journal_lines import Asked, Refund, Settings, TrialLine
+from lowbudget.store.journal_lines import Asked, Refund, SettingsLine, TrialLine
 from lowbudget.store.runs import Store
 
 KEYS = ("problem.name", "optimizer", "seed")
 """What a campaign is known by."""
 
 
-def identity(settings: Settings) -> dict[str, str]:
+def identity(settings: SettingsLine) -> dict[str, str]:
     return dict(zip(KEYS, (settings.problem, settings.optimizer, str(settings.seed)), strict=True))
 
 
-def campaigns(store: Store, given: Mapping[str, str]) -> list[tuple[Kept, Settings]]:
+def campaigns(store: Store, given: Mapping[str, str]) -> list[tuple[Kept, SettingsLine]]:
     """Those that have the `given` values of `KEYS`, the one whose settings are the newest last."""
     found = [
         (kept, kept.settings)
@@ -41,12 +41,12 @@ def campaigns(store: Store, given: Mapping[str, str]) -> list[tuple[Kept, Settin
     return sorted(found, key=lambda each: each[1].time)
 
 
-def _is(settings: Settings, key: str, text: str) -> bool:
+def _is(settings: SettingsLine, key: str, text: str) -> bool:
     own = identity(settings)[key]
     return own.lower() == text.lower() if key == "optimizer" else own == text.strip()
 
 
-def only_campaign(store: Store, given: Mapping[str, str]) -> tuple[Kept, Settings]:
+def only_campaign(store: Store, given: Mapping[str, str]) -> tuple[Kept, SettingsLine]:
     """One that has never had a trial gives way to one that has."""
     found = campaigns(store, given)
     found = [each for each in found if each[0].trials or each[1].problem != found[0][1].problem] or found
@@ -63,7 +63,7 @@ def only_campaign(store: Store, given: Mapping[str, str]) -> tuple[Kept, Setting
     )
 
 
-def keys_for(settings: Settings, store: Store) -> str:
+def keys_for(settings: SettingsLine, store: Store) -> str:
     """What a command needs in order to find a campaign among the store's."""
     everyone, own = [identity(each) for _, each in campaigns(store, {})], identity(settings)
     namesakes = [each for each in everyone if each["problem.name"] == settings.problem]
@@ -83,18 +83,18 @@ class ByHand:
 
     store: Store
     journal: Journal
-    settings: Settings
+    settings: SettingsLine
 
     @classmethod
     @contextmanager
     def open(
-        cls, store: Store, path: Path, warn: Callable[[str], None], settings: Settings | None = None
+        cls, store: Store, path: Path, warn: Callable[[str], None], settings: SettingsLine | None = None
     ) -> Iterator[Self]:
         """Under its own settings, or under new ones. Those are written only by `campaign`."""
         opened = Journal(path, warn)
         with opened.held():
             old = opened.kept.settings
-            now = cast(Settings, settings or old)
+            now = cast(SettingsLine, settings or old)
             run_id = old.run_id if old else digest([path.stem, 0])
             yield cls(store, opened, msgspec.structs.replace(now, run_id=run_id, own_id=run_id, time=0.0))
 
@@ -144,7 +144,7 @@ class ByHand:
         for trial in trials:
             self.history.put(trial)
 
-    def save(self) -> RunResult | None:
+    def save(self) -> StoredRun | None:
         """Bring the stored run up to date, which is what `load`, `trace` and `export` read."""
         if not (told := self.history.told):
             return None
@@ -155,8 +155,8 @@ class ByHand:
         return result
 
 
-def settings_of(run: RunSpec, arguments: list[str], config_dirs: list[str]) -> Settings:
+def settings_of(run: RunSpec, arguments: list[str], config_dirs: list[str]) -> SettingsLine:
     """As they will read once they are stored."""
     asked = Asked(arguments, config_dirs, run.problem.config, run.optimizer.name)
-    settings = msgspec.structs.replace(Settings.of_run(run), config=run.optimizer.config, asked=asked)
-    return msgspec.json.decode(msgspec.json.encode(settings, enc_hook=str), type=Settings)
+    settings = msgspec.structs.replace(SettingsLine.of_run(run), config=run.optimizer.config, asked=asked)
+    return msgspec.json.decode(msgspec.json.encode(settings, enc_hook=str), type=SettingsLine)

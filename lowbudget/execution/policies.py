@@ -8,7 +8,7 @@ import numpy as np
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_SEED, whole_number
-from lowbudget.core.record import RunResult
+from lowbudget.core.record import StoredRun
 from lowbudget.core.space import Array
 from lowbudget.core.spec import choose_problem, describe_record
 from lowbudget.problems.gym import environments
@@ -48,7 +48,7 @@ def policy(run_id: str, store: str | Path = "outputs", *, episode: int | None = 
     return policy_of(Store.existing(store).read().result(run_id), episode)
 
 
-def policy_of(result: RunResult, episode: int | None = None) -> Policy:
+def policy_of(result: StoredRun, episode: int | None = None) -> Policy:
     record = result.record
     config: Any = result.details.config.get("problem")
     if record.protocol is None:

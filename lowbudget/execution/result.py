@@ -13,7 +13,7 @@ from lowbudget.core.component import Assessment
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
-from lowbudget.core.record import Details, Ending, Note, Record, RunResult
+from lowbudget.core.record import Details, Ending, Note, Record, StoredRun
 from lowbudget.core.spec import RunSpec
 
 
@@ -29,7 +29,7 @@ class Measures:
     remark: str = ""
 
 
-def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> RunResult:
+def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> StoredRun:
     """The result of a run, whether it ended by itself or was killed."""
     problem, optimum, best = spec.problem.component, measures.optimum, recommend(history)
     made = Evaluations.of(history, measures.restarts)
@@ -91,4 +91,4 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         columns=made.columns,
     )
     points = np.array([trial.x for trial in made.told]).reshape(-1, spec.dim) if spec.with_points else None
-    return RunResult(record, details, made.values, points)
+    return StoredRun(record, details, made.values, points)

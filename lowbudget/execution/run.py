@@ -9,7 +9,7 @@ from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import LowBudgetError, StoreError, describe
 from lowbudget.core.history import History
-from lowbudget.core.record import Ending, RunResult
+from lowbudget.core.record import Ending, StoredRun
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.evaluation import evaluator_for, opened_for
 from lowbudget.execution.result import Measures, result_of
@@ -18,7 +18,7 @@ from lowbudget.problems import folders
 from lowbudget.store.journal import Journal
 
 
-def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer | None = None) -> RunResult:
+def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer | None = None) -> StoredRun:
     """Any error is a failed run, except that nothing more can be stored."""
     settings, observer, problem = settings or RunSettings(), observer or Observer(), spec.problem.component
     campaign, evaluator, measures = None, None, Measures()

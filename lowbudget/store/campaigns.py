@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from lowbudget.core.history import History
 from lowbudget.store.journal import Kept, read_all
-from lowbudget.store.journal_lines import Settings
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import read_sweeps
 
@@ -13,7 +13,7 @@ class Journaled(NamedTuple):
     """A journal that says what it is of."""
 
     kept: Kept
-    settings: Settings
+    settings: SettingsLine
 
     def history(self) -> History:
         return self.kept.history(*self.settings.space_and_goal())

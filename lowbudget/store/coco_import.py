@@ -10,7 +10,7 @@ import numpy as np
 
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
-from lowbudget.core.record import Details, Record, RunResult
+from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.core.spec import checked_name, digest, shipped_problem
 from lowbudget.core.suite import BBOB
 from lowbudget.store.coco_files import Archive, read_archive
@@ -36,7 +36,7 @@ def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> 
     new = [run for run in records if run.run_id not in stored]
     store.require_writable()
     details = Details(config={"imported_from": path.name})
-    store.add(RunResult(record, details, np.empty(0), None) for record in new)
+    store.add(StoredRun(record, details, np.empty(0), None) for record in new)
     return Imported(archive, records, len(new))
 
 

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.record import Details, Record, RunResult
+from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.store.files import FORMAT, require_known_format
 
 FILE_HEADER = b"lowbudget runs, format %d\n" % FORMAT
@@ -22,7 +22,7 @@ _FLOAT = np.dtype("<f8")
 _RECORD = msgspec.json.Decoder(Record)
 
 
-def encode(result: RunResult) -> bytes:
+def encode(result: StoredRun) -> bytes:
     parts = [
         msgspec.json.encode(result.record),
         msgspec.json.encode(result.details),
@@ -33,7 +33,7 @@ def encode(result: RunResult) -> bytes:
     return _START.pack(_MAGIC, zlib.crc32(body)) + body
 
 
-def decode(frame: bytes) -> RunResult | None:
+def decode(frame: bytes) -> StoredRun | None:
     """The run in a frame, or `None` if it is damaged."""
     parts = _parts(memoryview(frame), 0)
     if parts is None:
@@ -41,7 +41,7 @@ def decode(frame: bytes) -> RunResult | None:
     record = _RECORD.decode(parts[0])
     points = np.frombuffer(parts[3], _FLOAT).reshape(-1, record.dim) if parts[3] else None
     details = msgspec.json.decode(parts[1], type=Details)
-    return RunResult(record, details, np.frombuffer(parts[2], _FLOAT), points)
+    return StoredRun(record, details, np.frombuffer(parts[2], _FLOAT), points)
 
 
 def scan(path: Path, offset: int = 0) -> Iterator[tuple[Record | None, int, int]]:

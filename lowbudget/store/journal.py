@@ -20,10 +20,10 @@ from lowbudget.store.files import AppendOnly, require_known_format, write_whole,
 from lowbudget.store.journal_lines import (
     HEADER,
     Complete,
-    Function,
+    FunctionLine,
     Line,
     Refund,
-    Settings,
+    SettingsLine,
     TrialLine,
     decode,
     encode,
@@ -36,7 +36,7 @@ class Kept:
     """What a journal's lines add up to."""
 
     path: Path
-    settings: Settings | None = None
+    settings: SettingsLine | None = None
     fingerprint: Fingerprint = field(default_factory=Fingerprint)
     trials: dict[int, TrialLine] = field(default_factory=dict)
     made_under: dict[int, str] = field(default_factory=dict)
@@ -55,10 +55,10 @@ class Kept:
                     self.made_under.setdefault(
                         line.id, self.settings.own_id if self.settings else self.path.stem
                     )
-            case Settings():
+            case SettingsLine():
                 self.settings, self.complete = line, False
                 self.campaign_runs.update([line.run_id] * line.is_campaign)
-            case Function():
+            case FunctionLine():
                 self.fingerprint = self.fingerprint.updated(line.fingerprint)
             case Refund():
                 self.trials = {key: each for key, each in self.trials.items() if key not in line.ids}
@@ -77,7 +77,7 @@ class Kept:
     def told(self) -> list[TrialLine]:
         return [trial for trial in self.trials.values() if trial.is_told]
 
-    def is_reordered(self, now: Settings) -> bool:
+    def is_reordered(self, now: SettingsLine) -> bool:
         """Whether a function that takes its variables in order would now get them in another."""
         names = next((list(line.x) for line in self.told if isinstance(line.x, dict)), [])
         return now.by_position and names != now.space["names"] and set(names) == set(now.space["names"])

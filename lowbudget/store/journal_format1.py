@@ -13,7 +13,7 @@ from lowbudget.core.fingerprint import Fingerprint
 from lowbudget.core.space import Space
 from lowbudget.core.spec import digest, source_digest
 from lowbudget.core.variables import Float
-from lowbudget.store.journal_lines import Complete, Function, Line, Settings, TrialLine, verified
+from lowbudget.store.journal_lines import Complete, FunctionLine, Line, SettingsLine, TrialLine, verified
 
 FUNCTION_KEY = "the function, as format 1 knew it"
 
@@ -57,7 +57,7 @@ def lines(first: bytes, rest: Sequence[bytes], run_id: str) -> Iterator[Line | b
         yield first
     else:
         run = header.run
-        yield _settings(run, run_id) if run else Function(Fingerprint(code={FUNCTION_KEY: header.source}))
+        yield _settings(run, run_id) if run else FunctionLine(Fingerprint(code={FUNCTION_KEY: header.source}))
     seen = set()
     for text in rest:
         if text == b'{"complete":true}':
@@ -76,9 +76,9 @@ def lines(first: bytes, rest: Sequence[bytes], run_id: str) -> Iterator[Line | b
             )
 
 
-def _settings(run: _Run, run_id: str) -> Settings:
+def _settings(run: _Run, run_id: str) -> SettingsLine:
     """It did not keep the bounds, and had the optimizer's options only as a part of its name."""
-    return Settings(
+    return SettingsLine(
         space=Space((Float(None, None),) * run.dim, names=run.variables, scale=1.0).described(),
         goal={"maximize": run.maximize},
         budget=run.budget,

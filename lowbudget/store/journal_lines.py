@@ -35,7 +35,7 @@ class Asked(msgspec.Struct):
     """Its name with its options."""
 
 
-class Settings(_Line, tag="settings", kw_only=True):
+class SettingsLine(_Line, tag="settings", kw_only=True):
     """What the trials after it were asked for under."""
 
     space: dict[str, Any]
@@ -92,7 +92,7 @@ class Settings(_Line, tag="settings", kw_only=True):
         return space, Goal.from_user(space, **self.goal)
 
 
-class Function(_Line, tag="function"):
+class FunctionLine(_Line, tag="function"):
     """News of what the values depend on."""
 
     fingerprint: Fingerprint
@@ -156,7 +156,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
         return Trial(self.id, x, space, self.origin, self.memo, self.state, made, given)
 
 
-Line = Settings | Function | Complete | Refund | TrialLine
+Line = SettingsLine | FunctionLine | Complete | Refund | TrialLine
 _DECODER = msgspec.json.Decoder(Line)
 
 

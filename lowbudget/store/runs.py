@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from lowbudget.core.errors import StoreError, UsageError
-from lowbudget.core.record import Record, RunResult
+from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import describe_record
 from lowbudget.store import frames
 from lowbudget.store.files import AppendOnly, unique_name, write_whole
@@ -51,7 +51,7 @@ class Contents:
     def is_done(self, run_id: str) -> bool:
         return run_id in self.records and self.records[run_id].status == "done"
 
-    def result(self, run_id: str) -> RunResult:
+    def result(self, run_id: str) -> StoredRun:
         """A run with its details and its evaluations."""
         if run_id not in self.places:
             raise UsageError(
@@ -117,7 +117,7 @@ class Store:
                     contents.damaged.append(path)
         return contents
 
-    def add(self, results: Iterable[RunResult]) -> None:
+    def add(self, results: Iterable[StoredRun]) -> None:
         """Store all of the results, or none."""
         if body := b"".join(map(frames.encode, results)):
             write_whole(self.root / "runs" / f"{unique_name()}.runs", frames.FILE_HEADER + body)
@@ -148,7 +148,7 @@ class Writer:
         self._file: AppendOnly | None = None
         self._unsynced_since: float | None = None
 
-    def write(self, result: RunResult) -> Place:
+    def write(self, result: StoredRun) -> Place:
         if self._file is None or self._file.size > _FILE_BYTES:
             self.close()
             self._file = AppendOnly(self._folder / f"{self._prefix}{unique_name()}.runs")
@@ -171,7 +171,7 @@ class Writer:
             file.close()
 
 
-def _log_failure(result: RunResult, path: Path) -> None:
+def _log_failure(result: StoredRun, path: Path) -> None:
     run = result.record
     log = AppendOnly(path)
     try:

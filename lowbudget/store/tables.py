@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.core.evaluations import Evaluations
-from lowbudget.core.record import Note, Record, RunResult
+from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import with_suites
 from lowbudget.store.campaigns import Journaled, ahead_of_the_store
-from lowbudget.store.journal_lines import Settings
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import current, read_sweeps
 
@@ -79,7 +79,7 @@ def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], contents:
         {each.settings.run_id: each for each in journals},
     )
     covered = {run_id for each in journals for run_id in each.run_ids}
-    parts: list[tuple[Record | Settings, pd.DataFrame]] = [
+    parts: list[tuple[Record | SettingsLine, pd.DataFrame]] = [
         (contents.records[run_id], steps_table(contents.result(run_id)))
         for run_id in runs["run_id"]
         if run_id not in covered
@@ -113,7 +113,7 @@ def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
     return table.assign(error=errors, id=[trial.id for trial in told])
 
 
-def steps_table(result: RunResult) -> pd.DataFrame:
+def steps_table(result: StoredRun) -> pd.DataFrame:
     record, notes = result.record, result.details.notes
     points = None if result.points is None else result.points.tolist()
     return evaluations_table(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lowbudget.core.record import Record, RunResult
+from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import digest
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Contents
@@ -133,7 +133,7 @@ def evaluation_copies(run: Record, contents: Contents, labels: Labels, max_runs:
     return copies
 
 
-def live_copies_of(result: RunResult, started: float, labels: Labels, max_runs: int) -> list[Copy]:
+def live_copies_of(result: StoredRun, started: float, labels: Labels, max_runs: int) -> list[Copy]:
     """A running campaign's curve, which its stored run will replace, and its evaluations."""
     run, contents = result.record, _Unstored(result)
     if not run.evaluations:
@@ -145,11 +145,11 @@ def live_copies_of(result: RunResult, started: float, labels: Labels, max_runs: 
 
 
 class _Unstored(Contents):
-    def __init__(self, result: RunResult) -> None:
+    def __init__(self, result: StoredRun) -> None:
         super().__init__()
         self._result = result
 
-    def result(self, run_id: str) -> RunResult:
+    def result(self, run_id: str) -> StoredRun:
         return self._result
 
 

@@ -6,7 +6,7 @@ W&B's parallel coordinates and parameter importance compare runs: a config again
 import math
 from typing import Any, NamedTuple
 
-from lowbudget.core.record import RunResult
+from lowbudget.core.record import StoredRun
 from lowbudget.tracking.messages import MAX_ROWS, Content, Table
 from lowbudget.tracking.privacy import public_values
 
@@ -22,7 +22,7 @@ class Evaluation(NamedTuple):
         return Content(name, "evaluation", config | self.variables, self.results, [], {}, failed)
 
 
-def evaluation_of(result: RunResult, index: int) -> Evaluation:
+def evaluation_of(result: StoredRun, index: int) -> Evaluation:
     record, value = result.record, float(result.values[index])
     row = {name: cells[index] for name, cells in result.details.columns.items()}
     names = record.variables or map(str, range(record.dim))
@@ -34,7 +34,7 @@ def evaluation_of(result: RunResult, index: int) -> Evaluation:
     return Evaluation(_flat("x", variables), results | _flat("y", outputs))
 
 
-def table_of(result: RunResult) -> Table:
+def table_of(result: StoredRun) -> Table:
     evaluations = (evaluation_of(result, index) for index in range(min(len(result.values), MAX_ROWS)))
     rows = [{"evaluation": None} | each.variables | each.results for each in evaluations]
     columns = list(dict.fromkeys(name for row in rows for name in row))

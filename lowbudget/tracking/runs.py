@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from lowbudget.core.record import Record, RunResult
+from lowbudget.core.record import Record, StoredRun
 from lowbudget.tracking import evaluations
 from lowbudget.tracking.messages import Content, Media
 from lowbudget.tracking.privacy import Names, error_type, public_keys, public_options, public_values
@@ -50,7 +50,7 @@ _MAX_VARIABLES = 100
 _MAX_OPTION_LENGTH = 1000
 
 
-def content_of(result: RunResult, names: Names) -> Content:
+def content_of(result: StoredRun, names: Names) -> Content:
     run = result.record
     config = with_added_keys(_options(result) | settings_of(run, names), run)
     summary = _known(run, RESULTS)
@@ -65,7 +65,7 @@ def content_of(result: RunResult, names: Names) -> Content:
     return Content(name, "run", config, summary, _curve(result), media, failed=run.status != "done")
 
 
-def is_listed(result: RunResult) -> bool:
+def is_listed(result: StoredRun) -> bool:
     """Whether W&B gets each of its evaluations."""
     return result.details.own_problem and result.record.dim <= _MAX_VARIABLES and len(result.values) > 0
 
@@ -84,7 +84,7 @@ def _known(run: Record, columns: tuple[str, ...]) -> dict[str, Any]:
     return {column: value for column in columns if (value := getattr(run, column)) is not None}
 
 
-def _options(result: RunResult) -> dict[str, Any]:
+def _options(result: StoredRun) -> dict[str, Any]:
     """Flat, and without dots in the keys, which W&B's filters read as nesting."""
     flat = {}
     for group in ("optimizer", "problem"):
@@ -96,7 +96,7 @@ def _options(result: RunResult) -> dict[str, Any]:
     return flat
 
 
-def _curve(result: RunResult) -> list[dict[str, float]]:
+def _curve(result: StoredRun) -> list[dict[str, float]]:
     """The feasible best so far. Runs of one budget have the same steps, so that W&B can group them."""
     run = result.record
     if not run.improved_at:

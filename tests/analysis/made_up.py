@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lowbudget.core.record import Details, Record, RunResult
+from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.core.spec import digest
 from lowbudget.store.runs import Store
 from lowbudget.store.tables import runs_table
@@ -58,5 +58,5 @@ def functions(count):
 
 def save(folder, records):
     folder.mkdir(exist_ok=True)
-    Store(folder).add(RunResult(each, Details(), np.empty(0), None) for each in records)
+    Store(folder).add(StoredRun(each, Details(), np.empty(0), None) for each in records)
     return folder

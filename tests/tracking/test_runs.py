@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lowbudget.core.record import Details, Record, RunResult
+from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.store.runs import Contents
 from lowbudget.tracking.privacy import Names
 from lowbudget.tracking.runs import content_of
@@ -32,7 +32,7 @@ def result_of(values, budget, maximize):
         improved_to=list(improved.values()),
         finished=0,
     )
-    return RunResult(record, Details(), np.array(values), None)
+    return StoredRun(record, Details(), np.array(values), None)
 
 
 @settings(max_examples=60)

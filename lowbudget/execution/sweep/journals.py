@@ -13,7 +13,7 @@ from lowbudget.core.wording import counted
 from lowbudget.execution.settings import RunSettings
 from lowbudget.store import journal
 from lowbudget.store.journal import Kept
-from lowbudget.store.journal_lines import Settings, TrialLine
+from lowbudget.store.journal_lines import SettingsLine, TrialLine
 
 _WORDS = Words("add reuse=true", "add force=true", "problem.data={}")
 
@@ -81,7 +81,7 @@ class Journals:
         return next(path for path in paths if path not in self._taken)
 
     def _of_campaign(self, spec: RunSpec, own: list[Kept]) -> Kept | None:
-        now, space = Settings.of_run(spec), spec.problem.component.space
+        now, space = SettingsLine.of_run(spec), spec.problem.component.space
 
         def preference(kept: Kept) -> tuple[float, ...]:
             is_campaign = bool(kept.settings and kept.settings.is_campaign)

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from lowbudget.core.record import RunResult
+from lowbudget.core.record import StoredRun
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.settings import RunSettings
 from lowbudget.execution.sweep.listener import Listener
@@ -65,7 +65,7 @@ class _Pool:
     def has_work(self) -> bool:
         return bool(self._queue or self._elsewhere or self._busy.get_map())
 
-    def step(self, stop: Sequence[int]) -> list[RunResult]:
+    def step(self, stop: Sequence[int]) -> list[StoredRun]:
         """Wait a moment at most, and return the runs that have ended."""
         ended = [self._follow(key.data, key.data.receive) for key, _ in self._busy.select(self._wait())]
         if time.monotonic() >= self._next_tick:
@@ -80,7 +80,7 @@ class _Pool:
     def _flights(self) -> list[Flight]:
         return [worker.flight for worker in self._workers if worker.flight]
 
-    def _tick(self) -> list[RunResult | None]:
+    def _tick(self) -> list[StoredRun | None]:
         self._next_tick = time.monotonic() + _TICK_SECONDS
         self._listener.progressed()
         if self._heartbeat.is_due():
@@ -93,7 +93,7 @@ class _Pool:
         specs = [*claimed, *(flight.spec for flight in self._flights())]
         self._heartbeat.beat([name for spec in specs for name in _claims(spec)])
 
-    def _follow(self, worker: Worker, look: Callable[[], RunResult | Flight | None]) -> RunResult | None:
+    def _follow(self, worker: Worker, look: Callable[[], StoredRun | Flight | None]) -> StoredRun | None:
         descriptor = worker.connection.fileno()
         if ended := look():
             self._busy.unregister(descriptor)

@@ -12,7 +12,7 @@ from pathlib import Path
 from lowbudget.core.errors import StoreError
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.processes import Child, describe_exit, worker_environment
-from lowbudget.core.record import Ending, Note, RunResult
+from lowbudget.core.record import Ending, Note, StoredRun
 from lowbudget.core.spec import Configured, RunSpec
 from lowbudget.execution.result import Measures, result_of
 from lowbudget.execution.settings import RunSettings
@@ -66,7 +66,7 @@ class Worker:
             if part is not last.get(key, ...) or (isinstance(part, Configured) and part.source)
         }
 
-    def receive(self) -> RunResult | Flight | None:
+    def receive(self) -> StoredRun | Flight | None:
         """Read one message, which must be waiting. Returns the result, or a run for a new worker."""
         flight = self._flight()
         try:
@@ -74,7 +74,7 @@ class Worker:
         except (EOFError, ConnectionError):
             return self._crashed()
         match message:
-            case RunResult():
+            case StoredRun():
                 return self._land(message)
             case Started():
                 flight.started = flight.started or message
@@ -88,7 +88,7 @@ class Worker:
                 raise message
         return None
 
-    def inspect(self) -> RunResult | Flight | None:
+    def inspect(self) -> StoredRun | Flight | None:
         """End the run if its time is up, or if the process has died without a word."""
         flight, timeout = self._flight(), self._settings.timeout
         if self._child.process.poll() is not None:
@@ -115,7 +115,7 @@ class Worker:
         self._stacks.seek(0)
         return self._stacks.read().decode(errors="replace").partition("\nExtension modules:")[0]
 
-    def _crashed(self) -> RunResult | Flight:
+    def _crashed(self) -> StoredRun | Flight:
         with suppress(subprocess.TimeoutExpired):
             self._child.process.wait(1)
         flight, code = self._flight(), self._child.process.returncode
@@ -128,7 +128,7 @@ class Worker:
         self.flight, flight.crash = None, Measurement(error=f"The function {how}", traceback=stack)
         return flight
 
-    def _land_killed(self, ending: Ending) -> RunResult:
+    def _land_killed(self, ending: Ending) -> StoredRun:
         flight = self._flight()
         self.kill()
         spec, mirror = flight.spec, Mirror(flight.spec, self._buffer)
@@ -151,7 +151,7 @@ class Worker:
             measures.optimizer_seconds = max(0.0, time.monotonic() - flight.started.time - evaluating)
         return self._land(result_of(spec, history, ending, measures))
 
-    def _land(self, result: RunResult) -> RunResult:
+    def _land(self, result: StoredRun) -> StoredRun:
         flight, self.flight = self._flight(), None
         result.record.threads = flight.started.threads if flight.started else None
         return result

@@ -11,7 +11,7 @@ from lowbudget.optimizers.lamcts.pool import candidates
 from lowbudget.optimizers.lamcts.surrogate import Surrogate, expected_improvement
 from lowbudget.optimizers.lamcts.tree import select
 from lowbudget.optimizers.turbo import Turbo
-from lowbudget.optimizers.turbo.search import Region
+from lowbudget.optimizers.turbo.search import TrustRegion
 
 _TURBO_DESIGN = 30
 
@@ -42,7 +42,7 @@ def _in_unit_cube(points: Floats, lower: Array, upper: Array) -> Array:
 
 def _turbo(objective: Objective, design: Array, rng: np.random.Generator) -> Observations:
     """One trust region, until it collapses. Only its design is bound to the leaf."""
-    region = Region(Observations(objective, design), Turbo())
+    region = TrustRegion(Observations(objective, design), Turbo())
     while objective.remaining and region.alive:
         region.evaluate(region.bid(rng).point)
     return region.seen

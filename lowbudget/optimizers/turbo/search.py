@@ -34,7 +34,7 @@ class _Model(NamedTuple):
     scale: float
 
 
-class Region:
+class TrustRegion:
     """One trust region, with its own data and its own model."""
 
     def __init__(self, seen: Observations, options: Turbo) -> None:
@@ -87,10 +87,12 @@ class Region:
 
 def search(objective: Objective, rng: np.random.Generator, options: Turbo) -> None:
     """Spend the budget. A region that collapses, or has no valid value, gives way to a new one."""
-    regions: list[Region] = []
+    regions: list[TrustRegion] = []
     while objective.remaining:
         if len(regions) < options.regions:
-            region = Region(Observations(objective, initial_design(objective, options.n_init, rng)), options)
+            region = TrustRegion(
+                Observations(objective, initial_design(objective, options.n_init, rng)), options
+            )
         else:
             bids = [region.bid(rng) for region in regions]
             winner = min(range(len(bids)), key=lambda index: bids[index].value)

@@ -8,7 +8,7 @@ from lowbudget.core.space import Array
 from lowbudget.problems.gym import dynamics
 from lowbudget.problems.gym.episode import Engine, Episode, Loss
 from lowbudget.problems.gym.jit import VECTOR, compiled
-from lowbudget.problems.gym.suite import Task
+from lowbudget.problems.gym.suite import GymTask
 
 _DECK = np.minimum(np.arange(1.0, 14.0), 10)
 _MOST_DRAWN_CARDS = 40
@@ -48,7 +48,7 @@ def kernel(name: str) -> Callable[[Array, Array, Array], float]:
     return compiled(getattr(dynamics, name), VECTOR, VECTOR, VECTOR)
 
 
-def engine(task: Task) -> Engine:
+def engine(task: GymTask) -> Engine:
     rewards, draw = kernel(str(task.dynamics)), _CHANCE[str(task.dynamics)]
 
     def prepare(episode: Episode) -> Loss:
