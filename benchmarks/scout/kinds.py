@@ -1,6 +1,6 @@
 """Scout's proposals on each kind of user's problem, against Optuna and against scout's own loop.
 
-python -m benchmarks.scout.kinds [KIND ...] [--tuning] [--seeds N] [--gp-seeds N] [--cache FILE]
+python -m benchmarks.scout.kinds [KIND ...] [--seeds N], and see --help
 """
 
 import argparse
@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.scout import players
@@ -76,8 +77,6 @@ def compare(subject: str, tasks: list[Task], ours: Array, theirs: Array) -> None
 
 def step_costs() -> None:
     """The slowest of some steps after many earlier rows. The first has no fit to start from."""
-    import pandas as pd
-
     for count, rows in ((10, 5000), (100, 300), (100, 5000)):
         kinds = [Float(0, 1), Int(0, 9), Float(0.01, 1, log=True), Choice(0, 1, 2, 3)]
         variables = {f"x{index}": kinds[index % 4] for index in range(count)}
@@ -103,8 +102,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kinds", nargs="*", help=f"of {', '.join(FINAL)}, cost (default: all)")
     parser.add_argument("--tuning", action="store_true", help="run the tasks that scout was tuned on")
-    parser.add_argument("--seeds", type=int, default=4)
-    parser.add_argument("--gp-seeds", type=int, default=1, help="for Optuna's GP, which is slow")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--gp-seeds", type=int, default=3, help="for Optuna's GP, which is slow")
+    parser.add_argument("--gp-budget", type=int, default=40, help="it plays no task with a larger one")
     parser.add_argument("--cache", type=Path, help="a file that keeps every run: delete it after a change")
     arguments = parser.parse_args()
     runs, count = Runs(arguments.cache), arguments.seeds
@@ -115,9 +115,10 @@ def main() -> None:
         tasks = (TUNING if arguments.tuning else FINAL)[kind]
         pairs = [("scout", "tpe"), ("half", "tpe"), ("scout", "loop"), ("scout", "gp"), ("half", "gp")]
         for ours, rival in [("with data", "without data")] if kind == "earlier data" else pairs:
-            if rivals := arguments.gp_seeds if rival == "gp" else count:
-                both = runs.of(ours, kind, tasks, count), runs.of(rival, kind, tasks, rivals)
-                compare(f"{kind}, {ours} against {rival}", tasks, *both)
+            shared = [task for task in tasks if rival != "gp" or task.budget <= arguments.gp_budget]
+            if shared and (rivals := arguments.gp_seeds if rival == "gp" else count):
+                both = runs.of(ours, kind, shared, count), runs.of(rival, kind, shared, rivals)
+                compare(f"{kind}, {ours} against {rival} on {len(shared)} tasks", shared, *both)
 
 
 if __name__ == "__main__":
