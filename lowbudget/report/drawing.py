@@ -106,7 +106,7 @@ class Lines:
         grid = figure.add_subfigure(figure.add_gridspec()[0])
         grid.supxlabel(self.x_label)
         grid.supylabel(wrapped(self._y_label, rows * row), multialignment="center")
-        room = (width - 0.4) / columns
+        room = (width - 0.3) / columns
         titles = [wrapped(panel.title, room) for panel in self.panels]
         # The layout makes no room for a title that is wider than its axes. There is some above the ticks.
         wide = any(len(line) > letters(room - _AXIS / 2) for title in titles for line in title.splitlines())

@@ -11,6 +11,7 @@ from lowbudget.report.summaries import NOTHING, Summary
 _INCH = 72.27
 _SIZE, _LEADING = 8, 9.5
 _PADDING = 3  # on each side of a cell
+_MAX_TEXT = 145  # of a column beside numbers, so that one long name does not crowd them out
 _MAX_LINES = 50  # with a caption, they fit the 550 points of LaTeX's plain article
 _LINES_AROUND = 2  # a block's rules, and the space after it
 # In ems, a little more than those of Computer Modern at this size, and so of Times too.
@@ -100,9 +101,9 @@ def _column_widths(summary: Summary, room: float) -> list[float]:
     """With their padding. Beside numbers, the columns of text together get at most two thirds of the room."""
     columns, names = zip(summary.headers, *summary.rows, strict=True), summary.text_columns
     widths = [max(map(_width, column)) + 2 * _PADDING for column in columns]
-    left = room if names == len(widths) else room * 2 / 3
+    left, most = (room, room) if names == len(widths) else (room * 2 / 3, _MAX_TEXT)
     for done, column in enumerate(sorted(range(names), key=widths.__getitem__)):
-        widths[column] = min(widths[column], left / (names - done))
+        widths[column] = min(widths[column], most, left / (names - done))
         left -= widths[column]
     return [*widths[:names], *(min(width, room / 3) for width in widths[names:])]
 
