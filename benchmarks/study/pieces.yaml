@@ -83,6 +83,6 @@ fresh_gym_noisy_400: >-
   experiment=paper_gym_tiny problem.protocol=noisy optimizer=cma,cobyla,de,hyperopt,ngopt16rl,pso,specialrl
   budget=400 seed=range(1000,1008)
 fresh_bbob_100d_rivals: experiment=paper_bbob_100d optimizer=cobyla,pso,turbo seed=range(1000,1005)
-# fresh_gym_long: >-
-#   experiment=paper_gym_long problem.neural_factor=1 optimizer=cma,de,ngopt16rl,pso,specialrl budget=3200
-#   seed=range(1000,1008)
+fresh_gym_long: >-
+  experiment=paper_gym_long problem.neural_factor=1 optimizer=cma,de,ngopt16rl,pso,specialrl budget=3200
+  seed=range(1000,1008)
