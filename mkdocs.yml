@@ -42,8 +42,8 @@ nav:
       - Any Hydra application: hydra-sweeper.md
   - The study:
       - Findings: reproduction.md
-      - Designs and data: study.md
-      - Criteria of the claims: claims.md
+      - Designs, data and results: study.md
+      - The claims in full: claims.md
   - Reference:
       - Commands, keys and columns: reference.md
       - Optimizers: optimizers.md
