@@ -43,7 +43,7 @@ def test_the_verdict_places_the_users_optimizer_and_keeps_the_clocks_apart():
     text = str(analysis.verdict(runs))
     assert "mine is in place 2 of 3. The tests put it ahead of 1 and behind 1, and leave 0 open." in text
     assert "2 of these 3 optimizers ship with lowbudget, and their times are from another machine" in text
-    assert "the cheaper worst" in text and "the cheaper mine" not in text
+    assert "thinks longer than worst" in text and "thinks longer than mine" not in text
 
 
 def test_claims_never_mix_shipped_runs_with_the_users():

@@ -106,7 +106,7 @@ def test_the_plan_says_when_a_new_version_hides_earlier_runs(said):
 
 
 def test_a_program_that_never_prints_a_number_must_be_mended_first(said, tmp_path):
-    write(tmp_path, "simulate", '#!/bin/sh\necho "drag = $1"')
+    write(tmp_path, "simulate", '#!/bin/sh\necho "drag $1 at 12:30"')
     shown = said(keys(), status=1)
     assert "alone on its last line" in shown and "Repeat the command" not in shown
 

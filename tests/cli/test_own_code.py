@@ -154,3 +154,15 @@ def test_a_crashing_optimizer_is_restarted_in_plain_sight(cli, tmp_path):
     run = results(tmp_path / "outputs").iloc[0]
     assert "3 restarts" in done.stderr and "ZeroDivisionError" in done.stderr
     assert lowbudget.trace(run.run_id, tmp_path / "outputs").restart.notna().tolist() == [True] * 3 + [False]
+
+
+def test_a_larger_budget_waits_for_the_running_campaign_and_goes_on_from_it(tmp_path):
+    write(tmp_path, "simulate", '#!/bin/sh\necho "$@" >> calls\nuntil [ -e go ]; do sleep 0.05; done\necho 1')
+    keys = [word for word in COMMAND if not word.startswith("budget")]
+    first = start(tmp_path, *keys, "budget=3")
+    until((tmp_path / "calls").exists)
+    second = start(tmp_path, *keys, "budget=5")
+    assert "Waiting for another sweep" in second.stdout.readline()
+    (tmp_path / "go").touch()
+    assert (first.wait(), second.wait(), len(lines(tmp_path / "calls"))) == (0, 0, 5)
+    assert results(tmp_path / "outputs").inherited.tolist() == [0, 3]

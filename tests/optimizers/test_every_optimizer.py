@@ -19,9 +19,18 @@ from lowbudget.campaign.loop import STOPPED_EARLY
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution import contract
 from lowbudget.execution.run import run
-from tests.optimizers.shipped import OPTIONS, budget_for, component, every_optimizer, is_costly, minimize
+from tests.optimizers.shipped import (
+    NAMES,
+    OPTIONS,
+    budget_for,
+    component,
+    every_optimizer,
+    is_costly,
+    minimize,
+)
 
 BOX = [(-5, 5)] * 2
+EXPLORING = [name for name in NAMES if name != "centre"]  # On a user's problem, it ends after one point.
 CENTRE = "Searches beyond the centre"
 # What `check` rightly says of these, as the docs do.
 KNOWN = {
@@ -66,14 +75,14 @@ def test_a_costly_model_leads_down_a_slope(name):
 
 
 @pytest.mark.parametrize("budget", [1, 5, 23])
-@every_optimizer()
+@every_optimizer(names=EXPLORING)
 def test_the_budget_is_exact_in_ten_dimensions(name, budget):
     function, budget = Counted(), min(budget, budget_for(name))
     result = minimize(name, function, [(-5, 5)] * 10, budget=budget)
     assert (function.calls, result.nfev, result.success) == (budget, budget, True)
 
 
-@every_optimizer(costly_too=True)
+@every_optimizer(names=EXPLORING, costly_too=True)
 def test_nan_never_becomes_the_best(name):
     function = Counted({1: lambda x: math.nan, 5: lambda x: math.nan})
     result = minimize(name, function, BOX, budget=budget_for(name) + 2)
@@ -83,10 +92,11 @@ def test_nan_never_becomes_the_best(name):
 
 
 @pytest.mark.parametrize("bad", [math.inf, -math.inf, None, 1e300])
-@every_optimizer()
+@every_optimizer(names=EXPLORING)
 def test_a_spoilt_half_of_the_box_does_not_end_the_run(name, bad):
     function = Counted({1: lambda x: 1 / 0, 2: sphere}, in_half=lambda x: bad)
-    result = minimize(name, function, BOX, budget=budget_for(name) + 1)
+    # The second point works only once, which would rightly pass for an outage.
+    result = minimize(name, function, BOX, budget=budget_for(name) + 1, max_errors=None)
     assert function.calls == budget_for(name) + 1
     assert result.fun == sphere(result.x)
 
@@ -118,7 +128,7 @@ def test_units_do_not_matter(name):
 
 
 @pytest.mark.parametrize("bounds", [[(-3, 7), (0, 4)], None], ids=["box", "unbounded"])
-@every_optimizer()
+@every_optimizer(names=EXPLORING)
 def test_the_users_start_comes_first(name, bounds):
     trial = minimize(name, sphere, bounds, x0=[6.9, 0.0])
     assert trial.xs[0].tolist() == [6.9, 0.0]
@@ -136,7 +146,7 @@ def test_no_exception_restarts_it_on_bbob(name):
         assert [note for note in result.details.notes if note.text != STOPPED_EARLY] == []
 
 
-@every_optimizer()
+@every_optimizer(names=EXPLORING)
 def test_ctrl_c_gets_through_the_library(name):
     def interrupt(x):
         raise KeyboardInterrupt

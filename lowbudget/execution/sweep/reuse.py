@@ -57,10 +57,16 @@ class Reuse:
 
 
 def _wait_for_others(spec: RunSpec, store: Store, say: Callable[[str], None]) -> None:
-    """What a campaign inherits is known only once no one else is adding to it."""
+    """What a campaign inherits is known only once no other settings are adding to it.
+
+    The very same run is left to the sweep, which waits for it here, and follows its job on a cluster.
+    """
 
     def is_running() -> bool:
-        return any(name.startswith(campaign_key(spec)) for name in activity.running(store))
+        names = [name for name in activity.running(store) if name.startswith(campaign_key(spec))]
+        others = [journal.read(path).settings for name in names if (path := store.journals / name).exists()]
+        asked = (spec.budget, spec.problem.variant)
+        return any(other is None or (other.budget, other.variant) != asked for other in others)
 
     if is_running():
         say(f"Waiting for another sweep, which is running {spec.optimizer.base_name} on {spec.problem.name}.")

@@ -22,7 +22,9 @@ def test_the_command_prints_the_table_of_the_function_and_writes_nothing(cli, tm
 
 
 def test_on_a_shipped_case_the_scores_are_those_of_the_report():
-    shares = analysis.shares(lowbudget.reference().query("dim == 5 and budget == 50 and regret.notna()"))
+    shares = analysis.shares(
+        lowbudget.reference().query("dim == 5 and budget == 50 and regret.notna() and seed < 1000")
+    )
     table = lowbudget.advise(5, "10d", top=99).query("runs == 360").merge(shares)
     assert len(table) > 15 and table["score"].tolist() == pytest.approx(table["share"].tolist())
 
