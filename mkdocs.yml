@@ -52,7 +52,7 @@ nav:
       - Statistics: method.md
       - scout: scout.md
       - TuRBO and LA-MCTS: turbo.md
-      - A sweep's cost: performance.md
+      - What it costs: performance.md
   - Development:
       - Architecture: architecture.md
       - Adding an optimizer: adding-an-optimizer.md
