@@ -11,49 +11,38 @@ from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.starts import Step, first_step, start
 
-_LIBRARIES = (Library("nlopt", ("nlopt",)),)
-
 _LAST_RADIUS = 1e-8
 """As a share of the first. With none, a solver that has converged spends its budget on rounding errors."""
 
 
 @dataclass(frozen=True)
-class Bobyqa(Optimizer):
-    """A trust region on a quadratic model, within the bounds."""
-
+class _Powell(Optimizer):
     step: Step = None
 
     @property
     def libraries(self) -> tuple[Library, ...]:
-        return _LIBRARIES
+        return (Library("nlopt", ("nlopt",)),)
+
+
+@dataclass(frozen=True)
+class Bobyqa(_Powell):
+    """A trust region on a quadratic model, within the bounds."""
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         _solve("LN_BOBYQA", self.step, objective, rng)
 
 
 @dataclass(frozen=True)
-class Cobyla(Optimizer):
+class Cobyla(_Powell):
     """A trust region on a linear model, within the bounds."""
-
-    step: Step = None
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return _LIBRARIES
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         _solve("LN_COBYLA", self.step, objective, rng)
 
 
 @dataclass(frozen=True)
-class Newuoa(Optimizer):
+class Newuoa(_Powell):
     """BOBYQA's predecessor, which knows no bounds. Its points are clipped."""
-
-    step: Step = None
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return _LIBRARIES
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
         if dim < 2:
