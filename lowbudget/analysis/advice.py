@@ -10,7 +10,7 @@ import pandas as pd
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
 from lowbudget.core.errors import UsageError
-from lowbudget.core.suite import SUITES, Advising, Suite
+from lowbudget.core.suite import Advising, Suite, suites
 from lowbudget.core.wording import counted
 
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks
@@ -44,7 +44,7 @@ class Advice:
 
 def suite_for(kind: object) -> tuple[Suite, Advising]:
     """The suite whose runs answer for this kind of problem."""
-    kinds = {suite.advising.kind: (suite, suite.advising) for suite in SUITES.values() if suite.advising}
+    kinds = {suite.advising.kind: (suite, suite.advising) for suite in suites().values() if suite.advising}
     if not isinstance(kind, str) or kind not in kinds:
         raise UsageError(f"kind={kind} is not valid: expected one of {', '.join(kinds)}.")
     return kinds[kind]

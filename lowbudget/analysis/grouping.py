@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.suite import OWN, SUITES, Suite, suite_named
+from lowbudget.core.suite import OWN, Suite, suite_named, suites
 from lowbudget.core.wording import counted, listed
 
 PROBLEM = ["problem", "variant", "dim", "parallel"]
@@ -128,7 +128,7 @@ def has_targets(runs: pd.DataFrame) -> "pd.Series[bool]":
 
 def suite_titles(runs: pd.DataFrame) -> "pd.Series[str]":
     """For each run, the `suite` of its study. No suite holds two variants of a problem."""
-    settings = dict.fromkeys(column for suite in SUITES.values() for column in suite.settings)
+    settings = dict.fromkeys(column for suite in suites().values() for column in suite.settings)
     keys = ["suite", "problem", "variant", "parallel", *settings]
     problems = runs[keys].assign(targets=has_targets(runs)).drop_duplicates(keys)
     mixed = problems.groupby("suite")["targets"].transform("nunique") > 1

@@ -61,6 +61,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     feasible: bool | None = None
     """Whether any evaluation kept the constraints, if there are any."""
     regret: float | None = None
+    typical_regret: float | None = None
+    """That of a random point, the same for every optimizer. Data profiles measure progress from it."""
     loss: float | None = None
     test_loss: float | None = None
     optimizer_seconds: float | None = None

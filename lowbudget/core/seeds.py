@@ -15,6 +15,8 @@ class Stream(IntEnum):
     FUNCTION = 4
     PROPOSAL = 5
     UNSEEN = 6
+    INSTANCE = 7
+    TYPICAL = 8
 
 
 def generator(seed: int, stream: Stream, *keys: int) -> np.random.Generator:

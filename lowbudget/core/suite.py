@@ -1,14 +1,23 @@
 """The suites of problems, as data: their members, how a run is scored, and their words for the report.
 
-The analysis, the report, the advice and the exports know a suite only through its declaration here.
+The analysis, the report, the advice and the exports know a suite only through its declaration. Each folder
+`conf/problem/NAME/` is a suite, which the module `lowbudget.problems.NAME` declares as `SUITE`.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from lowbudget.core import catalog
+from lowbudget.core.targets import TARGETS
 
 if TYPE_CHECKING:
     import pandas as pd
+
+ANY_VALUE = 1e30
+"""A target that every feasible point reaches, so that a run without one loses to all that have one."""
 
 
 class Advising(NamedTuple):
@@ -42,7 +51,15 @@ class Suite:
     members: tuple[str, ...] = ()
     """The problems that ship with lowbudget, by name."""
     scoring: Literal["targets", "wins", "targets if there is a regret"] = "targets if there is a regret"
-    """A run scores the share of COCO's targets that its regret reaches, or its wins against other runs."""
+    """A run scores the share of the targets that its regret reaches, or its wins against other runs."""
+    targets: tuple[float, ...] = tuple(TARGETS.tolist())
+    """For the regret, from the easiest to the hardest."""
+    tolerance: float | None = None
+    """A member's constraint `g <= 0` counts as kept up to this value of g."""
+    about: str = ""
+    """What the problems are, in a sentence or two."""
+    loss_words: str = ""
+    """What the loss of a run is, and what its curve shows."""
     settings: Mapping[str, str] = field(default_factory=dict)
     """Columns that only this suite fills, with their words. Each combination is a study of its own."""
     budget_per_dim: bool = False
@@ -108,12 +125,27 @@ GYM = Suite(
 OWN = Suite("own", "Your problems")
 """The problems that name no suite."""
 
-SUITES = {suite.name: suite for suite in (BBOB, GYM, OWN)}
+
+@cache
+def suites() -> dict[str, Suite]:
+    """The declared suites, by name."""
+    names = sorted(path.name for path in (catalog.CONF / "problem").iterdir() if path.is_dir())
+    return {name: import_module(f"lowbudget.problems.{name}").SUITE for name in names} | {OWN.name: OWN}
+
+
+def members_of(name: str) -> tuple[str, ...]:
+    """The problems in a suite's folder of configs."""
+    return tuple(f"{name}/{member}" for member in catalog.names(f"problem/{name}"))
+
+
+def targets_between(easiest: int, hardest: int) -> tuple[float, ...]:
+    """From one power of ten down to another, five to each factor of ten as COCO has them."""
+    return tuple(10 ** (step / 5) for step in range(5 * easiest, 5 * hardest - 1, -1))
 
 
 def suite_named(name: str) -> Suite:
     """A declared suite, or else a user's of that name."""
-    return SUITES.get(name) or Suite(name, name)
+    return suites().get(name) or Suite(name, name)
 
 
 def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
@@ -121,7 +153,7 @@ def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
     names = runs["suite"]
     if not names.hasnans:
         return runs
-    for suite in SUITES.values():
+    for suite in suites().values():
         # A problem that was given another name has its own as its variant.
         member = runs["problem"].isin(suite.members) | runs["variant"].isin(suite.members)
         names = names.mask(

@@ -11,6 +11,8 @@ from lowbudget.core.limits import MAX_DIM, MAX_INSTANCE, whole_number
 from lowbudget.core.space import Space
 from lowbudget.core.suite import BBOB
 
+SUITE = BBOB
+
 
 @dataclass(frozen=True)
 class Bbob(Problem):

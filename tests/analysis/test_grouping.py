@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from lowbudget import UsageError, analysis
-from lowbudget.core.suite import SUITES, Suite
+from lowbudget.core.suite import Suite, suites
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
 from tests.analysis.made_up import record, series, table
@@ -117,7 +117,7 @@ def test_a_renamed_function_of_an_earlier_store_is_still_bbob():
 
 def test_a_further_suite_needs_one_declaration(monkeypatch):
     lab = Suite("lab", "The lab", members=("p", "q"), scoring="targets", groups={"soft": ("p",)})
-    monkeypatch.setitem(SUITES, "lab", lab)
+    monkeypatch.setitem(suites(), "lab", lab)
     content = analyse(table(*(record(name, 1, problem) for name in "ab" for problem in "pq")))
     assert content.main.title == "The lab, 20 evaluations, 2-D"
     assert "figures/ecdf-groups-the-lab-20-dim2" in figures.charts(content)
