@@ -2,9 +2,11 @@
 
 python -m benchmarks.study STORE                   every piece that the store has whole
 python -m benchmarks.study STORE gym_tiny --run    one piece, after making the runs that the store lacks
+python -m benchmarks.study STORE 'scout_*' --run   the same for every piece that fits the pattern
 """
 
 import argparse
+import fnmatch
 import sys
 
 from benchmarks.study.pieces import PIECES, runs_of
@@ -18,17 +20,18 @@ from lowbudget.store.shipped import FOLDER, as_piece
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("store")
-    parser.add_argument("pieces", nargs="*", help="names from pieces.yaml (default: all)")
+    parser.add_argument("pieces", nargs="*", default=["*"], help="names from pieces.yaml (default: all)")
     parser.add_argument(
         "--run", action="store_true", help="first make the missing runs; keep the machine idle"
     )
+    parser.add_argument("--workers", default="null", help="runs at a time (default: one for each core)")
     call = parser.parse_intermixed_args(arguments)
-    if strange := [name for name in call.pieces if name not in PIECES]:
+    if strange := [name for name in call.pieces if not fnmatch.filter(PIECES, name)]:
         parser.error(f"pieces.yaml has no piece '{strange[0]}'")
     whole = []
-    for name in call.pieces or PIECES:
+    for name in dict.fromkeys(name for pattern in call.pieces for name in fnmatch.filter(PIECES, pattern)):
         if call.run:
-            lowbudget([*PIECES[name], f"store={call.store}", "wandb=off"])
+            lowbudget([*PIECES[name], f"store={call.store}", f"workers={call.workers}", "wandb=off"])
         whole.append(_write(name, Store.at(call.store)))
     return 0 if all(whole) else 1
 

@@ -4,7 +4,7 @@
 bbob_10d_classical: experiment=paper_bbob_10d optimizer=cmafmin2,cobyla,defaultcma,ngopt16,pso
 bbob_10d_challengers: >-
   experiment=frontier_bbob budget=10d
-  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,centre
+  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,random,centre
 bbob_10d_turbo: experiment=paper_bbob_10d optimizer=turbo,turbo20 problem.dim=2,3,5,10,20
 bbob_10d_turbo_dim40: experiment=paper_bbob_10d optimizer=turbo,turbo20 problem.dim=40
 bbob_10d_parzen: experiment=paper_bbob_10d optimizer=hyperopt,optuna problem.dim=2,3,5,10
@@ -27,32 +27,32 @@ bbob_100d_classical: >-
   optimizer=cmafmin2,cobyla,defaultcma,ngopt16,pso,turbo,turbo20
 bbob_100d_challengers: >-
   experiment=frontier_bbob budget=100d seed=range(5)
-  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,scout,random,centre
+  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,random,centre
 bbob_100d_ngopt: experiment=frontier_bbob optimizer=ngopt budget=100d seed=range(3)
 bbob_100d_hyperopt: experiment=paper_bbob_100d optimizer=hyperopt seed=range(3)
 
 gym_tiny: experiment=paper_gym_tiny exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_tiny_challengers: >-
   experiment=frontier_gym problem.neural_factor=1
-  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
+  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,random,cauchy,centre
 gym_tiny_hyperopt: experiment=paper_gym_tiny optimizer=hyperopt seed=range(3)
 gym_tiny_costly_25: experiment=paper_gym_tiny optimizer=ax,bo budget=25 seed=range(3)
 gym_tiny_costly_50: experiment=paper_gym_tiny optimizer=ax,bo budget=50 seed=range(3)
 gym_noisy: experiment=paper_gym_tiny problem.protocol=noisy exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_noisy_challengers: >-
   experiment=frontier_gym problem.neural_factor=1 problem.protocol=noisy
-  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
+  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,random,cauchy,centre
 gym_noisy_hyperopt: experiment=paper_gym_tiny problem.protocol=noisy optimizer=hyperopt seed=range(3)
 gym_noisy_costly_25: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=25 seed=range(3)
 gym_big: experiment=paper_gym_big seed=range(3) exclude=[{optimizer:[ax,bo,hyperopt]}]
 gym_big_challengers: >-
   experiment=frontier_gym problem.neural_factor=3 seed=range(3)
-  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,scout,random,cauchy,centre
+  optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,random,cauchy,centre
 gym_big_hyperopt: experiment=paper_gym_big optimizer=hyperopt budget=25,400 seed=range(3)
 gym_long: >-
   experiment=paper_gym_long problem.neural_factor=1 seed=range(3)
-  optimizer=cma,cobyla,de,ngopt16rl,oneplusone,pso,specialrl,scout,random,cauchy
-gym_scale: experiment=gym_scale problem.scale=0.1,10,100
+  optimizer=cma,cobyla,de,ngopt16rl,oneplusone,pso,specialrl,random,cauchy
+gym_scale: experiment=gym_scale optimizer=random,cauchy,cma,de,oneplusone,pso problem.scale=0.1,10,100
 
 gym_tiny_hyperopt_rest: experiment=paper_gym_tiny optimizer=hyperopt seed=range(3,10)
 gym_tiny_costly_25_rest: experiment=paper_gym_tiny optimizer=ax,bo budget=25 seed=range(3,10)
@@ -65,6 +65,11 @@ bbob_100d_nlopt_cobyla: experiment=frontier_bbob optimizer=nlopt_cobyla budget=1
 gym_tiny_nlopt_cobyla: >-
   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
 gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
+
+# Our own optimizer changes most often, so its runs have files of their own.
+scout_bbob_10d: experiment=reference_bbob optimizer=scout budget=10d
+scout_bbob_100d: experiment=reference_bbob optimizer=scout budget=100d
+scout_gym: experiment=reference_gym optimizer=scout
 
 # Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
