@@ -1,8 +1,20 @@
-"""Pure functions on the table of `lowbudget.load`. docs/method.md gives the statistics.
+"""The statistics of the report, as functions on the table of `lowbudget.load`. They read no file.
 
-`studies` splits a table into the parts that may be ranked. `verdict`, `ranking`, `comparisons`,
-`winning_rates` and `break_even` take the runs of one study, and refuse more unless `pool=True`.
-The other functions take any table, and keep budgets and variants in rows of their own.
+`studies` splits a table into the parts that may be ranked, each one suite at one budget. `verdict`,
+`ranking`, `comparisons`, `winning_rates` and `break_even` take the runs of one study, and refuse more
+unless `pool=True`. That makes each budget and variant a problem of its own, and a seed's runs on a
+problem at all budgets one case, since its luck carries over. The other functions take any table, and
+keep budgets and variants in rows of their own. All refuse two versions under one name, and leave out
+runs that inherited evaluations. `level` is that of the intervals, and `targets` replaces `TARGETS`.
+
+Example:
+    The examples of these functions share a table of three optimizers on BBOB in five dimensions.
+
+    >>> from lowbudget import analysis
+    >>> shipped = lowbudget.reference().query("optimizer in ['bobyqa', 'turbo', 'random'] and seed < 15")
+    >>> runs = shipped.query("suite == 'bbob' and dim == 5 and budget == 50 and parallel == 1")
+    >>> len(analysis.TARGETS), float(analysis.TARGETS[0])
+    (51, 100.0)
 """
 
 from lowbudget.analysis.baselines import with_baselines

@@ -13,6 +13,12 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     A shipped run never fills a gap in the user's, nor shares a name with them. If she has made all
     of an optimizer's shipped runs herself, those are left out. Otherwise they become `NAME (shipped)`.
     A run that inherited evaluations brings no shipped runs, and replaces none.
+
+    Example:
+        >>> own = lowbudget.sweep(optimizer="centre", problem__dim=5, wandb=False)
+        1 run...
+        >>> sorted(analysis.with_baselines(own, runs)["optimizer"])
+        ['bobyqa', 'centre', 'random', 'turbo']
     """
     fresh = without_head_starts(own)[0]
     shipped = shipped[on_cases_of(shipped, fresh)]

@@ -22,16 +22,59 @@ _DRAWS_FOR_A_TIE = 6  # as many as the wins that show a lead
 def ranking(
     runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
 ) -> pd.DataFrame:
-    """One row for each optimizer, best first. docs/method.md describes the columns."""
+    """One row for each optimizer, best first.
+
+    The order is the least-squares fit to the differences of all pairs. When all ran the same cases, that
+    is the order of the scores. Otherwise it gives no credit for easy cases. An optimizer has no rank if it
+    ran at most half as many problems as the one with the most, or shares no case with it. Problems that
+    only one optimizer ran do not count for that, and imported or shipped runs do not set the standard.
+
+    Returns:
+        A table with these columns.
+
+        - `score`, `low`, `high`: The share of targets or, without known optima, of the other optimizers
+          beaten on a case, with its interval. It comes from all of the optimizer's own runs.
+        - `rank`: Shared with the optimizer above, unless one of that rank is shown to be better.
+        - `standing`: Against the leader: `leader`, `behind`, `ahead`, `tied`, `undecided` or `untested`.
+        - `seeds_needed`, `gap`, `gap_low`, `gap_high`, `p_holm`, `shared`: The row of `comparisons`
+          against the leader, and its number of cases.
+        - `winning_rate`, `mean_rank`: The mean over opponents, and the mean rank that it implies.
+        - `problems`, `complete`: How many problems it ran, and whether those are all of the study's.
+        - `runs`, `failed`, `timeouts`, `restarts`: Counts.
+        - `seconds`: The mean thinking time of a run, with each problem weighing the same.
+        - `imported`, `shipped`: Where its runs came from, if not from your sweeps.
+
+    Example:
+        >>> analysis.ranking(runs)[["optimizer", "score", "standing"]].round(2)
+          optimizer  score standing
+        0    bobyqa   0.19   leader
+        1     turbo   0.09   behind
+        2    random   0.05   behind
+    """
     return Contest(one_study(runs, pool), level, targets).ranking
 
 
 def comparisons(
     runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
 ) -> pd.DataFrame:
-    """The paired test of each `optimizer` against each `opponent`. docs/method.md describes the columns.
+    """The paired test of each `optimizer` against each `opponent`, on the `cases` that both ran.
 
-    `difference` is the lead in the share of targets if the optima are known, else the winning rate less 1/2.
+    Returns:
+        A table with these columns.
+
+        - `difference`, `low`, `high`: The lead in the share of targets if the optima are known, or else
+          the winning rate less 1/2, with its interval.
+        - `p`, `p_holm`: The p-value, before and after Holm's correction.
+        - `different`, `tied`: Whether the two are shown to differ, or shown to be close.
+        - `seeds_needed`: If neither, the seeds (up to 1,000) that would settle it four times in five,
+          if the gap and the spread stayed as they are. Take it as an order of magnitude.
+
+    Example:
+        >>> pairs = analysis.comparisons(runs).query("optimizer == 'bobyqa'")
+        >>> pairs[["opponent", "difference", "different"]].round(2)
+          opponent  difference  different
+        0   random        0.14       True
+        1    turbo        0.10       True
     """
     return Contest(one_study(runs, pool), level, targets).comparisons
 
@@ -42,6 +85,13 @@ def winning_rates(
     """How often the row's optimizer has a lower loss than the column's. A tie is half a win.
 
     `per="run"` compares run with run. `per="problem"` compares each problem's mean loss, as the paper does.
+
+    Unlike in the paper, an optimizer does not lose the problems that it did not run. Where runs have no
+    loss, the optimizer with fewer of those wins the problem.
+
+    Example:
+        >>> print(analysis.winning_rates(runs).loc["bobyqa", "turbo"].round(2))
+        0.77
     """
     return Contest(one_study(runs, pool)).winning_rates(per)
 

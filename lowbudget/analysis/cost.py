@@ -18,6 +18,10 @@ def times(runs: pd.DataFrame) -> pd.DataFrame:
 
     `total` includes the evaluations, as in the paper's tables. `thinking` is the optimizer's part
     of it, which is also given `per_run` and `per_evaluation`. `shipped` times are another machine's.
+
+    Example:
+        >>> analysis.times(runs).sort_values("per_run")["optimizer"].tolist()
+        ['random', 'bobyqa', 'turbo']
     """
     parts = []
     for study in studies(runs):
@@ -43,6 +47,16 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
     With evaluations slower than `seconds`, it has the cheaper one's final result before that one has
     finished, in most of their shared cases. It needs the share `budget_needed` of the budget for
     that. Both are infinite if it does not get there in most cases.
+
+    The cheaper one spends N evaluations of t seconds each, and thinks for T seconds. The other has as good
+    a value after n evaluations, and thinks c seconds for each. It is there first if t > (n c - T) / (N - n).
+    This is an estimate: c is the run's mean, which overstates the early cost of a model that grows, and the
+    cheaper one is charged its whole run, since nobody knows beforehand when it will stop improving.
+
+    Example:
+        >>> table = analysis.break_even(runs).set_index(["optimizer", "cheaper"])
+        >>> print(table.loc[("turbo", "random"), "budget_needed"])
+        0.5
     """
     runs = one_study(runs, pool)
     cases = Cases.of(runs)

@@ -32,7 +32,13 @@ class Budget(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """The runs of one suite of problems at one budget."""
+    """The runs of one suite of problems at one budget.
+
+    Example:
+        >>> (study,) = analysis.studies(runs)
+        >>> study.suite, study.budget, len(study.runs)
+        ('BBOB', '10·D evaluations', 1080)
+    """
 
     suite: str
     """In words, with all that sets it apart: `BBOB` or `Gym (paired, neural factor 1, scale 1)`."""
@@ -60,7 +66,12 @@ class Study:
 
 
 def studies(runs: pd.DataFrame) -> list[Study]:
-    """The parts of a table that may be ranked: those with targets first, and each suite by rising budget."""
+    """The parts of a table that may be ranked: those with targets first, and each suite by rising budget.
+
+    Example:
+        >>> [study.title for study in analysis.studies(runs)]
+        ['BBOB, 10·D evaluations']
+    """
     runs = comparable(runs)
     found = [
         Study(str(title), level, part)

@@ -21,6 +21,15 @@ def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
     With a known optimum it is the geometric mean of the regret. `missing` counts the runs without a loss,
     which stand in the mean with the worst loss of any run on the problem. Fewer than 10 runs, or
     equal losses, say too little of the rare ones and get no interval.
+
+    A loss has no bound, so the interval allows for one more run that is off by twice the range seen. It can
+    still be much too narrow where losses span many powers of ten. Then minimize their logarithm.
+
+    Example:
+        >>> table = analysis.loss_by_budget(runs.query("problem == 'bbob/f1' and optimizer == 'random'"))
+        >>> table[["budget", "loss", "low", "high"]].round(1)
+           budget  loss  low  high
+        0      50   9.1  4.7  17.4
     """
     runs = comparable(runs)
     logarithmic = has_targets(runs)
@@ -55,6 +64,13 @@ def convergence(runs: pd.DataFrame) -> pd.DataFrame:
     """The `median` and the quartiles of the best loss so far, for each problem, budget and optimizer.
 
     A run that ended early keeps its last value. One without a value counts as infinite.
+
+    Example:
+        >>> curve = analysis.convergence(runs.query("problem == 'bbob/f1' and optimizer == 'bobyqa'"))
+        >>> curve[["evaluations", "median"]].head(2).round(1)
+           evaluations  median
+        0            1    33.9
+        1            2    29.0
     """
     parts = []
     for budget, part in comparable(runs).groupby("budget"):

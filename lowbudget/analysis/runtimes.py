@@ -48,6 +48,16 @@ def ecdf(
 
     Each function weighs the same. `functions` counts them, and `complete` is false if another
     optimizer has more. `at` replaces the evaluation counts, and may go beyond the budget.
+
+    A run that ends before the budget, as an imported one can, is followed by a random run on the same
+    function. COCO samples these simulated restarts. We compute their expectation, which has no noise.
+
+    Example:
+        >>> curve = analysis.ecdf(runs, at=[10, 50]).query("optimizer == 'bobyqa'")
+        >>> curve[["evaluations", "share"]].round(2)
+           evaluations  share
+        0           10   0.05
+        1           50   0.19
     """
     keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
     parts = []
@@ -62,14 +72,30 @@ def ecdf(
 def shares(
     runs: pd.DataFrame, by: Literal["group", "problem"] | None = None, *, targets: ArrayLike = TARGETS
 ) -> pd.DataFrame:
-    """The height of each curve of `ecdf` at its budget."""
+    """The height of each curve of `ecdf` at its budget.
+
+    Example:
+        >>> analysis.shares(runs)[["optimizer", "share"]].round(2)
+          optimizer  share
+        0    bobyqa   0.19
+        1    random   0.05
+        2     turbo   0.09
+    """
     keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
     table = _heights(_with_targets(runs), keys, targets)
     return without_lone_suite(table[[*keys[:-1], "share", "functions", "complete", "suite"]])
 
 
 def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
-    """`shares` in one column for each way of scoring: without the easy functions, and with other targets."""
+    """`shares` in one column for each way of scoring: without the easy functions, and with other targets.
+
+    Example:
+        >>> analysis.sensitivity(runs)[["optimizer", "standard", "without f1, f5"]].round(2)
+          optimizer  standard  without f1, f5
+        0    bobyqa      0.19            0.12
+        1    random      0.05            0.04
+        2     turbo      0.09            0.08
+    """
     runs, keys = _with_targets(runs), [*_CURVE, "suite"]
     parts = []
     for _, part in runs.groupby("suite"):
@@ -83,7 +109,14 @@ def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
-    """The expected running time: all evaluations spent before reaching a target, per success."""
+    """The expected running time: all evaluations spent before reaching a target, per success.
+
+    Example:
+        >>> sphere = runs.query("problem == 'bbob/f1' and optimizer == 'bobyqa'")
+        >>> analysis.ert(sphere, targets=[1.0])[["target", "ert", "successes"]]
+           target   ert  successes
+        0     1.0  12.8         15
+    """
     runs, levels = _with_targets(runs), np.atleast_1d(np.asarray(targets, float))
     hits = Curves(runs).hitting_times(levels)
     keys = [*_CURVE, "problem", "suite"]

@@ -25,7 +25,14 @@ MUCH_CHEAPER = 2
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """Which optimizer to use and how sure that is, with the tables behind it. All text is plain."""
+    """Which optimizer to use and how sure that is, with the tables behind it. All text is plain.
+
+    `headline` is the answer in a sentence, `evidence` supports it, and `caveats` limit it.
+
+    Example:
+        >>> analysis.verdict(runs).best
+        ('bobyqa',)
+    """
 
     headline: str
     evidence: tuple[str, ...]
@@ -43,7 +50,12 @@ class Verdict:
 
 
 def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> Verdict:
-    """The verdict on the runs of one study."""
+    """The verdict on the runs of one study.
+
+    Example:
+        >>> analysis.verdict(runs).headline
+        'bobyqa is best.'
+    """
     fresh, notes = without_head_starts(runs)
     found = verdict_on(Contest(one_study(fresh if len(fresh) else runs, pool), level))
     return replace(found, caveats=(*found.caveats, *notes))

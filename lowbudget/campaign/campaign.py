@@ -36,12 +36,20 @@ _FIRST_HORIZON = 100
 class Campaign:
     """An optimization in which you evaluate the points, whenever and wherever you like.
 
-        campaign = Campaign(variables={"minutes": (5, 60)}, budget=40, journal="coating.jsonl")
-        trial = campaign.ask()
-        campaign.tell(trial.id, bake(**trial.params))
+    The keywords are those of `minimize`, and `budget=None` sets no end. With a `journal`, the same call
+    in any process goes on from all that was told, and several processes may use it at once. A value is
+    on the disk when `tell` returns, and a wrong call changes nothing.
 
-    The keywords are those of `minimize`. With a `journal`, the same call in any process goes on
-    from all that was told, and several processes may use it at once. `budget=None` sets no end.
+    Example:
+        >>> campaign = lowbudget.Campaign(variables={"minutes": (5, 60)}, budget=40, journal="oven.jsonl")
+        >>> first, second, third = campaign.ask(3)
+        >>> campaign.tell(first.id, 61.2)
+        >>> campaign.drop(second.id)
+        >>> campaign.add([{"minutes": 20, "value": 48.5}])
+        >>> campaign.pending == [third], campaign.remaining
+        (True, 38)
+        >>> campaign.result().params
+        {'minutes': 20.0}
     """
 
     def __init__(
@@ -147,6 +155,7 @@ class Campaign:
 
     @property
     def remaining(self) -> int:
+        """The part of the budget that has not been handed out."""
         return max(0, (self.spec.budget or limits.MAX_BUDGET) - self.history.spent)
 
     @property

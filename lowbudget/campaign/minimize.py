@@ -67,7 +67,11 @@ def minimize(
     verbose: bool = False,
     max_errors: int | None = limits.MAX_ERRORS,
 ) -> Result:
-    """Minimize `f` with `budget` evaluations.
+    """Search for the point at which `f` is smallest, with `budget` evaluations.
+
+    It leaves your random state, logging and thread counts as they were, and may be called in several
+    threads. An optimizer from a library has NumPy's global generator to itself while it thinks, so a
+    function that runs in another thread meanwhile should have a generator of its own.
 
     Args:
         f: Returns a number, or a dict of outputs. NaN, an infinity or an exception is a failed
@@ -87,14 +91,25 @@ def minimize(
         maximize: Look for the largest value instead.
         constraints: Inequalities on the outputs and the variables, such as `"power <= 5"`.
         noisy: Whether a point gives another value each time. Without it, no point is paid for twice.
-        parallel: How many evaluations to keep in flight, each in a process of its own.
-        executor: Evaluates in place of those processes.
+        parallel: How many evaluations to keep in flight, each in a process of its own. What `f`
+            changes there, such as a list of calls, is not seen in your process.
+        executor: Any `concurrent.futures.Executor`, to evaluate in place of those processes.
         data: Evaluations that were made elsewhere, as a file or a DataFrame. They cost no budget.
         journal: A file that keeps each evaluation. Repeating the call goes on from it.
         reuse: Keep the journal's evaluations although `f` has changed.
-        callback: Called with each new point and its value. It can raise `StopIteration` to end the run.
+        callback: Called with each new point and its value. With `variables`, the point is a dict. It can
+            raise `StopIteration` to end the run.
         verbose: Print each evaluation.
         max_errors: After so many failures in a row, find out whether `f` works at all. `None` lifts that.
+
+    Raises:
+        UsageError: The call is wrong. Nothing has been evaluated.
+        KeyboardInterrupt: You pressed Ctrl-C. Its attribute `result` holds the evaluations so far.
+
+    Example:
+        >>> result = lowbudget.minimize(lambda x: (x[0] - 1) ** 2 + (x[1] - 2) ** 2, [(0, 5)] * 2, budget=30)
+        >>> result.x.round(1)
+        array([1., 2.])
     """
     if not callable(f):
         raise UsageError(f"f must be a function, not {f!r}.")

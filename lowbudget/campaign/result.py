@@ -29,13 +29,24 @@ _EDGE = 9e5
 
 @dataclass(frozen=True)
 class Result:
-    """The recommended point, and every evaluation. Values have the function's own sign."""
+    """The recommended point, and every evaluation. Values have the function's own sign.
+
+    Example:
+        >>> result = lowbudget.minimize(lambda n: (n - 3) ** 2, variables={"n": lowbudget.Int(1, 5)})
+        >>> result.params, result.fun, result.success
+        ({'n': 3}, 0.0, True)
+        >>> len(result.evaluations)
+        5
+        >>> print(result.report("page"))
+        page/index.html
+    """
 
     params: dict[str, Value] | None
     """The recommended point by name, or `None` if no evaluation was valid and feasible."""
     x: NDArray[Any] | None
     """The same point as a vector."""
     fun: float
+    """Its value. If the function is noisy, this is an estimate of its mean."""
     outputs: dict[str, Any]
     """All that the function returned there, if that was a dict."""
     error: float | None
@@ -43,18 +54,22 @@ class Result:
     nfev: int
     """The evaluations that counted against the budget."""
     success: bool
+    """Whether the search ended well, and has a point to recommend."""
     message: str
+    """Why it ended. If no point was feasible, this names the nearest miss."""
     restarts: int
+    """How often the optimizer ended early and was started again."""
     names: tuple[str, ...]
-    """The variables' names, if they have any."""
+    """The variables' names, if they have any. Otherwise `params` calls them `x1`, `x2` and so on."""
     xs: NDArray[Any] = field(repr=False)
+    """Every point that has a result, one row each."""
     ys: Array = field(repr=False)
     """Every value, those of earlier data included. That of a failed evaluation is not finite."""
     _subject: Subject = field(repr=False)
 
     @cached_property
     def evaluations(self) -> "pd.DataFrame":
-        """A row for each evaluation, with `x.NAME` for each variable and `y.NAME` for each output."""
+        """A row for each evaluation, with its trial's `id` and the columns of `trace`."""
         from lowbudget.store.tables import told_table
 
         return told_table(self._subject.space, self._subject.made)

@@ -33,12 +33,19 @@ _TAKE_A_LIST = (
 def sweep(*arguments: str, **keys: Any) -> pd.DataFrame:
     """Run what the store lacks of a sweep, and return its runs, failed ones too, as `load` does.
 
-        runs = lowbudget.sweep(optimizer=["turbo", "cobyla"], problem="bbob/f15", seed=range(15))
+    It works in a notebook, and inside a Hydra application of your own.
 
-    The keys are those of the command line, with `__` for a dot, as in `problem__dim=[2, 5]`. A list or
-    a range sweeps a key, unless that key takes a list, as `problem__bounds` does. Text is read as if
-    typed, so `problem="glob(bbob/*)"` works. `arguments` are further words of the command line,
-    such as `"--config-dir=conf"` or `"+note=pilot"`.
+    Args:
+        arguments: Further words of the command line, such as `"--config-dir=conf"` or `"+note=pilot"`.
+        keys: The keys of the command line, with `__` for a dot. A list or a range sweeps a key, unless
+            that key takes a list, as `problem__bounds` does. Nest any other list that is meant as one
+            value. Text is read as if typed, so `problem="glob(bbob/*)"` works.
+
+    Example:
+        >>> runs = lowbudget.sweep(optimizer=["random", "bobyqa"], problem__dim=2, seed=range(3), wandb=False)
+        6 runs...
+        >>> runs.groupby("optimizer")["regret"].median().idxmin()
+        'bobyqa'
     """
     words = [*arguments, *(_word(name.replace("__", "."), value) for name, value in keys.items())]
     with _as_a_command():

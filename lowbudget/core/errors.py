@@ -6,15 +6,38 @@ from collections.abc import Iterable
 
 
 class LowBudgetError(Exception):
-    """An error whose message is meant for the user, with no traceback."""
+    """An error whose message is meant for the user, with no traceback.
+
+    Example:
+        >>> try:
+        ...     lowbudget.Int(1, 2.5)
+        ... except lowbudget.LowBudgetError as error:
+        ...     print(error)
+        Int takes whole numbers, not 2.5. For others, use Float.
+    """
 
 
 class UsageError(LowBudgetError, ValueError):
-    """A wrong call, refused before anything runs."""
+    """A wrong call, refused before anything runs.
+
+    Example:
+        >>> try:
+        ...     lowbudget.minimize(sum, [(0, 1)], optimizer="bobyka")
+        ... except lowbudget.UsageError as error:
+        ...     print(error)
+        Unknown optimizer 'bobyka'. Did you mean 'bobyqa'?
+    """
 
 
 class StoreError(LowBudgetError):
-    """Results could not be written."""
+    """Results could not be written.
+
+    Example:
+        >>> try:
+        ...     result = lowbudget.minimize(sum, [(0, 1)], journal="search.jsonl")
+        ... except lowbudget.StoreError as error:
+        ...     print("Free some space on the disk, and call it again:", error)
+    """
 
 
 class EvaluationError(LowBudgetError):

@@ -24,10 +24,17 @@ Origin = Literal["loop", "restart", "proposal", "data", "check", "confirmation"]
 
 
 class Trial(msgspec.Struct, gc=False, eq=False):
-    """One point and, once it is told, what its evaluation gave."""
+    """One point and, once it is told, what its evaluation gave.
+
+    Example:
+        >>> lowbudget.Campaign(variables={"minutes": (5, 60)}, x0={"minutes": 30}).ask()
+        Trial(id=1, params={'minutes': 30.0}, state='pending')
+    """
 
     id: int
+    """Its number in the campaign, which `Campaign.tell` takes."""
     x: Array
+    """The point as a vector of floats, with a choice as its position."""
     space: Space
     origin: Origin = "loop"
     memo: Any = None

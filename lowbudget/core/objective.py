@@ -98,6 +98,13 @@ class Objective(View):
 
     A failed evaluation returns a finite stand-in that is worse than every value seen. A call
     beyond the budget ends the optimizer.
+
+    Example:
+        >>> def search(objective, rng):
+        ...     while objective.remaining:
+        ...         objective(rng.uniform(objective.lower, objective.upper))
+        >>> lowbudget.minimize(sum, [(0, 1)] * 2, optimizer=search, budget=10).nfev
+        10
     """
 
     def __init__(self, view: View, ask: Callable[[Array], Trial], start: Trial | None = None) -> None:

@@ -26,6 +26,13 @@ class Float:
 
     With `log`, each factor of ten gets the same attention. With `step`, only `low`, `low + step` and
     so on are tried.
+
+    An open end needs an `x0`, which tells the size of the variable. The steps must lead to `high`.
+
+    Example:
+        >>> variables = {"rate": lowbudget.Float(1e-4, 1, log=True), "gap": lowbudget.Float(0, 1, step=0.25)}
+        >>> lowbudget.minimize(lambda rate, gap: rate + abs(gap - 0.7), variables=variables).params["gap"]
+        0.75
     """
 
     low: float
@@ -112,7 +119,13 @@ class Float:
 
 
 class Int(Float):
-    """A whole number from `low` to `high`, both included."""
+    """A whole number from `low` to `high`, both included.
+
+    Example:
+        >>> variables = {"units": lowbudget.Int(16, 64, step=16)}
+        >>> lowbudget.minimize(lambda units: abs(units - 45), variables=variables).params
+        {'units': 48}
+    """
 
     def __init__(self, low: int | None, high: int | None, log: bool = False, step: int = 1) -> None:
         for number in (low, high, step):
@@ -129,7 +142,14 @@ class Int(Float):
 
 @dataclass(frozen=True, init=False)
 class Choice:
-    """One of several values, in no order. Each may be text, a number, a boolean or `None`."""
+    """One of several values, in no order. Each may be text, a number, a boolean or `None`.
+
+    Example:
+        >>> prices = {"zinc": 3, "epoxy": 5, None: 9}
+        >>> variables = {"primer": lowbudget.Choice("zinc", "epoxy", None)}
+        >>> lowbudget.minimize(lambda primer: prices[primer], variables=variables).params
+        {'primer': 'zinc'}
+    """
 
     values: tuple[Value, ...]
 

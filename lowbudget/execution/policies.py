@@ -44,6 +44,18 @@ def policy(run_id: str, store: str | Path = "outputs", *, episode: int | None = 
 
     It is seeded for the episode of a paired search, or else for the first test episode. `episode=n`
     seeds it for test episode n; 1 to 23 are those of `test_loss`.
+
+    It is a function from an observation to an action.
+
+    Example:
+        >>> runs = lowbudget.sweep(optimizer="cauchy", problem="gym/cartpole-v1", budget=30, wandb=False)
+        1 run...
+        >>> policy = lowbudget.policy(runs.run_id[0])
+        >>> env = policy.make_env()  # render_mode="human" opens a window
+        >>> observation, _ = env.reset(seed=policy.env_seed)
+        >>> observation, reward, terminated, truncated, _ = env.step(policy(observation))
+        >>> reward
+        1.0
     """
     return policy_of(Store.existing(store).read().result(run_id), episode)
 

@@ -44,13 +44,33 @@ def scout(
     disp: bool = False,
     **unused: Any,
 ) -> OptimizeResult:
-    """Minimize with few evaluations: `scipy.optimize.minimize(f, x0, method=scout, options={"maxfev": 60})`.
+    """A `method` for `scipy.optimize.minimize`, which evaluates the points of `lowbudget.minimize`.
 
-    Options:
-        maxfev: The evaluations to spend. The default is ten for each variable.
+    An exception in your function counts as a failed evaluation, as NaN does. `jac`, `hess`, `tol` and
+    other options get an `OptimizeWarning`, since `scout` has no use for them.
+
+    Args:
+        bounds: Pairs or a `Bounds`, whose ends may be `None` or infinite. No point outside is evaluated.
+        constraints: Your function is never called where a `LinearConstraint` is broken, or a
+            `NonlinearConstraint` with `keep_feasible=True`, which is called often and should be cheap.
+            Any other inequality is called once for each point, so it may be costly. An equality is
+            refused, since a search would never hit it.
+        callback: Gets the best point so far after each evaluation, in either of SciPy's forms.
+        maxfev: The evaluations to spend, all of which are made. The default is ten for each variable.
         maxiter: The same, since an iteration is one evaluation.
         seed: The same seed gives the same points.
         disp: Print each evaluation.
+
+    Returns:
+        An `OptimizeResult` with `x`, `fun`, `nfev`, `nit`, `message`, and the largest violation `maxcv`.
+        Its `status` is 0 for success, 1 if the function gave no valid value or stopped working, 2 if no
+        point was feasible (`x` is then the nearest miss), and 99 if the callback raised `StopIteration`.
+
+    Example:
+        >>> from scipy.optimize import minimize
+        >>> from lowbudget.integrations.scipy import scout
+        >>> minimize(lambda x: (x[0] - 1) ** 2, x0=[3], bounds=[(0, 5)], method=scout).x.round(1)
+        array([1.])
     """
     if ignored := [name for name, value in unused.items() if value is not None]:
         warnings.warn(f"scout does not use {', '.join(ignored)}.", OptimizeWarning, stacklevel=3)

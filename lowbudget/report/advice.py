@@ -30,6 +30,10 @@ def advise(
     `kind` is "bounded" for a function on a box, or "policy" for the weights of a controller. With
     `eval_seconds`, the time of one evaluation, thinking is paid for in evaluations. The table's
     `attrs` hold the `evidence` and the `caveats`, as sentences.
+
+    Example:
+        >>> len(lowbudget.advise(dim=8, budget=100, top=3))
+        3
     """
     dim, (suite, advising) = limits.whole_number("dim", dim, 1, limits.MAX_DIM), suite_for(kind)
     budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)

@@ -1,11 +1,16 @@
 """The report's figures as functions that draw on a Matplotlib `Axes`, and return it.
 
-    figure, (left, right) = plt.subplots(1, 2, layout="constrained")
-    plots.ecdf(runs.query("dim == 5"), left, bands=True, highlight="mine")
-    plots.ranking(runs, right, title="")
-
 Each takes rows of the table of `lowbudget.load`, and draws on the current axes unless given `ax`. Type sizes
 are those of your Matplotlib style. `Options` has the keywords.
+
+Example:
+    The examples of these functions share a figure, and the shipped runs of two optimizers.
+
+    >>> import matplotlib.pyplot as plt
+    >>> from lowbudget.report import plots
+    >>> shipped = lowbudget.reference().query("optimizer in ['bobyqa', 'turbo'] and seed < 15")
+    >>> runs = shipped.query("problem == 'bbob/f8' and dim == 5 and budget == 50 and parallel == 1")
+    >>> figure, axes = plt.subplots(2, 3, figsize=(12, 7), layout="constrained")
 """
 
 from collections.abc import Sequence
@@ -40,7 +45,11 @@ class Options(TypedDict, total=False):
 
 
 def ecdf(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
-    """The share of targets reached over time, for one study in one dimension."""
+    """The share of targets reached over time, for one study in one dimension.
+
+    Example:
+        >>> ax = plots.ecdf(runs, axes[0, 0], bands=True)
+    """
     layout, own = _read(runs, options)
     section = _section(runs)
     if not section.targets:
@@ -51,7 +60,11 @@ def ecdf(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options
 
 
 def convergence(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
-    """The best loss within a run, for one problem at one budget."""
+    """The best loss within a run, for one problem at one budget.
+
+    Example:
+        >>> ax = plots.convergence(runs, axes[0, 1], title="Rosenbrock")
+    """
     layout, own = _read(runs, options)
     section = _section(runs)
     curves, axes = list(panels.convergence_panels(section).values()), figures.convergence_axes(section)
@@ -59,7 +72,12 @@ def convergence(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[
 
 
 def loss(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
-    """The mean loss against the budget, for one problem."""
+    """The mean loss against the budget, for one problem.
+
+    Example:
+        >>> cartpole = shipped.query("problem == 'gym/cartpole-v1' and neural_factor == 1 and scale == 1")
+        >>> ax = plots.loss(cartpole.query("protocol == 'paired'"), axes[0, 2])
+    """
     layout, own = _read(runs, options)
     suites = analyse(comparable(runs)).suites
     if len(suites) != 1 or not (curves := list(panels.loss_panels(suites[0]).values())):
@@ -69,14 +87,22 @@ def loss(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options
 
 
 def ranking(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
-    """The scores of one study, best first."""
+    """The scores of one study, best first.
+
+    Example:
+        >>> ax = plots.ranking(runs, axes[1, 0], highlight="bobyqa")
+    """
     layout, own = _read(runs, options)
     section = _section(runs)
     return _drawn(Ranking(section.title, _scores(section, own), layout), ax)
 
 
 def cost(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
-    """The scores of one study against the thinking time."""
+    """The scores of one study against the thinking time.
+
+    Example:
+        >>> ax = plots.cost(runs, axes[1, 1])
+    """
     layout, own = _read(runs, options)
     section = _section(runs)
     if not ((scores := _scores(section, own)).seconds > 0).any():
@@ -92,7 +118,11 @@ def winning_rates(
     title: str | None = None,
     highlight: str | None = None,
 ) -> "Axes":
-    """How often each optimizer of one study beats each other one. `per` is as in `analysis.winning_rates`."""
+    """How often each optimizer of one study beats each other one. `per` is as in `analysis.winning_rates`.
+
+    Example:
+        >>> ax = plots.winning_rates(runs, axes[1, 2])
+    """
     figures.check_highlight(layout := Layout(title=title, highlight=highlight), runs)
     section = _section(runs)
     if per not in section.views[0].rates:

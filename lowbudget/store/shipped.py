@@ -35,6 +35,11 @@ def reference() -> pd.DataFrame:
     """The runs of the shipped study, with the columns of `load`. Their `source` is "shipped".
 
     They have no points, and their times are another machine's. docs/study.md gives the designs.
+
+    Example:
+        >>> runs = lowbudget.reference()
+        >>> len(runs.query("optimizer == 'bobyqa' and problem == 'bbob/f1' and dim == 5 and budget == 50"))
+        15
     """
     runs = read_pieces().sort_values(ORDER, ignore_index=True)
     return runs.assign(**{name: runs[name].map(np.ndarray.tolist) for name in _CURVE})

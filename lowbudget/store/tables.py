@@ -36,6 +36,14 @@ def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.Dat
 
     When an optimizer or a function has changed under the same name, only the runs of its newest
     version are returned, so that no mean mixes two. `all_versions=True` returns them all.
+
+    Example:
+        >>> _ = lowbudget.sweep(optimizer="random", seed=range(2), store="results", wandb=False)
+        2 runs...
+        >>> lowbudget.load("results")[["optimizer", "problem", "dim", "budget", "status"]]
+          optimizer  problem  dim  budget status
+        0    random  bbob/f1   10     100   done
+        1    random  bbob/f1   10     100   done
     """
     folder = Store.existing(store)
     contents = folder.read()
@@ -64,7 +72,19 @@ def runs_table(records: Iterable[Record]) -> pd.DataFrame:
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
-    """The evaluations of one run, one row each. `lowbudget status` has the id of an unfinished one."""
+    """The evaluations of one run, one row each. `lowbudget status` has the id of an unfinished one.
+
+    The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
+    `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
+    output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. The causes
+    of a run's first 1,000 failures are kept.
+
+    Example:
+        >>> runs = lowbudget.sweep(optimizer="random", budget=3, wandb=False)
+        1 run...
+        >>> lowbudget.trace(runs.run_id[0])["evaluation"].tolist()
+        [1, 2, 3]
+    """
     folder = Store.existing(store)
     contents = folder.read()
     if begun := ahead_of_the_store(folder, contents).get(run_id):

@@ -18,6 +18,27 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
 
     Imported runs are left out, since they were not told their budget. So are shipped runs beside a
     user's own, since a claim must not set the times of two machines against each other.
+
+    Optimizers are known by name, so runs with changed options, runs that inherited evaluations or made them
+    in parallel, and other budgets or dimensions are not used. A BBOB instance counts once.
+
+    Returns:
+        A table with these columns.
+
+        - `claim`, `part`, `statement`, `criterion`: What the paper says, and our reading of it.
+        - `setting`: The budget on BBOB, or the protocol and neural factor on Gym.
+        - `answer`, `seeds`: The answer, and whether it rests on `fresh`, `seen` or your `own` seeds.
+        - `comparison`, `measure`, `figure`, `low`, `high`: The least favourable comparison, and its
+          interval. Leads and rates are fractions of 1.
+        - `comparisons`, `covered`, `shown`: How many the criterion needs, how many have runs on every
+          problem, and how many are shown.
+        - `reason`: Each comparison that is not shown, and why.
+        - `evidence`: How many runs each problem has, and how many comparisons are on fresh seeds.
+
+    Example:
+        >>> found = analysis.check_claims(lowbudget.reference().query("optimizer in ['smac2', 'cmafmin2']"))
+        >>> found.query("claim == 2 and part == 'a'")["answer"].item()
+        'level'
     """
     shipped = (runs["source"] == "shipped").all()
     found = _on_shipped_runs(runs) if shipped else parts(Evidence(runs[runs["source"] == "run"], "own"))

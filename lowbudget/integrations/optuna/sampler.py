@@ -19,14 +19,33 @@ from lowbudget.integrations.optuna.mirror import Mirror, Setting, trials_of
 class ScoutSampler(BaseSampler):
     """`scout` for the parameters that all complete trials share, and Optuna's TPE for the rest.
 
-        study = optuna.create_study(sampler=ScoutSampler(seed=0, budget=60))
+    Optuna learns of a parameter only when your function asks for it. So the first trial takes the middle
+    of each range and the first of each list, unless you enqueue a start. After that, TPE chooses:
 
-    All that it knows is kept in the study, so any process can go on with that.
+    - a parameter that only some trials have;
+    - a parameter whose range has changed within the last five complete trials;
+    - a list of more than 1,000 choices, or integers past 2⁵³;
+    - every parameter while no trial is complete, and once all points of a small space have been tried.
+
+    Failed and pruned trials and infinite values count as failures, and a pruned trial's reports are not
+    used. Enqueued and added trials are learnt from, and count towards `budget`. With `n_jobs`, or several
+    processes on one storage, it keeps away from the points that are running. All that it knows is kept in
+    the study, so any process can go on with that. Several objectives raise a `ValueError`.
 
     Args:
-        seed: The same seed gives the same trials. Without one, each study gets its own.
-        budget: The trials that the study will have in all. `scout` plans for that many, and can go past it.
+        seed: The same seed gives the same trials, if they run one at a time. Without one, each study
+            gets its own.
+        budget: The trials that the study will have in all. `scout` plans for that many, and can go past
+            it. Without one, it plans for 100, and then for twice as many each time.
         constraints_func: As in Optuna's own samplers. `trial.set_constraint` needs no argument here.
+
+    Example:
+        >>> import optuna
+        >>> from lowbudget.integrations.optuna import ScoutSampler
+        >>> study = optuna.create_study(sampler=ScoutSampler(seed=0, budget=20))
+        >>> study.optimize(lambda trial: (trial.suggest_int("n", 1, 50) - 12) ** 2, n_trials=20)
+        >>> study.best_params
+        {'n': 12}
     """
 
     def __init__(
