@@ -38,7 +38,7 @@ class Loop:
         self.awaited = 0
         """The id of the trial that answers its latest point."""
         self._optimizer, self._seed, self._on_restart = optimizer, seed, on_restart
-        self._stream = (view.history.spent,) if start else ()
+        self._stream = (view.history.spent,) if view.history.spent or start else ()
         self._greenlet, self._thread = greenlet(self._run), threading.get_ident()
 
     @property

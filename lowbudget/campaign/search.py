@@ -3,6 +3,7 @@
 import copy
 import time
 import traceback
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -34,12 +35,23 @@ def _region(space: Space, box_only: bool, constraints: tuple[Constraint, ...]) -
     return Region(Encoding(space, box_only), constraints)
 
 
+def _settle(history: History, trials: list[Trial], pending: Sequence[int]) -> list[Trial]:
+    """Put in copies of trials as they once were, and return those that were still `pending` then."""
+    for trial in trials:
+        is_pending = trial.id in pending
+        history.put(Trial(trial.id, trial.x, trial.space, trial.origin) if is_pending else copy.copy(trial))
+    return [trial for trial in trials if trial.id in pending]
+
+
 class Search:
     """The optimizer's own loop goes on for as long as the history is the one that it made.
 
     After a kill, or in another process, that is found out by replaying the history into a new loop.
     If the loop asks for other points, the optimizer proposes from the history if it can, and
-    otherwise starts again from the best point. No trial is ever given up for that.
+    otherwise starts again: with all trials if it can take them, or else from the best point. No trial
+    is ever given up for that.
+
+    The memo of a loop's trial lists the trials that were pending when it was asked for.
     """
 
     def __init__(self, spec: CampaignSpec, history: History) -> None:
@@ -50,6 +62,7 @@ class Search:
         )
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.guest)
         self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
+        self._takes_any_trial = spec.optimizer.submits and spec.optimizer.abilities.earlier_data
         self._loop: Loop | None = None
         self._origin: Origin = "loop"
         self._expected: tuple[int, ...] = ()
@@ -89,72 +102,71 @@ class Search:
         return bool(history) or not self._spec.optimizer.runs_its_loop(history)
 
     def _is_loop_blocked(self) -> bool:
-        history, loop = self._history, self._loop
-        if loop is None:
-            return False
-        return bool(
-            history.pending or not loop.can_go_on or (history.nearest_miss and self._is_first_feasible())
-        )
+        return self._loop is not None and (not self._loop.can_go_on or self._is_too_much_for_a_loop())
 
-    def _is_first_feasible(self) -> bool:
-        """The losses before it were violations, on a scale that would blind a model to the objective."""
-        history = self._history
-        if history.nearest_miss is None or len(history.improvements) != 1:
+    def _is_too_much_for_a_loop(self) -> bool:
+        """A plain loop cannot wait for values, and its model cannot get over the first feasible trial.
+
+        The losses before that were violations, on a scale that would blind it to the objective.
+        """
+        history, optimizer = self._history, self._spec.optimizer
+        if history.pending:
+            return not optimizer.submits
+        if history.nearest_miss is None or optimizer.submits or optimizer.abilities.constraints:
             return False
-        return history.improvements[0].id == history.last_id
+        return len(history.improvements) == 1 and history.improvements[0].id == history.last_id
 
     def _catch_up(self, budget: int) -> None:
         history, optimizer = self._history, self._spec.optimizer
         self.close()
         if not optimizer.runs_its_loop(history):
             return
-        if not (history.pending or self._is_first_feasible()) and self._replay(budget):
+        if not self._is_too_much_for_a_loop() and self._replay(budget):
             return
         self.close()
-        if not optimizer.abilities.proposes:
+        if not optimizer.proposes:
             self._start_loop(history, budget, "restart")
 
     def _start_loop(self, history: History, budget: int, origin: Origin) -> None:
         def on_restart(cause: str, details: str) -> None:
             self.restarts.append(Note.restart(loop.objective.history.spent, cause, details))
 
-        spec, start = self._spec, history.leader if origin == "restart" else None
+        spec, from_the_best = self._spec, origin == "restart" and not self._takes_any_trial
         self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.guest), origin
-        self._loop = loop = Loop(
-            spec.optimizer, View(history, self._region, budget), spec.seed, start, on_restart
-        )
-        if origin == "restart":
+        view, start = View(history, self._region, budget), history.leader if from_the_best else None
+        self._loop = loop = Loop(spec.optimizer, view, spec.seed, start, on_restart)
+        if from_the_best:
             on_restart(FROM_THE_BEST, "")
 
     def _replay(self, budget: int) -> bool:
         """Whether a new loop makes the trials since the last restart again. It can then go on."""
         trials = list(self._history)
         first = max((at for at, trial in enumerate(trials) if trial.origin == "restart"), default=0)
-        if any(trial.origin in ("proposal", "data") for trial in trials[first:]):
+        if not self._takes_any_trial and any(each.origin in ("proposal", "data") for each in trials[first:]):
             return False
-        so_far = History(self._history.space, self._history.goal)
-        for trial in trials[:first]:
-            so_far.put(copy.copy(trial))
+        so_far, unsettled = History(self._history.space, self._history.goal), trials[:first]
         noted, self.restarts = self.restarts, []
-        self._start_loop(
-            so_far, budget, "restart" if trials and trials[first].origin == "restart" else "loop"
-        )
         for trial in trials[first:]:
             if trial.origin in ("loop", "restart"):
+                unsettled = _settle(so_far, unsettled, trial.memo or ())
+                if self._loop is None:
+                    self._start_loop(so_far, budget, trial.origin)
                 with self._isolation:
                     again = self._unknown_trial(so_far, budget, trial.id) if so_far.spent < budget else None
                 if again is None or not np.array_equal(again.x, trial.x):
                     self.restarts = noted
                     return False
-            so_far.put(copy.copy(trial))
-        if self._loop:
+            unsettled.append(trial)
+        if self._loop is None:
+            self._start_loop(self._history, budget, "loop")
+        else:
             self._loop.objective.history = self._history
         return True
 
     def _unknown_trial(self, history: History, budget: int, trial_id: int) -> Trial | None:
-        loop, answers_known = self._loop, self._answers_known
+        loop, answers_known, pending = self._loop, self._answers_known, list(history.pending) or None
         for attempt in range(_MAX_KNOWN):
-            x, memo = (loop.next_point(), None) if loop else self._proposal(budget, attempt)
+            x, memo = (loop.next_point(), pending) if loop else self._proposal(budget, attempt)
             known = history.at(x) if answers_known else None
             if loop:
                 loop.awaited = known.id if known else trial_id

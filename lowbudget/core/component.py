@@ -30,15 +30,14 @@ class Abilities(NamedTuple):
     """What an optimizer handles itself. lowbudget makes up for the rest, or refuses before anything runs."""
 
     types: bool = False
+    """It knows which variables are whole numbers, and which are choices."""
     constraints: bool = False
+    """It reads the value of each constraint, and not a penalty."""
     noise: bool = False
     batches: bool = False
+    """It gives new points while others have no value yet."""
     earlier_data: bool = False
-
-    @property
-    def proposes(self) -> bool:
-        """Only an optimizer with `propose` can take points that it did not ask for, or wait for values."""
-        return self.batches or self.earlier_data
+    """It learns from trials that it did not ask for."""
 
     def __str__(self) -> str:
         return ", ".join(name.replace("_", " ") for name, has in self._asdict().items() if has)
@@ -86,6 +85,15 @@ class Optimizer(metaclass=Configurable):
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
         """The next point for any history, pending trials included. Declare it in `abilities`."""
         raise NotImplementedError
+
+    @property
+    def proposes(self) -> bool:
+        return type(self).propose is not Optimizer.propose
+
+    @property
+    def submits(self) -> bool:
+        """Whether it takes batches in its own loop, by `Objective.submit`."""
+        return self.abilities.batches and not self.proposes
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         """Spend the budget. After an early return or an exception, it is called again with a new `rng`."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,15 @@ _HUGE = 1e100
 
 class Stop(BaseException):
     """Ends an optimizer from inside its own loop. It is no `Exception`, so no library swallows it."""
+
+
+class Outcome(NamedTuple):
+    """A trial for an optimizer that handles constraints itself. All of its numbers are finite."""
+
+    loss: float
+    """The objective alone, with no penalty. Lower is better."""
+    excess: Array
+    """One number for each constraint, which is above zero if that is broken."""
 
 
 class View:
@@ -89,8 +99,35 @@ class View:
         if history.best is None:
             return _BLIND_STAND_IN if broken is None else _BLIND_PENALTY * (1 + broken)
         best, worst = _compressed(history.least), _compressed(history.worst)
-        penalty = (worst - best) / 2 or abs(worst) or 1.0
-        return worst + penalty * (1 if broken is None else 0.1 + 0.9 * broken / (1 + broken))
+        return worst + _penalty(best, worst) * (1 if broken is None else 0.1 + 0.9 * broken / (1 + broken))
+
+    def outcome(self, trial: Trial, asked: Array | None = None) -> Outcome:
+        """The loss and the constraints, apart. What a failed trial lacks is as bad as the worst seen.
+
+        A point that breaks a constraint on the variables is moved before it is evaluated. Given the
+        point that was `asked` for, those constraints are the ones of that point.
+        """
+        history, goal = self.history, self.history.goal
+        if not goal.constraints:
+            return Outcome(self.loss(trial), np.empty(0))
+        excess = self._excess(trial)
+        if asked is not None and goal.on_variables:
+            excess[: len(goal.on_variables)] = self.region.excess(self.encoding.to_problem(asked))
+        loss = _compressed(history.sign * trial.value) if trial.state == "done" else _BLIND_STAND_IN
+        if trial.state != "done" or not np.isfinite(excess).all():
+            done = [each for each in history if each.state == "done"]
+            seen = np.reshape([self._excess(each) for each in done], (-1, len(excess)))
+            worst = seen.max(axis=0, initial=0, where=np.isfinite(seen))
+            stand_in = np.where(excess < 0, -1, np.where(worst > 0, worst, 1))
+            excess = np.where(np.isfinite(excess), excess, stand_in)
+            if trial.state != "done" and done:
+                losses = [_compressed(history.sign * each.value) for each in done]
+                loss = max(losses) + _penalty(min(losses), max(losses))
+        return Outcome(loss, excess.clip(-_HUGE, _HUGE))
+
+    def _excess(self, trial: Trial) -> Array:
+        known = trial.outputs | trial.params
+        return np.array([constraint.excess(known) for constraint in self.history.goal.constraints])
 
 
 class Objective(View):
@@ -108,10 +145,10 @@ class Objective(View):
     """
 
     def __init__(self, view: View, ask: Callable[[Array], Trial], start: Trial | None = None) -> None:
-        """`ask` gives the told trial at a point. With a `start`, the run begins there on what is left."""
+        """`ask` gives the trial at a point. With a `start`, the run begins there on what is left."""
         super().__init__(view.history, view.region, view.budget if start is None else view.remaining)
         self._ask, self._limit, self._shape = ask, view.budget, (self.dim,)
-        given = self.history.space.x0 if start is None else start.x
+        given = start.x if start else None if len(self.history) else self.history.space.x0
         self._start = None if given is None else np.array(given)
         self._x0 = self._x0 if start is None else self.points([start])[0].clip(self.lower, self.upper)
         self.calls = 0
@@ -134,6 +171,21 @@ class Objective(View):
         self._limit = 0
 
     def __call__(self, point: ArrayLike) -> float:
+        trial = self.submit(point)
+        self.last_failed = trial.state != "done"
+        return self.loss(trial)
+
+    def constrained(self, point: ArrayLike) -> Outcome:
+        """Evaluate a point, and give its loss and its constraints apart."""
+        trial = self.submit(point)
+        self.last_failed = trial.state != "done"
+        return self.outcome(trial, np.reshape(point, self._shape))
+
+    def submit(self, point: ArrayLike) -> Trial:
+        """The trial at a point. It may still be pending, but only if the optimizer takes batches.
+
+        Its value then arrives in `history`, under its id, by the time that a later call returns.
+        """
         if self.history.spent >= self._limit:
             raise Stop
         z = np.asarray(point, dtype=float)
@@ -148,14 +200,16 @@ class Objective(View):
             return self._evaluate(self._start.copy())
         if self._start is not None and not self.calls:
             self._evaluate(self._start.copy())
-            return self(z)
+            return self.submit(z)
         return self._evaluate(self.region.locate(z))
 
-    def _evaluate(self, x: Array) -> float:
+    def _evaluate(self, x: Array) -> Trial:
         self.calls += 1
-        trial = self._ask(x)
-        self.last_failed = trial.state != "done"
-        return self.loss(trial)
+        return self._ask(x)
+
+
+def _penalty(best: float, worst: float) -> float:
+    return (worst - best) / 2 or abs(worst) or 1.0
 
 
 def _compressed(loss: float) -> float:

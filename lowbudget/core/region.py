@@ -39,6 +39,11 @@ class Region:
     def allows(self, x: Array) -> bool:
         return not self._constraints or not self._violation(x)
 
+    def excess(self, x: Array) -> Array:
+        """How far the problem's point breaks each constraint, as `Constraint.excess` has it."""
+        params = self._params(x)
+        return np.array([constraint.excess(params) for constraint in self._constraints])
+
     def locate(self, z: Array) -> Array:
         """The problem's point for the optimizer's, or an allowed one nearby."""
         x = self.encoding.to_problem(z)
@@ -81,8 +86,8 @@ class Region:
         from scipy.optimize import Bounds, minimize
 
         def room(point: Array) -> Array:
-            params = self._params(self.encoding.to_problem(point, rounded=False))
-            return -np.nan_to_num([each.excess(params) for each in self._constraints], nan=1e6) - _SLACK
+            excess = self.excess(self.encoding.to_problem(point, rounded=False))
+            return -np.nan_to_num(excess, nan=1e6) - _SLACK
 
         found = minimize(
             lambda point: (float((point - z) @ (point - z)), 2 * (point - z)),

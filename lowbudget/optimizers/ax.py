@@ -12,7 +12,8 @@ from lowbudget.core.component import KEEPS_IDS, Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
+from lowbudget.optimizers.bridge import Silence, for_a_surrogate
+from lowbudget.optimizers.parameters import variable_names
 from lowbudget.optimizers.starts import start_is_due
 
 

@@ -2,18 +2,14 @@
 
 import logging
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from lowbudget.core.objective import Objective, Stop
 
 Evaluate = Callable[[Any], float]
 
 _ABSENT = object()
-
-
-def variable_names(dim: int) -> list[str]:
-    """Names that keep their order in libraries that sort them."""
-    return [f"x{index:0{len(str(dim))}}" for index in range(dim)]
+_Result = TypeVar("_Result")
 
 
 def until_spent(objective: Objective) -> Evaluate:
@@ -66,8 +62,8 @@ class Replaced:
     def __exit__(self, *_error: object) -> None:
         self._swap()
 
-    def around(self, evaluate: Evaluate) -> Evaluate:
-        def evaluate_as_usual(point: Any) -> float:
+    def around(self, evaluate: Callable[[Any], _Result]) -> Callable[[Any], _Result]:
+        def evaluate_as_usual(point: Any) -> _Result:
             self._swap()
             try:
                 return evaluate(point)

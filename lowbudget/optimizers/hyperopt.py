@@ -11,7 +11,8 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.bridge import Silence, until_spent, variable_names
+from lowbudget.optimizers.bridge import Silence, until_spent
+from lowbudget.optimizers.parameters import variable_names
 from lowbudget.optimizers.starts import start_is_due
 
 

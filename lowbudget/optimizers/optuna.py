@@ -6,44 +6,55 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities
+from lowbudget.core.history import Trial
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import Evaluate, Silence, for_a_surrogate, variable_names
-from lowbudget.optimizers.starts import start_is_due
+from lowbudget.core.space import Array
+from lowbudget.optimizers.asktell import AskTell, Session
+from lowbudget.optimizers.bridge import Replaced, Silence
+from lowbudget.optimizers.parameters import Parameter, Parameters
 
 
 @dataclass(frozen=True)
-class OptunaTpe(Optimizer):
-    """Samples where good points are dense and bad ones are not."""
-
+class _Optuna(AskTell):
     n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
-    multivariate: bool = True
 
     box_only = True
+
+    def surroundings(self, rng: np.random.Generator) -> Replaced:
+        return Silence("optuna")
+
+
+@dataclass(frozen=True)
+class OptunaTpe(_Optuna):
+    """Samples where good points are dense and bad ones are not. Pending points count as bad."""
+
+    multivariate: bool = True
+
+    abilities = Abilities(types=True, constraints=True, batches=True, earlier_data=True)
 
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (Library("optuna", ("optuna",), "optuna"),)
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import TPESampler
 
         sampler = TPESampler(
             seed=library_seed(rng), n_startup_trials=self.n_init, multivariate=self.multivariate
         )
-        _study(sampler, objective, objective)
+        return _Study(sampler, objective)
 
 
 @dataclass(frozen=True)
-class OptunaGp(Optimizer):
-    """Log expected improvement on a Matérn 5/2 process."""
+class OptunaGp(_Optuna):
+    """Log expected improvement on a Matérn 5/2 process, with one more process for each constraint."""
 
-    n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
-
+    abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
     revision = 2
-    box_only = True
+    models_values = True
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -53,7 +64,7 @@ class OptunaGp(Optimizer):
             Library("greenlet", ("greenlet",), "optuna-gp"),
         )
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import GPSampler
 
         sampler = GPSampler(
@@ -61,21 +72,43 @@ class OptunaGp(Optimizer):
             n_startup_trials=self.n_init,
             deterministic_objective=objective.deterministic,
         )
-        _study(sampler, objective, for_a_surrogate(objective))
+        return _Study(sampler, objective)
 
 
-def _study(sampler: Any, objective: Objective, evaluate: Evaluate) -> None:
-    import optuna
+class _Study:
+    """A failure is told as a bad value. Optuna ignores a failed trial, and would ask there again."""
 
-    names = variable_names(objective.dim)
-    interval = optuna.distributions.FloatDistribution(objective.lower[0], objective.upper[0])
-    space: dict[str, Any] = dict.fromkeys(names, interval)
-    with Silence("optuna") as silence:
-        evaluate = silence.around(evaluate)
-        study = optuna.create_study(sampler=sampler)
-        if start_is_due(objective):
-            study.enqueue_trial(dict(zip(names, objective.x0.tolist(), strict=True)))
-        while objective.remaining:
-            trial = study.ask(space)
-            point = trial.params
-            study.tell(trial, evaluate([point[name] for name in names]))
+    def __init__(self, sampler: Any, view: View) -> None:
+        import optuna
+
+        self._parameters, self._study = Parameters(view), optuna.create_study(sampler=sampler)
+        self._space = {each.name: _distribution(each) for each in self._parameters}
+
+    def ask(self) -> tuple[Any, Array]:
+        ticket = self._study.ask(self._space)
+        values = ticket.params
+        return ticket, self._parameters.point([values[name] for name in self._space])
+
+    def add(self, point: Array) -> Any:
+        self._study.enqueue_trial(self._parameters.named(point))
+        return self._study.ask(self._space)
+
+    def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
+        for index, excess in enumerate(outcome.excess.tolist()):
+            ticket.set_constraint(f"g{index}", excess)
+        self._study.tell(ticket, outcome.loss)
+
+    def drop(self, ticket: Any) -> None:
+        from optuna.trial import TrialState
+
+        self._study.tell(ticket, state=TrialState.FAIL)
+
+
+def _distribution(parameter: Parameter) -> Any:
+    from optuna import distributions
+
+    if parameter.kind == "choice":
+        return distributions.CategoricalDistribution(parameter.values)
+    if parameter.kind == "whole":
+        return distributions.IntDistribution(int(parameter.low), int(parameter.high), parameter.log)
+    return distributions.FloatDistribution(parameter.low, parameter.high)

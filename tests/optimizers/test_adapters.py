@@ -17,7 +17,7 @@ from lowbudget.execution.contract.probe import watch
 from lowbudget.execution.run import run
 from lowbudget.optimizers import smac
 from lowbudget.optimizers.ax import Ax
-from lowbudget.optimizers.bridge import variable_names
+from lowbudget.optimizers.parameters import variable_names
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize
 
 BOX = [(-5, 5)] * 2

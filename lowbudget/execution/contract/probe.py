@@ -23,9 +23,9 @@ from lowbudget.campaign.loop import STOPPED_EARLY
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.component import Optimizer, Proposal
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History
+from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import measure
-from lowbudget.core.objective import Objective, View
+from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array, Space
 from lowbudget.core.spec import check_run
@@ -178,6 +178,14 @@ class _WatchedObjective:
     def __call__(self, point: ArrayLike) -> float:
         _note_point(self._probe, self._objective, point)
         return self._objective(point)
+
+    def constrained(self, point: ArrayLike) -> Outcome:
+        _note_point(self._probe, self._objective, point)
+        return self._objective.constrained(point)
+
+    def submit(self, point: ArrayLike) -> Trial:
+        _note_point(self._probe, self._objective, point)
+        return self._objective.submit(point)
 
 
 def _note_point(probe: Probe, view: View, point: ArrayLike) -> None:

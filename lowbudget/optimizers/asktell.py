@@ -1,0 +1,110 @@
+"""The loop of every library that works by ask and tell. It keeps the library in step with the history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from lowbudget.core.component import Optimizer
+from lowbudget.core.history import History, Trial
+from lowbudget.core.objective import Objective, Outcome
+from lowbudget.core.space import Array
+from lowbudget.optimizers.bridge import Replaced
+from lowbudget.optimizers.starts import start_is_due
+
+
+class Session(Protocol):
+    """One run of a library. A ticket is whatever that needs to know a point again."""
+
+    def ask(self) -> tuple[Any, Array]:
+        """A ticket, and its point."""
+
+    def add(self, point: Array) -> Any:
+        """The ticket for a point that it did not ask for. Only called if it takes earlier data."""
+
+    def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
+        """Unless it handles constraints, the outcome has none, and its loss has the penalty."""
+
+    def drop(self, ticket: Any) -> None:
+        """No value will come."""
+
+
+@dataclass(frozen=True)
+class AskTell(Optimizer):
+    """An optimizer that only says how to open a `Session`."""
+
+    models_values: ClassVar[bool] = False
+    """If true, the huge stand-ins before the first valid value would flatten its model.
+
+    So at that value it gets a new session, which is told the whole history on the right scale.
+    """
+
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
+        raise NotImplementedError
+
+    def surroundings(self, rng: np.random.Generator) -> Replaced:
+        """What is different while the library runs."""
+        return Replaced([])
+
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        # What led to an exception may lead to it again, so a restart forgets the trials before it.
+        forgotten = objective.history.last_id if objective.restarts else 0
+        with self.surroundings(rng) as surroundings:
+            submit = surroundings.around(objective.submit)
+            while objective.remaining:
+                _Driver(self, objective, self.session(objective, rng), forgotten).run(submit)
+
+
+class _Driver:
+    def __init__(self, optimizer: AskTell, objective: Objective, session: Session, forgotten: int) -> None:
+        self._optimizer, self._objective, self._session = optimizer, objective, session
+        self._last_seen = forgotten
+        self._waiting: list[tuple[int, Any, Array]] = []
+        """The id, the ticket and the point of each trial that the library has no value for."""
+        self._was_blind = False
+
+    def run(self, submit: Callable[[Array], Trial]) -> None:
+        """Until the budget is spent, or the session is of no more use."""
+        objective, session = self._objective, self._session
+        if start_is_due(objective):
+            submit(objective.x0)
+        while objective.remaining:
+            if self._was_blind and self._has_a_scale(objective.history):
+                return
+            self._catch_up(objective.history)
+            ticket, point = session.ask()
+            trial = submit(point)
+            self._waiting.append((trial.id, ticket, point))
+
+    def _catch_up(self, history: History) -> None:
+        if self._optimizer.abilities.earlier_data:
+            self._add_strangers(history)
+        waiting, self._waiting = self._waiting, []
+        for trial_id, ticket, point in waiting:
+            trial = history[trial_id]
+            if trial.state == "pending":
+                self._waiting.append((trial_id, ticket, point))
+            elif trial.state == "dropped":
+                self._session.drop(ticket)
+            else:
+                self._was_blind |= self._optimizer.models_values and not self._has_a_scale(history)
+                self._session.tell(ticket, self._outcome(trial, point), trial)
+
+    def _add_strangers(self, history: History) -> None:
+        """Libraries refuse points outside their bounds, which a campaign has once its bounds shrink."""
+        own = {trial_id for trial_id, _, _ in self._waiting}
+        for trial_id in range(self._last_seen + 1, history.last_id + 1):
+            trial = history[trial_id] if trial_id in history and trial_id not in own else None
+            if trial and trial.given is None and trial.state != "dropped":
+                point = self._objective.points([trial])[0]
+                self._waiting.append((trial_id, self._session.add(point), point))
+        self._last_seen = history.last_id
+
+    def _outcome(self, trial: Trial, asked: Array) -> Outcome:
+        if self._optimizer.abilities.constraints:
+            return self._objective.outcome(trial, asked)
+        return Outcome(self._objective.loss(trial), np.empty(0))
+
+    def _has_a_scale(self, history: History) -> bool:
+        return (history.leader if self._optimizer.abilities.constraints else history.best) is not None
