@@ -32,7 +32,7 @@ def recommend(history: History) -> Recommendation | None:
         return None
     if not _is_estimated(history):
         return Recommendation(best, best.value, best.outputs)
-    chosen, noise = _by_the_model(history)
+    chosen, noise = _by_the_model(history, history.told)
     repeats = [trial for trial in _confirmations(history) if trial.state == "done"]
     if not repeats or not _is_feasible(history, repeats):
         return chosen
@@ -41,6 +41,13 @@ def recommend(history: History) -> Recommendation | None:
     spread = math.hypot(*(value - mean for value in values), noise * math.sqrt(_MODEL_WEIGHT))
     error = spread / math.sqrt((len(values) - 1 + _MODEL_WEIGHT) * len(values))
     return Recommendation(repeats[0], mean, _mean_outputs(repeats), error)
+
+
+def chosen_by_the_model(history: History, evaluations: int) -> Trial | None:
+    """What would have been recommended after so many evaluations, if they were noisy."""
+    trials = history.told[:evaluations]
+    chosen = _by_the_model(history, trials)[0] if any(trial.feasible for trial in trials) else None
+    return chosen.trial if chosen else None
 
 
 def confirmations_left(history: History, budget: int) -> int:
@@ -54,7 +61,7 @@ def confirmations_left(history: History, budget: int) -> int:
 def to_confirm(history: History) -> Trial | None:
     if begun := _confirmations(history):
         return begun[0]
-    chosen = _by_the_model(history)[0] if history.best else None
+    chosen = _by_the_model(history, history.told)[0] if history.best else None
     return chosen.trial if chosen else None
 
 
@@ -70,11 +77,11 @@ def _confirmations(history: History) -> list[Trial]:
     return [trial for trial in repeats if np.array_equal(trial.x, repeats[0].x)]
 
 
-def _by_the_model(history: History) -> tuple[Recommendation | None, float]:
+def _by_the_model(history: History, told: list[Trial]) -> tuple[Recommendation | None, float]:
     """The feasible point with the best mean, and the standard deviation of the noise."""
     from lowbudget.optimizers.gp.smoothing import smoothed
 
-    trials = [trial for trial in history if trial.state == "done" and np.isfinite(trial.x).all()]
+    trials = [trial for trial in told if trial.state == "done" and np.isfinite(trial.x).all()]
     points = Encoding(history.space, box_only=False).from_problem(np.array([trial.x for trial in trials]))
     losses = history.sign * np.array([trial.value for trial in trials])
     if len(trials) > _MAX_POINTS:

@@ -166,6 +166,11 @@ class Problem(metaclass=Configurable):
         return Goal(benchmark=not self.expensive)
 
     @property
+    def needs_points(self) -> bool:
+        """Whether a run keeps all its points, however many they are."""
+        return self.expensive
+
+    @property
     def by_position(self) -> bool:
         """Whether the order of its variables decides which is which."""
         return not self.space.by_name

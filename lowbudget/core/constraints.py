@@ -47,6 +47,8 @@ class Constraint:
     greater: Term
     strict: bool
     names: tuple[str, ...]
+    tolerance: float = 0.0
+    """The excess that is forgiven. Only a benchmark has any."""
 
     def sides(self, values: Mapping[str, Any]) -> tuple[float, float]:
         """What `lesser` and `greater` come to. NaN if either has no value."""
@@ -62,8 +64,8 @@ class Constraint:
         return excess / limits[0] if limits else excess
 
     def violation(self, values: Mapping[str, Any]) -> float:
-        """Zero exactly if it holds as written."""
-        excess = self.excess(values)
+        """Zero exactly if it holds as written, or within its tolerance."""
+        excess = self.excess(values) - self.tolerance
         if excess < 0 or (excess == 0 and not self.strict):
             return 0.0
         return math.inf if math.isnan(excess) else max(excess, sys.float_info.min)

@@ -117,7 +117,7 @@ class RunSpec:
     @property
     def with_points(self) -> bool:
         """Whether every point is stored, or only the best."""
-        return self.problem.component.expensive or self.dim * self.budget <= limits.MAX_POINT_NUMBERS
+        return self.problem.component.needs_points or self.dim * self.budget <= limits.MAX_POINT_NUMBERS
 
     @property
     def libraries(self) -> dict[str, str | None]:

@@ -2,19 +2,24 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowbudget.campaign.handling import handling_of
-from lowbudget.campaign.recommending import recommend
+from lowbudget.campaign.recommending import Recommendation, chosen_by_the_model, recommend
 from lowbudget.campaign.result import remark_on
 from lowbudget.core.component import Assessment
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
 from lowbudget.core.record import Details, Ending, Note, Record, StoredRun
+from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec
+from lowbudget.problems.benchmark import Benchmark
 
 
 @dataclass
@@ -31,15 +36,21 @@ class Measures:
 
 def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> StoredRun:
     """The result of a run, whether it ended by itself or was killed."""
-    problem, optimum, best = spec.problem.component, measures.optimum, recommend(history)
+    problem, optimum = spec.problem.component, measures.optimum
     made = Evaluations.of(history, measures.restarts)
-    losses = history.sign * made.values[np.array(made.improved_at, int) - 1]
-    if optimum is not None:
-        losses = np.maximum(losses - optimum, 0.0)
+    benchmark = problem if isinstance(problem, Benchmark) and optimum is not None else None
+    if isinstance(problem, Benchmark) and history.goal.noisy and history.best:
+        score = _without_noise(history, problem.exact(spec.seed).value)
+    else:
+        score = _as_measured(history, made)
+    best, losses = score.best, score.losses if optimum is None else np.maximum(score.losses - optimum, 0.0)
     gains = losses < np.concatenate(([math.inf], losses[:-1]))
-    least = None if best is None else float(losses[-1]) if best.error is None else history.sign * best.value
-    is_luck = history.goal.noisy and history.goal.benchmark
-    loss, test_loss = measures.assessment or (None if is_luck else least, None)
+    least = None if best is None else history.sign * best.value
+    regret = None if least is None or optimum is None else max(least - optimum, 0.0)
+    loss, test_loss = measures.assessment or (
+        None if score.is_luck else least if regret is None else regret,
+        None,
+    )
     record = Record(
         run_id=spec.run_id,
         optimizer=spec.optimizer.name,
@@ -62,7 +73,8 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         x=best.trial.values if best else None,
         outputs=best.outputs or None if best else None,
         feasible=best is not None if history.goal.constraints else None,
-        regret=None if optimum is None else least,
+        regret=regret,
+        typical_regret=benchmark.typical_regret(spec.seed) if benchmark else None,
         loss=loss,
         test_loss=test_loss,
         optimizer_seconds=measures.optimizer_seconds,
@@ -70,7 +82,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         variant=spec.problem.variant,
         maximize=history.goal.maximize,
         variables=list(problem.space.names) or None,
-        improved_at=np.array(made.improved_at, int)[gains].tolist(),
+        improved_at=score.at[gains].tolist(),
         improved_to=losses[gains].tolist(),
         mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
         handling=handling_of(spec.optimizer.component, history) or None,
@@ -88,7 +100,42 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         traceback=ending.traceback,
         message=" ".join(filter(None, [measures.remark, remark_on(history, best.trial if best else None)])),
         own_problem=problem.expensive,
-        columns=made.columns,
+        columns=made.columns | score.columns,
     )
     points = np.array([trial.x for trial in made.told]).reshape(-1, spec.dim) if spec.with_points else None
     return StoredRun(record, details, made.values, points)
+
+
+class _Score(NamedTuple):
+    """A run's recommendation, and the losses on its way there."""
+
+    best: Recommendation | None
+    at: NDArray[np.int64]
+    losses: Array
+    columns: dict[str, list[Any]]
+    is_luck: bool = False
+    """Whether the best value is only the luckiest reading, and so no loss."""
+
+
+def _as_measured(history: History, made: Evaluations) -> _Score:
+    at, goal = np.array(made.improved_at, int), history.goal
+    return _Score(
+        recommend(history), at, history.sign * made.values[at - 1], {}, goal.noisy and goal.benchmark
+    )
+
+
+def _without_noise(history: History, value: Callable[[Array], float]) -> _Score:
+    """The recommendation is made after all the evaluations, after half of them, and so on.
+
+    It can get worse again, so each of them counts with the worst of those that follow.
+    """
+    count = len(history.told)
+    ends = sorted({math.ceil(count / 2**halvings) for halvings in range(count.bit_length() + 1)})
+    chosen = {end: trial for end in ends if (trial := chosen_by_the_model(history, end))}
+    at, values = np.array(list(chosen), int), [value(trial.x) for trial in chosen.values()]
+    kept = np.maximum.accumulate(values[::-1])[::-1]
+    columns = {
+        "best": np.repeat([math.nan, *kept], np.diff([1, *at, count + 1])).tolist(),
+        "noise_free": [value(trial.x) for trial in history.told],
+    }
+    return _Score(Recommendation(chosen[count], values[-1], {}), at, kept, columns)

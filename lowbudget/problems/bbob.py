@@ -12,6 +12,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.suite import BBOB
 
 SUITE = BBOB
+IOH = Library("ioh", ("ioh",))
 
 
 @dataclass(frozen=True)
@@ -48,13 +49,17 @@ class Bbob(Problem):
 
     @property
     def libraries(self) -> tuple[Library, ...]:
-        return (Library("ioh", ("ioh",)),)
+        return (IOH,)
 
     def instance_number(self, seed: int) -> int:
         return self.instance or seed % MAX_INSTANCE + 1
 
     def open(self, seed: int) -> Instance:
-        import ioh
-
-        function: Any = ioh.get_problem(self.function, self.instance_number(seed), self.dim)
+        function = bbob_function(self.function, self.instance_number(seed), self.dim)
         return Instance(lambda x, _: function(x.tolist()), optimum=function.optimum.y)
+
+
+def bbob_function(number: int, instance: int, dim: int) -> Any:
+    import ioh
+
+    return ioh.get_problem(number, instance, dim)

@@ -170,7 +170,7 @@ def evaluations_table(
             "x": [None] * len(values) if points is None else points,
         }
     )
-    return table.join(pd.DataFrame({name: _column(cells) for name, cells in columns.items()}))
+    return pd.DataFrame({**table, **{name: _column(cells) for name, cells in columns.items()}})
 
 
 def _spread(rows: list[dict[str, Any]], prefix: str) -> pd.DataFrame:

@@ -16,22 +16,32 @@ def bytes_for(spec: RunSpec) -> int:
     return 8 * (_HEADER + sum(_sizes(spec)))
 
 
-def _sizes(spec: RunSpec) -> tuple[int, int, int]:
-    """The numbers for the values, the seconds and the points. A journal has those of a user's problem."""
+def _sizes(spec: RunSpec) -> tuple[int, int, int, int]:
+    """The numbers for the values, the seconds, the outputs and the points. A user's problem has a journal."""
     count = 0 if spec.problem.component.expensive else spec.budget
-    return count, count, (count if spec.with_points else 2) * (spec.dim + 1)
+    return count, count, count * len(_outputs(spec)), (count if spec.with_points else 2) * (spec.dim + 1)
+
+
+def _outputs(spec: RunSpec) -> list[str]:
+    """Those that decide a trial's value, and whether it is feasible."""
+    problem = spec.problem.component
+    goal = problem.goal
+    names = [name for each in goal.on_outputs for name in each.names if name not in problem.space.keys]
+    return [goal.objective, *names] if goal.objective and not problem.expensive else []
 
 
 class Mirror:
     """An evaluation counts only once it is wholly written, so the sweep can read it after any kill."""
 
     def __init__(self, spec: RunSpec, buffer: memoryview) -> None:
-        data, (count, _, _) = np.frombuffer(buffer, count=bytes_for(spec) // 8), _sizes(spec)
+        data, (count, _, outputs, _) = np.frombuffer(buffer, count=bytes_for(spec) // 8), _sizes(spec)
         self._spec, self._with_points, self._slot = spec, spec.with_points, 0
         self._numbers: Any = data.data  # a memoryview sets one number much faster than an array does
         self._seconds_at = _HEADER + count
+        self._names = _outputs(spec)
+        self._outputs = data[_HEADER + 2 * count :][:outputs].reshape(count, len(self._names))
         # A row is an index and a point. Two for the best are written in turn, so a kill spoils only one.
-        self._rows = data[_HEADER + 2 * count :].reshape(-1, spec.dim + 1)
+        self._rows = data[_HEADER + 2 * count + outputs :].reshape(-1, spec.dim + 1)
         self._points = self._rows[:, 1:]
 
     def clear(self) -> None:
@@ -46,6 +56,9 @@ class Mirror:
         elif is_best:
             self._slot = 1 - self._slot
             self._rows[self._slot, 0], self._points[self._slot] = index, trial.x
+        if self._names:
+            outputs = trial.outputs
+            self._outputs[index] = [outputs.get(name, math.nan) for name in self._names]
         numbers[_HEADER + index], numbers[self._seconds_at + index] = trial.value, seconds
         numbers[_COUNT] = index + 1.0
 
@@ -56,8 +69,9 @@ class Mirror:
         kept = {int(row[0]): row[1:] for row in self._rows[:2]}
         for index in range(int(numbers[_COUNT])):
             x = self._points[index] if self._with_points else kept.get(index, nowhere)
+            outputs = dict(zip(self._names, self._outputs[index].tolist(), strict=True)) or None
             made = Measurement(
-                numbers[_HEADER + index], numbers[self._seconds_at + index], None, errors.get(index, "")
+                numbers[_HEADER + index], numbers[self._seconds_at + index], outputs, errors.get(index, "")
             )
             history.put(Trial(index + 1, x.copy(), problem.space, state="done", made=made))
         return history

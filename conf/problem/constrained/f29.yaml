@@ -1,0 +1,7 @@
+_target_: lowbudget.problems.constrained.Constrained
+about:
+  summary: Discus, about 9 + 3D/2 constraints
+  seconds: 1.0e-4
+function: 29
+dim: 10 # 2, 3, 5, 10, 20 or 40
+instance: null # seed + 1

@@ -1,0 +1,7 @@
+_target_: lowbudget.problems.constrained.Constrained
+about:
+  summary: Separable Rastrigin, 3 constraints
+  seconds: 1.0e-4
+function: 44
+dim: 10 # 2, 3, 5, 10, 20 or 40
+instance: null # seed + 1

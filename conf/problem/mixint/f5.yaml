@@ -1,0 +1,7 @@
+_target_: lowbudget.problems.mixint.MixedInteger
+about:
+  summary: Linear slope, with integers
+  seconds: 2.0e-5
+function: 5
+dim: 10 # 5, 10, 15 and so on up to 40
+instance: null # seed + 1
