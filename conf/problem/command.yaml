@@ -1,17 +1,17 @@
 _target_: lowbudget.problems.command.Command
 about:
   summary: "Your program: problem.command=./simulate"
-command: ???
-timeout: null # seconds for one evaluation
-template: null # files in which {name} is filled in, in a folder for each evaluation
-files: [] # files and folders to copy there
-variables: null # {rate: log(1e-4,1), depth: int(1,8), loss: choice(a,b), width: [1,2]}
-bounds: null # [[lower, upper], ...] or {name: [lower, upper], ...}
-dim: null # for an unbounded problem
-x0: null # the start, which is evaluated first
+command: ??? # your program and its arguments, with `{name}` where a variable belongs
+timeout: null # the seconds after which an evaluation of the program is ended, and counts as failed
+template: null # files in which `{name}` is filled in, in a folder for each evaluation
+files: [] # the files and folders that the program needs there, as in `[mesh.dat,*.lib]`
+variables: null # the variables by name, as in `{rate:log(1e-4,1),depth:int(1,8),loss:choice(a,b)}`
+bounds: null # in place of variables, `[[0,1],[10,20]]` or `{angle:[5,85]}`; a function then takes one vector
+dim: null # in place of both, the number of unbounded variables; scale them so that 1 is a sensible step
+x0: null # the start, as a list or by name, which is evaluated first
 objective: null # the output to optimize, if there are several
-maximize: false
-constraints: [] # as in [power<=5, inner+2<=outer]
+maximize: false # look for the largest value
+constraints: [] # inequalities on outputs and variables, as in `[power<=5,inner+2<=outer]`
 noisy: false # whether a point gives another value each time
 data: null # a table of evaluations that were made elsewhere
 watch: [] # more files on which the values depend

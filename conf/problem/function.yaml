@@ -1,14 +1,14 @@
 _target_: lowbudget.problems.function.Function
 about:
   summary: "Your Python function: problem.target=model.py:gain"
-target: ??? # file.py:name or package.module:name
-variables: null # {rate: log(1e-4,1), depth: int(1,8), loss: choice(a,b), width: [1,2]}
-bounds: null # [[lower, upper], ...] or {name: [lower, upper], ...}
-dim: null # for an unbounded problem
-x0: null # the start, which is evaluated first
+target: ??? # your function, as `file.py:name` or `package.module:name`
+variables: null # the variables by name, as in `{rate:log(1e-4,1),depth:int(1,8),loss:choice(a,b)}`
+bounds: null # in place of variables, `[[0,1],[10,20]]` or `{angle:[5,85]}`; a function then takes one vector
+dim: null # in place of both, the number of unbounded variables; scale them so that 1 is a sensible step
+x0: null # the start, as a list or by name, which is evaluated first
 objective: null # the output to optimize, if there are several
-maximize: false
-constraints: [] # as in [power<=5, inner+2<=outer]
+maximize: false # look for the largest value
+constraints: [] # inequalities on outputs and variables, as in `[power<=5,inner+2<=outer]`
 noisy: false # whether a point gives another value each time
 data: null # a table of evaluations that were made elsewhere
 watch: [] # more files on which the values depend

@@ -1,6 +1,16 @@
 """Intervals and tests for means over cases. The problems are fixed; instances and seeds are chance.
 
-docs/method.md gives the references, and `benchmarks.calibration` measures the error rates.
+docs/method.md explains the method, and `benchmarks.calibration` measures its error rates. Its sources:
+
+- Agresti and Coull (1998), Approximate is better than "exact" for interval estimation of binomial
+  proportions, The American Statistician 52.
+- Cochran (1977), Sampling Techniques, third edition.
+- Fisher (1935), The Design of Experiments.
+- Holm (1979), A simple sequentially rejective multiple test procedure, Scandinavian Journal of Statistics 6.
+- Korn and Graubard (1999), Analysis of Health Surveys.
+- Liang and Zeger (1986), Longitudinal data analysis using generalized linear models, Biometrika 73.
+- Schuirmann (1987), A comparison of the two one-sided tests procedure and the power approach for assessing
+  the equivalence of average bioavailability, Journal of Pharmacokinetics and Biopharmaceutics 15.
 """
 
 from dataclasses import dataclass

@@ -32,64 +32,94 @@ class Note(NamedTuple):
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
-    """One row of `lowbudget.load`. docs/reference.md describes the columns."""
+    """One row of `lowbudget.load`. The fields' docstrings make the table of columns in docs/reference.md."""
 
     run_id: str
+    """A hash of the optimizer, the problem, their versions, the instance, the budget and the seed."""
     optimizer: str
+    """Its name, with any changed options, as in `turbo(n_init=10)`."""
     version: str
+    """The optimizer's revision, its libraries' versions, and a label for your own code."""
     problem: str
+    """The problem's name."""
     suite: str | None = None
-    """None in a store that is older than this column. Tables fill it in."""
+    """The group of problems in which it is ranked. A store of format 1 lacks it, and tables fill it in."""
     dim: int
+    """The number of variables."""
     instance: int | None = None
+    """Which copy of a test function it is. By default, the seed plus 1."""
     budget: int
+    """The evaluations that the run may make."""
     seed: int
+    """The seed of the run."""
     parallel: int = 1
+    """The evaluations that are made at a time."""
     inherited: int = 0
     """The evaluations that it took over from other settings or from earlier data."""
     status: Status
+    """`done`, `failed` or `timeout`."""
     error: str | None = None
+    """Why the run failed."""
     evaluations: int
+    """The evaluations that it has."""
     failed_evaluations: int = 0
+    """How many of those failed."""
     restarts: int = 0
+    """How often the optimizer ended early and was started again."""
     best: float | None = None
+    """The value of the recommended point, in the problem's own sign."""
     standard_error: float | None = None
-    """That of `best`, if the problem is noisy and `best` is an estimate."""
+    """The standard error of `best`, if the problem is noisy and `best` is an estimate."""
     x: list[Any] | None = None
+    """The recommended point."""
     outputs: dict[str, Any] | None = None
-    """All that the function returned at `x`, if that was several outputs."""
+    """All that the function returned at `x`. Each output also has a column, such as `y.power`."""
     feasible: bool | None = None
     """Whether any evaluation kept the constraints, if there are any."""
     regret: float | None = None
+    """`best` less the optimum, where that is known."""
     typical_regret: float | None = None
-    """That of a random point, the same for every optimizer. Data profiles measure progress from it."""
+    """The regret of a random point, the same for every optimizer. Data profiles measure progress from it."""
     loss: float | None = None
+    """What rankings use, lower being better. A run that is not done has what it had reached."""
     test_loss: float | None = None
+    """On Gym, the mean loss of the best controller over 23 further episodes."""
     optimizer_seconds: float | None = None
+    """The wall time that the optimizer took to choose its points, without imports."""
     objective_seconds: float | None = None
+    """The wall time that the evaluations took."""
     neural_factor: int | None = None
+    """On Gym, the hidden units for each input."""
     protocol: str | None = None
+    """On Gym, `paired` or `noisy`."""
     scale: float | None = None
+    """On Gym, the factor on the weights."""
     variant: str = ""
-    """Problems of one name and dimension are the same problem only if this is equal too."""
+    """The settings that tell problems of one name and dimension apart. Variants are never pooled."""
     maximize: bool = False
+    """Whether the largest value was looked for."""
     variables: list[str] | None = None
+    """The variables' names. Each also has a column, such as `x.width`."""
     improved_at: list[int] = []
     """The evaluations, counted from 1, that improved on all before them."""
     improved_to: list[float] = []
-    """Their values, lower being better, less the optimum where that is known."""
+    """The values of those evaluations, lower being better, less the optimum where that is known."""
     mapping: str | None = None
+    """How the optimizer's coordinates map to the problem's: `linear`, `tangent` or `none`."""
     handling: str | None = None
     """What lowbudget did in place of abilities that the optimizer lacks."""
     threads: int | None = None
+    """The BLAS threads that the run had. A worker has one, unless `OMP_NUM_THREADS` is set."""
     source: Literal["run", "imported", "shipped"] = "run"
+    """`run`, `imported` from COCO's format, or `shipped` with the package."""
     added: dict[str, Any] | None = None
-    """The user's own keys, such as `+note=pilot`. Each also has a column, such as `added.note`."""
+    """The keys that you added, such as `+note=pilot`. Each also has a column, such as `added.note`."""
     optimizer_id: str
     """A hash of the optimizer's options and version. One name can have had several."""
     problem_version: str
+    """What tells versions of a problem under one name apart."""
     finished: float
-    """Seconds since 1970. The later of two records of one run supersedes the other."""
+    """When it ended, in seconds since 1970. The later of two records of one run supersedes the other."""
 
 
 class Details(msgspec.Struct, kw_only=True, omit_defaults=True):
