@@ -40,7 +40,7 @@ def _in_words(found: Array) -> str:
 def main() -> bool:
     runs = without_fresh_seeds(lowbudget.reference()).query("optimizer != 'centre'")
     designs: dict[str, tuple[pd.DataFrame, str, str]] = {
-        "BBOB": (runs[runs["regret"].notna()], "bounded", "dim"),
+        "BBOB": (runs.query("suite == 'bbob' and parallel == 1"), "bounded", "dim"),
         "Gym": (
             runs.query("protocol == 'paired' and scale == 1 and budget <= 400"),
             "policy",

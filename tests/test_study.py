@@ -31,7 +31,7 @@ def test_the_study_is_large_small_and_whole(runs):
     assert len(runs) >= 40_000 and runs["run_id"].is_unique
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) <= 15_000_000
     assert (runs["status"] == "done").all() and (runs["evaluations"] == runs["budget"]).all()
-    assert {*ON_BBOB[10], "scout"} <= set(runs["optimizer"][runs["regret"].notna()])
+    assert {*ON_BBOB[10], "scout"} <= set(runs["optimizer"][runs["suite"] == "bbob"])
     assert {*ON_GYM, "scout"} <= set(runs["optimizer"][runs["protocol"].notna()])
 
 

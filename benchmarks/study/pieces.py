@@ -17,4 +17,5 @@ PIECES: dict[str, list[str]] = {
 
 
 def runs_of(arguments: list[str]) -> list[RunSpec]:
-    return specs_of(request_of(parse_call(arguments)))
+    request = request_of(parse_call(arguments))
+    return specs_of(request, request.root.parallel)

@@ -1,8 +1,9 @@
-"""Which optimizer suits a dimension and a budget, going by the runs on the nearest ones."""
+"""Which optimizer suits a problem and a budget, going by the runs on the nearest cases."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
 from lowbudget.core.errors import UsageError
-from lowbudget.core.suite import Advising, Suite, suites
+from lowbudget.core.suite import Advising, Feature, Suite, suites
 from lowbudget.core.wording import counted
 
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks
@@ -18,7 +19,7 @@ _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the opti
 
 @dataclass(frozen=True, eq=False)
 class Neighbour:
-    """The runs of one budget and size: a dimension of BBOB, or a neural factor of Gym."""
+    """The runs of one budget and one size, such as a dimension of BBOB or a neural factor of Gym."""
 
     label: str
     weight: float
@@ -42,46 +43,66 @@ class Advice:
     """Whether the budget is below all that were run, so that the scores are those of longer runs' starts."""
 
 
-def suite_for(kind: object) -> tuple[Suite, Advising]:
-    """The suite whose runs answer for this kind of problem."""
+def suite_for(kind: object, features: Collection[Feature] = ()) -> tuple[Suite, Advising]:
+    """The suite of this kind or, with no kind, the one whose problems have these features and fewest more."""
     kinds = {suite.advising.kind: (suite, suite.advising) for suite in suites().values() if suite.advising}
+    if kind is None:
+        wanted = [feature for feature in get_args(Feature) if feature in features]
+        return max(
+            (pair for pair in kinds.values() if not pair[1].on_request),
+            key=lambda pair: ([each in pair[1].features for each in wanted], -len(pair[1].features)),
+        )
     if not isinstance(kind, str) or kind not in kinds:
         raise UsageError(f"kind={kind} is not valid: expected one of {', '.join(kinds)}.")
     return kinds[kind]
 
 
-def advice(runs: pd.DataFrame, kind: str, dim: int, budget: int, eval_seconds: float | None) -> Advice:
+def advice(
+    runs: pd.DataFrame, kind: str, dim: int, budget: int, eval_seconds: float | None, parallel: int = 1
+) -> Advice:
     """Scores are interpolated between the nearest cells, in the logarithms of budget and dimension."""
     suite, advising = suite_for(kind)
-    runs = _evidence(runs, suite, advising)
-    level, unit = (
-        (budget / dim, "evaluations a variable") if suite.budget_per_dim else (budget, "evaluations")
-    )
+    runs = _evidence(runs, suite, advising, parallel)
+    # The budgets were either the same in each dimension, or the same for each variable.
+    per_dim = runs["budget"] / runs["dim"]
+    if per_dim.nunique() < runs["budget"].nunique() + suite.budget_per_dim:
+        runs, level, unit = runs.assign(level=per_dim), budget / dim, "evaluations a variable"
+    else:
+        runs, level, unit = runs.assign(level=runs["budget"]), budget, "evaluations"
     cells, outside = [], list(_beyond(level, runs["level"], unit))
+    if (most := runs["parallel"].max()) < parallel:
+        outside.append(f"the runs make {counted(most, 'evaluation')} at a time, and you make {parallel}")
     for near, by_budget in _neighbours(level, runs["level"]).items():
         part = runs[runs["level"] == near]
         outside += _beyond(dim, part["dim"], f"variables at {near:,g} {unit}")
         for size, by_size in _neighbours(dim, part["size"]).items():
             cell = part[part["size"] == size]
-            words = advising.size_words.format(least=cell["dim"].min(), most=cell["dim"].max())
-            label = f"{suite.title} {words} at {cell['budget'].iloc[0]:,} evaluations"
-            cells.append(Neighbour(label, by_budget * by_size, cell))
+            cells.append(Neighbour(_label(cell, suite, advising), by_budget * by_size, cell))
     everywhere = set.intersection(*(set(cell.runs["optimizer"]) for cell in cells))
     cells = [replace(each, runs=each.runs[each.runs["optimizer"].isin(everywhere)]) for each in cells]
     # Below the least budget, the start of those runs says more than their end does.
     start = min(level / runs["level"].min(), 1)
     absent = sorted({*runs["optimizer"]} - everywhere)
-    return Advice(_scores(cells, budget, eval_seconds, start), cells, outside, absent, cut=start < 1)
+    waiting = eval_seconds and eval_seconds / parallel
+    return Advice(_scores(cells, budget, waiting, start), cells, outside, absent, cut=start < 1)
 
 
-def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising) -> pd.DataFrame:
+def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising, parallel: int) -> pd.DataFrame:
     """The runs that count. A size is the geometric mean of its problems' dimensions."""
-    for column, value in {"suite": suite.name, "parallel": 1, "inherited": 0, **advising.settings}.items():
+    for column, value in {"suite": suite.name, "inherited": 0, **advising.settings}.items():
         runs = runs[runs[column] == value]
+    rounds = sorted(runs["parallel"].unique())
+    runs = runs[runs["parallel"] == next((size for size in rounds if size >= parallel), rounds[-1])]
     problems = runs.drop_duplicates(["problem", advising.size])
     sizes = np.exp(problems["dim"].map(np.log).groupby(problems[advising.size]).mean()).round(9)
-    level = runs["budget"] / runs["dim"] if suite.budget_per_dim else runs["budget"]
-    return runs.assign(level=level, size=runs[advising.size].map(sizes))
+    return runs.assign(size=runs[advising.size].map(sizes))
+
+
+def _label(cell: pd.DataFrame, suite: Suite, advising: Advising) -> str:
+    least, most, rounds = cell["dim"].min(), cell["dim"].max(), cell["parallel"].iloc[0]
+    size = f"in {most}-D" if least == most else f"with {least} to {most} {advising.noun}"
+    budget = f"at {cell['budget'].iloc[0]:,} evaluations" + f" in rounds of {rounds}" * bool(rounds > 1)
+    return f"{suite.title} {size} {budget}"
 
 
 def _neighbours(value: float, known: "pd.Series[float]") -> dict[float, float]:
@@ -96,8 +117,8 @@ def _neighbours(value: float, known: "pd.Series[float]") -> dict[float, float]:
 
 def _beyond(value: float, known: "pd.Series[float]", unit: str) -> Iterator[str]:
     if not known.min() <= value <= known.max():
-        span = f"{known.min():,g} to {known.max():,g} {unit}"
-        yield f"the runs have {span}, and you have {round(value, 2):,.10g}"
+        span = " to ".join(dict.fromkeys(f"{end:,g}" for end in (known.min(), known.max())))
+        yield f"the runs have {span} {unit}, and you have {round(value, 2):,.10g}"
 
 
 def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, start: float) -> pd.DataFrame:

@@ -20,25 +20,28 @@ ANY_VALUE = 1e30
 """A target that every feasible point reaches, so that a run without one loses to all that have one."""
 
 
+Feature = Literal["constraints", "noise", "choices", "integers", "open ends"]
+"""What a problem may have beyond real numbers in a box. The first matter most to the choice of optimizer."""
+
+
 class Advising(NamedTuple):
     """How `advise` answers from a suite's shipped runs."""
 
     kind: str
     """The user's word for such problems."""
-    bounded: bool
-    size: str
-    """The column that tells small problems from large ones."""
-    size_words: str
-    """For the problems of one size, which have from `least` to `most` variables."""
-    example: str
-    """The keys of such a problem, for a command. It may have the placeholder `bounds`."""
-    placeholders: str
-    """What the user replaces in `example`."""
+    features: tuple[Feature, ...] = ()
+    """What the members have. A question goes to the suite whose features are most like its own."""
+    on_request: bool = False
+    """If true, only a question that names `kind` goes to it."""
+    size: str = "dim"
+    """The column that tells small problems from large ones. With `suite`, all count as one size."""
+    noun: str = "variables"
+    """What the dimension counts."""
     settings: Mapping[str, object] = {}
     """Only the runs with these values count."""
+    example: str = ""
+    """The keys of such a problem for a command, unless it is a user's program."""
     caveat: str = ""
-    hint: str = ""
-    """What follows the command."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,15 +97,7 @@ BBOB = Suite(
     },
     easy={"f5": ("bbob/f5",), "f1, f5": ("bbob/f1", "bbob/f5")},
     tuned=("scout",),
-    advising=Advising(
-        kind="bounded",
-        bounded=True,
-        size="dim",
-        size_words="in {most}-D",
-        example="problem=command problem.command=./simulate 'problem.bounds=[{bounds}]'",
-        placeholders="program and bounds",
-        hint="It minimizes the last line that the program prints, unless you add problem.maximize=true.",
-    ),
+    advising=Advising("bounded"),
 )
 GYM = Suite(
     "gym",
@@ -113,11 +108,11 @@ GYM = Suite(
     tuned=("scout",),
     advising=Advising(
         kind="policy",
-        bounded=False,
+        features=("open ends",),
+        on_request=True,
         size="neural_factor",
-        size_words="with {least} to {most} weights",
+        noun="weights",
         example="problem=gymnasium problem.env_id=CartPole-v1",
-        placeholders="environment",
         settings={"protocol": "paired", "scale": 1},
         caveat="The size of the weights can matter more than the optimizer, so try problem.scale=10 too.",
     ),

@@ -1,8 +1,9 @@
 """`lowbudget.advise`: a short list of optimizers from the shipped runs, with its caveats and commands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 import msgspec
 import pandas as pd
@@ -12,81 +13,142 @@ from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
+from lowbudget.core.goal import Goal
 from lowbudget.core.options import build, convert
-from lowbudget.core.suite import Advising, Suite
+from lowbudget.core.space import Space
+from lowbudget.core.spec import check_run
+from lowbudget.core.suite import Advising, Feature, Suite
 from lowbudget.core.wording import listed
+from lowbudget.report.question import Question, goal_keys, space_keys
 from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
-_BOUNDS_SPELLED_OUT = 40
 _SecondsFromZero = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+_ABILITIES: dict[Feature, str] = {
+    "constraints": "constraints",
+    "noise": "noise",
+    "choices": "types",
+    "integers": "types",
+}
 
 
 def advise(
-    dim: int, budget: int | str, *, eval_seconds: float | None = None, kind: str = "bounded", top: int = 5
+    dim: int | None = None,
+    budget: int | str | None = None,
+    *,
+    variables: Mapping[str, Any] | None = None,
+    bounds: Any = None,
+    x0: Any = None,
+    objective: str | None = None,
+    maximize: bool = False,
+    constraints: Sequence[str] = (),
+    noisy: bool = False,
+    parallel: int = 1,
+    eval_seconds: float | None = None,
+    kind: str | None = None,
+    top: int = 5,
 ) -> pd.DataFrame:
-    """The `top` optimizers for `dim` variables and this budget, best first. docs/advice.md has the columns.
+    """The `top` optimizers for a problem and a budget, best first, going by the shipped runs.
 
-    `kind` is "bounded" for a function on a box, or "policy" for the weights of a controller. With
-    `eval_seconds`, the time of one evaluation, thinking is paid for in evaluations. The table's
-    `attrs` hold the `evidence` and the `caveats`, as sentences.
+    Describe the problem as you would to `minimize`, or give only `dim` for a box of real numbers. The answer
+    comes from the suite that is most like it, unless `kind` names another. With `eval_seconds`, the time
+    of one evaluation, an optimizer pays for its thinking in evaluations.
+
+    Each row has an `optimizer`, its `score` with a 95% interval from `low` to `high`, the number of `runs`
+    behind that, the `seconds` that it thinks in one run, the `evaluations` that it has time for, and the
+    `command` to run next. `ours` marks our own optimizer, and `outside` says that the question lies outside
+    the evidence. The table's `attrs` hold the `kind`, and the `evidence` and the `caveats` as sentences.
 
     Example:
         >>> len(lowbudget.advise(dim=8, budget=100, top=3))
         3
     """
-    dim, (suite, advising) = limits.whole_number("dim", dim, 1, limits.MAX_DIM), suite_for(kind)
-    budget, top = limits.evaluations(budget, dim), limits.whole_number("top", top, 1, limits.MAX_RUNS)
-    eval_seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
+    space = Space.from_user(bounds, dim, x0, variables)
+    goal = Goal.from_user(space, objective, maximize, constraints, noisy)
+    if variables is None and bounds is None and x0 is None:
+        question = Question.of_dimension(space.dim, goal, goal_keys(goal), suite_for(kind)[1])
+    else:
+        question = Question.of_program(space, goal, [*space_keys(space), *goal_keys(goal)])
+    return answer(question, budget, parallel, eval_seconds, kind, top)
+
+
+def answer(
+    question: Question, budget: object, parallel: object, eval_seconds: object, kind: object, top: object
+) -> pd.DataFrame:
+    """The table of `advise`. The other arguments are as the user gave them."""
+    suite, advising = suite_for(kind, question.features)
+    budget = limits.evaluations(budget, question.space.dim)
+    parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
+    top = limits.whole_number("top", top, 1, limits.MAX_RUNS)
+    seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
     runs = without_fresh_seeds(read_pieces())
-    usable = dict(_usable(runs, dim, advising.bounded, budget))
-    found = advice(runs[runs["optimizer"].isin(usable)], kind, dim, budget, eval_seconds)
-    names = found.table["optimizer"]
-    table = found.table.assign(
-        ours=names.isin(suite.tuned),
+    runs = runs[runs["optimizer"] != _NO_SEARCH]
+    found = advice(runs, advising.kind, len(question.space.free), budget, seconds, parallel)
+
+    untested = [feature for feature in question.features if feature not in advising.features]
+    needed = [feature for feature in untested if feature in _ABILITIES]
+    names = [*found.table["optimizer"], *found.absent]
+    usable = dict(_usable(names, question.space, budget, parallel, needed))
+    found = replace(
+        found,
+        table=found.table[found.table["optimizer"].isin(usable)].reset_index(drop=True),
+        outside=[f"the runs have no {feature}" for feature in untested] + found.outside,
+        absent=[name for name in found.absent if name in usable],
+    )
+    if found.table.empty:
+        raise UsageError(f"None of the optimizers that ran on {suite.title} can take such a problem.")
+    table = found.table.head(top).assign(
+        ours=found.table["optimizer"].isin(suite.tuned),
         outside=bool(found.outside),
-        command=[_command(name, usable[name], advising, dim, budget) for name in names],
-    ).head(top)
+        command=found.table["optimizer"].map(
+            lambda name: _after_install(usable[name], question.command(name, budget, parallel))
+        ),
+    )
     table.attrs = {
+        "kind": advising.kind,
         "evidence": list(map(str, found.cells)),
-        "caveats": list(_caveats(found, suite, advising, top)),
+        "caveats": list(_caveats(found, suite, advising, needed, top)),
     }
     return table
 
 
-def _usable(runs: pd.DataFrame, dim: int, bounded: bool, budget: int) -> Iterator[tuple[str, Optimizer]]:
-    """The optimizers that would not refuse such a run."""
-    for name in runs["optimizer"][runs["optimizer"] != _NO_SEARCH].unique():
+def _usable(
+    names: list[str], space: Space, budget: int, parallel: int, needed: list[Feature]
+) -> Iterator[tuple[str, Optimizer]]:
+    """The optimizers that would not refuse such a run, and that handle the `needed` features themselves."""
+    for name in names:
         optimizer = build(Optimizer, "optimizer", catalog.read("optimizer", name))
-        with suppress(UsageError):
-            optimizer.check(dim, bounded, budget)
-            yield name, optimizer
+        if all(getattr(optimizer.abilities, _ABILITIES[feature]) for feature in needed):
+            with suppress(UsageError):
+                check_run(optimizer, name, space, budget, parallel)
+                yield name, optimizer
 
 
-def _command(name: str, optimizer: Optimizer, advising: Advising, dim: int, budget: int) -> str:
-    """With placeholders for the user's problem."""
-    bounds = ["[0,1]"] * dim if dim <= _BOUNDS_SPELLED_OUT else ["[0,1]", "..."]
-    problem = advising.example.format(bounds=",".join(bounds))
+def _after_install(optimizer: Optimizer, command: str) -> str:
     installs = [library.install_command for library in optimizer.libraries if library.version is None]
-    return " && ".join([*installs[:1], f"lowbudget optimizer={name} {problem} budget={budget}"])
+    return " && ".join([*installs[:1], command])
 
 
-def _caveats(found: Advice, suite: Suite, advising: Advising, top: int) -> Iterator[str]:
-    names = found.table["optimizer"].tolist()
+def _caveats(
+    found: Advice, suite: Suite, advising: Advising, needed: list[Feature], top: int
+) -> Iterator[str]:
+    first, *others = found.table["optimizer"]
     if found.outside:
         yield f"Your question lies outside the evidence, so this is a guess: {'; '.join(found.outside)}."
+    if needed:
+        yield f"The list has only optimizers that handle {listed(needed)} themselves."
     if found.cut:
         yield "The scores are from the first part of longer runs, which were not told so small a budget."
     rivals = found.table[1:]
     if close := rivals["optimizer"][rivals["high"] >= found.table["score"][0]].tolist():
-        yield f"The lead of {names[0]} may be luck: its score lies within the interval of {listed(close)}."
+        yield f"The lead of {first} may be luck: its score lies within the interval of {listed(close)}."
     if single := found.table.head(top).query("low.isna()")["optimizer"].tolist():
         yield f"With one run on most problems, there is no interval for {listed(single)}."
-    if names[0] in suite.tuned:
+    if first in suite.tuned:
         yield (
-            f"{names[0]} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller "
-            f"on your problem. Of the others compared, {names[1]} scores highest."
-        )
+            f"{first} is our own optimizer, and was tuned on these benchmarks, so its lead may be smaller "
+            "on your problem."
+        ) + "".join(f" Of the others compared, {name} scores highest." for name in others[:1])
     if found.absent:
         yield f"Not compared, since they were not run on all of this: {', '.join(found.absent)}."
     if advising.caveat:

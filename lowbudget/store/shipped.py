@@ -12,15 +12,13 @@ import pyarrow.parquet as pq
 
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
-from lowbudget.core.suite import with_suites
-from lowbudget.core.targets import TARGETS
+from lowbudget.core.suite import suite_named, with_suites
 from lowbudget.store.tables import ORDER, runs_table
 
 FOLDER = Path(__file__).resolve().parents[1] / "study"
 
 _CURVE = ["improved_at", "improved_to"]
 _BITS = 17  # five digits
-_RISING_TARGETS = np.append(np.sort(TARGETS), np.inf)
 _ENCODINGS = {
     "run_id": "DELTA_LENGTH_BYTE_ARRAY",
     "improved_at.list.element": "DELTA_BINARY_PACKED",
@@ -34,7 +32,7 @@ _ENCODINGS = {
 def reference() -> pd.DataFrame:
     """The runs of the shipped study, with the columns of `load`. Their `source` is "shipped".
 
-    They have no points, and their times are another machine's. docs/study.md gives the designs.
+    They have no points or outputs, and their times are another machine's. docs/study.md gives the designs.
 
     Example:
         >>> runs = lowbudget.reference()
@@ -78,12 +76,15 @@ def as_piece(records: Iterable[Record]) -> bytes:
 def _lightened(run: Record) -> Record:
     earlier, last = run.improved_to[:-1], run.improved_to[-1:]
     # Rounding neither gains a target nor loses one, so every ECDF and ERT stays as it was.
-    reached = _RISING_TARGETS[np.searchsorted(_RISING_TARGETS, earlier)]
+    rising = np.array([*suite_named(run.suite or "").targets[::-1], np.inf])
+    reached = rising[np.searchsorted(rising, earlier)]
     thinking, evaluating = _rounded_up([run.optimizer_seconds, run.objective_seconds]).tolist()
     return msgspec.structs.replace(
         run,
         source="shipped",
         x=None,
+        outputs=None,
+        variables=None,
         improved_to=np.minimum(_rounded_up(earlier), reached).tolist() + last,
         optimizer_seconds=thinking,
         objective_seconds=evaluating,

@@ -23,7 +23,7 @@ def test_the_command_prints_the_table_of_the_function_and_writes_nothing(cli, tm
 
 def test_on_a_shipped_case_the_scores_are_those_of_the_report():
     shares = analysis.shares(
-        lowbudget.reference().query("dim == 5 and budget == 50 and regret.notna() and seed < 1000")
+        lowbudget.reference().query("dim == 5 and budget == 50 and suite == 'bbob' and seed < 1000")
     )
     table = lowbudget.advise(5, "10d", top=99).query("runs == 360").merge(shares)
     assert len(table) > 15 and table["score"].tolist() == pytest.approx(table["share"].tolist())
@@ -72,13 +72,18 @@ def test_the_command_installs_a_missing_library_first(monkeypatch):
     ("arguments", "words"),
     [
         ("budget=100", "problem.dim is missing"),
-        ("problem.dim=0 budget=100", "problem.dim must be at least 1"),
+        ("problem.dim=0 budget=100", "dim must be at least 1"),
         ("problem.dim=10001 budget=100", "past the limit"),
         ("problem.dim=8 budget=lots", "budget must be a whole number"),
         ("problem.dim=8 budget=100 eval_seconds=-1", "eval_seconds"),
         ("problem.dim=8 budget=100 eval_seconds=nan", "eval_seconds"),
-        ("problem.dim=8 budget=100 kind=gym", "bounded, policy"),
-        ("problem.dim=8 budget=100 problem=gym", "kind=bounded (or policy)"),
+        ("problem.dim=8 budget=100 kind=gym", "expected one of bounded"),
+        ("problem.dim=8 budget=100 problem=gym", "kind=policy"),
+        ("problem.dim=2,8 budget=100", "advise is for one problem"),
+        ("problem.dim=8 budget=100 problem.nosy=true", "noisy"),
+        ("problem.dim=8 budget=100 optimizer=cma", "Unknown key 'optimizer'"),
+        ("problem.dim=8 budget=100 parallel=0", "parallel must be at least 1"),
+        ("problem.variables={a:int(3,1)} budget=100", "reversed"),
         ("problem.dim=8 budget=100 top=0", "top must be at least 1"),
     ],
 )

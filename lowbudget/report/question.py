@@ -1,0 +1,107 @@
+"""The problem that `advise` is asked about: its features, and the keys that would run it."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
+
+from lowbudget.core.goal import Goal
+from lowbudget.core.space import Space
+from lowbudget.core.suite import Advising, Feature
+from lowbudget.core.variables import Choice, Int, Value, Variable
+from lowbudget.problems.placeholders import as_text
+
+PROGRAM = ("problem=command", "problem.command=./simulate")
+"""Stands for a problem that was described, but not named."""
+
+_BOUNDS_SPELLED_OUT = 40
+_NO_TEXT = ("true", "false", "null", "inf", "nan")
+
+
+class Question(NamedTuple):
+    """A problem as its user has described it."""
+
+    space: Space
+    goal: Goal
+    keys: tuple[str, ...]
+    """The words of a command line that state it."""
+    placeholders: tuple[str, ...] = ()
+    """What the user has yet to put into those."""
+
+    @classmethod
+    def of_program(cls, space: Space, goal: Goal, keys: Iterable[str]) -> Self:
+        """For a problem whose function is not known. Constraints on outputs need an objective beside them."""
+        unnamed = bool(goal.on_outputs) and not goal.objective
+        words = (*PROGRAM, *keys, *["problem.objective=loss"] * unnamed)
+        return cls(space, goal, words, ("program", *["objective"] * unnamed))
+
+    @classmethod
+    def of_dimension(cls, dim: int, goal: Goal, keys: Iterable[str], advising: Advising) -> Self:
+        """A number of variables alone stands for a box, unless the kind that was named has open ends."""
+        if "open ends" not in advising.features:
+            bounds = ["[0,1]"] * dim if dim <= _BOUNDS_SPELLED_OUT else ["[0,1]", "..."]
+            box = cls.of_program(Space.box(dim, 1), goal, [f"problem.bounds=[{','.join(bounds)}]", *keys])
+            return box._replace(placeholders=(*box.placeholders, "bounds"))
+        if advising.example and goal == Goal():
+            return cls(Space.unbounded(dim), goal, tuple(advising.example.split()), ("problem",))
+        return cls.of_program(Space.unbounded(dim), goal, [f"problem.dim={dim}", *keys])
+
+    @property
+    def features(self) -> list[Feature]:
+        variables = [self.space.variables[index] for index in self.space.free]
+        has: dict[Feature, object] = {
+            "constraints": self.goal.constraints,
+            "noise": self.goal.noisy,
+            "choices": any(isinstance(each, Choice) for each in variables),
+            "integers": any(not isinstance(each, Choice) and each.step for each in variables),
+            "open ends": not self.space.bounded,
+        }
+        return [feature for feature in has if has[feature]]
+
+    def command(self, optimizer: str, budget: int, parallel: int) -> str:
+        rounds = [f"parallel={parallel}"] * (parallel > 1)
+        return shlex.join(["lowbudget", f"optimizer={optimizer}", *self.keys, *rounds, f"budget={budget}"])
+
+
+def goal_keys(goal: Goal) -> list[str]:
+    """The keys that state a goal."""
+    stated = goal.described()
+    texts: Mapping[str, Any] = stated | {
+        "objective": goal.objective and _typed(goal.objective),
+        "constraints": stated["constraints"] and f"[{','.join(stated['constraints'])}]",
+    }
+    return [f"problem.{key}={as_text(text)}" for key, text in texts.items() if text]
+
+
+def space_keys(space: Space) -> list[str]:
+    """The keys that state a space."""
+    ranges = [_declared(each) for each in space.variables]
+    named = ",".join(f"{name}:{text}" for name, text in zip(space.keys, ranges, strict=True))
+    if space.scale is not None:
+        keys = [f"problem.dim={space.dim}"]
+    elif space.by_name or not space.is_plain:
+        keys = [f"problem.variables={{{named}}}"]
+    else:
+        keys = [f"problem.bounds={{{named}}}" if space.names else f"problem.bounds=[{','.join(ranges)}]"]
+    start = [each.value(number) for each, number in zip(space.variables, space.x0 or (), strict=False)]
+    return keys + [f"problem.x0=[{','.join(map(_typed, start))}]"] * bool(start)
+
+
+def _declared(variable: Variable) -> str:
+    if isinstance(variable, Choice):
+        return f"choice({','.join(map(_typed, variable.values))})"
+    _, low, high, log, step = variable.described()
+    whole = isinstance(variable, Int)
+    ends = ",".join(_typed(int(end) if whole and end is not None else end) for end in (low, high))
+    steps = "" if step is None or (whole and step == 1) else f",step={int(step) if whole else step}"
+    if whole:
+        return f"int({ends}{',log=true' * log}{steps})"
+    return f"{'log' if log else 'float'}({ends}{steps})" if log or steps else f"[{ends}]"
+
+
+def _typed(value: Value) -> str:
+    """In Hydra's grammar, where text that is no plain word needs quotes."""
+    if isinstance(value, str) and (not value.isidentifier() or value.lower() in _NO_TEXT):
+        # A backslash escapes only before a quote, the closing one included.
+        return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", value).replace('"', r"\"") + '"'
+    return as_text(value)
