@@ -1,5 +1,7 @@
+import compileall
 import os
 import shlex
+import signal
 import subprocess
 import sys
 
@@ -7,11 +9,30 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+import lowbudget
+from lowbudget.core.processes import usable_cores
 from lowbudget.main import main
+from tests.forking import Forker
 from tests.sweeping import LOWBUDGET
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # Tests start Python hundreds of times. Under PYTHONDONTWRITEBYTECODE, each would compile the package.
+    compileall.compile_dir(lowbudget.__path__[0], quiet=2)
+    # `nohup` and a shell's `&` have a process ignore these, and its children would too. A handler is not
+    # inherited, so this process stays deaf and the commands that the tests start hear them.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since the process with the SLURM tests mostly waits."""
+    return usable_cores() + 1
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -30,14 +51,25 @@ def _one_blas_thread():
     threadpool_limits(1)
 
 
-@pytest.fixture
-def cli(tmp_path):
-    """Runs the command line in `tmp_path`, and checks its exit status unless that is None."""
+@pytest.fixture(scope="session")
+def forker():
+    return Forker()
 
-    def run(*arguments, status=0, **options):
-        done = subprocess.run(
-            [*LOWBUDGET, *arguments], cwd=tmp_path, capture_output=True, text=True, **options
-        )
+
+@pytest.fixture
+def cli(tmp_path, forker):
+    """Runs the command line in `tmp_path`, and checks its exit status unless that is None.
+
+    Its process is forked, with the imports made. `fresh`, or an option of `subprocess`, starts a new Python.
+    """
+
+    def run(*arguments, status=0, env=None, fresh=False, **options):
+        env = dict(os.environ if env is None else env)
+        if fresh or options or not forker.can_stand_in(env):
+            options |= {"cwd": tmp_path, "env": env, "capture_output": True, "text": True}
+            done = subprocess.run([*LOWBUDGET, *arguments], **options)
+        else:
+            done = forker.run(list(map(str, arguments)), tmp_path, env)
         assert status in (None, done.returncode), (
             f"exit status {done.returncode}\n{done.stdout}\n{done.stderr}"
         )

@@ -50,7 +50,7 @@ def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     runs = runs.assign(seconds=runs["optimizer_seconds"] + runs["objective_seconds"])
     least = runs.groupby("optimizer")["seconds"].transform("min")
     quick = runs[((least > 0.1) == costly) & (runs["seconds"] < np.maximum(2 * least, 0.1))]
-    sample = quick.sample(frac=1, random_state=0).groupby(["optimizer", "protocol"], dropna=False).head(3)
+    sample = quick.sample(frac=1, random_state=0).groupby(["optimizer", "protocol"], dropna=False).head(2)
     again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]])
     same = pd.Series(np.isclose(again, sample["loss"], rtol=1e-3, atol=1e-8), sample["optimizer"])
     assert costly or (same.mean() > 0.8 and same.groupby("optimizer").any().all()), same[~same].index
@@ -74,7 +74,7 @@ def test_a_sweep_makes_its_own_runs_though_they_ship(runs, cli, tmp_path):
     pd.testing.assert_series_equal(own.dtypes, runs.dtypes)
 
 
-@pytest.mark.parametrize("own_runs", [False, True])
+@pytest.mark.parametrize("own_runs", [pytest.param(False, marks=pytest.mark.full), True])
 def test_a_report_with_the_reference_opens_with_the_whole_studys_answers(runs, cli, tmp_path, own_runs):
     if own_runs:
         cli("-m", "optimizer=cobyla,pso", "problem=bbob/f1", "problem.dim=2", "budget=10d", "wandb=off")

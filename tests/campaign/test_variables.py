@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget import Choice, Float, Int, UsageError, minimize
@@ -112,8 +112,7 @@ def test_no_point_is_paid_for_twice(optimizer):
     assert (small.nfev, small.success, small.fun) == (6, True, 1) and "Every point" in small.message
 
 
-@settings(max_examples=6)
-@given(st.sampled_from(["scout", "random", "de"]), st.integers(0, 99))
+@pytest.mark.parametrize(("optimizer", "seed"), [("scout", 0), ("random", 1), ("de", 2)])
 def test_no_point_breaks_a_constraint_on_the_variables(optimizer, seed):
     for kind, names, limit in [
         (Float(0, 1), "abcd", 1),

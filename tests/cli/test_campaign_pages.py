@@ -107,10 +107,10 @@ def test_two_optimizers_campaigns_are_still_compared_and_an_edit_shows_the_lates
         said([*KEYS, "budget=6"])
         said("report")
         assert gain < evaluations()["best"].iloc[-1] < gain + 1
-    said([*KEYS[:-2], "optimizer=cma", "wandb=off", "budget=6"])
+    said([*KEYS[:-2], "optimizer=cauchy", "wandb=off", "budget=6"])
     said("report figures=false")
     assert len(list(Path("outputs/report/campaigns").iterdir())) == 2
-    assert set(pd.read_csv("outputs/report/tables/ranking.csv")["optimizer"]) == {"random", "cma"}
+    assert set(pd.read_csv("outputs/report/tables/ranking.csv")["optimizer"]) == {"random", "cauchy"}
 
 
 def test_a_journal_needs_no_store(said):

@@ -16,7 +16,7 @@ SIMULATOR = """
     awk -v a="$1" -v b="$2" 'BEGIN { print (a - 0.3) ^ 2 + b }'
 """
 COMMAND = ["problem=command", "problem.command=./simulate", "problem.bounds=[[0,1],[2,3]]", "budget=30"]
-COMMAND += ["optimizer=turbo", "wandb=off"]
+COMMAND += ["optimizer=random", "wandb=off"]
 
 
 def test_a_function_with_names_a_start_and_its_own_sign(cli, tmp_path):
@@ -48,26 +48,26 @@ def test_a_function_with_names_a_start_and_its_own_sign(cli, tmp_path):
     assert f"Best value: {run.best}" in shown and f"width={run['x.width']}, angle=" in shown
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
-def test_no_evaluation_is_paid_for_twice(cli, tmp_path, number):
-    calls = tmp_path / "calls"
+@pytest.mark.parametrize(("number", "optimizer"), [(signal.SIGKILL, "turbo"), (signal.SIGINT, "random")])
+def test_no_evaluation_is_paid_for_twice(cli, tmp_path, number, optimizer):
+    calls, command = tmp_path / "calls", [word.replace("random", optimizer) for word in COMMAND]
     write(tmp_path, "simulate", SIMULATOR)
     (tmp_path / "fragile").touch()
-    process = start(tmp_path, *COMMAND)
+    process = start(tmp_path, *command)
     while not process.stdout.readline().startswith("12/30"):  # shown while the run goes on
         assert process.poll() is None
     until(lambda: len(lines(calls)) == 13)
     os.killpg(process.pid, number)
     process.communicate()
     until(lambda: not processes_in(tmp_path), seconds=10)
-    cli(*COMMAND)
+    cli(*command)
     resumed = lines(calls)
     assert len(resumed) == 31 and resumed[12] == resumed[13]
-    assert "force=true" in cli(*COMMAND).stdout and lines(calls) == resumed
-    cli(*COMMAND, "force=true", "store=unbroken")
+    assert "force=true" in cli(*command).stdout and lines(calls) == resumed
+    cli(*command, "force=true", "store=unbroken")
     assert lines(calls)[31:] == resumed[:12] + resumed[13:]
     pd.testing.assert_frame_equal(results(tmp_path / "outputs"), results(tmp_path / "unbroken"))
-    cli(*COMMAND, "force=true")
+    cli(*command, "force=true")
     assert len(lines(calls)) == 91
 
 

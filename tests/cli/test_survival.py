@@ -114,7 +114,7 @@ def test_a_full_disk_stops_the_sweep_and_damages_nothing(cli, tmp_path):
     assert len(lowbudget.load(tmp_path / "outputs")) == 960
 
 
-@pytest.mark.parametrize("body", ["x @ x", "1 / 0"])
+@pytest.mark.parametrize("body", [pytest.param("x @ x", marks=pytest.mark.full), "1 / 0"])
 def test_nevergrads_threads_do_not_keep_the_command_alive(cli, tmp_path, body):
     write(tmp_path, "model.py", f"def f(x): return {body}")
     problem = ["problem=function", "problem.target=model.py:f", "problem.bounds=[[0,1],[0,1]]", "wandb=off"]

@@ -18,7 +18,7 @@ CARD = ["optimizer=turbo", "problem=bbob/f15", "-m", "seed=range(15)"]
 
 def test_the_design_cards_command(cli, tmp_path):
     store = tmp_path / "outputs"
-    done = cli(*CARD)
+    done = cli(*CARD, fresh=True)
     runs = lowbudget.load(store)
     assert runs.instance.tolist() == list(range(1, 16)) and set(runs.evaluations) == {100}
     assert f"{runs.loss.median():.4g}" in done.stdout and str(store) in done.stdout
@@ -132,7 +132,7 @@ def test_a_large_sweep_has_few_files_and_a_short_summary(cli, tmp_path):
 
 
 def test_submitit_local_gives_the_same_results(cli, tmp_path):
-    sweep = ["-m", "optimizer=random,turbo", "problem.dim=3", "seed=range(3)", "wandb=off"]
+    sweep = ["-m", "optimizer=random,cauchy", "problem.dim=3", "seed=range(3)", "wandb=off"]
     cli(*sweep, "store=a")
     assert "in 2 tasks" in cli(*sweep, "store=b", "workers=2", "hydra/launcher=submitit_local").stdout
     pd.testing.assert_frame_equal(results(tmp_path / "a"), results(tmp_path / "b"))

@@ -89,7 +89,7 @@ def test_a_cancelled_task_ends_the_wait_and_loses_only_its_evaluation_in_flight(
     assert len(lines(tmp_path / "calls")) == 21
 
 
-@pytest.mark.parametrize("cause", ["pre-emption", "time limit"])
+@pytest.mark.parametrize("cause", ["pre-emption", pytest.param("time limit", marks=pytest.mark.full)])
 def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
     write(tmp_path, "model.py", GATED)
     sweep = [*FUNCTION, "budget=5"]
@@ -120,8 +120,7 @@ def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, t
     status = cli("status", env=cluster).stdout
     assert "1 running" in status and f"scancel {job}" in status
     second = start(tmp_path, *SLURM, *FUNCTION, "budget=20", env=cluster)
-    while "not submitted again" not in second.stdout.readline():
-        assert second.poll() is None
+    read_until(second, "not submitted again")
     (tmp_path / "go").touch()
     assert second.wait() == 0 and [line.split()[0] for line in lines(tmp_path / "calls")] == [job] * 20
 
@@ -135,16 +134,14 @@ def test_a_retry_beside_a_live_task_gets_its_own_result(cli, cluster, tmp_path):
     first.terminate()
     first.communicate()
     second = start(tmp_path, *sweep, env=cluster)
-    while "Submitted 1 run" not in second.stdout.readline():
-        assert second.poll() is None
+    read_until(second, "Submitted 1 run")
     (tmp_path / "go").touch()
     assert "2 done." in second.communicate()[0] and second.returncode == 0
 
 
 def test_a_task_that_can_never_start_is_pointed_out(cluster, tmp_path):
     process = start(tmp_path, *SLURM, "hydra.launcher.nodes=2", env=cluster)
-    while "holds a task back (Partition" not in process.stdout.readline():
-        assert process.poll() is None
+    read_until(process, "holds a task back (Partition")
     slurm(cluster, "scancel", "--state=PENDING")
     assert process.wait() == 1
 

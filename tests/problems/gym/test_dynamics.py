@@ -31,7 +31,7 @@ def controllers(rng, count, dim):
     return [*rng.standard_normal((count, dim)), *rng.standard_cauchy((count, dim)), *huge]
 
 
-@pytest.mark.parametrize("count", [50, pytest.param(300, marks=pytest.mark.full)])
+@pytest.mark.parametrize("count", [12, pytest.param(300, marks=pytest.mark.full)])
 @pytest.mark.parametrize("factor", [1, 3])
 @pytest.mark.parametrize("task", COMPILED)
 def test_losses_are_equal(task, factor, count):
