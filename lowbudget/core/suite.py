@@ -65,10 +65,14 @@ class Suite:
     """What the loss of a run is, and what its curve shows."""
     settings: Mapping[str, str] = field(default_factory=dict)
     """Columns that only this suite fills, with their words. Each combination is a study of its own."""
+    setting_words: Mapping[str, str | Mapping[str, str]] = field(default_factory=dict)
+    """For each of the `settings`, a sentence on it, or one on each of its values."""
     budget_per_dim: bool = False
     """Whether budgets are usually given for each dimension, as in `10d`."""
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Members that are alike, and get an ECDF together."""
+    group_words: str = ""
+    """What the names of the groups mean, where they do not say so themselves."""
     easy: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Members that may decide a score alone. The report also gives the score without them."""
     tuned: tuple[str, ...] = ()
@@ -87,6 +91,7 @@ BBOB = Suite(
     "BBOB",
     members=_FUNCTIONS,  # in the order of COCO's numbers
     scoring="targets",
+    about="BBOB is a standard set of 24 test functions whose minima are known, from the COCO platform.",
     budget_per_dim=True,
     groups={
         "separable (f1-f5)": _FUNCTIONS[:5],
@@ -95,6 +100,9 @@ BBOB = Suite(
         "multimodal (f15-f19)": _FUNCTIONS[14:19],
         "weak structure (f20-f24)": _FUNCTIONS[19:],
     },
+    group_words="Separable functions can be solved one variable at a time. Moderate ones are somewhat "
+    "steeper in some directions than in others, and ill-conditioned ones far steeper. Multimodal ones "
+    "have many local minima, and with weak structure those give little hint of where the best is.",
     easy={"f5": ("bbob/f5",), "f1, f5": ("bbob/f1", "bbob/f5")},
     tuned=("scout",),
     advising=Advising("bounded"),
@@ -104,7 +112,19 @@ GYM = Suite(
     "Gym",
     members=tuple(f"gym/{task}" for task in _TASKS),
     scoring="wins",
+    about="Gym is a set of control tasks. The optimizer tunes the weights of a small neural network, "
+    "an evaluation plays one episode with it, and the loss is minus the reward.",
     settings={"protocol": "{}", "neural_factor": "neural factor {:g}", "scale": "scale {:g}"},
+    setting_words={
+        "protocol": {
+            "paired": "Paired means that every evaluation of a run plays the same episode, "
+            "and the run's result is the lowest loss that it saw.",
+            "noisy": "Noisy means that every evaluation plays a new episode, "
+            "and the run's result is the mean loss of its best network on 23 further ones.",
+        },
+        "neural_factor": "The neural factor is the network's size, in hidden units for each input.",
+        "scale": "The scale multiplies all weights that the optimizer proposes.",
+    },
     tuned=("scout",),
     advising=Advising(
         kind="policy",
