@@ -16,7 +16,7 @@ def handling_of(optimizer: Optimizer, history: History) -> str:
         "penalty": goal.on_outputs and not can.constraints,
         "moved to feasible points": goal.on_variables and not can.constraints,
         "confirmed by repeats": goal.noisy and not goal.benchmark,
-        "started from the best point": not can.earlier_data
+        "started from the best point": not optimizer.takes_any_trial
         and any(trial.origin == "restart" for trial in history),
     }
     return ", ".join(name for name, is_done in done.items() if is_done)

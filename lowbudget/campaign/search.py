@@ -62,7 +62,6 @@ class Search:
         )
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.guest)
         self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
-        self._takes_any_trial = spec.optimizer.submits and spec.optimizer.abilities.earlier_data
         self._loop: Loop | None = None
         self._origin: Origin = "loop"
         self._expected: tuple[int, ...] = ()
@@ -93,6 +92,9 @@ class Search:
         if loop and loop.can_go_on:
             with self._isolation:
                 loop.close()
+
+    def _view(self, history: History, budget: int) -> View:
+        return View(history, self._region, budget, self._spec.parallel)
 
     def _is_start_due(self) -> bool:
         """A loop that begins from nothing is made to evaluate the user's start by its objective."""
@@ -131,9 +133,9 @@ class Search:
         def on_restart(cause: str, details: str) -> None:
             self.restarts.append(Note.restart(loop.objective.history.spent, cause, details))
 
-        spec, from_the_best = self._spec, origin == "restart" and not self._takes_any_trial
+        spec, from_the_best = self._spec, origin == "restart" and not self._spec.optimizer.takes_any_trial
         self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.guest), origin
-        view, start = View(history, self._region, budget), history.leader if from_the_best else None
+        view, start = self._view(history, budget), history.leader if from_the_best else None
         self._loop = loop = Loop(spec.optimizer, view, spec.seed, start, on_restart)
         if from_the_best:
             on_restart(FROM_THE_BEST, "")
@@ -142,7 +144,8 @@ class Search:
         """Whether a new loop makes the trials since the last restart again. It can then go on."""
         trials = list(self._history)
         first = max((at for at, trial in enumerate(trials) if trial.origin == "restart"), default=0)
-        if not self._takes_any_trial and any(each.origin in ("proposal", "data") for each in trials[first:]):
+        has_strangers = any(trial.origin in ("proposal", "data") for trial in trials[first:])
+        if has_strangers and not self._spec.optimizer.takes_any_trial:
             return False
         so_far, unsettled = History(self._history.space, self._history.goal), trials[:first]
         noted, self.restarts = self.restarts, []
@@ -188,7 +191,7 @@ class Search:
             rng = generator(self._spec.seed, Stream.PROPOSAL, len(history), attempt, failures)
             try:
                 with np.errstate(all="ignore"):
-                    point, memo = self._spec.optimizer.propose(View(history, self._region, budget), rng)
+                    point, memo = self._spec.optimizer.propose(self._view(history, budget), rng)
                 return self._region.locate(
                     np.asarray_chkfinite(point, float).reshape(self._region.encoding.dim)
                 ), memo

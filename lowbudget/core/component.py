@@ -95,6 +95,11 @@ class Optimizer(metaclass=Configurable):
         """Whether it takes batches in its own loop, by `Objective.submit`."""
         return self.abilities.batches and not self.proposes
 
+    @property
+    def takes_any_trial(self) -> bool:
+        """Whether that loop also takes trials that it did not ask for. It then never starts from the best."""
+        return self.submits and self.abilities.earlier_data
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         """Spend the budget. After an early return or an exception, it is called again with a new `rng`."""
         raise NotImplementedError

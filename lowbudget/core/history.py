@@ -51,6 +51,8 @@ class Trial(msgspec.Struct, gc=False, eq=False):
     error: str = ""
     violation: float = 0.0
     """Zero if it keeps every constraint."""
+    excesses: tuple[float, ...] = ()
+    """The `excess` of each constraint on the outputs, and then on the variables. Empty unless it is done."""
 
     @property
     def values(self) -> list[Value]:
@@ -195,6 +197,7 @@ class History:
             error = f"the value is {value}"
         if not error and (goal.on_outputs or goal.on_variables):
             known = trial.outputs | trial.params
+            trial.excesses = tuple(each.excess(known) for each in goal.on_outputs + goal.on_variables)
             trial.violation = sum(constraint.violation(known) for constraint in goal.constraints)
         trial.state, trial.value, trial.error = "failed" if error else "done", value, error
 

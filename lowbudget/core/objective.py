@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
     loss: float
     """The objective alone, with no penalty. Lower is better."""
     excess: Array
-    """One number for each constraint, which is above zero if that is broken."""
+    """One number for each constraint, above zero if that is broken. Those on outputs come first."""
 
 
 class View:
@@ -39,10 +39,12 @@ class View:
     infinite bounds and a natural step of 1.
     """
 
-    def __init__(self, history: History, region: Region, budget: int) -> None:
+    def __init__(self, history: History, region: Region, budget: int, parallel: int = 1) -> None:
         self.history, self.region, self.encoding = history, region, region.encoding
         self.budget = budget
         """The evaluations of the whole run. After a restart, plan with `remaining`."""
+        self.parallel = parallel
+        """How many evaluations run at once, as far as that is known."""
         self._x0 = self.encoding.x0
 
     @property
@@ -110,13 +112,13 @@ class View:
         history, goal = self.history, self.history.goal
         if not goal.constraints:
             return Outcome(self.loss(trial), np.empty(0))
-        excess = self._excess(trial)
+        excess = np.array(trial.excesses or [math.nan] * len(goal.constraints))
         if asked is not None and goal.on_variables:
-            excess[: len(goal.on_variables)] = self.region.excess(self.encoding.to_problem(asked))
+            excess[len(goal.on_outputs) :] = self.region.excess(self.encoding.to_problem(asked))
         loss = _compressed(history.sign * trial.value) if trial.state == "done" else _BLIND_STAND_IN
         if trial.state != "done" or not np.isfinite(excess).all():
             done = [each for each in history if each.state == "done"]
-            seen = np.reshape([self._excess(each) for each in done], (-1, len(excess)))
+            seen = np.reshape([each.excesses for each in done], (-1, len(excess)))
             worst = seen.max(axis=0, initial=0, where=np.isfinite(seen))
             stand_in = np.where(excess < 0, -1, np.where(worst > 0, worst, 1))
             excess = np.where(np.isfinite(excess), excess, stand_in)
@@ -124,10 +126,6 @@ class View:
                 losses = [_compressed(history.sign * each.value) for each in done]
                 loss = max(losses) + _penalty(min(losses), max(losses))
         return Outcome(loss, excess.clip(-_HUGE, _HUGE))
-
-    def _excess(self, trial: Trial) -> Array:
-        known = trial.outputs | trial.params
-        return np.array([constraint.excess(known) for constraint in self.history.goal.constraints])
 
 
 class Objective(View):
@@ -146,7 +144,8 @@ class Objective(View):
 
     def __init__(self, view: View, ask: Callable[[Array], Trial], start: Trial | None = None) -> None:
         """`ask` gives the trial at a point. With a `start`, the run begins there on what is left."""
-        super().__init__(view.history, view.region, view.budget if start is None else view.remaining)
+        budget = view.budget if start is None else view.remaining
+        super().__init__(view.history, view.region, budget, view.parallel)
         self._ask, self._limit, self._shape = ask, view.budget, (self.dim,)
         given = start.x if start else None if len(self.history) else self.history.space.x0
         self._start = None if given is None else np.array(given)

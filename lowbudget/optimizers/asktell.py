@@ -56,6 +56,17 @@ class AskTell(Optimizer):
                 _Driver(self, objective, self.session(objective, rng), forgotten).run(submit)
 
 
+def inherited(objective: Objective) -> int:
+    """How many trials a new session is about to be given. They take the place of initial points."""
+    trials = () if objective.restarts else objective.history
+    return sum(map(_can_be_added, trials))
+
+
+def _can_be_added(trial: Trial) -> bool:
+    """Libraries refuse points outside their bounds, which a campaign has once its bounds shrink."""
+    return trial.given is None and trial.state != "dropped"
+
+
 class _Driver:
     def __init__(self, optimizer: AskTell, objective: Objective, session: Session, forgotten: int) -> None:
         self._optimizer, self._objective, self._session = optimizer, objective, session
@@ -92,11 +103,10 @@ class _Driver:
                 self._session.tell(ticket, self._outcome(trial, point), trial)
 
     def _add_strangers(self, history: History) -> None:
-        """Libraries refuse points outside their bounds, which a campaign has once its bounds shrink."""
         own = {trial_id for trial_id, _, _ in self._waiting}
         for trial_id in range(self._last_seen + 1, history.last_id + 1):
             trial = history[trial_id] if trial_id in history and trial_id not in own else None
-            if trial and trial.given is None and trial.state != "dropped":
+            if trial and _can_be_added(trial):
                 point = self._objective.points([trial])[0]
                 self._waiting.append((trial_id, self._session.add(point), point))
         self._last_seen = history.last_id

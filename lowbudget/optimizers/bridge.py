@@ -4,10 +4,17 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
-from lowbudget.core.objective import Objective, Stop
+import numpy as np
+
+from lowbudget.core.objective import Objective, Outcome, Stop
+from lowbudget.core.space import Array
 
 Evaluate = Callable[[Any], float]
 
+MARGIN = 1e-9
+"""A solver that converges on the edge of a constraint ends on either side, so it aims this far inside."""
+
+_SAME_POINT = 1e-11
 _ABSENT = object()
 _Result = TypeVar("_Result")
 
@@ -39,6 +46,29 @@ def for_a_surrogate(objective: Objective) -> Evaluate:
         return value
 
     return evaluate
+
+
+class Apart:
+    """For a solver that asks for the loss and for the constraints in separate calls. A point is paid once."""
+
+    def __init__(self, objective: Objective, evaluate: Callable[[Array], Outcome]) -> None:
+        self._evaluate, self._points = evaluate, np.empty((0, objective.dim))
+        self._outcomes: list[Outcome] = []
+
+    def loss(self, point: Array) -> float:
+        return self._outcome(point, 0.0).loss
+
+    def excess(self, point: Array) -> Array:
+        """COBYQA asks again at its earlier points, which it works out anew with other rounding errors."""
+        return self._outcome(point, _SAME_POINT).excess + MARGIN
+
+    def _outcome(self, point: Array, tolerance: float) -> Outcome:
+        distances = np.abs(self._points - point).max(axis=1)
+        if distances.min(initial=np.inf) <= tolerance * max(1, np.abs(point).max()):
+            return self._outcomes[distances.argmin()]
+        self._outcomes.append(self._evaluate(point))
+        self._points = np.vstack((self._points, point))
+        return self._outcomes[-1]
 
 
 class Replaced:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities, Optimizer
 from lowbudget.core.errors import UsageError
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
+from lowbudget.optimizers.bridge import MARGIN, Apart
 from lowbudget.optimizers.starts import Step, first_step, start
 
 _LAST_RADIUS = 1e-8
@@ -34,7 +35,9 @@ class Bobyqa(_Powell):
 
 @dataclass(frozen=True)
 class Cobyla(_Powell):
-    """A trust region on a linear model, within the bounds."""
+    """A trust region on a linear model, within the bounds. It is the only one that takes constraints."""
+
+    abilities = Abilities(constraints=True)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         _solve("LN_COBYLA", self.step, objective, rng)
@@ -63,6 +66,10 @@ def _solve(algorithm: str, step: float | None, objective: Objective, rng: np.ran
         solver.set_min_objective(lambda x, _gradient: objective(x))
         solver.set_lower_bounds(lower)
         solver.set_upper_bounds(upper)
+    if algorithm == "LN_COBYLA" and (count := len(objective.history.goal.constraints)):
+        apart = Apart(objective, objective.constrained)
+        solver.set_min_objective(lambda x, _gradient: apart.loss(x))
+        solver.add_inequality_mconstraint(lambda out, x, _: np.copyto(out, apart.excess(x)), [MARGIN] * count)
     solver.set_xtol_rel(_LAST_RADIUS)
     solver.set_initial_step(first_step(step, objective))
     solver.set_maxeval(objective.remaining)

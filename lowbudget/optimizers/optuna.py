@@ -109,6 +109,6 @@ def _distribution(parameter: Parameter) -> Any:
 
     if parameter.kind == "choice":
         return distributions.CategoricalDistribution(parameter.values)
-    if parameter.kind == "whole":
-        return distributions.IntDistribution(int(parameter.low), int(parameter.high), parameter.log)
-    return distributions.FloatDistribution(parameter.low, parameter.high)
+    if parameter.kind == "real":
+        return distributions.FloatDistribution(parameter.low, parameter.high)
+    return distributions.IntDistribution(int(parameter.low), int(parameter.high), parameter.kind == "log")

@@ -1,6 +1,6 @@
-"""A problem's variables in the three kinds that libraries share: real numbers, whole numbers and choices."""
+"""A problem's variables in the kinds that libraries share: real numbers, whole numbers and choices."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -8,6 +8,9 @@ import numpy as np
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array, is_open
 from lowbudget.core.variables import Choice, Variable
+
+Kind = Literal["real", "whole", "log", "choice"]
+"""`log` is a whole number on a logarithmic scale."""
 
 _MAX_STEPS = 100_000
 """Libraries list the values of a whole number. With more of them, it is as good as real."""
@@ -17,11 +20,9 @@ class Parameter(NamedTuple):
     """A real one is a coordinate, so its scale is seen to. The others count a variable's values."""
 
     name: str
-    kind: Literal["real", "whole", "choice"]
+    kind: Kind
     low: float
     high: float
-    log: bool = False
-    """Whether it is a whole number on a logarithmic scale."""
 
     @property
     def values(self) -> range:
@@ -31,37 +32,37 @@ class Parameter(NamedTuple):
 class Parameters(list[Parameter]):
     """What to declare to a library, and the map between its values and the coordinates.
 
-    Unless it is `typed`, each coordinate is a real parameter.
+    A variable of a kind that the library does not have is left to the coordinates, as real parameters.
     """
 
-    def __init__(self, view: View, typed: bool = True) -> None:
-        self._encoding, space = view.encoding, view.history.space
-        free = space.free.tolist()
-        kinds = [_kind(space.variables[index]) for index in free] if typed else []
-        self._counted = {at: free[at] for at, kind in enumerate(kinds) if kind != "real"}
+    def __init__(self, view: View, kinds: Collection[Kind] = ("whole", "log", "choice")) -> None:
+        self._encoding = encoding = view.encoding
+        variables, free = encoding.space.variables, encoding.space.free.tolist()
+        ranges = (index for index in free if index not in encoding.choices)
+        places = {index: slice(at, at + 1) for at, index in enumerate(ranges)} | encoding.choices
+        self._counted: dict[int, int] = {}
         """The index in the space of each parameter that is not real."""
-        if self._counted:
-            ranges = [kind for kind in kinds if kind != "choice"]
-            self._real = np.flatnonzero(np.equal(kinds, "real"))
-            self._coordinates = np.flatnonzero([kind == "real" for kind in ranges])
-        else:
-            kinds, self._real = ["real"] * view.dim, np.arange(view.dim)
-            self._coordinates = self._real
-        bounds = zip(
-            view.lower[self._coordinates].tolist(), view.upper[self._coordinates].tolist(), strict=True
+        self._coordinates: list[int] = []
+        """The coordinate of each that is."""
+        found: list[tuple[Kind, float, float]] = []
+        for index in free:
+            if (kind := _kind(variable := variables[index])) in kinds:
+                self._counted[len(found)] = index
+                low = int(variable.low) if kind == "log" else 0
+                found.append((kind, low, low + int(variable.count) - 1))
+                continue
+            for at in range(encoding.dim)[places[index]]:
+                self._coordinates.append(at)
+                found.append(("real", float(encoding.lower[at]), float(encoding.upper[at])))
+        self._real = [at for at in range(len(found)) if at not in self._counted]
+        self.extend(
+            Parameter(name, *each) for name, each in zip(variable_names(len(found)), found, strict=True)
         )
-        for at, (name, kind) in enumerate(zip(variable_names(len(kinds)), kinds, strict=True)):
-            if kind == "real":
-                self.append(Parameter(name, kind, *next(bounds)))
-            elif _is_log(variable := space.variables[free[at]]):
-                self.append(Parameter(name, kind, int(variable.low), int(variable.high), log=True))
-            else:
-                self.append(Parameter(name, kind, 0, int(variable.count) - 1))
 
     def point(self, values: Sequence[float] | Array) -> Array:
         """The coordinates for a value of each parameter."""
         numbers, encoding = np.array(values, float), self._encoding
-        if not self._counted:
+        if not self._counted and not encoding.choices:
             return numbers
         x = encoding.to_problem(encoding.x0)
         for at, index in self._counted.items():
@@ -90,17 +91,15 @@ def variable_names(dim: int) -> list[str]:
     return [f"x{index:0{len(str(dim))}}" for index in range(dim)]
 
 
-def _kind(variable: Variable) -> Literal["real", "whole", "choice"]:
+def _kind(variable: Variable) -> Kind:
     """No library has steps with an open end, or logarithmic steps between other than whole numbers."""
     if isinstance(variable, Choice):
         return "choice"
     if is_open(variable) or variable.count > _MAX_STEPS:
         return "real"
-    return "real" if variable.log and (variable.step != 1 or variable.low % 1) else "whole"
-
-
-def _is_log(variable: Variable) -> bool:
-    return not isinstance(variable, Choice) and variable.log
+    if variable.log:
+        return "log" if variable.step == 1 and not variable.low % 1 else "real"
+    return "whole"
 
 
 def _grid(variable: Variable) -> tuple[float, float]:

@@ -2,21 +2,28 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.core.history import Trial
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
+from lowbudget.core.space import Array
 from lowbudget.optimizers.bridge import Silence, for_a_surrogate
 from lowbudget.optimizers.starts import start
 
 
 @dataclass(frozen=True)
 class Bads(Optimizer):
-    """A mesh search whose steps a local Gaussian process proposes."""
+    """A mesh search whose steps a local Gaussian process proposes.
 
+    It keeps constraints on the variables itself, but knows none on outputs. It has no types either.
+    """
+
+    abilities = Abilities(noise=True, earlier_data=True)
     revision = 2
 
     @property
@@ -29,6 +36,19 @@ class Bads(Optimizer):
         from pybads import BADS
 
         x0 = start(objective, rng)
+        keys: dict[str, Any] = {}
+        if objective.history.goal.on_variables:
+            keys["non_box_cons"] = lambda points: np.array([not _is_allowed(objective, z) for z in points])
+            x0 = (
+                x0
+                if _is_allowed(objective, x0)
+                else objective.encoding.from_problem(objective.region.locate(x0))
+            )
+        if not objective.restarts and (earlier := _earlier(objective)):
+            keys["precomputed_evaluations"] = (
+                objective.points(earlier),
+                np.array(list(map(objective.loss, earlier))),
+            )
         middle, reach = (np.zeros(objective.dim), 4.0) if objective.bounded else (x0, 2.0)
         options = {
             "display": "off",
@@ -40,7 +60,27 @@ class Bads(Optimizer):
             options["uncertainty_handling"] = objective.noisy
         with Silence("BADS") as silence:
             with patch.object(logging, "basicConfig"):  # BADS would send the caller's logs to stdout.
-                plausible = (middle - reach, middle + reach)
+                plausible = np.clip((middle - reach, middle + reach), objective.lower, objective.upper)
                 evaluate = silence.around(for_a_surrogate(objective))
-                bads = BADS(evaluate, x0, objective.lower, objective.upper, *plausible, options=options)
+                bads = BADS(
+                    evaluate, x0, objective.lower, objective.upper, *plausible, options=options, **keys
+                )
             bads.optimize()
+
+
+def _is_allowed(objective: Objective, z: Array) -> bool:
+    return objective.region.allows(objective.encoding.to_problem(z))
+
+
+def _earlier(objective: Objective) -> list[Trial]:
+    """BADS refuses a point that it could not have chosen, and two values of one unless there is noise."""
+    history = objective.history
+    told = history.told if history.best else []
+    return [
+        trial
+        for trial, z in zip(told, objective.points(told), strict=True)
+        if (objective.noisy or history.at(trial.x) is trial)
+        and (objective.lower <= z).all()
+        and (z <= objective.upper).all()
+        and _is_allowed(objective, z)
+    ]

@@ -2,17 +2,19 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities, Optimizer
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.bridge import Replaced, until_spent
+from lowbudget.optimizers.bridge import Apart, Replaced, until_spent
 from lowbudget.optimizers.starts import Step, first_step, start
 
+_ITERATIONS_PER_EVALUATION = 10
 _LIBRARIES = (Library("scipy", ("scipy.optimize", "scipy._lib.cobyqa")),)
 
 
@@ -21,6 +23,8 @@ class Cobyqa(Optimizer):
     """A trust region on a quadratic model, within the bounds."""
 
     step: Step = None
+
+    abilities = Abilities(constraints=True)
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -37,6 +41,8 @@ class Slsqp(Optimizer):
 
     ftol: Annotated[float, msgspec.Meta(gt=0)] = 1e-11
 
+    abilities = Abilities(constraints=True)
+
     @property
     def libraries(self) -> tuple[Library, ...]:
         return _LIBRARIES
@@ -46,11 +52,17 @@ class Slsqp(Optimizer):
 
 
 def _solve(method: str, objective: Objective, rng: np.random.Generator, **options: float) -> None:
-    from scipy.optimize import Bounds, _cobyqa_py, minimize
+    from scipy.optimize import Bounds, NonlinearConstraint, _cobyqa_py, minimize
 
     bounds = Bounds(objective.lower, objective.upper) if objective.bounded else None
-    options["maxiter"] = objective.remaining
     # SciPy holds a lock for a whole run of COBYQA, so a second campaign would wait for ever.
     with Replaced([(_cobyqa_py, "COBYQA_LOCK", nullcontext())]) as unlocked:
-        evaluate = unlocked.around(until_spent(objective))
-        minimize(evaluate, start(objective, rng), method=method, bounds=bounds, options=options)
+        solve = partial(minimize, x0=start(objective, rng), method=method, bounds=bounds, options=options)
+        if objective.history.goal.constraints:
+            # Many iterations evaluate nothing, and only change the penalty or the radius.
+            options["maxiter"] = _ITERATIONS_PER_EVALUATION * objective.remaining
+            apart = Apart(objective, unlocked.around(objective.constrained))
+            solve(apart.loss, constraints=NonlinearConstraint(apart.excess, -np.inf, 0))
+        else:
+            options["maxiter"] = objective.remaining
+            solve(unlocked.around(until_spent(objective)))

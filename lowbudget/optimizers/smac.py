@@ -9,24 +9,31 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities
+from lowbudget.core.history import Trial
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate
-from lowbudget.optimizers.parameters import variable_names
-from lowbudget.optimizers.starts import start_is_due
+from lowbudget.core.space import Array
+from lowbudget.optimizers.asktell import AskTell, Session, inherited
+from lowbudget.optimizers.bridge import Replaced, Silence
+from lowbudget.optimizers.parameters import Parameter, Parameters
 
 
 @dataclass(frozen=True)
-class Smac(Optimizer):
-    """Sobol points, then expected improvement on a random forest or a Gaussian process."""
+class Smac(AskTell):
+    """Sobol points, then expected improvement on a random forest or a Gaussian process.
+
+    Under noise it repeats points. Its model ignores pending ones, and it knows no constraints on outputs.
+    """
 
     facade: Literal["HyperparameterOptimizationFacade", "BlackBoxFacade"]
     retrain_after: Annotated[int, msgspec.Meta(ge=1)]
 
+    abilities = Abilities(types=True, noise=True, batches=True, earlier_data=True)
     revision = 2
     box_only = True
+    models_values = True
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -36,31 +43,22 @@ class Smac(Optimizer):
             Library("scikit-learn", (), "smac"),
         )
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        from ConfigSpace import Configuration
+    def surroundings(self, rng: np.random.Generator) -> Replaced:
         from smac.acquisition.maximizer import local_search
-        from smac.runhistory import TrialInfo, TrialValue
 
-        names = variable_names(objective.dim)
         # The local search starts from a set of hashed texts, whose order differs in each process.
-        with Silence("smac", (local_search, "set", _OrderedSet)) as silence:
-            evaluate = silence.around(for_a_surrogate(objective))
-            smac = self._facade(objective, names, library_seed(rng))
-            if start_is_due(objective):
-                start = dict(zip(names, objective.x0.tolist(), strict=True))
-                trial = TrialInfo(Configuration(smac.scenario.configspace, start), seed=0)
-                smac.tell(trial, TrialValue(evaluate(objective.x0)), save=False)
-            while objective.remaining:
-                trial = smac.ask()
-                smac.tell(trial, TrialValue(evaluate([trial.config[name] for name in names])), save=False)
+        return Silence("smac", (local_search, "set", _OrderedSet))
 
-    def _facade(self, objective: Objective, names: list[str], seed: int) -> Any:
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
+        parameters = Parameters(objective)
+        return _Run(self._facade(objective, parameters, library_seed(rng)), parameters)
+
+    def _facade(self, objective: Objective, parameters: Parameters, seed: int) -> Any:
         import smac
         from ConfigSpace import ConfigurationSpace
 
-        space = ConfigurationSpace(
-            dict.fromkeys(names, (float(objective.lower[0]), float(objective.upper[0])))
-        )
+        space, known = ConfigurationSpace(), inherited(objective)
+        space.add([_hyperparameter(each) for each in parameters])
         facade = getattr(smac, self.facade)
         # SMAC saves its scenario when it is built, and would resume one that it found there.
         with tempfile.TemporaryDirectory() as folder:
@@ -68,20 +66,65 @@ class Smac(Optimizer):
                 space,
                 output_directory=Path(folder),
                 deterministic=objective.deterministic,
-                n_trials=objective.remaining,
+                n_trials=objective.remaining + known,
                 seed=seed,
             )
             selector = facade.get_config_selector(scenario, retrain_after=self.retrain_after)
             # SMAC would repeat points of any function that is not deterministic. That pays only under noise.
             repeats = {} if objective.deterministic or objective.noisy else {"max_config_calls": 1}
+            design = None
+            if known:
+                usual = len(facade.get_initial_design(scenario).select_configurations())
+                design = facade.get_initial_design(scenario, n_configs=max(1, usual - known))
             return facade(
                 scenario,
+                initial_design=design,
                 model=None if self.facade == "BlackBoxFacade" else _forest(scenario),
                 intensifier=facade.get_intensifier(scenario, **repeats),
                 config_selector=selector,
                 logging_level=False,
                 overwrite=True,
             )
+
+
+class _Run:
+    def __init__(self, smac: Any, parameters: Parameters) -> None:
+        self._smac, self._parameters = smac, parameters
+        self._seed = 0
+        """SMAC compares only trials that share a seed, which our problems do not take."""
+
+    def ask(self) -> tuple[Any, Array]:
+        ticket = self._smac.ask()
+        self._seed = ticket.seed
+        return ticket, self._parameters.point([ticket.config[each.name] for each in self._parameters])
+
+    def add(self, point: Array) -> Any:
+        from ConfigSpace import Configuration
+        from smac.runhistory import TrialInfo
+
+        config = Configuration(self._smac.scenario.configspace, self._parameters.named(point))
+        return TrialInfo(config, seed=self._seed)
+
+    def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
+        from smac.runhistory import TrialValue
+
+        self._smac.tell(ticket, TrialValue(outcome.loss), save=False)
+
+    def drop(self, ticket: Any) -> None:
+        """A trial that stays running does no harm."""
+
+
+def _hyperparameter(parameter: Parameter) -> Any:
+    from ConfigSpace import Categorical, Float, Integer
+
+    name, kind, low, high = parameter
+    if kind == "choice":
+        return Categorical(name, list(parameter.values))
+    return (
+        Float(name, (low, high))
+        if kind == "real"
+        else Integer(name, (int(low), int(high)), log=kind == "log")
+    )
 
 
 def _forest(scenario: Any) -> Any:

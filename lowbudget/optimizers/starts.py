@@ -26,7 +26,7 @@ def new_start(objective: Objective, rng: np.random.Generator) -> Array:
     """Uniform in [-4, 4], as in COCO's experiments, or Gaussian around the start without a box."""
     if objective.bounded:
         return rng.uniform(-4.0, 4.0, objective.dim)
-    return objective.x0 + rng.standard_normal(objective.dim)
+    return (objective.x0 + rng.standard_normal(objective.dim)).clip(objective.lower, objective.upper)
 
 
 def start_is_due(objective: Objective) -> bool:

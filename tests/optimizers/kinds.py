@@ -1,8 +1,12 @@
 """A small problem of each kind, as the keywords of `minimize`."""
 
 import math
+from dataclasses import replace
 
-from lowbudget import Choice, Float, Int
+import numpy as np
+import pandas as pd
+
+from lowbudget import Campaign, Choice, Float, Int
 
 MIXED = {
     "a": Float(-2, 3),
@@ -24,8 +28,27 @@ def bowl(a, b):
 
 
 def bowl_in_a_disc(a, b):
-    """With `g <= 0`, the least is near 4.34. The centre of the box is infeasible."""
+    """With `g <= 0`, the centre of the box is infeasible."""
     return {"y": bowl(a, b), "g": (a - 2) ** 2 + (b + 1) ** 2 - 2.5}
 
 
 IN_A_DISC = {"variables": PLANE, "objective": "y", "constraints": ["g <= 0"]}
+_ANGLES = np.linspace(0, math.pi, 100_000)
+LEAST_IN_THE_DISC = bowl(2 + 2.5**0.5 * np.cos(_ANGLES), 2.5**0.5 * np.sin(_ANGLES) - 1).min()
+
+
+def table_of(points):
+    """Earlier data on the bowl."""
+    return pd.DataFrame([{"a": a, "b": b, "value": bowl(a, b)} for a, b in points])
+
+
+def points_of(optimizer, function, budget, size=1, **keys):
+    """All points of a campaign in rounds of `size`, which no exception may interrupt."""
+    campaign = Campaign(optimizer=optimizer, budget=budget, **keys)
+    campaign = Campaign.of(replace(campaign.spec, parallel=size)) if size > 1 else campaign
+    while trials := campaign.ask(size):
+        for trial in trials:
+            campaign.tell(trial, function(**trial.params))
+    campaign.close()
+    assert [note.traceback for note in campaign.restarts if note.traceback] == []
+    return [trial.values for trial in campaign.history]

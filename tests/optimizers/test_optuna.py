@@ -2,9 +2,8 @@
 
 import pytest
 
-import lowbudget
 from lowbudget.optimizers import optuna as adapter
-from tests.optimizers.kinds import IN_A_DISC, MIXED, PLANE, bowl, bowl_in_a_disc, mixed
+from tests.optimizers.kinds import IN_A_DISC, MIXED, PLANE, bowl, bowl_in_a_disc, mixed, points_of, table_of
 from tests.optimizers.shipped import every_optimizer
 
 optuna = pytest.importorskip("optuna")
@@ -20,11 +19,7 @@ def study(name, monkeypatch):
 
 
 def ours(name, function, size=1, **keys):
-    campaign = lowbudget.Campaign(optimizer=name, options={"n_init": 4}, budget=7, **keys)
-    while trials := campaign.ask(size):
-        for trial in trials:
-            campaign.tell(trial, function(**trial.params))
-    return [trial.values for trial in campaign.history]
+    return points_of(name, function, 7, size, options={"n_init": 4}, **keys)
 
 
 def assert_same(points, study):
@@ -76,12 +71,10 @@ def test_rounds(name, study):
 
 @both_samplers
 def test_earlier_data(name, study):
-    import pandas as pd
-
     rows = [{"a": a, "b": b} for a, b in [(1.0, 1.0), (-4.0, 2.5), (3.5, -3.0), (0.0, 4.0)]]
     space = dict.fromkeys("ab", optuna.distributions.FloatDistribution(-5, 5))
     for row in rows:
         study.add_trial(optuna.trial.create_trial(params=row, distributions=space, value=bowl(**row)))
     study.optimize(lambda trial: bowl(*plane(trial)), 7)
-    data = pd.DataFrame([row | {"value": bowl(**row)} for row in rows])
+    data = table_of(row.values() for row in rows)
     assert_same(ours(name, bowl, variables=PLANE, data=data), study)

@@ -24,20 +24,14 @@ def initial_design(objective: Objective, count: int, rng: np.random.Generator) -
 
 
 class Observations:
-    """Evaluates points of the unit cube, starting with `design`, and keeps them."""
+    """Points of the unit cube, and their values. That of a failed evaluation is infinite."""
 
-    def __init__(self, objective: Objective, design: Array) -> None:
-        self._objective = objective
-        self._lower, self._width = objective.lower, objective.upper - objective.lower
-        self.points = design
-        self._values = np.array([self._evaluate(point) for point in design])
+    def __init__(self, dim: int) -> None:
+        self.points, self._values = np.empty((0, dim)), np.empty(0)
 
-    def add(self, point: Array) -> float:
-        """Evaluate one more point. Its value is infinite if that failed."""
-        value = self._evaluate(point)
+    def add(self, point: Array, value: float) -> None:
         self.points = np.concatenate((self.points, point[None]))
         self._values = np.concatenate((self._values, (value,)))
-        return value
 
     def extend(self, other: "Observations") -> None:
         self.points = np.concatenate((self.points, other.points))
@@ -46,7 +40,7 @@ class Observations:
     @property
     def best(self) -> float:
         """The least value, which is infinite while every evaluation has failed."""
-        return float(self._values.min())
+        return float(self._values.min(initial=math.inf))
 
     @property
     def values(self) -> Array:
@@ -60,6 +54,15 @@ class Observations:
         worst = float(self._values[valid].max()) if valid.any() else 0.0
         return np.where(valid, self._values, worst if worst > self.best else worst + (abs(worst) or 1.0))
 
-    def _evaluate(self, point: Array) -> float:
-        value = self._objective(self._lower + self._width * point)
-        return math.inf if self._objective.last_failed else value
+
+def evaluate(objective: Objective, point: Array) -> float:
+    """The value at a point of the unit cube, which is infinite if the evaluation failed."""
+    value = objective(objective.lower + (objective.upper - objective.lower) * point)
+    return math.inf if objective.last_failed else value
+
+
+def observe(objective: Objective, design: Array) -> Observations:
+    seen = Observations(objective.dim)
+    for point in design:
+        seen.add(point, evaluate(objective, point))
+    return seen

@@ -5,7 +5,7 @@ import numpy as np
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import Floats
-from lowbudget.optimizers.gp.observations import Observations, initial_design
+from lowbudget.optimizers.gp.observations import Observations, evaluate, initial_design, observe
 from lowbudget.optimizers.lamcts import LaMcts
 from lowbudget.optimizers.lamcts.pool import candidates
 from lowbudget.optimizers.lamcts.surrogate import Surrogate, expected_improvement
@@ -19,7 +19,7 @@ _TURBO_DESIGN = 30
 def search(objective: Objective, rng: np.random.Generator, options: LaMcts) -> None:
     """Spend the budget. As published, the tree and the surrogate see unscaled points and values."""
     lower, upper = objective.lower, objective.upper
-    seen = Observations(objective, initial_design(objective, options.n_init, rng))
+    seen = observe(objective, initial_design(objective, options.n_init, rng))
     surrogate = Surrogate()
     while objective.remaining:
         points, values = lower + (upper - lower) * seen.points, seen.values
@@ -31,9 +31,9 @@ def search(objective: Objective, rng: np.random.Generator, options: LaMcts) -> N
         elif leaf.path:
             pool = candidates(leaf, lower, upper, rng)
             best = expected_improvement(surrogate.posterior(points, values), pool, leaf.points).argmax()
-            seen.add(_in_unit_cube(pool[best], lower, upper))
+            seen.extend(observe(objective, _in_unit_cube(pool[[best]], lower, upper)))
         else:
-            seen.add(rng.random(objective.dim))
+            seen.extend(observe(objective, rng.random((1, objective.dim))))
 
 
 def _in_unit_cube(points: Floats, lower: Array, upper: Array) -> Array:
@@ -42,7 +42,8 @@ def _in_unit_cube(points: Floats, lower: Array, upper: Array) -> Array:
 
 def _turbo(objective: Objective, design: Array, rng: np.random.Generator) -> Observations:
     """One trust region, until it collapses. Only its design is bound to the leaf."""
-    region = TrustRegion(Observations(objective, design), Turbo())
+    region = TrustRegion(observe(objective, design), Turbo())
     while objective.remaining and region.alive:
-        region.evaluate(region.bid(rng).point)
+        point = region.bid(rng).point
+        region.add([(point, evaluate(objective, point))])
     return region.seen

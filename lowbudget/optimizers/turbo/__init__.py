@@ -7,20 +7,23 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities
 from lowbudget.core.objective import Objective
+from lowbudget.optimizers.asktell import AskTell, Session
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
 
 
 @dataclass(frozen=True)
-class Turbo(Optimizer):
+class Turbo(AskTell):
     """Thompson sampling from a Gaussian process in each of `regions` trust regions.
 
     The published schedule is `fit_steps=50`, `warm_start=False`, `sampler="exact"`, `candidates="sobol"`.
     """
 
+    abilities = Abilities(noise=True, batches=True, earlier_data=True)
     box_only = True
+    models_values = True
     self_contained = True
 
     n_init: Count = 20
@@ -35,7 +38,7 @@ class Turbo(Optimizer):
         if self.candidates == "sobol":
             import_module("scipy.stats.qmc")
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        from lowbudget.optimizers.turbo.search import search
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
+        from lowbudget.optimizers.turbo.search import Search
 
-        search(objective, rng, self)
+        return Search(objective, rng, self)

@@ -31,15 +31,15 @@ class Trust:
     def collapsed(self) -> bool:
         return self.side < _MIN_SIDE
 
-    def judge(self, value: float, best: float) -> None:
-        """Count a step that gave `value`, where the region's best had been `best`."""
+    def judge(self, value: float, best: float, points: int = 1) -> None:
+        """Count a step whose `points` gave `value` at best, where the region's best had been `best`."""
         if value < best - _MIN_GAIN * abs(best):
             self.successes, self.failures = self.successes + 1, 0
         else:
-            self.successes, self.failures = 0, self.failures + 1
+            self.successes, self.failures = 0, self.failures + points
         if self.successes == _SUCCESSES_TO_GROW:
             self.side, self.successes = min(2 * self.side, _MAX_SIDE), 0
-        elif self.failures == self.patience:
+        elif self.failures >= self.patience:
             self.side, self.failures = self.side / 2, 0
 
     def candidates(self, centre: Array, lengths: Array, fill: Fill, rng: np.random.Generator) -> Offsets:

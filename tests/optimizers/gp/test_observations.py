@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.optimizers.gp.observations import Observations, latin_hypercube
+from lowbudget.optimizers.gp.observations import latin_hypercube, observe
 
 
 @given(count=st.integers(1, 50), dim=st.integers(1, 8))
@@ -33,8 +33,8 @@ def test_a_failure_is_never_best_and_stays_in_scale(returned, modelled, best):
     made, answers = [], iter(returned)
 
     def search(objective, rng):
-        made.append(Observations(objective, rng.random((len(returned) - 1, 2))))
-        made[0].add(rng.random(2))
+        made.append(observe(objective, rng.random((len(returned) - 1, 2))))
+        made[0].extend(observe(objective, rng.random((1, 2))))
 
     lowbudget.minimize(lambda x: next(answers), [(0, 1)] * 2, budget=len(returned), optimizer=search)
     assert (made[0].values.tolist(), made[0].best) == (modelled, best)
