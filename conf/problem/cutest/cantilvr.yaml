@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.cutest.Cutest
+about:
+  summary: The lightest cantilever
+  seconds: 1.0e-3
+task: cantilvr
+instance: null # seed + 1

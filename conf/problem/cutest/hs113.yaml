@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.cutest.Cutest
+about:
+  summary: Hock and Schittkowski's problem 113
+  seconds: 1.0e-3
+task: hs113
+instance: null # seed + 1

@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.hpo.tables.Cell
+about:
+  summary: A network's cell for CIFAR-100, from NAS-Bench-201's table (6 choices)
+  seconds: 5.0e-5
+task: cifar100
+instance: null # seed + 1

@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.hpo.models.Model
+about:
+  summary: A small neural network, trained by scikit-learn (6 variables)
+  seconds: 1.0e-2
+task: mlp_digits
+instance: null # seed + 1

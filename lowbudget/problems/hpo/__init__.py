@@ -1,0 +1,16 @@
+"""Tuning machine-learning models, whose variables are logarithmic, whole numbers and choices."""
+
+from lowbudget.core.suite import Suite, members_of
+
+_MEMBERS = members_of("hpo")
+_TABLES = tuple(name for name in _MEMBERS if name.startswith(("hpo/net_", "hpo/cell_")))
+
+SUITE = Suite(
+    "hpo",
+    "Model tuning",
+    members=_MEMBERS,
+    scoring="wins",
+    about="Settings of learning models: tables of trained networks, and quick models of scikit-learn.",
+    loss_words="A run's loss is its least validation error, less the best of the table if there is one.",
+    groups={"tables": _TABLES, "models": tuple(name for name in _MEMBERS if name not in _TABLES)},
+)
