@@ -15,6 +15,7 @@ from lowbudget.report.campaign.subject import About
 from lowbudget.store import activity, journal
 from lowbudget.store.campaigns import Journaled
 from lowbudget.store.folders import file_names
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 
 _COMPARISON = "The comparison of optimizers"
@@ -32,7 +33,8 @@ def of_store(
     store: Store, found: Sequence[Journaled], compares: bool
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """The files, and each page's title by its address. Without a comparison, the first is `index.html`."""
-    private, running, contents = (str(store.root),), activity.running(store), store.read()
+    private, running = (str(store.root),), activity.running(store)
+    contents = Index.of(store).contents(each.settings.run_id for each in found)
     names = [without_paths(private, _name(each, found)) for each in found]
     numbered = [f"{name} {number}" if name in names[:number] else name for number, name in enumerate(names)]
     folders = [f"campaigns/{folder}/" for folder in file_names(numbered).values()]

@@ -7,9 +7,9 @@ from lowbudget.cli.request import Request
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.sweep.journals import Journals, data_key
+from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import SettingsLine
-from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, displaced
 
 _DIFFERENCES = {
@@ -26,9 +26,9 @@ def on_shared_options(request: Request) -> Iterator[str]:
             yield f"{key} goes to every optimizer that takes it: {listed([each.name for each in owners])}."
 
 
-def on_hidden_runs(sweep: Sweep, store: Store, contents: Contents) -> Iterator[str]:
-    if hidden := displaced(sweep, store, contents):
-        runs = counted(sum(map(len, hidden.values())), "earlier run")
+def on_hidden_runs(sweep: Sweep, index: Index) -> Iterator[str]:
+    if hidden := displaced(sweep, index):
+        runs = counted(hidden.total(), "earlier run")
         yield (
             f"Tables will hide {runs} of {listed(sorted(hidden))}, made with other options or code under "
             "the same name. To see both, give this version a new optimizer.name or problem.name."

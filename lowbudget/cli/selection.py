@@ -19,10 +19,11 @@ from lowbudget.core.options import convert
 from lowbudget.core.spec import describe_run
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.campaigns import Journaled
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.shipped import reference
-from lowbudget.store.sweeps import current, read_sweeps
-from lowbudget.store.tables import runs_table
+from lowbudget.store.sweeps import current_versions, read_sweeps
+from lowbudget.store.tables import stored_runs
 
 _COMMA = re.compile(r",(?![^()]*\))")  # not the one in turbo(a=1,b=2)
 _NAMED = ("optimizer", "problem", "protocol")
@@ -56,8 +57,8 @@ class Selection:
     def load_with(self, journals: Sequence[Journaled]) -> tuple[pd.DataFrame, list[Journaled], list[str]]:
         """Also those of the journals that the filters match. The store may have no run of them yet."""
         store = Store.at(self.store) if self.reference else Store.existing(self.store)
-        contents, sweeps = store.read(), read_sweeps(store)[0]
-        stored = runs_table(contents.records.values())
+        stored, index = stored_runs(Index.of(store), all_versions=True)
+        sweeps = read_sweeps(store)[0]
         shipped = reference() if self.reference else stored[:0]
         begun = _settings_table(journals)
         names = {
@@ -65,19 +66,20 @@ class Selection:
             for key in _NAMED
         }
         journals = list(compress(journals, self._matching(begun, names)))
-        chosen, baselines = (runs[self._matching(runs, names)] for runs in (stored, shipped))
-        newest = chosen["run_id"].isin([run.run_id for run in current(contents.records.values(), sweeps)])
+        chosen, baselines = (_where(runs, self._matching(runs, names)) for runs in (stored, shipped))
+        newest = _are_current(chosen, index)
         if self.filters and not newest.any() and baselines.empty and not journals:
             filters = " ".join(f"{key}={text}" for key, text in self.filters.items())
             raise UsageError(f"No run of a current version matches {filters}.")
-        notes = [describe_damage(path) for path in contents.damaged]
+        notes = [describe_damage(path) for path in index.damaged]
         if len(older := chosen[~newest]):
             notes.append(
                 f"Left out: {counted(len(older), 'run')} with an older version of the optimizer or problem, "
                 f"by {', '.join(older['optimizer'].unique())}."
             )
-        notes += _unfinished(stored, sweeps[-1].run_ids if sweeps else [])
-        own = chosen[newest].reset_index(drop=True)
+        if sweeps and (index.find(sweeps[-1].run_ids) < 0).any():
+            notes.append(_on_unfinished(stored, sweeps[-1].run_ids))
+        own = _where(chosen, newest).reset_index(drop=True)
         if not self.reference:
             return own, journals, notes
         runs = baselines.reset_index(drop=True) if own.empty else with_baselines(own, baselines)
@@ -97,6 +99,10 @@ class Selection:
         return keep
 
 
+def _where(runs: pd.DataFrame, keep: "pd.Series[bool]") -> pd.DataFrame:
+    return runs if keep.all() else runs[keep]  # which would copy every column
+
+
 def _settings_table(journals: Sequence[Journaled]) -> pd.DataFrame:
     """The columns that filters read."""
     rows = [
@@ -107,11 +113,17 @@ def _settings_table(journals: Sequence[Journaled]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _unfinished(stored: pd.DataFrame, wanted: list[str]) -> Iterator[str]:
+def _are_current(runs: pd.DataFrame, index: Index) -> "pd.Series[bool]":
+    newest = current_versions(index)
+    if newest.issuperset(index.versions):
+        return pd.Series(True, runs.index)
+    return pd.Series(index.are_within(index.find(runs["run_id"].tolist()), newest), runs.index)
+
+
+def _on_unfinished(stored: pd.DataFrame, wanted: list[str]) -> str:
     """A sweep keeps only ids. The runs that it lacks can be named if they are the holes in its grid."""
     made = stored[stored["run_id"].isin(wanted)]
-    if not (waiting := len(set(wanted)) - len(made)):
-        return
+    waiting = len(set(wanted)) - len(made)
     axes = [["optimizer"], ["problem", "variant", "dim", "budget"], ["seed"]]
     values = [list(made[axis].drop_duplicates().itertuples(index=False, name=None)) for axis in axes]
     names = []
@@ -123,7 +135,7 @@ def _unfinished(stored: pd.DataFrame, wanted: list[str]) -> Iterator[str]:
             if (optimizer, problem, variant, dim, budget, seed) not in present
         ]
     which = f", namely {listed(names)}" if len(names) == waiting else ""
-    yield f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}{which}."
+    return f"The latest sweep is not finished: it lacks {counted(waiting, 'run')}{which}."
 
 
 def _on_the_reference(own: pd.DataFrame, shipped: pd.DataFrame, store: Store) -> Iterator[str]:

@@ -28,8 +28,11 @@ from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
 from lowbudget.execution.sweep.reuse import Reuse
 from lowbudget.execution.sweep.signals import noting
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
+
+_WORTH_INDEXING = 1000  # runs
 
 
 class Outcome(NamedTuple):
@@ -70,17 +73,18 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
             settings.launcher.check()
         settings.store.require_writable()
     reuse = Reuse.of(specs, settings.run, terminal.say, settings.dry_run)
-    specs, contents = reuse.specs, settings.store.read()
+    specs, index = reuse.specs, Index.of(settings.store)
+    sweep = Sweep.of(specs, command)
+    contents = index.contents(sweep.run_ids)
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
-    plan = Plan.of(specs, contents, settings.run.force, reuse.journals.unfinished)
-    sweep = Sweep.of(specs, command)
+    plan = Plan.of(specs, contents, index, settings.run.force, reuse.journals.unfinished)
     _show_plan(plan, specs, settings)
     for line in (
         *_on_added_keys(specs[0], plan),
         *notices.on_shared_options(request),
         *notices.on_paid_work(specs, plan.missing, reuse.journals),
-        *notices.on_hidden_runs(sweep, settings.store, contents),
+        *notices.on_hidden_runs(sweep, index),
     ):
         terminal.say(line, "yellow")
     if settings.dry_run:
@@ -88,7 +92,7 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
             0, [contents.records[run_id] for run_id in sweep.run_ids if run_id in contents.records]
         )
     reuse.save(plan.missing)
-    register(sweep, settings.store, contents)
+    register(sweep, index)
     callbacks.begin()
     with tracked.following(sweep, plan.missing, settings.store, contents, tracking):
         ended, stop = _execute(plan, specs, settings, callbacks)
@@ -110,6 +114,8 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
     callbacks.end(specs, records)
+    if len(ended.records) >= _WORTH_INDEXING:
+        Index.of(settings.store)  # now, so that the next command is quick
     tracked.log(sweep, settings.store, contents, tracking)
     return Outcome(status, records)
 

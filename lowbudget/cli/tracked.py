@@ -9,6 +9,7 @@ from lowbudget.cli import terminal
 from lowbudget.core.errors import LowBudgetError, describe
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps
 from lowbudget.tracking import offline, online
@@ -91,6 +92,8 @@ def _log_online(sweep: Sweep, copies: list[Copy], store: Store, contents: Conten
     sweeps, _ = read_sweeps(store)
     with online.upload(store, options, terminal.say, hurried=True) as upload:
         upload.send(copies, copies if len(sweep.run_ids) == 1 else ())
+        shared = Index.of(store).contents(upload.shared_ids(sweeps) - contents.records.keys())
+        contents = Contents(shared.records | contents.records, shared.places | contents.places)
         address = upload.report(upload.shared_records(sweeps, contents), sweeps, contents)
         terminal.say(f"W&B Report: {address}", "bold")
         upload.delete_superseded()

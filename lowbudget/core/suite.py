@@ -144,8 +144,14 @@ OWN = Suite("own", "Your problems")
 @cache
 def suites() -> dict[str, Suite]:
     """The declared suites, by name."""
-    names = sorted(path.name for path in (catalog.CONF / "problem").iterdir() if path.is_dir())
+    names = shipped_suites()
     return {name: import_module(f"lowbudget.problems.{name}").SUITE for name in names} | {OWN.name: OWN}
+
+
+@cache
+def shipped_suites() -> list[str]:
+    """Their names, for which no suite is imported."""
+    return sorted(path.name for path in (catalog.CONF / "problem").iterdir() if path.is_dir())
 
 
 def members_of(name: str) -> tuple[str, ...]:

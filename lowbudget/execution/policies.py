@@ -16,6 +16,7 @@ from lowbudget.problems.gym.episode import Episode, held_out_episode, paired_epi
 from lowbudget.problems.gym.problem import PolicySearch
 from lowbudget.problems.gym.stepping import Controller
 from lowbudget.problems.gym.suite import Environment
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 
 
@@ -57,7 +58,7 @@ def policy(run_id: str, store: str | Path = "outputs", *, episode: int | None = 
         >>> reward
         1.0
     """
-    return policy_of(Store.existing(store).read().result(run_id), episode)
+    return policy_of(Index.of(Store.existing(store)).contents([run_id]).result(run_id), episode)
 
 
 def policy_of(result: StoredRun, episode: int | None = None) -> Policy:

@@ -14,6 +14,7 @@ from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.core.spec import checked_name, digest, shipped_problem
 from lowbudget.core.suite import BBOB
 from lowbudget.store.coco_files import Archive, read_archive
+from lowbudget.store.index import Index, versions_of
 from lowbudget.store.runs import Store
 
 
@@ -30,9 +31,10 @@ def import_coco(store: Store, path: Path, name: str, budgets: Sequence[str]) -> 
     records = list(
         {run.run_id: run for budget in budgets for run in _records(archive, name, budget)}.values()
     )
-    stored = store.read().records
-    if {old.optimizer_id for old in stored.values() if old.optimizer == name} - {records[0].optimizer_id}:
+    index = Index.of(store)
+    if {pair.optimizer for pair in index.pairs if pair.optimizer[0] == name} - {versions_of(records[0])[0]}:
         raise UsageError(f"The store has other runs named '{name}'. Choose another with name=.")
+    stored = index.contents(run.run_id for run in records).records
     new = [run for run in records if run.run_id not in stored]
     store.require_writable()
     details = Details(config={"imported_from": path.name})

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from lowbudget.core.errors import StoreError, UsageError
 
@@ -27,6 +28,15 @@ def unique_name() -> str:
 
 
 @contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        with path.open("rb", buffering=0) as file:
+            yield file
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+@contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failure to write, such as a full disk, into a `StoreError`."""
     try:
@@ -35,14 +45,14 @@ def writing(path: Path) -> Iterator[None]:
         raise StoreError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def write_whole(path: Path, data: bytes) -> None:
+def write_whole(path: Path, *parts: bytes | memoryview) -> None:
     """Replace a file so that readers see all of the new one, or the old one."""
     draft = path.with_name(f".{unique_name()}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                file.write(data)
+                file.writelines(parts)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

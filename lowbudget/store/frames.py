@@ -4,14 +4,14 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, StoredRun
-from lowbudget.store.files import FORMAT, require_known_format
+from lowbudget.store.files import FORMAT, reading, require_known_format
 
 FILE_HEADER = b"lowbudget runs, format %d\n" % FORMAT
 
@@ -19,7 +19,11 @@ _MAGIC = b"\x89RUN"
 _START = struct.Struct("<4sI")  # magic, CRC-32 of the rest of the frame
 _SIZES = struct.Struct("<4Q")  # bytes of the record, the details, the values and the points
 _FLOAT = np.dtype("<f8")
-_RECORD = msgspec.json.Decoder(Record)
+_HEAD = struct.Struct("<4sI4Q")  # both at once
+
+RECORD = msgspec.json.Decoder(Record)
+RECORD_OFFSET = _HEAD.size
+"""From the start of a frame to its record."""
 
 
 def encode(result: StoredRun) -> bytes:
@@ -35,23 +39,35 @@ def encode(result: StoredRun) -> bytes:
 
 def decode(frame: bytes) -> StoredRun | None:
     """The run in a frame, or `None` if it is damaged."""
-    parts = _parts(memoryview(frame), 0)
-    if parts is None:
+    view = memoryview(frame)
+    if not (sizes := _sizes(view, 0)):
         return None
-    record = _RECORD.decode(parts[0])
-    points = np.frombuffer(parts[3], _FLOAT).reshape(-1, record.dim) if parts[3] else None
-    details = msgspec.json.decode(parts[1], type=Details)
-    return StoredRun(record, details, np.frombuffer(parts[2], _FLOAT), points)
+    text, details, values, points = (
+        view[start:end] for start, end in pairwise(accumulate(sizes, initial=RECORD_OFFSET))
+    )
+    record = RECORD.decode(text)
+    return StoredRun(
+        record,
+        msgspec.json.decode(details, type=Details),
+        np.frombuffer(values, _FLOAT),
+        np.frombuffer(points, _FLOAT).reshape(-1, record.dim) if points else None,
+    )
 
 
-def scan(path: Path, offset: int = 0) -> Iterator[tuple[Record | None, int, int]]:
-    """Each frame's record, start and size. A damaged stretch has no record, and the scan goes on after it."""
-    try:
-        with path.open("rb") as file:
-            file.seek(offset)
-            data = file.read()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+def record_in(frame: bytes) -> bytes | None:
+    """The JSON of a frame's record, or `None` if any of the frame is damaged."""
+    sizes = _sizes(memoryview(frame), 0)
+    return frame[RECORD_OFFSET : RECORD_OFFSET + sizes[0]] if sizes else None
+
+
+def scan(path: Path, offset: int = 0) -> Iterator[tuple[bytes | None, int, int]]:
+    """The JSON of each frame's record, and the frame's start and size.
+
+    A damaged stretch has no record, and the scan goes on after it.
+    """
+    with reading(path) as file:
+        file.seek(offset)
+        data = file.read()
     view = memoryview(data)
     header = re.match(rb"lowbudget runs, format (\d{1,9})\n", data)
     if header:
@@ -60,27 +76,22 @@ def scan(path: Path, offset: int = 0) -> Iterator[tuple[Record | None, int, int]
     if position == len(data):
         yield None, offset, position
     while position < len(data):
-        if (parts := _parts(view, position)) is None:
-            following = data.find(_MAGIC, position + 1)
-            record, size = None, (len(data) if following < 0 else following) - position
+        if sizes := _sizes(view, position):
+            start = position + RECORD_OFFSET
+            text, size = data[start : start + sizes[0]], RECORD_OFFSET + sum(sizes)
         else:
-            record, size = _RECORD.decode(parts[0]), _START.size + _SIZES.size + sum(map(len, parts))
-        yield record, offset + position, size
+            following = data.find(_MAGIC, position + 1)
+            text, size = None, (len(data) if following < 0 else following) - position
+        yield text, offset + position, size
         position += size
 
 
-def _parts(view: memoryview, position: int) -> list[memoryview] | None:
-    body = position + _START.size
-    start = body + _SIZES.size
-    if start > len(view):
+def _sizes(view: memoryview, position: int) -> list[int] | None:
+    """Those of the four parts of the frame at `position`, if it is whole."""
+    if position + RECORD_OFFSET > len(view):
         return None
-    magic, checksum = _START.unpack_from(view, position)
-    sizes = _SIZES.unpack_from(view, body)
-    end = start + sum(sizes)
-    if magic != _MAGIC or end > len(view) or zlib.crc32(view[body:end]) != checksum:
+    magic, checksum, *sizes = _HEAD.unpack_from(view, position)
+    end = position + RECORD_OFFSET + sum(sizes)
+    if magic != _MAGIC or end > len(view) or zlib.crc32(view[position + _START.size : end]) != checksum:
         return None
-    parts = []
-    for size in sizes:
-        parts.append(view[start : start + size])
-        start += size
-    return parts
+    return sizes

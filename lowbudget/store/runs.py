@@ -11,7 +11,7 @@ from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import describe_record
 from lowbudget.store import frames
-from lowbudget.store.files import AppendOnly, unique_name, write_whole
+from lowbudget.store.files import AppendOnly, reading, unique_name, write_whole
 
 _FILE_BYTES = 64 * 2**20  # a reader holds one file in memory at a time
 _SYNC_SECONDS = 1.0
@@ -55,10 +55,10 @@ class Contents:
         """A run with its details and its evaluations."""
         if run_id not in self.places:
             raise UsageError(
-                f"The store has no run '{run_id}'. The column run_id of lowbudget.load lists them."
+                f"The store has no run '{run_id}'. The ids are in the column run_id of lowbudget.load()."
             )
         place = self.places[run_id]
-        with place.path.open("rb") as file:
+        with reading(place.path) as file:
             file.seek(place.start)
             result = frames.decode(file.read(place.size))
         if result is None:
@@ -67,7 +67,10 @@ class Contents:
 
 
 def describe_damage(path: Path) -> str:
-    return f"{path} is cut short or damaged. Its whole runs are used, and any others count as never made."
+    return (
+        f"{path} is cut short or damaged. The runs in it that are intact are used. "
+        "To make the others again, repeat their command."
+    )
 
 
 @dataclass(frozen=True)
@@ -92,27 +95,31 @@ class Store:
         return store
 
     @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
     def journals(self) -> Path:
         return self.root.absolute() / "journals"
 
     def require_writable(self) -> None:
         """Create the folder, or refuse the call."""
         try:
-            (self.root / "runs").mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.root / "runs").close()
+            self.runs.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.runs).close()
         except OSError as error:
             raise UsageError(f"Cannot write to the store {self.root}: {error.strerror}.") from error
 
     def files(self, prefix: str = "") -> list[Path]:
-        return sorted((self.root / "runs").glob(f"{prefix}[!.]*.runs"))
+        return sorted(self.runs.glob(f"{prefix}[!.]*.runs"))
 
     def read(self, prefix: str = "") -> Contents:
-        """All runs, or those of the writers with one prefix."""
+        """All runs, or those of the writers with one prefix. For a few runs, `Index` is far quicker."""
         contents = Contents()
         for path in self.files(prefix):
-            for record, start, size in frames.scan(path):
-                if record:
-                    contents.note(record, Place(path, start, size))
+            for text, start, size in frames.scan(path):
+                if text:
+                    contents.note(frames.RECORD.decode(text), Place(path, start, size))
                 elif path not in contents.damaged:
                     contents.damaged.append(path)
         return contents
@@ -120,7 +127,7 @@ class Store:
     def add(self, results: Iterable[StoredRun]) -> None:
         """Store all of the results, or none."""
         if body := b"".join(map(frames.encode, results)):
-            write_whole(self.root / "runs" / f"{unique_name()}.runs", frames.FILE_HEADER + body)
+            write_whole(self.runs / f"{unique_name()}.runs", frames.FILE_HEADER + body)
 
 
 class Follower:
@@ -134,17 +141,17 @@ class Follower:
         """The runs that writers with these prefixes have added since the last call."""
         for path in self._store.files():
             if path.name.startswith(prefixes):
-                for record, start, size in frames.scan(path, self._read_to.get(path, 0)):
-                    if record:
+                for text, start, size in frames.scan(path, self._read_to.get(path, 0)):
+                    if text:
                         self._read_to[path] = start + size
-                        yield record, Place(path, start, size)
+                        yield frames.RECORD.decode(text), Place(path, start, size)
 
 
 class Writer:
     """Appends runs as they finish. Call `sync_if_due` every second or so, and `close` at the end."""
 
     def __init__(self, store: Store, prefix: str = "") -> None:
-        self._folder, self._prefix = store.root / "runs", prefix
+        self._folder, self._prefix = store.runs, prefix
         self._file: AppendOnly | None = None
         self._unsynced_since: float | None = None
 

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
 from lowbudget.core.suite import suite_named, with_suites
-from lowbudget.store.tables import ORDER, runs_table
+from lowbudget.store.columns import ORDER
+from lowbudget.store.tables import runs_table
 
 FOLDER = Path(__file__).resolve().parents[1] / "study"
 

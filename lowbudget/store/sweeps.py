@@ -1,6 +1,7 @@
 """What each sweep asked for, and which version of each name is therefore the current one."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Self
@@ -10,10 +11,8 @@ import msgspec
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec, digest
 from lowbudget.store.files import FORMAT, require_known_format, write_whole
-from lowbudget.store.runs import Contents, Store
-
-Version = tuple[str, ...]
-"""What names an optimizer or a problem, and last, what tells its versions apart."""
+from lowbudget.store.index import Index, Version, versions_of
+from lowbudget.store.runs import Store
 
 
 class _Versioned(msgspec.Struct):
@@ -32,6 +31,7 @@ class Sweep(msgspec.Struct, kw_only=True):
     problems: list[tuple[str, str, str]]
     """The name, the variant and the `problem_version` of each."""
     run_ids: list[str]
+    """They are saved in sorted order, which makes checking them against `sweep_id` quick."""
 
     @property
     def versions(self) -> list[Version]:
@@ -39,7 +39,7 @@ class Sweep(msgspec.Struct, kw_only=True):
 
     @classmethod
     def of(cls, specs: Sequence[RunSpec], command: str) -> Self:
-        run_ids = [spec.run_id for spec in specs]
+        run_ids = sorted(spec.run_id for spec in specs)
         problems = {spec.problem for spec in specs}
         return cls(
             sweep_id=_id_of(run_ids),
@@ -55,12 +55,15 @@ def _id_of(run_ids: Iterable[str]) -> str:
     return digest(sorted(run_ids))[:12]
 
 
-def register(sweep: Sweep, store: Store, contents: Contents) -> None:
+def register(sweep: Sweep, index: Index) -> None:
     """Save a sweep, unless the store has it and its versions are the newest ones already."""
-    sweeps, _ = read_sweeps(store)
-    newest = _newest(_times(contents.records.values(), sweeps))
-    if not newest.issuperset(sweep.versions) or all(other.sweep_id != sweep.sweep_id for other in sweeps):
-        write_whole(store.root / "sweeps" / f"{sweep.sweep_id}.json", msgspec.json.encode(sweep))
+    path = index.store.root / "sweeps" / f"{sweep.sweep_id}.json"
+    if path.exists():
+        sweeps, _ = read_sweeps(index.store)
+        newest = _newest(_last_run(index) | _last_asked(sweeps))
+        if newest.issuperset(sweep.versions) and any(other.sweep_id == sweep.sweep_id for other in sweeps):
+            return
+    write_whole(path, msgspec.json.encode(sweep))
 
 
 def read_sweeps(store: Store) -> tuple[list[Sweep], list[Path]]:
@@ -81,51 +84,53 @@ def read_sweeps(store: Store) -> tuple[list[Sweep], list[Path]]:
 
 
 def current(records: Iterable[Record], sweeps: Iterable[Sweep]) -> list[Record]:
-    """The runs of the newest version under each name.
-
-    Newest means last asked for. So undoing an edit and repeating the command runs nothing, but
-    brings the earlier version's runs back, and a straggler of an old sweep hides nothing.
-    """
+    """Those of the records that are of the newest version under each name."""
     records = list(records)
-    stored = {version for record in records for version in _versions(record)}
-    newest = _newest(
-        {version: time for version, time in _times(records, sweeps).items() if version in stored}
-    )
-    return [record for record in records if newest.issuperset(_versions(record))]
+    by_time = sorted(records, key=lambda run: run.finished)
+    newest = _current({version: run.finished for run in by_time for version in versions_of(run)}, sweeps)
+    return [record for record in records if newest.issuperset(versions_of(record))]
 
 
-def displaced(sweep: Sweep, store: Store, contents: Contents) -> dict[str, list[Record]]:
-    """By name, the current runs whose optimizer or problem the sweep has in another version."""
+def current_versions(index: Index) -> set[Version]:
+    """The newest of the stored versions under each name."""
+    last_run = _last_run(index)
+    has_choice = len({version[:-1] for version in last_run}) < len(last_run)
+    return _current(last_run, read_sweeps(index.store)[0] if has_choice else [])
+
+
+def displaced(sweep: Sweep, index: Index) -> Counter[str]:
+    """By name, the number of current runs whose optimizer or problem the sweep has in another version."""
     asked = {version[:-1]: version for version in sweep.versions}
-
-    def changed(record: Record) -> list[str]:
-        return [version[0] for version in _versions(record) if asked.get(version[:-1], version) != version]
-
-    found: dict[str, list[Record]] = {}
-    if any(map(changed, contents.records.values())):
-        for record in current(contents.records.values(), read_sweeps(store)[0]):
-            for name in changed(record)[:1]:
-                found.setdefault(name, []).append(record)
+    changed = {version for version in index.versions if asked.get(version[:-1], version) != version}
+    found: Counter[str] = Counter()
+    if changed:
+        newest = current_versions(index)
+        for optimizer, problem, runs, _ in index.pairs:
+            if newest.issuperset([optimizer, problem]) and changed.intersection([optimizer, problem]):
+                found[optimizer[0] if optimizer in changed else problem[0]] += runs
     return found
 
 
-def _times(records: Iterable[Record], sweeps: Iterable[Sweep]) -> dict[Version, float]:
-    """When each version was last asked for or, if no sweep names it, last run."""
-    ran = {
-        version: run.finished
-        for run in sorted(records, key=lambda run: run.finished)
-        for version in _versions(run)
-    }
-    return ran | {
-        version: sweep.started
-        for sweep in sorted(sweeps, key=lambda sweep: sweep.started)
-        for version in sweep.versions
-    }
+def _current(last_run: dict[Version, float], sweeps: Iterable[Sweep]) -> set[Version]:
+    """Newest means last asked for or, if no sweep names a version, last run.
+
+    So undoing an edit and repeating the command runs nothing, but brings the earlier version's runs
+    back, and a straggler of an old sweep hides nothing.
+    """
+    asked = _last_asked(sweeps)
+    return _newest({version: asked.get(version, time) for version, time in last_run.items()})
+
+
+def _last_run(index: Index) -> dict[Version, float]:
+    by_time = sorted(index.pairs, key=lambda pair: pair.finished)
+    return {version: pair.finished for pair in by_time for version in (pair.optimizer, pair.problem)}
+
+
+def _last_asked(sweeps: Iterable[Sweep]) -> dict[Version, float]:
+    by_time = sorted(sweeps, key=lambda sweep: sweep.started)
+    return {version: sweep.started for sweep in by_time for version in sweep.versions}
 
 
 def _newest(times: dict[Version, float]) -> set[Version]:
-    return set({version[:-1]: version for version in sorted(times, key=times.__getitem__)}.values())
-
-
-def _versions(record: Record) -> tuple[Version, Version]:
-    return (record.optimizer, record.optimizer_id), (record.problem, record.variant, record.problem_version)
+    by_time = sorted(times, key=lambda version: (times[version], version))
+    return set({version[:-1]: version for version in by_time}.values())

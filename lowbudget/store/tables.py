@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -13,22 +12,12 @@ from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import with_suites
+from lowbudget.store import columns
 from lowbudget.store.campaigns import Journaled, ahead_of_the_store
+from lowbudget.store.index import Index, OutdatedError
 from lowbudget.store.journal_lines import SettingsLine
-from lowbudget.store.runs import Contents, Store, describe_damage
-from lowbudget.store.sweeps import current, read_sweeps
-
-_DTYPES: dict[object, str] = {
-    str: "str",
-    str | None: "str",
-    int: "int64",
-    int | None: "Int64",
-    float: "float64",
-    float | None: "float64",
-    bool: "bool",
-    bool | None: "boolean",
-}
-ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance", "run_id"]
+from lowbudget.store.runs import Store, describe_damage
+from lowbudget.store.sweeps import current_versions
 
 
 def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.DataFrame:
@@ -45,30 +34,37 @@ def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.Dat
         0    random  bbob/f1   10     100   done
         1    random  bbob/f1   10     100   done
     """
-    folder = Store.existing(store)
-    contents = folder.read()
-    for path in contents.damaged:
+    runs, index = stored_runs(Index.of(Store.existing(store)), all_versions)
+    for path in index.damaged:
         warnings.warn(describe_damage(path), stacklevel=2)
-    records = contents.records.values()
-    return runs_table(records if all_versions else current(records, read_sweeps(folder)[0]))
+    return runs
+
+
+def stored_runs(index: Index, all_versions: bool) -> tuple[pd.DataFrame, Index]:
+    """The table of `load`, and the index that it agrees with."""
+    rows = index.latest
+    if not all_versions:
+        rows = rows[index.are_within(rows, current_versions(index))]
+    try:
+        return _completed(columns.of_rows(index, rows)), index
+    except OutdatedError:
+        return stored_runs(index.afresh(), all_versions)
 
 
 def runs_table(records: Iterable[Record]) -> pd.DataFrame:
-    """Records as the table of `load`, in an order that does not depend on when they were run."""
-    records = list(records)
-    fields = msgspec.structs.fields(Record)
-    rows = list(map(msgspec.structs.astuple, records))
-    table = pd.DataFrame(rows, columns=[field.name for field in fields], dtype=object)
-    table = table.astype({field.name: _DTYPES[field.type] for field in fields if field.type in _DTYPES})
-    table = table.astype({"status": "str", "source": "str"})
-    if any(record.variables for record in records):
-        named = [dict(zip(record.variables or (), record.x or (), strict=False)) for record in records]
-        table = table.join(_spread(named, "x."))
-    if any(record.outputs for record in records):
-        table = table.join(_spread([record.outputs or {} for record in records], "y."))
-    if any(record.added for record in records):
-        table = table.join(_spread([record.added or {} for record in records], "added."))
-    return with_suites(table).sort_values(ORDER, ignore_index=True)
+    """Records as the table of `load`."""
+    return _completed(columns.of_records(records))
+
+
+def _completed(table: pd.DataFrame) -> pd.DataFrame:
+    """With a column for each of the user's variables, outputs and keys."""
+    rows = table[["variables", "x"]].dropna()
+    named = [dict(zip(names, x, strict=True)) for names, x in rows.itertuples(index=False)]
+    parts = {"x.": pd.Series(named, rows.index, object), "y.": table["outputs"], "added.": table["added"]}
+    for prefix, dicts in parts.items():
+        if dicts.notna().any():
+            table = table.join(_spread(dicts.reindex(table.index).tolist(), prefix))
+    return with_suites(table)
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
@@ -85,20 +81,22 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
         >>> lowbudget.trace(runs.run_id[0])["evaluation"].tolist()
         [1, 2, 3]
     """
-    folder = Store.existing(store)
-    contents = folder.read()
-    if begun := ahead_of_the_store(folder, contents).get(run_id):
+    index = Index.of(Store.existing(store))
+    contents = index.contents([run_id])
+    is_whole = contents.is_done(run_id) and (run := contents.records[run_id]).evaluations >= run.budget
+    if not is_whole and (begun := ahead_of_the_store(index).get(run_id)):
         return journal_table(begun)
     return steps_table(contents.result(run_id))
 
 
-def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], contents: Contents) -> pd.DataFrame:
+def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], index: Index) -> pd.DataFrame:
     """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
     keys, latest = (
         ["run_id", "optimizer", "problem", "seed"],
         {each.settings.run_id: each for each in journals},
     )
     covered = {run_id for each in journals for run_id in each.run_ids}
+    contents = index.contents({*runs["run_id"], *latest})
     parts: list[tuple[Record | SettingsLine, pd.DataFrame]] = [
         (contents.records[run_id], steps_table(contents.result(run_id)))
         for run_id in runs["run_id"]
@@ -124,12 +122,11 @@ def journal_table(run: Journaled) -> pd.DataFrame:
 
 def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
     """The table of `trace`, with each trial's id."""
-    told, values, improved_at, notes, columns = made
+    told, values, improved_at, notes, more = made
     points, names = [trial.values for trial in told], space.keys if told else space.names
-    table = evaluations_table(values, points, names, improved_at, notes, columns)
-    errors = pd.Series(
-        [trial.error or None for trial in told], dtype="str"
-    )  # Notes have only the first ones.
+    table = evaluations_table(values, points, names, improved_at, notes, more)
+    # The notes have only the first errors.
+    errors = pd.Series([trial.error or None for trial in told], dtype="str")
     return table.assign(error=errors, id=[trial.id for trial in told])
 
 
@@ -156,9 +153,9 @@ def evaluations_table(
     named = {
         f"x.{name}": [point[at] for point in points] for at, name in enumerate(names) if points is not None
     }
-    columns = named | dict(more)
+    further = named | dict(more)
     if named.keys() & more.keys():
-        points = list(map(list, zip(*(columns[name] for name in named), strict=True)))
+        points = list(map(list, zip(*(further[name] for name in named), strict=True)))
     table = pd.DataFrame(
         {
             "evaluation": numbers,
@@ -170,10 +167,11 @@ def evaluations_table(
             "x": [None] * len(values) if points is None else points,
         }
     )
-    return pd.DataFrame({**table, **{name: _column(cells) for name, cells in columns.items()}})
+    return pd.DataFrame({**table, **{name: _column(cells) for name, cells in further.items()}})
 
 
-def _spread(rows: list[dict[str, Any]], prefix: str) -> pd.DataFrame:
+def _spread(cells: list[Any], prefix: str) -> pd.DataFrame:
+    rows = [cell if isinstance(cell, dict) else {} for cell in cells]
     names = dict.fromkeys(name for row in rows for name in row)
     return pd.DataFrame({prefix + name: _column([row.get(name, np.nan) for row in rows]) for name in names})
 

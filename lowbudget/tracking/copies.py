@@ -101,6 +101,7 @@ def copies_of(
     """A sweep's comparison, and then its runs unless they are too many. One run is compared with nothing."""
     run_ids = list(run_ids)
     records = [contents.records[run_id] for run_id in run_ids if run_id in contents.records]
+    records.sort(key=lambda run: run.finished)
     singles: list[Copy] = []
     if len(run_ids) <= max_runs:
         singles = [RunCopy(run.run_id, [run], labels, contents) for run in records]

@@ -77,14 +77,17 @@ class Upload:
         """What the project lacks of the copies, without a word."""
         self._log([copy for copy in copies if not self._ledger.has(copy)])
 
-    def shared_records(self, sweeps: Sequence[Sweep], contents: Contents) -> list[Record]:
+    def shared_ids(self, sweeps: Sequence[Sweep]) -> set[str]:
         """The runs that the user has sent to this project. The rest of the store is not ours to send."""
-        run_ids = {
+        return {
             run_id
             for sweep in sweeps
             for run_id in sweep.run_ids
             if self._ledger.knows(sweep_key(sweep.sweep_id)) or self._ledger.knows(run_id)
         }
+
+    def shared_records(self, sweeps: Sequence[Sweep], contents: Contents) -> list[Record]:
+        run_ids = self.shared_ids(sweeps)
         return [run for run in contents.records.values() if run.run_id in run_ids]
 
     def report(

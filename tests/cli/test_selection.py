@@ -1,6 +1,7 @@
 from lowbudget.cli.selection import Selection
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import Sweep, register
 
@@ -11,7 +12,7 @@ def test_the_run_that_a_sweep_lacks_is_named(tmp_path):
         RunSpec(shipped_optimizer("random"), problem, 5, seed) for problem in problems for seed in (0, 1)
     ]
     store = Store(tmp_path)
-    register(Sweep.of(specs, "lowbudget -m"), store, store.read())
+    register(Sweep.of(specs, "lowbudget -m"), Index.of(store))
     store.add(map(run, specs[:-1]))
     (note,) = Selection(store=str(tmp_path)).load()[1]
     assert note.endswith("it lacks 1 run, namely random on bbob/f2 (dim 2, budget 5, seed 1).")

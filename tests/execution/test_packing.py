@@ -1,6 +1,5 @@
 import math
 
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +8,8 @@ from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.cluster.packing import pack, task_count
 from lowbudget.execution.run import run
 from lowbudget.execution.sweep.plan import Plan
-from lowbudget.store.runs import Contents
+from lowbudget.store.index import Index
+from lowbudget.store.runs import Store
 
 HOUR = 3600.0
 
@@ -28,15 +28,18 @@ def test_short_runs_share_a_task_and_untimed_ones_do_not():
     assert task_count([math.inf] * 12, HOUR, 4, 2) == 3
 
 
-def test_stored_timings_order_the_plan_and_give_its_estimate():
+def test_stored_timings_order_the_plan_and_give_its_estimate(tmp_path):
     problem = shipped_problem("bbob/f1")
     quick, slow = (
         [RunSpec(shipped_optimizer(name), problem, 10, seed) for seed in (0, 1)]
         for name in ("turbo", "random")
     )
-    untimed = Plan.of(slow + quick, Contents())
+    store = Store(tmp_path)
+    untimed = Plan.of(slow + quick, store.read(), Index.of(store))
     assert untimed.missing == quick + slow and not any(cost.measured for cost in untimed.costs)
-    timed = msgspec.structs.replace(run(slow[0]).record, optimizer_seconds=50.0, objective_seconds=0.0)
-    plan = Plan.of(quick + slow, Contents({timed.run_id: timed}))
+    timed = run(slow[0])
+    timed.record.optimizer_seconds, timed.record.objective_seconds = 50.0, 0.0
+    store.add([timed])
+    plan = Plan.of(quick + slow, store.read(), Index.of(store))
     assert plan.missing == [slow[1], *quick]
     assert plan.costs[0] == (pytest.approx(50, abs=0.01), True)

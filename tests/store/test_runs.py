@@ -13,6 +13,7 @@ import lowbudget
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
 from lowbudget.store import frames
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Follower, Store, Writer
 from lowbudget.store.sweeps import Sweep, register
 
@@ -102,7 +103,7 @@ def test_a_straggler_of_an_old_sweep_does_not_hide_the_new_version(tmp_path):
         spec = RunSpec(
             shipped_optimizer("turbo", n_init=n_init, name="m"), shipped_problem("bbob/f1"), 2, n_init
         )
-        register(Sweep.of([spec], "lowbudget"), Store(tmp_path), Store(tmp_path).read())
+        register(Sweep.of([spec], "lowbudget"), Index.of(Store(tmp_path)))
         stored(tmp_path, [changed(run(spec), finished=4e9 - n_init)])
     assert lowbudget.load(tmp_path).seed.tolist() == [4]
 

@@ -10,6 +10,7 @@ import psutil
 
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import Sweep, register
 from tests.tracking.server import Run
@@ -68,6 +69,6 @@ def stored_sweep(folder, optimizers=("random", "centre"), functions=(1,), budget
 
 def stored(folder, specs):
     store, sweep = Store(folder), Sweep.of(specs, "lowbudget")
-    register(sweep, store, store.read())
+    register(sweep, Index.of(store))
     store.add(map(run, specs))
     return sweep

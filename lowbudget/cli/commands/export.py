@@ -33,6 +33,7 @@ from lowbudget.store.campaigns import ahead_of_the_store, campaigns
 from lowbudget.store.export import as_coco, as_csv, as_parquet
 from lowbudget.store.files import write_whole
 from lowbudget.store.folders import file_names, replace_files
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.tables import all_evaluations
 
@@ -55,8 +56,8 @@ def run(arguments: list[str]) -> int:
     if call.table == "evaluations" and (kind == "coco" or call.reference):
         raise UsageError("table=evaluations goes with neither format=coco nor reference=true.")
     store = Store.at(call.store)
-    contents = store.read()
-    begun = ahead_of_the_store(store, contents)
+    index = Index.of(store)
+    begun = ahead_of_the_store(index)
     runs, journals, notes = call.load_with([*campaigns(store), *begun.values()])
     for note in notes:
         warn(note)
@@ -65,7 +66,7 @@ def run(arguments: list[str]) -> int:
         return 0
     if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
         raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
-    table = runs if call.table == "runs" else all_evaluations(runs, journals, contents)
+    table = runs if call.table == "runs" else all_evaluations(runs, journals, index)
     write_whole(out, as_csv(table) if kind == "csv" else as_parquet(table))
     say(f"Wrote {counted(len(table), call.table.removesuffix('s'))} to {out}")
     if call.table == "runs" and (left := begun.keys() & {each.settings.run_id for each in journals}):

@@ -24,7 +24,8 @@ from lowbudget.core.record import Record
 from lowbudget.core.spec import describe_record
 from lowbudget.core.wording import counted
 from lowbudget.store.files import write_whole
-from lowbudget.store.runs import Contents, Store
+from lowbudget.store.index import Index
+from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import current, read_sweeps
 
 
@@ -45,8 +46,8 @@ def run(arguments: list[str]) -> int:
     if given.run and (given.problem or given.optimizer):
         raise UsageError("run names one run already. Leave out problem and optimizer.")
     store = Store.existing(given.store)
-    contents = store.read()
-    result = contents.result(given.run or _best(store, contents, given).run_id)
+    run_id = given.run or _best(store, given).run_id
+    result = Index.of(store).contents([run_id]).result(run_id)
     record = result.record
 
     from lowbudget.execution.policies import policy_of
@@ -74,9 +75,9 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _best(store: Store, contents: Contents, given: Keys) -> Record:
+def _best(store: Store, given: Keys) -> Record:
     """The run with the lowest `test_loss`, which unlike `loss` means the same under both protocols."""
-    runs = current(contents.records.values(), read_sweeps(store)[0])
+    runs = current(store.read().records.values(), read_sweeps(store)[0])
     runs = [run for run in runs if run.test_loss is not None and run.x is not None]
     if not runs:
         raise UsageError(f"{store.root} has no finished Gym run. Make one: lowbudget problem=gym/cartpole-v1")

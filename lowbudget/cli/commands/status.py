@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 from lowbudget.campaign.recommending import recommend
 from lowbudget.cli import by_hand, keys, summary, terminal
@@ -24,8 +25,9 @@ from lowbudget.execution.by_hand import campaigns
 from lowbudget.execution.cluster import slurm
 from lowbudget.store import activity, submissions
 from lowbudget.store.campaigns import unfinished
+from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
-from lowbudget.store.runs import Contents, Store, describe_damage
+from lowbudget.store.runs import Store, describe_damage
 from lowbudget.store.submissions import Submitted
 from lowbudget.store.sweeps import Sweep, read_sweeps
 
@@ -40,20 +42,20 @@ class Keys:
 def run(arguments: list[str]) -> int:
     store = Store.existing(keys.parse(Keys, arguments).store)
     running, queued = activity.running(store), _queued(store)
-    contents = store.read()
+    index = Index.of(store)
     sweeps, damaged = read_sweeps(store)
-    for path in contents.damaged + damaged:
+    for path in index.damaged + damaged:
         terminal.warn(describe_damage(path))
     manual = campaigns(store, {})
-    swept = contents.records.keys() - {settings.run_id for _, settings in manual}
-    held = f"{counted(len(swept), 'run')} from {counted(len(sweeps), 'sweep')}"
+    swept = len(index.latest) - int((index.find([settings.run_id for _, settings in manual]) >= 0).sum())
+    held = f"{counted(swept, 'run')} from {counted(len(sweeps), 'sweep')}"
     held += f", and {counted(len(manual), 'campaign')} by hand" * bool(manual)
-    journals = unfinished(store, contents)
+    journals = unfinished(index)
     if paid := sum(kept.paid for kept in journals.values()):
         held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
     for sweep in sweeps:
-        _show(sweep, contents, running, queued, journals)
+        _show(sweep, index, running, queued, journals)
     for kept, settings in manual:
         history = kept.history(*settings.space_and_goal())
         terminal.say(f"\nBy hand, with {settings.optimizer} and seed {settings.seed}", "bold")
@@ -76,11 +78,18 @@ def _queued(store: Store) -> dict[str, Submitted]:
 
 def _show(
     sweep: Sweep,
-    contents: Contents,
+    index: Index,
     running: set[str],
     queued: dict[str, Submitted],
     journals: dict[str, Kept],
 ) -> None:
+    # Of a benchmark's run that is done, there is nothing more to tell.
+    rows = index.find(sweep.run_ids)
+    is_plain = rows >= 0
+    is_plain[is_plain] = index.have_status(rows[is_plain], "done") & ~index.columns["is_own"][rows[is_plain]]
+    others = list(compress(sweep.run_ids, ~is_plain))
+    contents = index.contents(others)
+
     def state(run_id: str) -> str:
         stored = contents.records.get(run_id)
         if run_id in running and not contents.is_done(run_id):
@@ -89,18 +98,18 @@ def _show(
             return stored.status
         return "queued" if run_id in queued else "interrupted" if run_id in journals else "missing"
 
-    states = {run_id: state(run_id) for run_id in sweep.run_ids}
-    counts = Counter(states.values())
+    states = {run_id: state(run_id) for run_id in others}
+    counts = Counter(states.values()) + Counter(done=len(rows) - len(others))
     rare = [name for name in ("queued", "interrupted") if counts[name]]
     shown = ["done", "failed", "timeout", "running", *rare, "missing"]
     started = time.strftime("%Y-%m-%d %H:%M", time.localtime(sweep.started))
     terminal.say(f"\n{started}  {sweep.command}", "bold")
     tally = ", ".join(f"{counts[name]:,} {_WORDS.get(name, name)}" for name in shown)
-    terminal.say(f"{counted(len(states), 'run')}: {tally}")
-    if tasks := [queued[run_id] for run_id in states if run_id in queued]:
+    terminal.say(f"{counted(len(rows), 'run')}: {tally}")
+    if tasks := [queued[run_id] for run_id in filter(queued.__contains__, sweep.run_ids)]:
         terminal.say(f"To cancel its tasks: {slurm.cancel_command(tasks)}")
-    _show_bests(contents.records[run_id] for run_id, name in states.items() if name == "done")
-    begun = [run_id for run_id in states if run_id in journals]
+    _show_bests(run for run in contents.records.values() if run.status == "done")
+    begun = list(filter(journals.__contains__, sweep.run_ids))
     for run_id in begun[:MAX_NAMES]:
         _show_progress(journals[run_id], "is" if run_id in running else "was interrupted")
     if len(begun) > MAX_NAMES:
@@ -110,16 +119,15 @@ def _show(
             "To go on from there, repeat the command"
             + (" without force." if "force=" in sweep.command else ".")
         )
-    failed = [contents.records[run_id] for run_id, name in states.items() if name in ("failed", "timeout")]
+    failed = [run for run in contents.records.values() if states[run.run_id] in ("failed", "timeout")]
     summary.show_failures(failed, contents, most=None)
 
 
 def _show_bests(done: Iterable[Record]) -> None:
-    """The best run on each of the user's own problems, which have no optimum and no Gym protocol."""
+    """The best run on each of the user's own problems."""
     problems: dict[tuple[str, str, int], list[Record]] = {}
     for run in done:
-        if run.regret is None and run.protocol is None:
-            problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
+        problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
     for runs in list(problems.values())[:MAX_NAMES]:
         best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
         among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""

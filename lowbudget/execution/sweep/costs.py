@@ -1,13 +1,14 @@
 """How long a run will take: from stored timings, or else from its config's rough figure."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
-from statistics import fmean
+from functools import cache
 from typing import NamedTuple
 
-from lowbudget.core.record import Record
+import numpy as np
+
+from lowbudget.core.space import Array
 from lowbudget.core.spec import RunSpec
+from lowbudget.store.index import Index, Rows
 
 _OVERHEAD_SECONDS = 5e-4  # for handing a run to a worker and storing it
 _EVALUATION_SECONDS = 1e-3  # for a benchmark problem whose config gives no figure
@@ -20,19 +21,13 @@ class Cost(NamedTuple):
 
 
 class CostModel:
-    def __init__(self, records: Iterable[Record]) -> None:
-        # Seconds for one evaluation, by optimizer and then (dim, budget), and by problem.
-        self._thinking: dict[str, dict[tuple[int, int], list[float]]] = defaultdict(lambda: defaultdict(list))
-        self._evaluating: dict[str, list[float]] = defaultdict(list)
+    def __init__(self, index: Index) -> None:
+        self._index, columns = index, index.columns
+        is_timed = np.isfinite(columns["optimizer_seconds"] + columns["objective_seconds"])
+        rows = np.sort(index.latest)
+        self._rows = rows[index.have_status(rows, "done") & is_timed[rows]]
+        self._thinking, self._evaluating = cache(self._thinking_of), cache(self._evaluating_of)
         self._known: dict[tuple[object, ...], Cost] = {}
-        for run in records:
-            if (
-                run.status == "done"
-                and run.optimizer_seconds is not None
-                and run.objective_seconds is not None
-            ):
-                self._thinking[run.optimizer][run.dim, run.budget].append(run.optimizer_seconds / run.budget)
-                self._evaluating[run.problem].append(run.objective_seconds / run.budget)
 
     def __call__(self, spec: RunSpec) -> Cost:
         key = (spec.optimizer, spec.problem, spec.budget)
@@ -44,18 +39,38 @@ class CostModel:
 
     def _think(self, spec: RunSpec) -> Cost:
         """The timing of the nearest size, scaled up or down: a step costs more in a larger run."""
-        timings = self._thinking.get(spec.optimizer.name)
+        timings = self._thinking(spec.optimizer.name)
         if timings:
             nearest = min(timings, key=lambda size: abs(math.log(_growth(spec, *size))))
-            return Cost(fmean(timings[nearest]) * _growth(spec, *nearest), measured=True)
+            return Cost(timings[nearest] * _growth(spec, *nearest), measured=True)
         rough = spec.optimizer.config.get("about", {}).get("seconds")
         return Cost(math.inf if rough is None else rough * _growth(spec, 10, 100), measured=False)
 
     def _evaluate(self, spec: RunSpec) -> Cost:
-        if timings := self._evaluating.get(spec.problem.name):
-            return Cost(fmean(timings), measured=True)
+        if (seconds := self._evaluating(spec.problem.name)) is not None:
+            return Cost(seconds, measured=True)
         unknown = math.inf if spec.problem.component.expensive else _EVALUATION_SECONDS
         return Cost(spec.problem.config.get("about", {}).get("seconds") or unknown, measured=False)
+
+    def _thinking_of(self, optimizer: str) -> dict[tuple[int, int], float]:
+        """The mean seconds that it took to choose a point, by dimension and budget."""
+        rows, seconds = self._timed("optimizer", optimizer, "optimizer_seconds")
+        sizes = self._index.columns["dim"][rows].astype(np.int64) << 32 | self._index.columns["budget"][rows]
+        sizes, groups = np.unique(sizes, return_inverse=True)
+        means = np.bincount(groups, seconds) / np.bincount(groups)
+        return {divmod(size, 2**32): mean for size, mean in zip(sizes.tolist(), means.tolist(), strict=True)}
+
+    def _evaluating_of(self, problem: str) -> float | None:
+        """The mean seconds of its evaluations."""
+        _, seconds = self._timed("problem", problem, "objective_seconds")
+        return float(seconds.mean()) if len(seconds) else None
+
+    def _timed(self, role: str, name: str, column: str) -> tuple[Rows, Array]:
+        """The timed runs of any version under a name, and their seconds for each evaluation."""
+        index = self._index
+        versions = {version for version in index.versions if version[0] == name}
+        rows = self._rows[index.are_of(self._rows, role, versions)]
+        return rows, index.columns[column][rows] / index.columns["budget"][rows]
 
 
 def _growth(spec: RunSpec, dim: int, budget: int) -> float:

@@ -6,6 +6,7 @@ from typing import Self
 
 from lowbudget.core.spec import RunSpec
 from lowbudget.execution.sweep.costs import Cost, CostModel
+from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents
 
 
@@ -24,6 +25,7 @@ class Plan:
         cls,
         specs: Sequence[RunSpec],
         contents: Contents,
+        index: Index,
         force: bool = False,
         unfinished: Container[str] = (),
     ) -> Self:
@@ -31,7 +33,7 @@ class Plan:
         missing = [
             spec for spec in specs if force or not contents.is_done(spec.run_id) or spec.run_id in unfinished
         ]
-        cost = CostModel(contents.records.values() if missing else ())
+        cost = CostModel(index)
         missing.sort(key=lambda spec: -cost(spec).seconds)
         retried = sum(
             spec.run_id in contents.records and not contents.is_done(spec.run_id) for spec in missing

@@ -1,0 +1,106 @@
+"""Records as columns. Those of a large store are cached, since decoding each record is most of `load`."""
+
+from collections.abc import Iterable
+from itertools import islice
+from operator import attrgetter, methodcaller
+from typing import Any, Literal, get_origin
+
+import msgspec
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from lowbudget.core.garbage import uncollected
+from lowbudget.core.record import Record
+from lowbudget.store import cache
+from lowbudget.store.index import Index, Rows
+
+ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance", "run_id"]
+"""That of the rows. It does not depend on when the runs were made."""
+
+_SCALARS = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_WITH_GAPS = {int | None: pd.Int64Dtype(), bool | None: pd.BooleanDtype()}
+_JSON = pa.large_binary()  # for a list or a dict, whose items may have any types
+_ENCODER = msgspec.json.Encoder(enc_hook=methodcaller("tolist"))  # NumPy's numbers
+_FIELDS = msgspec.structs.fields(Record)
+_LAYOUT = repr([(field.name, field.type, field.default) for field in _FIELDS] + ORDER)
+_TAG = "tag"  # the column that tells which record a cached row was made from
+_AT_ONCE = 4096  # records, which fit the processor's cache
+_WORTH_SAVING = 2000  # records, which take about 20 ms to read
+
+
+def of_records(records: Iterable[Record]) -> pd.DataFrame:
+    return _as_pandas(_in_order(_as_arrow(records)))
+
+
+def of_rows(index: Index, rows: Rows) -> pd.DataFrame:
+    """For some of `index.latest`. Raises `OutdatedError`."""
+    table = _of_store(index)
+    if len(rows) < len(table):
+        table = table.filter(np.isin(table[_TAG], _tags(index, rows)))
+    return _as_pandas(table)
+
+
+def _of_store(index: Index) -> pa.Table:
+    """All of `index.latest`. A cached row is known by its record's checksum, so it is never out of date."""
+    path, rows = index.store.root / "index" / "columns", np.sort(index.latest)
+    tags, body = _tags(index, rows), cache.read(path, _LAYOUT)
+    table = pa.ipc.open_stream(body).read_all() if body else _tagged(index, rows[:0])
+    is_cached = pd.Index(tags).isin(table[_TAG].to_numpy())
+    if is_cached.sum() < len(table):
+        table = table.filter(pd.Index(table[_TAG].to_numpy()).isin(tags))
+    if len(new := rows[~is_cached]):
+        table = _in_order(pa.concat_tables([table, _tagged(index, new)]))
+    if len(new) >= _WORTH_SAVING:
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as stream:
+            stream.write_table(table)
+        cache.write(path, _LAYOUT, memoryview(sink.getvalue()))
+    return table
+
+
+def _tags(index: Index, rows: Rows) -> Any:
+    return index.columns["key"][rows] ^ index.columns["checksum"][rows]
+
+
+def _tagged(index: Index, rows: Rows) -> pa.Table:
+    return _as_arrow(index.records(rows)).append_column(_TAG, pa.array(_tags(index, rows)))
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    annotation = str if get_origin(annotation) is Literal else annotation
+    return next((kind for plain, kind in _SCALARS.items() if annotation in (plain, plain | None)), _JSON)
+
+
+@uncollected()
+def _as_arrow(records: Iterable[Record]) -> pa.Table:
+    schema = pa.schema((field.name, _arrow_type(field.type)) for field in _FIELDS)
+    records, batches = iter(records), []
+    while some := list(islice(records, _AT_ONCE)):
+        columns = []
+        for field in schema:
+            cells = list(map(attrgetter(field.name), some))
+            if field.type == _JSON:
+                cells = _ENCODER.encode_lines(cells).splitlines()
+            columns.append(pa.array(cells, field.type))
+        batches.append(pa.record_batch(columns, schema=schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def _in_order(table: pa.Table) -> pa.Table:
+    return table.sort_by([(name, "ascending") for name in ORDER])
+
+
+@uncollected()
+def _as_pandas(table: pa.Table) -> pd.DataFrame:
+    columns = {}
+    for field in _FIELDS:
+        column = table[field.name]
+        if column.type == _JSON:
+            cells = msgspec.json.Decoder().decode_lines(b"\n".join(column.to_numpy()))
+            columns[field.name] = pd.Series(np.fromiter(cells, object, len(cells)), dtype=object, copy=False)
+        elif column.type == _SCALARS[str]:
+            columns[field.name] = pd.Series(column, dtype="str")
+        else:
+            columns[field.name] = column.to_pandas(types_mapper={column.type: _WITH_GAPS.get(field.type)}.get)
+    return pd.DataFrame(columns, copy=False)
