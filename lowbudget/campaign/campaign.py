@@ -186,7 +186,7 @@ class Campaign:
         elif self.spec.goal.noisy and (kept := confirmations_left(self.history, budget)):
             if self.remaining > kept:
                 budget -= kept
-            elif chosen := to_confirm(self.history):
+            elif chosen := to_confirm(self.history, self.spec.optimizer):
                 return self.repeat(chosen, "confirmation")
         trial = self._search.next_trial(budget)
         if trial:

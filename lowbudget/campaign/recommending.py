@@ -3,12 +3,17 @@
 import math
 from collections import defaultdict
 from itertools import takewhile
+from traceback import format_exc
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from lowbudget.core.component import Optimizer
 from lowbudget.core.encoding import Encoding
+from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Trial
+from lowbudget.core.objective import View
+from lowbudget.core.region import Region
 from lowbudget.core.variables import is_number
 
 _SHARE_TO_CONFIRM = 10
@@ -32,7 +37,7 @@ def recommend(history: History) -> Recommendation | None:
         return None
     if not _is_estimated(history):
         return Recommendation(best, best.value, best.outputs)
-    chosen, noise = _by_the_model(history, history.told)
+    chosen, noise = _by_the_model(history)
     repeats = [trial for trial in _confirmations(history) if trial.state == "done"]
     if not repeats or not _is_feasible(history, repeats):
         return chosen
@@ -43,10 +48,13 @@ def recommend(history: History) -> Recommendation | None:
     return Recommendation(repeats[0], mean, _mean_outputs(repeats), error)
 
 
-def chosen_by_the_model(history: History, evaluations: int) -> Trial | None:
-    """What would have been recommended after so many evaluations, if they were noisy."""
-    trials = history.told[:evaluations]
-    chosen = _by_the_model(history, trials)[0] if any(trial.feasible for trial in trials) else None
+def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial | None:
+    """The optimizer's own choice if it makes one, and else the model's."""
+    if history.best is None:
+        return None
+    if optimizer and (own := _by_the_optimizer(history, optimizer)):
+        return own
+    chosen = _by_the_model(history)[0]
     return chosen.trial if chosen else None
 
 
@@ -58,11 +66,10 @@ def confirmations_left(history: History, budget: int) -> int:
     return max(0, budget // _SHARE_TO_CONFIRM - used)
 
 
-def to_confirm(history: History) -> Trial | None:
-    if begun := _confirmations(history):
-        return begun[0]
-    chosen = _by_the_model(history, history.told)[0] if history.best else None
-    return chosen.trial if chosen else None
+def to_confirm(history: History, optimizer: Optimizer) -> Trial | None:
+    """The repeats then show the choice to all who read the history, with or without the optimizer."""
+    begun = _confirmations(history)
+    return begun[0] if begun else chosen_under_noise(history, optimizer)
 
 
 def _is_estimated(history: History) -> bool:
@@ -77,11 +84,25 @@ def _confirmations(history: History) -> list[Trial]:
     return [trial for trial in repeats if np.array_equal(trial.x, repeats[0].x)]
 
 
-def _by_the_model(history: History, told: list[Trial]) -> tuple[Recommendation | None, float]:
+def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
+    region = Region(Encoding(history.space, optimizer.box_only), history.goal.on_variables)
+    try:
+        with np.errstate(all="ignore"):
+            trial = optimizer.recommend(View(history, region, history.spent))
+        if trial is not None and not history[trial.id].feasible:
+            raise ValueError(f"trial {trial.id} has no value, or breaks a constraint")
+    except Exception as error:
+        raise OptimizerError(
+            f"The optimizer's recommendation failed: {describe(error)}", format_exc()
+        ) from error
+    return None if trial is None else history[trial.id]
+
+
+def _by_the_model(history: History) -> tuple[Recommendation | None, float]:
     """The feasible point with the best mean, and the standard deviation of the noise."""
     from lowbudget.optimizers.gp.smoothing import smoothed
 
-    trials = [trial for trial in told if trial.state == "done" and np.isfinite(trial.x).all()]
+    trials = [trial for trial in history if trial.state == "done" and np.isfinite(trial.x).all()]
     points = Encoding(history.space, box_only=False).from_problem(np.array([trial.x for trial in trials]))
     losses = history.sign * np.array([trial.value for trial in trials])
     if len(trials) > _MAX_POINTS:

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History
+from lowbudget.core.history import History, Trial
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.options import Configurable
@@ -103,6 +103,10 @@ class Optimizer(metaclass=Configurable):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         """Spend the budget. After an early return or an exception, it is called again with a new `rng`."""
         raise NotImplementedError
+
+    def recommend(self, view: View) -> Trial | None:
+        """Under noise, the feasible trial that it takes to be the best. `None` leaves that to lowbudget."""
+        return None
 
     def runs_its_loop(self, history: History) -> bool:
         """Whether `minimize` makes the points for as long as it can, or `propose` makes all of them."""

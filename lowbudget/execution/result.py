@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowbudget.campaign.handling import handling_of
-from lowbudget.campaign.recommending import Recommendation, chosen_by_the_model, recommend
+from lowbudget.campaign.recommending import Recommendation, chosen_under_noise, recommend
 from lowbudget.campaign.result import remark_on
-from lowbudget.core.component import Assessment
+from lowbudget.core.component import Assessment, Optimizer
 from lowbudget.core.encoding import mapping_of
+from lowbudget.core.errors import OptimizerError
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
 from lowbudget.core.record import Details, Ending, Note, Record, StoredRun
@@ -40,7 +42,11 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
     made = Evaluations.of(history, measures.restarts)
     benchmark = problem if isinstance(problem, Benchmark) and optimum is not None else None
     if isinstance(problem, Benchmark) and history.goal.noisy and history.best:
-        score = _without_noise(history, problem.exact(spec.seed).value)
+        try:  # An optimizer that has failed, or hung, is not asked again.
+            asked = spec.optimizer.component if ending.status == "done" else None
+            score = _without_noise(history, problem.exact(spec.seed).value, asked)
+        except OptimizerError as error:
+            return result_of(spec, history, Ending("failed", str(error), error.traceback), measures)
     else:
         score = _as_measured(history, made)
     best, losses = score.best, score.losses if optimum is None else np.maximum(score.losses - optimum, 0.0)
@@ -124,18 +130,23 @@ def _as_measured(history: History, made: Evaluations) -> _Score:
     )
 
 
-def _without_noise(history: History, value: Callable[[Array], float]) -> _Score:
+def _without_noise(history: History, value: Callable[[Array], float], optimizer: Optimizer | None) -> _Score:
     """The recommendation is made after all the evaluations, after half of them, and so on.
 
     It can get worse again, so each of them counts with the worst of those that follow.
     """
-    count = len(history.told)
+    told, so_far, chosen = history.told, History(history.space, history.goal), {}
+    count = len(told)
     ends = sorted({math.ceil(count / 2**halvings) for halvings in range(count.bit_length() + 1)})
-    chosen = {end: trial for end in ends if (trial := chosen_by_the_model(history, end))}
+    for end in ends:
+        for trial in told[len(so_far) : end]:
+            so_far.put(copy(trial))
+        if recommended := chosen_under_noise(so_far, optimizer):
+            chosen[end] = recommended
     at, values = np.array(list(chosen), int), [value(trial.x) for trial in chosen.values()]
     kept = np.maximum.accumulate(values[::-1])[::-1]
     columns = {
         "best": np.repeat([math.nan, *kept], np.diff([1, *at, count + 1])).tolist(),
-        "noise_free": [value(trial.x) for trial in history.told],
+        "noise_free": [value(trial.x) for trial in told],
     }
     return _Score(Recommendation(chosen[count], values[-1], {}), at, kept, columns)
