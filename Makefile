@@ -22,7 +22,7 @@ lint: .venv/all.stamp
 	$(BIN)/lint-imports
 
 docs: .venv/all.stamp
-	$(BIN)/mkdocs build --strict
+	$(BIN)/sphinx-build --fail-on-warning --quiet --fresh-env --doctree-dir .sphinx_cache docs site
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

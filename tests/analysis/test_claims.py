@@ -248,6 +248,6 @@ def test_the_experiments_make_the_runs_that_the_claims_need():
 
 
 def test_the_docs_state_each_criterion_and_column():
-    text, found = (ROOT / "docs" / "claims.md").read_text(), findings("true")
+    text, found = (ROOT / "docs" / "claims.md").read_text() + analysis.check_claims.__doc__, findings("true")
     wanted = [*found["statement"], *found["criterion"], *(f"`{column}`" for column in found)]
     assert [each for each in wanted if each not in text] == []

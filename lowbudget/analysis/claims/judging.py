@@ -87,7 +87,7 @@ class Part:
 
 
 class Judgement(NamedTuple):
-    """A row of `check_claims`. docs/claims.md describes the columns."""
+    """A row of `check_claims`. Its docstring describes the columns."""
 
     claim: int
     part: str

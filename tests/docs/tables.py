@@ -1,0 +1,71 @@
+"""The reference's tables, made from the code so that they cannot drift from it."""
+
+import ast
+import inspect
+import re
+from importlib import import_module
+from itertools import pairwise
+
+from lowbudget.cli.commands import COMMANDS
+from lowbudget.core import limits
+from lowbudget.core.catalog import CONF
+from lowbudget.core.record import Record
+
+LIMITS = {
+    "Variables, with one for each value of a choice": limits.MAX_DIM,
+    "Values of a choice": limits.MAX_CHOICES,
+    "Budget": limits.MAX_BUDGET,
+    "Evaluations at a time": limits.MAX_PARALLEL,
+    "Rows of earlier data": limits.MAX_ROWS,
+    "Runs in a sweep": limits.MAX_RUNS,
+}
+
+
+def with_tables(text):
+    marked = r"(<!-- generated: (\S+), by tests.docs.refresh -->\n).*?(<!-- end -->)"
+    return re.sub(marked, lambda at: f"{at[1]}\n{TABLES[at[2]]()}\n\n{at[3]}", text, flags=re.DOTALL)
+
+
+def markdown(headers, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows))
+
+
+def keys(prefix, *configs):
+    """The keys of these configs that have a comment. The first config that has a key describes it."""
+    rows = {}
+    for config in configs:
+        text = (CONF / f"{config}.yaml").read_text()
+        for key, default, comment in re.findall(r"^(\w+): (.+?) # (.+)", text, re.MULTILINE):
+            default = {"???": "required", "null": "none", "[]": "none"}.get(default, f"`{default}`")
+            rows.setdefault(key, [f"`{prefix}{key}`", comment[0].upper() + comment[1:], default])
+    return markdown(["Key", "Meaning", "Default"], rows.values())
+
+
+def columns():
+    """Each field of a record, with the docstring beneath it."""
+    body = ast.parse(inspect.getsource(Record)).body[0].body
+    meanings = {
+        field.target.id: " ".join(after.value.value.split()).removesuffix(".")
+        for field, after in pairwise(body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
+    missing = [name for name in Record.__struct_fields__ if name not in meanings]
+    assert not missing, f"These fields of Record need a docstring: {missing}"
+    return markdown(["Column", "Meaning"], ([f"`{name}`", text] for name, text in meanings.items()))
+
+
+def commands():
+    helps = {
+        name: import_module(f"lowbudget.cli.commands.{module}").__doc__ for name, module in COMMANDS.items()
+    }
+    return "\n\n".join(f"### {name}\n\n```text\n{text.strip()}\n```" for name, text in helps.items())
+
+
+TABLES = {
+    "keys": lambda: keys("", "config"),
+    "problem-keys": lambda: keys("problem.", "problem/function", "problem/command", "problem/gymnasium"),
+    "wandb-keys": lambda: keys("wandb.", "wandb/offline"),
+    "limits": lambda: markdown(["What", "At most"], ([what, f"{most:,}"] for what, most in LIMITS.items())),
+    "commands": commands,
+    "columns": columns,
+}
