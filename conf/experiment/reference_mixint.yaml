@@ -1,0 +1,9 @@
+# @package _global_
+# The shipped cases with integers, for the optimizer that you name
+hydra:
+  sweeper:
+    params:
+      problem: glob(mixint/*)
+      problem.dim: 5,10
+      budget: 20,40,80
+      seed: range(3)

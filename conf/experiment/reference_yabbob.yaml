@@ -1,0 +1,9 @@
+# @package _global_
+# The shipped cases without bounds, for the optimizer that you name
+hydra:
+  sweeper:
+    params:
+      problem: glob(yabbob/*)
+      problem.dim: 5,10
+      budget: 20,40,80
+      seed: range(3)
