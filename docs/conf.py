@@ -8,15 +8,15 @@ root_doc = "contents"  # The menu has a file of its own, so that index.md also r
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_copybutton"]
 
 myst_heading_anchors = 3
-smartquotes = False  # It would turn the `--` of a flag into a dash.
 lexers["console"] = BashLexer()  # `console` marks the commands that the tests cannot run.
 copybutton_exclude = ".linenos, .gp, .go"
 
 default_role = "code"  # Docstrings put code between single backticks.
 autodoc_member_order = "bysource"
-autodoc_preserve_defaults = True
 autodoc_typehints = "none"
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
+html_static_path = ["style"]
+html_css_files = ["site.css"]
 html_copy_source = html_show_copyright = html_show_sphinx = False

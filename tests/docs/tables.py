@@ -30,15 +30,20 @@ def markdown(headers, rows):
     return "\n".join(f"| {' | '.join(row)} |" for row in (headers, ["---"] * len(headers), *rows))
 
 
-def keys(prefix, *configs):
-    """The keys of these configs that have a comment. The first config that has a key describes it."""
-    rows = {}
-    for config in configs:
-        text = (CONF / f"{config}.yaml").read_text()
-        for key, default, comment in re.findall(r"^(\w+): (.+?) # (.+)", text, re.MULTILINE):
-            default = {"???": "required", "null": "none", "[]": "none"}.get(default, f"`{default}`")
-            rows.setdefault(key, [f"`{prefix}{key}`", comment[0].upper() + comment[1:], default])
-    return markdown(["Key", "Meaning", "Default"], rows.values())
+def commented(config):
+    return re.findall(r"^(\w+): (.+?) # (.+)", (CONF / f"{config}.yaml").read_text(), re.MULTILINE)
+
+
+def keys(prefix, config, beyond=None):
+    """The keys of a config that have a comment, without those that the config `beyond` has too."""
+    known = [key for key, _, _ in commented(beyond)] if beyond else []
+    defaults = {"???": "required", "null": "", "[]": ""}
+    rows = (
+        [f"`{prefix}{key}`", comment[0].upper() + comment[1:], defaults.get(default, f"`{default}`")]
+        for key, default, comment in commented(config)
+        if key not in known
+    )
+    return markdown(["Key", "Meaning", "Default"], rows)
 
 
 def columns():
@@ -63,7 +68,9 @@ def commands():
 
 TABLES = {
     "keys": lambda: keys("", "config"),
-    "problem-keys": lambda: keys("problem.", "problem/function", "problem/command", "problem/gymnasium"),
+    "problem-keys": lambda: keys("problem.", "problem/function"),
+    "command-keys": lambda: keys("problem.", "problem/command", beyond="problem/function"),
+    "gymnasium-keys": lambda: keys("problem.", "problem/gymnasium"),
     "wandb-keys": lambda: keys("wandb.", "wandb/offline"),
     "limits": lambda: markdown(["What", "At most"], ([what, f"{most:,}"] for what, most in LIMITS.items())),
     "commands": commands,
