@@ -12,18 +12,18 @@ from lowbudget.core.wording import counted
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps
-from lowbudget.tracking import offline, online
+from lowbudget.tracking import offline
 from lowbudget.tracking.copies import DEFAULT_PROJECT, Copy, copies_of, sweep_key
 from lowbudget.tracking.ledger import remember_labels
 from lowbudget.tracking.options import Options
-
-_NOTICEABLE = 40  # runs, which take a second or two to log
 
 
 def checked(config: Mapping[str, Any]) -> Options:
     options = Options.of(config)
     if options.mode == "online":
-        online.require_key(options)
+        from lowbudget.tracking.online import require_key
+
+        require_key(options)
     return options
 
 
@@ -81,13 +81,12 @@ def note_size(sweep: Sweep, options: Options) -> None:
 def _log_offline(copies: list[Copy], store: Store, options: Options) -> None:
     if options.project:
         terminal.say(f"WANDB_MODE keeps W&B offline. To send the store, run: {_sync(store, options)}")
-    if missing := offline.missing(copies, store):
-        if len(missing) > _NOTICEABLE:
-            terminal.say(f"Logging {len(missing):,} offline W&B runs (wandb=off skips this).")
-        offline.log(missing, store, options)
+    offline.log(copies, store, options)
 
 
 def _log_online(sweep: Sweep, copies: list[Copy], store: Store, contents: Contents, options: Options) -> None:
+    from lowbudget.tracking import online
+
     note_size(sweep, options)
     sweeps, _ = read_sweeps(store)
     with online.upload(store, options, terminal.say, hurried=True) as upload:

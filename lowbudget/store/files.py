@@ -2,9 +2,11 @@
 
 import os
 import secrets
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +14,7 @@ from lowbudget.core.errors import StoreError, UsageError
 
 FORMAT = 2
 """The version of every kind of file in a store. docs/store.md describes them."""
+_DAY = 86_400
 
 
 def require_known_format(path: Path, version: int) -> None:
@@ -58,6 +61,18 @@ def write_whole(path: Path, *parts: bytes | memoryview) -> None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder that is removed afterwards, as are those that a killed command left a day ago."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for abandoned in parent.glob(".scratch-*"):
+        with suppress(OSError):
+            if time.time() - abandoned.stat().st_mtime > _DAY:
+                shutil.rmtree(abandoned)
+    with tempfile.TemporaryDirectory(prefix=".scratch-", dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder).absolute()
 
 
 class AppendOnly:

@@ -2,10 +2,8 @@
 
 import math
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -59,8 +57,9 @@ _CONNECTING = (
 )
 _FIXED = {
     "WANDB_ERROR_REPORTING": "false",
+    "WANDB_MODE": "online",
     "WANDB_SILENT": "true",
-    "WANDB_DOCKER": "",  # unset, the client asks Kubernetes for the image's name, even offline
+    "WANDB_DOCKER": "",  # unset, the client asks Kubernetes for the image's name
     "WANDB_SAGEMAKER_DISABLE": "true",
 }
 _FOLDERS = ("TMPDIR", "WANDB_ARTIFACT_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR")
@@ -159,21 +158,16 @@ class Client:
 
 
 @contextmanager
-def client(folder: Path | None, online: bool, patience: Patience) -> Iterator[Client]:
-    """A client that writes only to a scratch folder within `folder`, and leaves nothing behind."""
+def client(scratch: Path, patience: Patience) -> Iterator[Client]:
+    """A client that writes only to the folder `scratch`."""
     with ExitStack() as stack:
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-            _remove_abandoned(folder)
-        scratch = Path(tempfile.mkdtemp(prefix=".scratch-", dir=folder)).absolute()
-        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         ours, theirs = Pipe()
         stack.enter_context(ours)
         with theirs:
             group = ProcessGroup(
                 [sys.executable, "-P", "-c", _BOOTSTRAP, str(theirs.fileno()), *sys.path],
                 pass_fds=[theirs.fileno()],
-                env=_environment(scratch, online, patience),
+                env=_environment(scratch, patience),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
@@ -185,16 +179,15 @@ def _service_wait() -> float:
     return convert("WANDB__SERVICE_WAIT", os.environ.get("WANDB__SERVICE_WAIT", 0), float)
 
 
-def _environment(scratch: Path, online: bool, patience: Patience) -> dict[str, str]:
+def _environment(scratch: Path, patience: Patience) -> dict[str, str]:
     kept = {
         name: value
         for name, value in worker_environment().items()
         if name in _CONNECTING or not name.startswith(("WANDB_", "SLURM_"))
     }
-    mode = "online" if online else "offline"
     # By default W&B gives a question up after 19 seconds, even if the server has asked it to wait longer.
     kept.setdefault("WANDB_HTTP_TIMEOUT", str(math.ceil(min(patience.timeout + patience.max_wait, _DAY)) + 1))
-    return kept | _FIXED | dict.fromkeys(_FOLDERS, os.fspath(scratch)) | {"WANDB_MODE": mode}
+    return kept | _FIXED | dict.fromkeys(_FOLDERS, os.fspath(scratch))
 
 
 def _end(group: ProcessGroup, connection: Connection) -> None:
@@ -205,11 +198,3 @@ def _end(group: ProcessGroup, connection: Connection) -> None:
             group.process.wait(_END_SECONDS)
     finally:
         group.kill()
-
-
-def _remove_abandoned(folder: Path) -> None:
-    """The scratch folders of commands that were killed."""
-    for scratch in folder.glob(".scratch-*"):
-        with suppress(OSError):
-            if time.time() - scratch.stat().st_mtime > _DAY:
-                shutil.rmtree(scratch)

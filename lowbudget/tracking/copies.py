@@ -1,11 +1,11 @@
 """Which W&B runs a set of sweeps amounts to. Planning them is cheap, and imports nothing heavy."""
 
-import gc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import digest
 from lowbudget.core.wording import counted
@@ -81,12 +81,8 @@ class ComparisonCopy(Copy):
 
     @cached_property
     def comparison(self) -> "Comparison":
-        gc.disable()  # it would walk the heap again and again while pandas and SciPy are imported
-        try:
+        with uncollected():
             from lowbudget.tracking.comparison import Comparison
-        finally:
-            gc.freeze()
-            gc.enable()
 
         name = f"comparison of {counted(len(self.records), 'run')} ({self.key})"
         return Comparison(name, self.records, Names(self.records, self.contents))

@@ -1,9 +1,11 @@
-"""All that W&B's process is ever told, in plain values. It has no other access to the results."""
+"""All that W&B is ever told, in plain values. Its client has no other access to the results."""
 
 from typing import Any, NamedTuple
 
 MAX_ROWS = 10_000
 """W&B drops the rows of a table beyond these."""
+AXIS = "evaluations"
+"""The column of a history against which W&B draws the others."""
 
 
 class Labels(NamedTuple):
@@ -31,6 +33,9 @@ class Figure(NamedTuple):
     title: str
     trace: dict[str, Any]
     layout: dict[str, Any]
+
+    def as_plotly(self) -> dict[str, Any]:
+        return {"data": [self.trace], "layout": self.layout}
 
 
 Media = Table | Lines | Figure

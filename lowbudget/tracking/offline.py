@@ -1,39 +1,45 @@
 """Offline W&B runs, in the store's folder `wandb`. A run's folder is moved there only once it is whole."""
 
+import os
 import shutil
-from collections.abc import Iterable, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
+from lowbudget.store.files import scratch_folder
 from lowbudget.store.runs import Store
-from lowbudget.tracking.client import Patience, client
 from lowbudget.tracking.copies import DEFAULT_PROJECT, Copy
 from lowbudget.tracking.messages import Project
 from lowbudget.tracking.options import Options
-
-_TIMEOUT = 120.0  # no server is involved, so this only ends a client that hangs
-_AT_ONCE = 2
+from lowbudget.tracking.run_files import files_of
 
 
-def missing(copies: Iterable[Copy], store: Store) -> list[Copy]:
-    """A folder's name is offline-run-TIME-ID-STAMP."""
-    logged = {folder.name.split("-", 3)[3] for folder in (store.root / "wandb").glob("offline-run-*-*")}
-    return [copy for copy in copies if f"{copy.wandb_id}-{copy.stamp}" not in logged]
+def log(copies: Iterable[Copy], store: Store, options: Options) -> None:
+    """Those that are missing. A folder's name is offline-run-TIME-KEY-HISTORY-STAMP."""
+    folder, logged = store.root / "wandb", defaultdict(list)
+    for name in os.listdir(folder) if folder.is_dir() else ():  # noqa: PTH208 (a Path for each is slow)
+        if name.startswith("offline-run-"):
+            logged[name.split("-", 3)[-1].rsplit("-", 2)[0]].append(name)
+    missing = [copy for copy in copies if not any(name.endswith(_ending(copy)) for name in logged[copy.key])]
+    if not missing:
+        return
+    project = Project(options.entity, options.project or DEFAULT_PROJECT)
+    with scratch_folder(folder) as scratch:
+        for copy in missing:
+            made = scratch / f"offline-run-{time.strftime('%Y%m%d_%H%M%S')}{_ending(copy)}"
+            _write(made, files_of(copy.wandb_id, copy.content(), copy.labels, project))
+            for superseded in logged[copy.key]:
+                shutil.rmtree(folder / superseded, ignore_errors=True)
+            made.rename(folder / made.name)
 
 
-def log(copies: Sequence[Copy], store: Store, options: Options) -> None:
-    with client(store.root / "wandb", online=False, patience=Patience(_TIMEOUT)) as wandb:
-        first = copies[0].content()  # while the client starts: a comparison comes first, and is slow
-        wandb.start(Project(options.entity, options.project or DEFAULT_PROJECT))
-        calls = (
-            (copy, (copy.wandb_id, first if copy is copies[0] else copy.content(), copy.labels, False))
-            for copy in copies
-        )
-        for copy, made in wandb.map("log", calls, _AT_ONCE):
-            _keep(Path(made), copy, store)
+def _ending(copy: Copy) -> str:
+    return f"-{copy.wandb_id}-{copy.stamp}"
 
 
-def _keep(made: Path, copy: Copy, store: Store) -> None:
-    superseded = (store.root / "wandb").glob(f"offline-run-*-{copy.key}-*")
-    for folder in (made / "logs", made / "tmp", *superseded):  # W&B's debug logs are full of paths
-        shutil.rmtree(folder, ignore_errors=True)
-    made.rename(store.root / "wandb" / f"{made.name}-{copy.stamp}")
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    (folder / "files").mkdir(parents=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
+from lowbudget.store.files import scratch_folder
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
 from lowbudget.tracking.client import Client, Patience, TrackingError, client
@@ -32,7 +35,7 @@ _OVERALL = "all"
 def require_key(options: Options) -> None:
     """Refuse to go online without a key. This makes no connection."""
     try:
-        with client(None, online=True, patience=Patience(options.timeout + 60)) as wandb:
+        with TemporaryDirectory() as scratch, client(Path(scratch), Patience(options.timeout + 60)) as wandb:
             server, found = wandb.call("find_key")
     except (TrackingError, OSError) as error:
         raise UsageError(f"W&B cannot go online: {error}.") from None
@@ -131,10 +134,10 @@ class Upload:
     def _log(self, copies: Sequence[Copy]) -> None:
         """A copy whose id turns out to be a deleted run's goes again, under the next id."""
         while copies:
-            calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels, True)) for copy in copies)
+            calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels)) for copy in copies)
             refused = []
-            for copy, folder in self._wandb.map("log", calls, _AT_ONCE):
-                if folder:
+            for copy, is_sent in self._wandb.map("log", calls, _AT_ONCE):
+                if is_sent:
                     self._ledger.finish(copy)
                 else:
                     self._ledger.note_deleted(copy.key, self._ledger.id_of(copy))
@@ -161,5 +164,5 @@ class Upload:
 @contextmanager
 def upload(store: Store, options: Options, say: Callable[[str], None], hurried: bool) -> Iterator[Upload]:
     patience = Patience(options.timeout, options.max_wait, hurried, say)
-    with client(store.root / "wandb", online=True, patience=patience) as wandb:
+    with scratch_folder(store.root / "wandb") as scratch, client(scratch, patience) as wandb:
         yield Upload(wandb, store, options, say)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.tracking import evaluations
-from lowbudget.tracking.messages import Content, Media
+from lowbudget.tracking.messages import AXIS, Content, Media
 from lowbudget.tracking.privacy import Names, error_type, public_keys, public_options, public_values
 
 SETTINGS = (
@@ -105,9 +105,10 @@ def _curve(result: StoredRun) -> list[dict[str, float]]:
     steps = np.arange(1, last + 1)
     if last > _CURVE_POINTS:
         steps = np.geomspace(1, last, _CURVE_POINTS).round().astype(int)
-    steps = np.unique(steps.clip(run.improved_at[0], run.evaluations))
+    steps = steps.clip(run.improved_at[0], run.evaluations)
+    steps = steps[np.diff(steps, prepend=0) > 0]
     latest = np.searchsorted(run.improved_at, steps, "right") - 1
-    columns = {"evaluations": steps}
+    columns = {AXIS: steps}
     if len(result.values):
         columns["best"] = result.values[np.array(run.improved_at)[latest] - 1]
     if run.regret is not None:

@@ -1,14 +1,22 @@
+import json
 import os
 import resource
 import signal
+import subprocess
+import sys
+import tempfile
 import time
+from pathlib import Path
 
-import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget.cli import tracked
 from lowbudget.core import catalog
 from lowbudget.store.runs import Store
+from lowbudget.tracking.messages import Content, Labels, Project
+from lowbudget.tracking.run_files import files_of
 from tests.sweeping import snapshot, start, until, write
 from tests.tracking.recorded import SMALL, offline_runs, stored_sweep, strays
 
@@ -61,22 +69,59 @@ def test_each_run_has_its_own_copy_and_a_retry_supersedes_the_failed_one(cli, se
     assert not strays(tmp_path)
 
 
-@pytest.mark.parametrize("mode", ["off", "offline"])
-def test_without_anything_to_log_wandb_is_not_even_imported(cli, monkeypatch, tmp_path, mode):
-    if mode == "offline":
-        cli(*SMALL)
-        assert len(offline_runs(tmp_path / "outputs")) == 1  # one run has no comparison
-    before = snapshot(tmp_path / "outputs")
-    write(tmp_path, "trap/wandb.py", "open('imported', 'w')")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "trap"))
-    assert cli(*SMALL, f"wandb={mode}").stderr == ""
-    assert not (tmp_path / "imported").exists()
-    assert snapshot(tmp_path / "outputs") == before or not (tmp_path / "outputs" / "wandb").exists()
+def test_a_repeated_command_logs_nothing_and_wandb_off_never_does(cli, tmp_path):
+    cli(*SMALL)
+    assert len(offline_runs(tmp_path / "outputs")) == 1  # one run has no comparison
+    before = snapshot(tmp_path / "outputs" / "wandb")
+    assert cli(*SMALL).stderr == cli(*SMALL, "seed=1", "wandb=off").stderr == ""
+    assert snapshot(tmp_path / "outputs" / "wandb") == before
 
-    # The trap works, and a broken client costs one warning.
-    (warning,) = cli(*SMALL, "seed=1").stderr.splitlines()
-    assert "The store is complete" in warning
-    assert (tmp_path / "imported").exists()
+
+def test_wandb_sync_of_the_offline_runs_gives_what_going_online_does(server, tmp_path):
+    sweep = stored_sweep(tmp_path, budgets=[200], seeds=[0])
+    log(sweep, tmp_path, group="g", tags=["a", "b"], project="p")
+    online, server.runs = server.runs, {}
+    log(sweep, tmp_path, group="g", tags=["a", "b"])
+    folders = map(str, tmp_path.glob("wandb/offline-run-*"))
+    command = [sys.executable, "-m", "wandb", "sync", "--project", "p", *folders]
+    quiet = os.environ | {"WANDB_ERROR_REPORTING": "false", "WANDB_DOCKER": ""}
+    subprocess.run(command, cwd=tmp_path, env=quiet, check=True, capture_output=True, input=b"y")
+    assert len(online) == 3 and server.runs.keys() == online.keys()
+    for key, run in online.items():
+        assert essence(server.runs[key]) == essence(run)
+
+
+def essence(run):
+    """Without times and telemetry, and with each file's content in place of its name."""
+
+    def values(row):
+        return {
+            key: without(value, "sha256", "size", "path") | {"file": json.loads(run.files[value["path"]])}
+            if isinstance(value, dict) and "path" in value
+            else value
+            for key, value in without(row, "_runtime", "_timestamp", "_wandb").items()
+        }
+
+    fields = [run.fields[key] for key in ("project", "displayName", "jobType", "groupName", "tags")]
+    panels = [run.config["_wandb"].get(key) for key in ("visualize", "cli_version")]
+    metrics = sorted((each["1"], "5" in each, each["6"]) for each in run.config["_wandb"].get("m", []))
+    return *fields, *panels, metrics, *map(values, [run.config, run.summary, *run.history]), run.exit_code
+
+
+def without(values, *keys):
+    return {key: value for key, value in values.items() if key not in keys}
+
+
+@given(st.lists(st.one_of(st.integers(0, 30), st.integers(32_500, 32_780), st.just(70_000)), max_size=4))
+@settings(max_examples=15)
+def test_wandb_reads_records_wherever_they_meet_the_end_of_a_block(sizes):
+    history = [{"evaluations": step + 1, "text": "a" * size} for step, size in enumerate(sizes)]
+    files = files_of("id", Content("name", "run", {}, {}, history, {}), Labels(), Project(None, "p"))
+    with tempfile.TemporaryDirectory() as store:
+        (folder := Path(store, "wandb", "offline-run-0-id")).mkdir(parents=True)
+        (folder / "run-id.wandb").write_bytes(files["run-id.wandb"])
+        (run,) = offline_runs(store)
+    assert [len(row["text"]) for row in run.history] == sizes and run.exit_code == 0
 
 
 def test_a_forced_run_supersedes_its_copy(tmp_path):
@@ -94,13 +139,6 @@ def test_a_large_sweep_logs_only_its_comparison_in_few_files(capsys, tmp_path):
     assert {row["run_id"] for row in comparison.table("runs")} == set(sweep.run_ids)
     assert len({row["study"] for row in comparison.table("ranking")}) == 15
     assert len(snapshot(tmp_path)) <= 45
-
-
-def test_a_store_whose_path_is_too_long_for_a_socket_works(tmp_path):
-    folder = tmp_path / ("long" * 30)
-    log(stored_sweep(folder, optimizers=["random"], seeds=[0]), folder)
-    assert [run.exit_code for run in offline_runs(folder)] == [0]
-    assert [path.name[:11] for path in (folder / "wandb").iterdir()] == ["offline-run"]
 
 
 def test_a_full_disk_costs_one_warning_and_keeps_no_torn_run(cli, tmp_path):

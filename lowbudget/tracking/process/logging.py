@@ -10,7 +10,7 @@ from typing import Any
 import wandb
 
 from lowbudget.tracking import refusals
-from lowbudget.tracking.messages import Content, Figure, Labels, Lines, Media, Project, Table
+from lowbudget.tracking.messages import AXIS, Content, Figure, Labels, Lines, Media, Project, Table
 
 _RESULTS_ONLY: dict[str, Any] = {
     "console": "off",
@@ -41,8 +41,8 @@ def start(folder: str, project: Project) -> None:
     )
 
 
-def log(run_id: str, content: Content, labels: Labels, online: bool) -> str | None:
-    """Returns the run's folder, or None if the server has a deleted run of this id."""
+def log(run_id: str, content: Content, labels: Labels) -> bool:
+    """Returns False if the server has a deleted run of this id."""
     os.chdir(wandb.setup().settings.root_dir)  # W&B would add a config-defaults.yaml of the user's folder
     run = _begin(
         run_id,
@@ -51,18 +51,18 @@ def log(run_id: str, content: Content, labels: Labels, online: bool) -> str | No
         config=content.config,
         group=labels.group,
         tags=labels.tags or None,
-        resume="allow" if online else None,
+        resume="allow",
         settings={"backup_sync_dir_fn": lambda _: None},  # makes `finish` wait until the run is on disk
     )
     if run is None:
-        return None
+        return False
     media = _log_media(run, content.media)
     _log_curve(run, content.history)
     run.summary.update(content.summary | media)
     settings = run.settings
     run.finish(exit_code=int(content.failed))
     _require_whole(Path(settings.log_internal))
-    return settings.sync_dir
+    return True
 
 
 def _begin(run_id: str, **options: Any) -> wandb.Run | None:
@@ -79,10 +79,10 @@ def _begin(run_id: str, **options: Any) -> wandb.Run | None:
 def _log_curve(run: wandb.Run, history: list[dict[str, float]]) -> None:
     """Steps are explicit, since a resumed run drops those that it already has."""
     for metric in history[0] if history else ():
-        is_axis = metric == "evaluations"
-        run.define_metric(metric, step_metric=None if is_axis else "evaluations", hidden=is_axis)
+        is_axis = metric == AXIS
+        run.define_metric(metric, step_metric=None if is_axis else AXIS, hidden=is_axis)
     for row in history:
-        run.log(row, step=int(row["evaluations"]), commit=True)
+        run.log(row, step=int(row[AXIS]), commit=True)
 
 
 def _log_media(run: wandb.Run, media: dict[str, Media]) -> dict[str, Any]:
@@ -115,7 +115,7 @@ class _Plotly(wandb.Plotly):
     def __init__(self, figure: Figure) -> None:
         super(wandb.Plotly, self).__init__()
         with tempfile.NamedTemporaryFile("w", suffix=".plotly.json", delete=False) as file:
-            json.dump({"data": [figure.trace], "layout": figure.layout}, file)
+            json.dump(figure.as_plotly(), file)
         self._set_file(file.name, is_tmp=True, extension=".plotly.json")
 
 
