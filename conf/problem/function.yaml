@@ -12,3 +12,5 @@ constraints: [] # inequalities on outputs and variables, as in `[power<=5,inner+
 noisy: false # whether a point gives another value each time
 data: null # a table of evaluations that were made elsewhere
 watch: [] # more files on which the values depend
+suite: own # the name of a group of your problems, which a report ranks together
+optimum: null # the best value that is possible, if you know it; runs then get a regret

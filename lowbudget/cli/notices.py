@@ -1,15 +1,19 @@
 """What a plan must tell before anything is paid for: what goes on, and what is passed over."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
+from lowbudget.core.record import StoredRun
 from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.sweep.journals import Journals, data_key
+from lowbudget.problems.user import UserProblem
 from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import SettingsLine
+from lowbudget.store.runs import Contents
 from lowbudget.store.sweeps import Sweep, displaced
 
 _DIFFERENCES = {
@@ -110,3 +114,29 @@ def _differences(old: SettingsLine, asked: list[SettingsLine]) -> set[str]:
             "the problem's command or timeout"
         }
     return causes
+
+
+def on_rescored(runs: Sequence[StoredRun]) -> Iterator[str]:
+    if runs:
+        stored = counted(len(runs), "stored run")
+        yield f"This call's problem.suite and problem.optimum now hold for {stored}, with no new evaluation."
+
+
+def on_beaten_optimum(specs: Sequence[RunSpec], contents: Contents) -> Iterator[str]:
+    """Such runs would all tie, at a regret of 0."""
+    beaten: dict[str, str] = {}
+    for spec in specs:
+        problem, run = spec.problem.component, contents.records.get(spec.run_id)
+        if not (isinstance(problem, UserProblem) and run and run.regret == 0 and not problem.noisy):
+            continue
+        if (
+            run.best is not None
+            and problem.optimum is not None
+            and not math.isclose(run.best, problem.optimum)
+        ):
+            beaten[run.problem] = (
+                f"{run.optimizer} reached {run.best:.10g} on {run.problem}, which is better than "
+                f"problem.optimum={problem.optimum:.10g}, and counts as a regret of 0. "
+                "Repeat the command with the right optimum, which costs no evaluation."
+            )
+    yield from beaten.values()

@@ -26,6 +26,7 @@ from lowbudget.core.wording import counted, duration
 from lowbudget.execution.evaluation import has_jobs
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
+from lowbudget.execution.sweep.rescoring import rescored
 from lowbudget.execution.sweep.reuse import Reuse
 from lowbudget.execution.sweep.signals import noting
 from lowbudget.store.index import Index
@@ -80,7 +81,9 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
         terminal.warn(describe_damage(path))
     plan = Plan.of(specs, contents, index, settings.run.force, reuse.journals.unfinished)
     _show_plan(plan, specs, settings)
+    restated = list(rescored(specs, contents))
     for line in (
+        *notices.on_rescored(restated),
         *_on_added_keys(specs[0], plan),
         *notices.on_shared_options(request),
         *notices.on_paid_work(specs, plan.missing, reuse.journals),
@@ -92,6 +95,9 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
             0, [contents.records[run_id] for run_id in sweep.run_ids if run_id in contents.records]
         )
     reuse.save(plan.missing)
+    if restated:
+        settings.store.add(restated)
+        contents = Index.of(settings.store).contents(sweep.run_ids)
     register(sweep, index)
     callbacks.begin()
     with tracked.following(sweep, plan.missing, settings.store, contents, tracking):
@@ -110,6 +116,8 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
         summary.show_campaign(shown.result(records[0].run_id), had_budget=reuse.has_budget_left(plan.missing))
     elif records:
         summary.show_results(records)
+    for line in notices.on_beaten_optimum(specs, shown):
+        terminal.warn(line)
     status = _sum_up(records, len(left), settings, shown, root.hydra.runtime.choices.get("experiment"))
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)

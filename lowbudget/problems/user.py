@@ -1,5 +1,6 @@
 """What a user's function and a user's command have in common."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,10 +9,12 @@ import numpy as np
 
 from lowbudget.core.component import Problem
 from lowbudget.core.encoding import Encoding
+from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.region import Region
 from lowbudget.core.space import Space
-from lowbudget.core.spec import digest
+from lowbudget.core.spec import checked_name, digest
+from lowbudget.core.suite import OWN, shipped_suites
 from lowbudget.core.variables import from_description, is_description
 
 
@@ -31,8 +34,20 @@ class UserProblem(Problem):
     data: str | None = None
     watch: tuple[str, ...] = ()
     """More files on which the values depend. Runs are not reused once one has changed."""
+    suite: str = OWN.name  # type: ignore[misc]
+    optimum: float | None = None
+    """The best value that is possible, in the problem's own sign."""
 
     expensive = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "suite", checked_name(self.suite))
+        if self.suite.lower() in shipped_suites():
+            raise UsageError(
+                f"problem.suite={self.suite} is a suite of lowbudget's. Give yours another name."
+            )
+        if self.optimum is not None and not math.isfinite(self.optimum):
+            raise UsageError(f"problem.optimum must be a finite number, not {self.optimum}.")
 
     @cached_property
     def space(self) -> Space:

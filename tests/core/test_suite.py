@@ -2,12 +2,14 @@ import pytest
 
 from lowbudget.core import catalog
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.core.suite import BBOB, GYM
+from lowbudget.core.suite import BBOB, GYM, shipped_suites, suite_named
 from lowbudget.execution.run import run
 
 
-@pytest.mark.parametrize("suite", [BBOB, GYM])
+@pytest.mark.parametrize("suite", map(suite_named, shipped_suites()), ids=lambda suite: suite.name)
 def test_a_suites_members_are_its_configs(suite):
+    grouped = sum(suite.groups.values(), ())
+    assert not grouped or sorted(grouped) == sorted(suite.members)
     assert set(suite.members) == {
         name for name in catalog.names("problem") if name.startswith(f"{suite.name}/")
     }
