@@ -6,8 +6,9 @@ from lowbudget.core.suite import BBOB, GYM, shipped_suites, suite_named
 from lowbudget.execution.run import run
 
 
-@pytest.mark.parametrize("suite", map(suite_named, shipped_suites()), ids=lambda suite: suite.name)
-def test_a_suites_members_are_its_configs(suite):
+@pytest.mark.parametrize("name", shipped_suites())
+def test_a_suites_members_are_its_configs(name):
+    suite = suite_named(name)
     grouped = sum(suite.groups.values(), ())
     assert not grouped or sorted(grouped) == sorted(suite.members)
     assert set(suite.members) == {
