@@ -19,9 +19,10 @@ from lowbudget.core.options import convert
 from lowbudget.core.spec import describe_run
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.campaigns import Journaled
+from lowbudget.store.columns import ORDER
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store, describe_damage
-from lowbudget.store.shipped import reference
+from lowbudget.store.shipped import read_pieces, reference
 from lowbudget.store.sweeps import current_versions, read_sweeps
 from lowbudget.store.tables import stored_runs
 
@@ -54,15 +55,28 @@ class Selection:
         runs, _, notes = self.load_with([])
         return runs, notes
 
-    def load_with(self, journals: Sequence[Journaled]) -> tuple[pd.DataFrame, list[Journaled], list[str]]:
-        """Also those of the journals that the filters match. The store may have no run of them yet."""
+    def load_with(
+        self, journals: Sequence[Journaled], lean: bool = False
+    ) -> tuple[pd.DataFrame, list[Journaled], list[str]]:
+        """Also those of the journals that the filters match. The store may have no run of them yet.
+
+        `lean` runs lack points and outputs, and their curves are arrays.
+        """
         store = Store.at(self.store) if self.reference else Store.existing(self.store)
-        stored, index = stored_runs(Index.of(store), all_versions=True)
+        stored, index = stored_runs(Index.of(store), all_versions=True, lean=lean and not self.reference)
         sweeps = read_sweeps(store)[0]
-        shipped = reference() if self.reference else stored[:0]
+        shipped = (
+            (read_pieces().sort_values(ORDER, ignore_index=True) if lean else reference())
+            if self.reference
+            else stored[:0]
+        )
         begun = _settings_table(journals)
         names = {
-            key: pd.concat([each[key] for each in (stored, shipped, begun)]).dropna().unique().tolist()
+            key: [
+                *dict.fromkeys(
+                    name for each in (stored, shipped, begun) for name in each[key].dropna().unique()
+                )
+            ]
             for key in _NAMED
         }
         journals = list(compress(journals, self._matching(begun, names)))

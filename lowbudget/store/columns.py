@@ -1,7 +1,7 @@
 """Records as columns. Those of a large store are cached, since decoding each record is most of `load`."""
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, pairwise
 from operator import attrgetter, methodcaller
 from typing import Any, Literal, get_origin
 
@@ -19,26 +19,31 @@ ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance",
 """That of the rows. It does not depend on when the runs were made."""
 
 _SCALARS = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_LISTS = {list[int]: pa.list_(pa.int64()), list[float]: pa.list_(pa.float64())}
 _WITH_GAPS = {int | None: pd.Int64Dtype(), bool | None: pd.BooleanDtype()}
-_JSON = pa.large_binary()  # for a list or a dict, whose items may have any types
+_JSON = pa.large_binary()  # for any other list or dict
 _ENCODER = msgspec.json.Encoder(enc_hook=methodcaller("tolist"))  # NumPy's numbers
 _FIELDS = msgspec.structs.fields(Record)
-_LAYOUT = repr([(field.name, field.type, field.default) for field in _FIELDS] + ORDER)
+_LAYOUT = repr([[(field.name, field.type, field.default) for field in _FIELDS], _SCALARS, _LISTS, ORDER])
 _TAG = "tag"  # the column that tells which record a cached row was made from
 _AT_ONCE = 4096  # records, which fit the processor's cache
 _WORTH_SAVING = 2000  # records, which take about 20 ms to read
 
 
 def of_records(records: Iterable[Record]) -> pd.DataFrame:
-    return _as_pandas(_in_order(_as_arrow(records)))
+    return _as_pandas(_in_order(_as_arrow(records)), lean=False)
 
 
-def of_rows(index: Index, rows: Rows) -> pd.DataFrame:
-    """For some of `index.latest`. Raises `OutdatedError`."""
+def of_rows(index: Index, rows: Rows, lean: bool) -> pd.DataFrame:
+    """For some of `index.latest`. Raises `OutdatedError`.
+
+    A `lean` table has no Python objects, which are most of the time and the memory: its curves
+    stay Arrow's lists, and it lacks the columns of other lists and of dicts.
+    """
     table = _of_store(index)
     if len(rows) < len(table):
         table = table.filter(np.isin(table[_TAG], _tags(index, rows)))
-    return _as_pandas(table)
+    return _as_pandas(table, lean)
 
 
 def _of_store(index: Index) -> pa.Table:
@@ -53,7 +58,9 @@ def _of_store(index: Index) -> pa.Table:
         table = _in_order(pa.concat_tables([table, _tagged(index, new)]))
     if len(new) >= _WORTH_SAVING:
         sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema) as stream:
+        with pa.ipc.new_stream(
+            sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")
+        ) as stream:
             stream.write_table(table)
         cache.write(path, _LAYOUT, memoryview(sink.getvalue()))
     return table
@@ -69,7 +76,8 @@ def _tagged(index: Index, rows: Rows) -> pa.Table:
 
 def _arrow_type(annotation: Any) -> pa.DataType:
     annotation = str if get_origin(annotation) is Literal else annotation
-    return next((kind for plain, kind in _SCALARS.items() if annotation in (plain, plain | None)), _JSON)
+    scalars = (kind for plain, kind in _SCALARS.items() if annotation in (plain, plain | None))
+    return next(scalars, _LISTS.get(annotation, _JSON))
 
 
 @uncollected()
@@ -92,15 +100,34 @@ def _in_order(table: pa.Table) -> pa.Table:
 
 
 @uncollected()
-def _as_pandas(table: pa.Table) -> pd.DataFrame:
+def _as_pandas(table: pa.Table, lean: bool) -> pd.DataFrame:
     columns = {}
     for field in _FIELDS:
         column = table[field.name]
         if column.type == _JSON:
-            cells = msgspec.json.Decoder().decode_lines(b"\n".join(column.to_numpy()))
-            columns[field.name] = pd.Series(np.fromiter(cells, object, len(cells)), dtype=object, copy=False)
+            if not lean:
+                columns[field.name] = _objects(_decoded(column))
+        elif field.type in _LISTS:
+            columns[field.name] = (
+                column.to_pandas(types_mapper=pd.ArrowDtype) if lean else _objects(_lists(column))
+            )
         elif column.type == _SCALARS[str]:
             columns[field.name] = pd.Series(column, dtype="str")
         else:
             columns[field.name] = column.to_pandas(types_mapper={column.type: _WITH_GAPS.get(field.type)}.get)
     return pd.DataFrame(columns, copy=False)
+
+
+def _decoded(column: pa.ChunkedArray) -> list[Any]:
+    return msgspec.json.Decoder().decode_lines(b"\n".join(column.to_numpy()))
+
+
+def _lists(column: pa.ChunkedArray) -> list[Any]:
+    """Several times as quick as Arrow's `to_pylist`."""
+    lists = column.combine_chunks()
+    items = lists.values.to_numpy().tolist()
+    return [items[start:end] for start, end in pairwise(lists.offsets.to_numpy().tolist())]
+
+
+def _objects(cells: list[Any]) -> "pd.Series[Any]":
+    return pd.Series(np.fromiter(cells, object, len(cells)), dtype=object, copy=False)

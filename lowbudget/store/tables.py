@@ -40,15 +40,16 @@ def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.Dat
     return runs
 
 
-def stored_runs(index: Index, all_versions: bool) -> tuple[pd.DataFrame, Index]:
-    """The table of `load`, and the index that it agrees with."""
+def stored_runs(index: Index, all_versions: bool, lean: bool = False) -> tuple[pd.DataFrame, Index]:
+    """The table of `load`, and the index that it agrees with. `columns.of_rows` explains `lean`."""
     rows = index.latest
     if not all_versions:
         rows = rows[index.are_within(rows, current_versions(index))]
     try:
-        return _completed(columns.of_rows(index, rows)), index
+        table = columns.of_rows(index, rows, lean)
     except OutdatedError:
-        return stored_runs(index.afresh(), all_versions)
+        return stored_runs(index.afresh(), all_versions, lean)
+    return with_suites(table) if lean else _completed(table), index
 
 
 def runs_table(records: Iterable[Record]) -> pd.DataFrame:
