@@ -6,32 +6,34 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from lowbudget.cli import flags
 from lowbudget.cli.commands import COMMANDS
-from lowbudget.cli.flags import asks_for_info, bare_words
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
 
 HELP = """\
-Compare black-box optimizers at a few hundred evaluations.
+Optimize a costly function, or compare optimizers, in a few hundred evaluations.
 
   lowbudget optimizer=turbo problem=bbob/f15 -m 'seed=range(15)'
   lowbudget -m optimizer=cobyla,turbo 'problem=glob(bbob/*)' problem.dim=2,5
-  lowbudget -m optimizer=pso,cma problem=gym/cartpole-v1 budget=25,100
+  lowbudget problem=function problem.target=model.py:f 'problem.bounds=[[0,1]]'
   lowbudget problem=command problem.command=./simulate 'problem.bounds=[[0,1]]'
-  lowbudget -m experiment=demo hydra/launcher=submitit_slurm
 
-Keys (a,b and range(n) sweep one; only what the store lacks is run)
+Keys (a,b or range(n) makes a run for each value; stored runs are not repeated)
   optimizer, problem   a name from `lowbudget list`; options: optimizer.KEY=
-  budget               evaluations: 200, or for each dimension: 10d (default)
+  budget               evaluations: 200, or for each variable: 10d (default)
   seed                 a whole number (default 0), or paper for 0 to 14
-  experiment           a whole study; the other keys still override it
-  store                the folder of results (default outputs)
-  workers, timeout     processes on this machine; seconds for one run
-  force, dry_run       true: run again what is stored; true: only plan
-  wandb                off, or wandb.project=NAME to go online
+  experiment, store    a whole study; the folder of results (default outputs)
+  parallel, workers    evaluations at a time in one run; runs at a time
+  force, reuse         true: start anew; true: go on after editing the function
+  dry_run, timeout     true: only say what would be run; seconds for one run
+  wandb                off, or wandb.project=NAME to send to Weights & Biases
 
 Commands (each has its own --help)
-  {commands}
-
+  list, advise           show all names; say which optimizer suits a problem
+  ask, tell              get points to evaluate by hand; enter their results
+  status, report, sync   show progress; make a page and figures; send to W&B
+  export, import         write CSV, Parquet or COCO data; read COCO data
+  check, replay          test your own optimizer; play a Gym run's best policy
 Flags: --cfg job (the config), --config-dir DIR (add yours), --info, --version"""
 
 
@@ -56,33 +58,34 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _dispatch(arguments: list[str]) -> int:
     name = _command_in(arguments)
-    if "--version" in arguments:
+    if flags.has_flag(arguments, flags.VERSION):
         from lowbudget.core.library import installed_version
 
         print(f"lowbudget {installed_version('lowbudget')}")
         return 0
-    wants_help = not {"--help", "-h"}.isdisjoint(arguments)
+    wants_help = flags.has_flag(arguments, flags.HELP)
     if name is None and wants_help:
-        print(HELP.format(commands="  ".join(COMMANDS)))
+        print(HELP)
         return 0
     if name is None:
-        return import_module(f"lowbudget.cli.{'info' if asks_for_info(arguments) else 'sweep'}").run(
-            arguments
-        )
+        kind = "info" if flags.has_flag(arguments, flags.INFO) else "sweep"
+        return import_module(f"lowbudget.cli.{kind}").run(arguments)
     module = import_module(f"lowbudget.cli.commands.{COMMANDS[name]}")
     if wants_help:
         print(str(module.__doc__).strip())
         return 0
-    if asks_for_info(arguments) or any(word.partition("=")[0] in ("-c", "--cfg") for word in arguments):
+    if flags.has_flag(arguments, flags.CFG + flags.INFO):
         raise UsageError(f"--cfg and --info show the config of a sweep. Leave out the command {name}.")
     arguments.remove(name)
     return module.run(arguments)
 
 
 def _command_in(arguments: list[str]) -> str | None:
-    for before, word in bare_words(arguments):
+    for before, word in flags.bare_words(arguments):
         if word in COMMANDS:
             return word
         if not before:
-            raise unknown("command", word, COMMANDS)
+            raise UsageError(
+                f"{unknown('command', word, COMMANDS)} A run takes only key=value, as lowbudget --help shows."
+            )
     return None

@@ -113,7 +113,7 @@ class Campaign:
                 require_batches(self.spec.optimizer, self.spec.name, list(self.history.pending))
             trials = [_handed_out(trial) for _ in range(count) if (trial := self.propose())]
         if n is None and not trials:
-            raise UsageError(f"There is no point to hand out. {self.why_none_is_left()}")
+            raise UsageError(f"No new point can be handed out. {self.why_none_is_left()}")
         return trials[0] if n is None else trials
 
     def tell(self, id: int | Trial, value: object, *, correct: bool = False) -> None:

@@ -77,7 +77,7 @@ def open_journal(
     """Hold a journal that the user has named, in a state from which the campaign can go on."""
     if path is None or spec.settings is None:
         if reuse:
-            raise UsageError("reuse keeps the evaluations of a journal, but there is no journal.")
+            raise UsageError("reuse keeps the evaluations of a journal. Name a journal, or leave reuse out.")
         yield None
         return
     if (file := Path(path).expanduser().absolute()).is_dir():

@@ -113,6 +113,8 @@ def minimize(
     """
     if not callable(f):
         raise UsageError(f"f must be a function, not {f!r}.")
+    if not (callback is None or callable(callback)):
+        raise UsageError(f"callback must be a function of a point and its value, not {callback!r:.80}.")
     if budget is None:
         raise UsageError("minimize needs a budget. Only a Campaign can do without one.")
     if not isinstance(executor, Executor | None):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _EDGE = 9e5
+"""In steps from the start. A search without bounds goes to about a million."""
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,12 @@ def remark_on(history: History, recommended: Trial | None) -> str:
     if history.space.bounded or history.goal.benchmark:
         return ""
     encoding = Encoding(history.space, box_only=False)
-    steps = float(np.abs(encoding.from_problem(recommended.x) - encoding.x0).max())
+    if np.abs(encoding.from_problem(recommended.x) - encoding.x0).max() < _EDGE:
+        return ""
     return (
-        f"The best point lies {steps:.1g} natural steps from the start, at the edge of the search. "
+        "The best point lies very far from the start, at the edge of the search. "
         "The function may improve without end, so give it bounds."
-    ) * (steps >= _EDGE)
+    )
 
 
 def _nearest_miss(history: History) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from lowbudget.core import catalog, limits
 from lowbudget.core.component import Optimizer
+from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
@@ -46,6 +47,8 @@ class CampaignSpec:
         evaluations = None if budget is None else limits.evaluations(budget, space.dim)
         seed = limits.whole_number("seed", seed, 0, limits.MAX_SEED)
         parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
+        if not isinstance(options, Mapping | None):
+            raise UsageError(f"options must be a dict of the optimizer's options, not {options!r:.80}.")
         if callable(optimizer):
             chosen: Optimizer = Plain(optimizer, options or {})
             name = getattr(optimizer, "__qualname__", type(optimizer).__qualname__)

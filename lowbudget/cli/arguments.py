@@ -12,9 +12,9 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Quote, QuotedString, RangeSweep
 from hydra.errors import HydraException
 
-from lowbudget.cli.flags import FLAGS, INFO, REFUSED
+from lowbudget.cli.flags import FLAGS, INFO, REFUSED, unknown_flag
 from lowbudget.cli.keys import pairs, with_environment
-from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_RUNS
 
 TEXT_KEYS = (
@@ -57,8 +57,7 @@ def parse_call(arguments: Sequence[str]) -> Call:
         parser.add_argument(*names, **options)
     flags, rest = parser.parse_known_args(list(_spelled_out(arguments)))
     if strange := [word for word in rest if word.startswith("-")]:
-        valid = [name for names in FLAGS for name in names if name.startswith("--")]
-        raise unknown("flag", strange[0].partition("=")[0], [*valid, "--help", "--version"])
+        raise unknown_flag(strange[0])
     if (flags.package or flags.resolve) and not flags.cfg:
         raise UsageError("--package and --resolve say how to show the config. Add --cfg job.")
     if (flags.run and flags.multirun) or (flags.cfg and flags.info):
@@ -96,7 +95,7 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
     try:
         override = _parser().parse_override(f"key={to_ascii(text)}")
     except HydraException as error:
-        raise UsageError(f"Cannot read {key}={text}: {str(error).splitlines()[0]}.") from None
+        raise UsageError(f"Cannot read {key}={text}: {grammar_fault(text, error)}.") from None
     value = override.value()
     if isinstance(value, Glob):
         values: list[Any] = value.filter(names())
@@ -111,6 +110,21 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
     if not values:
         raise UsageError(f"{key}={text} matches nothing, so the sweep has no runs.")
     return as_typed(values)
+
+
+def grammar_fault(text: str, error: HydraException) -> str:
+    """Why Hydra cannot read a value. Its parser's own words are those of a compiler."""
+    cause = as_typed(str(error).splitlines()[0])
+    if found := re.search("while evaluating '.*?': (.*)", cause):
+        return found[1].rstrip(".")
+    for opening, closing in ("()", "[]", "{}"):
+        if text.count(opening) != text.count(closing):
+            return f"it has {text.count(opening)} of {opening} and {text.count(closing)} of {closing}"
+    if re.search(r"(^|[\[{,:]\s*)\(", text):
+        return "a list goes in square brackets, as in [[0,1],[2,5]]"
+    if re.search(r"[{,]\s*\w+\s*=", text) and text.startswith("{"):
+        return "in braces, a colon follows each name, as in {width:[1,2]}"
+    return "a sign is out of place. If it is text, quote it for both the shell and Hydra: \"key='a<b'\""
 
 
 def quoted(text: str) -> str:

@@ -1,10 +1,8 @@
 """What `ask`, `tell` and `status` say of a campaign that is evaluated by hand."""
 
-import shlex
-
 from lowbudget.campaign.recommending import recommend
 from lowbudget.campaign.result import remark_on
-from lowbudget.cli import summary, terminal
+from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.history import History
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.execution.by_hand import keys_for
@@ -14,8 +12,7 @@ from lowbudget.store.runs import Store
 
 def command(words: str, settings: SettingsLine, store: Store) -> str:
     """A command as the user must type it to reach this campaign."""
-    where = "" if str(store.root) == "outputs" else shlex.quote(f"store={store.root}")
-    return " ".join(filter(None, ["lowbudget", words, keys_for(settings, store), where]))
+    return keys.command(f"{words} {keys_for(settings, store)}".strip(), store)
 
 
 def show_progress(settings: SettingsLine, history: History) -> None:

@@ -1,19 +1,22 @@
-"""Hydra's flags, as argparse takes them. `main` needs them too, and must not import Hydra for `--help`."""
+"""Every flag of the command line. `main` reads them too, and must not import Hydra for `--help`."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-INFO = ("-i", "--info")
+from lowbudget.core.errors import UsageError, unknown
+
+HELP, VERSION, CFG, INFO = ("-h", "--help"), ("--version",), ("-c", "--cfg"), ("-i", "--info")
 TOPICS = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
 FLAGS: dict[tuple[str, ...], dict[str, Any]] = {
     ("-m", "--multirun"): {"action": "store_true"},
     ("-r", "--run"): {"action": "store_true"},
     ("-cd", "--config-dir"): {"action": "append", "default": []},
-    ("-c", "--cfg"): {"choices": ["job", "hydra", "all"]},
+    CFG: {"choices": ["job", "hydra", "all"]},
     ("-p", "--package"): {},
     ("--resolve",): {"action": "store_true"},
     INFO: {"choices": TOPICS},
 }
+"""Hydra's flags, as argparse takes them."""
 REFUSED = {
     ("-cp", "--config-path"): "Add your folder to lowbudget's own with --config-dir DIR.",
     ("-cn", "--config-name"): "Put the file in DIR/experiment/, and add --config-dir DIR experiment=NAME.",
@@ -24,8 +27,16 @@ REFUSED = {
 """Hydra's other flags, each with what to do in its place."""
 
 
-def asks_for_info(arguments: Sequence[str]) -> bool:
-    return any(word.partition("=")[0] in INFO for word in arguments)
+def has_flag(arguments: Sequence[str], names: Sequence[str]) -> bool:
+    return any(word.partition("=")[0] in names for word in arguments)
+
+
+def unknown_flag(word: str) -> UsageError:
+    name = word.partition("=")[0]
+    error = unknown("flag", name, [names[-1] for names in (*FLAGS, HELP, VERSION)])
+    if "Did you mean" in str(error) or not name.startswith("--"):
+        return error
+    return UsageError(f"Unknown flag '{name}'. A setting has no dashes: {name[2:]}=VALUE. --help lists them.")
 
 
 def bare_words(arguments: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,8 @@ from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import accepts, build, options_of
 from lowbudget.core.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
 
+_SPAN = r"\d+(-|:|\.\.)\d+"
+
 
 class Setup:
     """An optimizer's or a problem's file, with one value for each of its swept options."""
@@ -130,6 +132,8 @@ def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))
     if size > limits.MAX_RUNS:
         raise UsageError(f"The sweep has {size:,} runs, which is past the limit of {limits.MAX_RUNS:,}.")
+    if span := next((each for each in request.values["seed"] if re.fullmatch(_SPAN, str(each))), None):
+        raise UsageError(f"seed={span} is not a number. For the seeds from 0 to 4, write 'seed=range(5)'.")
     seeds = [limits.whole_number("seed", seed, 0, limits.MAX_SEED) for seed in request.values["seed"]]
     grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
     added, specs = dict(leaves(request.added)), dict[str, RunSpec]()

@@ -2,12 +2,14 @@
 
 import dataclasses
 import re
+import shlex
 import typing
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import convert
+from lowbudget.store.runs import Store
 
 T = TypeVar("T")
 
@@ -39,11 +41,12 @@ def pairs(arguments: Sequence[str]) -> dict[str, str]:
         if key.startswith("~"):
             raise UsageError(f"{key} cannot delete a key here. Write {key[1:]}=null, or leave it out.")
         if not equals or not key:
-            raise UsageError(f"Expected key=value, not '{argument}'.")
+            spaces = " If it is a part of the value before it, put that in quotes: 'key=two words'."
+            raise UsageError(f"Expected key=value, not '{argument}'.{spaces if found else ''}")
         if key in found:
             raise UsageError(
-                f"{key} is given twice ({found[key]} and {value}). For several values, write "
-                f"{key}={found[key]},{value} with no braces."
+                f"{key} is given twice ({found[key]} and {value}). Give it once. Several values go in one "
+                "word, as in seed=0,1, and a shell would split seed={0,1} in two."
             )
         found[key] = value
     return found
@@ -60,5 +63,11 @@ def parse(keys: type[T], arguments: Sequence[str]) -> T:
         values[fields[key].name] = convert(key, with_environment(key, text), types[fields[key].name])
     for key, field in fields.items():
         if field.default is dataclasses.MISSING and field.name not in values:
-            raise UsageError(f"{key} is missing. Add {key}=... to the call.")
+            raise UsageError(f"{key} is missing. Add {key}=... to the call. --help shows examples.")
     return keys(**values)
+
+
+def command(words: str, store: Store) -> str:
+    """A command as the user must type it to reach this store."""
+    where = "" if str(store.root) == "outputs" else shlex.quote(f"store={store.root}")
+    return f"lowbudget {words} {where}".strip()

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
+from lowbudget.cli.settings import Settings
 from lowbudget.core.record import StoredRun
 from lowbudget.core.spec import RunSpec
-from lowbudget.core.wording import MAX_NAMES, counted, listed
+from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 from lowbudget.execution.sweep.journals import Journals, data_key
+from lowbudget.execution.sweep.plan import Plan
 from lowbudget.problems.user import UserProblem
 from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
@@ -22,6 +24,44 @@ _DIFFERENCES = {
     "optimizer": "the optimizer",
     "seed": "the seed",
 }
+_PARTS_OF_A_SPACE = {"variables": "the bounds or choices", "names": "the variables", "x0": "problem.x0"}
+
+
+def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: Settings) -> Iterator[str]:
+    if specs[0].is_campaign:
+        yield _on_the_campaign(specs[0], is_stored=not plan.missing)
+        return
+    missing = len(plan.missing)
+    workers = min(settings.workers_for(specs), missing)
+    text = f"{counted(plan.total, 'run')}: {plan.total - missing:,} already stored, {missing:,} to run"
+    text += f" ({plan.retried:,} again, after a failure)" if plan.retried else ""
+    text += f" on {counted(workers, 'worker')}." if missing and not settings.launcher else "."
+    if timed := [cost.seconds for cost in plan.costs if cost.measured]:
+        subject = "They" if len(timed) == missing else f"{len(timed):,} of them"
+        if settings.launcher:
+            estimate = f"{duration(sum(timed))} of one core"
+        else:
+            estimate = duration(max(sum(timed) / workers, *timed))
+        text += f" {subject} should take about {estimate}, going by stored timings."
+    yield text if missing else f"{text} force=true runs what is stored again."
+    is_by_default = settings.workers is None and not settings.launcher
+    if missing > workers == 1 and is_by_default and plan.missing[0].journal:
+        yield "They share the working folder, so they take turns. To run them side by side, add workers=N."
+
+
+def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
+    problem, optimizer, budget = spec.problem.name, spec.optimizer.name, counted(spec.budget, "evaluation")
+    if is_stored:
+        return f"The result of {optimizer} on {problem}, with a budget of {budget}, is already stored."
+    verb = "Maximizing" if spec.problem.component.goal.maximize else "Minimizing"
+    return f"{verb} {problem} with {optimizer}, in {budget}."
+
+
+def on_added_keys(spec: RunSpec, plan: Plan) -> Iterator[str]:
+    if spec.added:
+        keys = ", ".join(f"{key}={value}" for key, value in spec.added.items())
+        kept = " The stored runs stay as they are." if len(plan.missing) < plan.total else ""
+        yield f"Each new run is stored with your own keys: {keys}.{kept}"
 
 
 def on_shared_options(request: Request) -> Iterator[str]:
@@ -107,12 +147,9 @@ def _differences(old: SettingsLine, asked: list[SettingsLine]) -> set[str]:
         causes.add("the optimizer's options or code")
     if all(old.variant != new.variant for new in asked):
         new = asked[0]
-        parts = {"the variables or x0": old.space != new.space} | {
-            f"problem.{key}": old.goal[key] != new.goal[key] for key in old.goal
-        }
-        causes |= {words for words, differs in parts.items() if differs} or {
-            "the problem's command or timeout"
-        }
+        parts = {words for key, words in _PARTS_OF_A_SPACE.items() if old.space[key] != new.space[key]}
+        parts |= {f"problem.{key}" for key in old.goal if old.goal[key] != new.goal[key]}
+        causes |= parts or {"the problem's command or timeout"}
     return causes
 
 

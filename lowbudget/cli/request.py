@@ -191,11 +191,21 @@ def _options(configs: Composer, names: dict[str, list[Any]], fixed: list[str]) -
     options: dict[str, list[ConfigFile]] = {group: [] for group in names}
     for group, given in names.items():
         valid = configs.names(group)
-        for name in dict.fromkeys(
-            catalog.find(group, with_environment(group, str(name)), valid) for name in given
-        ):
+        for name in dict.fromkeys(_found(group, with_environment(group, str(name)), valid) for name in given):
             defaults = configs.read(group, name)
             with explained():
                 config = plain(OmegaConf.merge(defaults, common[group])) if group in common else defaults
             options[group].append(ConfigFile(name, defaults, config))
     return options
+
+
+def _found(group: str, name: str, valid: list[str]) -> str:
+    """A user's own code is no config file, so it is told which one takes it."""
+    if any(each.startswith(f"{name}/") for each in valid):
+        raise UsageError(f"{name} is a suite of problems. For all of them, write '{group}=glob({name}/*)'.")
+    if ":" in name or name.endswith(".py"):
+        target = name if ":" in name else f"{name}:FUNCTION"
+        raise UsageError(f"For your own code, write {group}={OWN_CODE[group][0]} {group}.target={target}.")
+    if group == "problem" and name.startswith(("./", "/")):
+        raise UsageError(f"For your own program, write problem=command problem.command={name}.")
+    return catalog.find(group, name, valid)

@@ -1,8 +1,6 @@
 """The main command: plan a sweep, run what the store lacks, and sum up."""
 
 import shlex
-from collections import Counter
-from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from threading import current_thread, main_thread
 from typing import NamedTuple
@@ -10,7 +8,7 @@ from typing import NamedTuple
 from hydra.core.utils import env_override
 from omegaconf import OmegaConf
 
-from lowbudget.cli import notices, summary, terminal, tracked
+from lowbudget.cli import closing, notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
@@ -22,7 +20,6 @@ from lowbudget.cli.settings import Settings
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
-from lowbudget.core.wording import counted, duration
 from lowbudget.execution.evaluation import has_jobs
 from lowbudget.execution.sweep.local import run_locally
 from lowbudget.execution.sweep.plan import Plan
@@ -80,17 +77,19 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
     plan = Plan.of(specs, contents, index, settings.run.force, reuse.journals.unfinished)
-    _show_plan(plan, specs, settings)
     restated = list(rescored(specs, contents))
+    for line in notices.on_the_plan(plan, specs, settings):
+        terminal.say(line)
     for line in (
         *notices.on_rescored(restated),
-        *_on_added_keys(specs[0], plan),
+        *notices.on_added_keys(specs[0], plan),
         *notices.on_shared_options(request),
         *notices.on_paid_work(specs, plan.missing, reuse.journals),
         *notices.on_hidden_runs(sweep, index),
     ):
         terminal.say(line, "yellow")
     if settings.dry_run:
+        terminal.say("This was a dry run, so nothing was run or stored.")
         return Outcome(
             0, [contents.records[run_id] for run_id in sweep.run_ids if run_id in contents.records]
         )
@@ -103,10 +102,7 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
     with tracked.following(sweep, plan.missing, settings.store, contents, tracking):
         ended, stop = _execute(plan, specs, settings, callbacks)
     if stop:
-        stored = f"{plan.total - len(plan.missing) + len(ended.records):,} of {counted(plan.total, 'run')}"
-        terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
-        if settings.run.force:
-            terminal.say("Leave force=true out then, or it starts from nothing again.")
+        closing.show_stop(plan, len(ended.records), settings)
         return Outcome(128 + stop, [])
     # What this command has made is shown, even where the store keeps an earlier result that went better.
     shown = Contents(contents.records | ended.records, contents.places | ended.places)
@@ -118,7 +114,10 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
         summary.show_results(records)
     for line in notices.on_beaten_optimum(specs, shown):
         terminal.warn(line)
-    status = _sum_up(records, len(left), settings, shown, root.hydra.runtime.choices.get("experiment"))
+    summary.show_crashes(records, shown)
+    summary.show_failures(records, shown)
+    experiment = root.hydra.runtime.choices.get("experiment") or ""
+    status = closing.sum_up(records, len(left), settings.store, specs[0].is_campaign, experiment)
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
     callbacks.end(specs, records)
@@ -140,38 +139,6 @@ def _show_config(call: Call, request: Request) -> None:
         print(
             OmegaConf.to_yaml(shown, resolve=call.resolve).rstrip() if OmegaConf.is_config(shown) else shown
         )
-
-
-def _show_plan(plan: Plan, specs: list[RunSpec], settings: Settings) -> None:
-    missing = len(plan.missing)
-    text = f"{counted(plan.total, 'run')}: {plan.total - missing:,} already stored, {missing:,} to run"
-    text += f" ({plan.retried:,} again, after a failure)" if plan.retried else ""
-    workers = min(settings.workers_for(specs), missing)
-    text += f" on {counted(workers, 'worker')}." if missing and not settings.launcher else "."
-    if not specs[0].is_campaign and (timed := [cost.seconds for cost in plan.costs if cost.measured]):
-        subject = "They" if len(timed) == missing else f"{len(timed):,} of them"
-        if settings.launcher:
-            estimate = f"{duration(sum(timed))} of one core"
-        else:
-            estimate = duration(max(sum(timed) / workers, *timed))
-        text += f" {subject} should take about {estimate}, going by stored timings."
-    terminal.say(text + ("" if missing else " force=true runs what is stored again."))
-    if (
-        missing > workers == 1
-        and settings.workers is None
-        and not settings.launcher
-        and plan.missing[0].journal
-    ):
-        terminal.say(
-            "They share the working folder, so they take turns. To run them side by side, add workers=N."
-        )
-
-
-def _on_added_keys(spec: RunSpec, plan: Plan) -> Iterator[str]:
-    if spec.added:
-        keys = ", ".join(f"{key}={value}" for key, value in spec.added.items())
-        kept = " The stored runs stay as they are." if len(plan.missing) < plan.total else ""
-        yield f"Each new run is stored with your own keys: {keys}.{kept}"
 
 
 def _execute(
@@ -206,36 +173,3 @@ def _execute(
             f"{error} What was stored is whole. Make room, and repeat the command to go on."
         ) from error
     return display.ended, next(iter(stop), None)
-
-
-def _sum_up(
-    records: list[Record], missing: int, settings: Settings, contents: Contents, experiment: str | None
-) -> int:
-    summary.show_crashes(records, contents)
-    summary.show_failures(records, contents)
-    counts = Counter(record.status for record in records)
-    parts = {
-        "done": counts["done"],
-        "failed": counts["failed"],
-        "timed out": counts["timeout"],
-        "missing": missing,
-    }
-    tally = ", ".join(f"{count:,} {word}" for word, count in parts.items() if count)
-    terminal.say(f"\n{tally}. The results are in {settings.store.root.absolute()}")
-    if any(run.status == "failed" and run.evaluations and run.best is None for run in records):
-        terminal.say(
-            "Mend the error above before you repeat the command, or each evaluation will fail again."
-        )
-        return 1
-    if counts["done"] < len(records) + missing:
-        terminal.say("Repeat the command to run what is not done.")
-        return 1
-    if len(records) > 1:
-        where = (
-            "" if str(settings.store.root) == "outputs" else " " + shlex.quote(f"store={settings.store.root}")
-        )
-        if experiment in ("reference_bbob", "reference_gym"):
-            terminal.say(f"To compare with the shipped runs, run: lowbudget report reference=true{where}")
-        else:
-            terminal.say(f"For figures and tests, run: lowbudget report{where}")
-    return 0

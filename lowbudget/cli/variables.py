@@ -7,7 +7,7 @@ from hydra._internal.grammar.functions import Functions
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
-from lowbudget.cli.arguments import as_typed, to_ascii
+from lowbudget.cli.arguments import as_typed, grammar_fault, to_ascii
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Choice, Float, Int, Variable
 
@@ -48,9 +48,8 @@ def _parsed(subject: str, text: str) -> Any:
     try:
         return _with_letters(_parser().parse_override(f"key={to_ascii(text)}").value())
     except HydraException as error:
-        cause = str(error).splitlines()[0].rpartition("UsageError while evaluating")[2].strip().rstrip(".")
         raise UsageError(
-            f"Cannot read {subject}, {text}: {as_typed(cause)}. A variable is {_FORMS}."
+            f"Cannot read {subject}, {text}: {grammar_fault(text, error)}. A variable is {_FORMS}."
         ) from None
 
 

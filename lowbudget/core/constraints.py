@@ -74,7 +74,10 @@ class Constraint:
 def parse(text: object) -> list[Constraint]:
     """One constraint for each comparison, so `1 <= a <= 2` gives two."""
     if not isinstance(text, str):
-        raise UsageError(f"A constraint must be text, such as 'power <= 5', not {text!r:.60}.")
+        raise UsageError(
+            f"A constraint must be text, such as 'power <= 5', not {text!r:.60}. If it takes code, let your "
+            "function return a dict with that value, and name its key."
+        )
     if len(text) > _MAX_LENGTH:
         raise UsageError(f"A constraint has {len(text):,} characters. The limit is {_MAX_LENGTH:,}.")
     names: list[str] = []
@@ -99,7 +102,8 @@ def parse(text: object) -> list[Constraint]:
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         raise UsageError(
             f"Cannot read the constraint '{text}'. Compare two sides with <=, >=, < or >. They may have "
-            f"names, numbers, + - * / **, brackets and the functions {', '.join(_FUNCTIONS)}."
+            f"names, numbers, + - * / **, round brackets and the functions {', '.join(_FUNCTIONS)}. "
+            "Variables without names are x1, x2 and so on."
         ) from None
 
 

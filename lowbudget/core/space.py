@@ -1,7 +1,7 @@
 """A problem's variables, in the user's own units."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_DIM, whole_number
-from lowbudget.core.variables import Choice, Float, Value, Variable, from_description
+from lowbudget.core.variables import Choice, Float, Value, Variable, from_description, is_number
 
 Array = NDArray[np.float64]
 
@@ -44,7 +44,9 @@ class Space:
         if variables is not None and bounds is not None:
             raise UsageError("Give variables or bounds, not both.")
         if variables is not None and not (isinstance(variables, Mapping) and variables):
-            raise UsageError(f"variables must give each name its range or choices, not {variables!r:.80}.")
+            raise UsageError(
+                f"variables must be a dict that gives each name its range or choices, not {variables!r:.80}."
+            )
         if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
             bounds = _pairs(bounds, size or np.size(x0))
         declared = bounds if variables is None else variables
@@ -53,7 +55,10 @@ class Space:
         elif size or x0 is not None:
             space = cls.unbounded(whole_number("dim", size or np.size(x0), 1, MAX_DIM))
         else:
-            raise UsageError("bounds are missing. Give variables or bounds, or dim for an unbounded problem.")
+            raise UsageError(
+                "The bounds are missing. Give bounds, as in [[0,1],[2,5]], or variables, or dim for an "
+                "unbounded problem. On the command line, these are problem.bounds and so on."
+            )
         if size not in (None, space.dim):
             raise UsageError(f"dim is {size}, but {space.dim} variables are declared.")
         if not len(space.free):
@@ -165,8 +170,12 @@ def _names(declared: Any) -> tuple[str, ...]:
 def _variables(declared: Any, typed: bool) -> tuple[Variable, ...]:
     names = _names(declared)
     each = list(declared.values()) if names else declared
-    if isinstance(each, str) or not hasattr(each, "__len__") or len(each) == 0:
-        raise UsageError(f"bounds must list one [lower, upper] pair for each variable, not {declared!r}.")
+    is_flat = not names and isinstance(each, Iterable) and all(map(is_number, each))
+    if isinstance(each, str) or not hasattr(each, "__len__") or is_flat:
+        raise UsageError(
+            "bounds must list one [lower, upper] pair for each variable, as in [[0,1]] or [[0,1],[2,5]], "
+            f"not {declared!r:.80}."
+        )
     whole_number("dim", len(each), 1, MAX_DIM)
     return tuple(_variable(given, _label(index, names), typed) for index, given in enumerate(each))
 

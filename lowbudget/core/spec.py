@@ -75,7 +75,9 @@ class Configured(Generic[C]):
         """A file that was edited after the sweep was planned would give results under the wrong id."""
         for name, path in self.code.items():
             if file_digest(path) != self.fingerprint.code[name]:
-                raise LowBudgetError(f"{name} changed during the sweep. Repeat the command, or undo that.")
+                raise LowBudgetError(
+                    f"{name} changed while the command was running. Undo that, or repeat the command."
+                )
 
 
 @dataclass(frozen=True, eq=False, slots=True)

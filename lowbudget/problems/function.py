@@ -10,6 +10,7 @@ import numpy as np
 
 from lowbudget.core import usercode
 from lowbudget.core.component import Instance
+from lowbudget.core.errors import UsageError
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.space import Array, Space
 from lowbudget.core.wording import listed
@@ -62,10 +63,12 @@ def call(function: Callable[..., Any], space: Space, x: Array, index: int = 0) -
 
 
 def require_callable(function: Callable[..., Any], name: str, space: Space) -> None:
-    if space.by_name:
-        subject = f"{name} with a keyword for each variable ({listed(space.names)})"
-        usercode.require_signature(function, subject, **dict.fromkeys(space.names))
-    else:
-        usercode.require_signature(
-            function, f"{name} as f(x), with one vector, which is how bounds are passed", None
-        )
+    try:
+        if space.by_name:
+            subject = f"{name} with a keyword for each variable ({listed(space.names)})"
+            usercode.require_signature(function, subject, **dict.fromkeys(space.names))
+        else:
+            usercode.require_signature(function, f"{name} with one vector of all variables", None)
+    except UsageError as error:
+        advice = "With bounds, a function gets one vector. With variables, it gets a keyword for each."
+        raise UsageError(f"{error} {advice}") from None

@@ -44,7 +44,7 @@ def _wait_for(arguments: list[str], timeout: float | None, **options: object) ->
         code = group.process.wait(timeout)
     except subprocess.TimeoutExpired:
         group.kill()
-        raise EvaluationError(f"The program passed problem.timeout={timeout:g} seconds") from None
+        raise EvaluationError(f"The program took longer than problem.timeout={timeout:g} seconds") from None
     group.release()
     if code in (-signal.SIGTERM, -signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGKILL):
         time.sleep(1)  # in a pre-emption our own signal is on its way, and this is no result to journal

@@ -248,7 +248,7 @@ def test_the_command_line_pays_once_and_names_the_rows(said, tmp_path):
     )
     first, second = said(call), said(call)
     assert "adds 2 evaluations" in first and "row 3 with a=7" in first and "(row 4)" in first
-    assert "0 to run" in second
+    assert "already stored" in second
     assert lowbudget.load()[["evaluations", "inherited"]].to_numpy().tolist() == [[12, 2]]
 
 

@@ -51,10 +51,12 @@ def latest():
     return lowbudget.load().sort_values("finished").iloc[-1]
 
 
-def test_the_budget_is_the_total_so_far_and_bounds_may_move(paid):
+def test_the_budget_is_the_total_so_far_and_bounds_may_move(paid, said):
     assert [paid("budget=10"), paid("budget=16")] == [10, 6]
     assert "go on from 10 of 16 evaluations" in paid.shown and "changed: the budget" in paid.shown
     assert lowbudget.load()[["budget", "inherited"]].values.tolist() == [[10, 0], [16, 10]]
+    assert paid.shown.startswith("Minimizing") and "lowbudget report" in paid.shown
+    assert said("status").count("Best value") == 1
     best = latest().best
     assert paid("budget=5") == 0 and f"Best value: {best}" in paid.shown
     assert paid("budget=16 problem.bounds={a:[0,2],b:[0.7,1]}") == 0 and "raise budget" in paid.shown

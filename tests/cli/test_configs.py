@@ -7,6 +7,7 @@ import pytest
 
 from lowbudget import UsageError
 from lowbudget.cli.arguments import parse_call
+from lowbudget.cli.commands import COMMANDS
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
 from lowbudget.core import catalog, library
@@ -199,8 +200,13 @@ def test_a_package_adds_configs_through_an_entry_point(tmp_path, capsys):
     )
     sys.path.append(str(tmp_path / "site"))
     assert specs("optimizer=lab")[0].optimizer.component.n_init == 4
-    assert main(["list"]) == 0
-    assert ["lab", "Ours"] in map(str.split, capsys.readouterr().out.splitlines())
+    assert main(["list", "optimizer"]) == 0
+    assert ["lab", "Ours"] in [line.split()[:2] for line in capsys.readouterr().out.splitlines()]
+
+
+def test_a_list_can_be_of_one_suite(said):
+    assert [line.split()[0] for line in said("list bbob").splitlines()[:2]] == ["problem=", "bbob/f1"]
+    assert len(said("list bbob").splitlines()) == 25 and "'optimizer'?" in said("list optimizers", status=2)
 
 
 def test_list_has_a_line_for_each_name_and_marks_a_missing_library(capsys, monkeypatch):
@@ -225,6 +231,7 @@ def test_help_fits_a_screen_and_starts_with_examples(capsys):
     assert main(["seed=1", "--help"]) == 0
     shown = capsys.readouterr().out.splitlines()
     assert len(shown) <= 24 and max(map(len, shown)) <= 80 and "optimizer=turbo" in shown[2]
+    assert all(name in "".join(shown[-7:]) for name in COMMANDS)
 
 
 def test_cfg_job_shows_the_config_and_runs_nothing(capsys, tmp_path):

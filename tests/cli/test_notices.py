@@ -70,7 +70,7 @@ def test_the_plan_says_why_paid_evaluations_are_not_reused(said, tmp_path):
     for change, cause in {
         "problem.timeout=5,6": "the problem's command or timeout",
         "budget=9,10": "the budget",
-        "problem.x0=[0.5],[0.6]": "the variables or x0",
+        "problem.x0=[0.5],[0.6]": "problem.x0",
         "optimizer=centre seed=1": "the optimizer; the seed",
     }.items():
         expected = f"8 paid evaluations of command(./simulate) in the store. What differs: {cause}."
@@ -93,7 +93,7 @@ def test_status_has_the_best_point_of_each_own_problem_and_none_of_a_benchmark(s
 def test_the_plan_names_the_optimizers_that_share_an_option(said, tmp_path):
     write(tmp_path, "m.py", "def search(objective, rng, step=1): pass")
     plan = said("optimizer=custom,bobyqa,random optimizer.target=m.py:search optimizer.step=1,2 dry_run=true")
-    assert plan.splitlines()[1:] == [
+    assert plan.splitlines()[1:-1] == [
         "optimizer.step goes to every optimizer that takes it: custom and bobyqa."
     ]
 

@@ -108,7 +108,7 @@ def test_a_second_command_waits_for_the_first_and_pays_nothing(tmp_path):
     first = start(tmp_path, *COMMAND)
     until((tmp_path / "calls").exists)
     second = start(tmp_path, *COMMAND)
-    while "Waiting for another sweep" not in second.stdout.readline():
+    while "Waiting for another command" not in second.stdout.readline():
         assert second.poll() is None
     (tmp_path / "go").touch()
     assert (first.wait(), second.wait(), len(lines(tmp_path / "calls"))) == (0, 0, 30)
@@ -142,9 +142,7 @@ def test_an_edit_during_a_sweep_is_not_stored_under_the_old_source(cli, tmp_path
         tmp_path, "model.py", "def f(x):\n    open(__file__, 'w').write('def f(x): return 2')\n    return 1"
     )
     call = ["problem=function", "problem.target=model.py:f", "problem.dim=1", "budget=1", "wandb=off"]
-    assert (
-        "changed during the sweep" in cli(*call, "optimizer=random", "seed=0,1", "workers=1", status=1).stdout
-    )
+    assert "model.py changed" in cli(*call, "optimizer=random", "seed=0,1", "workers=1", status=1).stdout
     assert results(tmp_path / "outputs").best.dropna().tolist() == [1]
 
 
@@ -162,7 +160,7 @@ def test_a_larger_budget_waits_for_the_running_campaign_and_goes_on_from_it(tmp_
     first = start(tmp_path, *keys, "budget=3")
     until((tmp_path / "calls").exists)
     second = start(tmp_path, *keys, "budget=5")
-    assert "Waiting for another sweep" in second.stdout.readline()
+    assert "Waiting for another command" in second.stdout.readline()
     (tmp_path / "go").touch()
     assert (first.wait(), second.wait(), len(lines(tmp_path / "calls"))) == (0, 0, 5)
     assert results(tmp_path / "outputs").inherited.tolist() == [0, 3]

@@ -21,7 +21,7 @@ def test_the_design_cards_command(cli, tmp_path):
     done = cli(*CARD, fresh=True)
     runs = lowbudget.load(store)
     assert runs.instance.tolist() == list(range(1, 16)) and set(runs.evaluations) == {100}
-    assert f"{runs.loss.median():.4g}" in done.stdout and str(store) in done.stdout
+    assert f"{runs.loss.median():.4g}" in done.stdout and "folder outputs" in done.stdout
     assert not done.stderr and "\x1b" not in done.stdout
     row, coco = runs.iloc[6], cocoex.BareProblem("bbob", 15, 10, 7)
     steps = lowbudget.trace(row.run_id, store)

@@ -50,7 +50,7 @@ def test_the_tangent_map_gives_cauchy_quartiles_and_finite_faces():
         ({"bounds": [[0, 1], [3]]}, "variable 2 must be two finite numbers"),
         ({"bounds": [[0, None]]}, "variable 1 must be two finite numbers"),
         ({"bounds": [[0, np.inf]]}, "finite"),
-        ({"bounds": [0, 1]}, "variable 1"),
+        ({"bounds": [0, 1]}, "one .lower, upper. pair"),
         ({"bounds": []}, "pair for each variable"),
         ({"bounds": [[1, 1]]}, "nothing to optimize"),
         ({"bounds": [[0, 1]], "dim": 2}, "dim is 2"),

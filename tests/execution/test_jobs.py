@@ -55,9 +55,10 @@ def drained(cluster):
 @pytest.mark.parametrize("launcher", [SLURM, LOCAL], ids=["slurm", "local"])
 def test_each_call_of_a_function_is_a_job_and_a_crash_costs_one(cli, cluster, tmp_path, launcher):
     model = """
-        import os, submitit
+        import os
         def f(x):
-            print(submitit.JobEnvironment().job_id, file=open("calls", "a"), flush=True)
+            job = os.environ.get("SUBMITIT_LOCAL_JOB_ID") or os.environ["SLURM_JOB_ID"]
+            print(job, file=open("calls", "a"), flush=True)
             return os.abort() if x[0] == 0 else x[0]
     """
     write(tmp_path, "model.py", model)
@@ -68,12 +69,14 @@ def test_each_call_of_a_function_is_a_job_and_a_crash_costs_one(cli, cluster, tm
 
 
 @pytest.mark.parametrize("meanwhile", ["they run on", "they end"])
-def test_repeating_a_killed_command_collects_its_jobs(cluster, calls, tmp_path, meanwhile):
+def test_repeating_a_killed_command_collects_its_jobs(cli, cluster, calls, tmp_path, meanwhile):
     command = [*SLURM, *CAMPAIGN, *PROGRAM, "budget=3"]
     first = start(tmp_path, *command, env=cluster)
     until(lambda: len(calls()) == 2)
     os.killpg(first.pid, signal.SIGKILL)
     first.communicate()
+    cancel = cli("status", env=cluster).stdout.rpartition("scancel")[2].split()
+    assert set(cancel) == set(slurm(cluster, "squeue", "-h", "-o%F")) != set()
     if meanwhile == "they end":
         (tmp_path / ".go").touch()
         drained(cluster)
@@ -148,7 +151,7 @@ def test_the_plans_check_is_a_job_too(cli, cluster, calls, tmp_path):
     keys = [*CAMPAIGN[:2], *PROGRAM, "budget=1"]
     cli(*keys, "wandb=off")
     write(tmp_path, "notes.txt", "Monday")
-    assert "1 already stored" in cli(*SLURM, *keys, env=cluster).stdout
+    assert "already stored" in cli(*SLURM, *keys, env=cluster).stdout
     assert [job == "here" for job in calls()] == [True, False]
 
 

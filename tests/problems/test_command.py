@@ -84,7 +84,7 @@ def test_a_program_that_is_rebuilt_in_mid_run_adds_no_value_to_it(here):
     write(here, "new", "#!/bin/sh\necho -777")
     write(here, "sim", "#!/bin/sh\n[ -e used ] && mv new sim\ntouch used\necho 5")
     result = run_command("./sim", budget=5)
-    assert result.values.tolist() == [5] and "changed during the sweep" in result.record.error
+    assert result.values.tolist() == [5] and "changed while the command" in result.record.error
 
 
 def test_a_timeout_ends_the_programs_children_too(here):

@@ -169,7 +169,7 @@ def test_the_plans_check_fills_the_template_too(here, said):
     said(f"{KEYS} problem.template=in.txt budget=2")
     for day in ("Monday", "Tuesday"):
         write(here, "notes.txt", day)
-        assert "1 already stored" in said(f"{KEYS} problem.template=in.txt budget=2")
+        assert "already stored" in said(f"{KEYS} problem.template=in.txt budget=2")
     assert (
         len(list(here.glob("outputs/evaluations/check/*/out.txt"))) == 2 and not (here / "out.txt").exists()
     )

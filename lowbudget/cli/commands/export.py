@@ -37,6 +37,8 @@ from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.tables import all_evaluations
 
+_ENDINGS = {".csv", ".json", ".parquet", ".tsv", ".xls", ".xlsx"}
+
 
 @dataclass(frozen=True)
 class Keys(Selection):
@@ -55,6 +57,8 @@ def run(arguments: list[str]) -> int:
     ).expanduser()
     if call.table == "evaluations" and (kind == "coco" or call.reference):
         raise UsageError("table=evaluations goes with neither format=coco nor reference=true.")
+    if kind != "coco" and out.suffix.lower() in _ENDINGS - {f".{kind}"}:
+        raise UsageError(f"{out} would hold {kind.upper()} under another ending. Name a .{kind} file.")
     store = Store.at(call.store)
     index = Index.of(store)
     begun = ahead_of_the_store(index)

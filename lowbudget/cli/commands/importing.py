@@ -49,7 +49,8 @@ def run(arguments: list[str]) -> int:
 def _describe(archive: Archive) -> None:
     dims, instances = ({trial.case[place] for trial in archive.trials} for place in (1, 2))
     say(f"Dimensions: {', '.join(map(str, sorted(dims)))}. Instances: {_spans(instances)}.")
-    say("Your seed s meets instance s + 1. ECDFs use all instances; tests use those that a pair shares.")
+    say("An instance is one variant of a function. Your runs with seed 0 are on instance 1, and so on.")
+    say("Figures use every instance. A test of two optimizers uses the instances that both have run.")
     if archive.copies:
         say(f"Left out: {counted(archive.copies, 'trial')} that another of its folders has too.")
     if archive.unlisted:

@@ -1,42 +1,52 @@
 """Show the optimizers, problems and experiments, a line each.
 
 lowbudget list
+lowbudget list optimizer                 one of the three kinds
+lowbudget list bbob                      the problems of one suite
 lowbudget list --config-dir my_conf      with those of your own folder
 """
-
-from typing import Any
 
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.composer import Composer, composer
+from lowbudget.cli.flags import bare_words
 from lowbudget.core import catalog
 from lowbudget.core.component import Optimizer, Problem
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.options import build
 
+_GROUPS = ("optimizer", "problem", "experiment")
+
 
 def run(arguments: list[str]) -> int:
-    call = parse_call(arguments)
+    wanted = [word for _, word in bare_words(arguments)]
+    call = parse_call([word for word in arguments if word not in wanted])
     if strange := [key for key in call.overrides if key != "store"]:
         raise unknown("key", strange[0], ["store"])
     with composer(call.config_dirs) as configs:
-        for group in ("optimizer", "problem"):
-            _show(
-                group,
-                {name: _describe(group, configs.read(group, name)) for name in configs.names(group)},
-            )
-        _show("experiment", {name: _first_comment(configs, name) for name in configs.names("experiment")})
+        suites = {name.partition("/")[0] for name in configs.names("problem") if "/" in name}
+        if strange := [word for word in wanted if word not in (*_GROUPS, *suites)]:
+            raise unknown("kind or suite", strange[0], [*_GROUPS, *suites])
+        for group in _GROUPS:
+            names = configs.names(group)
+            if wanted and group not in wanted:
+                names = [name for name in names if group == "problem" and name.partition("/")[0] in wanted]
+            if names:
+                _show(group, {name: _describe(configs, group, name) for name in names})
     return 0
 
 
 def _show(group: str, lines: dict[str, str]) -> None:
     terminal.say(f"{group}=", "bold")
-    width = max(map(len, lines), default=0)
+    width = max(map(len, lines))
     for name, text in lines.items():
         terminal.say(f"  {name:<{width}}  {text}".rstrip())
 
 
-def _describe(group: str, config: dict[str, Any]) -> str:
+def _describe(configs: Composer, group: str, name: str) -> str:
+    if group == "experiment":
+        return _first_comment(configs, name)
+    config = configs.read(group, name)
     about = config.get("about")
     summary = str(about.get("summary", "")) if isinstance(about, dict) else ""
     try:

@@ -15,16 +15,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
-from lowbudget.campaign.recommending import recommend
 from lowbudget.cli import by_hand, keys, summary, terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
 from lowbudget.core.spec import describe_record, describe_run
 from lowbudget.core.wording import MAX_NAMES, counted
-from lowbudget.execution.by_hand import campaigns
+from lowbudget.execution.by_hand import campaigns as campaigns_by_hand
 from lowbudget.execution.cluster import slurm
+from lowbudget.execution.cluster.job import unanswered
 from lowbudget.store import activity, submissions
-from lowbudget.store.campaigns import unfinished
+from lowbudget.store.campaigns import campaigns, unfinished
 from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
 from lowbudget.store.runs import Store, describe_damage
@@ -41,39 +41,44 @@ class Keys:
 
 def run(arguments: list[str]) -> int:
     store = Store.existing(keys.parse(Keys, arguments).store)
-    running, queued = activity.running(store), _queued(store)
+    running = activity.running(store)
+    queued = {run_id: task for task in _live(submissions.read(store)) for run_id in task.run_ids}
     index = Index.of(store)
     sweeps, damaged = read_sweeps(store)
     for path in index.damaged + damaged:
         terminal.warn(describe_damage(path))
-    manual = campaigns(store, {})
+    manual = campaigns_by_hand(store, {})
     swept = len(index.latest) - int((index.find([settings.run_id for _, settings in manual]) >= 0).sum())
-    held = f"{counted(swept, 'run')} from {counted(len(sweeps), 'sweep')}"
+    held = f"{counted(swept, 'run')} from {counted(len(sweeps), 'command')}"
     held += f", and {counted(len(manual), 'campaign')} by hand" * bool(manual)
     journals = unfinished(index)
     if paid := sum(kept.paid for kept in journals.values()):
         held += f", and {counted(paid, 'evaluation')} of unfinished runs"
     terminal.say(f"{store.root.absolute()} has {held}.")
+    # A campaign whose budget was raised is shown once, under its latest command.
+    earlier = {run_id for each in campaigns(store) for run_id in each.run_ids - {each.settings.run_id}}
     for sweep in sweeps:
-        _show(sweep, index, running, queued, journals)
+        if len(sweep.run_ids) > 1 or sweep.run_ids[0] not in earlier:
+            _show(sweep, index, running, queued, journals)
     for kept, settings in manual:
         history = kept.history(*settings.space_and_goal())
         terminal.say(f"\nBy hand, with {settings.optimizer} and seed {settings.seed}", "bold")
         by_hand.show_progress(settings, history)
         by_hand.show_best(history, "  ")
+    if jobs := _live(unanswered(store)):
+        terminal.say(f"\nSLURM has {counted(len(jobs), 'evaluation')} of a campaign, each as a job.")
+        terminal.say(f"To cancel them, end its command and then run: {slurm.cancel_command(jobs)}")
     return 0
 
 
-def _queued(store: Store) -> dict[str, Submitted]:
-    """The runs of SLURM's live tasks, each with its task."""
-    tasks = submissions.read(store)
+def _live(tasks: list[Submitted]) -> list[Submitted]:
     if not tasks or not slurm.is_available():
-        return {}
+        return []
     try:
-        return {run_id: task for task, _ in slurm.live(tasks) for run_id in task.run_ids}
+        return [task for task, _ in slurm.live(tasks)]
     except LowBudgetError as error:
-        terminal.warn(f"Queued runs are counted as missing, since {error}")
-        return {}
+        terminal.warn(f"What is in SLURM's queue is not shown, since {error}")
+        return []
 
 
 def _show(
@@ -153,7 +158,4 @@ def _show_progress(kept: Kept, verb: str) -> None:
     terminal.say(
         f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}. Its id is {run.run_id}."
     )
-    if best := recommend(history):
-        summary.show_best(
-            best.value, best.trial.values, history.space.names, best.outputs, " so far", "  ", best.error
-        )
+    by_hand.show_best(history, "  ")

@@ -104,6 +104,8 @@ def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.
             raise UsageError(f"{unknown('key', key, valid)}{advice}")
         header.append(known.get(key, f"y.{key.removeprefix('y.')}"))
     row = [str(convert("id", trial_id, int)), *(text.strip() or None for text in typed.values())]
+    if not any(name.startswith("y.") for name in header):  # so that what is missing is a result, not a column
+        header, row = [*header, f"y.{results[0]}"], [*row, None]
     return sheets.Sheet("The command", header, [sheets.Row(-1, row)])
 
 

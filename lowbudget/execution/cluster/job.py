@@ -85,7 +85,7 @@ class Mailboxes:
     @property
     def _folder(self) -> Path:
         name = self.spec.journal.stem if self.spec.journal else self.spec.run_id
-        return self.store.root.absolute() / "cluster" / "evaluations" / name
+        return _folder_of_all(self.store) / name
 
     def of(self, trial: Trial) -> Mailbox:
         return Mailbox(self._folder / f"{trial.id}-{digest([self.spec.problem.version, trial.params])}")
@@ -100,8 +100,18 @@ class Mailboxes:
         return Mailbox(self._folder.with_name("check") / digest(state))
 
     def unanswered(self) -> list[Submitted]:
-        waiting = [box for path in sorted(self._folder.glob("*")) if not (box := Mailbox(path)).result()]
-        return [job for box in waiting for job in box.jobs(box.last_attempt())]
+        return unanswered(self.store, self._folder.name)
+
+
+def _folder_of_all(store: Store) -> Path:
+    return store.root.absolute() / "cluster" / "evaluations"
+
+
+def unanswered(store: Store, run: str = "*") -> list[Submitted]:
+    """The jobs that have left no result yet, of one run's folder or of all."""
+    mailboxes = map(Mailbox, sorted(_folder_of_all(store).glob(f"{run}/*")))
+    jobs = {job.task_id: job for box in mailboxes if not box.result() for job in box.jobs(box.last_attempt())}
+    return list(jobs.values())
 
 
 @dataclass

@@ -132,7 +132,7 @@ class _Pool:
         self._elsewhere.append(flight)
         if flight.spec.run_id not in self._announced:
             self._announced.add(flight.spec.run_id)
-            self._listener.say(f"Waiting for another sweep, which is running {flight.spec}.")
+            self._listener.say(f"Waiting for another command, which is running {flight.spec}.")
 
     def kill(self) -> None:
         for worker in self._workers:

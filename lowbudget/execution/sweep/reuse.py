@@ -69,6 +69,6 @@ def _wait_for_others(spec: RunSpec, store: Store, say: Callable[[str], None]) ->
         return any(other is None or (other.budget, other.variant) != asked for other in others)
 
     if is_running():
-        say(f"Waiting for another sweep, which is running {spec.optimizer.base_name} on {spec.problem.name}.")
+        say(f"Waiting for another command on {spec.problem.name} with {spec.optimizer.base_name} to end.")
         while is_running():
             time.sleep(0.2)

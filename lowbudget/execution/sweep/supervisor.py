@@ -97,7 +97,7 @@ class Worker:
         if timeout is None or time.monotonic() - began < timeout:
             return None
         return self._land_killed(
-            Ending("timeout", f"The run passed timeout={timeout:g} seconds", self._stack_now())
+            Ending("timeout", f"The run took longer than timeout={timeout:g} seconds", self._stack_now())
         )
 
     def _flight(self) -> Flight:
