@@ -1,8 +1,9 @@
-"""Whether each problem of some suites can rank optimizers, and gives no gift to their start.
+"""Whether a suite gives a gift to `centre`, and which of its problems tell no optimizer from another.
 
-    python -m benchmarks.suites hpo cutest
+    python -m benchmarks.suites            from the shipped runs
+    python -m benchmarks.suites outputs    from a store, which needs runs of `random` and `centre`
 
-A figure is the winning rate of `scout` against `random`, or of either against `centre`, on paired cases.
+A figure is a winning rate on the cases that both optimizers have, from a budget of 40 up.
 """
 
 import sys
@@ -10,34 +11,39 @@ import sys
 import numpy as np
 import pandas as pd
 
-from lowbudget.core import catalog
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.core.suite import suite_named
-from lowbudget.execution.run import run
+import lowbudget
+from lowbudget.analysis.grouping import CASE
 
-BUDGET, DIM, SEEDS = 50, 5, 4
-PAIRS = [("scout", "random"), ("scout", "centre"), ("random", "centre")]
-
-
-def losses(optimizer: str, name: str) -> list[float]:
-    problem = shipped_problem(name, **{"dim": DIM} if "dim" in catalog.read("problem", name) else {})
-    budget = 1 if optimizer == "centre" else BUDGET
-    runs = [run(RunSpec(shipped_optimizer(optimizer), problem, budget, seed)) for seed in range(SEEDS)]
-    if errors := [each.record.error for each in runs if each.record.error]:
-        raise RuntimeError(f"{optimizer} on {name}: {errors[0]}")
-    return [np.inf if each.record.loss is None else each.record.loss for each in runs]
+LEAST_BUDGET = 40
+LEAST_CASES = 6
+CLEAR = 0.75
+"""A problem ranks if some optimizer wins or loses this often against `random`."""
 
 
-def rates(name: str) -> dict[str, float]:
-    found = {optimizer: np.array(losses(optimizer, name)) for optimizer in ("scout", "random", "centre")}
-    return {f"{a} against {b}": np.mean((found[a] < found[b]) + (found[a] == found[b]) / 2) for a, b in PAIRS}
+def against(losses: pd.DataFrame, other: str) -> pd.Series:
+    """The rate of each optimizer that has enough cases."""
+    rest = losses.drop(columns=["random", "centre"] if other == "random" else other)
+    wins = rest.lt(losses[other], axis=0) + rest.eq(losses[other], axis=0) / 2
+    wins = wins.where(rest.notna())[losses[other].notna()]
+    return wins.mean()[wins.count() >= LEAST_CASES]
 
 
 def main() -> None:
-    for suite in sys.argv[1:]:
-        table = pd.DataFrame({name: rates(name) for name in suite_named(suite).members}).T
-        table.loc["all"] = table.mean()
-        print(table.round(2).to_string(), flush=True)
+    runs = lowbudget.load(sys.argv[1]) if sys.argv[1:] else lowbudget.reference()
+    runs = runs[(runs["budget"] >= LEAST_BUDGET) & (runs["parallel"] == 1)]
+    for suite, part in runs.assign(loss=runs["loss"].fillna(np.inf)).groupby("suite"):
+        losses = part.set_index([*CASE, "optimizer"])["loss"].unstack()
+        if not {"random", "centre"} <= set(losses):
+            continue
+        centre = 1 - against(losses, "centre").sort_values()
+        print(
+            f"{suite}: centre wins", ", ".join(f"{rate:.2f} against {name}" for name, rate in centre.items())
+        )
+        for problem, cases in losses.groupby("problem"):
+            if (gift := 1 - against(cases, "centre").mean()) > 0.5:
+                print(f"  {problem} favours centre: it wins {gift:.2f} on average")
+            if (rates := against(cases, "random")).between(1 - CLEAR, CLEAR, "neither").all() and len(rates):
+                print(f"  {problem} ranks nobody: {rates.min():.2f} to {rates.max():.2f} against random")
 
 
 if __name__ == "__main__":
