@@ -1,1 +1,1 @@
-"""The problems: BBOB, Gym policy search, and the user's function or command."""
+"""The problems: a module for each suite, and the user's own function, program or experiment."""

@@ -14,16 +14,19 @@ from lowbudget.core.variables import Float, Int
 from lowbudget.problems.bbob import IOH, bbob_function
 from lowbudget.problems.benchmark import Benchmark, Exact
 
+_MEMBERS = members_of("mixint")
+
 SUITE = Suite(
     "mixint",
     "Mixed integers",
-    members=members_of("mixint"),
+    members=_MEMBERS,
     scoring="targets",
-    about="COCO's bbob-mixint: the 24 BBOB functions, with four fifths of the variables whole numbers.",
+    about="COCO's bbob-mixint: BBOB functions, with four fifths of the variables whole numbers.",
     loss_words="A run's loss is its least value, less the optimum.",
     budget_per_dim=True,
     groups={
-        group: tuple(name.replace("bbob", "mixint") for name in names) for group, names in BBOB.groups.items()
+        group: tuple(member for member in _MEMBERS if member.replace("mixint", "bbob") in names)
+        for group, names in BBOB.groups.items()
     },
 )
 

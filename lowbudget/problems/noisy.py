@@ -31,7 +31,7 @@ SUITE = Suite(
     members=_MEMBERS,
     scoring="targets",
     targets=targets_between(4, -4),
-    about="Eight BBOB functions, under additive noise and under the three kinds of COCO's bbob-noisy.",
+    about="Seven BBOB functions, under additive noise and under the three kinds of COCO's bbob-noisy.",
     loss_words=(
         "A run's loss is the noise-free value of the point that it recommends, less the optimum. "
         "Its curve shows the level that the recommendation reaches and then keeps."

@@ -8,11 +8,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lowbudget
 from lowbudget import analysis
 from lowbudget.core import catalog
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.options import build
 from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.suite import suites
@@ -67,3 +69,17 @@ def test_the_manuals_new_suite_needs_only_its_module_and_its_config(tmp_path):
     assert printed.endswith("Bowls\n") and set(runs["suite"]) == {"bowls"}
     assert analysis.ranking(runs)["optimizer"].tolist() == ["random", "centre"]
     assert (runs["typical_regret"] > 0).all()
+
+
+@pytest.mark.parametrize("suite", ["mixint", "noisy", "yabbob"])
+def test_the_centre_seldom_beats_twenty_random_points(suite):
+    """It mostly does on BBOB's f9 and f19, whose instances do not move the optimum away from it."""
+    rng = np.random.default_rng(0)
+    for member in SUITES[suite].members:
+        problem = shipped_problem(member, dim=5).component
+        encoding, wins = Encoding(problem.space, box_only=False), 0
+        for seed in range(15):
+            others = rng.uniform(-5, 5, (20, 5)) if problem.space.bounded else rng.normal(size=(20, 5))
+            values = [problem.exact(seed).value(encoding.to_problem(z)) for z in (encoding.x0, *others)]
+            wins += values[0] < min(values[1:])
+        assert wins < 8, member

@@ -1,8 +1,0 @@
-_target_: lowbudget.problems.yabbob.Yabbob
-about:
-  summary: A V-shaped valley in steps, unbounded
-  seconds: 2.0e-5
-function: stepdoublelinearslope
-dim: 10
-rotated: true
-instance: null # seed + 1
