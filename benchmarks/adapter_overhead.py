@@ -27,7 +27,8 @@ from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate, variable_names
+from lowbudget.optimizers.bridge import Silence, for_a_surrogate
+from lowbudget.optimizers.parameters import variable_names
 
 FUNCTION, DIM, BUDGET = 8, 10, 100
 SECONDS_EACH, LEAST_PAIRS = 4.0, 100

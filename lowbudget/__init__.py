@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from lowbudget.core.objective import Objective
     from lowbudget.core.variables import Choice, Float, Int
     from lowbudget.execution.policies import policy
+    from lowbudget.optimizers.custom import handles
+    from lowbudget.optimizers.parameters import Parameters
     from lowbudget.report.advice import advise
     from lowbudget.store.shipped import reference
     from lowbudget.store.tables import load, trace
@@ -24,11 +26,13 @@ __all__ = [
     "Int",
     "LowBudgetError",
     "Objective",
+    "Parameters",
     "Result",
     "StoreError",
     "Trial",
     "UsageError",
     "advise",
+    "handles",
     "load",
     "minimize",
     "policy",
@@ -45,11 +49,13 @@ _HOMES = {
     "Int": "core.variables",
     "LowBudgetError": "core.errors",
     "Objective": "core.objective",
+    "Parameters": "optimizers.parameters",
     "Result": "campaign.result",
     "StoreError": "core.errors",
     "Trial": "core.history",
     "UsageError": "core.errors",
     "advise": "report.advice",
+    "handles": "optimizers.custom",
     "load": "store.tables",
     "minimize": "campaign.minimize",
     "policy": "execution.policies",

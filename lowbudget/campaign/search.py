@@ -114,7 +114,7 @@ class Search:
         history, optimizer = self._history, self._spec.optimizer
         if history.pending:
             return not optimizer.submits
-        if history.nearest_miss is None or optimizer.submits or optimizer.abilities.constraints:
+        if history.nearest_miss is None or optimizer.takes_any_trial or optimizer.abilities.constraints:
             return False
         return len(history.improvements) == 1 and history.improvements[0].id == history.last_id
 

@@ -54,7 +54,6 @@ class Optimizer(metaclass=Configurable):
     """Frozen options, plus `propose`, `minimize` or both. `__post_init__` refuses bad options."""
 
     config_group: ClassVar[str] = "optimizer"
-    abilities: ClassVar[Abilities] = Abilities()
     revision: ClassVar[int] = 1
     """Raised by hand whenever a change of our code changes the points."""
     box_only: ClassVar[bool] = False
@@ -65,6 +64,11 @@ class Optimizer(metaclass=Configurable):
     """If true, it touches no global generator and gives no warning, so none are swapped for it."""
     explores: ClassVar[bool] = True
     """If false, a run on a user's problem ends once it asks only for known points."""
+
+    @property
+    def abilities(self) -> Abilities:
+        """What it handles itself. Most optimizers set it as a plain attribute of their class."""
+        return Abilities()
 
     @property
     def libraries(self) -> tuple[Library, ...]:

@@ -170,15 +170,18 @@ class Objective(View):
         self._limit = 0
 
     def __call__(self, point: ArrayLike) -> float:
-        trial = self.submit(point)
-        self.last_failed = trial.state != "done"
-        return self.loss(trial)
+        return self.loss(self._told(point))
 
     def constrained(self, point: ArrayLike) -> Outcome:
         """Evaluate a point, and give its loss and its constraints apart."""
+        return self.outcome(self._told(point), np.reshape(point, self._shape))
+
+    def _told(self, point: ArrayLike) -> Trial:
         trial = self.submit(point)
+        if trial.state == "pending":
+            raise RuntimeError("the point has no value yet. To take batches, use objective.submit(point)")
         self.last_failed = trial.state != "done"
-        return self.outcome(trial, np.reshape(point, self._shape))
+        return trial
 
     def submit(self, point: ArrayLike) -> Trial:
         """The trial at a point. It may still be pending, but only if the optimizer takes batches.

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import inspect
 import json
-import pkgutil
 import platform
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from lowbudget.core import catalog, limits
-from lowbudget.core.component import KEEPS_IDS, Abilities, Optimizer, Problem
+from lowbudget.core.component import KEEPS_IDS, Optimizer, Problem
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.fingerprint import Fingerprint, file_digest
@@ -158,16 +157,11 @@ def check_run(optimizer: Optimizer, name: str, space: Space, budget: int, parall
 
 def require_batches(optimizer: Optimizer, name: str, pending: Sequence[int] = ()) -> None:
     if not optimizer.abilities.batches:
-        able = [each for each, abilities in shipped_abilities().items() if abilities.batches]
         waiting = f"Tell or drop trial {pending[0]} first, or use" if pending else "Use"
         raise UsageError(
-            f"{name} can only take one point at a time. {waiting} one of these optimizers: {', '.join(able)}."
+            f"{name} can only take one point at a time. {waiting} an optimizer that takes batches, "
+            "such as scout, optuna, turbo or random. `lowbudget list` shows them all."
         )
-
-
-def shipped_abilities() -> dict[str, Abilities]:
-    targets = {name: catalog.read("optimizer", name)["_target_"] for name in catalog.names("optimizer")}
-    return {name: pkgutil.resolve_name(target).abilities for name, target in targets.items()}
 
 
 def choose_optimizer(

@@ -1,8 +1,9 @@
 """The loop of every library that works by ask and tell. It keeps the library in step with the history."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -14,31 +15,43 @@ from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.starts import start_is_due
 
 
-class Session(Protocol):
+class Session:
     """One run of a library. A ticket is whatever that needs to know a point again."""
 
     def ask(self) -> tuple[Any, Array]:
         """A ticket, and its point."""
+        raise NotImplementedError
 
     def add(self, point: Array) -> Any:
         """The ticket for a point that it did not ask for. Only called if it takes earlier data."""
+        raise NotImplementedError
 
     def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
         """Unless it handles constraints, the outcome has none, and its loss has the penalty."""
+        raise NotImplementedError
 
     def drop(self, ticket: Any) -> None:
-        """No value will come."""
+        """No value will come. Most libraries do not mind waiting."""
+
+    def can_wait(self) -> bool:
+        """Whether it can be asked while points are pending. If not, a new session is opened for that."""
+        return True
+
+    def close(self) -> None:
+        """Free what it holds."""
 
 
 @dataclass(frozen=True)
 class AskTell(Optimizer):
     """An optimizer that only says how to open a `Session`."""
 
-    models_values: ClassVar[bool] = False
-    """If true, the huge stand-ins before the first valid value would flatten its model.
+    @property
+    def models_values(self) -> bool:
+        """If true, the huge stand-ins before the first valid value would flatten its model.
 
-    So at that value it gets a new session, which is told the whole history on the right scale.
-    """
+        So at that value it gets a new session, which is told the whole history on the right scale.
+        """
+        return False
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         raise NotImplementedError
@@ -53,7 +66,8 @@ class AskTell(Optimizer):
         with self.surroundings(rng) as surroundings:
             submit = surroundings.around(objective.submit)
             while objective.remaining:
-                _Driver(self, objective, self.session(objective, rng), forgotten).run(submit)
+                with closing(self.session(objective, rng)) as session:
+                    _Driver(self, objective, session, forgotten).run(submit)
 
 
 def inherited(objective: Objective) -> int:
@@ -70,7 +84,7 @@ def _can_be_added(trial: Trial) -> bool:
 class _Driver:
     def __init__(self, optimizer: AskTell, objective: Objective, session: Session, forgotten: int) -> None:
         self._optimizer, self._objective, self._session = optimizer, objective, session
-        self._last_seen = forgotten
+        self._last_seen, self._abilities = forgotten, optimizer.abilities
         self._waiting: list[tuple[int, Any, Array]] = []
         """The id, the ticket and the point of each trial that the library has no value for."""
         self._was_blind = False
@@ -84,12 +98,14 @@ class _Driver:
             if self._was_blind and self._has_a_scale(objective.history):
                 return
             self._catch_up(objective.history)
+            if objective.history.pending and not session.can_wait():
+                return
             ticket, point = session.ask()
             trial = submit(point)
             self._waiting.append((trial.id, ticket, point))
 
     def _catch_up(self, history: History) -> None:
-        if self._optimizer.abilities.earlier_data:
+        if self._abilities.earlier_data:
             self._add_strangers(history)
         waiting, self._waiting = self._waiting, []
         for trial_id, ticket, point in waiting:
@@ -112,9 +128,9 @@ class _Driver:
         self._last_seen = history.last_id
 
     def _outcome(self, trial: Trial, asked: Array) -> Outcome:
-        if self._optimizer.abilities.constraints:
+        if self._abilities.constraints:
             return self._objective.outcome(trial, asked)
         return Outcome(self._objective.loss(trial), np.empty(0))
 
     def _has_a_scale(self, history: History) -> bool:
-        return (history.leader if self._optimizer.abilities.constraints else history.best) is not None
+        return (history.leader if self._abilities.constraints else history.best) is not None

@@ -8,24 +8,28 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import KEEPS_IDS, Optimizer
+from lowbudget.core.component import KEEPS_IDS, Abilities
+from lowbudget.core.history import Trial
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate
-from lowbudget.optimizers.parameters import variable_names
-from lowbudget.optimizers.starts import start_is_due
+from lowbudget.core.space import Array
+from lowbudget.optimizers.asktell import AskTell, Session, inherited
+from lowbudget.optimizers.bridge import Replaced, Silence
+from lowbudget.optimizers.parameters import Parameter, Parameters
 
 
 @dataclass(frozen=True)
-class Ax(Optimizer):
+class Ax(AskTell):
     """The start and Sobol points, then noisy log expected improvement on BoTorch's Gaussian process."""
 
     n_init: Annotated[int, msgspec.Meta(ge=2)] = 5
     centre: bool = True
     method: Literal["fast", "quality"] = field(default="fast", metadata={KEEPS_IDS: True})
 
+    abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
     box_only = True
+    models_values = True
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -41,30 +45,53 @@ class Ax(Optimizer):
         finally:
             logging.disable(level)
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        names = variable_names(objective.dim)
-        with Silence("ax") as silence:
-            evaluate = silence.around(for_a_surrogate(objective))
-            client = self._client(objective, names, library_seed(rng))
-            if start_is_due(objective):
-                index = client.attach_trial(dict(zip(names, objective.x0.tolist(), strict=True)))
-                client.complete_trial(index, {"loss": evaluate(objective.x0)})
-            while objective.remaining:
-                ((index, point),) = client.get_next_trials(max_trials=1).items()
-                client.complete_trial(index, {"loss": evaluate([point[name] for name in names])})
+    def surroundings(self, rng: np.random.Generator) -> Replaced:
+        return Silence("ax")
 
-    def _client(self, objective: Objective, names: list[str], seed: int) -> Any:
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from ax.api.client import Client
-        from ax.api.configs import RangeParameterConfig
 
-        bounds = (float(objective.lower[0]), float(objective.upper[0]))
+        parameters, seed = Parameters(objective), library_seed(rng)
+        limits = [f"g{index} <= 0" for index in range(len(objective.history.goal.constraints))]
+        has_begun = objective.start_given or objective.restarts or inherited(objective)
         client = Client(random_seed=seed)
-        client.configure_experiment([RangeParameterConfig(name, bounds, "float") for name in names])
-        client.configure_optimization("-loss")
+        client.configure_experiment([_config(each) for each in parameters])
+        client.configure_optimization("-loss", limits or None)
         client.configure_generation_strategy(
             method=self.method,
             initialization_budget=self.n_init,
             initialization_random_seed=seed,
-            initialize_with_center=self.centre and not objective.start_given and not objective.restarts,
+            initialize_with_center=self.centre and not has_begun,
+            allow_exceeding_initialization_budget=True,  # Else a first round would have too few points.
         )
-        return client
+        return _Experiment(client, parameters)
+
+
+class _Experiment(Session):
+    def __init__(self, client: Any, parameters: Parameters) -> None:
+        self._client, self._parameters = client, parameters
+
+    def ask(self) -> tuple[Any, Array]:
+        ((ticket, values),) = self._client.get_next_trials(max_trials=1).items()
+        return ticket, self._parameters.point([values[each.name] for each in self._parameters])
+
+    def add(self, point: Array) -> Any:
+        return self._client.attach_trial(self._parameters.named(point))
+
+    def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
+        excesses = {f"g{index}": excess for index, excess in enumerate(outcome.excess.tolist())}
+        self._client.complete_trial(ticket, {"loss": outcome.loss} | excesses)
+
+    def drop(self, ticket: Any) -> None:
+        self._client.mark_trial_abandoned(ticket)
+
+
+def _config(parameter: Parameter) -> Any:
+    from ax.api.configs import ChoiceParameterConfig, RangeParameterConfig
+
+    name, kind, low, high = parameter
+    if kind == "choice":
+        return ChoiceParameterConfig(name, list(parameter.values), "int", is_ordered=False)
+    if kind == "real":
+        return RangeParameterConfig(name, (low, high), "float")
+    return RangeParameterConfig(name, (low, high), "int", scaling="log" if kind == "log" else "linear")

@@ -1,6 +1,5 @@
 """CatCMA with Margin, from cmaes: CMA-ES for real numbers, whole numbers and choices together."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,7 +40,7 @@ class _Strategy(Generations):
         self._real = [at for at, each in enumerate(parameters) if each.kind == "real"]
         self._choices = [at for at, each in enumerate(parameters) if each.kind == "choice"]
         self._grids = {at: _grid(each) for at, each in enumerate(parameters) if each.kind in ("whole", "log")}
-        super().__init__(fitted_to_rounds(4 + int(3 * math.log(len(parameters))), objective.parallel))
+        super().__init__(fitted_to_rounds(len(parameters), objective.parallel))
         mean = [0.0] * len(self._real) + [(grid[0] + grid[-1]) / 2 for grid in self._grids.values()]
         if objective.start_given or objective.restarts:
             values = parameters.values(start(objective, rng))

@@ -38,12 +38,13 @@ class CauchySearch(RandomSearch):
 class Centre(Optimizer):
     """The start, again and again."""
 
+    abilities = Abilities(batches=True)
     self_contained = True
     explores = False
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         while objective.remaining:
-            objective(objective.x0)
+            objective.submit(objective.x0)
 
 
 def _draw(view: View, count: int, rng: np.random.Generator) -> Array:

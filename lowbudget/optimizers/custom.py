@@ -2,17 +2,49 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from lowbudget.core import usercode
-from lowbudget.core.component import Optimizer
-from lowbudget.core.errors import unknown
+from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.objective import Objective
 
 _KEY = "optimizer.target"
+_Search = TypeVar("_Search", bound=Callable[..., object])
+
+
+def handles(*abilities: str) -> Callable[[_Search], _Search]:
+    """Declare what your optimizer handles itself, so that lowbudget does not make up for it.
+
+    `lowbudget check` tests each ability that is declared.
+
+    Args:
+        *abilities: Any of `"types"`, `"constraints"`, `"noise"`, `"batches"` and `"earlier_data"`.
+
+    Example:
+        >>> import lowbudget
+        >>> @lowbudget.handles("batches")
+        ... def search(objective, rng):
+        ...     while objective.remaining:
+        ...         objective.submit(rng.uniform(objective.lower, objective.upper))
+        >>> len(lowbudget.Campaign([(0, 1)], optimizer=search).ask(8))
+        8
+    """
+    for name in abilities:
+        if callable(name):
+            raise UsageError('Name the abilities, as in @lowbudget.handles("constraints").')
+        if name not in Abilities._fields:
+            raise unknown("ability", str(name), Abilities._fields)
+
+    def declare(search: _Search) -> _Search:
+        search.abilities = Abilities(**dict.fromkeys(abilities, True))  # type: ignore[attr-defined]
+        return search
+
+    return declare
 
 
 @dataclass(frozen=True)
@@ -23,6 +55,11 @@ class Plain(Optimizer):
     options: Mapping[str, Any]
 
     uses_python_random = True
+
+    @property
+    def abilities(self) -> Abilities:
+        declared = getattr(self.search, "abilities", None)
+        return declared if isinstance(declared, Abilities) else Abilities()
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
         parameters = usercode.signature(self.search).parameters
@@ -45,6 +82,10 @@ class Custom(Optimizer):
     options: dict[str, Any] = field(default_factory=dict)
 
     uses_python_random = True
+
+    @cached_property
+    def abilities(self) -> Abilities:
+        return self._loaded().abilities
 
     @property
     def sources(self) -> tuple[Path, ...]:

@@ -1,19 +1,21 @@
 """Evolution strategies learn from whole generations, but values come back in any number."""
 
+import math
 from typing import Any
 
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import Outcome
 from lowbudget.core.space import Array
+from lowbudget.optimizers.asktell import Session
 
 
-def fitted_to_rounds(usual: int, parallel: int) -> int:
-    """The population that is nearest to the usual one, and fills whole rounds."""
-    return max(1, round(usual / parallel)) * parallel
+def fitted_to_rounds(dim: int, parallel: int) -> int:
+    """The population that is nearest to the usual one of CMA-ES, and fills whole rounds."""
+    return max(1, round((4 + int(3 * math.log(dim))) / parallel)) * parallel
 
 
-class Generations:
-    """A `Session` that draws from one distribution until a generation's worth of values has come back."""
+class Generations(Session):
+    """It draws from one distribution until a generation's worth of values has come back."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -34,11 +36,5 @@ class Generations:
             self.learn(generation[: self._size])
         return self.draw()
 
-    def add(self, point: Array) -> Any:
-        raise NotImplementedError("a strategy learns only from points that it has drawn")
-
     def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
         self._told.append((ticket, outcome))
-
-    def drop(self, ticket: Any) -> None:
-        """Another point takes its place."""

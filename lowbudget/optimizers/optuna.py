@@ -75,7 +75,7 @@ class OptunaGp(_Optuna):
         return _Study(sampler, objective)
 
 
-class _Study:
+class _Study(Session):
     """A failure is told as a bad value. Optuna ignores a failed trial, and would ask there again."""
 
     def __init__(self, sampler: Any, view: View) -> None:

@@ -30,9 +30,26 @@ class Parameter(NamedTuple):
 
 
 class Parameters(list[Parameter]):
-    """What to declare to a library, and the map between its values and the coordinates.
+    """A problem's variables for an optimizer that handles types, and the map to the objective's points.
 
-    A variable of a kind that the library does not have is left to the coordinates, as real parameters.
+    Each item has a `name`, a `low` and a `high` end, and a `kind`: `"real"`, `"whole"`, `"log"` for a
+    whole number on a logarithmic scale, or `"choice"`. Steps and choices are counted from 0.
+
+    Args:
+        view: The objective.
+        kinds: The kinds that the optimizer has besides `"real"`. Others become real coordinates.
+
+    Example:
+        >>> import lowbudget
+        >>> @lowbudget.handles("types")
+        ... def search(objective, rng):
+        ...     parameters = lowbudget.Parameters(objective)
+        ...     print([(each.kind, each.low, each.high) for each in parameters])
+        ...     objective(parameters.point([3, 1]))
+        >>> variables = {"layers": lowbudget.Int(1, 8), "unit": lowbudget.Choice("relu", "tanh")}
+        >>> lowbudget.Campaign(variables=variables, optimizer=search).ask().params
+        [('whole', 0, 7), ('choice', 0, 1)]
+        {'layers': 4, 'unit': 'tanh'}
     """
 
     def __init__(self, view: View, kinds: Collection[Kind] = ("whole", "log", "choice")) -> None:

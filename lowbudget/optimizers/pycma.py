@@ -2,17 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.core.encoding import RADIUS
+from lowbudget.core.history import Trial
 from lowbudget.core.library import Library
-from lowbudget.core.objective import Objective
+from lowbudget.core.objective import Objective, Outcome, Stop
 from lowbudget.core.space import Array
-from lowbudget.optimizers.bridge import until_spent
+from lowbudget.optimizers.bridge import is_told_of_noise
+from lowbudget.optimizers.generations import fitted_to_rounds
+from lowbudget.optimizers.parameters import Parameters
 from lowbudget.optimizers.starts import Step, first_step, new_start, start
 
 PYCMA = Library("cma", ("cma",))
@@ -22,54 +26,122 @@ _RESTARTS = 9
 
 
 @dataclass(frozen=True)
-class CmaFmin2(Optimizer):
-    """`cma.fmin2`, as COCO's example experiment calls it."""
+class _Pycma(Optimizer):
+    """pycma has whole numbers, but no choices and no logarithmic scale. Those are left to the coordinates.
+
+    Constraints go to its augmented Lagrangian, as in `cma.fmin_con2`.
+    """
 
     step: Step = None
 
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (PYCMA,)
-
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        import cma
-
-        _solve(cma.fmin2, self.step, objective, rng)
 
 
 @dataclass(frozen=True)
-class LqCma(Optimizer):
-    """A linear or quadratic model ranks each generation, of which only a part is evaluated."""
+class CmaFmin2(_Pycma):
+    """`cma.fmin2`, as COCO's example experiment calls it. Under noise, its `NoiseHandler` repeats points."""
 
-    step: Step = None
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (PYCMA,)
+    abilities = Abilities(types=True, constraints=True, noise=True, batches=True)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         import cma
 
-        _solve(cma.fmin_lq_surr2, self.step, objective, rng)
+        run = _Run(objective, rng, self.step)
+        noise = cma.NoiseHandler(run.size) if is_told_of_noise(objective) else None
+        run.solve(cma.fmin2, parallel_objective=run.generation, init_callback=run.watch, noise_handler=noise)
 
 
-def _solve(
-    fmin: Callable[..., object], step: float | None, objective: Objective, rng: np.random.Generator
-) -> None:
-    dim, evaluate = objective.dim, until_spent(objective)
-    runs = itertools.count()
+@dataclass(frozen=True)
+class LqCma(_Pycma):
+    """A linear or quadratic model ranks each generation, of which only a part is evaluated."""
 
-    def next_start() -> Array:
-        point = new_start(objective, rng) if next(runs) else start(objective, rng)
-        # pycma does not support one dimension, so it gets a second variable that has no effect.
-        return np.resize(point, max(dim, 2))
+    abilities = Abilities(types=True, constraints=True)
 
-    options: dict[str, Any] = {
-        "seed": math.nan,  # Any other value reseeds NumPy's global generator.
-        "randn": lambda *shape: rng.standard_normal(shape),
-        "verbose": -9,
-        "signals_filename": "",  # Else a file in the working directory could change the options.
-    }
-    if objective.bounded:
-        options["bounds"] = [objective.lower[0], objective.upper[0]]
-    fmin(lambda x: evaluate(x[:dim]), next_start, first_step(step, objective), options, restarts=_RESTARTS)
+    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        import cma
+
+        _Run(objective, rng, self.step).solve(cma.fmin_lq_surr2)
+
+
+class _Run:
+    def __init__(self, objective: Objective, rng: np.random.Generator, step: float | None) -> None:
+        import cma
+
+        self._objective, self._rng, self._step = objective, rng, first_step(step, objective)
+        self._parameters = Parameters(objective, ("whole",))
+        self.size = max(len(self._parameters), 2)
+        """pycma does not support one dimension, so it gets a second variable that has no effect."""
+        self._runs = itertools.count()
+        self._strategy: Any = None
+        self._outcome: Outcome
+        """That of the point which the Lagrangian is being asked about."""
+        self._lagrangian: Any = None
+        if objective.history.goal.constraints:
+            self._lagrangian = cma.ConstrainedFitnessAL(
+                lambda _: self._outcome.loss,
+                lambda _: self._outcome.excess.tolist(),
+                logging=0,
+                archives=False,
+            )
+
+    def solve(self, fmin: Callable[..., object], **keys: object) -> None:
+        callback = self._lagrangian and self._lagrangian.update
+        options = self._options()
+        fmin(self._evaluate, self._start, self._step, options, restarts=_RESTARTS, callback=callback, **keys)
+
+    def watch(self, strategy: Any) -> None:
+        self._strategy = strategy
+
+    def generation(self, points: Sequence[Array]) -> list[float]:
+        """While values are pending, more points are drawn. pycma takes no more than a generation of them."""
+        ids = [self._submit(point).id for point in points]
+        while not self._objective.history.pending.keys().isdisjoint(ids):
+            self._submit(self._strategy.ask(1)[0])
+        history = self._objective.history
+        return [self._fitness(x, history[trial_id]) for x, trial_id in zip(points, ids, strict=True)]
+
+    def _evaluate(self, x: Array) -> float:
+        return self.generation([x])[0]
+
+    def _submit(self, x: Array) -> Trial:
+        trial = self._objective.submit(self._point(x))
+        if not self._objective.remaining:
+            raise Stop
+        return trial
+
+    def _fitness(self, x: Array, trial: Trial) -> float:
+        if self._lagrangian is None:
+            return self._objective.loss(trial)
+        self._outcome = self._objective.outcome(trial, self._point(x))
+        return self._lagrangian(x)
+
+    def _point(self, x: Array) -> Array:
+        return self._parameters.point(x[: len(self._parameters)])
+
+    def _start(self) -> Array:
+        point = (new_start if next(self._runs) else start)(self._objective, self._rng)
+        return np.resize(np.array(self._parameters.values(point), float), self.size)
+
+    def _options(self) -> dict[str, Any]:
+        objective, rng = self._objective, self._rng
+        parameters = list(itertools.islice(itertools.cycle(self._parameters), self.size))
+        options: dict[str, Any] = {
+            "seed": math.nan,  # Any other value reseeds NumPy's global generator.
+            "randn": lambda *shape: rng.standard_normal(shape),
+            "verbose": -9,
+            "signals_filename": "",  # Else a file in the working directory could change the options.
+        }
+        if whole := [at for at, each in enumerate(parameters) if each.kind == "whole"]:
+            options["integer_variables"] = whole
+            options["bounds"] = [[each.low for each in parameters], [each.high for each in parameters]]
+            options["CMA_stds"] = [
+                len(each.values) / (2 * RADIUS) if each.kind == "whole" else 1 for each in parameters
+            ]
+        elif objective.bounded:
+            options["bounds"] = [-RADIUS, RADIUS]
+        # For whole numbers pycma would enlarge the population, which leaves a low budget too few generations.
+        if objective.parallel > 1 or whole:
+            options["popsize"] = fitted_to_rounds(self.size, objective.parallel)
+        return options

@@ -87,7 +87,7 @@ class Smac(AskTell):
             )
 
 
-class _Run:
+class _Run(Session):
     def __init__(self, smac: Any, parameters: Parameters) -> None:
         self._smac, self._parameters = smac, parameters
         self._seed = 0
@@ -109,9 +109,6 @@ class _Run:
         from smac.runhistory import TrialValue
 
         self._smac.tell(ticket, TrialValue(outcome.loss), save=False)
-
-    def drop(self, ticket: Any) -> None:
-        """A trial that stays running does no harm."""
 
 
 def _hyperparameter(parameter: Parameter) -> Any:

@@ -147,7 +147,7 @@ FAULTS = {
     "small budget": ("Takes any problem", "budget of 5", needs_a_budget_of_ten),
     "centre first": ("Searches beyond the centre", "under 1/100", centre_then_random),
     "near the centre": ("Searches beyond the centre", "under 1/5", near_the_centre),
-    "one point a round": ("Takes batches, if it says so", "several times", BlindToPending()),
+    "one point a round": ("Takes batches", "several times", BlindToPending()),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),

@@ -62,7 +62,8 @@ def test_check_finds_nothing(name):
         # A few evaluations cannot show where it searches. The test after this one does.
         exam = contract.Examination(component(name), budget_for(name))
         moot = (contract.minimizes, contract.searches_beyond_the_centre)
-        results = [(title, list(rule(exam))) for title, rule in contract.RULES.items() if rule not in moot]
+        rules = contract.rules_for(component(name))
+        results = [(title, list(rule(exam))) for title, rule in rules.items() if rule not in moot]
     else:
         results = list(contract.examine(component(name)))
     assert [(title, one.kind) for title, found in results for one in found] == KNOWN.get(name, []), results

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,13 +10,20 @@ from lowbudget.core.component import Optimizer
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array, Space
-from lowbudget.execution.contract.probe import Function, Probe, other_fixed_seeds, watch
+from lowbudget.execution.contract.abilities import RULES as ABILITY_RULES
+from lowbudget.execution.contract.examination import (
+    BUDGET,
+    DIM,
+    Examination,
+    Finding,
+    Kind,
+    crashes,
+    new_crashes,
+    shifted_optimum,
+    sphere_at,
+)
+from lowbudget.execution.contract.probe import Function, other_fixed_seeds
 
-DIM = 3
-BUDGET = 53
-"""The evaluations of most probes: a prime, so that no population divides it."""
-
-_ROUND = 4
 _SEEDS_TO_COMPARE = 7
 """A scrambled design in three variables has so few forms that two seeds often share one."""
 _CONVICTIONS, _ACQUITTALS, _MAX_PAIRS = 13, 2, 30
@@ -26,37 +32,6 @@ _CENTRE_DIM, _CENTRED_RUNS, _SHIFTED_RUNS = 4, 3, 6
 _CENTRE_BIAS = {100.0: 2.0, 5.0: 0.5}
 """A gain on random search of a key at the centre, with less than its value elsewhere, is a fault."""
 
-Kind = Literal["fault", "limit"]
-
-
-class Finding(NamedTuple):
-    """What a rule found. A `limit` is worth knowing, but neither unfair nor broken."""
-
-    kind: Kind
-    text: str
-    traceback: str = ""
-
-
-class Examination:
-    """The probes of one optimizer. Rules share them, since an optimizer may think for seconds."""
-
-    def __init__(self, optimizer: Optimizer, budget: int = BUDGET) -> None:
-        self.optimizer, self.budget = optimizer, budget
-        self.probes: list[Probe] = []
-        self._spheres: dict[int, Probe] = {}
-
-    def run(self, function: Function, space: Space | None = None, budget: int = 0, seed: int = 0) -> Probe:
-        probe = watch(self.optimizer, function, space or Space.box(DIM, RADIUS), budget or self.budget, seed)
-        self.probes.append(probe)
-        return probe
-
-    def sphere(self, seed: int = 0) -> Probe:
-        """The probe on that seed's shifted sphere."""
-        if seed not in self._spheres:
-            self._spheres[seed] = self.run(_sphere(_optimum(DIM, seed)), seed=seed)
-        return self._spheres[seed]
-
-
 Rule = Callable[[Examination], Iterator[Finding]]
 
 
@@ -64,7 +39,7 @@ def examine(optimizer: Optimizer, budget: int = BUDGET) -> Iterator[tuple[str, l
     """Each rule's title and findings, as they come. Rules that an earlier fault makes moot are left out."""
     examination = Examination(optimizer, budget)
     maximizes = False
-    for title, rule in RULES.items():
+    for title, rule in rules_for(optimizer).items():
         if maximizes and rule is searches_beyond_the_centre:
             continue
         findings = list(rule(examination))
@@ -74,9 +49,15 @@ def examine(optimizer: Optimizer, budget: int = BUDGET) -> Iterator[tuple[str, l
             return
 
 
+def rules_for(optimizer: Optimizer) -> dict[str, Rule]:
+    """All but those of abilities that it does not declare."""
+    moot = {title for name, (title, _) in ABILITY_RULES.items() if not getattr(optimizer.abilities, name)}
+    return {title: rule for title, rule in RULES.items() if title not in moot}
+
+
 def runs(exam: Examination) -> Iterator[Finding]:
     probe = exam.sphere()
-    yield from _crashes("fault", f"on a plain {DIM}-D sphere", probe)
+    yield from crashes("fault", f"on a plain {DIM}-D sphere", probe)
     cuts = [0, *(note.evaluation for note in probe.restarts), probe.history.spent]
     attempts = [probe.points[begin:end] for begin, end in pairwise(cuts)]
     if not probe.crash and any(len(one) and np.array_equal(one, two) for one, two in pairwise(attempts)):
@@ -88,7 +69,7 @@ def runs(exam: Examination) -> Iterator[Finding]:
 
 
 def follows_the_seed(exam: Examination) -> Iterator[Finding]:
-    function, first = _sphere(_optimum(DIM, 0)), exam.sphere()
+    function, first = sphere_at(shifted_optimum(DIM, 0)), exam.sphere()
     advice = "Draw every random number from rng."
     if not np.array_equal(exam.run(function).points, first.points):
         yield Finding("fault", f"It ignores the seed: two runs with seed 0 made different points. {advice}")
@@ -110,8 +91,8 @@ def minimizes(exam: Examination) -> Iterator[Finding]:
     """A maximizer comes nearer to a minimum when it is shown the negative. Exploring is no offence."""
     convictions = acquittals = 0
     for seed in range(_MAX_PAIRS):
-        optimum = _optimum(DIM, seed)
-        upright, negated = exam.sphere(seed), exam.run(_sphere(optimum, sign=-1.0), seed=seed)
+        optimum = shifted_optimum(DIM, seed)
+        upright, negated = exam.sphere(seed), exam.run(sphere_at(optimum, sign=-1.0), seed=seed)
         if upright.error or negated.error or np.array_equal(upright.points, negated.points):
             return
         lead = upright.values.min() + negated.values.max()
@@ -126,14 +107,14 @@ def minimizes(exam: Examination) -> Iterator[Finding]:
 
 
 def survives_failures(exam: Examination) -> Iterator[Finding]:
-    sphere = _sphere(_optimum(DIM, 0))
+    sphere = sphere_at(shifted_optimum(DIM, 0))
     cases: dict[str, Function] = {
         "when evaluations 1 and 5 give NaN": lambda x, n: math.nan if n in (0, 4) else sphere(x, n),
         "when half of the box gives NaN": lambda x, n: math.nan if n > 1 and x[0] > 0 else sphere(x, n),
     }
     advice = " A failed evaluation returns a finite stand-in, up to 1e18, and sets objective.last_failed."
     for case, function in cases.items():
-        for finding in _new_crashes(exam, "fault", case, exam.run(function)):
+        for finding in new_crashes(exam, "fault", case, exam.run(function)):
             yield finding._replace(text=finding.text + advice)
             return
 
@@ -145,14 +126,14 @@ def takes_any_problem(exam: Examination) -> Iterator[Finding]:
         ("limit", "with one variable", Space.box(1, RADIUS), exam.budget),
         ("limit", "on an unbounded problem, whose bounds are infinite", Space.unbounded(DIM), exam.budget),
     ]
-    yield from _new_crashes(exam, "fault", "on a flat function", exam.run(lambda _x, _n: 1.0))
+    yield from new_crashes(exam, "fault", "on a flat function", exam.run(lambda _x, _n: 1.0))
     for kind, case, space, budget in cases:
         try:
-            probe = exam.run(_sphere(_optimum(space.dim, 0)), space, budget)
+            probe = exam.run(sphere_at(shifted_optimum(space.dim, 0)), space, budget)
         except UsageError as refusal:
             yield Finding("limit", f"It refuses to run {case}: {refusal}")
         else:
-            yield from _new_crashes(exam, kind, case, probe)
+            yield from new_crashes(exam, kind, case, probe)
 
 
 def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
@@ -165,7 +146,7 @@ def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
     gain = max(gain for gain in _CENTRE_BIAS if math.log(gain) <= centred)
     shifted = 0.0
     for seed in range(_SHIFTED_RUNS):
-        shifted += _log_gain(exam, _optimum(_CENTRE_DIM, seed), seed)
+        shifted += _log_gain(exam, shifted_optimum(_CENTRE_DIM, seed), seed)
         if shifted > _SHIFTED_RUNS * math.log(max(_CENTRE_BIAS.values())):
             return
     if shifted < _SHIFTED_RUNS * math.log(_CENTRE_BIAS[gain]):
@@ -175,20 +156,6 @@ def searches_beyond_the_centre(exam: Examination) -> Iterator[Finding]:
             f"evaluations is under 1/{gain:g} of random search's; with the optimum elsewhere it is "
             f"{math.exp(-shifted / _SHIFTED_RUNS):.2g} times random search's.",
         )
-
-
-def takes_batches(exam: Examination) -> Iterator[Finding]:
-    """Only if it says so."""
-    if exam.optimizer.abilities.batches:
-        probe = watch(
-            exam.optimizer, _sphere(_optimum(DIM, 0)), Space.box(DIM, RADIUS), exam.budget, 0, _ROUND
-        )
-        exam.probes.append(probe)
-        yield from _crashes("fault", f"in rounds of {_ROUND}", probe)
-        if not probe.error and len(np.unique(probe.points[_ROUND : 2 * _ROUND].round(6), axis=0)) < _ROUND:
-            yield Finding(
-                "fault", "It proposes one point several times in a round. Look at the pending trials."
-            )
 
 
 def keeps_the_budget(exam: Examination) -> Iterator[Finding]:
@@ -226,7 +193,7 @@ RULES: dict[str, Rule] = {
     "Survives failed evaluations": survives_failures,
     "Takes any problem": takes_any_problem,
     "Searches beyond the centre": searches_beyond_the_centre,
-    "Takes batches, if it says so": takes_batches,
+    **dict(ABILITY_RULES.values()),
     # These three judge the probes that the others have made.
     "Keeps the budget": keeps_the_budget,
     "Stays in the box": stays_in_the_box,
@@ -234,34 +201,11 @@ RULES: dict[str, Rule] = {
 }
 
 
-def _optimum(dim: int, seed: int) -> Array:
-    """Well off the centre in every variable, and inside BBOB's [-4, 4]."""
-    rng = np.random.default_rng(seed)
-    return rng.uniform(1.5, 3.5, dim) * rng.choice([-1, 1], dim)
-
-
-def _sphere(optimum: Array, sign: float = 1.0) -> Callable[[Array, int], float]:
-    return lambda x, _: sign * float(np.sum((x - optimum) ** 2))
-
-
 def _log_gain(exam: Examination, optimum: Array, seed: int) -> float:
     """The logarithm of random search's usual error over the optimizer's, on a sphere."""
     budget = 2 * exam.budget
-    best = exam.run(_sphere(optimum), Space.box(len(optimum), RADIUS), budget, seed).history.best
+    best = exam.run(sphere_at(optimum), Space.box(len(optimum), RADIUS), budget, seed).history.best
     rng = np.random.default_rng(0)
     draws = (rng.uniform(-RADIUS, RADIUS, (budget, len(optimum))) for _ in range(100))
     usual = np.mean([np.log(np.sum((points - optimum) ** 2, axis=1).min()) for points in draws])
     return float(usual - math.log(max(best.value, 1e-300))) if best else 0.0
-
-
-def _crashes(kind: Kind, case: str, probe: Probe) -> Iterator[Finding]:
-    if crash := probe.crash:
-        yield Finding(kind, f"It crashes {case}: {crash.text.rstrip('.')}.", crash.traceback)
-    elif probe.error and probe.history.spent < probe.budget:
-        yield Finding(kind, f"It fails {case}. {probe.error}.")
-
-
-def _new_crashes(exam: Examination, kind: Kind, case: str, probe: Probe) -> Iterator[Finding]:
-    """None if it crashes on the plain sphere too: the case is then not to blame."""
-    if not exam.sphere().crash:
-        yield from _crashes(kind, case, probe)

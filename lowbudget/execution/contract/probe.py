@@ -6,9 +6,9 @@ import os
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
@@ -24,7 +24,7 @@ from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.component import Optimizer, Proposal
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
-from lowbudget.core.measurement import measure
+from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array, Space
@@ -49,6 +49,8 @@ class Probe:
     outside: float | None = None
     """The first coordinate that it asked for outside the box."""
     leftovers: list[str] = field(default_factory=list)
+    asked: list[Array] = field(default_factory=list)
+    """Its points in its own coordinates, before any rounding."""
 
     @property
     def points(self) -> Array:
@@ -65,14 +67,22 @@ class Probe:
 
 
 def watch(
-    optimizer: Optimizer, function: Function, space: Space, budget: int, seed: int, parallel: int = 1
+    optimizer: Optimizer,
+    function: Function,
+    space: Space,
+    budget: int,
+    seed: int,
+    parallel: int = 1,
+    goal: Goal | None = None,
+    earlier: Sequence[tuple[Array, float]] = (),
 ) -> Probe:
-    """Run the optimizer as on a benchmark, and note what it does."""
+    """Run the optimizer as on a benchmark, and note what it does. `earlier` has points and their values."""
     check_run(optimizer, "It", space, budget, parallel)
     watched = _WatchedOptimizer(optimizer)
-    campaign = Campaign.of(
-        CampaignSpec(space, Goal(benchmark=True), cast(Optimizer, watched), "It", budget, seed, parallel)
-    )
+    goal = replace(goal or Goal(), benchmark=True)
+    campaign = Campaign.of(CampaignSpec(space, goal, cast(Optimizer, watched), "It", budget, seed, parallel))
+    for number, (x, value) in enumerate(earlier, 1):
+        campaign.put([Trial(number, x, space, "data", state="done", made=Measurement(value))])
     watched.probe = probe = Probe(campaign.history, budget)
     output, before = io.StringIO(), _surroundings()
     with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
@@ -190,7 +200,7 @@ class _WatchedObjective:
 
 def _note_point(probe: Probe, view: View, point: ArrayLike) -> None:
     probe.overspent |= probe.history.spent == probe.budget
-    coordinates = np.asarray(point, dtype=float).ravel()
+    probe.asked.append(coordinates := np.array(point, dtype=float).ravel())
     beyond = coordinates[np.abs(coordinates) > view.upper[0] + _ROUNDING]
     if beyond.size and probe.outside is None:
         probe.outside = float(beyond[0])

@@ -4,19 +4,18 @@ import warnings
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.core.component import Abilities
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import for_a_surrogate, until_spent
+from lowbudget.optimizers.asktell import AskTell, Session
+from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.nevergrad.repairs import Threads, repaired
+from lowbudget.optimizers.nevergrad.run import Run
 from lowbudget.optimizers.pycma import PYCMA
-from lowbudget.optimizers.starts import start_is_due
 
 _NEVERGRAD = Library("nevergrad", ("nevergrad",))
 _SCIPY = Library("scipy", ("scipy._lib.pyprima",))  # COBYLA imports it only at its first call
@@ -47,6 +46,12 @@ _BACKENDS: dict[str, tuple[Library, ...]] = {
 }
 """The libraries behind the algorithms that we ship. Knowing the names saves planning a slow import."""
 
+_SEQUENTIAL = {"BO", "Cobyla"}
+_WIZARDS = {"NGOpt", "NGOpt16"}
+"""These choose another algorithm when they are told of noise."""
+_LEARN_FROM_STRANGERS = {"BO", "DE", "GeneticDE", "PSO", "RotatedTwoPointsDE"}
+"""The others refuse a point that they did not ask for, are upset by it, or use only the best one."""
+
 _PACKAGES = {"fcmaes": "fcmaes", "poap": "pySOT", "pybobyqa": "Py-BOBYQA"}
 """The distributions of modules that some other algorithms import."""
 
@@ -55,7 +60,7 @@ _BROKEN = {"AX": "ax", "AXP": "ax", "SMAC3": "smac2"}
 
 
 @dataclass(frozen=True)
-class Nevergrad(Optimizer):
+class Nevergrad(AskTell):
     """One algorithm, on the bounded or unbounded array that the paper gave it."""
 
     algorithm: str
@@ -82,25 +87,28 @@ class Nevergrad(Optimizer):
     def libraries(self) -> tuple[Library, ...]:
         return (_NEVERGRAD, *_BACKENDS.get(self.algorithm, _ANY))
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        from nevergrad.optimization import registry
+    @property
+    def abilities(self) -> Abilities:
+        """Nevergrad's only treatment of constraints on outputs is a penalty, so it gets ours."""
+        return Abilities(
+            types=True,
+            noise=self.algorithm in _WIZARDS,
+            batches=self.algorithm in _BACKENDS.keys() - _SEQUENTIAL,
+            earlier_data=self.algorithm in _LEARN_FROM_STRANGERS,
+        )
 
-        dim, with_cma = objective.dim, PYCMA in self.libraries
+    @property
+    def models_values(self) -> bool:
+        return self.algorithm == "BO"
+
+    def surroundings(self, rng: np.random.Generator) -> Replaced:
+        return repaired(self.algorithm, PYCMA in self.libraries, rng)
+
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         # In one dimension MetaRecentering divides by log 1, and CMA switches every later run of the
         # process to another package. So they get a second variable that has no effect.
-        size = max(dim, 2) if with_cma or self.algorithm == "MetaRecentering" else dim
-        evaluate = for_a_surrogate(objective) if self.algorithm == "BO" else until_spent(objective)
-        with repaired(self.algorithm, with_cma, rng) as repairs, closing(Threads()) as threads:
-            evaluate = repairs.around(evaluate)
-            optimizer = registry[self.algorithm](_array(objective, size, rng), budget=objective.remaining)
-            candidate = threads.ask(optimizer)
-            # CMA samples around the start, and a stranger in a generation would only upset it.
-            if not with_cma and start_is_due(objective) and (candidate.value[:dim] != objective.x0).any():
-                optimizer.tell(optimizer.parametrization.spawn_child(), evaluate(objective.x0))
-            while True:  # `evaluate` ends it.
-                optimizer.tell(candidate, evaluate(candidate.value[:dim]))
-                # An optimizer that is itself a thread has started it by now, and asking waits for it.
-                candidate = optimizer.ask() if optimizer.recast else threads.ask(optimizer)
+        needs_two = PYCMA in self.libraries or self.algorithm == "MetaRecentering"
+        return Run(self.algorithm, objective, rng, least_size=1 + needs_two)
 
 
 @cache
@@ -120,17 +128,3 @@ def _missing_module(algorithm: str) -> str | None:
     finally:
         np.random.set_state(state)
     return None
-
-
-def _array(objective: Objective, size: int, rng: np.random.Generator) -> Any:
-    from nevergrad.parametrization.parameter import Array
-
-    start = np.resize(objective.x0, size)
-    if objective.bounded:
-        lower, upper = objective.lower[0], objective.upper[0]
-        # Nevergrad chooses this sigma by itself only when it also chooses the start.
-        array = Array(init=start, lower=lower, upper=upper).set_mutation(sigma=(upper - lower) / 6)
-    else:
-        array = Array(init=start)
-    array.random_state = np.random.RandomState(library_seed(rng))
-    return array

@@ -9,7 +9,7 @@ import numpy as np
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.space import Array
-from lowbudget.optimizers.asktell import inherited
+from lowbudget.optimizers.asktell import Session, inherited
 from lowbudget.optimizers.gp.observations import Observations, initial_design
 from lowbudget.optimizers.gp.posterior import Posterior
 from lowbudget.optimizers.gp.sampling import exact, pathwise
@@ -103,7 +103,7 @@ class _Ticket(NamedTuple):
     """Whether it is a step of the search, and no part of a design."""
 
 
-class Search:
+class Search(Session):
     """A region that collapses, or has no valid value, gives way to a new one.
 
     Points that it did not ask for join the first region, and take the place of as many of its design.

@@ -234,7 +234,7 @@ def test_text_stays_text_in_a_spreadsheet(said, name):
         (f"{QUICK} out=notes.docx", "must name a .csv"),
         (f"{QUICK} problem.constraints=[power<=5]", "problem.objective"),
         (f"{QUICK} problem.data=absent.csv", "Cannot read absent.csv"),
-        (f"{COATING} optimizer=centre n=2", "one point at a time"),
+        (f"{COATING} optimizer=bobyqa n=2", "one point at a time"),
         ("tell value=1", "id=3 value=61.2"),
         ("tell id=1 value=1 drop=true", "does not go with drop=true"),
     ],
