@@ -69,10 +69,6 @@ def minimize(
 ) -> Result:
     """Search for the point at which `f` is smallest, with `budget` evaluations.
 
-    It leaves your random state, logging and thread counts as they were, and may be called in several
-    threads. An optimizer from a library has NumPy's global generator to itself while it thinks, so a
-    function that runs in another thread meanwhile should have a generator of its own.
-
     Args:
         f: Returns a number, or a dict of outputs. NaN, an infinity or an exception is a failed
             evaluation, which costs one unit of the budget.
@@ -101,6 +97,10 @@ def minimize(
             raise `StopIteration` to end the run.
         verbose: Print each evaluation.
         max_errors: After so many failures in a row, find out whether `f` works at all. `None` lifts that.
+
+    It leaves your random state, logging and thread counts as they were, and may be called in several
+    threads. An optimizer from a library has NumPy's global generator to itself while it thinks, so a
+    function that runs in another thread meanwhile should have a generator of its own.
 
     Raises:
         UsageError: The call is wrong. Nothing has been evaluated.

@@ -49,18 +49,22 @@ class View:
 
     @property
     def dim(self) -> int:
+        """The number of coordinates of a point."""
         return self.encoding.dim
 
     @property
     def bounded(self) -> bool:
+        """Whether the problem is a box, which is then [-5, 5] in each coordinate."""
         return self.encoding.mapping != "none"
 
     @property
     def lower(self) -> Array:
+        """The lower bounds, which are infinite without a box. A point outside is clipped."""
         return self.encoding.lower.copy()
 
     @property
     def upper(self) -> Array:
+        """The upper bounds."""
         return self.encoding.upper.copy()
 
     @property
@@ -80,6 +84,7 @@ class View:
 
     @property
     def remaining(self) -> int:
+        """The evaluations that are left."""
         return self.budget - self.history.spent
 
     def points(self, trials: Sequence[Trial]) -> Array:
@@ -131,8 +136,9 @@ class View:
 class Objective(View):
     """The function to minimize, for an optimizer that has a loop of its own.
 
-    A failed evaluation returns a finite stand-in that is worse than every value seen. A call
-    beyond the budget ends the optimizer.
+    `objective(x)` gives the value at a point. A failed evaluation returns a finite stand-in that is worse
+    than every value seen, and a call beyond the budget ends the optimizer. If your function returns or
+    raises early, it is called again with a new `rng`. `history` has every trial so far.
 
     Example:
         >>> def search(objective, rng):
@@ -163,6 +169,7 @@ class Objective(View):
 
     @property
     def remaining(self) -> int:
+        """The evaluations that are left."""
         return max(0, self._limit - self.history.spent)
 
     def close(self) -> None:
