@@ -3,6 +3,7 @@ import pytest
 
 import lowbudget
 from lowbudget.core.errors import UsageError
+from lowbudget.optimizers.turbo.search import TrustRegion
 
 PUBLISHED = {"fit_steps": 50, "warm_start": False, "sampler": "exact", "candidates": "sobol"}
 
@@ -63,3 +64,14 @@ def test_regions_compete_in_the_objectives_own_units():
 def test_refuses_a_bad_option(option):
     with pytest.raises(UsageError, match=f"optimizer.{next(iter(option))}="):
         turbo(sphere, 2, 5, **option)
+
+
+@pytest.mark.parametrize(("dim", "f", "models"), [(40, "flat", 12), (41, "flat", 5), (41, "falling", 12)])
+def test_above_forty_dimensions_a_model_serves_until_the_box_moves(monkeypatch, dim, f, models):
+    sizes, fitted = [], TrustRegion._fitted
+    monkeypatch.setattr(
+        TrustRegion, "_fitted", lambda self: sizes.append(len(self.seen.points)) or fitted(self)
+    )
+    values = iter(np.ones(32) if f == "flat" else -np.arange(32.0))
+    points = turbo(lambda x: next(values), dim, 32).xs
+    assert len(sizes) == models and len(np.unique(points, axis=0)) == 32
