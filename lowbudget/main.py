@@ -1,5 +1,7 @@
 """The one entry point: `python -m lowbudget` and the `lowbudget` script."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -35,12 +37,16 @@ Commands (each has its own --help)
   export, import         write CSV, Parquet or COCO data; read COCO data
   check, replay          test your own optimizer; play a Gym run's best policy
 Flags: --cfg job (the config), --config-dir DIR (add yours), --info, --version"""
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status: 0 when all is done, 1 after a failure, 2 for a wrong call."""
     # A user's modules are found in the working folder, however we were started.
     sys.path.append(os.getcwd())  # noqa: PTH109
+    if arguments is None:  # The process is ours. Looking for garbage was a sixth of a short command.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

@@ -15,6 +15,8 @@ _THREADS_ARE_OURS = "LOWBUDGET_SET_THREADS"
 _GUARD = """trap '' HUP INT TERM USR2; read pid; read _; [ "$pid" ] && "$@" "$pid"; kill -s KILL 0"""
 # SLURM sends its warning of the time limit, SIGUSR2, to every process. It is for the sweep alone.
 _BOOTSTRAP = """
+import gc
+gc.disable()  # while importing, which makes no garbage
 import os, pkgutil, signal, sys
 from multiprocessing.connection import Connection
 signal.signal(signal.SIGUSR2, signal.SIG_IGN)
@@ -22,8 +24,11 @@ target, numbers, sys.path[:], sys.argv[1:] = *sys.argv[1:3], sys.argv[3:], []
 channel, *others = descriptors = [int(number) for number in numbers.split()]
 for descriptor in descriptors:
     os.set_inheritable(descriptor, False)
+serve = pkgutil.resolve_name(target)
+gc.freeze()
+gc.enable()
 try:
-    pkgutil.resolve_name(target)(Connection(channel), *others)
+    serve(Connection(channel), *others)
 except (EOFError, ConnectionError):
     pass
 """
