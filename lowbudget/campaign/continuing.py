@@ -15,6 +15,7 @@ from lowbudget.store.journal import Journal, Kept
 from lowbudget.store.journal_format1 import FUNCTION_KEY, function_digest
 from lowbudget.store.journal_lines import FunctionLine, SettingsLine
 from lowbudget.watching.reach import fingerprint_of
+from lowbudget.watching.watcher import Watcher
 
 
 class Words(NamedTuple):
@@ -100,6 +101,19 @@ def open_journal(
         if now is not None and (news := journal.kept.fingerprint.renewed(now)):
             journal.append([FunctionLine(news)])
         yield journal
+
+
+def watcher_for(
+    journal: Journal, reuse: bool, words: Words = IN_PYTHON, values: Callable[[], dict[str, str]] = dict
+) -> Watcher:
+    """It keeps what it learns of the function in the journal."""
+    return Watcher(
+        journal.kept.fingerprint,
+        save=lambda news: journal.append([FunctionLine(news)]),
+        values=values,
+        strict=not reuse,
+        reuse=words.reuse,
+    )
 
 
 def _was_begun_again(kept: Kept, older: Kept) -> bool:

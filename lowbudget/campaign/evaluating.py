@@ -7,13 +7,15 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
 from itertools import islice, takewhile
 
+import numpy as np
+
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.core.errors import OptimizerError
 from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_BUDGET, MAX_ERRORS
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Ending
-from lowbudget.core.wording import counted, listed
+from lowbudget.core.wording import counted, listed, point_text
 from lowbudget.watching.watcher import Watcher
 
 _LAST_FAILURES = 3
@@ -200,9 +202,9 @@ class Evaluator:
                 told,
             )
             self.refunds += self._suspects
-        elif self._edited and first and not is_same_value(first.value, told.value):
+        elif self._edited and first and not is_same_result(first, told):
             self.refunds.append(told.id)
-            self._end_for_the_edit(f"and a point that gave {first.value!r} now gives {told.value!r}")
+            self._end_for_the_edit(f"and {what_changed(first, told)}")
         elif self.watcher:
             self.watcher.accept(self._edited)
         self._failures, self._edited, self._suspects = [], [], []
@@ -212,8 +214,8 @@ class Evaluator:
         self._ending = Ending(
             "failed",
             f"{listed(self._edited)} changed during the run, {consequence}. "
-            "What was under way is not counted. Undo that and go on, go on with reuse if the values are "
-            "the same, or start anew with force.",
+            "What was under way is not counted. Undo the change and repeat the command. If the values are "
+            "the same, add reuse=true instead. To start anew, add force=true.",
         )
 
     def _give_up_without_value(self) -> None:
@@ -230,6 +232,13 @@ def _can_be_checked(trial: Trial) -> bool:
     return trial.state == "done" and trial.origin != "data" and trial.given is None
 
 
-def is_same_value(old: float, new: float) -> bool:
-    """Equal but for the order in which a program's threads added their numbers."""
-    return math.isclose(old, new, rel_tol=1e-12)
+def is_same_result(old: Trial, new: Trial) -> bool:
+    """In the objective and in each constraint, but for the order in which a program's threads add up."""
+    is_same_value = math.isclose(old.value, new.value, rel_tol=1e-12)
+    return is_same_value and np.allclose(old.excesses, new.excesses, rtol=1e-9, atol=1e-12, equal_nan=True)
+
+
+def what_changed(old: Trial, new: Trial) -> str:
+    before, after = (point_text(each.outputs.values(), list(each.outputs)) for each in (old, new))
+    before, after = (before, after) if old.outputs else (repr(old.value), repr(new.value))
+    return f"a point that gave {before} now gives {after}"

@@ -9,7 +9,7 @@ from typing import Any
 
 from lowbudget.campaign import earlier
 from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.continuing import open_journal
+from lowbudget.campaign.continuing import open_journal, watcher_for
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.processes import Portable, in_processes
 from lowbudget.campaign.result import Result
@@ -23,11 +23,9 @@ from lowbudget.core.record import Ending
 from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line, point_text
 from lowbudget.problems.function import call, require_callable
-from lowbudget.store.journal import Journal
-from lowbudget.store.journal_lines import FunctionLine
 from lowbudget.watching.files import with_its_files
 from lowbudget.watching.reach import fingerprint_of
-from lowbudget.watching.watcher import Watcher
+from lowbudget.watching.watcher import NotingItsChanges
 
 Callback = Callable[[Any, float], object]
 
@@ -130,6 +128,7 @@ def minimize(
         evaluate: Measure = partial(measure, partial(call, f, space))
         evaluate = partial(with_its_files, evaluate) if journal else evaluate
         if executor or spec.parallel > 1:
+            evaluate = NotingItsChanges(evaluate, f) if journal else evaluate
             evaluate = portable = Portable(evaluate, usercode.own_module(f))
             if executor is None:
                 evaluate, executor = stack.enter_context(in_processes(portable, spec.parallel))
@@ -137,7 +136,7 @@ def minimize(
         campaign = Campaign.of(spec, opened)
         earlier.warn_of(campaign.take_over(rows))
         observe = partial(_observe, spec, callback, verbose) if callback or verbose else None
-        watcher = _watcher(f, opened, reuse) if opened else None
+        watcher = watcher_for(opened, reuse, values=lambda: fingerprint_of(f).values) if opened else None
         return run(Evaluator(campaign, evaluate, executor, max_errors, watcher, observe), verbose)
 
 
@@ -156,15 +155,6 @@ def run(evaluator: Evaluator, verbose: bool) -> Result:
     )
     campaign.conclude(ending, evaluator.refunds)
     return result
-
-
-def _watcher(f: Callable[..., Any], journal: Journal, reuse: bool) -> Watcher:
-    return Watcher(
-        journal.kept.fingerprint,
-        save=lambda news: journal.append([FunctionLine(news)]),
-        values=lambda: fingerprint_of(f).values,
-        strict=not reuse,
-    )
 
 
 def _observe(spec: CampaignSpec, callback: Callback | None, verbose: bool, trial: Trial) -> None:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import msgspec
 
+APART = "\0"
+"""Parts a temporary path's digest into its folder, the rest of the path, and a hash of the contents."""
 _MISSING = "missing"
 _SETTLED_SECONDS = 0.05
 """A file's times move in ticks, so a second write this soon after the first may not show in them."""
@@ -44,14 +46,36 @@ class Fingerprint(msgspec.Struct, omit_defaults=True):
     def changes(self, now: "Fingerprint") -> list[str]:
         """The names of what is not as it was, given the function's `code` and `values` as they are `now`."""
         old, new = (_without(self.own, each.code | each.values) for each in (self, now))
-        return [name for name in old | new if old.get(name) != new.get(name)] + changed_files(self.files)
+        left = self._left_behind(now)
+        return differing(old, new) + [name for name in changed_files(self.files) if name not in left]
+
+    def _left_behind(self, now: "Fingerprint") -> list[str]:
+        """What it read in the temporary folder of an earlier start. The folder's contents speak for that."""
+        gone = tuple(self._temporary_folders() - now._temporary_folders())
+        return [name for name in self.files if name.startswith(gone)]
+
+    def _temporary_folders(self) -> set[str]:
+        return {digest.partition(APART)[0] for digest in self.values.values() if APART in digest}
 
     def renewed(self, now: "Fingerprint") -> "Fingerprint":
         """The news that makes it hold again, for a change that is known to be harmless."""
         files = {name: file_digest(Path(name)) for name in changed_files(self.files)}
         nearby = {name: nearby_digest(Path(name)) for name in changed_nearby(self.nearby)}
+        left = self._left_behind(now)
         is_same = (self.code, _without(self.own, self.values)) == (now.code, _without(self.own, now.values))
-        return Fingerprint(*(({}, {}) if is_same else (now.code, now.values)), files, nearby)
+        return Fingerprint(*(({}, {}) if is_same else (now.code, now.values)), files, nearby, left)
+
+
+def differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [name for name in before | after if not _is_same(before.get(name, ""), after.get(name, ""))]
+
+
+def _is_same(old: str, new: str) -> bool:
+    """Two temporary paths are the same if their folders have the same name, or else the same contents."""
+    if APART not in old or APART not in new:
+        return old == new
+    (old_folder, old_rest, old_contents), (folder, rest, contents) = old.split(APART), new.split(APART)
+    return old_rest == rest and (old_folder == folder or old_contents == contents)
 
 
 def _without(names: list[str], parts: Mapping[str, str]) -> dict[str, str]:

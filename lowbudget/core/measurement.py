@@ -26,7 +26,10 @@ class Measurement(msgspec.Struct, gc=False):
     """Empty if the function itself returned NaN or an infinity, which is its way to say "not here"."""
     traceback: str = ""
     files: dict[str, str] | None = None
-    """The files that it opened, if those were watched: each was `read`, `written`, or `changed` meanwhile."""
+    """The files that it opened, if those were watched: each was `read`, `written`, or `changed` meanwhile.
+
+    A value of its own that it changed in another process counts as `written` too.
+    """
 
 
 Measure = Callable[[Array, int], Measurement]

@@ -21,7 +21,8 @@ from lowbudget.execution.cluster.job import Mailboxes
 from lowbudget.execution.settings import Observer, RunSettings
 from lowbudget.problems import folders
 from lowbudget.store import versions
-from lowbudget.watching.files import in_working_folder, noting_files, with_its_files
+from lowbudget.watching.files import noting_files, with_its_files
+from lowbudget.watching.nearby import nearby_files
 from lowbudget.watching.reach import values_of
 from lowbudget.watching.watcher import Watcher
 
@@ -156,18 +157,16 @@ def _side_by_side(
 def _watcher(spec: RunSpec, settings: RunSettings) -> Watcher:
     configured, store = spec.problem, settings.store
     problem, function = configured.component, configured.component.python_function
-    left_out = {*settings.no_inputs, *configured.code.values()}
     # An earlier run of this sweep may have added to what the plan knew.
     stored = versions.read(store, problem.label).get(configured.source) if store else None
     return Watcher(
         stored or configured.fingerprint,
         save=lambda news: versions.save(store, problem.label, configured.source, news) if store else None,
         values=partial(values_of, function) if function else dict,
-        nearby=tuple
-        if function
-        else lambda: [*in_working_folder(left_out), *(set(problem.tools) - left_out)],
+        nearby=partial(nearby_files, configured, settings.no_inputs),
         require_unchanged=configured.require_unchanged if problem.live_sources else lambda: None,
         strict=not settings.reuse,
+        reuse="add reuse=true",
         home=Path.cwd(),
     )
 

@@ -7,17 +7,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from glob import glob
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from lowbudget.core import usercode
 from lowbudget.core.errors import UsageError
-from lowbudget.core.folders import holds_no_input
+from lowbudget.core.folders import holds_no_input, is_store_or_environment
 from lowbudget.core.variables import Value
 from lowbudget.problems.folders import STDERR, STDOUT, last_words
 from lowbudget.problems.placeholders import Template
 
 _MAX_FILES, _MAX_BYTES = 10_000, 2 * 10**9
+_MAX_HIDDEN_FILES, _MAX_HIDDEN_BYTES = 500, 10**8
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Inputs:
                 if path.is_file():
                     found.copied[folder / path.name] = path
                     size += path.stat().st_size
-                elif holds_no_input(path) or but.resolve().is_relative_to(path.resolve()):
+                elif _is_shared(path) or but.resolve().is_relative_to(path.resolve()):
                     found.linked.append(folder / path.name)
                 elif path.is_dir():
                     found.folders.append(folder / path.name)
@@ -168,6 +170,16 @@ class Inputs:
         for folder in reversed(self.folders):
             with suppress(OSError):  # it is not empty
                 (own / folder).rmdir()
+
+
+def _is_shared(folder: Path) -> bool:
+    """A small hidden folder is copied like any other, since a program may keep its scratch files there."""
+    if not holds_no_input(folder):
+        return False
+    if not folder.name.startswith(".") or folder.name == ".git" or is_store_or_environment(folder):
+        return True
+    parts = list(islice(folder.rglob("*"), _MAX_HIDDEN_FILES + 1))
+    return len(parts) > _MAX_HIDDEN_FILES or sum(each.lstat().st_size for each in parts) > _MAX_HIDDEN_BYTES
 
 
 def _split(word: str) -> tuple[str, str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from lowbudget.core.errors import UsageError
+from lowbudget.core.folders import MANIFEST
 from lowbudget.store.files import write_whole, writing
 
-_MANIFEST = ".lowbudget-files"
 _MAX_NAME = 80
 
 
@@ -30,7 +30,7 @@ def replace_files(folder: Path, files: Mapping[str, bytes], later: Iterable[str]
 
     A file that no such call wrote is never overwritten or removed.
     """
-    names, manifest = [*files, *later], folder / _MANIFEST
+    names, manifest = [*files, *later], folder / MANIFEST
     if folder.is_file():
         raise UsageError(f"{folder} is a file, not a folder. Name another with out=.")
     with writing(folder):

@@ -1,12 +1,11 @@
-"""Which files a function opens, and which lie where a program could read them."""
+"""Which files a Python function opens."""
 
 import importlib.util
 import os
 import shutil
 import sys
 import time
-from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -14,13 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lowbudget.core.folders import holds_no_input
 from lowbudget.core.imports import is_library
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
-
-MAX_NEARBY = 2000
-"""Of a larger working folder, the files nearest its top are watched."""
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/")
 _TICK_SECONDS = 0.02
@@ -103,19 +98,3 @@ def _note(opened: _Opened, path: Any, is_written: bool) -> str:
     if not whole.startswith(_SYSTEM) and not is_library(whole) and not Path(whole).is_dir():
         opened.written[name] = is_written or opened.written.get(name, False)
     return name
-
-
-def in_working_folder(but: Collection[Path]) -> Iterator[Path]:
-    """Its files, the nearest first. Hidden ones, stores and virtual environments are left out."""
-    folders, count = deque([Path()]), 0
-    while folders:
-        with suppress(OSError):
-            for path in sorted(folders.popleft().iterdir()):
-                if path.name.startswith(".") or path.absolute() in but:
-                    continue
-                if path.is_file():
-                    yield path
-                elif path.is_dir() and not holds_no_input(path):
-                    folders.append(path)
-                if (count := count + 1) == MAX_NEARBY:
-                    return

@@ -6,18 +6,26 @@ import logging
 import os
 import pickle
 import random
+import re
 import socket
+import tempfile
 import threading
 import time
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from lowbudget.core.fingerprint import short_hash
+from lowbudget.core.fingerprint import APART, file_digest, short_hash
 
+_RANDOM_NAME = r"[^/\0]*[a-z0-9_]{8}(?:\.\w+)?"
+_MAX_TEMPORARY = 200
+"""The files of a temporary folder that are compared. With more, another name is another folder."""
 _ATOMS = {str, bytes, int, float, bool, complex, type(None), tuple}
 _OPAQUE = (
     np.random.Generator,
@@ -36,6 +44,8 @@ def value_digest(value: object, code: list[object]) -> str:
     """The functions, classes and modules in the value are added to `code`, for the caller to hash."""
     if _is_start_time(value):
         return "a time"
+    if isinstance(value, str | PurePath) and (temporary := _temporary_digest(str(value))):
+        return temporary
     hashed = hashlib.sha256()
     pickler = _Pickler(SimpleNamespace(write=hashed.update), protocol=4)
     pickler.code, pickler.seen, pickler.fast = code, {}, True
@@ -44,6 +54,18 @@ def value_digest(value: object, code: list[object]) -> str:
     except Exception:  # a user's object can raise anything as it is pickled
         return type(value).__qualname__
     return hashed.hexdigest()[:16]
+
+
+def _temporary_digest(path: str) -> str | None:
+    """Of a path in a folder, or to a file, that `tempfile` has made, and whose name is new at each start."""
+    found = re.fullmatch(rf"({re.escape(tempfile.gettempdir())}/{_RANDOM_NAME})(/[^\0]*)?", path)
+    with suppress(OSError):
+        if found and not (top := Path(found[1])).stat().st_mode & 0o077:  # it makes them private
+            parts = sorted([top, *islice(top.rglob("*"), _MAX_TEMPORARY + 1)])
+            contents = [(each.relative_to(top), file_digest(each, most_bytes=2**26)) for each in parts]
+            summary = repr(top if len(parts) > _MAX_TEMPORARY else contents)
+            return APART.join([found[1], found[2] or "", short_hash(summary.encode())])
+    return None
 
 
 def _is_start_time(value: object) -> bool:

@@ -5,8 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.fingerprint import Fingerprint, changed_files, changed_nearby, file_digest, nearby_digest
-from lowbudget.core.measurement import Measurement
+from lowbudget.core.fingerprint import (
+    Fingerprint,
+    changed_files,
+    changed_nearby,
+    differing,
+    file_digest,
+    nearby_digest,
+)
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.space import Array
+from lowbudget.watching.reach import fingerprint_of
 
 _FIRST_EVALUATIONS = 3
 """A file that changes during the first evaluations that see it is one that the program writes."""
@@ -20,20 +29,25 @@ class Watcher:
     save: Callable[[Fingerprint], None]
     values: Callable[[], dict[str, str]] = dict
     """The hashes of the function's values as they are now."""
-    nearby: Callable[[], Iterable[Path]] = tuple
+    nearby: Callable[[], Iterable[str]] = tuple
     """The files that a program could read now."""
     require_unchanged: Callable[[], None] = lambda: None
     strict: bool = True
     """Whether an edit of a file that it reads ends the run."""
+    reuse: str = "add reuse=True"
+    """How the user says that an edit is harmless."""
     home: Path | None = None
     """Files in this folder are named relative to it, so that the project can be moved."""
     _evaluations: int = 0
 
     def __post_init__(self) -> None:
         self._values = self.values()
-        self._listed = set(map(str, self.nearby()))
+        self._changed: dict[str, str] = {}
+        self._restless: set[str] = set()
+        """The files that have changed during each of the last two evaluations."""
+        self._listed = set(self.nearby())
         # A value that differs from one import to the next, such as the time, tells nothing either.
-        unsteady = _differing(self.known.values, self._values) if self.known.values else []
+        unsteady = differing(self.known.values, self._values) if self.known.values else []
         self._unseen = unseen = self._listed.difference(self.known.nearby, self.known.own)
         self._learn(
             Fingerprint(nearby={name: nearby_digest(Path(name)) for name in sorted(unseen)}, own=unsteady)
@@ -48,7 +62,12 @@ class Watcher:
             self.look_for_its_own_changes()
         if self._evaluations <= _FIRST_EVALUATIONS:
             self._learn(Fingerprint(own=[*self._unseen.intersection(changed_nearby(self.known.nearby))]))
-        return changed_nearby(self.known.nearby)
+        changed = {name: nearby_digest(Path(name)) for name in changed_nearby(self.known.nearby)}
+        self._restless = {
+            name for name, digest in changed.items() if self._changed.get(name, digest) != digest
+        }
+        self._changed = changed
+        return list(changed)
 
     def note_files(self, opened: dict[str, str]) -> None:
         files = {self._short(Path(name)): use for name, use in opened.items()}
@@ -62,19 +81,20 @@ class Watcher:
         )
         if edited and self.strict:
             raise LowBudgetError(
-                f"{edited[0]}, which the function reads, changed during the run. Undo that and go on, "
-                "or go on with reuse if the values stay the same."
+                f"{edited[0]}, which the function reads, changed during the run. Undo that and go on. "
+                f"If its values are the same, {self.reuse} instead."
             )
 
     def accept(self, nearby: list[str]) -> None:
-        """These files have changed, and the values have not."""
-        self._learn(Fingerprint(nearby={name: nearby_digest(Path(name)) for name in nearby}))
+        """These files have changed, and the values have not. One that never rests, like a log, is let go."""
+        digests = {name: nearby_digest(Path(name)) for name in nearby}
+        self._learn(Fingerprint(nearby=digests, own=[*self._restless.intersection(nearby)]))
 
     def look_for_its_own_changes(self) -> None:
         """A counter that it raises, and a file that it creates, do not make it another function."""
         if self._evaluations or self._values:
-            created = set(map(str, self.nearby())) - self._listed
-            self._learn(Fingerprint(own=[*_differing(self._values, self.values()), *created]))
+            created = set(self.nearby()) - self._listed
+            self._learn(Fingerprint(own=[*differing(self._values, self.values()), *created]))
 
     def _short(self, path: Path) -> str:
         return str(path.relative_to(self.home) if self.home and path.is_relative_to(self.home) else path)
@@ -86,5 +106,20 @@ class Watcher:
             self.known = self.known.updated(news)
 
 
-def _differing(before: dict[str, str], after: dict[str, str]) -> list[str]:
-    return [name for name in before | after if before.get(name) != after.get(name)]
+@dataclass
+class NotingItsChanges:
+    """A `Measure` for another process, where a counter moves that the watcher's own copy never shows."""
+
+    evaluate: Measure
+    function: Callable[..., object]
+    _is_first: bool = True
+
+    def __call__(self, x: Array, index: int) -> Measurement:
+        is_first, self._is_first = self._is_first, False
+        if not is_first:
+            return self.evaluate(x, index)
+        before = fingerprint_of(self.function).values
+        made = self.evaluate(x, index)
+        changed = differing(before, fingerprint_of(self.function).values)
+        made.files = (made.files or {}) | dict.fromkeys(changed, "written")
+        return made

@@ -136,6 +136,37 @@ def test_a_file_that_a_program_may_read_is_checked_with_one_evaluation(paid, tmp
     assert paid("budget=8", 2, command) == 1 and "data.txt" in paid.shown
 
 
+def test_a_new_file_is_checked_too_unless_it_is_a_log_or_the_programs_own(paid, tmp_path):
+    command = program(tmp_path, 'touch "result_$(wc -l < calls)"; cat override.txt || echo 1')
+    paid("budget=2", problem=command)
+    for name in ("run.log", "result_77"):
+        write(tmp_path, name, "")
+    write(tmp_path, "page/.lowbudget-files", "index.html")
+    write(tmp_path, "page/index.html", "")
+    assert paid("budget=2", problem=command) == 0
+    write(tmp_path, "plot.png", "")
+    assert [paid("budget=2", problem=command) for _ in range(2)] == [1, 0]
+    write(tmp_path, "override.txt", "7")
+    assert paid("budget=2 problem.noisy=true", 2, command) == 0 and "reuse=true" in paid.shown
+    assert paid("budget=3", 2, command) == 1 and "override.txt" in paid.shown
+    (tmp_path / "override.txt").unlink()
+    assert paid("budget=3", problem=command) == 1 and latest().best == 1
+
+
+def test_the_check_sees_a_change_in_a_constraints_output(paid, tmp_path):
+    command = program(tmp_path, 'echo "cost = $1"; echo "power = $(cat data.txt)"')
+    keys = "problem.objective=cost problem.constraints=[power<=5]"
+    paid(f"budget=2 {keys}", problem=command)
+    write(tmp_path, "data.txt", "4")
+    assert paid(f"budget=3 {keys}", 2, command) == 1 and "power=4" in paid.shown
+
+
+def test_a_log_that_starts_to_grow_late_costs_one_check(paid, tmp_path):
+    command = program(tmp_path, '[ "$(wc -l < calls)" -gt 4 ] && echo slow >> data.txt; echo $1')
+    paid("budget=12", problem=command)
+    assert lowbudget.trace(latest().run_id).origin.tolist().count("check") == 1
+
+
 @pytest.mark.parametrize(
     ("new", "keys", "calls"), [("-7", "", 7), ("7", "", 7), ("7", "problem.noisy=true", 6)]
 )
@@ -198,10 +229,18 @@ def test_a_failed_repeat_does_not_hide_a_finished_result(paid, said, tmp_path):
     assert paid("budget=5", problem=command) == 1
 
 
-@pytest.mark.parametrize("keys", ["seed=range(3)", "seed=range(3) workers=2", "parallel=4"])
-def test_evaluations_never_share_a_scratch_file(paid, tmp_path, keys):
-    write(tmp_path, "input.txt", "0")
-    paid(f"budget=8 {keys}", problem=program(tmp_path, "echo $1 > input.txt; sleep 0.05; cat input.txt"))
+@pytest.mark.parametrize(
+    ("keys", "scratch"),
+    [
+        ("seed=0,1", "in.txt"),
+        ("seed=0,1 workers=2", "in.txt"),
+        ("parallel=4", "in.txt"),
+        ("parallel=4", ".work/in"),
+    ],
+)
+def test_evaluations_never_share_a_scratch_file(paid, tmp_path, keys, scratch):
+    write(tmp_path, scratch, "0")
+    paid(f"budget=8 {keys}", problem=program(tmp_path, f"echo $1 > {scratch}; sleep 0.05; cat {scratch}"))
     for run_id in lowbudget.load().run_id:
         steps = lowbudget.trace(run_id)
         assert steps.value.tolist() == steps["x.a"].tolist()

@@ -13,6 +13,7 @@ import lowbudget
 from lowbudget import Choice, Float, Int, UsageError
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.store import journal
+from tests.sweeping import write
 
 APP = """
 import json, os, signal, sys
@@ -200,6 +201,19 @@ def test_another_config_is_not_mixed_into_a_journal(app):
     )
     app(*SWEEP, budget=3, reuse=True)
     assert len(app.calls) == 3
+
+
+def test_a_file_that_it_reads_and_an_option_of_a_swept_group_are_watched(app):
+    write(app.folder, "app.py", APP.replace("return (c", "return float(open('load.txt').read()) + (c"))
+    write(app.folder, "load.txt", "1")
+    for name in ("small", "large"):
+        write(app.folder, f"model/{name}.yaml", "# @package _global_\noffset: 0")
+    app(*SWEEP, "+model=small,large", budget=2, optimizer="random")
+    used = f"model/{app.told[0].x['+model']}.yaml"
+    write(app.folder, used, "# @package _global_\noffset: 5")
+    write(app.folder, "load.txt", "2")
+    shown = app(*SWEEP, "+model=small,large", budget=3, optimizer="random", status=1)
+    assert used in shown and "load.txt" in shown and len(app.calls) == 2
 
 
 def test_earlier_data_costs_no_budget(app):

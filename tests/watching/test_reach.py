@@ -4,9 +4,12 @@ import os
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import threading
 import time
+from contextlib import ExitStack
 from functools import lru_cache, partial
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
@@ -193,3 +196,38 @@ def test_reuse_takes_back_a_finished_campaign_that_an_edit_set_aside(tmp_path):
     with pytest.warns(UserWarning, match="reuse=True"):
         run(edited, callback=lambda *_: next(iter(())))
     assert (run(edited, reuse=True).nfev, len(calls)) == (6, 1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_a_temporary_folder_goes_by_what_was_put_into_it(tmp_path, is_kept):
+    def start(load, budget):
+        work = Path(folders.enter_context(tempfile.TemporaryDirectory(prefix="sim-")))
+        (work / "load.txt").write_text(load)
+
+        def f(x):
+            (work / "scratch.txt").write_text(str(x))
+            return float((work / "load.txt").read_text())
+
+        result = minimize(f, dim=1, budget=budget, optimizer="random", journal=tmp_path / "j")
+        if not is_kept:
+            folders.close()
+        return result.nfev
+
+    with ExitStack() as folders:
+        assert [start("1", budget) for budget in (2, 3, 4)] == [2, 3, 4]
+        with pytest.raises(UsageError, match="differs: work"):
+            start("2", 5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_counter_that_has_moved_only_in_other_processes_is_the_functions_own(tmp_path):
+    calls = []
+
+    def f(x):
+        calls.append(x[0])
+        return x[0]
+
+    run = partial(minimize, f, dim=1, optimizer="random", journal=tmp_path / "j")
+    f(run(budget=1, parallel=2).x)
+    assert run(budget=3).nfev == len(calls) == 3

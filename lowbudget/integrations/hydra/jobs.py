@@ -27,6 +27,7 @@ from lowbudget.core.measurement import Measurement, as_number, failure
 from lowbudget.core.space import Array
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.store.files import write_whole
+from lowbudget.watching.files import noting_files
 
 log = logging.getLogger("lowbudget")
 
@@ -44,6 +45,8 @@ class Jobs:
         self._launched = history.last_id
         """A sweep that goes on in the same folder must not write over the folders of earlier jobs."""
         self._made: dict[Path, Measurement] = {}
+        self._options: dict[str, str] = {}
+        """The files of the swept config groups, which are a part of the function once they were used."""
 
     def launch(self, trials: list[Trial]) -> list[Trial]:
         """Run those that have no value yet. Gives every pending trial that has one then."""
@@ -53,7 +56,8 @@ class Jobs:
         return [trial for trial in self._history.pending.values() if self._receipt(trial.x) in self._made]
 
     def measurement(self, x: Array, _index: int) -> Measurement:
-        return self._made[self._receipt(x)]
+        made = self._made[self._receipt(x)]
+        return msgspec.structs.replace(made, files=(made.files or {}) | self._options)
 
     def forget(self, trial: Trial) -> None:
         """Call it once the campaign has the trial's value."""
@@ -64,7 +68,10 @@ class Jobs:
 
     def _run(self, trials: list[Trial]) -> None:
         batch = [self._overrides.of_job(trial.params) for trial in trials]
-        self._sweeper.validate_batch_is_legal(batch)
+        with noting_files() as opened:
+            self._sweeper.validate_batch_is_legal(batch)
+        chosen = tuple(self._overrides.files_of(trial.params) for trial in trials)
+        self._options |= {name: "read" for name in opened if any(map(name.endswith, chosen))}
         first, self._launched = self._launched, self._launched + len(batch)
         receipts = list(map(self._receipt, (trial.x for trial in trials)))
         try:
@@ -79,7 +86,10 @@ class Jobs:
             return
         self._collect()
         for receipt, returned in zip(receipts, returns, strict=True):
-            self._made[receipt] = _measured(returned, self._made.get(receipt, Measurement()).seconds)
+            noted = self._made.get(receipt, Measurement())
+            self._made[receipt] = msgspec.structs.replace(
+                _measured(returned, noted.seconds), files=noted.files
+            )
 
     def _collect(self) -> None:
         for trial in self._history.pending.values():
@@ -100,13 +110,18 @@ def _name(overrides: Iterable[str]) -> str:
 def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]:
     @functools.wraps(task)
     def job(config: Any) -> Any:
-        receipt, began = folder / _name(HydraConfig.get().overrides.task), time.perf_counter()
+        hydra, here, began = HydraConfig.get(), Path.cwd(), time.perf_counter()
+        receipt, outputs = folder / _name(hydra.overrides.task), Path(hydra.runtime.output_dir).resolve()
         try:
-            returned = task(config)
+            with noting_files() as opened:
+                returned = task(config)
         except Exception as error:  # Not `SystemExit`, by which submitit ends a job that it has requeued.
             _write(receipt, failure(error, time.perf_counter() - began))
             raise
-        _write(receipt, _understood(returned, time.perf_counter() - began))
+        made = _understood(returned, time.perf_counter() - began)
+        paths = {(here / name).resolve(): use for name, use in opened.items()}
+        made.files = {str(path): use for path, use in paths.items() if not path.is_relative_to(outputs)}
+        _write(receipt, made)
         return returned
 
     return job

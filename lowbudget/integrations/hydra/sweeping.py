@@ -14,7 +14,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from lowbudget.campaign import earlier
 from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.continuing import Words, open_journal
+from lowbudget.campaign.continuing import Words, open_journal, watcher_for
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.spec import CampaignSpec
@@ -25,6 +25,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.integrations.hydra.jobs import Jobs
 from lowbudget.integrations.hydra.overrides import Overrides
+from lowbudget.watching.watcher import Watcher
 
 log = logging.getLogger("lowbudget")
 
@@ -70,8 +71,9 @@ def _sweep(
         if paid := len(campaign.history.told):
             log.info(f"Going on from {counted(paid, 'evaluation')}, which are not paid for again.")
         receipts = opened.path.with_name(f".{opened.path.name}.jobs") if opened else folder / ".jobs"
+        watcher = watcher_for(opened, reuse, _WORDS) if opened else None
         try:
-            _spend(campaign, Jobs(sweeper, task, overrides, campaign.history, receipts))
+            _spend(campaign, Jobs(sweeper, task, overrides, campaign.history, receipts), watcher)
         finally:
             _save(campaign.result(), folder)
             with suppress(OSError):  # It stays while it holds a value.
@@ -91,7 +93,7 @@ def _with_its_config(task: Callable[..., Any], config: DictConfig, overrides: Ov
     return partial(task, config=others(OmegaConf.to_container(config), ""), overrides=overrides.fixed)
 
 
-def _spend(campaign: Campaign, jobs: Jobs) -> None:
+def _spend(campaign: Campaign, jobs: Jobs, watcher: Watcher | None) -> None:
     def observe(trial: Trial) -> None:
         jobs.forget(trial)
         level = logging.WARNING if trial.error else logging.INFO
@@ -99,7 +101,7 @@ def _spend(campaign: Campaign, jobs: Jobs) -> None:
         if trial.made and trial.made.traceback:
             log.warning(trial.made.traceback)
 
-    evaluator = Evaluator(campaign, jobs.measurement, observe=observe, launch=jobs.launch)
+    evaluator = Evaluator(campaign, jobs.measurement, watcher=watcher, observe=observe, launch=jobs.launch)
     ending = evaluator.run()
     result = campaign.result(ending)
     campaign.conclude(ending, evaluator.refunds)
