@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shutil
 import subprocess
 import tarfile
@@ -18,7 +19,6 @@ from lowbudget.store.runs import Store
 from tests.analysis.made_up import record, save
 from tests.store.offline_cocopp import cocopp_command
 
-ARCHIVES = Path(__file__).parents[3] / "shared/data/coco"
 INDEX = (
     "funcId = 3, DIM = 2, Precision = 1.000e-08, algId = 'x'\n% note\n"
     "data\\f3.dat, 1:50|1.0e-03, 41:8|5.0e+00, 1:9|1.0e+00\n"
@@ -41,30 +41,51 @@ def imported(tmp_path, path, budget="10d", name="x"):
     return lowbudget.load(tmp_path / "store")
 
 
-@pytest.mark.parametrize(
-    "name", ["BrentSTEPqi_Posik.tgz", "LHD-2xDefault-MATSuMoTo_Brockhoff.tgz", "Ord-N-DTS-CMA-ES_Pitra.tgz"]
-)
-def test_heights_and_erts_of_published_solvers_equal_cocopps(name, tmp_path):
-    if not ARCHIVES.is_dir():
-        pytest.skip("COCO's archives may not be redistributed, and ../shared does not have them.")
-    oracle = json.loads((ARCHIVES / "coco_oracle.json").read_text())["datasets"][name]
-    import_coco(Store(tmp_path), ARCHIVES / name, "x", ["10d", "100d", "1000000"])
-    runs = lowbudget.load(tmp_path)
-    heights = analysis.shares(runs[runs["budget"] < 1e6]).set_index(["dim", "budget"])
-    for dim, expected in oracle["fractions"].items():
-        for factor in (10, 100):
-            found, sampled = (
-                heights.loc[int(dim), factor * int(dim)],
-                expected[f"simulated_restarts_{factor}D"],
+def uneven_trials():
+    """Six on each of two functions, most of which end early, so that simulated restarts matter."""
+    files = {}
+    for function in (1, 7):
+        index, data = [], ""
+        for instance, length in enumerate((12, 30, 45, 80, 150, 200), 1):
+            pace = instance / (3 * function + length)
+            regrets = {at: 300 * 10 ** (-at * pace) for at in range(1, length + 1)}
+            data += "% trial\n" + "".join(
+                f"{at}{f' {regret:.6e}' * 4} 0 0\n" for at, regret in regrets.items()
             )
-            exact = sampled == expected[f"plain_{factor}D"]
-            assert found["share"] == pytest.approx(sampled, abs=1e-4 if exact else 1e-3)
-            assert found["functions"] == expected["functions"]
-    targets = sorted({cell["target"] for cell in oracle["ert_cells"]})
-    erts = analysis.ert(runs[runs["budget"] == 1e6], targets).set_index(["problem", "dim", "target"])["ert"]
-    for cell in oracle["ert_cells"]:
-        found = erts[f"bbob/f{cell['function']}", cell["dimension"], cell["target"]]
-        assert found == pytest.approx(cell["ert"] or np.inf, abs=1e-9)
+            index.append(f"{instance}:{length}|{regrets[length]:.1e}")
+        head = f"funcId = {function}, DIM = 2, Precision = 1.000e-08, algId = 'x'\n% note\n"
+        files[f"f{function}.info"] = f"{head}data/f{function}.dat, {', '.join(index)}\n"
+        files[f"data/f{function}.dat"] = files[f"data/f{function}.tdat"] = data
+    return files
+
+
+def test_heights_and_erts_of_imported_trials_equal_cocopps(tmp_path):
+    """The figures are cocopp 2.9.1's, from `detERT`, and from 20,000 draws of `drawSP` for each target."""
+    import_coco(Store(tmp_path), write(tmp_path / "in", uneven_trials()), "x", ["10d", "100d"])
+    runs = lowbudget.load(tmp_path)
+    heights = analysis.shares(runs).sort_values("budget")["share"]
+    assert heights.tolist() == pytest.approx([0.0392, 0.3815], abs=1e-3)
+    erts = analysis.ert(runs[runs["budget"] == 200], [1, 1e-3, 1e-8])["ert"]
+    assert erts.tolist() == pytest.approx([73.5, 503, np.inf, 109, np.inf, np.inf])
+
+
+@pytest.mark.full
+@pytest.mark.skipif("COCO_ARCHIVES" not in os.environ, reason="COCO's archives may not be redistributed")
+@pytest.mark.parametrize(
+    ("name", "functions", "heights"),
+    [
+        ("BrentSTEPqi_Posik.tgz", 22, [0.1531, 0.2383]),
+        ("LHD-2xDefault-MATSuMoTo_Brockhoff.tgz", 24, [0.0782, 0.1192]),
+        ("Ord-N-DTS-CMA-ES_Pitra.tgz", 24, [0.0322, 0.0657]),
+    ],
+)
+def test_heights_of_published_solvers_in_20_dimensions_equal_cocopps(name, functions, heights, tmp_path):
+    """`COCO_ARCHIVES` names a folder with these files from github.com/numbbo/data-archive."""
+    import_coco(Store(tmp_path), Path(os.environ["COCO_ARCHIVES"], name), "x", ["10d", "100d"])
+    found = analysis.shares(lowbudget.load(tmp_path)).query("dim == 20").sort_values("budget")
+    assert found["share"].tolist() == pytest.approx(heights, abs=1e-3) and set(found["functions"]) == {
+        functions
+    }
 
 
 def test_trials_are_cut_marked_and_paired_with_our_runs(tmp_path):

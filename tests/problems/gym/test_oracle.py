@@ -1,4 +1,8 @@
-"""The controller and the episodes, against records of the paper's own code on gym 0.19."""
+"""The controller and the episodes, against records of the paper's own code on gym 0.19.
+
+`recorded.jsonl` has, for each environment, what Nevergrad's `GymMulti(control="neural")` at commit e353c7f7c
+made of some weights: the output for one observation, and one episode with all that it drew by chance.
+"""
 
 import json
 from pathlib import Path
@@ -13,13 +17,8 @@ from lowbudget.problems.gym.problem import PaperTask
 from lowbudget.problems.gym.stepping import Controller
 from lowbudget.problems.gym.suite import TASKS
 
-ORACLE = Path(__file__).resolve().parents[4] / "shared" / "data" / "policy_oracle.json"
-if not ORACLE.exists():
-    pytest.skip("the records are not part of the project, and ../shared is absent", allow_module_level=True)
-CASES = json.loads(ORACLE.read_text())["cases"]
-every_case = pytest.mark.parametrize(
-    "case", CASES, ids=lambda case: f"{case['env']}-{case['factor']}-{case['weights_kind']}"
-)
+CASES = list(map(json.loads, Path(__file__).with_name("recorded.jsonl").read_text().splitlines()))
+every_case = pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['env']}-{case['factor']}")
 
 
 def make(case):
@@ -91,8 +90,7 @@ def replay(case, episode):
     return loss, log_prob, uniforms
 
 
-def test_all_cases_are_there():
-    assert len(CASES) == 77
+def test_every_environment_has_a_case():
     assert {case["env"].lower() for case in CASES} == set(TASKS)
 
 
