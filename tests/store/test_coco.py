@@ -83,9 +83,8 @@ def test_heights_of_published_solvers_in_20_dimensions_equal_cocopps(name, funct
     """`COCO_ARCHIVES` names a folder with these files from github.com/numbbo/data-archive."""
     import_coco(Store(tmp_path), Path(os.environ["COCO_ARCHIVES"], name), "x", ["10d", "100d"])
     found = analysis.shares(lowbudget.load(tmp_path)).query("dim == 20").sort_values("budget")
-    assert found["share"].tolist() == pytest.approx(heights, abs=1e-3) and set(found["functions"]) == {
-        functions
-    }
+    assert found["share"].tolist() == pytest.approx(heights, abs=1e-3)
+    assert set(found["functions"]) == {functions}
 
 
 def test_trials_are_cut_marked_and_paired_with_our_runs(tmp_path):
