@@ -27,7 +27,8 @@ from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate
+from lowbudget.optimizers.asktell import AskTell, Session
+from lowbudget.optimizers.bridge import Silence
 from lowbudget.optimizers.parameters import variable_names
 
 FUNCTION, DIM, BUDGET = 8, 10, 100
@@ -101,16 +102,29 @@ def bare_loop(f: Function, rng: np.random.Generator) -> None:
         f(point)
 
 
-@dataclass(frozen=True)
-class Bridged(Optimizer):
-    """What the adapters of Ax, SMAC, BADS and Optuna's GP add, around a library that takes no time.
+class Drawn(Session):
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._points = iter(rng.uniform(-5, 5, (BUDGET, DIM)))
 
-    Those think for 8 ms to 1 s a step, in which no timing could find 30 µs.
+    def ask(self) -> tuple[None, Any]:
+        return None, next(self._points)
+
+    def tell(self, *_told: object) -> None:
+        """It learns nothing."""
+
+
+@dataclass(frozen=True)
+class Bridged(AskTell):
+    """What the adapters of Ax, SMAC and Optuna's GP add, around a library that takes no time.
+
+    Those think for 60 ms to 1 s a step, in which no timing could find 30 µs.
     """
 
-    def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        with Silence("library") as silence:
-            bare_loop(silence.around(for_a_surrogate(objective)), rng)
+    def surroundings(self, rng: np.random.Generator) -> Silence:
+        return Silence("library")
+
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
+        return Drawn(rng)
 
 
 CALLS: dict[str, Direct] = {

@@ -1,13 +1,18 @@
 """No adapter weakens its library: `python -m benchmarks.adapter_strength [NAME ...]`.
 
-Compares our share of targets on BBOB at 10·D with that of the library called directly, on the same
-functions and instances. The libraries' results are read from `baselines.csv`.
+With whole numbers and with constraints, our runs meet the library's own call, run against run.
+On BBOB at 10·D, our share of targets is compared with the libraries' results in `baselines.csv`.
 """
 
+import math
+import statistics
 import sys
+import warnings
+from itertools import product
 
 import pandas as pd
 
+from benchmarks.adapter_direct import CALLS, best_of
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
@@ -28,6 +33,25 @@ BASELINES = {
 INSTANCES = 5
 MARGIN = 0.015
 
+FUNCTIONS = {
+    "mixint": range(1, 25),
+    "constrained": [6 * row + column for row in range(9) for column in (1, 2, 3)],
+}
+DIM, BUDGET, SEEDS = 5, 70, 3
+
+
+def meet(name: str, suite: str) -> bool:
+    optimizer, scores = shipped_optimizer(name), []
+    for function, seed in product(FUNCTIONS[suite], range(SEEDS)):
+        problem = shipped_problem(f"{suite}/f{function}", dim=DIM)
+        best = timed_run(optimizer, problem, BUDGET, seed)[0].best
+        ours = math.inf if best is None or math.isnan(best) else best
+        direct = best_of(CALLS[name, suite], problem.component, BUDGET, seed)
+        scores.append(0.5 if math.isclose(ours, direct, rel_tol=1e-12) else float(ours < direct))
+    rate, error = statistics.mean(scores), statistics.stdev(scores) / math.sqrt(len(scores))
+    figure = f"wins {rate:.2f} ± {error:.2f} of {len(scores)} runs"
+    return verdict(f"{name}, {suite}", figure, "not two standard errors under 0.5", rate + 2 * error >= 0.5)
+
 
 def compare(name: str, dim: int, theirs: pd.DataFrame) -> bool:
     optimizer = shipped_optimizer(name)
@@ -41,15 +65,17 @@ def compare(name: str, dim: int, theirs: pd.DataFrame) -> bool:
 
 
 def main(names: list[str]) -> int:
-    path = SHARED_DATA / "baselines.csv"
-    if not path.exists():
-        print(f"There is nothing to compare with: {path} is absent.")
-        return 2
+    warnings.simplefilter("ignore")
+    results = [meet(name, suite) for name, suite in CALLS if name in names or not names]
+    if not (path := SHARED_DATA / "baselines.csv").exists():
+        print(f"BBOB is left out, since {path} is absent.")
+        return 0 if all(results) else 1
     table = pd.read_csv(path).query(f"budget_factor == 10 and instance <= {INSTANCES}")
     cells = dict(iter(table.groupby(["solver", "dimension"])))
-    results = [
+    results += [
         compare(name, dim, theirs)
-        for name in names or BASELINES
+        for name in BASELINES
+        if name in names or not names
         for dim in (5, 10)
         if (theirs := cells[BASELINES[name], dim])["instance"].nunique() == INSTANCES
     ]

@@ -5,4 +5,5 @@ about:
   start: The centre; plausible range 4 each way in a box, 2 without one
   paper: null
   reference: Acerbi and Ma 2017
+  note: "It keeps constraints on the variables itself. Unless it is told whether there is noise, it evaluates the start twice to find out."
   seconds: 8.0e-3

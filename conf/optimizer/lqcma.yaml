@@ -5,5 +5,6 @@ about:
   start: The centre; sigma 2 in a box, 1 without one
   paper: null
   reference: Hansen 2019
+  note: "Of the types it has only whole numbers."
   seconds: 1.0e-3
 step: null # The first sigma: 2 in a box, which is [-5, 5], and 1 without one.

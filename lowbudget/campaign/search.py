@@ -88,7 +88,7 @@ class Search:
         return trial
 
     def close(self) -> None:
-        loop, self._loop = self._loop, None
+        loop, self._loop, self._expected = self._loop, None, ()
         if loop and loop.can_go_on:
             with self._isolation:
                 loop.close()

@@ -21,6 +21,7 @@ class Bads(Optimizer):
     """A mesh search whose steps a local Gaussian process proposes.
 
     It keeps constraints on the variables itself, but knows none on outputs. It has no types either.
+    Under noise lowbudget recommends the point: on the noisy suite, that was no worse than its own choice.
     """
 
     abilities = Abilities(noise=True, earlier_data=True)

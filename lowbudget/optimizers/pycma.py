@@ -70,7 +70,7 @@ class _Run:
         import cma
 
         self._objective, self._rng, self._step = objective, rng, first_step(step, objective)
-        self._parameters = Parameters(objective, ("whole",))
+        self._parameters = Parameters(objective, {"whole"})
         self.size = max(len(self._parameters), 2)
         """pycma does not support one dimension, so it gets a second variable that has no effect."""
         self._runs = itertools.count()

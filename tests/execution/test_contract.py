@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from numpy.random import default_rng
 
+from lowbudget import UsageError, handles
 from lowbudget.core.component import Abilities, Optimizer, Proposal
 from lowbudget.execution.contract import RULES, examine
 from lowbudget.optimizers.custom import Plain
@@ -127,6 +128,18 @@ class BlindToPending(Optimizer):
         return Proposal(default_rng(len(view.history.told)).uniform(view.lower, view.upper))
 
 
+def ignores_constraints(objective, rng):
+    climb(objective, rng, value=lambda x: objective.constrained(x).loss)
+
+
+def crashes_under_noise(objective, rng):
+    climb(objective, rng, step=2 / (not objective.noisy))
+
+
+def claiming(ability, search=climb):
+    return handles(ability)(lambda objective, rng: search(objective, rng))
+
+
 CLOCK = itertools.count()
 
 FAULTS = {
@@ -148,6 +161,11 @@ FAULTS = {
     "centre first": ("Searches beyond the centre", "under 1/100", centre_then_random),
     "near the centre": ("Searches beyond the centre", "under 1/5", near_the_centre),
     "one point a round": ("Takes batches", "several times", BlindToPending()),
+    "waits for a value": ("Takes batches", "objective.submit", claiming("batches")),
+    "no whole numbers": ("Handles types", "as a whole number", claiming("types")),
+    "deaf to constraints": ("Handles constraints", "reversed", claiming("constraints", ignores_constraints)),
+    "noise": ("Handles noise", "ZeroDivisionError", claiming("noise", crashes_under_noise)),
+    "deaf to data": ("Takes earlier data", "their values change", claiming("earlier_data")),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),
@@ -178,6 +196,19 @@ def test_every_rule_has_a_faulty_optimizer():
 )
 def test_an_honest_optimizer_has_no_finding(search):
     assert findings_of(search) == {}
+
+
+def test_noise_that_stalls_it_is_a_limit():
+    def trusts_its_luck(objective, rng):
+        climb(objective, rng, step=1e-3 if objective.noisy else 2.0)
+
+    assert list(findings_of(claiming("noise", trusts_its_luck))) == [("Handles noise", "limit")]
+
+
+@pytest.mark.parametrize(("given", "words"), [("constraint", "constraints"), (climb, "Name the abilities")])
+def test_a_wrong_declaration_is_refused(given, words):
+    with pytest.raises(UsageError, match=words):
+        handles(given)
 
 
 def test_a_thread_or_a_log_handler_is_a_leftover(monkeypatch):

@@ -1,47 +1,52 @@
-"""The table of docs/optimizers.md, made from the configs."""
+"""The tables of docs/optimizers.md, made from the configs and from what each optimizer declares."""
 
 import re
 from pathlib import Path
 
 from lowbudget.core import catalog
+from lowbudget.core.component import Abilities
 from tests.optimizers.shipped import NAMES, component
 
 PAGE = Path(__file__).parents[2] / "docs" / "optimizers.md"
 
-_GENERATED = re.compile(r"(?<=<!-- generated -->\n).*(?=<!-- end -->)", re.DOTALL)
-_HEADERS = (
-    "Name",
-    "What it is",
-    "Family",
-    "Library",
-    "Handles itself",
-    "Start and initial scale",
-    "Paper's label",
-    "Reference",
-)
+_GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def current_page():
-    """The page, with the table and the notes as the configs now have them."""
+    """The page, with its tables and notes as the configs now have them."""
     abouts = {name: catalog.read("optimizer", name)["about"] for name in NAMES}
-    rows = [_HEADERS, ["---"] * len(_HEADERS), *(_row(name, about) for name, about in abouts.items())]
-    table = [f"| {' | '.join(row)} |" for row in rows]
-    notes = [f"- `{name}`: {about['note']}" for name, about in abouts.items() if about.get("note")]
-    text = "\n".join([*table, "", "### Departures and inferences", "", *notes, ""])
-    return _GENERATED.sub(lambda _: text, PAGE.read_text(encoding="utf-8"))
+    abilities = [name.replace("_", " ").capitalize() for name in Abilities._fields]
+    blocks = {
+        "abilities": _table(
+            ["What it is", "Library", *abilities],
+            {name: [about["summary"], _library(name), *_marks(name)] for name, about in abouts.items()},
+        ),
+        "starts": _table(
+            ["Family", "Start and initial scale", "Paper's label", "Reference"],
+            {
+                name: [each[key] for key in ("family", "start", "paper", "reference")]
+                for name, each in abouts.items()
+            },
+        ),
+        "notes": "".join(
+            f"- `{name}`: {about['note']}\n" for name, about in abouts.items() if "note" in about
+        ),
+    }
+    return _GENERATED.sub(
+        lambda found: found[1] + blocks[found[2]] + found[3], PAGE.read_text(encoding="utf-8")
+    )
 
 
-def _row(name, about):
-    cells = [
-        about["summary"],
-        about["family"],
-        _library(name),
-        str(component(name).abilities),
-        about["start"],
-        about["paper"],
-        about["reference"],
+def _table(headers, cells):
+    rows = [["Name", *headers], ["---"] * (1 + len(headers))]
+    rows += [
+        [f"`{name}`", *(str(cell or "").replace("|", r"\|") for cell in row)] for name, row in cells.items()
     ]
-    return [f"`{name}`", *(str(cell or "").replace("|", r"\|") for cell in cells)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _marks(name):
+    return ["yes" * has for has in component(name).abilities]
 
 
 def _library(name):

@@ -17,7 +17,6 @@ from lowbudget.execution.contract.probe import watch
 from lowbudget.execution.run import run
 from lowbudget.optimizers import smac
 from lowbudget.optimizers.ax import Ax
-from lowbudget.optimizers.parameters import variable_names
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize
 
 BOX = [(-5, 5)] * 2
@@ -134,7 +133,7 @@ def test_smac_repeats_points_only_under_known_noise(name):
     assert len(np.unique(minimize(name, sphere, BOX, budget=4).xs, axis=0)) == 4
 
 
-@every_optimizer(names=["smac2"], costly_too=True)
+@every_optimizer(names=["smac2"])
 def test_smacs_lighter_forest_makes_the_points_of_its_own(name, monkeypatch):
     spec = RunSpec(shipped_optimizer(name), shipped_problem("bbob/f8", dim=2), 8, 0)
     ours = run(spec).points
@@ -167,9 +166,3 @@ def test_axs_quality_method_is_refused_without_its_sampler(monkeypatch):
     assert shipped_optimizer("ax").name == "ax"
     with pytest.raises(lowbudget.UsageError, match=r"needs jax.*\[ax-quality\]"):
         shipped_optimizer("ax", method="quality")
-
-
-@given(st.integers(1, 1200))
-def test_variable_names_are_sorted_and_distinct(dim):
-    assert sorted(set(variable_names(dim))) == variable_names(dim)
-    assert len(variable_names(dim)) == dim

@@ -5,9 +5,12 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 import lowbudget
 from lowbudget import Choice, Float, Int
+from lowbudget.campaign.isolation import Isolation
+from lowbudget.core.seeds import Stream, generator
 from lowbudget.optimizers.bridge import MARGIN
 from tests.optimizers.kinds import (
     IN_A_DISC,
@@ -18,7 +21,7 @@ from tests.optimizers.kinds import (
     points_of,
     table_of,
 )
-from tests.optimizers.shipped import every_optimizer
+from tests.optimizers.shipped import component, every_optimizer
 
 SEED = 7
 TYPED = {"a": Float(-5, 5), "b": Int(0, 9), "c": Choice(0, 1, 2)}
@@ -137,7 +140,7 @@ def test_bads_with_earlier_data_and_a_constraint_on_the_variables(name, seeded):
     np.testing.assert_allclose(points_of(name, bowl, 14, **keys)[5 : 5 + len(unknown)], unknown)
 
 
-@every_optimizer(names=["smac2"], costly_too=True)
+@every_optimizer(names=["smac2"])
 def test_smac_with_types_in_rounds(name, seeded, tmp_path, monkeypatch):
     import smac
     from ConfigSpace import ConfigurationSpace
@@ -165,3 +168,94 @@ def test_smac_with_types_in_rounds(name, seeded, tmp_path, monkeypatch):
             direct.append(list(trial.config.values()))
             run.tell(trial, TrialValue(typed(*direct[-1])))
     np.testing.assert_allclose(points_of(name, typed, 6, 3, variables=TYPED), direct)
+
+
+def pycma_options():
+    rng = generator(0, Stream.OPTIMIZER, 0)
+    randn = lambda *shape: rng.standard_normal(shape)  # noqa: E731
+    return {"seed": np.nan, "randn": randn, "verbose": -9, "bounds": [-5, 5], "maxfevals": 30}
+
+
+def test_pycma_with_constraints():
+    import cma
+
+    paid = Paid()
+    excess = lambda x: [paid.outputs(x)["g"]]  # noqa: E731
+    cma.fmin_con2(paid.loss, [0, 0], 2, excess, options=pycma_options(), kwargs_confit={"logging": 0})
+    np.testing.assert_allclose(points_of("cmafmin2", bowl_in_a_disc, 30, **IN_A_DISC), paid[:30])
+
+
+@pytest.mark.parametrize(("size", "population"), [(1, 6), (8, 8)])
+def test_pycma_with_whole_numbers_and_in_rounds(size, population):
+    import cma
+
+    direct, options = [], {"integer_variables": [1], "bounds": [[-5, 0], [5, 9]], "popsize": population}
+    with Isolation(component("cmafmin2"), 0, guest=False):  # It rounds with NumPy's global generator.
+        cma.fmin2(lambda x: direct.append(list(x)) or bowl(*x), [0, 4], 2, pycma_options() | options)
+    ours = points_of("cmafmin2", bowl, 24, size, variables={"a": (-5, 5), "b": Int(0, 9)})
+    np.testing.assert_allclose(ours, direct[:24])
+
+
+def test_pycma_measures_the_noise_only_when_there_is_some():
+    def near_twins(**keys):
+        points = np.array(points_of("cmafmin2", bowl, 30, variables=PLANE, **keys))[:27]
+        return (pdist(points) < 1e-5).sum()
+
+    assert near_twins(noisy=True) > near_twins() == 0
+
+
+@every_optimizer(names=["hyperopt"])
+def test_hyperopt_with_types(name):
+    from hyperopt import fmin, hp, tpe
+
+    direct, rng = [], generator(0, Stream.OPTIMIZER, 0)
+    space = [hp.uniform("x0", -5, 5), hp.quniform("x1", -0.5, 9.5, 1), hp.choice("x2", [0, 1, 2])]
+    fmin(lambda x: direct.append(x) or typed(*x), space, tpe.suggest, 26, rstate=rng, verbose=False)
+    np.testing.assert_allclose(points_of(name, typed, 26, variables=TYPED), direct)
+
+
+def test_nevergrad_with_types_in_rounds(seeded):
+    import nevergrad as ng
+
+    seeded("nevergrad.run")
+    space = ng.p.Tuple(
+        ng.p.Scalar(lower=-5, upper=5),
+        ng.p.Scalar(4, lower=-0.499, upper=9.499).set_mutation(sigma=9.998 / 6).set_integer_casting(),
+        ng.p.Choice(range(3), deterministic=True),
+    )
+    space.random_state = np.random.RandomState(SEED)
+    optimizer, direct = ng.optimizers.OnePlusOne(space, budget=20, num_workers=4), []
+    for _ in range(5):
+        for candidate in [optimizer.ask() for _ in range(4)]:
+            direct.append(candidate.value)
+            optimizer.tell(candidate, typed(*candidate.value))
+    np.testing.assert_allclose(points_of("oneplusone", typed, 20, 4, variables=TYPED), direct)
+
+
+def test_a_wizard_chooses_again_when_it_is_asked_for_a_second_point():
+    """For one point at a time it takes COBYLA, which cannot wait for a value."""
+    campaign = lowbudget.Campaign(variables=PLANE, optimizer="ngopt", budget=20)
+    assert len({tuple(trial.values) for trial in campaign.ask(4)}) == 4
+    assert campaign.restarts == []
+
+
+@every_optimizer(names=["ax"])
+def test_ax_with_types_and_constraints_in_rounds(name, seeded):
+    from ax.api.client import Client
+    from ax.api.configs import ChoiceParameterConfig, RangeParameterConfig
+
+    def outputs(a, b, c):
+        return {"loss": typed(a, b, c), "g0": a + b - 4}
+
+    seeded("ax")
+    client, direct = Client(random_seed=SEED), []
+    ranges = [RangeParameterConfig("x0", (-5.0, 5.0), "float"), RangeParameterConfig("x1", (0, 9), "int")]
+    client.configure_experiment([*ranges, ChoiceParameterConfig("x2", [0, 1, 2], "int", is_ordered=False)])
+    client.configure_optimization("-loss", ["g0 <= 0"])
+    client.configure_generation_strategy(initialization_budget=5, initialization_random_seed=SEED)
+    for size in (5, 2):
+        for index, values in [client.get_next_trials(1).popitem() for _ in range(size)]:
+            direct.append([values[key] for key in sorted(values)])
+            client.complete_trial(index, outputs(*direct[-1]))
+    ours = points_of(name, outputs, 7, 5, variables=TYPED, objective="loss", constraints=["g0 <= 0"])
+    np.testing.assert_allclose(ours, direct, atol=1e-3)

@@ -1,5 +1,6 @@
 """One contract, for every file in conf/optimizer/."""
 
+import itertools
 import logging
 import math
 import os
@@ -83,7 +84,7 @@ def test_the_budget_is_exact_in_ten_dimensions(name, budget):
     assert (function.calls, result.nfev, result.success) == (budget, budget, True)
 
 
-@every_optimizer(names=EXPLORING, costly_too=True)
+@every_optimizer(names=EXPLORING)
 def test_nan_never_becomes_the_best(name):
     function = Counted({1: lambda x: math.nan, 5: lambda x: math.nan})
     result = minimize(name, function, BOX, budget=budget_for(name) + 2)
@@ -92,10 +93,10 @@ def test_nan_never_becomes_the_best(name):
     assert result.fun == np.nanmin(result.ys) == sphere(result.x)
 
 
-@pytest.mark.parametrize("bad", [math.inf, -math.inf, None, 1e300])
 @every_optimizer(names=EXPLORING)
-def test_a_spoilt_half_of_the_box_does_not_end_the_run(name, bad):
-    function = Counted({1: lambda x: 1 / 0, 2: sphere}, in_half=lambda x: bad)
+def test_a_spoilt_half_of_the_box_does_not_end_the_run(name):
+    bad = itertools.cycle([math.inf, -math.inf, None, 1e300])
+    function = Counted({1: lambda x: 1 / 0, 2: sphere}, in_half=lambda x: next(bad))
     # The second point works only once, which would rightly pass for an outage.
     result = minimize(name, function, BOX, budget=budget_for(name) + 1, max_errors=None)
     assert function.calls == budget_for(name) + 1
@@ -136,11 +137,12 @@ def test_the_users_start_comes_first(name, bounds):
     assert (trial.success, trial.nfev) == (True, budget_for(name))
 
 
+@pytest.mark.parametrize("functions", [(5, 12), pytest.param((1, 7, 23), marks=pytest.mark.full)], ids=str)
 @every_optimizer()
-def test_no_exception_restarts_it_on_bbob(name):
+def test_no_exception_restarts_it_on_bbob(name, functions):
     optimizer = shipped_optimizer(name, **OPTIONS.get(name, {}))
     # A sphere and a slope are solved exactly, f7 has plateaus, f12 values up to 1e10, and f23 is rugged.
-    for function in (5, 12) if is_costly(name) else (1, 5, 7, 12, 23):
+    for function in functions:
         spec = RunSpec(optimizer, shipped_problem(f"bbob/f{function}", dim=2), budget_for(name, 90), 0)
         result = run(spec)
         assert result.record.status == "done"

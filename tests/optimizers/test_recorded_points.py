@@ -12,7 +12,7 @@ import pytest
 
 from lowbudget.optimizers import nlopt
 from tests.optimizers import recording
-from tests.optimizers.shipped import NAMES, every_optimizer, missing_libraries
+from tests.optimizers.shipped import NAMES, every_optimizer, is_costly, missing_libraries
 
 pytestmark = pytest.mark.xdist_group("recorded points")  # They share the points, and one other process.
 
@@ -25,10 +25,10 @@ print(json.dumps({name: points(name, "box").tolist() for name in sys.argv[1:]}))
 """
 
 
-@pytest.fixture(scope="module")
-def other_process():
-    """All optimizers in one new process: in the opposite order, and with other hashes of texts."""
-    names = [name for name in reversed(NAMES) if not missing_libraries(name)]
+@cache
+def other_process(costly):
+    """The cheap or the costly optimizers in a new process: in reverse, and with other hashes of texts."""
+    names = [name for name in reversed(NAMES) if is_costly(name) == costly and not missing_libraries(name)]
     return subprocess.run(
         [sys.executable, "-c", OTHER_PROCESS, *names],
         cwd=Path(__file__).parents[2],
@@ -38,15 +38,11 @@ def other_process():
     )
 
 
-@every_optimizer(costly_too=True)
-def test_another_process_makes_the_same_points(name, other_process):
-    assert other_process.returncode == 0, other_process.stderr
-    np.testing.assert_array_equal(json.loads(other_process.stdout)[name], points(name, "box"))
-
-
-def test_no_library_prints_as_it_is_imported(other_process):
-    assert other_process.stderr == ""
-    assert len(other_process.stdout.splitlines()) == 1
+@every_optimizer()
+def test_another_process_makes_the_same_points_and_prints_nothing(name):
+    done = other_process(is_costly(name))
+    assert (done.returncode, done.stderr, len(done.stdout.splitlines())) == (0, "", 1)
+    np.testing.assert_array_equal(json.loads(done.stdout)[name], points(name, "box"))
 
 
 @every_optimizer(costly_too=True)

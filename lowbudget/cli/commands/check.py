@@ -32,6 +32,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.spec import Configured
 from lowbudget.core.wording import counted
 from lowbudget.execution import contract
+from lowbudget.execution.contract.examination import BUDGET, DIM
 
 _STYLES = {"ok": "green", "limit": "yellow", "FAULT": "bold red"}
 _INDENT = " " * 9
@@ -43,11 +44,11 @@ def run(arguments: list[str]) -> int:
     call = parse_call(arguments)
     request = request_of(call)
     choices = [setup.choose(first_run(request)) for setup in setups_of(request, "optimizer")]
-    given = call.overrides.get("budget", contract.BUDGET)
+    given = call.overrides.get("budget", BUDGET)
     # In shorter runs, any method that starts at the centre would owe its score to that.
-    budget = max(limits.evaluations(given, contract.DIM), contract.BUDGET)
+    budget = max(limits.evaluations(given, DIM), BUDGET)
     for choice in choices:
-        choice.component.check(contract.DIM, True, budget)
+        choice.component.check(DIM, True, budget)
     faults = 0
     for index, choice in enumerate(choices):
         if index:

@@ -72,7 +72,11 @@ def takes_batches(exam: Examination) -> Iterator[Finding]:
     probe = exam.run(_SPHERE, parallel=_ROUND)
     yield from crashes("fault", f"in rounds of {_ROUND}", probe)
     second = probe.points[_ROUND : 2 * _ROUND].round(6)
-    if exam.optimizer.explores and not probe.error and len(np.unique(second, axis=0)) < len(second):
+    if (
+        exam.optimizer.explores
+        and not (probe.error or probe.crash)
+        and len(np.unique(second, axis=0)) < len(second)
+    ):
         yield Finding("fault", "It proposes one point several times in a round. Look at the pending trials.")
 
 

@@ -20,6 +20,7 @@ from numpy.typing import ArrayLike
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.loop import STOPPED_EARLY
+from lowbudget.campaign.search import FROM_THE_BEST
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.component import Optimizer, Proposal
 from lowbudget.core.goal import Goal
@@ -63,7 +64,7 @@ class Probe:
     @property
     def crash(self) -> Note | None:
         """The first exception that the optimizer raised."""
-        return next((note for note in self.restarts if note.text != STOPPED_EARLY), None)
+        return next((note for note in self.restarts if note.text not in (STOPPED_EARLY, FROM_THE_BEST)), None)
 
 
 def watch(

@@ -17,7 +17,16 @@ from lowbudget.core.objective import Objective
 
 @dataclass(frozen=True)
 class LaMcts(Optimizer):
-    """A tree of classifiers chooses a part of the box, and `sampler` searches there."""
+    """A tree of classifiers chooses a part of the box, and `sampler` searches there.
+
+    As in the released code, values are not standardized, so their units matter. It differs in three ways:
+
+    - Only the nodes on the way down are split, each by one clustering. The others cannot change the choice.
+    - Candidates come from cubes that double around the leaf's points until they leave its region. A cube
+      is probed at 32 corners, not 2,000 points, and at most 40 cubes are filled, uniformly.
+    - The hyperparameters are fitted anew when the data have grown by 5%, not at each step. The length
+      scale is at least a thousandth of the box, and values beyond 1e20 are scaled down.
+    """
 
     box_only = True
 

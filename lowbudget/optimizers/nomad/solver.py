@@ -8,7 +8,7 @@ from typing import Any
 
 
 def main() -> None:
-    import PyNomad
+    import PyNomad  # type: ignore[import-not-found]
 
     points = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # What NOMAD prints must not pass for a point.
