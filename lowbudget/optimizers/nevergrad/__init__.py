@@ -61,7 +61,7 @@ _BROKEN = {"AX": "ax", "AXP": "ax", "SMAC3": "smac2"}
 
 @dataclass(frozen=True)
 class Nevergrad(AskTell):
-    """One algorithm, on the bounded or unbounded array that the paper gave it, or on a tuple if there are types."""
+    """One algorithm, on the array that the paper gave it, or on a tuple if there are types."""
 
     algorithm: str
 
