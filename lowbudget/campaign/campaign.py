@@ -168,7 +168,7 @@ class Campaign:
 
     def why_none_is_left(self) -> str:
         history = self.history
-        waiting = f" {len(history.pending):,} of its trials have no value yet." * bool(history.pending)
+        waiting = f" {len(history.pending):,} of its trials have no value yet." if history.pending else ""
         if not self.remaining:
             return f"The budget is spent.{waiting}"
         if not self._search.has_ended:

@@ -23,7 +23,7 @@ OF_OUTPUTS = ("y.", "", "user_attrs_", "value_", "values_")
 
 def output_names(space: Space, goal: Goal) -> list[str]:
     """The outputs that an evaluation must give, the objective first. None, if that is one plain number."""
-    constrained = [name for each in goal.on_outputs for name in each.names if name not in space.names]
+    constrained = goal.constrained_outputs(space.keys)
     return list(dict.fromkeys([goal.objective, *constrained] if goal.objective else constrained))
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lowbudget.campaign.earlier import other_variables
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.fingerprint import Fingerprint
@@ -40,8 +41,7 @@ def reason_to_start_anew(kept: Kept, now: SettingsLine, changed: Sequence[str], 
     if old and (old.optimizer, old.seed) != (now.optimizer, now.seed):
         return f"they are those of {old.optimizer} with seed {old.seed}"
     space, goal = now.space_and_goal()
-    if odd := next((line for line in kept.told if not line.fits(space)), None):
-        had = ", ".join(odd.x) if isinstance(odd.x, dict) else counted(len(odd.x), "variable")
+    if had := other_variables(kept.told, space):
         raise UsageError(
             f"The campaign's {paid} have other variables: {had}. To start anew, {words.start_anew}. To take "
             f"them over then, add {words.data.format('FILE')} with a column for each variable."

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
 from lowbudget.store import cells, journal, sheets
+from lowbudget.store.journal_lines import TrialLine
 from lowbudget.store.sheets import Row, Sheet
 
 _UNFINISHED = ("pruned", "running", "waiting")
@@ -61,10 +62,17 @@ def trial_at(number: int, values: list[Value], made: Measurement, space: Space) 
     return Trial(number, x, space, "data", None, "done", made, values if space.outside(x) else None)
 
 
+def other_variables(lines: Iterable[TrialLine], space: Space) -> str:
+    """The variables of a journal's trials in words, if they are not those of the space."""
+    odd = next((line.x for line in lines if not line.fits(space)), None)
+    if odd is None:
+        return ""
+    return ", ".join(odd) if isinstance(odd, dict) else counted(len(odd), "variable")
+
+
 def _of_journal(path: Path, space: Space, goal: Goal) -> Rows:
     kept = journal.read(path.expanduser())
-    if odd := next((line for line in kept.told if not line.fits(space)), None):
-        had = ", ".join(odd.x) if isinstance(odd.x, dict) else counted(len(odd.x), "variable")
+    if had := other_variables(kept.told, space):
         raise UsageError(
             f"The evaluations in {path} have other variables: {had}. Give a table with a column for each."
         )
@@ -76,7 +84,8 @@ def _of_journal(path: Path, space: Space, goal: Goal) -> Rows:
     pending = [line.id for line in kept.trials.values() if line.state == "pending"]
     rows.remarks.extend(rows.about(lacking, "taken as failed for lack of an output"))
     rows.remarks.extend(rows.about(pending, "left out as pending"))
-    rows.remarks.extend([f"{path} has a damaged line. The others are used."] * kept.is_damaged)
+    if kept.is_damaged:
+        rows.remarks.append(f"{path} has a damaged line. The others are used.")
     return rows
 
 
@@ -116,7 +125,7 @@ class _Table(Columns):
         self._guessed = ""
         if not self._named and not self._outputs:
             self._take_nameless_value()
-        advice = f" Name the column of results '{VALUE}'." * (not self._named)
+        advice = "" if self._named else f" Name the column of results '{VALUE}'."
         self.require(self._named or [VALUE], self._outputs, advice)
         others = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
         self._others = others if goal.objective else {}

@@ -146,11 +146,13 @@ class _Filled(Columns):
         had, had_failed = self._had(trial)
         is_moved = repr(values) != repr(trial.values)
         if trial.made and not (typed or failed or self._correct):
-            news.unread += [f"the edited setting of trial {trial.id}, which has no result here"] * is_moved
+            if is_moved:
+                news.unread.append(f"the edited setting of trial {trial.id}, which has no result here")
             return
         outputs, failed = had | typed, failed or (had_failed and not typed)
         if not failed and (lacking := self._lacking(outputs)):
-            news.blank += [trial.id] * (trial.state == "pending")
+            if trial.state == "pending":
+                news.blank.append(trial.id)
             if typed or is_moved:
                 news.unread.append(f"trial {trial.id}, which has no {listed(lacking)} yet")
             return
@@ -169,7 +171,8 @@ class _Filled(Columns):
         told = earlier.trial_at(trial.id, values, self._made(outputs, failed), self.space)
         told.origin, told.memo = trial.origin, None if is_moved else trial.memo
         news.trials.append(told)
-        news.remarks += [f"Corrected trial {trial.id}, which {_past(trial, had, False)}."] * replaces
+        if replaces:
+            news.remarks.append(f"Corrected trial {trial.id}, which {_past(trial, had, False)}.")
         if is_moved:
             self._moved[trial.id] = values
             news.remarks.append(_on_editing(trial, told))
@@ -214,7 +217,7 @@ def _past(trial: Trial, had: dict[str, Any], with_point: bool) -> str:
     if trial.made is None:
         return "was dropped"
     result = "failed" if trial.made.error else point_text(had.values(), list(had))
-    point = f" at {point_text(trial.values, list(trial.params))}" * with_point
+    point = f" at {point_text(trial.values, list(trial.params))}" if with_point else ""
     return f"was told as {result}{point}"
 
 
@@ -223,4 +226,4 @@ def _on_editing(asked: Trial, told: Trial) -> str:
     new, old = (point_text([each.params[name] for name in names], names, 10) for each in (told, asked))
     outside = " That is outside the bounds, steps or choices, so it is never recommended."
     text = f"Trial {told.id} is recorded as it was run, with {new} in place of {old}."
-    return text + outside * bool(told.given)
+    return text + outside if told.given else text

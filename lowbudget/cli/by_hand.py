@@ -19,9 +19,11 @@ def show_progress(settings: SettingsLine, history: History) -> None:
     earlier = sum(trial.origin == "data" for trial in history)
     told, pending = history.spent - len(history.pending), list(map(str, history.pending))
     parts = [f"{told:,} of {counted(settings.budget or 0, 'evaluation')} told"]
-    parts += [f"{earlier:,} more from earlier data"] * bool(earlier)
+    if earlier:
+        parts.append(f"{earlier:,} more from earlier data")
     if pending:
-        parts.append(f"{len(pending):,} pending" + f" (id {listed(pending)})" * (len(pending) <= MAX_NAMES))
+        ids = f" (id {listed(pending)})" if len(pending) <= MAX_NAMES else ""
+        parts.append(f"{len(pending):,} pending{ids}")
     terminal.say(f"{settings.problem}: {', '.join(parts)}.")
 
 

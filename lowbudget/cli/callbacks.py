@@ -67,7 +67,7 @@ class Callbacks:
     @contextmanager
     def __call__(self, listener: Listener) -> Iterator[Listener]:
         with env_override(dict(self.environment)):
-            yield _Jobs(self, listener) if self.instances else listener
+            yield _Notifying(self, listener) if self.instances else listener
 
     def start_job(self, spec: RunSpec) -> DictConfig:
         setup_globals()  # a task's process has none of Hydra's resolvers yet
@@ -103,7 +103,7 @@ class Callbacks:
                 terminal.warn(f"{type(callback).__name__}.{event} raised {describe(error)}")
 
 
-class _Jobs:
+class _Notifying(Listener):
     """Passes all on to a listener, and tells the callbacks of each run."""
 
     def __init__(self, callbacks: Callbacks, listener: Listener) -> None:

@@ -102,4 +102,4 @@ def _show(name: str, state: str, history: History, so_far: bool) -> None:
     terminal.say(
         f"The campaign on {name} has {counted(len(history.told), 'evaluation')}. {state}".strip(), "bold"
     )
-    by_hand.show_best(history, "  ", " so far" * so_far)
+    by_hand.show_best(history, "  ", " so far" if so_far else "")

@@ -36,10 +36,10 @@ class Assignment(NamedTuple):
     campaign: RunSpec | None
 
 
-def serve(descriptor: int) -> None:
+def serve(connection: Connection) -> None:
     """Runs until SIGTERM."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    connection, said = Connection(descriptor), set()
+    said: set[str] = set()
 
     def say_once(text: str) -> None:
         if (topic := text.partition(":")[0]) not in said:

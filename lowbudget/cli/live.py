@@ -1,23 +1,15 @@
 """W&B during a sweep. A process of its own follows the store, so that it can neither slow nor lose a run."""
 
+import os
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing import Pipe
 
 from lowbudget.cli import terminal
-from lowbudget.cli.following import Assignment
-from lowbudget.core.processes import ProcessGroup, worker_environment
+from lowbudget.cli.following import Assignment, serve
+from lowbudget.core.processes import Child, worker_environment
 
-_BOOTSTRAP = """
-import os, sys
-os.nice(10)
-descriptor, sys.path[:], sys.argv[1:] = int(sys.argv[1]), sys.argv[2:], []
-from lowbudget.cli.following import serve
-serve(descriptor)
-"""
 _DELAY_SECONDS = 2.0  # a sweep that is over by then is logged afterwards just as soon
 _END_SECONDS = 5.0
 
@@ -38,16 +30,10 @@ def followed(assignment: Assignment) -> Iterator[None]:
 def _accompany(assignment: Assignment, is_over: threading.Event) -> None:
     if is_over.wait(_DELAY_SECONDS):
         return
-    ours, theirs = Pipe()
-    with theirs:
-        group = ProcessGroup(
-            [sys.executable, "-P", "-c", _BOOTSTRAP, str(theirs.fileno()), *sys.path],
-            pass_fds=[theirs.fileno()],
-            env=worker_environment(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+    follower = Child(serve, env=worker_environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    ours = follower.connection
     try:
+        os.setpriority(os.PRIO_PROCESS, follower.process.pid, os.nice(0) + 10)
         ours.send(assignment)
         while not is_over.is_set():
             if ours.poll(0.05):
@@ -56,7 +42,7 @@ def _accompany(assignment: Assignment, is_over: threading.Event) -> None:
         terminal.say("W&B's live copy has stopped. It gets the results when the sweep ends.")
     finally:
         ours.close()
-        group.process.terminate()  # it tidies up first
+        follower.process.terminate()  # it tidies up first
         with suppress(subprocess.TimeoutExpired):
-            group.process.wait(_END_SECONDS)
-        group.kill()
+            follower.process.wait(_END_SECONDS)
+        follower.kill()

@@ -7,15 +7,16 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from lowbudget.cli import terminal
 from lowbudget.core.record import Record
-from lowbudget.core.spec import RunSpec, describe_record
+from lowbudget.core.spec import describe_record
 from lowbudget.core.wording import duration
+from lowbudget.execution.sweep.listener import Listener
 from lowbudget.store.runs import Contents, Place
 
 _LINE_SECONDS = 15.0
 _SHOWN_FAILURES = 20
 
 
-class Display:
+class Display(Listener):
     """Listens to a sweep, and keeps the runs that have `ended`. A campaign says each evaluation itself."""
 
     def __init__(self, total: int, is_campaign: bool) -> None:
@@ -47,9 +48,6 @@ class Display:
             with suppress(OSError):  # the terminal has closed
                 self._bar.stop()
 
-    def started(self, spec: RunSpec) -> None:
-        pass
-
     def finished(self, record: Record, place: Place) -> None:
         self.ended.note(record, place)
         if record.status != "done" and not self._is_campaign:
@@ -70,6 +68,3 @@ class Display:
 
     def say(self, text: str) -> None:
         terminal.say(text)
-
-    def warn(self, text: str) -> None:
-        terminal.warn(text)

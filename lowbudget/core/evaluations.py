@@ -9,7 +9,8 @@ from lowbudget.core.history import History, Trial
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 
-_MAX_NOTES = 1000
+MAX_NOTES = 1000
+"""The failures and restarts of a run whose causes are stored."""
 
 
 class Evaluations(NamedTuple):
@@ -27,21 +28,20 @@ class Evaluations(NamedTuple):
         told = history.told
         values = np.array([trial.value for trial in told])
         places = {trial.id: place for place, trial in enumerate(told, 1)}
-        failed = [told[index] for index in np.flatnonzero(~np.isfinite(values))[:_MAX_NOTES]]
-        first_of_kind = {trial.error: trial.id for trial in reversed(failed)}.values()
+        failed = [told[index] for index in np.flatnonzero(~np.isfinite(values))[:MAX_NOTES]]
+        first_of_kind = {trial.error: trial for trial in reversed(failed)}.values()
+        tracebacks = {trial.id: trial.made.traceback for trial in first_of_kind if trial.made}
         notes = [
-            Note("failure", places[trial.id], trial.error, trial.made.traceback * (trial.id in first_of_kind))
-            for trial in failed
-            if trial.made
+            Note("failure", places[trial.id], trial.error, tracebacks.get(trial.id, "")) for trial in failed
         ]
-        notes = sorted(notes + restarts[:_MAX_NOTES], key=lambda note: note.evaluation)[:_MAX_NOTES]
+        notes = sorted(notes + restarts[:MAX_NOTES], key=lambda note: note.evaluation)[:MAX_NOTES]
         return cls(
             told, values, [places[trial.id] for trial in history.improvements], notes, _columns(history, told)
         )
 
 
 def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
-    space, columns = history.space, {}
+    space, columns = history.space, dict[str, list[Any]]()
     if not space.is_plain:
         rows = [trial.values for trial in told]
         columns = {f"x.{name}": [row[index] for row in rows] for index, name in enumerate(space.names)}
@@ -50,9 +50,8 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
         columns[f"y.{name}"] = [trial.outputs.get(name, math.nan) for trial in told]
     if history.goal.constraints or any(trial.given for trial in told):
         columns["feasible"] = [trial.feasible for trial in told]
-    if any(trial.origin in ("data", "check", "confirmation") for trial in told):
-        columns["origin"] = [
-            trial.origin if trial.origin in ("data", "check", "confirmation") else "optimizer"
-            for trial in told
-        ]
+    others = ("data", "check", "confirmation")
+    origins = [trial.origin if trial.origin in others else "optimizer" for trial in told]
+    if set(origins) - {"optimizer"}:
+        columns["origin"] = origins
     return columns

@@ -69,9 +69,12 @@ class Goal:
     def constraints(self) -> tuple[Constraint, ...]:
         return self.on_variables + self.on_outputs
 
+    def constrained_outputs(self, variables: tuple[str, ...]) -> list[str]:
+        return [name for each in self.on_outputs for name in each.names if name not in variables]
+
     def value_of(self, outputs: Mapping[str, Any] | None, variables: tuple[str, ...]) -> Any:
         """The objective's output. `None` stands for a plain number. Raises if a name is not there."""
-        named = [name for each in self.on_outputs for name in each.names if name not in variables]
+        named = self.constrained_outputs(variables)
         wanted = [self.objective, *named] if self.objective else named
         if missing := [name for name in wanted if name not in (outputs or ())]:
             if outputs is None:

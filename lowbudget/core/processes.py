@@ -70,7 +70,7 @@ class ProcessGroup:
 class Child(ProcessGroup):
     """A Python process that calls `serve` with its end of our `connection`, and with more descriptors."""
 
-    def __init__(self, serve: Callable[..., None], *descriptors: int, env: dict[str, str]) -> None:
+    def __init__(self, serve: Callable[..., None], *descriptors: int, **options: Any) -> None:
         self.connection: Connection
         self.connection, theirs = Pipe()
         with theirs:
@@ -80,7 +80,7 @@ class Child(ProcessGroup):
                 " ".join(map(str, passed)),
                 *map(str, sys.path),
             ]
-            super().__init__([sys.executable, "-P", "-c", _BOOTSTRAP, *arguments], pass_fds=passed, env=env)
+            super().__init__([sys.executable, "-P", "-c", _BOOTSTRAP, *arguments], pass_fds=passed, **options)
 
 
 def _kill_family(pid: int) -> None:

@@ -53,7 +53,7 @@ class Configured(Generic[C]):
 
     @cached_property
     def version(self) -> str:
-        details = ", ".join([*self.libraries, *[f"source {self.source}"] * bool(self.source)])
+        details = ", ".join([*self.libraries, f"source {self.source}"] if self.source else self.libraries)
         return f"{self.component.revision} ({details})" if details else str(self.component.revision)
 
     @cached_property
@@ -103,7 +103,8 @@ class RunSpec:
     def __post_init__(self) -> None:
         optimizer, problem = self.optimizer, self.problem
         parts = [optimizer.name, optimizer.digest + optimizer.formula, problem.name, problem.digest]
-        own = digest([*parts, self.instance, self.budget, self.seed, *[self.parallel] * (self.parallel > 1)])
+        rounds = [self.parallel] if self.parallel > 1 else []
+        own = digest([*parts, self.instance, self.budget, self.seed, *rounds])
         object.__setattr__(self, "own_id", own)
         object.__setattr__(self, "run_id", digest([own, self.inheritance]) if self.inheritance else own)
 

@@ -43,8 +43,10 @@ def point_text(values: Iterable[object], names: Sequence[str], digits: int | Non
 def evaluation_line(trial: "Trial", budget: int) -> str:
     start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
     point = point_text(trial.values, trial.space.names, digits=6)
-    remarks = [f" ({trial.origin})"] * (trial.origin in ("check", "confirmation"))
-    point += "".join(remarks + [" (infeasible)"] * bool(trial.violation))
+    if trial.origin in ("check", "confirmation"):
+        point += f" ({trial.origin})"
+    if trial.violation:
+        point += " (infeasible)"
     if trial.error:
         return f"{start}  {'failed':<13} at {point}: {trial.error.splitlines()[0]}"
     return f"{start}  {trial.value:<13.7g} at {point}"

@@ -11,6 +11,7 @@ from typing import Self, cast
 import msgspec
 
 from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.earlier import other_variables
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History, Trial
@@ -67,9 +68,8 @@ def keys_for(settings: SettingsLine, store: Store) -> str:
     """What a command needs in order to find a campaign among the store's."""
     everyone, own = [identity(each) for _, each in campaigns(store, {})], identity(settings)
     namesakes = [each for each in everyone if each["problem.name"] == settings.problem]
-    keys = [
-        key for key in KEYS if any(each[key] != own[key] for each in (namesakes, everyone)[key == KEYS[0]])
-    ]
+    rivals = {key: everyone if key == "problem.name" else namesakes for key in KEYS}
+    keys = [key for key in KEYS if any(each[key] != own[key] for each in rivals[key])]
     return shlex.join(f"{key}={own[key]}" for key in keys)
 
 
@@ -113,8 +113,7 @@ class ByHand:
 
     def require_same_variables(self) -> None:
         trials = [line for line in self.journal.kept.trials.values() if line.state != "dropped"]
-        if odd := next((line for line in trials if not line.fits(self.history.space)), None):
-            had = ", ".join(odd.x) if isinstance(odd.x, dict) else counted(len(odd.x), "variable")
+        if had := other_variables(trials, self.history.space):
             raise UsageError(
                 f"The campaign's {counted(len(trials), 'trial')} have other variables: {had}. To change a "
                 "range, give all of them again. To start anew, add force=true. To take the evaluations over "

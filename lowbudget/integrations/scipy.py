@@ -155,7 +155,8 @@ def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
             )
         if not least < most:
             raise UsageError(f"{label} can never hold: lb is {least}, and ub is {most}.")
-        yield _Row(label + f"[{index}]" * (size > 1), partial(value, index), least, most, is_row_kept)
+        name = f"{label}[{index}]" if size > 1 else label
+        yield _Row(name, partial(value, index), least, most, is_row_kept)
 
 
 def _parts(given: Any, label: str, dim: int) -> tuple[Callable[[Array], Any], Any, Any, Any]:

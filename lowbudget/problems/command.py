@@ -201,8 +201,8 @@ class Command(UserProblem):
         return result
 
     def _result(self, arguments: list[str], folder: Path | None = None) -> object:
-        names = [name for each in self.goal.on_outputs for name in each.names if name not in self.space.names]
-        read = partial(read_output, objective=self.objective, constrained=names)
+        constrained = self.goal.constrained_outputs(self.space.keys)
+        read = partial(read_output, objective=self.objective, constrained=constrained)
         return run_program(arguments, read, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:

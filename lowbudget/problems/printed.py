@@ -90,4 +90,5 @@ def _checked(outputs: dict[str, Any], wanted: Sequence[str]) -> dict[str, Any]:
 
 
 def _on_commas(text: str) -> str:
-    return "A comma could mark decimals or thousands: print 1500 or 1.5" * bool(_WITH_COMMAS.fullmatch(text))
+    hint = "A comma could mark decimals or thousands: print 1500 or 1.5"
+    return hint if _WITH_COMMAS.fullmatch(text) else ""

@@ -266,3 +266,8 @@ def test_any_numbers_come_through_exactly_and_only_once(tmp_path_factory, rows):
     for source in (path, table, path):
         add(taken, source)
         assert held(taken) == [([a], value) for a, value in rows]
+
+
+def test_a_constraint_may_mix_an_output_with_a_variable_that_has_no_name():
+    keys = {"objective": "drag", "constraints": ["lift + x1 >= 1"], "optimizer": "random"}
+    assert Campaign(dim=1, data=[{"x1": 0.5, "drag": 3, "lift": 2}], **keys).result().fun == 3

@@ -14,7 +14,7 @@ from optuna.trial import TrialState
 import lowbudget
 from lowbudget import Float, Int
 from lowbudget.integrations.optuna import ScoutSampler
-from lowbudget.integrations.optuna.mirror import Note
+from lowbudget.integrations.optuna.mirror import Proposed
 
 BOX = {"b": FloatDistribution(-5, 5), "a": FloatDistribution(0, 3)}
 
@@ -54,7 +54,7 @@ def minimized(**keywords):
 
 
 def by_scout(trial):
-    return set(Note.read(trial).values)
+    return set(Proposed.read(trial).values)
 
 
 def test_it_makes_the_points_of_minimize_in_either_direction():
@@ -134,7 +134,7 @@ def test_samplers_that_choose_at_the_same_moment_choose_different_points(monkeyp
         optuna.load_study(study_name=study.study_name, storage=study._storage, sampler=ScoutSampler(seed=1))
         for _ in range(2)
     ]
-    monkeypatch.setattr(Note, "write", lambda *_: None)
+    monkeypatch.setattr(Proposed, "write", lambda *_: None)
     one, other = [twin.ask() for twin in twins]
     assert one.relative_params != other.relative_params and set(one.relative_params) == {"a", "b"}
 
@@ -258,11 +258,11 @@ def test_any_distributions_give_values_that_they_contain(distributions):
 def test_a_long_note_is_split_to_fit_a_database():
     study, note = (
         optuna.create_study(),
-        Note({f'"é{at}': at / 7 for at in range(300)}, "proposal", {"a": [1.0]}),
+        Proposed({f'"é{at}': at / 7 for at in range(300)}, "proposal", {"a": [1.0]}),
     )
     study.ask()
     note.write(study, study.trials[0])
-    assert Note.read(study.trials[0]) == note and len(study.trials[0].system_attrs) > 4
+    assert Proposed.read(study.trials[0]) == note and len(study.trials[0].system_attrs) > 4
 
 
 def test_wrong_calls_are_refused_by_name():

@@ -108,4 +108,5 @@ def _write_coco(runs: pd.DataFrame, out: Path) -> None:
 def _setting(study: Study) -> str:
     """What tells one optimizer's studies on BBOB apart."""
     rounds = study.runs["parallel"].iloc[0]
-    return f"{study.level and study.level.short}" + f" in rounds of {rounds}" * int(rounds > 1)
+    budget = f"{study.level and study.level.short}"
+    return f"{budget} in rounds of {rounds}" if rounds > 1 else budget

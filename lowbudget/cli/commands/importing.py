@@ -85,4 +85,4 @@ def _spans(numbers: Iterable[int], letter: str = "") -> str:
     firsts = sorted(number for number in known if number - 1 not in known)
     lasts = sorted(number for number in known if number + 1 not in known)
     spans = zip(firsts, lasts, strict=True)
-    return ", ".join(f"{letter}{first}" + f" to {letter}{last}" * (last > first) for first, last in spans)
+    return ", ".join(f"{letter}{a} to {letter}{b}" if b > a else f"{letter}{a}" for a, b in spans)

@@ -21,9 +21,6 @@ from lowbudget.execution.cluster.feeder import Feeder
 from lowbudget.execution.cluster.job import Job, Mailbox
 from lowbudget.execution.cluster.launcher import Launcher
 
-_SILENT_SECONDS = 600.0  # for so long SLURM may fail to answer
-_SETTLE_SECONDS = 3.0  # a shared file system shows a job's result late
-
 
 @dataclass(eq=False)
 class _Awaited:
@@ -109,7 +106,7 @@ class Jobs(Executor):
             self._heard = time.monotonic()
         except slurm.NoAnswerError as error:
             self._once(self._say, f"Waiting for SLURM, since {error}")
-            if time.monotonic() - self._heard > _SILENT_SECONDS:
+            if time.monotonic() - self._heard > slurm.SILENT_SECONDS:
                 raise
 
     @cached_property
@@ -147,7 +144,7 @@ class Jobs(Executor):
                 each.gone_since, each.is_inherited = None, False
             elif each.gone_since is None:
                 each.gone_since = time.monotonic()
-            elif time.monotonic() - each.gone_since > _SETTLE_SECONDS and not each.job.mailbox.result():
+            elif time.monotonic() - each.gone_since > slurm.SETTLE_SECONDS and not each.job.mailbox.result():
                 self._make_up_for(each)
 
     def _make_up_for(self, lost: _Awaited) -> None:

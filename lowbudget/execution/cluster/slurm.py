@@ -11,6 +11,10 @@ from contextlib import contextmanager
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.store.submissions import Submitted
 
+SILENT_SECONDS = 600.0
+"""For so long SLURM may fail to answer."""
+SETTLE_SECONDS = 3.0
+"""A shared file system shows what a job has written this much later."""
 NEVER_STARTS = "DependencyNeverSatisfied"
 """The one reason for a wait that nobody can lift."""
 

@@ -28,8 +28,6 @@ from lowbudget.store.submissions import Submitted
 
 T = TypeVar("T")
 
-_SILENT_SECONDS = 600.0  # for so long SLURM may fail to answer
-_SETTLE_SECONDS = 3.0  # a shared file system shows a task's last runs late
 _SHOWN_TASKS = 5
 
 
@@ -120,7 +118,7 @@ class ClusterSweep:
             try:
                 return ask()
             except slurm.NoAnswerError as error:
-                if time.monotonic() - began > _SILENT_SECONDS:
+                if time.monotonic() - began > slurm.SILENT_SECONDS:
                     raise
                 if pause == 1:
                     self._listener.say(f"Waiting for SLURM, since {error}")
@@ -213,12 +211,12 @@ class ClusterSweep:
                     break
                 answered = time.monotonic()
             except LowBudgetError:
-                if time.monotonic() - answered > _SILENT_SECONDS:
+                if time.monotonic() - answered > slurm.SILENT_SECONDS:
                     raise
             # A long sweep asks the scheduler less and less often.
             self._pause(min(30.0, 0.5 + (time.monotonic() - began) / 30))
         if self._awaited and not self._stop:
-            self._pause(_SETTLE_SECONDS)
+            self._pause(slurm.SETTLE_SECONDS)
         self._collect()
 
     def _pause(self, seconds: float) -> None:

@@ -75,20 +75,8 @@ def _requeue(job: submitit.JobEnvironment) -> None:
     signal.raise_signal(signal.SIGUSR2)
 
 
-class _Log:
+class _Log(Listener):
     """Writes to the task's log file."""
 
-    def started(self, spec: RunSpec) -> None:
-        pass
-
     def finished(self, record: Record, place: Place) -> None:
-        print(f"{record.status}: {describe_record(record)} {record.error or ''}", flush=True)
-
-    def progressed(self) -> None:
-        pass
-
-    def say(self, text: str) -> None:
-        print(text, flush=True)
-
-    def warn(self, text: str) -> None:
-        print(f"Warning: {text}", file=sys.stderr, flush=True)
+        self.say(f"{record.status}: {describe_record(record)} {record.error or ''}")

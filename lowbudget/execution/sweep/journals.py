@@ -38,24 +38,18 @@ class Journals:
     def __post_init__(self) -> None:
         self._taken = {kept.path for kept in self.kept if kept.told}
         self._by_run: dict[str, list[Kept]] = {}
-        for kept in sorted(
-            (kept for kept in self.kept if kept.told), key=lambda kept: kept.time, reverse=True
-        ):
-            self._by_run.setdefault(kept.settings.own_id if kept.settings else kept.path.stem, []).append(
-                kept
-            )
+        for kept in sorted(self.kept, key=lambda kept: kept.time, reverse=True):
+            if kept.told:
+                own_id = kept.settings.own_id if kept.settings else kept.path.stem
+                self._by_run.setdefault(own_id, []).append(kept)
 
     def place(self, spec: RunSpec, is_campaign: bool) -> RunSpec:
         """The run with its journal, and with the id that its inheritance gives it."""
         spec = replace(spec, is_campaign=is_campaign)
         own = [kept for kept in self._by_run.get(spec.own_id, ()) if not _has_other_runs(kept, spec)]
-        source = (
-            None
-            if self.settings.force
-            else self._of_campaign(spec, own)
-            if is_campaign
-            else next(iter(own), None)
-        )
+        source = None
+        if not self.settings.force:
+            source = self._of_campaign(spec, own) if is_campaign else next(iter(own), None)
         is_ours = source and (
             any(source is each for each in own) or (source.settings and source.settings.is_campaign)
         )
@@ -86,7 +80,7 @@ class Journals:
         def preference(kept: Kept) -> tuple[float, ...]:
             is_campaign = bool(kept.settings and kept.settings.is_campaign)
             is_own = any(kept is each for each in own)
-            return (is_campaign, kept.time * is_campaign, is_own, kept.paid)
+            return (is_campaign, kept.time if is_campaign else 0, is_own, kept.paid)
 
         related = [kept for kept in self.kept if kept.told and _is_related(kept, spec)]
         related.sort(key=preference, reverse=True)

@@ -1,13 +1,15 @@
 """What a sweep tells whoever is watching it."""
 
-from typing import Protocol
+import sys
 
 from lowbudget.core.record import Record
 from lowbudget.core.spec import RunSpec
 from lowbudget.store.runs import Place
 
 
-class Listener(Protocol):
+class Listener:
+    """This one only prints what it is asked to."""
+
     def started(self, spec: RunSpec) -> None:
         """A run is about to be handed to a worker."""
 
@@ -17,6 +19,8 @@ class Listener(Protocol):
     def progressed(self) -> None:
         """Called several times a second."""
 
-    def say(self, text: str) -> None: ...
+    def say(self, text: str) -> None:
+        print(text, flush=True)
 
-    def warn(self, text: str) -> None: ...
+    def warn(self, text: str) -> None:
+        print(f"Warning: {text}", file=sys.stderr, flush=True)

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_info
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.core import usercode
 from lowbudget.core.errors import StoreError
+from lowbudget.core.evaluations import MAX_NOTES
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Note
@@ -26,7 +27,6 @@ from lowbudget.execution.sweep.mirror import Mirror
 
 STACK_SIGNAL = signal.SIGUSR1
 """Makes a worker write where it is, even from inside native code, and die."""
-_MAX_NOTES = 1000
 
 
 class Started(NamedTuple):
@@ -89,7 +89,7 @@ class _Reporter(Observer):
         if not self._is_journalled:
             seconds = trial.made.seconds if trial.made else 0.0
             self._mirror.append(trial, seconds, trial is self._campaign.history.best)
-            if trial.error and (failures := self._failures + 1) <= _MAX_NOTES:
+            if trial.error and (failures := self._failures + 1) <= MAX_NOTES:
                 self._failures = failures
                 self._send(Note("failure", trial.index, trial.error))
         elif self._spec.is_campaign:

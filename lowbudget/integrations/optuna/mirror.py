@@ -29,7 +29,7 @@ def trials_of(study: Study) -> list[FrozenTrial]:
     return study._get_trials(deepcopy=False)
 
 
-class Note(NamedTuple):
+class Proposed(NamedTuple):
     """What a trial was proposed with. Optuna stores a parameter only once the function has asked for it."""
 
     values: dict[str, Any]
@@ -126,7 +126,7 @@ class Mirror:
             return {}
         chosen = history[trial.number + 1]
         values = dict(zip(space, cast(list[float], chosen.values), strict=True))
-        Note(values, chosen.origin, chosen.memo).write(study, trial)
+        Proposed(values, chosen.origin, chosen.memo).write(study, trial)
         return {name: space[name].to_external_repr(value) for name, value in values.items()}
 
     def _propose(self, trial_id: int) -> None:
@@ -138,7 +138,7 @@ class Mirror:
             campaign.put([msgspec.structs.replace(trial, id=trial_id)])
 
     def _follow(self, trial: FrozenTrial) -> None:
-        campaign, trial_id, note = self._campaign, trial.number + 1, Note.read(trial)
+        campaign, trial_id, note = self._campaign, trial.number + 1, Proposed.read(trial)
         space, known = campaign.spec.space, note.values | _values_of(trial, self.setting.space)
         values = [known.get(name) for name in self.setting.space]
         x = space.point(values)
