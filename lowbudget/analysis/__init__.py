@@ -1,11 +1,12 @@
 """The statistics of the report, as functions on the table of `lowbudget.load`. They read no file.
 
 `studies` splits a table into the parts that may be ranked, each one suite at one budget. `verdict`,
-`ranking`, `comparisons`, `winning_rates` and `break_even` take the runs of one study, and refuse more
+`ranking`, `comparisons`, `winning_rates`, `break_even` and `data_profile` take one study, and refuse more
 unless `pool=True`. That makes each budget and variant a problem of its own, and a seed's runs on a
 problem at all budgets one case, since its luck carries over. The other functions take any table, and
 keep budgets and variants in rows of their own. All refuse two versions under one name, and leave out
-runs that inherited evaluations. `level` is that of the intervals, and `targets` replaces `TARGETS`.
+runs that inherited evaluations. `level` is that of the intervals, and `targets` replaces the suite's own,
+which on BBOB are `TARGETS`.
 
 Example:
     The examples of these functions share a table of three optimizers on BBOB in five dimensions.
@@ -23,6 +24,7 @@ from lowbudget.analysis.comparing import comparisons, ranking, winning_rates
 from lowbudget.analysis.cost import break_even, times
 from lowbudget.analysis.grouping import Study, studies
 from lowbudget.analysis.losses import convergence, loss_by_budget
+from lowbudget.analysis.profiles import data_profile
 from lowbudget.analysis.runtimes import ecdf, ert, sensitivity, shares
 from lowbudget.analysis.verdicts import Verdict, verdict
 from lowbudget.core.targets import TARGETS
@@ -35,6 +37,7 @@ __all__ = [
     "check_claims",
     "comparisons",
     "convergence",
+    "data_profile",
     "ecdf",
     "ert",
     "loss_by_budget",

@@ -1,26 +1,27 @@
 """Optimizers against each other, on the cases that each pair shares."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from lowbudget.analysis.grouping import has_targets, one_study
-from lowbudget.analysis.pairing import Cases, Draws, losses_of, wins
+from lowbudget.analysis.curves import Curves, Integers
+from lowbudget.analysis.grouping import has_targets, one_study, targets_of
+from lowbudget.analysis.pairing import Cases, IndependentCases, blocks, known_mean, losses_of, ratio, wins
 from lowbudget.analysis.runtimes import run_shares
 from lowbudget.analysis.uncertainty import LEVEL, WINNING_RATE, Flags, Means, Unit, holm, share_of
 from lowbudget.core.space import Array
-from lowbudget.core.targets import TARGETS
 
 _DIGITS = 12  # so that the order of a sum breaks no tie
 _DRAWS_FOR_A_TIE = 6  # as many as the wins that show a lead
 
 
 def ranking(
-    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
+    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike | None = None, pool: bool = False
 ) -> pd.DataFrame:
     """One row for each optimizer, best first.
 
@@ -41,6 +42,7 @@ def ranking(
         - `winning_rate`, `mean_rank`: The mean over opponents, and the mean rank that it implies.
         - `problems`, `complete`: How many problems it ran, and whether those are all of the study's.
         - `runs`, `failed`, `timeouts`, `restarts`: Counts.
+        - `infeasible`: The runs that ended without a point that keeps the constraints.
         - `seconds`: The mean thinking time of a run, with each problem weighing the same.
         - `imported`, `shipped`: Where its runs came from, if not from your sweeps.
 
@@ -55,7 +57,7 @@ def ranking(
 
 
 def comparisons(
-    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike = TARGETS, pool: bool = False
+    runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike | None = None, pool: bool = False
 ) -> pd.DataFrame:
     """The paired test of each `optimizer` against each `opponent`, on the `cases` that both ran.
 
@@ -96,135 +98,251 @@ def winning_rates(
     return Contest(one_study(runs, pool)).winning_rates(per)
 
 
-class Contest:
-    """The comparisons of one study, each computed once."""
+class _Tests(NamedTuple):
+    """The columns of `comparisons`, as matrices of optimizers by opponents."""
 
-    def __init__(self, runs: pd.DataFrame, level: float = LEVEL, targets: ArrayLike = TARGETS) -> None:
+    cases: Integers
+    problems: Integers
+    difference: Array
+    low: Array
+    high: Array
+    p: Array
+    p_holm: Array
+    different: Flags
+    tied: Flags
+    seeds_needed: Array
+
+
+class Contest:
+    """The comparisons of one study, each computed once. Arrays have the optimizers in alphabetical order."""
+
+    def __init__(self, runs: pd.DataFrame, level: float = LEVEL, targets: ArrayLike | None = None) -> None:
         self.runs, self.level, self.cases = runs, level, Cases.of(runs)
-        self.by_targets = bool(has_targets(runs).all())
-        self._names = pd.Index(self.cases.optimizers, name="optimizer")
-        self._losses = self.cases.spread(losses_of(runs))
-        self._first, self._second = np.triu_indices(len(self._names), 1)
-        self._draws = Draws(runs, self.cases)
-        self._targets = targets
-        self.unit = share_of(np.size(targets)) if self.by_targets else WINNING_RATE
+        self.independent = IndependentCases(runs, self.cases)
+        self.names = pd.Index(self.cases.optimizers, name="optimizer")
+        self.losses = self.cases.spread(losses_of(runs))
+        self._pairs = np.triu_indices(len(self.names), 1)
+        own = targets is not None and has_targets(runs).all()
+        self._targets = np.ravel(np.asarray(targets, float)) if own else targets_of(runs)
+        self.by_targets = self._targets is not None
+        self.unit = WINNING_RATE if self._targets is None else share_of(len(self._targets))
         # One duel moves a mean over many opponents by so much less.
-        duels = 1 if self.by_targets else max(len(self._names) - 1, 1)
+        duels = 1 if self.by_targets else max(len(self.names) - 1, 1)
         self.score_unit = self.unit._replace(step=self.unit.step / duels)
 
     @cached_property
-    def _shares(self) -> Array | None:
-        return self.cases.spread(run_shares(self.runs, self._targets)) if self.by_targets else None
-
-    def _means(self, values: Array, unit: Unit) -> Means:
-        means = Means.of(self._draws.cases, self._draws.merged(values), unit)
-        return replace(means, value=self.cases.mean(values))
-
-    def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
-        rates = self._run_rates if per == "run" else self._problem_rates()
-        table = pd.DataFrame(rates.round(_DIGITS), self._names, self._names.rename("opponent"))
-        order = table.mean(axis=1).round(_DIGITS).sort_values(ascending=False, kind="stable").index
-        return table.loc[order, order.rename("opponent")]
+    def curves(self) -> Curves:
+        return Curves(self.runs)
 
     @cached_property
-    def _run_rates(self) -> Array:
-        return np.array([self.cases.mean(wins(own[:, None], self._losses)) for own in self._losses.T])
+    def case_scores(self) -> Array:
+        """For each case and optimizer, the share of the targets, or of the others there that it beats."""
+        if self._targets is not None:
+            return self.cases.spread(run_shares(self.runs, self._targets, self.curves))
+        parts = (self.losses[block] for block in blocks(len(self.losses), len(self.names) ** 2))
+        won = np.vstack([np.nansum(wins(part[:, :, None], part[:, None]), axis=2) for part in parts])
+        ran = self.cases.row >= 0
+        # Less its draw with itself.
+        return np.where(ran, ratio(won - 0.5, ran.sum(axis=1, keepdims=True) - 1), np.nan)
 
-    def _problem_rates(self) -> Array:
-        """Fewer runs without a loss win a problem. Among equals, the mean of the other runs decides."""
-        losses, sums, rates = self._losses, self.cases.problem_sums, []
-        for own in losses.T:
-            shared, pair = ~np.isnan(own[:, None] + losses), (own[:, None], losses)
-            by_missing = wins(*(sums((shared & np.isinf(x)).astype(float)) for x in pair))
-            by_loss = wins(*(sums(np.where(shared & np.isfinite(x), x, 0)) for x in pair))
-            won = np.where(by_missing == 0.5, by_loss, by_missing)
-            rates.append(pd.DataFrame(won).where(sums(shared.astype(float)) > 0).mean())
-        return np.array(rates)
+    @property
+    def case_leads(self) -> Array:
+        """For each case and pair, the first one's lead in the share of targets, or in wins less 1/2."""
+        return self._case_leads(*self._pairs)
+
+    def winning_rates(self, per: Literal["run", "problem"] = "run") -> pd.DataFrame:
+        rates = (self._run_rates if per == "run" else self._problem_rates()).round(_DIGITS)
+        order = np.argsort(-known_mean(rates, axis=1).round(_DIGITS), kind="stable")
+        names = self.names[order]
+        return pd.DataFrame(rates[np.ix_(order, order)], names, names.rename("opponent"))
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
-        table, means, margin = self._pairs, self._leads, self.unit.margin
-        p = means.p_value()
-        p_holm, tests = self._corrected(p)
-        different = p_holm < 1 - self.level
-        close = means.within(margin, self.level) | self._all_drawn
-        limit = 1 if self.by_targets else 0.5
-        low, high = np.clip(means.interval(self.level), -limit, limit)
-        table = table.assign(
-            # Zero is ruled out by the corrected test alone, so that no interval contradicts it.
-            low=np.where(different, low, np.minimum(low, 0)),
-            high=np.where(different, high, np.maximum(high, 0)),
-            p=p,
-            p_holm=p_holm,
-            different=different,
-            tied=close & ~different,
-            seeds_needed=pd.Series(means.seeds_to_settle(margin, self.level, tests), dtype="Int64").mask(
-                different | close | np.isnan(p)
-            ),
-        )
-        mirrored = _mirrored(table).assign(low=0 - table["high"], high=0 - table["low"])
-        return pd.concat([table, mirrored]).sort_values(["optimizer", "opponent"], ignore_index=True)
+        first, second = np.nonzero(~np.eye(len(self.names), dtype=bool))
+        columns: dict[str, Any] = {name: each[first, second] for name, each in self._tests._asdict().items()}
+        columns["seeds_needed"] = _whole(columns["seeds_needed"])
+        return pd.DataFrame({"optimizer": self.names[first], "opponent": self.names[second], **columns})
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        order, pairs = self._order, self.comparisons
-        beats = self._square(pairs.assign(beats=pairs["different"] & (pairs["difference"] > 0)), "beats") > 0
-        against = pairs[pairs["opponent"] == order[0]].set_index("optimizer").reindex(self._names)
-        table = self.scores.join(self._tallies).assign(
-            rank=_ranks(order, beats),
-            standing=_standings(against, order[0]),
-            gap=against["difference"],
-            gap_low=against["low"],
-            gap_high=against["high"],
-            p_holm=against["p_holm"],
-            shared=against["cases"].astype("Int64"),
-            seeds_needed=against["seeds_needed"],
-        )
-        rest = table.drop(order).sort_values("gap", ascending=False, kind="stable")
-        table = pd.concat([table.loc[order], rest]).rename_axis("optimizer").reset_index()
-        return table[["rank", *table.columns.drop("rank")]]
+        order, tests = self._order, self._tests
+        against = _Tests(*(each[:, order[0]] for each in tests))
+        is_leader = np.arange(len(self.names)) == order[0]
+        columns = {
+            "rank": _whole(_ranks(order, tests.different & (tests.difference > 0))),
+            "optimizer": self.names,
+            **self._scores,
+            **self._counts,
+            "standing": _standings(against, is_leader),
+            "gap": against.difference,
+            "gap_low": against.low,
+            "gap_high": against.high,
+            "p_holm": against.p_holm,
+            "shared": _whole(np.where(is_leader, np.nan, against.cases)),
+            "seeds_needed": _whole(against.seeds_needed),
+        }
+        by_gap = np.argsort(-against.difference, kind="stable")
+        rows = np.append(order, by_gap[~np.isin(by_gap, order)])
+        return pd.DataFrame({name: column[rows] for name, column in columns.items()})
 
     @cached_property
-    def _duels(self) -> Array:
+    def scores(self) -> pd.DataFrame:
+        """The columns of `ranking` that need no test."""
+        return pd.DataFrame(self._scores, self.names)
+
+    @cached_property
+    def luck(self) -> "pd.Series[float]":
+        """How much easier each optimizer's cases are than all, going by the optimizers that ran them all."""
+        ran = self.cases.row >= 0
+        if not (ran_all := ran.all(axis=0)).any():
+            return pd.Series(0.0, self.names)
+        ease = self.case_scores[:, ran_all].mean(axis=1, keepdims=True)
+        return pd.Series(self.cases.mean(np.where(ran, ease, np.nan)) - self.cases.mean(ease), self.names)
+
+    @cached_property
+    def _ran_problems(self) -> Flags:
+        return self.cases.problem_sums(self.cases.row >= 0) > 0
+
+    @cached_property
+    def _scores(self) -> dict[str, Any]:
+        rate = known_mean(np.where(np.eye(len(self.names)), np.nan, self._run_rates), axis=1)
+        means = self._means(self.case_scores, self.score_unit)
+        low, high = np.clip(means.interval(self.level), 0, 1)
+        return {
+            "score": means.value.round(_DIGITS),
+            "low": low,
+            "high": high,
+            "winning_rate": rate,
+            "mean_rank": 1 + (len(self.names) - 1) * (1 - rate),
+            "problems": self._ran_problems.sum(axis=0),
+            "complete": self._ran_problems.all(axis=0),
+        }
+
+    @cached_property
+    def _counts(self) -> dict[str, Any]:
+        """Each problem weighs the same in the time, as it does in the score."""
+        runs, cases = self.runs, self.cases
+        status, source = runs["status"].array, runs["source"].array
+
+        def total(per_run: ArrayLike) -> Integers:
+            return np.nansum(cases.spread(per_run), axis=0).astype(np.int64)
+
+        return {
+            "runs": (cases.row >= 0).sum(axis=0),
+            "failed": total(status == "failed"),
+            "timeouts": total(status == "timeout"),
+            "infeasible": total((status == "done") & ~runs["feasible"].to_numpy(bool, na_value=True)),
+            "restarts": total(runs["restarts"]),
+            "seconds": cases.mean(cases.spread(runs["optimizer_seconds"])),
+            "imported": total(source == "imported") > 0,
+            "shipped": total(source == "shipped") > 0,
+        }
+
+    @property
+    def _own(self) -> Flags:
+        return ~(self._counts["imported"] | self._counts["shipped"])
+
+    def _means(self, values: Array, unit: Unit) -> Means:
+        means = Means.of(self.independent.cases, self.independent.merged(values), unit)
+        return replace(means, value=self.cases.mean(values)) if self.independent.pools_budgets else means
+
+    def _pair_blocks(self) -> Iterator[tuple[Integers, Integers]]:
+        first, second = self._pairs
+        return ((first[block], second[block]) for block in blocks(len(first), len(self.losses)))
+
+    def _square(self, above: ArrayLike, below: ArrayLike | None = None, diagonal: Any = np.nan) -> Any:
+        """A matrix from a value of each pair, and that of the reversed pair if it differs."""
+        matrix = np.full((len(self.names),) * 2, diagonal)
+        matrix[self._pairs], matrix[self._pairs[::-1]] = above, above if below is None else below
+        return matrix
+
+    def _duels(self, first: Integers, second: Integers) -> Array:
         """For each case and pair, 1/2 if the first has the lower loss, 0 for a draw, and else -1/2."""
-        return wins(self._losses[:, self._first], self._losses[:, self._second]) - 0.5
+        return wins(self.losses[:, first], self.losses[:, second]) - 0.5
 
-    @cached_property
-    def case_leads(self) -> Array:
-        """For each case and pair, the first one's lead in the share of targets, or else the duel."""
-        if self._shares is None:
-            return self._duels
-        return self._shares[:, self._first] - self._shares[:, self._second]
+    def _case_leads(self, first: Integers, second: Integers) -> Array:
+        if self.by_targets:
+            return self.case_scores[:, first] - self.case_scores[:, second]
+        return self._duels(first, second)
 
     @cached_property
     def _leads(self) -> Means:
-        return self._means(self.case_leads, self.unit)
-
-    @cached_property
-    def _pairs(self) -> pd.DataFrame:
-        """Each pair once, with all that needs no test."""
-        shared = (~np.isnan(self._duels)).astype(float)
-        return pd.DataFrame(
-            {"optimizer": self._names[self._first], "opponent": self._names[self._second]}
-        ).assign(
-            cases=(~np.isnan(self._leads.terms)).sum(axis=0),
-            problems=(self.cases.problem_sums(shared) > 0).sum(axis=0),
-            difference=self._leads.value,
+        return Means.joined(
+            [self._means(self._case_leads(*pairs), self.unit) for pairs in self._pair_blocks()]
         )
 
-    @property
-    def _all_drawn(self) -> Flags:
-        """The pairs that ended with equal losses every time, as two names for one method do."""
-        return ~np.nan_to_num(self._duels).any(axis=0) & (self._pairs["cases"].to_numpy() >= _DRAWS_FOR_A_TIE)
+    @cached_property
+    def _duel_totals(self) -> tuple[Array, Integers, Flags]:
+        """For each pair: the mean duel, the number of shared problems, and whether all duels were draws."""
+        parts = []
+        for pairs in self._pair_blocks():
+            means = self.cases.problem_means(duels := self._duels(*pairs))
+            parts.append(
+                (known_mean(means), (~np.isnan(means)).sum(axis=0), ~(np.abs(duels) > 0).any(axis=0))
+            )
+        mean, problems, drawn = map(np.hstack, zip(*parts, strict=True))
+        return mean, problems, drawn
 
     @cached_property
-    def _order(self) -> pd.Index:
-        """The optimizers that can be ranked, best first."""
-        pairs = pd.concat([self._pairs, _mirrored(self._pairs)])
-        differences, cases = self._square(pairs, "difference"), self._square(pairs, "cases")
-        ranked = _well_covered(self._tallies, self.cases, cases)
-        strength = _strengths(differences.loc[ranked, ranked], cases.loc[ranked, ranked])
-        return strength.round(_DIGITS).sort_values(ascending=False, kind="stable").index
+    def _run_rates(self) -> Array:
+        return self._square(0.5 + self._duel_totals[0], 0.5 - self._duel_totals[0], 0.5)
+
+    def _problem_rates(self) -> Array:
+        """Fewer runs without a loss win a problem. Among equals, the mean of the other runs decides."""
+        sums, ran, parts = self.cases.problem_sums, self.cases.row >= 0, []
+        missing, finite = np.isinf(self.losses), np.where(np.isfinite(self.losses), self.losses, 0)
+        for pair in self._pair_blocks():
+            shared = ran[:, pair[0]] & ran[:, pair[1]]
+            by_missing = wins(*(sums(shared & missing[:, side]) for side in pair))
+            by_loss = wins(*(sums(shared * finite[:, side]) for side in pair))
+            won = np.where(by_missing == 0.5, by_loss, by_missing)
+            parts.append(known_mean(np.where(sums(shared) > 0, won, np.nan)))
+        return self._square(np.hstack(parts), 1 - np.hstack(parts), 0.5)
+
+    @cached_property
+    def _tests(self) -> _Tests:
+        means, margin, (_, problems, drawn) = self._leads, self.unit.margin, self._duel_totals
+        p = means.p_value()
+        p_holm, family_sizes = self._corrected(p)
+        different = p_holm < 1 - self.level
+        # Two names for one method end with equal losses every time.
+        close = means.within(margin, self.level) | (drawn & (means.cases >= _DRAWS_FOR_A_TIE))
+        limit = 1 if self.by_targets else 0.5
+        low, high = np.clip(means.interval(self.level), -limit, limit)
+        # Zero is ruled out by the corrected test alone, so that no interval contradicts it.
+        low, high = np.where(different, [low, high], [np.minimum(low, 0), np.maximum(high, 0)])
+        seeds = means.seeds_to_settle(margin, self.level, family_sizes)
+        return _Tests(
+            cases=self._square(means.cases, diagonal=0),
+            problems=self._square(problems, diagonal=0),
+            difference=self._square(means.value, 0 - means.value),
+            low=self._square(low, 0 - high),
+            high=self._square(high, 0 - low),
+            p=self._square(p),
+            p_holm=self._square(p_holm),
+            different=self._square(different, diagonal=False),
+            tied=self._square(close & ~different, diagonal=False),
+            seeds_needed=self._square(np.where(different | close | np.isnan(p), np.nan, seeds)),
+        )
+
+    @cached_property
+    def _order(self) -> Integers:
+        """The optimizers that can be ranked, best first.
+
+        They meet the widest one, on over half as many problems. Problems that only one ran do not count,
+        and the user's own runs set the standard if there are any.
+        """
+        leads, ran = np.nan_to_num(self._leads.value), self._ran_problems
+        shared, contested = (
+            self._square(self._leads.cases, diagonal=0.0),
+            ran[ran.sum(axis=1) > 1].sum(axis=0),
+        )
+        widest = np.lexsort((-self._counts["runs"], -contested, ~self._own))[0]
+        enough = (shared[widest] > 0) & (2 * contested > contested[widest])
+        ranked = np.union1d(np.flatnonzero(enough), [widest])
+        among = np.ix_(ranked, ranked)
+        strengths = _strengths(self._square(leads, -leads, 0.0)[among], shared[among])
+        return ranked[np.argsort(-strengths.round(_DIGITS), kind="stable")]
 
     def _corrected(self, p: Array) -> tuple[Array, Array]:
         """Holm's p-values for the question that each pair answers, and the number of tests in it.
@@ -232,120 +350,43 @@ class Contest:
         One question is who is behind the leader. Beside shipped or imported runs, another is where each of
         the user's optimizers stands. A pair in two questions must pass both; one in none is among all pairs.
         """
-        own = self._names[~(self._tallies["shipped"] | self._tallies["imported"])]
         asked = np.full_like(p, np.nan)
-        for name in {self._order[0], *(own if len(own) < len(self._names) else ())}:
-            family = ((self._pairs["optimizer"] == name) | (self._pairs["opponent"] == name)).to_numpy()
+        for place in {self._order[0], *(() if self._own.all() else np.flatnonzero(self._own))}:
+            family = (self._pairs[0] == place) | (self._pairs[1] == place)
             asked[family] = np.fmax(asked[family], holm(p[family]))
         corrected = np.where(np.isnan(asked), holm(p), asked)
-        return corrected, np.where(np.isnan(asked), len(p), len(self._names) - 1)
-
-    def _square(self, pairs: pd.DataFrame, column: str) -> pd.DataFrame:
-        table = pairs.set_index(["optimizer", "opponent"])[column].unstack()
-        return table.reindex(index=self._names, columns=self._names).astype(float)
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        others = ~np.eye(len(self._names), dtype=bool)
-        rate = pd.DataFrame(self._run_rates).where(others).mean(axis=1).to_numpy()
-        means = self._means(self.case_scores, self.score_unit)
-        low, high = np.clip(means.interval(self.level), 0, 1)
-        problems = (self.cases.problem_sums((self.cases.row >= 0).astype(float)) > 0).sum(axis=0)
-        return pd.DataFrame(
-            {"score": means.value.round(_DIGITS), "low": low, "high": high}, self._names
-        ).assign(
-            winning_rate=rate,
-            mean_rank=1 + (len(self._names) - 1) * (1 - rate),
-            problems=problems,
-            complete=problems == self.cases.problem.max() + 1,
-        )
-
-    @cached_property
-    def luck(self) -> "pd.Series[float]":
-        """How much easier each optimizer's cases are than all, going by the optimizers that ran them all."""
-        ran = self.cases.row >= 0
-        if not (witnesses := ran.all(axis=0)).any():
-            return pd.Series(0.0, self._names)
-        ease = self.case_scores[:, witnesses].mean(axis=1, keepdims=True)
-        return pd.Series(self.cases.mean(np.where(ran, ease, np.nan)) - self.cases.mean(ease), self._names)
-
-    @cached_property
-    def case_scores(self) -> Array:
-        """For each case and optimizer, the share of the targets, or of the others there that it beats."""
-        if self._shares is not None:
-            return self._shares
-        duels = (
-            wins(own[:, None], np.delete(self._losses, column, axis=1))
-            for column, own in enumerate(self._losses.T)
-        )
-        return np.column_stack([pd.DataFrame(each).mean(axis=1) for each in duels])
-
-    @cached_property
-    def _tallies(self) -> pd.DataFrame:
-        """Each problem weighs the same in the time, as it does in the score."""
-        runs = self.runs
-        counted = runs.assign(
-            runs=1,
-            failed=runs["status"] == "failed",
-            timeouts=runs["status"] == "timeout",
-            imported=runs["source"] == "imported",
-            shipped=runs["source"] == "shipped",
-        ).groupby("optimizer")
-        seconds = pd.Series(self.cases.mean(self.cases.spread(runs["optimizer_seconds"])), self._names)
-        table = counted[["runs", "failed", "timeouts", "restarts"]].sum().assign(seconds=seconds)
-        return table.join(counted[["imported", "shipped"]].any())
+        return corrected, np.where(np.isnan(asked), len(p), len(self.names) - 1)
 
 
-def _mirrored(pairs: pd.DataFrame) -> pd.DataFrame:
-    return pairs.assign(
-        optimizer=pairs["opponent"], opponent=pairs["optimizer"], difference=0 - pairs["difference"]
-    )
+def _whole(numbers: Array) -> pd.arrays.IntegerArray:
+    return pd.arrays.IntegerArray(np.nan_to_num(numbers).astype(np.int64), np.isnan(numbers))
 
 
-def _well_covered(table: pd.DataFrame, cases: Cases, shared: pd.DataFrame) -> pd.Index:
-    """The optimizers that can be ranked: those that meet the widest one, on over half as many problems.
-
-    Problems that only one ran do not count, and the user's own runs set the standard if there are any.
-    """
-    ran = cases.problem_sums((cases.row >= 0).astype(float)) > 0
-    table = table.assign(
-        contested=ran[ran.sum(axis=1) > 1].sum(axis=0), own=~(table["imported"] | table["shipped"])
-    )
-    widest = table.sort_values(["own", "contested", "runs"], ascending=False, kind="stable").index[0]
-    enough = (shared[widest] != 0) & (2 * table["contested"] > table["contested"][widest])
-    return table.index[enough | (table.index == widest)]
-
-
-def _strengths(differences: pd.DataFrame, cases: pd.DataFrame) -> "pd.Series[Any]":
+def _strengths(differences: Array, cases: Array) -> Array:
     """The numbers whose differences best fit the pairs', by least squares.
 
     When all ran the same cases, this is the order of the scores. Otherwise it gives no credit
     for easy cases or for weak opponents.
     """
-    weights = cases.fillna(0).to_numpy()
-    leads = (weights * differences.fillna(0).to_numpy()).sum(axis=1)
-    return pd.Series(np.linalg.lstsq(np.diag(weights.sum(axis=1)) - weights, leads)[0], cases.index)
+    return np.linalg.lstsq(np.diag(cases.sum(axis=1)) - cases, (cases * differences).sum(axis=1))[0]
 
 
-def _ranks(order: pd.Index, beats: pd.DataFrame) -> "pd.Series[int]":
+def _ranks(order: Integers, beats: Flags) -> Array:
     """An optimizer shares the rank of the one before it, unless any of that rank beats it."""
-    ranks, head = [], 0
-    for position, name in enumerate(order):
-        if beats.loc[order[head:position], name].any():
+    ranks, head = np.full(len(beats), np.nan), 0
+    for position, place in enumerate(order):
+        if beats[order[head:position], place].any():
             head = position
-        ranks.append(head + 1)
-    return pd.Series(ranks, order, dtype="Int64")
+        ranks[place] = head + 1
+    return ranks
 
 
-def _standings(against: pd.DataFrame, leader: str) -> "pd.Series[str]":
-    different = against["different"].eq(True)
-    rules: dict[str, Any] = {
-        "leader": against.index == leader,
-        "untested": against["p"].isna(),
-        "behind": different & (against["difference"] < 0),
-        "ahead": different,
-        "tied": against["tied"].eq(True),
+def _standings(against: _Tests, is_leader: Flags) -> Any:
+    rules = {
+        "leader": is_leader,
+        "untested": np.isnan(against.p),
+        "behind": against.different & (against.difference < 0),
+        "ahead": against.different,
+        "tied": against.tied,
     }
-    return pd.Series(
-        np.select(list(rules.values()), np.array(list(rules)), np.array("undecided")), against.index
-    )
+    return np.select(list(rules.values()), np.array(list(rules)), np.array("undecided"))

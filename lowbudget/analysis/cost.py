@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.curves import SOLVED, Curves
-from lowbudget.analysis.grouping import has_targets, one_study, studies
-from lowbudget.analysis.pairing import Cases
+from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.grouping import Study, one_study, studies
+from lowbudget.analysis.pairing import blocks, floors_of, ratio
+from lowbudget.analysis.uncertainty import Flags
 from lowbudget.core.space import Array
 
 _CELL = ["optimizer", "dim", "budget"]
 _TIMES = ["suite", *_CELL, "runs", "total", "thinking", "per_run", "per_evaluation", "shipped"]
-_BREAK_EVEN = ["optimizer", "cheaper", "cases", "cost_ratio", "budget_needed", "seconds"]
+_ROUNDING = 1e-12  # of a sum of times
 
 
 def times(runs: pd.DataFrame) -> pd.DataFrame:
@@ -23,22 +24,26 @@ def times(runs: pd.DataFrame) -> pd.DataFrame:
         >>> analysis.times(runs).sort_values("per_run")["optimizer"].tolist()
         ['random', 'bobyqa', 'turbo']
     """
-    parts = []
-    for study in studies(runs):
-        timed = study.runs.dropna(subset="optimizer_seconds")
-        cells = timed.assign(shipped=timed["source"] == "shipped").groupby(_CELL, as_index=False)
-        table = cells.agg(
-            shipped=("shipped", "any"),
-            runs=("seed", "size"),
-            thinking=("optimizer_seconds", "sum"),
-            evaluating=("objective_seconds", "sum"),
-            evaluations=("evaluations", "sum"),
-        )
-        table["total"] = table["thinking"] + table["evaluating"]
-        table["per_run"] = table["thinking"] / table["runs"]
-        table["per_evaluation"] = table["thinking"] / table["evaluations"].clip(lower=1)
-        parts.append(table.assign(suite=study.suite)[_TIMES])
+    parts = list(map(times_of, studies(runs)))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=_TIMES)
+
+
+def times_of(study: Study) -> pd.DataFrame:
+    runs = study.runs
+    spent = runs[[*_CELL, "evaluations"]].assign(
+        runs=1,
+        thinking=runs["optimizer_seconds"],
+        evaluating=runs["objective_seconds"],
+        shipped=runs["source"] == "shipped",
+    )
+    table = spent.dropna(subset="thinking").groupby(_CELL, as_index=False).sum()
+    return table.assign(
+        suite=study.suite,
+        total=table["thinking"] + table["evaluating"],
+        per_run=table["thinking"] / table["runs"],
+        per_evaluation=table["thinking"] / table["evaluations"].clip(lower=1),
+        shipped=table["shipped"] > 0,
+    )[_TIMES]
 
 
 def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
@@ -58,33 +63,39 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
         >>> print(table.loc[("turbo", "random"), "budget_needed"])
         0.5
     """
-    runs = one_study(runs, pool)
-    cases = Cases.of(runs)
-    finals = cases.spread(np.maximum(Curves(runs).final(), np.where(has_targets(runs), SOLVED, -np.inf)))
-    thinking = cases.spread(runs["optimizer_seconds"])
-    budgets = runs["budget"].to_numpy()[cases.row.max(axis=1), None]
-    rows = []
-    for column, name in enumerate(cases.optimizers):
-        ran = cases.row[:, column] >= 0
-        own = runs.iloc[cases.row[ran, column]]
-        needed = np.full(finals.shape, np.inf)
-        needed[ran] = Curves(own).hitting_times(finals[ran])
-        pace = np.full_like(budgets, np.nan, dtype=float)
-        pace[ran, 0] = own["optimizer_seconds"] / own["evaluations"].clip(lower=1)
-        # A killed run may have no time. It then overtakes nothing, and as the rival has not thought at all.
-        needed[np.isnan(pace[:, 0])] = np.inf
-        seconds = _crossing(needed, pace, budgets, np.nan_to_num(thinking))
-        for other, rival in enumerate(cases.optimizers):
-            shared, timed = (
-                ran & (cases.row[:, other] >= 0),
-                ~np.isnan(thinking[:, column] + thinking[:, other]),
-            )
-            mine, theirs = thinking[timed, column].sum(), thinking[timed, other].sum()
-            if mine > theirs:
-                figures = (_majority(x[shared, other]) for x in (needed / budgets, seconds))
-                rows.append((name, rival, shared.sum(), mine / theirs if theirs else np.inf, *figures))
-    table, shipped = pd.DataFrame(rows, columns=_BREAK_EVEN), runs["optimizer"][runs["source"] == "shipped"]
-    return table.assign(same_machine=table["optimizer"].isin(shipped) == table["cheaper"].isin(shipped))
+    return break_even_of(Contest(one_study(runs, pool)))
+
+
+def break_even_of(contest: Contest) -> pd.DataFrame:
+    runs, cases, curves = contest.runs, contest.cases, contest.curves
+    ran, thinking = cases.row >= 0, cases.spread(runs["optimizer_seconds"])
+    pace = thinking / cases.spread(np.maximum(runs["evaluations"].to_numpy(), 1))
+    finals = cases.spread(np.maximum(curves.final(), floors_of(runs)))
+    budgets = runs["budget"].to_numpy()[cases.any_run, None]
+    # A killed run may have no time. It then overtakes nothing, and as the rival has not thought at all.
+    timed, thinking = ~np.isnan(thinking), np.nan_to_num(thinking)
+    spent = thinking.T @ timed  # by the row's optimizer, where the column's was timed too
+    costly, cheap = np.nonzero(spent > spent.T * (1 + _ROUNDING))
+    parts = []
+    for block in blocks(len(costly), len(ran)):
+        own, rival = costly[block], cheap[block]
+        needed = np.where(timed[:, own], curves.hitting_times(finals[:, rival], cases.row[:, own]), np.inf)
+        seconds = _crossing(needed, pace[:, own], budgets, thinking[:, rival])
+        shared = ran[:, own] & ran[:, rival]
+        parts.append([shared.sum(axis=0), _majority(needed / budgets, shared), _majority(seconds, shared)])
+    counts, budget_needed, seconds = np.hstack(parts)
+    shipped = (cases.spread(runs["source"] == "shipped") > 0).any(axis=0)
+    return pd.DataFrame(
+        {
+            "optimizer": contest.names[costly],
+            "cheaper": contest.names[cheap],
+            "cases": counts.astype(np.int64),
+            "cost_ratio": ratio(spent[costly, cheap], spent[cheap, costly]),
+            "budget_needed": budget_needed,
+            "seconds": seconds,
+            "same_machine": shipped[costly] == shipped[cheap],
+        }
+    )
 
 
 def _crossing(needed: Array, pace: Array, budgets: Array, rival_thinking: Array) -> Array:
@@ -94,6 +105,7 @@ def _crossing(needed: Array, pace: Array, budgets: Array, rival_thinking: Array)
     return np.where(sooner, np.maximum(needed * pace - rival_thinking, 0) / (budgets - needed), np.inf)
 
 
-def _majority(values: Array) -> float:
-    """The least value that more than half are at or below."""
-    return float(np.sort(values)[len(values) // 2])
+def _majority(values: Array, counted: Flags) -> Array:
+    """In each column, the least value that more than half of the counted ones are at or below."""
+    ordered = np.sort(np.where(counted, values, np.nan), axis=0)
+    return ordered[counted.sum(axis=0) // 2, np.arange(values.shape[1])]

@@ -1,13 +1,18 @@
 """Which runs may be ranked together, and the refusal to pool the others silently."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.curves import Integers
 from lowbudget.core.errors import UsageError
-from lowbudget.core.suite import OWN, Suite, suite_named, suites
+from lowbudget.core.space import Array
+from lowbudget.core.suite import ANY_VALUE, OWN, Suite, suite_named, suites
 from lowbudget.core.wording import counted, listed
 
 PROBLEM = ["problem", "variant", "dim", "parallel"]
@@ -59,10 +64,15 @@ class Study:
     def declaration(self) -> Suite:
         return suite_named(self.runs["suite"].iloc[0])
 
+    @cached_property
+    def targets(self) -> Array | None:
+        """The regrets by which a run is scored. None if it is scored by its wins against other runs."""
+        return targets_of(self.runs)
+
     @property
     def by_targets(self) -> bool:
-        """Whether the optimum is known, so that targets and ECDFs apply."""
-        return bool(has_targets(self.runs).all())
+        """Whether runs are scored by targets, so that ECDFs apply."""
+        return self.targets is not None
 
 
 def studies(runs: pd.DataFrame) -> list[Study]:
@@ -72,13 +82,18 @@ def studies(runs: pd.DataFrame) -> list[Study]:
         >>> [study.title for study in analysis.studies(runs)]
         ['BBOB, 10·D evaluations']
     """
-    runs = comparable(runs)
     found = [
-        Study(str(title), level, part)
-        for title, suite in runs.groupby(suite_titles(runs))
-        for level, part in _by_budget(suite)
+        Study(title, level, part) for title, suite in by_suite(runs) for level, part in _by_budget(suite)
     ]
     return sorted(found, key=lambda study: not study.by_targets)
+
+
+def by_suite(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The `comparable` runs of each suite, with the title of its studies' suite."""
+    runs = comparable(runs)
+    titles = suite_titles(runs)
+    for title in sorted(titles.unique()):
+        yield title, runs[titles == title]
 
 
 def one_study(runs: pd.DataFrame, pool: bool) -> pd.DataFrame:
@@ -99,21 +114,22 @@ def comparable(runs: pd.DataFrame) -> pd.DataFrame:
     runs, notes = without_head_starts(runs)
     for note in notes:
         warnings.warn(note, stacklevel=3)
-    return one_version(runs)
+    return _one_version(runs)
 
 
 def without_head_starts(runs: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The runs that inherited no evaluations, and a sentence on the others if there are any."""
-    heirs = runs["inherited"] > 0
-    if not heirs.any():
+    inherited = runs["inherited"] > 0
+    if not inherited.any():
         return runs, []
-    return runs[~heirs], [
-        f"Left out of every comparison: {counted(int(heirs.sum()), 'run')} that inherited evaluations from "
-        f"other settings or earlier data, by {listed(list(runs['optimizer'][heirs].unique()))}."
+    count, names = counted(int(inherited.sum()), "run"), listed(list(runs["optimizer"][inherited].unique()))
+    return runs[~inherited], [
+        f"Left out of every comparison: {count} that inherited evaluations from other settings or earlier "
+        f"data, by {names}."
     ]
 
 
-def one_version(runs: pd.DataFrame) -> pd.DataFrame:
+def _one_version(runs: pd.DataFrame) -> pd.DataFrame:
     """Each run once. A name that stands for two versions is refused."""
     for name, version in ((["optimizer"], "optimizer_id"), (["problem", "variant"], "problem_version")):
         if runs[version].nunique() < 2:
@@ -128,20 +144,51 @@ def one_version(runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def has_targets(runs: pd.DataFrame) -> "pd.Series[bool]":
-    """Which runs are scored by targets. A run that failed at once has no regret, and goes by its problem."""
+    """Which runs are scored by targets."""
     scoring = {name: suite_named(name).scoring for name in runs["suite"].unique()}
     found = runs["suite"].isin([name for name in scoring if scoring[name] == "targets"])
     if either := [name for name in scoring if scoring[name] not in ("targets", "wins")]:
-        known = runs["regret"].notna().groupby([runs[key] for key in ("suite", "problem", "variant")])
-        found |= runs["suite"].isin(either) & known.transform("any")
+        found |= runs["suite"].isin(either) & has_optimum(runs)
     return found
+
+
+def has_optimum(runs: pd.DataFrame) -> "pd.Series[bool]":
+    """Which runs have a regret as their loss. One without any result goes by its problem."""
+    known = runs["regret"].notna()
+    if known.all() or not known.any():
+        return known
+    return known.groupby(numbered(runs["suite"], runs["problem"], runs["variant"])).transform("any")
+
+
+def targets_of(runs: pd.DataFrame) -> Array | None:
+    """The targets by which all the runs are scored, if they have the same.
+
+    Under constraints the first is `ANY_VALUE`, so that any feasible result scores above an infeasible one.
+    """
+    declared = {suite_named(name).targets for name in runs["suite"].unique()}
+    if len(declared) != 1 or not has_targets(runs).all():
+        return None
+    targets = declared.pop()
+    return np.array([ANY_VALUE] * bool(ANY_VALUE not in targets and runs["feasible"].count()) + list(targets))
+
+
+def numbered(*columns: Any) -> Integers:
+    """A number for each row, from 0 up in sorted order. It is `GroupBy.ngroup` at a tenth of the cost."""
+    number = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
+        if len(values) > 1:
+            number = pd.factorize(number * len(values) + codes, sort=True)[0]
+    return number
 
 
 def suite_titles(runs: pd.DataFrame) -> "pd.Series[str]":
     """For each run, the `suite` of its study. No suite holds two variants of a problem."""
     settings = dict.fromkeys(column for suite in suites().values() for column in suite.settings)
     keys = ["suite", "problem", "variant", "parallel", *settings]
-    problems = runs[keys].assign(targets=has_targets(runs)).drop_duplicates(keys)
+    problem = numbered(*(runs[key] for key in keys))
+    first = np.unique(problem, return_index=True)[1]
+    problems = runs[keys].assign(targets=has_targets(runs)).iloc[first]
     mixed = problems.groupby("suite")["targets"].transform("nunique") > 1
     titles = pd.Series([_title(row) for row in problems.to_dict("records")], problems.index, dtype="str")
     titles = titles.mask(mixed & problems["targets"], titles + " with a known optimum")
@@ -150,10 +197,9 @@ def suite_titles(runs: pd.DataFrame) -> "pd.Series[str]":
     only = (~rivals).groupby([titles, problems["parallel"]]).transform("sum") == 1
     titles = titles.mask((problems["suite"] == OWN.name) & (rivals | only), problems["problem"])
     titles = titles.mask(rivals & (problems["variant"] != ""), titles + " (" + problems["variant"] + ")")
-    titles = titles.mask(
-        problems["parallel"] > 1, titles + " in rounds of " + problems["parallel"].astype(str)
-    )
-    return runs[keys].merge(problems.assign(title=titles), on=keys, how="left")["title"].set_axis(runs.index)
+    rounds = problems["parallel"]
+    titles = titles.mask(rounds > 1, titles + " in rounds of " + rounds.astype(str))
+    return titles.iloc[problem].set_axis(runs.index)
 
 
 def _title(problem: dict[Any, Any]) -> str:
@@ -169,10 +215,9 @@ def _by_budget(runs: pd.DataFrame) -> list[tuple[Budget, pd.DataFrame]]:
     levels = per_dim if per_dim.nunique() < runs["budget"].nunique() + usual else runs["budget"]
     # Beside absolute budgets, 10·D is a level in each dimension, and those make one study.
     parts: dict[Budget, list[Any]] = {}
-    for level, same in runs.groupby(levels):
+    for level, same in runs[["budget", "dim"]].groupby(levels):
         each = (same["budget"] / same["dim"]).unique()
         scaled = same["budget"].nunique() > 1 or (usual and len(each) == 1 and each[0].is_integer())
-        parts.setdefault(Budget(float(each[0] if scaled else same["budget"].iloc[0]), scaled), []).append(
-            level
-        )
+        amount = float(each[0] if scaled else same["budget"].iloc[0])
+        parts.setdefault(Budget(amount, scaled), []).append(level)
     return [(budget, runs[levels.isin(found)]) for budget, found in parts.items()]

@@ -1,11 +1,13 @@
 """Losses on each problem: against the budget, and within a run."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.curves import SOLVED, Curves, Integers, grid
-from lowbudget.analysis.grouping import PROBLEM, comparable, has_targets
-from lowbudget.analysis.pairing import losses_of
+from lowbudget.analysis.curves import Curves, Integers, grid
+from lowbudget.analysis.grouping import PROBLEM, comparable, has_optimum, numbered
+from lowbudget.analysis.pairing import blocks, floors_of, losses_of
 from lowbudget.analysis.uncertainty import LEVEL, Unit, mean_of
 from lowbudget.core.space import Array
 
@@ -32,22 +34,17 @@ def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
         0      50   9.1  4.7  17.4
     """
     runs = comparable(runs)
-    logarithmic = has_targets(runs)
-    values = _with_stand_ins(runs)
-    np.log10(values, out=values, where=logarithmic.to_numpy())
-    cells = runs.assign(logarithmic=logarithmic, missing=runs["loss"].isna(), value=values).groupby(_CELL)
-    table = cells.agg(runs=("seed", "size"), missing=("missing", "sum"), logarithmic=("logarithmic", "first"))
-    found = np.full((3, len(table)), np.nan)
-    cell, place = cells.ngroup().to_numpy(), cells.cumcount().to_numpy()
-    for size in table["runs"].unique():
-        columns = np.flatnonzero(table["runs"] == size)
-        rows = np.isin(cell, columns)
-        samples = np.empty((size, len(columns)))
-        samples[place[rows], np.searchsorted(columns, cell[rows])] = values[rows]
-        found[:, columns] = _means_with_intervals(samples, level)
-    np.power(10, np.minimum(found, 300), out=found, where=table.pop("logarithmic").to_numpy(bool))
-    table = table.assign(loss=found[0], low=found[1], high=found[2])
-    return table[["loss", "low", "high", "runs", "missing"]].reset_index()
+    logarithmic, missing, values = has_optimum(runs).to_numpy(), runs["loss"].isna().to_numpy(), _losses(runs)
+    np.log10(values, out=values, where=logarithmic)
+    table, samples = _cells(runs)
+    found, lacking = np.full((3, len(table)), np.nan), np.zeros(len(table), np.int64)
+    for cells, rows in samples:
+        means = _means_with_intervals(values[rows].T, level)
+        found[:, cells] = np.where(logarithmic[rows[:, 0]], 10 ** np.minimum(means, 300), means)
+        lacking[cells] = missing[rows].sum(axis=1)
+    return table.assign(loss=found[0], low=found[1], high=found[2], missing=lacking)[
+        [*_CELL, "loss", "low", "high", "runs", "missing"]
+    ]
 
 
 def _means_with_intervals(samples: Array, level: float) -> Array:
@@ -72,32 +69,41 @@ def convergence(runs: pd.DataFrame) -> pd.DataFrame:
         0            1    33.9
         1            2    29.0
     """
-    parts = []
-    for budget, part in comparable(runs).groupby("budget"):
-        counts = grid(int(str(budget)), _POINTS)
-        best = Curves(part).best_after(counts)
-        best = np.where(has_targets(part).to_numpy()[:, None], np.maximum(best, SOLVED), best)
-        cells = part.groupby(_CELL)
-        sizes = cells.size()
-        ordered = np.take_along_axis(best, _order_within(np.asarray(cells.ngroup()), best), axis=0)
-        table = sizes.index.repeat(len(counts)).to_frame(index=False)
-        table["evaluations"] = np.resize(counts, len(table))
-        for name, quantile in (("median", 0.5), ("low", 0.25), ("high", 0.75)):
-            position = (sizes.cumsum() - sizes + quantile * (sizes - 1)).to_numpy()
-            below, above = (ordered[side(position).astype(int)] for side in (np.floor, np.ceil))
-            table[name] = (below / 2 + above / 2).ravel()
-        parts.append(table.assign(runs=sizes.to_numpy().repeat(len(counts))))
-    columns = [*_CELL, "evaluations", "median", "low", "high", "runs"]
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=columns)
+    runs = comparable(runs)
+    curves, floors, budgets = Curves(runs), floors_of(runs), runs["budget"].to_numpy()
+    table, samples = _cells(runs)
+    parts = [np.empty((5, 0))]
+    for cells, rows in samples:
+        counts = grid(budgets[rows[0, 0]], _POINTS)
+        ordered = np.sort(np.maximum(curves.best_after(counts, rows), floors[rows, None]), axis=1)
+        # NumPy's quantiles would turn infinities into NaN.
+        places = np.array([0.5, 0.25, 0.75]) * (rows.shape[1] - 1)
+        below, above = (ordered[:, side(places).astype(int)] for side in (np.floor, np.ceil))
+        quartiles = (below / 2 + above / 2).swapaxes(0, 1).reshape(3, -1)
+        parts.append(np.vstack([cells.repeat(len(counts)), np.tile(counts, len(cells)), quartiles]))
+    found = np.hstack(parts)
+    cell, counts, median, low, high = found[:, np.argsort(found[0], kind="stable")]
+    table = table.iloc[cell.astype(int)].reset_index(drop=True)
+    table = table.assign(evaluations=counts.astype(np.int64), median=median, low=low, high=high)
+    return table[[*_CELL, "evaluations", "median", "low", "high", "runs"]]
 
 
-def _order_within(cell: Integers, values: Array) -> Integers:
-    """Sorts each column by cell and then by value. Pandas' quantiles would turn infinities into NaN."""
-    return np.lexsort((values, np.broadcast_to(cell[:, None], values.shape)), axis=0)
+def _cells(runs: pd.DataFrame) -> tuple[pd.DataFrame, Iterator[tuple[Integers, Integers]]]:
+    """A row for each problem, budget and optimizer, with its number of `runs`.
+
+    Then, for some rows with the same budget and number at a time: their places, and those of their runs.
+    """
+    cell = numbered(*(runs[key] for key in _CELL))
+    order, sizes = np.argsort(cell, kind="stable"), np.bincount(cell)
+    starts = np.cumsum(sizes) - sizes
+    table = runs[_CELL].iloc[order[starts]].reset_index(drop=True).assign(runs=sizes)
+    alike = map(np.asarray, table.groupby(["budget", "runs"]).indices.values())
+    chosen = (cells[block] for cells in alike for block in blocks(len(cells), sizes[cells[0]] * _POINTS))
+    return table, ((cells, order[starts[cells, None] + np.arange(sizes[cells[0]])]) for cells in chosen)
 
 
-def _with_stand_ins(runs: pd.DataFrame) -> Array:
+def _losses(runs: pd.DataFrame) -> Array:
     """Each run's loss for averaging. A run without one gets the worst that any run had on its problem."""
     losses = pd.Series(losses_of(runs), runs.index).where(runs["loss"].notna())
-    worst = losses.groupby([runs[key] for key in PROBLEM]).transform("max")
+    worst = losses.groupby(numbered(*(runs[key] for key in PROBLEM))).transform("max")
     return np.array(losses.fillna(worst), float)

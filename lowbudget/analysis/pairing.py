@@ -1,6 +1,8 @@
 """Runs laid out by case, so that two optimizers are compared only where both ran."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,10 +10,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import SOLVED, Integers
-from lowbudget.analysis.grouping import CASE, PROBLEM, has_targets
+from lowbudget.analysis.grouping import PROBLEM, numbered
 from lowbudget.core.space import Array
 
 _ROUNDING = 1e-12  # of a loss: two that differ by less are a draw
+_BLOCK = 100_000  # numbers in a matrix that is worked on at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,57 +30,100 @@ class Cases:
 
     @classmethod
     def of(cls, runs: pd.DataFrame) -> Self:
-        runs = runs[[*CASE, "optimizer"]]
-        runs = runs.assign(repeat=runs.groupby([*CASE, "optimizer"], dropna=False).cumcount())
-        case = runs.groupby([*CASE, "repeat"], dropna=False).ngroup().to_numpy()
         column, optimizers = pd.factorize(runs["optimizer"], sort=True)
+        problem = numbered(*(runs[key] for key in (*PROBLEM, "budget")))
+        case = _with_repeats(numbered(problem, runs["instance"], runs["seed"]), column)
         row = np.full((case.max() + 1, len(optimizers)), -1)
         row[case, column] = np.arange(len(runs))
         any_run = row.max(axis=1)
-        problem = runs.groupby([*PROBLEM, "budget"]).ngroup().to_numpy()
-        return cls(list(optimizers), row, problem[any_run], pd.factorize(runs["seed"])[0][any_run])
+        return cls(optimizers.tolist(), row, problem[any_run], runs["seed"].to_numpy()[any_run])
+
+    @cached_property
+    def any_run(self) -> Integers:
+        """For each case, the position of one of its runs."""
+        return self.row.max(axis=1)
 
     def spread(self, per_run: ArrayLike) -> Array:
         """A value of each run as a matrix of cases by optimizers, with NaN where there is no run."""
         return np.append(np.asarray(per_run, float), np.nan)[self.row]
 
-    def problem_sums(self, values: Array) -> Array:
+    def problem_sums(self, values: ArrayLike) -> Array:
         """For a matrix with a row for each case, the sums over each problem's cases."""
-        return np.add.reduceat(values, np.flatnonzero(np.diff(self.problem, prepend=-1)), dtype=float)
+        return np.add.reduceat(values, self.problem_starts, dtype=float)
 
-    def weights(self, values: Array) -> Array:
-        """In each column, the weights that make each problem count the same. A NaN gets none."""
+    @cached_property
+    def problem_starts(self) -> Integers:
+        return np.flatnonzero(np.diff(self.problem, prepend=-1))
+
+    def problem_means(self, values: Array) -> Array:
+        """For a matrix with a row for each case, the mean on each problem. A NaN is left out."""
         present = ~np.isnan(values)
-        counts = self.problem_sums(present.astype(float))
-        return present / np.maximum(counts * (counts > 0).sum(axis=0), 1)[self.problem]
+        return ratio(self.problem_sums(np.where(present, values, 0)), self.problem_sums(present))
 
     def mean(self, values: Array) -> Array:
         """The mean of each column, with each problem counting the same."""
-        weights = self.weights(values)
-        return np.where(weights.any(axis=0), np.nansum(weights * values, axis=0), np.nan)
+        return known_mean(self.problem_means(values))
 
 
-class Draws:
-    """The cases that are independent. Those that differ in budget alone share their luck, and make one."""
+class IndependentCases:
+    """Cases that differ in budget alone share their luck, so for intervals and tests they are one."""
 
     def __init__(self, runs: pd.DataFrame, cases: Cases) -> None:
-        keys = [*PROBLEM, "instance", "seed"]
-        runs = runs[[*keys, "budget"]].iloc[cases.row.max(axis=1)].reset_index(drop=True)
-        runs = runs.assign(repeat=runs.groupby([*keys, "budget"], dropna=False).cumcount())
-        self._draw = runs.groupby([*keys, "repeat"], dropna=False).ngroup().to_numpy()
-        first = np.unique(self._draw, return_index=True)[1]
-        problem = runs.groupby(PROBLEM).ngroup().to_numpy()
-        self.cases = Cases(cases.optimizers, cases.row[first], problem[first], cases.seed[first])
+        self.cases = cases
+        self._number: Integers | None = None
+        if runs["budget"].nunique() == 1:
+            return
+        problem = numbered(*(runs[key].iloc[cases.any_run] for key in PROBLEM))
+        if problem.max() < cases.problem.max():
+            chance = (runs[key].iloc[cases.any_run] for key in ("instance", "seed"))
+            self._number = _with_repeats(numbered(problem, *chance), cases.problem)
+            first = np.unique(self._number, return_index=True)[1]
+            self.cases = Cases(cases.optimizers, cases.row[first], problem[first], cases.seed[first])
+
+    @property
+    def pools_budgets(self) -> bool:
+        return self._number is not None
 
     def merged(self, values: Array) -> Array:
-        """For a matrix with a row for each case, the means over each draw's budgets."""
-        return pd.DataFrame(values).groupby(self._draw).mean().to_numpy()
+        """For a matrix with a row for each case, the means over the budgets."""
+        return (
+            values if self._number is None else pd.DataFrame(values).groupby(self._number).mean().to_numpy()
+        )
+
+
+def _with_repeats(number: Integers, kind: Integers) -> Integers:
+    """Numbers anew, so that no two rows of one kind share a number."""
+    both = pd.Series(number * (kind.max() + 1) + kind)
+    return number if both.is_unique else numbered(number, both.groupby(both).cumcount())
+
+
+def blocks(count: int, size: int) -> Iterator[slice]:
+    """Slices of `count` things of `size` numbers each, that keep the memory small. There is at least one."""
+    step = max(_BLOCK // size, 1)
+    return (slice(start, start + step) for start in range(0, max(count, 1), step))
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Array:
+    """It is NaN for 0/0, without a warning."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.divide(above, below)
+
+
+def known_mean(values: Array, axis: int = 0) -> Array:
+    """`numpy.nanmean`, without its warning where all are NaN."""
+    known = ~np.isnan(values)
+    return ratio(values.sum(axis, where=known), known.sum(axis))
 
 
 def losses_of(runs: pd.DataFrame) -> Array:
-    """Each run's loss for comparing. A run without one is worse than any other."""
-    loss = runs["loss"].fillna(np.inf).to_numpy(float)
-    return np.where(has_targets(runs), np.maximum(loss, SOLVED), loss)
+    """Each run's loss for comparing. A run without one, such as an infeasible run, is the worst."""
+    loss = runs["loss"].to_numpy(float, na_value=np.inf)
+    return np.maximum(loss, floors_of(runs))
+
+
+def floors_of(runs: pd.DataFrame) -> Array:
+    """For each run, the loss below which all count as equal."""
+    return np.where(runs["regret"].notna(), SOLVED, -np.inf)
 
 
 def wins(first: Array, second: Array) -> Array:

@@ -3,45 +3,47 @@
 See Hansen et al., "COCO: Performance Assessment", arXiv:1605.03560.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from lowbudget.analysis.curves import Curves, Integers, grid
-from lowbudget.analysis.grouping import comparable, has_targets, suite_titles
+from lowbudget.analysis.curves import Curves, Integers, count_reached, grid
+from lowbudget.analysis.grouping import PROBLEM, by_suite, numbered, targets_of
+from lowbudget.analysis.pairing import ratio
 from lowbudget.core.space import Array
-from lowbudget.core.suite import BBOB, Suite, suite_named
-from lowbudget.core.targets import TARGETS
+from lowbudget.core.suite import ANY_VALUE, Suite, suite_named
 
-ERT_TARGETS = (1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-5, 1e-8)
 UNGROUPED = "other"
 
+_ERT_TARGETS = (ANY_VALUE, 1e3, 1e1, 1e0, 1e-1, 1e-2, 1e-3, 1e-5, 1e-8)
 _CURVE = ["optimizer", "dim", "budget"]
 _POINTS = 100
 _MAX_CLOCK_TICKS = 20_000
 
 
-def scorings(suite: Suite) -> dict[str, tuple[tuple[str, ...], Array]]:
+def scorings(suite: Suite, targets: Array) -> dict[str, tuple[tuple[str, ...], Array]]:
     """The problems left out and the targets, for each column of `sensitivity`."""
+    regrets = targets[targets < ANY_VALUE]
+    ranges = (part for part in (regrets[regrets > 0.99e-2], regrets[regrets < 1.01]) if len(part))
     return {
-        "standard": ((), TARGETS),
-        **{f"without {words}": (members, TARGETS) for words, members in suite.easy.items()},
-        "targets 1e2 to 1e-2": ((), TARGETS[:21]),
-        "targets 1e0 to 1e-8": ((), TARGETS[10:]),
+        "standard": ((), targets),
+        **{f"without {words}": (members, targets) for words, members in suite.easy.items()},
+        **{
+            f"targets 1e{np.log10(part[0]):z.0f} to 1e{np.log10(part[-1]):z.0f}": ((), part)
+            for part in ranges
+        },
     }
-
-
-SCORINGS = scorings(BBOB)
 
 
 def ecdf(
     runs: pd.DataFrame,
     by: Literal["group", "problem"] | None = None,
     *,
-    targets: ArrayLike = TARGETS,
+    targets: ArrayLike | None = None,
     at: Sequence[int] | None = None,
 ) -> pd.DataFrame:
     """The `share` of targets reached after so many `evaluations`, for each optimizer, dim, budget and suite.
@@ -59,18 +61,12 @@ def ecdf(
         0           10   0.05
         1           50   0.19
     """
-    keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
-    parts = []
-    for budget, part in _with_targets(runs).groupby("budget"):
-        counts = grid(int(str(budget)), _POINTS) if at is None else np.asarray(at, np.int64)
-        parts.append(_averaged(part, keys, _reached(part, targets, counts), counts))
-    columns = [*keys[:-1], "evaluations", "share", "functions", "complete", "suite"]
-    table = pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
-    return without_lone_suite(table.sort_values(["suite", *keys[:-1], "evaluations"], ignore_index=True))
+    columns = [*_keys(by), "evaluations", "share", "functions", "complete"]
+    return _of_each_suite(runs, targets, lambda each: each.ecdf(by, at), columns)
 
 
 def shares(
-    runs: pd.DataFrame, by: Literal["group", "problem"] | None = None, *, targets: ArrayLike = TARGETS
+    runs: pd.DataFrame, by: Literal["group", "problem"] | None = None, *, targets: ArrayLike | None = None
 ) -> pd.DataFrame:
     """The height of each curve of `ecdf` at its budget.
 
@@ -81,9 +77,8 @@ def shares(
         1    random   0.05
         2     turbo   0.09
     """
-    keys = [*_CURVE, by, "suite"] if by else [*_CURVE, "suite"]
-    table = _heights(_with_targets(runs), keys, targets)
-    return without_lone_suite(table[[*keys[:-1], "share", "functions", "complete", "suite"]])
+    columns = [*_keys(by), "share", "functions", "complete"]
+    return _of_each_suite(runs, targets, lambda each: each.shares(by), columns)
 
 
 def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
@@ -96,20 +91,13 @@ def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
         1    random      0.05            0.04
         2     turbo      0.09            0.08
     """
-    runs, keys = _with_targets(runs), [*_CURVE, "suite"]
-    parts = []
-    for _, part in runs.groupby("suite"):
-        columns = {}
-        for name, (left_out, targets) in scorings(suite_named(part["declared"].iloc[0])).items():
-            kept = part[~part["problem"].isin(left_out)]
-            columns[name] = _heights(kept, keys, targets).set_index(keys)["share"]
-        parts.append(pd.DataFrame(columns).reset_index())
-    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*keys, "standard"])
-    return without_lone_suite(table[[*table.columns.drop("suite"), "suite"]])
+    return _of_each_suite(runs, None, Runtimes.sensitivity, [*_CURVE, "standard"])
 
 
-def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
+def ert(runs: pd.DataFrame, targets: ArrayLike | None = None) -> pd.DataFrame:
     """The expected running time: all evaluations spent before reaching a target, per success.
+
+    Under constraints the first `target` is 1e30, which any feasible point reaches.
 
     Example:
         >>> sphere = runs.query("problem == 'bbob/f1' and optimizer == 'bobyqa'")
@@ -117,60 +105,132 @@ def ert(runs: pd.DataFrame, targets: ArrayLike = ERT_TARGETS) -> pd.DataFrame:
            target   ert  successes
         0     1.0  12.8         15
     """
-    runs, levels = _with_targets(runs), np.atleast_1d(np.asarray(targets, float))
-    hits = Curves(runs).hitting_times(levels)
-    keys = [*_CURVE, "problem", "suite"]
-    trials = runs.loc[runs.index.repeat(len(levels)), keys].assign(
-        target=np.tile(levels, len(runs)),
-        spent=np.minimum(hits, _lengths(runs)[:, None]).ravel(),
-        successes=np.isfinite(hits).ravel(),
-        runs=1,
-    )
-    table = trials.groupby([*keys, "target"], sort=False).sum()
-    table.insert(0, "ert", table.pop("spent") / table["successes"])
-    return without_lone_suite(table.reset_index()[[*keys[:-1], "target", *table, "suite"]])
+    columns = [*_CURVE, "problem", "target", "ert", "successes", "runs"]
+    return _of_each_suite(runs, None, lambda each: each.ert(targets), columns)
 
 
-def run_shares(runs: pd.DataFrame, targets: ArrayLike = TARGETS) -> Array:
+class Runtimes:
+    """The tables of this module for the runs of one suite."""
+
+    def __init__(self, runs: pd.DataFrame, targets: Array) -> None:
+        self.suite, self.targets = suite_named(runs["suite"].iloc[0]), targets
+        self._runs, self._curves, self._lengths = runs, Curves(runs), _lengths(runs)
+        self._cell = numbered(*(runs[key] for key in _keys("problem")))
+        self._sizes = np.bincount(self._cell)
+        cells = (
+            runs[_keys("problem")].iloc[np.unique(self._cell, return_index=True)[1]].reset_index(drop=True)
+        )
+        self._cells = cells.assign(group=groups_of(cells["problem"], self.suite))
+
+    def ecdf(self, by: str | None = None, at: Sequence[int] | None = None) -> pd.DataFrame:
+        counts, reached = (
+            self._usual_curves if at is None else self._reached(np.unique(np.asarray(at, np.int64)))
+        )
+        table, means = self._averaged(reached, by)
+        budgets = table["budget"].tolist()
+        own = {
+            budget: np.isin(counts, grid(budget, _POINTS) if at is None else at) for budget in set(budgets)
+        }
+        row, column = np.nonzero([own[budget] for budget in budgets])
+        table = table.iloc[row].reset_index(drop=True)
+        table = table.assign(evaluations=counts[column], share=means[row, column])
+        return table[[*_keys(by), "evaluations", "share", "functions", "complete"]]
+
+    def shares(self, by: str | None = None) -> pd.DataFrame:
+        table, means = self._averaged(self._final_shares(self.targets)[:, None], by)
+        return table.assign(share=means[:, 0])[[*_keys(by), "share", "functions", "complete"]]
+
+    def sensitivity(self) -> pd.DataFrame:
+        ways = scorings(self.suite, self.targets)
+        columns = [
+            np.where(self._cells["problem"].isin(left_out), np.nan, self._final_shares(targets))
+            for left_out, targets in ways.values()
+        ]
+        table, means = self._averaged(np.column_stack(columns), None)
+        return table[_CURVE].join(pd.DataFrame(means, columns=list(ways)))
+
+    def ert(self, targets: ArrayLike | None = None) -> pd.DataFrame:
+        usual = [each for each in _ERT_TARGETS if np.isclose(each, self.targets, atol=0).any()]
+        levels = np.ravel(np.asarray((usual or self.targets) if targets is None else targets, float))
+        spent, successes = np.empty((2, len(self._cells), len(levels)))
+        for column, level in enumerate(levels):
+            hits = self._curves.hitting_times(np.array([level]))[:, 0]
+            spent[:, column] = np.bincount(self._cell, np.minimum(hits, self._lengths))
+            successes[:, column] = np.bincount(self._cell, np.isfinite(hits))
+        table = self._cells.loc[self._cells.index.repeat(len(levels)), _keys("problem")]
+        return table.reset_index(drop=True).assign(
+            target=np.tile(levels, len(self._cells)),
+            ert=ratio(spent, successes).ravel(),
+            successes=successes.ravel().astype(np.int64),
+            runs=self._sizes.repeat(len(levels)),
+        )
+
+    @cached_property
+    def _usual_curves(self) -> tuple[Integers, Array]:
+        grids = [grid(budget, _POINTS) for budget in self._cells["budget"].unique()]
+        return self._reached(np.unique(np.concatenate(grids)), until_budget=True)
+
+    def _reached(self, counts: Integers, until_budget: bool = False) -> tuple[Integers, Array]:
+        """The counts, and at each of them the mean share of targets of each optimizer on each problem."""
+        reached = self._curves.targets_reached(self.targets, counts, self._cell) / len(self.targets)
+        ends = self._runs["budget"].to_numpy() if until_budget else np.full(len(self._runs), counts[-1])
+        for rows in _with_restarts(self._runs, self._lengths < ends):
+            own, hits = counts[counts <= ends[rows[0]]], self._curves.hitting_times(self.targets, rows)
+            later = _reached_by_restarts(hits, self._lengths[rows], own)
+            reached[self._cell[rows[0]], : len(own)] += later.sum(axis=0)
+        return counts, reached / self._sizes[:, None]
+
+    def _final_shares(self, targets: Array) -> Array:
+        return np.bincount(self._cell, run_shares(self._runs, targets, self._curves)) / self._sizes
+
+    def _averaged(self, values: Array, by: str | None) -> tuple[pd.DataFrame, Array]:
+        """The means over the functions of values that have a row for each optimizer on each of them."""
+        keys = _keys(by)
+        table = self._cells.groupby(keys).size().reset_index(name="functions")
+        offered = self._cells.groupby(keys[1:])["problem"].nunique().rename("offered")
+        table["complete"] = table["functions"] == table.join(offered, on=keys[1:])["offered"]
+        return table, pd.DataFrame(values).groupby([self._cells[key] for key in keys]).mean().to_numpy()
+
+
+def groups_of(problems: Iterable[str], suite: Suite) -> list[str]:
+    groups = {member: group for group, members in suite.groups.items() for member in members}
+    return [groups.get(problem, UNGROUPED) for problem in problems]
+
+
+def run_shares(runs: pd.DataFrame, targets: Array, curves: Curves) -> Array:
     """Each run's share of the targets at its budget. Their mean is the ECDF's height."""
-    found = (Curves(runs).final()[:, None] <= np.ravel(targets)).mean(axis=1)
-    for budget in runs["budget"][_lengths(runs) < runs["budget"]].unique():  # where restarts add to that
-        rows = (runs["budget"] == budget).to_numpy()
-        found[rows] = _reached(runs[rows], targets, np.array([budget]))[:, 0]
+    found = count_reached(curves.final(), targets) / len(targets)
+    lengths, budgets = _lengths(runs), runs["budget"].to_numpy()
+    for rows in _with_restarts(runs, lengths < budgets):
+        found[rows] += _reached_by_restarts(
+            curves.hitting_times(targets, rows), lengths[rows], budgets[rows[:1]]
+        )[:, 0]
     return found
 
 
 def without_lone_suite(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of targets has the column `suite` only where that tells rows apart."""
+    """A table has the column `suite` only where that tells rows apart."""
     return table.drop(columns="suite") if "suite" in table and table["suite"].nunique() < 2 else table
 
 
-def _with_targets(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs that targets apply to, with their `group`. `suite` becomes the title of their study's."""
-    runs = comparable(runs)
-    runs = runs.assign(declared=runs["suite"], suite=suite_titles(runs))[has_targets(runs)]
-    groups = {
-        member: group
-        for name in runs["declared"].unique()
-        for group, members in suite_named(name).groups.items()
-        for member in members
-    }
-    return runs.assign(group=runs["problem"].map(groups).fillna(UNGROUPED)).reset_index(drop=True)
+def _keys(by: str | None) -> list[str]:
+    return [*_CURVE, by] if by else _CURVE
 
 
-def _heights(runs: pd.DataFrame, keys: list[str], targets: ArrayLike) -> pd.DataFrame:
-    return _averaged(runs, keys, run_shares(runs, targets)[:, None], np.zeros(1, np.int64))
-
-
-def _averaged(runs: pd.DataFrame, keys: list[str], reached: Array, counts: Integers) -> pd.DataFrame:
-    """The mean over each function's runs and then over the functions, as a long table."""
-    per_function = pd.DataFrame(reached, runs.index).groupby([runs[key] for key in (*keys, "problem")]).mean()
-    curves = per_function.groupby(level=list(range(len(keys))))
-    table = curves.size().rename_axis(keys).reset_index(name="functions")
-    offered = runs.groupby(keys[1:])["problem"].nunique().rename("offered")
-    table["complete"] = table["functions"] == table.join(offered, on=keys[1:])["offered"]
-    table = table.loc[table.index.repeat(len(counts))].reset_index(drop=True)
-    return table.assign(evaluations=np.resize(counts, len(table)), share=curves.mean().to_numpy().ravel())
+def _of_each_suite(
+    runs: pd.DataFrame,
+    targets: ArrayLike | None,
+    make: Callable[[Runtimes], pd.DataFrame],
+    columns: list[str],
+) -> pd.DataFrame:
+    """The tables of the suites that have targets, as one. Without any, it is empty but for the `columns`."""
+    parts = []
+    for title, part in by_suite(runs):
+        if (declared := targets_of(part)) is not None:
+            chosen = declared if targets is None else np.ravel(np.asarray(targets, float))
+            parts.append(make(Runtimes(part, chosen)).assign(suite=title))
+    table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*columns, "suite"])
+    return without_lone_suite(table[[*table.columns.drop("suite"), "suite"]])
 
 
 def _lengths(runs: pd.DataFrame) -> Array:
@@ -178,16 +238,13 @@ def _lengths(runs: pd.DataFrame) -> Array:
     return np.where(runs["status"] == "done", runs["evaluations"], runs["budget"]).astype(float)
 
 
-def _reached(runs: pd.DataFrame, targets: ArrayLike, counts: Integers) -> Array:
-    """For each run and evaluation count, the expected share of targets that it or its restarts reach."""
-    hits, lengths = Curves(runs).hitting_times(np.atleast_1d(np.asarray(targets, float))), _lengths(runs)
-    reached = np.stack([(hits <= count).mean(axis=1) for count in counts], axis=1)
-    restarted = (lengths < counts.max()) & np.isinf(hits).any(axis=1)
-    if restarted.any():
-        for rows in runs.groupby([*_CURVE, "problem", "variant", "parallel"]).indices.values():
-            if restarted[rows].any():
-                reached[rows] += _reached_by_restarts(hits[rows], lengths[rows], counts)
-    return reached
+def _with_restarts(runs: pd.DataFrame, short: NDArray[np.bool_]) -> list[Integers]:
+    """The places of an optimizer's runs on a problem at a budget, wherever one of them is `short`."""
+    if not short.any():
+        return []
+    cell = numbered(*(runs[key] for key in (*PROBLEM, "budget", "optimizer")))
+    rows = np.flatnonzero(np.isin(cell, cell[short]))
+    return [rows[places] for places in pd.Series(rows).groupby(cell[rows]).indices.values()]
 
 
 def _reached_by_restarts(hits: Array, lengths: Array, counts: Integers) -> Array:
@@ -200,6 +257,8 @@ def _reached_by_restarts(hits: Array, lengths: Array, counts: Integers) -> Array
     ends, spans = counts // tick, np.ceil(np.maximum(lengths, 1) / tick).astype(np.int64)
     missed, clock = np.isinf(hits), np.arange(ends.max() + 1)
     mixed = np.flatnonzero(missed.any(axis=0) & ~missed.all(axis=0))  # only there does a restart help
+    if not len(mixed):
+        return np.zeros((len(hits), len(counts)))
     chance = np.empty((len(clock), len(mixed)))
     for column, times in enumerate(np.sort(np.ceil(hits[:, mixed] / tick), axis=0).T):
         chance[:, column] = np.searchsorted(times, clock, side="right") / len(hits)

@@ -13,14 +13,16 @@ docs/method.md explains the method, and `benchmarks.calibration` measures its er
   the equivalence of average bioavailability, Journal of Pharmacokinetics and Biopharmaceutics 15.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from lowbudget.analysis.pairing import Cases
+from lowbudget.analysis.pairing import Cases, blocks, known_mean, ratio
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.targets import TARGETS
@@ -70,30 +72,43 @@ class Means:
     freedom: Array
     repeated: Flags
     """Whether most problems have several cases. If not, chance cannot be told from the problems' spread."""
-    seeds: Array
-    """Cases for each problem, on average."""
+    cases: Array
+    problems: Array
     terms: Array
-    """What each case adds to each mean, or NaN."""
+    """What each case adds to each mean that is not `repeated`."""
 
     @classmethod
     def of(cls, cases: Cases, values: Array, unit: Unit) -> Self:
         """Each problem weighs the same. A NaN is a case that the column lacks."""
-        weights, mean = cases.weights(values), cases.mean(values)
-        counts = cases.problem_sums((weights > 0).astype(float))
+        present = ~np.isnan(values)
+        values, counts = np.where(present, values, 0), cases.problem_sums(present)
         problems, total = (counts > 0).sum(axis=0), counts.sum(axis=0)
+        centres = ratio(cases.problem_sums(values), counts)
+        mean, weight = known_mean(centres), (counts > 0) / np.maximum(counts * problems, 1)
+        weights = present * weight[cases.problem]
         repeated = 2 * (counts > 1).sum(axis=0) > problems
-        overall = np.nansum((weights * (values - mean)) ** 2, axis=0) * total / np.maximum(total - 1, 1)
+        variance = _stratified_variance(
+            cases, values - np.nan_to_num(centres)[cases.problem], weights, counts
+        )
+        spread = np.nansum((weights[:, ~repeated] * (values[:, ~repeated] - mean[~repeated])) ** 2, axis=0)
+        variance[~repeated] = spread * (total / np.maximum(total - 1, 1))[~repeated]
         small = (problems < _FEW_PROBLEMS) | (total < _FEW_SEEDS * problems)
         step = np.where(small, unit.small_study_step, unit.step)
         return cls(
             value=mean,
-            variance=np.where(repeated, _stratified_variance(cases, values, weights, counts), overall),
-            guard=(step * weights.max(axis=0, initial=0)) ** 2,
+            variance=variance,
+            guard=(step * weight.max(axis=0)) ** 2,
             freedom=np.maximum(total - np.where(repeated, problems, 1), 1),
             repeated=repeated,
-            seeds=total / np.maximum(problems, 1),
-            terms=weights * values,
+            cases=total,
+            problems=problems,
+            terms=weights[:, ~repeated] * values[:, ~repeated],
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The columns of several, side by side."""
+        return cls(*(np.hstack([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
     @property
     def error(self) -> Array:
@@ -103,7 +118,7 @@ class Means:
     def half_width(self, level: float = LEVEL) -> Array:
         if not 0 < level < 1:
             raise UsageError(f"level={level} is not between 0 and 1.")
-        return special.stdtrit(self.freedom, (1 + level) / 2) * self.error
+        return _student(self.freedom, (1 + level) / 2) * self.error
 
     def interval(self, level: float = LEVEL) -> tuple[Array, Array]:
         """Student's interval, or NaN unless `repeated`."""
@@ -113,9 +128,8 @@ class Means:
     def p_value(self) -> Array:
         """The two-sided test that a mean is zero: Student's, which matches `interval`, or else sign flips."""
         p = 2 * special.stdtr(self.freedom, -np.abs(self.value) / self.error)
-        flipped = ~self.repeated & ((~np.isnan(self.terms)).sum(axis=0) > 1)
-        if flipped.any():
-            p[flipped] = _sign_flip_test(np.nan_to_num(self.terms[:, flipped]))
+        if not self.repeated.all():
+            p[~self.repeated] = np.where(self.cases[~self.repeated] > 1, _sign_flip_test(self.terms), np.nan)
         return p
 
     def within(self, margin: float, level: float = LEVEL) -> Flags:
@@ -128,11 +142,11 @@ class Means:
         It takes the mean and the spread as they were seen, and asks for a power of 80%.
         `tests` is the size of the family that the test is corrected for. It is at most 1,000.
         """
-        growth = _SEEDS_TO_ADVISE[:, None] / np.maximum(self.seeds, 1)
+        growth = _SEEDS_TO_ADVISE[:, None] / np.maximum(self.cases / np.maximum(self.problems, 1), 1)
         error = np.sqrt(self.variance / growth + self.guard / growth**2)
         luck = special.ndtri(_POWER) * np.sqrt(self.variance / growth)
         apart, close = (
-            special.stdtrit(self.freedom * growth, 1 - (1 - level) / 2 / np.asarray(size)) * error + luck
+            _student(self.freedom * growth, 1 - (1 - level) / 2 / np.asarray(size)) * error + luck
             for size in (tests, 1)
         )
         enough = (growth > 1) & ((apart < np.abs(self.value)) | (close < margin - np.abs(self.value)))
@@ -147,7 +161,8 @@ class Means:
             guard=self.guard + other.guard,
             freedom=(first + second) ** 2 / (first**2 / self.freedom + second**2 / other.freedom),
             repeated=self.repeated & other.repeated,
-            seeds=np.minimum(self.seeds, other.seeds),
+            cases=self.cases + other.cases,
+            problems=self.problems + other.problems,
             terms=self.terms[:0],  # nothing is paired, so no sign can be flipped
         )
 
@@ -169,14 +184,19 @@ def holm(p_values: Array) -> Array:
     return adjusted
 
 
-def _stratified_variance(cases: Cases, values: Array, weights: Array, counts: Array) -> Array:
+def _student(freedom: Array, probability: ArrayLike) -> Array:
+    """Quantiles of Student's distribution. They are slow, and most pairs of optimizers need the same."""
+    both = freedom + 1j * np.asarray(probability)
+    places, distinct = pd.factorize(both.ravel(), use_na_sentinel=False)
+    return special.stdtrit(distinct.real, distinct.imag)[places].reshape(both.shape)
+
+
+def _stratified_variance(cases: Cases, deviations: Array, weights: Array, counts: Array) -> Array:
     """The variance of a stratified mean, or that clustered by seed if it is larger.
 
     A seed gives an optimizer the same random numbers on every problem, so its luck may be shared.
     """
-    centres = cases.problem_sums(np.nan_to_num(values)) / np.maximum(counts, 1)
-    unbiased = np.sqrt(counts / np.maximum(counts - 1, 1))
-    residuals = np.nan_to_num(weights * (values - centres[cases.problem]) * unbiased[cases.problem])
+    residuals = weights * deviations * np.sqrt(counts / np.maximum(counts - 1, 1))[cases.problem]
     order = np.argsort(cases.seed, kind="stable")
     by_seed = np.add.reduceat(residuals[order], np.unique(cases.seed[order], return_index=True)[1])
     within = cases.problem_sums(residuals**2)
@@ -190,13 +210,16 @@ def _sign_flip_test(terms: Array) -> Array:
 
     It is `scipy.stats.permutation_test` on paired samples, which is too slow for hundreds of pairs.
     """
-    random = np.where(np.random.default_rng(0).random((len(terms), _RANDOM_FLIPS + 1)) < 0.5, -1.0, 1.0)
-    random[:, 0] = 1  # the signs as they were seen
-    every = 1.0 - 2 * (np.arange(2**_EXACT_FLIPS) >> np.arange(_EXACT_FLIPS)[:, None] & 1)
-    p = []
-    for column in terms.T:
-        sizes = column[column != 0]
-        signs = every if len(sizes) <= _EXACT_FLIPS else random
-        rounding = 1e-9 * np.abs(sizes).sum()
-        p.append(np.mean(np.abs(sizes @ signs[: len(sizes)]) >= abs(sizes.sum()) - rounding))
-    return np.array(p)
+    counts = np.count_nonzero(terms, axis=0)
+    terms = np.take_along_axis(terms, np.argsort(terms == 0, axis=0, kind="stable"), axis=0)[: counts.max()].T
+    seen = np.abs(terms.sum(axis=1)) - 1e-9 * np.abs(terms).sum(axis=1)  # less the rounding error
+    random = np.where(np.random.default_rng(0).random((counts.max(), _RANDOM_FLIPS + 1)) < 0.5, -1.0, 1.0)
+    random[:, :1] = 1  # the signs as they were seen
+    exact = min(counts.max(), _EXACT_FLIPS)
+    every = 1.0 - 2 * (np.arange(2**exact) >> np.arange(exact)[:, None] & 1)
+    p = np.empty(len(terms))
+    for signs, chosen in ((every, counts <= _EXACT_FLIPS), (random, counts > _EXACT_FLIPS)):
+        for block in blocks(chosen.sum(), signs.shape[1] // 10 + 1):
+            rows = np.flatnonzero(chosen)[block]
+            p[rows] = (np.abs(terms[rows, : len(signs)] @ signs) >= seen[rows, None]).mean(axis=1)
+    return p

@@ -1,8 +1,10 @@
 """A study's result in plain words."""
 
 import math
+from collections import namedtuple
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,8 @@ import pandas as pd
 
 from lowbudget.analysis.baselines import TOLD_APART, on_cases_of
 from lowbudget.analysis.comparing import Contest
-from lowbudget.analysis.cost import break_even
-from lowbudget.analysis.grouping import PROBLEM, one_study, without_head_starts
+from lowbudget.analysis.cost import break_even_of
+from lowbudget.analysis.grouping import one_study, without_head_starts
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.spec import describe_run
 from lowbudget.core.suite import suite_named
@@ -62,33 +64,33 @@ def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> 
 
 
 def verdict_on(contest: Contest) -> Verdict:
-    table, payoffs = contest.ranking, break_even(contest.runs, pool=True)
-    rows: list[Any] = list(table.itertuples())
+    table, payoffs = contest.ranking, break_even_of(contest)
+    rows: list[Any] = rows_of(table)
     ranked = [row for row in rows if pd.notna(row.rank)]
     best = [row for row in ranked if row.standing != "behind"]
-    productive = set(contest.runs["optimizer"][contest.runs["loss"].notna()])
+    productive = contest.names[np.isfinite(contest.losses).any(axis=0)].tolist()
     valueless = not productive
     early = all(row.standing in _OPEN for row in ranked[1:])
     best = [row for row in best if row.optimizer in productive] or best
     evidence = [
         *_scores(contest, ranked),
         *_lead(contest, ranked),
-        *(
-            ()
-            if early
-            else _cost(ranked, payoffs[payoffs["cheaper"].isin(productive) & payoffs["same_machine"]])
-        ),
+        *(() if early else _cost(ranked, payoffs, productive)),
         *_among_shipped(contest, rows),
     ]
     caveats = [
         *_coverage(contest, rows),
         *_gaps(contest, rows),
-        *_mishaps(rows),
+        *_failures(rows),
+        *_feasibility(contest, rows),
         *_power(contest, ranked),
         *_origins(contest, rows),
     ]
+    nothing = (
+        "No run found a feasible point." if any(row.infeasible for row in rows) else "No run gave a result."
+    )
     return Verdict(
-        headline="No run gave a result." if valueless else _headline(rows, ranked, best, early),
+        headline=nothing if valueless else _headline(rows, ranked, best, early),
         evidence=() if valueless else tuple(evidence),
         caveats=tuple(caveats),
         best=() if valueless else tuple(row.optimizer for row in best),
@@ -97,6 +99,16 @@ def verdict_on(contest: Contest) -> Verdict:
         comparisons=contest.comparisons,
         break_even=payoffs,
     )
+
+
+def rows_of(table: pd.DataFrame) -> list[Any]:
+    """As `DataFrame.itertuples`, but several times as fast on columns of text."""
+    return list(map(_row_type(tuple(table.columns.tolist()))._make, table.to_numpy(object).tolist()))
+
+
+@cache
+def _row_type(columns: tuple[str, ...]) -> Any:
+    return namedtuple("Row", columns)
 
 
 def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) -> str:
@@ -129,14 +141,12 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         yield f"{first.optimizer} reaches {first.score:.1%} of the targets{interval} {basis}."
     elif not math.isnan(first.score):
         yield f"{first.optimizer} wins {first.score:.1%} of its duels{interval} {basis}."
-    own = contest.runs[contest.runs["optimizer"] == first.optimizer]
-    if (
-        first.problems == 1
-        and not contest.by_targets
-        and math.isfinite(loss := own["loss"].fillna(math.inf).median())
-    ):
-        result = -loss if own["maximize"].any() else loss
-        yield f"The {'median ' * (first.runs > 1)}result of {first.optimizer} is {result:z.6g}."
+    own = contest.losses[:, contest.names.get_loc(first.optimizer)]
+    if first.problems == 1 and not contest.by_targets and math.isfinite(loss := np.nanmedian(own)):
+        runs = contest.runs
+        kind = "regret" if runs["regret"].count() else "result"
+        result = -loss if kind == "result" and runs["maximize"].any() else loss
+        yield f"The {'median ' * (first.runs > 1)}{kind} of {first.optimizer} is {result:z.6g}."
 
 
 def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
@@ -155,7 +165,7 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
         finding = f"Against {rival.optimizer} it wins {rate:.0%}{interval} of {cases}"
     reading = {"tied": "so the two are close", "undecided": "which chance could explain"}
     words = reading.get(rival.standing, "which is unlikely to be chance")
-    yield f"{finding}, {words} (corrected {_p_in_words(rival.p_holm)})."
+    yield f"{finding}, {words} (corrected {p_in_words(rival.p_holm)})."
     behind = [row.optimizer for row in ranked if row.standing == "behind"]
     if behind and len(ranked) > 2:
         everyone = len(behind) == len(ranked) - 1 > MAX_NAMES
@@ -189,11 +199,15 @@ def _place(contest: Contest, name: str, where: str) -> Iterator[str]:
         )
 
 
-def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
+def _cost(ranked: list[Any], payoffs: pd.DataFrame, productive: list[str]) -> Iterator[str]:
+    """Against the best-placed rival that thinks much less, among those that have any result."""
     leader = ranked[0]
-    cheaper = payoffs[(payoffs["optimizer"] == leader.optimizer) & (payoffs["cost_ratio"] >= MUCH_CHEAPER)]
-    by_name = cheaper.set_index("cheaper")
-    rivals = [row for row in ranked if row.optimizer in by_name.index]
+    cheaper = {
+        row.cheaper: row.seconds
+        for row in rows_of(payoffs[payoffs["optimizer"] == leader.optimizer])
+        if row.cost_ratio >= MUCH_CHEAPER and row.same_machine and row.cheaper in productive
+    }
+    rivals = [row for row in ranked if row.optimizer in cheaper]
     level = {"tied": "is tied with it", "undecided": "may be as good"}
     if rivals and rivals[0].standing in level and rivals[0].problems == leader.problems:
         yield (
@@ -201,7 +215,7 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
             f"{duration(rivals[0].seconds)} a run instead of {duration(leader.seconds)}."
         )
     elif rivals and rivals[0].standing == "behind":
-        name, seconds = rivals[0].optimizer, by_name["seconds"][rivals[0].optimizer]
+        name, seconds = rivals[0].optimizer, cheaper[rivals[0].optimizer]
         worth = f"{leader.optimizer} thinks longer than {name}, and is worth it"
         if math.isinf(seconds):
             yield f"If only the clock counts, it is not worth its extra thinking over {name} in most cases."
@@ -213,7 +227,7 @@ def _cost(ranked: list[Any], payoffs: pd.DataFrame) -> Iterator[str]:
 
 def _coverage(contest: Contest, rows: list[Any]) -> Iterator[str]:
     leader, problems = rows[0].optimizer, int(contest.cases.problem.max()) + 1
-    if problems > contest.runs.groupby(PROBLEM).ngroups:
+    if contest.independent.pools_budgets:
         yield "Each budget counts as a problem of its own. In tests, a seed at all budgets is one case."
     if ahead := [row.optimizer for row in rows if row.standing == "ahead"]:
         yield f"On the cases that they share, {leader} is beaten by {listed(ahead)}."
@@ -266,9 +280,8 @@ def _power(contest: Contest, ranked: list[Any]) -> Iterator[str]:
 
 def _origins(contest: Contest, rows: list[Any]) -> Iterator[str]:
     suites = map(suite_named, contest.runs["suite"].unique())
-    tuned = {
-        name for suite in suites if contest.runs["problem"].isin(suite.members).any() for name in suite.tuned
-    }
+    problems = set(contest.runs["problem"].unique())
+    tuned = {name for suite in suites if not problems.isdisjoint(suite.members) for name in suite.tuned}
     for name in tuned if len(rows) > 1 else ():
         if rows[0].optimizer in (name, name + TOLD_APART):
             yield f"{name} is lowbudget's own optimizer, and was tuned on these benchmarks."
@@ -279,7 +292,7 @@ def _origins(contest: Contest, rows: list[Any]) -> Iterator[str]:
         yield f"{whose} ship with lowbudget, and their times are from another machine."
 
 
-def _mishaps(rows: list[Any]) -> Iterator[str]:
+def _failures(rows: list[Any]) -> Iterator[str]:
     unfinished = [
         f"{row.optimizer} ({row.failed + row.timeouts} of {row.runs})"
         for row in rows
@@ -289,5 +302,13 @@ def _mishaps(rows: list[Any]) -> Iterator[str]:
         yield f"Runs that failed or timed out count with what they had reached: {listed(unfinished)}."
 
 
-def _p_in_words(p: float) -> str:
+def _feasibility(contest: Contest, rows: list[Any]) -> Iterator[str]:
+    if lacking := [f"{row.optimizer} ({row.infeasible} of {row.runs})" for row in rows if row.infeasible]:
+        yield f"Runs that found no feasible point lose to every run that found one: {listed(lacking)}."
+    if contest.runs["feasible"].count():
+        suites = map(suite_named, contest.runs["suite"].unique())
+        yield from dict.fromkeys(suite.tolerance_words for suite in suites if suite.tolerance)
+
+
+def p_in_words(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

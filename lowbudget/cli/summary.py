@@ -1,4 +1,4 @@
-"""The tables at the end of a sweep. A run that did not end well counts as the worst."""
+"""What a sweep or a campaign prints at its end. Any ranking in it is the report's."""
 
 import math
 from collections import defaultdict
@@ -9,121 +9,99 @@ from typing import TypeVar
 from lowbudget.cli import terminal
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.spec import describe_record
-from lowbudget.core.targets import share_reached
+from lowbudget.core.suite import suite_named
 from lowbudget.core.wording import counted, duration, point_text
 from lowbudget.store.runs import Contents
 
 K = TypeVar("K", bound=Hashable)
 
 _SCREEN_ROWS = 30
+_HEAD_ROWS = 5  # around the rows of a table
 _SHOWN_CAUSES = 10
+_MEANINGS = {
+    "regret": "The regret is the distance from the best possible value, so lower is better.",
+    "loss": "A lower loss is better.",
+    "best": "Higher is better.",
+}
 
 
 def show_results(records: Sequence[Record]) -> None:
-    cells = _grouped(records, lambda run: (run.problem, run.variant, run.dim, run.budget))
-    several = {
-        problem
-        for problem, runs in _grouped(records, lambda run: run.problem).items()
-        if len({run.variant for run in runs}) > 1
-    }
-    if (
-        sum(len({run.optimizer for run in runs}) + 4 for runs in cells.values()) > _SCREEN_ROWS + 8
-        and len(cells) > 1
+    """A table for each problem if they fit a screen. Or else each study's verdict, or one row a problem."""
+    cells = _grouped(records, lambda run: (run.problem, run.variant, run.dim, run.parallel, run.budget))
+    rows = sum(len({run.optimizer for run in runs}) + _HEAD_ROWS for runs in cells.values())
+    if len(cells) == 1 or rows <= _SCREEN_ROWS + 2 * _HEAD_ROWS:
+        for runs in cells.values():
+            terminal.say(f"\n{_title(runs[0], records)}", "bold")
+            _show_problem(runs)
+    elif not _show_verdicts(records):
+        for own in _grouped(records, lambda run: run.optimizer).values():
+            _show_alone(own)
+
+
+def _title(run: Record, others: Sequence[Record]) -> str:
+    has_namesake = any(other.problem == run.problem and other.variant != run.variant for other in others)
+    variant = f" ({run.variant})" if run.variant and (has_namesake or run.protocol) else ""
+    rounds = f", in rounds of {run.parallel}" * (run.parallel > 1)
+    return f"{run.problem}{variant}, dim {run.dim}, budget {run.budget}{rounds}"
+
+
+def _show_problem(runs: list[Record]) -> None:
+    by_optimizer, sentences = _grouped(runs, lambda run: run.optimizer), []
+    if len({run.optimizer for run in _without_head_starts(runs)}) > 1:
+        from lowbudget.analysis import verdict  # and pandas with it, which one optimizer can do without
+        from lowbudget.store.tables import runs_table
+
+        found = verdict(runs_table(_without_head_starts(runs)), pool=True)
+        by_optimizer = {name: by_optimizer[name] for name in [*found.ranking["optimizer"], *by_optimizer]}
+        sentences.append(found.headline)
+    if any(run.feasible is not None for run in runs):
+        sentences.append(suite_named(runs[0].suite or "").tolerance_words)
+    measure, rows = _measure(runs), []
+    for optimizer, own in by_optimizer.items():
+        quartiles = [_quantile(own, level, measure) for level in (0.25, 0.75)][
+            :: -1 if measure == "best" else 1
+        ]
+        rows.append(
+            [optimizer, str(len(own)), _quantile(own, 0.5, measure), " to ".join(quartiles), *_costs(own)]
+        )
+    terminal.show_table(["optimizer", "runs", f"median {measure}", "quartiles", "failed", "time a run"], rows)
+    terminal.say(" ".join(filter(None, [_MEANINGS[measure], *sentences])))
+
+
+def _show_verdicts(records: Sequence[Record]) -> bool:
+    """Returns false, and shows nothing, if the runs have no score: that takes targets or a rival."""
+    from lowbudget import analysis
+    from lowbudget.cli import rankings
+    from lowbudget.store.tables import runs_table
+
+    fresh = _without_head_starts(records)
+    studies = analysis.studies(runs_table(fresh))
+    if len({run.optimizer for run in fresh}) < 2 and not (
+        studies and all(each.by_targets for each in studies)
     ):
-        if len({run.optimizer for run in records}) == 1 and not _have_targets(records):
-            _show_alone(records)
-        else:
-            _show_aggregate(records)
-        return
-    for (problem, variant, dim, budget), runs in cells.items():
-        shown = f" ({variant})" if variant and (problem in several or runs[0].protocol) else ""
-        terminal.say(f"\n{problem}{shown}, dim {dim}, budget {budget}", "bold")
-        _show_cell(runs)
-
-
-def _show_cell(runs: list[Record]) -> None:
-    sign, measure = (-1, "best") if runs[0].maximize else (1, "loss")
-    rows = []
-    for optimizer, own in _grouped(runs, lambda run: run.optimizer).items():
-        losses = sorted(map(_loss, own))
-        median, quartiles = _quantile(losses, 0.5), [_quantile(losses, 0.25), _quantile(losses, 0.75)][::sign]
-        figures = [f"{sign * loss:.4g}" if math.isfinite(loss) else "failed" for loss in (median, *quartiles)]
-        rows.append((median, [optimizer, str(len(own)), figures[0], " to ".join(figures[1:]), *_costs(own)]))
-    headers = ["optimizer", "runs", f"median {measure}", "quartiles", "failed", "time a run"]
-    terminal.show_table(headers, [row for _, row in sorted(rows)])
+        return False
+    terminal.say()
+    largest = max(studies, key=lambda study: len(study.runs))
+    rankings.show({study.title: analysis.verdict(study.runs, pool=True) for study in studies}, largest.title)
+    return True
 
 
 def _show_alone(records: Sequence[Record]) -> None:
     """One optimizer has no rank, so this gives its result on each problem."""
+    problems = _grouped(records, lambda run: (run.problem, run.variant, run.dim, run.parallel))
     rows = []
-    for (problem, variant, dim), runs in _grouped(
-        records, lambda run: (run.problem, run.variant, run.dim)
-    ).items():
+    for (problem, variant, dim, parallel), runs in problems.items():
         budget = max(run.budget for run in runs)
-        longest = [run for run in runs if run.budget == budget]
-        median = _quantile(sorted(map(_loss, longest)), 0.5)
-        shown = f"{-median if runs[0].maximize else median:.4g}" if math.isfinite(median) else "failed"
-        rows.append([problem, variant, str(dim), str(budget), str(len(longest)), shown, *_costs(longest)])
-    measure = "best" if any(run.maximize for run in records) else "loss"
-    terminal.say(f"\n{records[0].optimizer} on {_problems(records)}, each at its largest budget", "bold")
-    headers = ["problem", "variant", "dim", "budget", "runs", f"median {measure}", "failed", "time a run"]
-    terminal.show_table(headers, rows[:_SCREEN_ROWS], text_columns=2)
+        longest, measure = [run for run in runs if run.budget == budget], _measure(runs)
+        name = f"{problem} {variant}".strip() + f", in rounds of {parallel}" * (parallel > 1)
+        median = f"{measure} {_quantile(longest, 0.5, measure)}"
+        rows.append([name, str(dim), str(budget), str(len(longest)), median, *_costs(longest)])
+    terminal.say(f"\n{records[0].optimizer} on each problem, at its largest budget", "bold")
+    terminal.show_table(
+        ["problem", "dim", "budget", "runs", "median", "failed", "time a run"], rows[:_SCREEN_ROWS]
+    )
     if len(rows) > _SCREEN_ROWS:
         terminal.say(f"And {counted(len(rows) - _SCREEN_ROWS, 'more row')}.")
-
-
-def _problems(records: Sequence[Record]) -> str:
-    names = {run.problem for run in records}
-    several = len({(run.problem, run.variant) for run in records}) > len(names)
-    variants = f" in {len({run.variant for run in records}):,} variants" if several else ""
-    return counted(len(names), "problem") + variants
-
-
-def _have_targets(records: Sequence[Record]) -> bool:
-    return all(run.regret is not None for run in records if run.status == "done")
-
-
-def _show_aggregate(records: Sequence[Record]) -> None:
-    """Losses on different problems have different units, so this gives ranks and targets."""
-    ranks = _ranks(records)
-    optimizers = len({run.optimizer for run in records})
-    keys: list[tuple[list[str], Callable[[Record], tuple[int, ...]]]] = [
-        (["dim", "budget"], lambda run: (run.dim, run.budget)),
-        (["budget"], lambda run: (run.budget,)),
-        ([], lambda run: ()),
-    ]
-    for headers, key in keys:  # noqa: B007 (the first that fits a screen, or else the last)
-        groups = _grouped(records, key)
-        if len(groups) * optimizers <= _SCREEN_ROWS:
-            break
-    with_targets = _have_targets(records)
-    rows = []
-    for values, runs in sorted(groups.items()):
-        by_optimizer = _grouped(runs, lambda run: run.optimizer)
-        mean_ranks = {name: fmean(ranks[run.run_id] for run in own) for name, own in by_optimizer.items()}
-        for name in sorted(mean_ranks, key=mean_ranks.__getitem__):
-            own = by_optimizer[name]
-            regrets = [math.inf if run.regret is None else run.regret for run in own]
-            targets = [f"{share_reached(regrets):.3f}"] if with_targets else []
-            rank = [f"{mean_ranks[name]:.2f}"] if optimizers > 1 else []
-            rows.append([name, *map(str, values), f"{len(own):,}", *rank, *targets, *_costs(own)])
-    pooled = "" if headers else ", all dimensions and all budgets"
-    terminal.say(f"\nOver {_problems(records)}{pooled}", "bold")
-    scores = (["mean rank"] if optimizers > 1 else []) + (["targets hit"] if with_targets else [])
-    terminal.show_table(["optimizer", *headers, "runs", *scores, "failed", "time a run"], rows)
-
-
-def _ranks(records: Sequence[Record]) -> dict[str, float]:
-    """Each run's rank among the runs on its case. Ties share their mean rank."""
-    ranks = {}
-    cases = _grouped(
-        records, lambda run: (run.problem, run.variant, run.dim, run.instance, run.budget, run.seed)
-    )
-    for runs in cases.values():
-        losses = list(map(_loss, runs))
-        for run, loss in zip(runs, losses, strict=True):
-            ranks[run.run_id] = sum(other < loss for other in losses) + (losses.count(loss) + 1) / 2
-    return ranks
 
 
 def show_campaign(result: StoredRun, had_budget: bool) -> None:
@@ -157,14 +135,14 @@ def show_best(
 
 
 def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:
-    """Each cause once, with the runs that it ended and the file with a traceback."""
+    """Each cause once, with the runs that it ended and the file with the details."""
     causes = _grouped(
         (run for run in records if run.status != "done"), lambda run: str(run.error).splitlines()[0]
     )
     for cause, runs in list(causes.items())[:most]:
         more = f" and {counted(len(runs) - 1, 'more run')}" if len(runs) > 1 else ""
         terminal.say(f"\n{runs[0].status}: {describe_record(runs[0])}{more}", "red")
-        terminal.say(f"  {cause}\n  Traceback: {contents.places[runs[0].run_id].log}, under {runs[0].run_id}")
+        terminal.say(f"  {cause}\n  Details: {contents.places[runs[0].run_id].log}, under {runs[0].run_id}")
     if most is not None and len(causes) > most:
         terminal.say(f"\n`lowbudget status` lists {counted(len(causes) - most, 'more cause')}.")
 
@@ -187,15 +165,24 @@ def _grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, l
     return groups
 
 
-def _loss(run: Record) -> float:
-    return run.loss if run.status == "done" and run.loss is not None else math.inf
+def _without_head_starts(records: Sequence[Record]) -> list[Record]:
+    return [run for run in records if not run.inherited]
 
 
-def _quantile(ordered: Sequence[float], level: float) -> float:
-    """As NumPy's, but an infinity gives an infinity, and not NaN."""
+def _measure(runs: Sequence[Record]) -> str:
+    """What the losses on one problem are called. Those of a maximized one are shown in its own sign."""
+    return "regret" if any(run.regret is not None for run in runs) else "best" if runs[0].maximize else "loss"
+
+
+def _quantile(runs: Sequence[Record], level: float, measure: str) -> str:
+    """Of the losses, as NumPy takes it. A run without one is the worst, and gives its cause as the figure."""
+    ordered = sorted(runs, key=lambda run: (run.loss is None, run.loss or 0, run.status != "done"))
     position = level * (len(ordered) - 1)
     low, high = ordered[math.floor(position)], ordered[math.ceil(position)]
-    return low if low == high else low + (high - low) * (position % 1)
+    if low.loss is None or high.loss is None:
+        return "infeasible" if high.status == "done" and high.feasible is False else "failed"
+    loss = low.loss + (high.loss - low.loss) * (position % 1)
+    return f"{-loss if measure == 'best' else loss:z.4g}"
 
 
 def _costs(runs: Sequence[Record]) -> list[str]:

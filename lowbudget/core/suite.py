@@ -79,6 +79,13 @@ class Suite:
     """Our own optimizers that were tuned on the members, which a verdict must admit."""
     advising: Advising | None = None
 
+    @property
+    def tolerance_words(self) -> str:
+        """Empty if constraints hold exactly as they are written."""
+        if not self.tolerance:
+            return ""
+        return f"A point counts as feasible if it breaks no constraint by more than {self.tolerance:g}."
+
 
 _FUNCTIONS = tuple(f"bbob/f{number}" for number in range(1, 25))
 _TASKS = (

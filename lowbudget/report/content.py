@@ -1,23 +1,43 @@
 """All that a report shows, computed once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
 from lowbudget.analysis.comparing import Contest
-from lowbudget.analysis.grouping import without_head_starts
+from lowbudget.analysis.cost import times_of
+from lowbudget.analysis.curves import with_flat_curves
+from lowbudget.analysis.grouping import has_optimum, numbered, without_head_starts
+from lowbudget.analysis.pairing import known_mean
+from lowbudget.analysis.profiles import data_profile_of
+from lowbudget.analysis.runtimes import Runtimes
+from lowbudget.analysis.uncertainty import Flags
 from lowbudget.analysis.verdicts import verdict_on
+from lowbudget.core.space import Array
 from lowbudget.core.suite import OWN, Suite
 from lowbudget.report.marks import Look, looks
 from lowbudget.store.folders import file_names
 
-_MAX_PROBLEM_VIEWS = 24
+_MAX_PROBLEM_VIEWS = 40
+
+
+class ProblemScores(NamedTuple):
+    """A row for each problem, whatever its dimension, and a column for each optimizer of a ranking."""
+
+    problems: list[str]
+    labels: list[str]
+    """Of each problem's lowest dimension."""
+    scores: Array
+    complete: Flags
+    """Whether it ran all the dimensions and budgets that any other did."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +50,22 @@ class View:
     verdict: Verdict
     rates: dict[str, pd.DataFrame]
     """The winning rates per run and per problem."""
-    by_problem: pd.DataFrame
-    """Each optimizer's `score` on each problem, whatever its dimension, and whether it is `complete`."""
+    by_problem: ProblemScores
+    profile: pd.DataFrame | None
+    """The data profile, if its problems have a typical regret."""
+
+    @cached_property
+    def optimizers(self) -> list[str]:
+        """Best first."""
+        return self.verdict.ranking["optimizer"].tolist()
 
 
 @dataclass(frozen=True, eq=False)
 class TargetTables:
-    """The tables of `analysis` that need a known optimum."""
+    """The tables of `analysis` for a study that is scored by targets."""
 
     suite: Suite
+    targets: Array
     ecdf: pd.DataFrame
     by_group: pd.DataFrame
     by_function: pd.DataFrame
@@ -56,6 +83,11 @@ class Section:
     convergence: pd.DataFrame
     times: pd.DataFrame
     targets: TargetTables | None
+
+    @cached_property
+    def has_optima(self) -> Flags:
+        """For each run, whether its loss is a regret."""
+        return has_optimum(self.study.runs).to_numpy()
 
     @property
     def verdict(self) -> Verdict:
@@ -106,25 +138,50 @@ class Content:
         The user's own optimizers come before the shipped ones.
         """
         sections = filter(None, [self.main, *self.sections])
-        names = [name for section in sections for name in section.verdict.ranking["optimizer"]]
+        names = [name for section in sections for name in section.views[0].optimizers]
         imported, shipped = (
-            set(self.runs["optimizer"][self.runs["source"] == source]) for source in ("imported", "shipped")
+            set(self.runs["optimizer"][self.runs["source"] == source].unique())
+            for source in ("imported", "shipped")
         )
         return looks(sorted(names, key=lambda name: name in shipped), imported, shipped)
 
 
-def analyse(runs: pd.DataFrame, notes: Sequence[str] = ()) -> Content:
-    """`notes` are sentences on what the table leaves out."""
-    runs, left_out = without_head_starts(runs)
-    by_suite = [(name, list(found)) for name, found in groupby(analysis.studies(runs), lambda s: s.suite)]
-    slugs = file_names(name for name, _ in by_suite)
-    suites = [_chapter(name, slugs[name].lower(), found) for name, found in by_suite]
-    return Content(runs, [*notes, *left_out], suites, analysis.check_claims(runs))
+def analyse(
+    runs: pd.DataFrame,
+    notes: Sequence[str] = (),
+    progress: Callable[[list[Study]], Iterable[Study]] = iter,
+    claims: pd.DataFrame | None = None,
+) -> Content:
+    """`notes` are sentences on what the table leaves out. `progress` hands the studies out one by one.
+
+    `claims` stands in for what these runs answer to the paper.
+    """
+    runs, left_out = without_head_starts(with_flat_curves(runs))
+    by_suite = {name: list(found) for name, found in groupby(analysis.studies(runs), lambda each: each.suite)}
+    whole = {name: pd.concat([study.runs for study in found]) for name, found in by_suite.items()}
+    stems, slugs = {name: stem.lower() for name, stem in file_names(by_suite).items()}, {}
+    for name, found in by_suite.items():
+        if len(found) > 1 and not found[0].by_targets:
+            found.append(Study(name, None, whole[name]))
+        budgets = file_names(study.level.short if study.level else study.budget for study in found)
+        slugs |= {
+            study: f"{stems[name]}-{budget}" for study, budget in zip(found, budgets.values(), strict=True)
+        }
+    sections = {study: _section(study, slugs[study]) for study in progress(list(slugs))}
+    suites = [
+        Chapter(name, stems[name], [sections[study] for study in found], analysis.loss_by_budget(whole[name]))
+        for name, found in by_suite.items()
+    ]
+    return Content(
+        runs, [*notes, *left_out], suites, analysis.check_claims(runs) if claims is None else claims
+    )
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
     """A table of one suite with a `label` for each problem. The suite's name tells its variant."""
-    return table.assign(label=table["problem"] + ", " + table["dim"].astype(str) + "-D")
+    problem = numbered(table["problem"], table["dim"])
+    first = table[["problem", "dim"]].iloc[np.unique(problem, return_index=True)[1]].to_numpy()
+    return table.assign(label=pd.array([f"{name}, {dim}-D" for name, dim in first], "str")[problem])
 
 
 def natural(label: str) -> list[Any]:
@@ -132,57 +189,55 @@ def natural(label: str) -> list[Any]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", label))]
 
 
-def _chapter(name: str, slug: str, studies: list[Study]) -> Chapter:
-    runs = pd.concat([study.runs for study in studies])
-    if len(studies) > 1 and not studies[0].by_targets:
-        studies = [*studies, Study(name, None, runs)]
-    budgets = file_names(study.level.short if study.level else study.budget for study in studies)
-    sections = [
-        _section(study, f"{slug}-{budget}") for study, budget in zip(studies, budgets.values(), strict=True)
-    ]
-    return Chapter(name, slug, sections, analysis.loss_by_budget(runs))
-
-
 def _section(study: Study, slug: str) -> Section:
-    runs = labelled(study.runs)
-    alone = study.declaration is OWN and runs["problem"].nunique() == 1  # then the title names it
-    by_dim = study.by_targets or alone or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
-    parts: list[tuple[str, int | None, pd.DataFrame]] = [
-        (f"{key}-D", int(str(key)), part) if by_dim else (str(key), None, part)
-        for key, part in runs.groupby("dim" if by_dim else "label")
-    ]
-    if len(parts) > 1:
-        whole = ("all dimensions" if by_dim else "all problems", None, runs)
-        parts = [whole] if study.level is None else [whole, *parts]
-    curves = runs[:0] if study.level is None else runs
-    views = [_view(*part) for part in parts]
-    targets = _target_tables(study) if study.by_targets else None
-    return Section(study, slug, views, analysis.convergence(curves), analysis.times(curves), targets)
+    runs, suite = labelled(study.runs), study.declaration
+    alone = suite is OWN and runs["problem"].nunique() == 1  # then the title names it
+    by_dim = study.by_targets or suite.budget_per_dim or alone or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
+    places = runs.groupby("dim" if by_dim else "label").indices
+    parts = [(f"{key}-D", int(str(key))) if by_dim else (str(key), None) for key in places]
+    whole = parts[0] if len(parts) == 1 else ("all dimensions" if by_dim else "all problems", None)
+    views = [_view(*whole, Contest(runs, targets=study.targets))]
+    if study.level is None:
+        return Section(study, slug, views, analysis.convergence(runs[:0]), analysis.times(runs[:0]), None)
+    for part, rows in zip(parts, places.values(), strict=True) if len(parts) > 1 else ():
+        views.append(_view(*part, Contest(runs.iloc[rows], targets=study.targets)))
+    return Section(study, slug, views, analysis.convergence(runs), times_of(study), _target_tables(study))
 
 
-def _view(label: str, dim: int | None, runs: pd.DataFrame) -> View:
-    contest = Contest(runs.reset_index(drop=True))
-    rates = {"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")}
-    problems = sorted(runs["label"].unique(), key=natural)
-    return View(label, dim, problems, verdict_on(contest), rates, _by_problem(contest))
+def _view(label: str, dim: int | None, contest: Contest) -> View:
+    runs, verdict = contest.runs, verdict_on(contest)
+    return View(
+        label=label,
+        dim=dim,
+        problems=sorted(runs["label"].unique(), key=natural),
+        verdict=verdict,
+        rates={"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")},
+        by_problem=_by_problem(contest, contest.names.get_indexer(verdict.ranking["optimizer"])),
+        profile=data_profile_of(runs, contest.cases, contest.curves)
+        if runs["typical_regret"].count()
+        else None,
+    )
 
 
-def _by_problem(contest: Contest) -> pd.DataFrame:
-    """Dimensions and budgets weigh the same, as in the ranking. `label` is that of the lowest dimension."""
+def _by_problem(contest: Contest, order: Any) -> ProblemScores:
+    """Dimensions and budgets weigh the same, as in the ranking."""
     cases = contest.cases
-    places = contest.runs[["problem", "label"]].iloc[cases.row.max(axis=1)].reset_index(drop=True)
-    scores = pd.DataFrame(contest.case_scores, columns=pd.Index(cases.optimizers, name="optimizer"))
-    parts = scores.groupby([places["problem"], cases.problem]).mean().groupby("problem")
-    table = pd.DataFrame({"score": parts.mean().stack(), "parts": parts.count().stack()}).reset_index()
-    return table.assign(
-        score=table["score"].round(12),  # so that the order of a sum breaks no tie
-        complete=table["parts"] == table.groupby("problem")["parts"].transform("max"),
-        label=table["problem"].map(places.groupby("problem")["label"].first()),
-    )[table["parts"] > 0].drop(columns="parts")
+    names, labels = (
+        contest.runs[key].array[cases.any_run[cases.problem_starts]] for key in ("problem", "label")
+    )
+    problems, starts = np.unique(np.asarray(names), return_index=True)
+    parts = np.split(cases.problem_means(contest.case_scores)[:, order], starts[1:])
+    counts = np.array([(~np.isnan(part)).sum(axis=0) for part in parts])
+    scores = np.round([known_mean(part) for part in parts], 12)  # so that the order of a sum breaks no tie
+    complete = (counts == counts.max(axis=1, keepdims=True)) & (counts > 0)
+    return ProblemScores(problems.tolist(), list(labels[starts]), scores, complete)
 
 
-def _target_tables(study: Study) -> TargetTables:
-    runs = study.runs
-    curves = analysis.ecdf(runs), analysis.ecdf(runs, "group"), analysis.ecdf(runs, "problem")
-    tables = (*curves, analysis.ert(runs), analysis.sensitivity(runs))
-    return TargetTables(study.declaration, *(table.assign(suite=study.suite) for table in tables))
+def _target_tables(study: Study) -> TargetTables | None:
+    if study.targets is None:
+        return None
+    found = Runtimes(study.runs, study.targets)
+    tables = found.ecdf(), found.ecdf("group"), found.ecdf("problem"), found.ert(), found.sensitivity()
+    return TargetTables(
+        study.declaration, study.targets, *(each.assign(suite=study.suite) for each in tables)
+    )

@@ -1,47 +1,41 @@
-"""The kinds of figure. Each can `draw` a whole Matplotlib figure for print, or `draw_on` one axes."""
+"""The kinds of figure. Each holds plain data, and makes the `Sheet` that shows it."""
 
-import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from matplotlib import colormaps, style
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.core.space import Array
+from lowbudget.report import fonts, legends, scales
 from lowbudget.report.layout import Layout
-from lowbudget.report.legends import Legend, footnotes, marked
 from lowbudget.report.marks import PARTIAL, Look, Panel
-from lowbudget.report.styling import (
-    STYLE,
-    add_title,
-    emphasis,
-    in_percent,
-    letters,
-    line_style,
-    name_ticks,
-    plain_ticks,
-    point_style,
-    short,
-    wrapped,
-)
+from lowbudget.report.sheets import Plot, Sheet
+from lowbudget.report.styling import STYLE, emphasis, letters, line_style, point_style, short
 from lowbudget.store.files import writing
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+# No file has a date, so that the same runs give the same bytes.
+_SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
 _MAX_SPREADS = 8
 _FEW_POINTS = 8
 _MARKERS_ON_A_LINE = 3
 _MAX_ROWS = 6
 # In inches:
-_MAX_HEIGHT = 8.5  # a page, less a caption
 _LEAST_PANEL = 1.5
-_AXIS = 0.5  # the ticks and the label of one
 _CELL_FOR_NUMBER, _CELL_FOR_NAME = 0.16, 0.11
 
 
@@ -49,23 +43,16 @@ class Chart(Protocol):
     @property
     def layout(self) -> Layout: ...
 
-    def draw(self, figure: "Figure") -> None: ...
-
-    def draw_on(self, axes: "Axes") -> None: ...
+    def sheet(self) -> Sheet: ...
 
 
 def save(chart: Chart, stem: Path) -> None:
-    from matplotlib import style
-    from matplotlib.figure import Figure
-
-    with style.context(["default", STYLE]), warnings.catch_warnings():
+    with style.context(["default", STYLE, {"font.family": fonts.families()}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(layout="constrained")
-        chart.draw(figure)
+        chart.sheet().draw(figure := Figure(), chart.layout.width)
         for suffix in chart.layout.formats:
             with writing(path := stem.with_name(f"{stem.name}.{suffix}")):
-                figure.savefig(path, metadata=_UNDATED.get(suffix))
-            figure.set_layout_engine("none")  # laying out is half of the work, and is done now
+                figure.savefig(path, **_SAVING[suffix])
 
 
 def panels_per_figure(layout: Layout) -> int:
@@ -96,76 +83,59 @@ class Lines:
     looks: dict[str, Look]
     layout: Layout
 
-    def draw(self, figure: "Figure") -> None:
-        count, width = len(self.panels), self.layout.width
-        columns = _columns(count, self.layout)
-        rows = math.ceil(count / columns)
-        around = self._legend.add_below(figure, width) + add_title(figure, self.title, self.layout) + 0.25
-        row = max(min(0.8 * width / columns + 0.2, 3.2, (_MAX_HEIGHT - around) / rows), 1)
-        figure.set_size_inches(width, rows * row + around)
-        grid = figure.add_subfigure(figure.add_gridspec()[0])
-        grid.supxlabel(self.x_label)
-        grid.supylabel(wrapped(self._y_label, rows * row), multialignment="center")
-        room = (width - 0.3) / columns
-        titles = [wrapped(panel.title, room) for panel in self.panels]
-        # The layout makes no room for a title that is wider than its axes. There is some above the ticks.
-        wide = any(len(line) > letters(room - _AXIS / 2) for title in titles for line in title.splitlines())
-        place: dict[str, Any] = {"x": 1, "ha": "right"} if wide else {}
-        for number, (panel, title) in enumerate(zip(self.panels, titles, strict=True), start=1):
-            axes = grid.add_subplot(rows, columns, number)
-            self._draw_panel(axes, panel)
-            axes.set_title(title, y=1, **place)
-            if room < 2 and 5 < len(panel.x) <= _FEW_POINTS:  # each point has a tick
-                axes.tick_params("x", labelrotation=90)
-
-    def draw_on(self, axes: "Axes") -> None:
-        (panel,) = self.panels
-        self._draw_panel(axes, panel)
-        title = self.layout.titled(f"{self.title}\n{panel.title}")
-        axes.set(xlabel=self.x_label, ylabel=wrapped(self._y_label, 2.5), title=title)
-        self._legend.add_to(axes)
-
-    @property
-    def _has_bands(self) -> bool:
-        return len(self.looks) <= _MAX_SPREADS if self.layout.bands is None else self.layout.bands
-
-    @property
-    def _y_label(self) -> str:
-        known = any(panel.band and np.isfinite(panel.band[0]).any() for panel in self.panels)
-        return self.y_label + self.spread * (self._has_bands and known)
-
-    @property
-    def _legend(self) -> Legend:
+    def sheet(self) -> Sheet:
+        layout, columns = self.layout, _columns(len(self.panels), self.layout)
+        room = layout.width / columns
         partial = {name for panel in self.panels for name in panel.partial}
-        why = f"lacks some {'functions' if self.panels[0].shares else 'seeds'}"
-        return Legend(self.looks, partial, why, self.layout.highlight)
+        why = f"lacks some {'problems' if self.panels[0].shares else 'seeds'}"
+        banded = any(np.isfinite(self._band(panel)).any() for panel in self.panels)
+        return Sheet(
+            title=layout.titled(self.title),
+            plots=[self._plot(panel, narrow=room < 2) for panel in self.panels],
+            x_label=self.x_label,
+            y_label=self.y_label + self.spread * banded,
+            legend=legends.of_optimizers(self.looks, partial, why, layout),
+            plot_height=min(0.7 * room, 2.7),
+            columns=columns,
+        )
 
-    def _draw_panel(self, axes: "Axes", panel: Panel) -> None:
-        for name in reversed(self.looks):  # the leader on top
-            if name in panel.optimizers:
-                self._draw_line(axes, panel, panel.optimizers.index(name))
-        axes.set(xscale="log", yscale="log" if panel.log_y else "linear")
-        if panel.shares:
-            axes.set_ylim(0, None if panel.y.any() else 1)
-            in_percent(axes.yaxis)
-        plain_ticks(axes.xaxis, panel.x if panel.x[0] > 1 and len(panel.x) <= _FEW_POINTS else None)
-        if panel.log_y:
-            plain_ticks(axes.yaxis)
+    def _band(self, panel: Panel) -> Array:
+        """Its lower and its upper edge, or nothing."""
+        shown = len(self.looks) <= _MAX_SPREADS if self.layout.bands is None else self.layout.bands
+        return np.array(panel.band if panel.band and shown else [])
 
-    def _draw_line(self, axes: "Axes", panel: Panel, row: int) -> None:
-        """Its spread is a band, or bars side by side where there are only a few points."""
-        name, x, y = panel.optimizers[row], panel.x, panel.y[row]
-        look, few, known = self.looks[name], len(x) <= _FEW_POINTS, ~np.isnan(y)
-        if panel.band and self._has_bands:
-            low, high = (edge[row] for edge in panel.band)
+    def _plot(self, panel: Panel, narrow: bool) -> Plot:
+        rows = [panel.optimizers.index(name) for name in reversed(self.looks) if name in panel.optimizers]
+        band, ticked = self._band(panel), panel.x[0] > 1 and len(panel.x) <= _FEW_POINTS
+        across = [self._x(panel, row) for row in rows]
+        x = scales.numbers(across, True, panel.x if ticked else None, ticked and narrow and len(panel.x) > 5)
+        up = np.append(panel.y, band)
+        y = scales.percentages(up, from_zero=True) if panel.shares else scales.numbers(up, panel.log_y)
+        return Plot(panel.title, x, y, [artist for row in rows for artist in self._line(panel, row)])
+
+    def _x(self, panel: Panel, row: int) -> Array:
+        """Where there are only a few points, the spreads are bars side by side."""
+        bars = len(panel.x) <= _FEW_POINTS and len(self._band(panel))
+        shift = 0.012 * (row - (len(panel.y) - 1) / 2) if bars else 0
+        return panel.x * (panel.x[-1] / panel.x[0]) ** shift
+
+    def _line(self, panel: Panel, row: int) -> Iterator[Artist]:
+        name, x, y = panel.optimizers[row], self._x(panel, row), panel.y[row]
+        look, few, known = self.looks[name], len(x) <= _FEW_POINTS, np.isfinite(y)
+        if len(band := self._band(panel)):
+            low, high = (
+                np.column_stack([x, edge])[np.isfinite(band[:, row]).all(axis=0)] for edge in band[:, row]
+            )
             if few:
-                x = x * (x[-1] / x[0]) ** (0.012 * (row - (len(panel.y) - 1) / 2))
-                axes.vlines(x, low, high, color=look.colour, alpha=0.5, linewidth=0.8)
+                bars = list(np.stack([low, high], axis=1))
+                yield LineCollection(bars, colors=look.colour, alpha=0.5, linewidths=0.8)
             else:
-                axes.fill_between(x, low, high, color=look.colour, alpha=0.12, linewidth=0)
-        style = line_style(look) | emphasis(name, self.looks, self.layout.highlight)
+                yield PolyCollection(
+                    [[*low, *high[::-1]]] * bool(len(low)), color=look.colour, alpha=0.12, lw=0
+                )
         markers = np.full(len(x), True) if few else _markers(x, shift=row / len(panel.y))
-        axes.plot(x[known], y[known], markevery=markers[known], **style)
+        looks = line_style(look) | emphasis(name, self.looks, self.layout.highlight)
+        yield Line2D(x[known], y[known], markevery=markers[known], **looks)
 
 
 def _markers(x: Array, shift: float) -> Flags:
@@ -189,6 +159,20 @@ class Scores:
     def label(self, layout: Layout) -> str:
         return self.measure + ", with 95% interval" * (layout.bands is not False)
 
+    def scale(self, layout: Layout) -> scales.Scale:
+        return scales.percentages(self.score if layout.bands is False else [self.score, self.low, self.high])
+
+    def artists(self, places: Array, layout: Layout, upright: bool) -> Iterator[Artist]:
+        """Each score as a point on its interval, at its place on the other axis."""
+        turn = slice(None, None, 1 if upright else -1)
+        for row, (name, look) in enumerate(self.looks.items()):
+            weight, place = emphasis(name, self.looks, layout.highlight), places[row]
+            if layout.bands is not False:
+                yield Line2D(
+                    *([place, place], [self.low[row], self.high[row]])[turn], color=look.colour, **weight
+                )
+            yield Line2D(*([place], [self.score[row]])[turn], **point_style(look) | weight)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
@@ -196,32 +180,14 @@ class Ranking:
     scores: Scores
     layout: Layout
 
-    def draw(self, figure: "Figure") -> None:
-        title, notes = add_title(figure, self.title, self.layout), self._notes
-        figure.set_size_inches(self.layout.width, title + 0.6 + 0.16 * (len(self.scores.looks) + len(notes)))
-        self._draw_scores(figure.subplots())
-        figure.supxlabel("\n".join([self.scores.label(self.layout), *notes]))
-
-    def draw_on(self, axes: "Axes") -> None:
-        self._draw_scores(axes)
-        label = "\n".join([self.scores.label(self.layout), *self._notes])
-        axes.set(xlabel=label, title=self.layout.titled(self.title))
-
-    @property
-    def _notes(self) -> list[str]:
-        return footnotes(self.scores.looks, self.scores.partial, PARTIAL)
-
-    def _draw_scores(self, axes: "Axes") -> None:
+    def sheet(self) -> Sheet:
         scores, layout = self.scores, self.layout
-        for place, (name, look) in enumerate(scores.looks.items()):
-            style = emphasis(name, scores.looks, layout.highlight)
-            if layout.bands is not False:
-                axes.plot([scores.low[place], scores.high[place]], [place, place], color=look.colour, **style)
-            axes.plot(scores.score[place], place, **point_style(look) | style)
-        labels = marked(scores.looks, scores.partial, letters(0.45 * layout.width))
-        name_ticks(axes.yaxis, list(scores.looks), labels, layout.highlight)
-        axes.set_ylim(len(labels) - 0.5, -0.5)
-        in_percent(axes.xaxis)
+        labels = legends.marked(scores.looks, scores.partial, letters(0.45 * layout.width))
+        names = scales.names(labels, _place(layout.highlight, list(scores.looks)), downward=True)
+        points = list(scores.artists(np.arange(len(labels), dtype=float), layout, upright=False))
+        x_label = "\n".join([scores.label(layout), *legends.footnotes(scores.looks, scores.partial, PARTIAL)])
+        plot = Plot("", scores.scale(layout), names, points)
+        return Sheet(layout.titled(self.title), [plot], x_label, "", None, 0.1 + 0.16 * len(labels))
 
 
 @dataclass(frozen=True, eq=False)
@@ -230,43 +196,24 @@ class Cost:
     scores: Scores
     layout: Layout
 
-    def draw(self, figure: "Figure") -> None:
-        width = self.layout.width
-        around = self._legend.add_below(figure, width) + add_title(figure, self.title, self.layout)
-        figure.set_size_inches(width, min(0.8 * width, 3.2) + around)
-        self._draw_scores(figure.subplots())
-
-    def draw_on(self, axes: "Axes") -> None:
-        self._draw_scores(axes)
-        axes.set_title(self.layout.titled(self.title))
-        self._legend.add_to(axes)
-
-    @property
-    def _legend(self) -> Legend:
-        scores = self.scores
-        timed = {
-            name: look for place, (name, look) in enumerate(scores.looks.items()) if scores.seconds[place] > 0
-        }
-        return Legend(timed, scores.partial, PARTIAL, self.layout.highlight, timed=True)
-
-    def _draw_scores(self, axes: "Axes") -> None:
-        scores = self.scores
-        for place, (name, look) in enumerate(scores.looks.items()):
-            if (seconds := scores.seconds[place]) > 0:
-                style = emphasis(name, scores.looks, self.layout.highlight)
-                if self.layout.bands is not False:
-                    ends = [scores.low[place], scores.high[place]]
-                    axes.plot([seconds, seconds], ends, color=look.colour, **style)
-                axes.plot(seconds, scores.score[place], **point_style(look) | style)
-        axes.set(xscale="log", xlabel="thinking time per run (seconds)")
-        axes.set_ylabel(wrapped(scores.label(self.layout), 0.8 * self.layout.width - _AXIS))
-        plain_ticks(axes.xaxis)
-        in_percent(axes.yaxis)
+    def sheet(self) -> Sheet:
+        scores, layout = self.scores, self.layout
+        seconds = np.where(scores.seconds > 0, scores.seconds, np.nan)
+        timed = dict(item for item, own in zip(scores.looks.items(), seconds, strict=True) if own > 0)
+        points = list(scores.artists(seconds, layout, upright=True))
+        return Sheet(
+            title=layout.titled(self.title),
+            plots=[Plot("", scales.numbers(seconds, log=True), scores.scale(layout), points)],
+            x_label="thinking time per run (seconds)",
+            y_label=scores.label(layout),
+            legend=legends.of_optimizers(timed, scores.partial, PARTIAL, layout, timed=True),
+            plot_height=min(0.65 * layout.width, 2.7),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Matrix:
-    """Where the cells are too small to read a number in, a colour bar takes the numbers' place."""
+    """Where the cells are too small to read a number in, a legend of the colours takes the numbers' place."""
 
     title: str
     per: str
@@ -274,49 +221,47 @@ class Matrix:
     rates: Array
     layout: Layout
 
-    def draw(self, figure: "Figure") -> None:
-        width, count = self.layout.width, len(self.optimizers)
-        names = 0.15 + 0.065 * max(map(len, self._names))
-        cell = (width - names - 0.1) / count
-        below = 0.6 if cell < _CELL_FOR_NAME else names + 0.4 * (cell < _CELL_FOR_NUMBER)
-        title = add_title(figure, self.title, self.layout)
-        figure.set_size_inches(width, title + 0.4 + below + count * min(max(cell, 0.12), 0.3))
-        self._draw_cells(figure.subplots(), cell)
-        figure.supxlabel(wrapped(self._label, width))
-
-    def draw_on(self, axes: "Axes") -> None:
-        self._draw_cells(axes, axes.bbox.width / axes.figure.dpi / len(self.optimizers))
-        axes.set(xlabel=wrapped(self._label, 3), title=self.layout.titled(self.title))
-
-    @property
-    def _names(self) -> list[str]:
-        return [short(name, letters(0.3 * self.layout.width)) for name in self.optimizers]
-
-    @property
-    def _label(self) -> str:
-        basis = "run against run" if self.per == "run" else "by each problem's mean loss"
-        return f"How often the row beats the column (%), {basis}"
-
-    def _draw_cells(self, axes: "Axes", cell: float) -> None:
-        """`cell` is the width of one, in inches."""
-        count, names, highlight = len(self.optimizers), self._names, self.layout.highlight
-        edges = np.arange(count + 1) - 0.5
-        rates = np.where(np.eye(count), np.nan, 100 * self.rates)
-        mesh = axes.pcolormesh(edges, edges, rates, cmap="RdBu", vmin=-10, vmax=110, ec="white", lw=0.5)
-        if cell < _CELL_FOR_NUMBER:
-            axes.figure.colorbar(mesh, ax=axes, location="bottom", aspect=40, pad=0.02).ax.set_xlim(0, 100)
-        else:
-            for row, column in np.argwhere(~np.isnan(rates)):
-                rate = rates[row, column]
-                colour, size = "white" if abs(rate - 50) > 35 else "black", 7 if cell > 0.2 else 6
-                text = axes.text(column, row, f"{rate:.0f}", color=colour, size=size)
-                text.set(ha="center", va="center", in_layout=False)
+    def sheet(self) -> Sheet:
+        layout, count = self.layout, len(self.optimizers)
+        names = [short(name, letters(0.3 * layout.width)) for name in self.optimizers]
+        cell = (layout.width - 0.25 - 0.065 * max(map(len, names))) / count
+        bold = _place(layout.highlight, self.optimizers)
         if cell < _CELL_FOR_NAME:
-            names = [f"{name}  {number}" for number, name in enumerate(names, start=1)]
-            axes.set_xticks(range(4, count, 5), map(str, range(5, count + 1, 5)))
+            across = scales.names([str(number + 1) for number in range(count)], None, downward=False, every=5)
+            names = [f"{name}  {number + 1}" for number, name in enumerate(names)]
         else:
-            name_ticks(axes.xaxis, self.optimizers, names, highlight, rotation=90)
-        name_ticks(axes.yaxis, self.optimizers, names, highlight)
-        axes.set(ylim=(count - 0.5, -0.5), frame_on=False)
-        axes.grid(visible=False)
-        axes.tick_params(length=0)
+            across = scales.names(names, bold, downward=False, upright=True)
+        steps = range(0, 101, 25)
+        key = legends.Legend(
+            [Patch(color=_colour(step)) for step in steps], list(map(str, steps)), beside=True
+        )
+        basis = "run against run" if self.per == "run" else "by each problem's mean loss"
+        return Sheet(
+            title=layout.titled(self.title),
+            plots=[
+                Plot("", across, scales.names(names, bold, downward=True), list(self._cells(cell)), False)
+            ],
+            x_label=f"How often the row beats the column (%), {basis}",
+            y_label="",
+            legend=key if cell < _CELL_FOR_NUMBER else None,
+            plot_height=count * min(max(cell, 0.12), 0.3),
+        )
+
+    def _cells(self, inches: float) -> Iterator[Artist]:
+        places = np.argwhere(~np.isnan(self.rates) & ~np.eye(len(self.rates), dtype=bool))
+        rates = 100 * self.rates[tuple(places.T)]
+        corners = places[:, None, ::-1] + np.array([(-1, -1), (-1, 1), (1, 1), (1, -1)]) / 2
+        yield PolyCollection(list(corners), facecolors=_colour(rates), edgecolors="white", linewidths=0.5)
+        looks: dict[str, Any] = {"size": 7 if inches > 0.2 else 6, "ha": "center", "va": "center_baseline"}
+        for (row, column), rate in zip(places, rates, strict=True) if inches >= _CELL_FOR_NUMBER else ():
+            colour = "white" if abs(rate - 50) > 35 else "black"
+            yield Text(column, row, f"{rate:.0f}", color=colour, in_layout=False, **looks)
+
+
+def _colour(percent: Any) -> Any:
+    """It stops short of the darkest red and blue."""
+    return colormaps["RdBu"]((percent + 10) / 120)
+
+
+def _place(name: str | None, names: list[str]) -> int | None:
+    return names.index(name) if name in names else None

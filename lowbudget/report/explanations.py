@@ -1,47 +1,18 @@
 """A study's terms in a sentence each, for a reader who knows neither COCO nor the paper."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import numpy as np
 
 from lowbudget.analysis import Study
 from lowbudget.core import catalog
-from lowbudget.core.suite import BBOB, GYM, Suite
+from lowbudget.core.space import Array
+from lowbudget.core.suite import ANY_VALUE, Suite
+from lowbudget.report.content import Section
 
-
-class _Words(NamedTuple):
-    about: str = ""
-    groups: str = ""
-    settings: Mapping[str, str | Mapping[str, str]] = {}
-    """For each of the suite's settings, a sentence on it, or one on each of its values."""
-
-
-_SUITES = {
-    BBOB: _Words(
-        "BBOB is a standard set of 24 test functions whose minima are known, from the COCO platform.",
-        groups="Separable functions can be solved one variable at a time. Moderate ones are somewhat "
-        "steeper in some directions than in others, and ill-conditioned ones far steeper. Multimodal ones "
-        "have many local minima, and with weak structure those give little hint of where the best is.",
-    ),
-    GYM: _Words(
-        "Gym is a set of control tasks. The optimizer tunes the weights of a small neural network, "
-        "an evaluation plays one episode with it, and the loss is minus the reward.",
-        settings={
-            "protocol": {
-                "paired": "Paired means that every evaluation of a run plays the same episode, "
-                "and the run's result is the lowest loss that it saw.",
-                "noisy": "Noisy means that every evaluation plays a new episode, "
-                "and the run's result is the mean loss of its best network on 23 further ones.",
-            },
-            "neural_factor": "The neural factor is the network's size, in hidden units for each input.",
-            "scale": "The scale multiplies all weights that the optimizer proposes.",
-        },
-    ),
-}
-_TARGETS = (
-    "A run's regret is how far its best value lies above the minimum. The score is the share of 51 targets "
-    "for the regret that a run reaches, from 100 down to 0.00000001, so ten points more is about a tenth of "
-    "the regret."
-)
+_REGRET = "The regret is how far a value is from the best possible one."
+_LOSS = "The loss is the value that is minimized."
 _WINS = (
     "The score is the share of duels won. A duel sets a run against another optimizer's on the same problem "
     "and seed, and the better result wins, so 50% is average."
@@ -50,22 +21,33 @@ _RETESTED = (
     "The values within a run are the lowest seen, which are partly luck. The results, which the ranking and "
     "the chart against the budget use, come from testing the best point again, and are usually worse."
 )
+_FEASIBLE = "A point is feasible if it keeps every constraint."
+_UNFINISHED = (
+    "Within a run, a line starts once most runs have a feasible point. "
+    "Against the budget, a run without one counts as the worst on its problem."
+)
 
 
-def of_study(study: Study) -> dict[str, str]:
+def of_study(section: Section) -> dict[str, str]:
     """The text for each place of the page that depends on the study."""
-    score, tested = _TARGETS if study.by_targets else _WINS, study.runs.dropna(subset="test_loss")
-    retested = len(tested) and (tested["loss"] == tested["test_loss"]).all()
-    loss = (
-        "The regret is how far a value lies above the minimum."
-        if study.by_targets
-        else "The loss is the value that is minimized."
-    )
+    study, suite = section.study, section.study.declaration
+    score = _WINS if study.targets is None else _of_targets(study.targets)
+    tested = study.runs[["loss", "test_loss"]].dropna(subset="test_loss")
+    retested = bool(len(tested) and (tested["loss"] == tested["test_loss"]).all())
+    constrained = bool(study.runs["feasible"].count())
+    loss = [
+        _REGRET * bool(study.by_targets or section.has_optima.any()),
+        _LOSS * (not study.by_targets and not section.has_optima.all()),
+        suite.loss_words,
+        _RETESTED * retested,
+        _UNFINISHED * constrained,
+    ]
+    opening = [*_of_suite(study), *_of_budget(study), _FEASIBLE * constrained, suite.loss_words, score]
     return {
-        "study": " ".join([*_of_suite(study), *_of_budget(study), score]),
+        "study": " ".join(filter(None, opening)),
         "score": score,
-        "groups": _SUITES.get(study.declaration, _Words()).groups,
-        "loss": f"{loss} {_RETESTED}" if retested else loss,
+        "groups": suite.group_words,
+        "loss": " ".join(filter(None, loss)),
     }
 
 
@@ -77,6 +59,7 @@ def of_suites(studies: Iterable[Study]) -> list[str]:
     return [" ".join(sentences) for sentences in found.values() if sentences]
 
 
+@cache
 def problem_words(problem: str, suite: Suite) -> str:
     """`bbob/f15: Rastrigin`. A user's problem has only its name."""
     if problem in suite.members and (catalog.CONF / "problem" / f"{problem}.yaml").is_file():
@@ -84,11 +67,27 @@ def problem_words(problem: str, suite: Suite) -> str:
     return problem
 
 
+def _of_targets(targets: Array) -> str:
+    regrets = targets[targets < ANY_VALUE]
+    easiest, hardest = (
+        np.format_float_positional(each, 3, fractional=False, trim="-") for each in regrets[[0, -1]]
+    )
+    feasible = "any feasible point, and then " * (len(regrets) < len(targets))
+    words = (
+        f"The score is the share of {len(targets)} targets that a run reaches: {feasible}regrets from "
+        f"{easiest} down to {hardest}. {_REGRET}"
+    )
+    if len(regrets) < 2:
+        return words
+    points = 100 * (len(regrets) - 1) / len(targets) / np.log10(regrets[0] / regrets[-1])
+    return f"{words} A regret ten times smaller scores about {points:.0f} points more."
+
+
 def _of_suite(study: Study) -> Iterator[str]:
-    words, run = _SUITES.get(study.declaration, _Words()), study.runs.iloc[0]
-    if words.about:
-        yield words.about
-    for column, meaning in words.settings.items():
+    suite, run = study.declaration, study.runs.iloc[0]
+    if suite.about:
+        yield suite.about
+    for column, meaning in suite.setting_words.items():
         if sentence := meaning if isinstance(meaning, str) else meaning.get(run[column]):
             yield sentence
     if run["parallel"] > 1:

@@ -6,46 +6,39 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from lowbudget.analysis.runtimes import UNGROUPED
-from lowbudget.core.errors import unknown
 from lowbudget.report import panels
 from lowbudget.report.content import Chapter, Content, Section
 from lowbudget.report.drawing import Chart, Cost, Lines, Matrix, Ranking, Scores, panels_per_figure, save
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
+PROFILE_AXES = ("evaluations / (dimension + 1)", "share of problems solved", "")
 ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% interval")
 """The label of the x axis, that of the y axis, and what bands add to it."""
+
+_FIGURES_FOR_A_PROCESS = 10  # starting one costs about as much as drawing so many
 
 
 def charts(content: Content, layout: Layout = USUAL) -> dict[str, Chart]:
     """Each figure, by its path without a suffix."""
-    check_highlight(layout, content.runs)
     looks = content.looks
     found = [chart for section in content.sections for chart in _of_section(section, looks, layout)]
     found += [chart for suite in content.suites for chart in _of_suite(suite, looks, layout)]
     return {f"figures/{name}": chart for name, chart in found}
 
 
-def check_highlight(layout: Layout, runs: pd.DataFrame) -> None:
-    if layout.highlight is not None and layout.highlight not in (names := sorted(runs["optimizer"].unique())):
-        raise unknown("optimizer to highlight", layout.highlight, names)
-
-
-def file_names(figures: dict[str, Chart]) -> list[str]:
-    return [f"{name}.{suffix}" for name, chart in figures.items() for suffix in chart.layout.formats]
-
-
-def draw(figures: dict[str, Chart], folder: Path, workers: int) -> None:
+def draw(figures: dict[str, Chart], folder: Path, workers: int) -> Iterator[None]:
+    """Yields as each one is saved."""
     paths = [folder / name for name in figures]
-    if min(workers, len(figures) // 3) < 2:  # starting a process costs as much as a few figures
-        for chart, path in zip(figures.values(), paths, strict=True):
-            save(chart, path)
+    if (workers := min(workers, len(figures) // _FIGURES_FOR_A_PROCESS)) < 2:
+        yield from map(save, figures.values(), paths)
         return
-    with ProcessPoolExecutor(min(workers, len(figures) // 3), multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(save, figures.values(), paths))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    try:
+        yield from pool.map(save, figures.values(), paths)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def convergence_axes(section: Section) -> tuple[str, str, str]:
@@ -54,7 +47,8 @@ def convergence_axes(section: Section) -> tuple[str, str, str]:
 
 def loss_axes(suite: Chapter) -> tuple[str, str, str]:
     first = suite.sections[0]
-    mean = "geometric mean" if first.targets else "mean"
+    known = first.has_optima
+    mean = "geometric mean" if known.all() else "mean (geometric for a regret)" if known.any() else "mean"
     return "budget", f"{panels.loss_name(first)}: {mean}", " and 95% interval"
 
 
@@ -78,7 +72,7 @@ def matrix(section: Section, per: str, layout: Layout) -> Matrix:
 
 def _of_section(section: Section, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
     slug, study = section.slug, section.study
-    own = {name: looks[name] for name in section.verdict.ranking["optimizer"]}
+    own = {name: looks[name] for name in section.views[0].optimizers}
     if section.targets:
         scopes = panels.ecdf_panels(section.targets, study.runs if layout.bands else None)
         for name, curves in _ecdfs(section, scopes):
@@ -86,6 +80,8 @@ def _of_section(section: Section, looks: dict[str, Look], layout: Layout) -> Ite
     else:
         curves, axes = list(panels.convergence_panels(section).values()), convergence_axes(section)
         yield from _in_pages(f"convergence-{slug}", Lines(study.title, curves, *axes, own, layout))
+    if not section.pooled and (profiles := panels.profile_panels(section.views[0].profile)):
+        yield f"data-profile-{slug}", Lines(section.title, profiles, *PROFILE_AXES, own, layout)
     if ranked := scores(section, own):
         yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
         if (ranked.seconds > 0).any():
@@ -106,7 +102,7 @@ def _ecdfs(section: Section, scopes: dict[str, dict[int, Panel]]) -> Iterator[tu
 
 def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]
-    own = {name: looks[name] for part in suite.sections[::-1] for name in part.verdict.ranking["optimizer"]}
+    own = {name: looks[name] for part in suite.sections[::-1] for name in part.views[0].optimizers}
     yield from _in_pages(f"loss-{suite.slug}", Lines(suite.name, curves, *loss_axes(suite), own, layout))
 
 

@@ -1,8 +1,9 @@
 """What the user chooses about the figures and tables of a paper."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from lowbudget.core.errors import UsageError
+from lowbudget.core.errors import UsageError, unknown
 
 WIDTHS = {"page": 6.25, "column": 3.25}
 """Inches: the text of an A4 or letter page with margins of an inch, and one column of two."""
@@ -21,6 +22,10 @@ class Layout:
     """Whether to show uncertainty. None leaves that to each figure."""
     highlight: str | None = None
     """The optimizer that stands out."""
+
+    def check(self, optimizers: Iterable[str]) -> None:
+        if self.highlight is not None and self.highlight not in (names := sorted(optimizers)):
+            raise unknown("optimizer to highlight", self.highlight, names)
 
     def titled(self, usual: str) -> str:
         return usual if self.title is None else self.title

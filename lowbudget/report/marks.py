@@ -61,6 +61,6 @@ class Panel:
     band: tuple[Array, Array] | None = None
     log_y: bool = False
     partial: tuple[str, ...] = ()
-    """The optimizers whose line lacks runs that another's has: functions or, on one problem, seeds."""
+    """The optimizers whose line lacks runs that another's has: problems or, on one problem, seeds."""
     shares: bool = False
-    """Whether the values are shares of the targets, and not losses."""
+    """Whether the values are shares of the targets or of the problems, and not losses."""

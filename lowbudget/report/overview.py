@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.analysis.runtimes import UNGROUPED
+from lowbudget.analysis.runtimes import groups_of
 from lowbudget.core.space import Array
 from lowbudget.core.suite import Suite
 from lowbudget.report.content import View, natural
@@ -17,38 +17,32 @@ _MAX_WINNERS = 2  # that a cell names
 
 def overview(view: View, suite: Suite) -> dict[str, Any] | None:
     """Cells are in the order of the ranking. None if there is only one problem or optimizer."""
-    order = view.verdict.ranking["optimizer"].to_numpy()
-    table = view.by_problem.set_index(["problem", "optimizer"])
-    scores = table["score"].unstack().reindex(columns=order)
-    if min(scores.shape) < 2:
+    table, order = view.by_problem, np.array(view.optimizers, object)
+    if min(table.scores.shape) < 2:
         return None
-    complete = table["complete"].unstack(fill_value=False).reindex(columns=order, fill_value=False)
-    labels = view.by_problem.groupby("problem")["label"].first()
-    groups = {member: group for group, members in suite.groups.items() for member in members}
-    places = {member: place for place, member in enumerate(groups)}
+    places = {group: place for place, group in enumerate(suite.groups)}
+    rows = sorted(
+        zip(groups_of(table.problems, suite), *table, strict=True),
+        key=lambda row: (places.get(row[0], len(places)), natural(row[1])),
+    )
     problems, firsts = [], np.zeros(len(order), int)
-    for name in sorted(scores.index, key=lambda name: (places.get(name, len(places)), natural(name))):
-        row, whole = scores.loc[name].to_numpy(), complete.loc[name].to_numpy(bool)
-        shades = _shades(np.where(whole, row, np.nan))
+    for group, name, label, scores, complete in rows:
+        shades = _shades(np.where(complete, scores, np.nan))
         best = shades == 1
         firsts += best
+        cells = zip(map(_score, scores, complete), shades.round(2).tolist(), best.tolist(), strict=True)
         problems.append(
             {
-                "label": labels[name],
+                "label": label,
                 "words": problem_words(name, suite),
-                "group": groups.get(name, UNGROUPED) if groups else "",
-                "best": _winners(order[best].tolist(), rivals=int(whole.sum())),
-                "cells": list(
-                    zip(map(_score, row, whole), shades.round(2).tolist(), best.tolist(), strict=True)
-                ),
+                "group": group if suite.groups else "",
+                "best": _winners(order[best].tolist(), rivals=int(complete.sum())),
+                "cells": list(cells),
             }
         )
     note = "* not run in all of the row's dimensions or budgets, and so not comparable"
-    return {
-        "problems": problems,
-        "firsts": list(map(str, firsts)),
-        "note": "" if table["complete"].all() else note,
-    }
+    whole = (table.complete | np.isnan(table.scores)).all()
+    return {"problems": problems, "firsts": list(map(str, firsts)), "note": "" if whole else note}
 
 
 def _shades(scores: Array) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lowbudget.core.space import Array
 from lowbudget.report import explanations, panels, summaries
@@ -45,7 +46,7 @@ def _section(section: Section) -> dict[str, Any]:
     scopes = panels.ecdf_panels(targets) if targets else {}
     return {
         "name": section.study.budget,
-        "about": explanations.of_study(section.study),
+        "about": explanations.of_study(section),
         "loss": panels.loss_name(section),
         "views": [_view(view, section) for view in section.views],
         "ecdf": [
@@ -67,7 +68,7 @@ def _section(section: Section) -> dict[str, Any]:
 
 def _view(view: View, section: Section) -> dict[str, Any]:
     verdict, table = view.verdict, view.verdict.ranking
-    order = table["optimizer"].tolist()
+    order = view.optimizers
     return {
         "name": view.label,
         "dim": view.dim,
@@ -82,13 +83,16 @@ def _view(view: View, section: Section) -> dict[str, Any]:
         "ranking": summaries.ranking(verdict)._asdict(),
         "overview": overview(view, section.study.declaration),
         "pairs": pairs(verdict),
-        "rates": {
-            per: [row[1:] for row in summaries.winning_rates(rates.loc[order, order]).rows]
-            for per, rates in view.rates.items()
-        },
+        "rates": {per: summaries.percent_cells(_in_order(rates, order)) for per, rates in view.rates.items()},
+        "profiles": [] if section.pooled else list(map(_panel, panels.profile_panels(view.profile))),
         "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
         "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
     }
+
+
+def _in_order(rates: pd.DataFrame, order: list[str]) -> Array:
+    places = list(map(rates.index.tolist().index, order))
+    return rates.to_numpy()[np.ix_(places, places)]
 
 
 def _panel(panel: Panel) -> dict[str, Any]:

@@ -3,7 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lowbudget.analysis import Verdict
+from lowbudget.analysis.verdicts import p_in_words, rows_of
 from lowbudget.core.wording import counted
 
 
@@ -20,18 +23,21 @@ class Pair(NamedTuple):
 
 def pairs(verdict: Verdict) -> list[Pair]:
     place = {name: index for index, name in enumerate(verdict.ranking["optimizer"])}
-    rows: Any = verdict.comparisons.itertuples()
-    return sorted(
+    by_targets = verdict.measure == "share of targets"
+    table = verdict.comparisons
+    first, second = (table[key].map(place).to_numpy(int) for key in ("optimizer", "opponent"))
+    higher = np.flatnonzero(first < second)
+    rows = rows_of(table.iloc[higher[np.lexsort((second[higher], first[higher]))]])
+    return [
         Pair(
-            place[row.optimizer],
-            place[row.opponent],
-            _finding(row),
-            _figures(row, by_targets=verdict.measure == "share of targets"),
-            tuple(round(number, 4) for number in (row.difference, row.low, row.high)),
+            place[row.optimizer], place[row.opponent], _finding(row), _figures(row, by_targets), _numbers(row)
         )
         for row in rows
-        if place[row.optimizer] < place[row.opponent]
-    )
+    ]
+
+
+def _numbers(row: Any) -> tuple[float, ...]:
+    return round(row.difference, 4), round(row.low, 4), round(row.high, 4)
 
 
 def _finding(row: Any) -> str:
@@ -53,5 +59,5 @@ def _figures(row: Any, by_targets: bool) -> str:
         lead, low, high = (f"{0.5 + number:.1%}" for number in numbers)
         lead = f"It wins {lead} of their duels"
     interval = "" if math.isnan(row.low) else f" (95% interval {low} to {high})"
-    test = "" if math.isnan(row.p) else ", p < 0.001" if row.p_holm < 0.001 else f", p = {row.p_holm:.3f}"
+    test = "" if math.isnan(row.p) else f", {p_in_words(row.p_holm)}"
     return f"{lead}{interval} on {counted(row.cases, 'shared case')}{test}."

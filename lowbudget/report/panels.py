@@ -1,20 +1,23 @@
 """The long tables of `analysis` as panels of lines."""
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.curves import Curves
+from lowbudget.analysis.curves import Curves, Integers
 from lowbudget.analysis.pairing import Cases
-from lowbudget.analysis.runtimes import UNGROUPED
-from lowbudget.analysis.uncertainty import TARGET_SHARE, Means
+from lowbudget.analysis.runtimes import UNGROUPED, groups_of
+from lowbudget.analysis.uncertainty import Means, share_of
 from lowbudget.core.space import Array
-from lowbudget.core.targets import TARGETS
 from lowbudget.report.content import Chapter, Section, TargetTables, labelled, natural
 from lowbudget.report.marks import Panel
 
 ALL_FUNCTIONS = "all functions"
+
+Columns = dict[str, Any]
 
 
 def ecdf_panels(targets: TargetTables, runs: pd.DataFrame | None = None) -> dict[str, dict[int, Panel]]:
@@ -27,9 +30,9 @@ def ecdf_panels(targets: TargetTables, runs: pd.DataFrame | None = None) -> dict
         (targets.by_group if targets.suite.groups else targets.by_group[:0], "group"),
         (targets.by_function, "problem"),
     ):
-        groups: Any = table.groupby([key, "dim"])
+        parts = _parts(table, [key, "dim"], ["evaluations", "share", "functions", "complete"])
         for (scope, dim), part in sorted(
-            groups, key=lambda item: (places.get(item[0][0], 0), natural(item[0][0]), item[0][1])
+            parts, key=lambda item: (places.get(item[0][0], 0), natural(item[0][0]), item[0][1])
         ):
             x, names, (y,) = _wide(part, "evaluations", ["share"])
             found, size = part["functions"].max(), len(members.get(scope, ()))
@@ -37,28 +40,43 @@ def ecdf_panels(targets: TargetTables, runs: pd.DataFrame | None = None) -> dict
             if found < size:
                 title = f"{dim}-D" if key == "all" else title
                 title += f", {found} of {size} functions"
-            partial = tuple(part["optimizer"][~part["complete"]].unique())
             band = None
             if runs is not None:
-                band = _band(runs[(runs["dim"] == dim) & _within(runs, key, scope, targets)], x, names, y)
+                own = runs[(runs["dim"] == dim) & _within(runs, key, scope, targets)]
+                band = _band(own, targets.targets, x, names, y)
+            partial = _named(part, ~part["complete"])
             panel = Panel(title, x / dim, names, y, band, partial=partial, shares=True)
             panels.setdefault(scope, {})[int(dim)] = panel
     return panels
 
 
 def _within(runs: pd.DataFrame, key: str, scope: str, targets: TargetTables) -> "pd.Series[bool]":
-    groups = {member: group for group, members in targets.suite.groups.items() for member in members}
-    scopes = runs.assign(all=ALL_FUNCTIONS, group=[groups.get(name, UNGROUPED) for name in runs["problem"]])
-    return scopes[key] == scope
+    groups = groups_of(runs["problem"], targets.suite)
+    return runs.assign(all=ALL_FUNCTIONS, group=groups)[key] == scope
 
 
-def _band(runs: pd.DataFrame, evaluations: Any, names: list[str], shares: Array) -> tuple[Array, Array]:
+def _band(
+    runs: pd.DataFrame, targets: Array, evaluations: Integers, names: list[str], shares: Array
+) -> tuple[Array, Array]:
     """At each point, the interval that the ranking would give if the runs had ended there."""
-    cases, best = Cases.of(runs), Curves(runs).best_after(evaluations)
-    reached = np.stack([cases.spread((column[:, None] <= TARGETS).mean(axis=1)) for column in best.T], axis=2)
-    columns = (reached[:, cases.optimizers.index(name)] for name in names)
-    half = np.array([Means.of(cases, values, TARGET_SHARE).half_width() for values in columns])
+    cases, unit = Cases.of(runs), share_of(len(targets))
+    reached = Curves(runs).targets_reached(targets, evaluations, np.arange(len(runs))) / len(targets)
+    rows = (cases.row[:, cases.optimizers.index(name), None] for name in names)
+    columns = (np.where(own >= 0, reached[own[:, 0]], np.nan) for own in rows)
+    half = np.array([Means.of(cases, values, unit).half_width() for values in columns])
     return np.maximum(shares - half, 0), np.minimum(shares + half, 1)
+
+
+def profile_panels(profile: pd.DataFrame | None) -> list[Panel]:
+    """One for each tolerance, from the loosest."""
+    if profile is None:
+        return []
+    panels = []
+    for tolerance, part in _parts(profile, ["tolerance"], ["gradients", "share", "complete"]):
+        x, names, (y,) = _wide(part, "gradients", ["share"])
+        title = f"down to {100 * tolerance:g}% of a random point's regret"
+        panels.append(Panel(title, x, names, y, partial=_named(part, ~part["complete"]), shares=True))
+    return panels[::-1]
 
 
 def convergence_panels(section: Section) -> dict[str, Panel]:
@@ -71,30 +89,44 @@ def loss_panels(suite: Chapter) -> dict[str, Panel]:
 
 
 def loss_name(section: Section) -> str:
-    if section.targets:
+    if section.targets or section.has_optima.all():
         return "regret"
-    return "loss (the value, negated if maximized)" if section.study.runs["maximize"].any() else "loss"
+    negated = section.study.runs["maximize"][~section.has_optima].any()
+    return (
+        "regret or " * bool(section.has_optima.any())
+        + "loss"
+        + " (the value, negated if maximized)" * bool(negated)
+    )
 
 
 def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Section) -> dict[str, Panel]:
     panels = {}
-    for label, part in labelled(table).groupby("label") if len(table) else ():
-        x, names, (y, low, high) = _wide(part, x_column, [y_column, "low", "high"])
+    for label, part in _parts(labelled(table), ["label"], [x_column, y_column, "low", "high", "runs"]):
+        x, names, (y, low, high, runs) = _wide(part, x_column, [y_column, "low", "high", "runs"])
         finite = y[np.isfinite(y)]
         wide = len(finite) and finite.min() > 0 and finite.max() / 100 > finite.min()
         # Seeds differ in luck, so a line from fewer of them is not comparable point by point.
-        fewer = part["runs"] < part.groupby(x_column)["runs"].transform("max")
-        partial = tuple(part["optimizer"][fewer].unique())
-        panels[str(label)] = Panel(
-            str(label), x, names, y, (low, high), bool(section.targets or wide), partial
-        )
+        partial = tuple(compress(names, (runs < np.nanmax(runs, axis=0)).any(axis=1)))
+        panels[label] = Panel(label, x, names, y, (low, high), bool(section.targets or wide), partial)
     return {label: panels[label] for label in sorted(panels, key=natural)}
 
 
-def _wide(table: pd.DataFrame, x_column: str, columns: list[str]) -> tuple[Any, list[str], Any]:
+def _parts(table: pd.DataFrame, keys: list[str], columns: list[str]) -> Iterator[tuple[Any, Columns]]:
+    """The groups of a table, as arrays of these columns and `optimizer`. A table for each would be slow."""
+    codes, names = pd.factorize(table["optimizer"])
+    arrays = {name: table[name].to_numpy() for name in columns} | {"optimizer": names.to_numpy()[codes]}
+    for key, rows in table.groupby(keys if len(keys) > 1 else keys[0]).indices.items():
+        yield key, {name: array[rows] for name, array in arrays.items()}
+
+
+def _named(part: Columns, chosen: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(part["optimizer"][chosen]))
+
+
+def _wide(part: Columns, x_column: str, columns: list[str]) -> tuple[Any, list[str], Any]:
     """The x values, the optimizers, and for each column a matrix of optimizers by x values."""
-    row, names = pd.factorize(table["optimizer"])
-    x, place = np.unique(table[x_column].to_numpy(), return_inverse=True)
+    row, names = pd.factorize(part["optimizer"])
+    x, place = np.unique(part[x_column], return_inverse=True)
     values = np.full((len(columns), len(names), len(x)), np.nan)
-    values[:, row, place] = [table[column].to_numpy() for column in columns]
+    values[:, row, place] = [part[column] for column in columns]
     return x, list(names), values

@@ -14,23 +14,24 @@ Example:
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, TypedDict, Unpack
+from dataclasses import replace
+from typing import Literal, TypedDict, Unpack
 
 import pandas as pd
+from matplotlib import rc_context
+from matplotlib.axes import Axes
 
+from lowbudget import analysis
 from lowbudget.analysis.grouping import comparable, one_study
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import listed
 from lowbudget.report import figures, panels
 from lowbudget.report.content import Section, analyse
-from lowbudget.report.drawing import Chart, Cost, Lines, Ranking, Scores
+from lowbudget.report.drawing import Cost, Lines, Matrix, Ranking, Scores
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import Look, looks
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-__all__ = ["convergence", "cost", "ecdf", "loss", "ranking", "winning_rates"]
+__all__ = ["convergence", "cost", "data_profile", "ecdf", "loss", "ranking", "winning_rates"]
 
 
 class Options(TypedDict, total=False):
@@ -44,7 +45,7 @@ class Options(TypedDict, total=False):
     """Names in the order in which they get their colours, to keep those across plots. Else the alphabet's."""
 
 
-def ecdf(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+def ecdf(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The share of targets reached over time, for one study in one dimension.
 
     Example:
@@ -53,13 +54,33 @@ def ecdf(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options
     layout, own = _read(runs, options)
     section = _section(runs)
     if not section.targets:
-        raise UsageError(f"{section.study.title} has no known optimum, and so no ECDF. Try convergence.")
+        raise UsageError(
+            f"{section.study.title} is not scored by targets, and so has no ECDF. Try convergence."
+        )
     curves = panels.ecdf_panels(section.targets, section.study.runs if layout.bands else None)
     whole = list(curves[panels.ALL_FUNCTIONS].values())
     return _one_panel(Lines(section.study.title, whole, *figures.ECDF_AXES, own, layout), ax, "dim")
 
 
-def convergence(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+def data_profile(
+    runs: pd.DataFrame, ax: Axes | None = None, *, tolerance: float = 0.1, **options: Unpack[Options]
+) -> Axes:
+    """The share of problems solved over time, for one study. `analysis.data_profile` explains `tolerance`.
+
+    Example:
+        >>> own = lowbudget.sweep(optimizer="bobyqa", problem="yabbob/sphere", problem__dim=2, wandb=False)
+        1 run...
+        >>> ax = plots.data_profile(own, plt.figure().subplots(), tolerance=0.001)
+    """
+    layout, own = _read(runs, options)
+    if layout.bands:
+        raise UsageError("A data profile has no bands. Leave out bands=True.")
+    section = _section(runs)
+    curves = panels.profile_panels(analysis.data_profile(section.study.runs, tolerances=[tolerance]))
+    return _drawn(Lines(section.title, curves, *figures.PROFILE_AXES, own, layout), ax)
+
+
+def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The best loss within a run, for one problem at one budget.
 
     Example:
@@ -71,7 +92,7 @@ def convergence(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[
     return _one_panel(Lines(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
 
 
-def loss(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The mean loss against the budget, for one problem.
 
     Example:
@@ -86,7 +107,7 @@ def loss(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options
     return _one_panel(Lines(suites[0].name, curves, *axes, own, layout), ax, "problem and dim")
 
 
-def ranking(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+def ranking(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The scores of one study, best first.
 
     Example:
@@ -97,7 +118,7 @@ def ranking(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Opti
     return _drawn(Ranking(section.title, _scores(section, own), layout), ax)
 
 
-def cost(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options]) -> "Axes":
+def cost(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The scores of one study against the thinking time.
 
     Example:
@@ -112,18 +133,19 @@ def cost(runs: pd.DataFrame, ax: "Axes | None" = None, **options: Unpack[Options
 
 def winning_rates(
     runs: pd.DataFrame,
-    ax: "Axes | None" = None,
+    ax: Axes | None = None,
     *,
     per: Literal["run", "problem"] = "run",
     title: str | None = None,
     highlight: str | None = None,
-) -> "Axes":
+) -> Axes:
     """How often each optimizer of one study beats each other one. `per` is as in `analysis.winning_rates`.
 
     Example:
         >>> ax = plots.winning_rates(runs, axes[1, 2])
     """
-    figures.check_highlight(layout := Layout(title=title, highlight=highlight), runs)
+    layout = Layout(title=title, highlight=highlight)
+    layout.check(runs["optimizer"].unique())
     section = _section(runs)
     if per not in section.views[0].rates:
         raise unknown("per", per, section.views[0].rates)
@@ -136,7 +158,7 @@ def _read(runs: pd.DataFrame, options: Options) -> tuple[Layout, dict[str, Look]
     layout = Layout(
         title=options.get("title"), bands=options.get("bands"), highlight=options.get("highlight")
     )
-    figures.check_highlight(layout, runs)
+    layout.check(runs["optimizer"].unique())
     names = sorted(runs["optimizer"][runs["inherited"] == 0].unique())
     imported, shipped = (set(runs["optimizer"][runs["source"] == each]) for each in ("imported", "shipped"))
     found = looks([*options.get("order", ()), *names], imported, shipped)
@@ -159,17 +181,21 @@ def _scores(section: Section, own: dict[str, Look]) -> Scores:
     return scores
 
 
-def _one_panel(chart: Lines, ax: "Axes | None", columns: str) -> "Axes":
+def _one_panel(chart: Lines, ax: Axes | None, columns: str) -> Axes:
     if len(chart.panels) > 1:
         titles = listed([f"'{panel.title}'" for panel in chart.panels])
         raise UsageError(f"These runs need an axes for each of {titles}. Select the rows of one {columns}.")
     return _drawn(chart, ax)
 
 
-def _drawn(chart: Chart, ax: "Axes | None") -> "Axes":
-    from matplotlib import pyplot, rc_context
+def _drawn(chart: Lines | Ranking | Cost | Matrix, ax: Axes | None) -> Axes:
+    from matplotlib import pyplot
 
     axes = ax or pyplot.gca()
+    width = axes.bbox.width / axes.figure.dpi + 1  # with the room for names beside it
     with rc_context({"text.parse_math": False}):  # names are text, whatever is in them
-        chart.draw_on(axes)
+        sheet = replace(chart, layout=replace(chart.layout, width=width)).sheet()
+        if chart.layout.title is None:
+            sheet = replace(sheet, title=f"{sheet.title}\n{sheet.plots[0].title}".strip())
+        sheet.draw_on(axes)
     return axes

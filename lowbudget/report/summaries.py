@@ -1,15 +1,17 @@
 """Tables for people: the same cells go to the terminal, the page and LaTeX."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lowbudget.analysis import Verdict
-from lowbudget.analysis.runtimes import ERT_TARGETS, scorings
-from lowbudget.analysis.verdicts import MUCH_CHEAPER
+from lowbudget.analysis.runtimes import scorings
+from lowbudget.analysis.verdicts import MUCH_CHEAPER, rows_of
+from lowbudget.core.space import Array
+from lowbudget.core.suite import ANY_VALUE
 from lowbudget.core.wording import counted, duration, figure
 from lowbudget.report.content import Section, TargetTables, labelled, natural
 from lowbudget.report.marks import IMPORTED, PARTIAL, SHIPPED
@@ -40,10 +42,10 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
             "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
             NOTHING if pd.isna(row.seeds_needed) else f"{row.seeds_needed:,}",
             _number(row.mean_rank, ".2f"),
-            *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.restarts)),
+            *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.infeasible, row.restarts)),
             _seconds(row.seconds) + "‡" * row.shipped,
         ]
-        for row in _rows(table)
+        for row in rows_of(table)
     ]
     headers = [
         "Rank",
@@ -54,13 +56,24 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
         "Gap",
         "p (Holm)",
     ]
-    headers += ["Seeds needed", "Mean rank", "Runs", "Failed", "Timed out", "Restarts", "Thinking"]
+    headers += [
+        "Seeds needed",
+        "Mean rank",
+        "Runs",
+        "Failed",
+        "Timed out",
+        "Infeasible",
+        "Restarts",
+        "Thinking",
+    ]
     partial = not table["complete"].all()
     notes = [f"* {PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
         table["imported"].any()
     )
     # A page has room for one of the two.
     left_out = {"Seeds needed" if brief or table["seeds_needed"].isna().all() else "Mean rank"}
+    if not table["infeasible"].any():
+        left_out.add("Infeasible")
     if brief:
         left_out |= {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
     elif table["shipped"].any():
@@ -78,16 +91,30 @@ def interval(low: float, high: float) -> str:
 def shares(targets: TargetTables, verdict: Verdict) -> Summary:
     """The ECDF's height at the budget, in each dimension."""
     ends = heights(targets.ecdf)
-    counts = targets.ert[targets.ert["target"] == _ERT_TARGET].groupby(["optimizer", "dim"])["runs"].sum()
+    counts = _at_one_target(targets.ert).groupby(["optimizer", "dim"])["runs"].sum()
     ends = ends.join(counts, on=["optimizer", "dim"])
     cells = [
         _percent(row.share) + (fewer if row.complete else "*")
-        for row, fewer in zip(_rows(ends), _fewer_runs(ends), strict=True)
+        for row, fewer in zip(rows_of(ends), _fewer_runs(ends), strict=True)
     ]
     imported = verdict.ranking.set_index("optimizer")["imported"]
     notes = [f"* {PARTIAL}"] * (not ends["complete"].all()) + [IMPORTED] * bool(imported.any())
     table = _by_dimension(ends, cells, imported.index, "; ".join(notes))
     return table._replace(rows=[[name + "†" * bool(imported[name]), *rest] for name, *rest in table.rows])
+
+
+def solved(profile: pd.DataFrame, order: list[str]) -> Summary:
+    """The height of each data profile at the budget."""
+    ends = rows_of(profile[profile["gradients"] == profile["gradients"].max()])
+    cells: dict[str, list[str]] = {}
+    for row in ends:
+        cells.setdefault(row.optimizer, [row.optimizer + "*" * (not row.complete)]).append(
+            _percent(row.share)
+        )
+    headers = ["Optimizer", *(f"{tolerance:g}" for tolerance in profile["tolerance"].unique())]
+    note = "Problems solved within the budget, down to these shares of a random point's regret"
+    note += f"; * {PARTIAL}" * (not profile["complete"].all())
+    return Summary(headers, [cells[name] for name in order if name in cells], note)
 
 
 def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
@@ -96,63 +123,73 @@ def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
 
 def sensitivity(targets: TargetTables, dim: int | None, order: Iterable[str]) -> Summary:
     """In one dimension, or the mean over the leader's. An optimizer that lacks one has no such mean."""
-    order, table = list(order), targets.sensitivity
+    order, table, ways = list(order), targets.sensitivity, list(scorings(targets.suite, targets.targets))
     dims = sorted(table["dim"][table["optimizer"] == order[0]]) if dim is None else [dim]
     table = table[table["dim"].isin(dims)]
     ends = heights(targets.ecdf).merge(table[["optimizer", "dim"]])
     whole = ends.groupby("optimizer")["complete"].sum() == ends["dim"].nunique()
-    means = table.groupby("optimizer")[list(scorings(targets.suite))].mean()[whole]
+    means = table.groupby("optimizer")[ways].mean()[whole]
     places = means.round(12).rank(ascending=False, method="min")
-    rows = [
-        [name, *map(_placed, np.ravel(means.loc[name]), np.ravel(places.loc[name]))]
-        for name in order
-        if name in means.index
-    ]
+    cells = {
+        name: list(map(_placed, *both))
+        for name, *both in zip(means.index, means.to_numpy(), places.to_numpy(), strict=True)
+    }
+    rows = [[name, *cells[name]] for name in order if name in cells]
     note = f"In {', '.join(f'{dim}-D' for dim in dims)}"
     note += "" if whole.all() else f". Left out, as not run on all of that: {', '.join(whole.index[~whole])}"
-    return Summary(["Optimizer", *(name.capitalize() for name in scorings(targets.suite))], rows, note)
+    return Summary(["Optimizer", *(name.capitalize() for name in ways)], rows, note)
 
 
 def running_times(targets: TargetTables) -> dict[str, Summary]:
     """For each problem, the ERT to each target and the number of runs that reached it."""
     rows: dict[str, dict[str, list[str]]] = {}
-    for row in _rows(labelled(targets.ert)):
+    for row in rows_of(labelled(targets.ert)):
         rows.setdefault(row.label, {}).setdefault(row.optimizer, [row.optimizer]).append(_ert(row))
-    headers = ["Optimizer", *(f"{target:g}" for target in ERT_TARGETS)]
+    headers = [
+        "Optimizer",
+        *("Feasible" if each == ANY_VALUE else f"{each:g}" for each in targets.ert["target"].unique()),
+    ]
     return {label: Summary(headers, list(own.values())) for label, own in rows.items()}
 
 
 def running_times_by_dimension(targets: TargetTables, order: Iterable[str]) -> dict[int, Summary]:
     """The ERT to one target, with a row for each function and a column for each optimizer, to fit a page."""
     order, tables = list(order), {}
-    for dim, part in targets.ert[targets.ert["target"] == _ERT_TARGET].groupby("dim"):
-        cells = {(row.problem, row.optimizer): _ert(row) for row in _rows(part)}
+    for dim, part in _at_one_target(targets.ert).groupby("dim"):
+        cells = {(row.problem, row.optimizer): _ert(row) for row in rows_of(part)}
         present = set(part["optimizer"])
         names = [name for name in order if name in present]
         rows = [
             [problem, *(cells.get((problem, name), "not run") for name in names)]
             for problem in sorted(part["problem"].unique(), key=natural)
         ]
-        note = (
-            f"Expected evaluations to a regret of {_ERT_TARGET:g} (runs that got there); {NOTHING}: none did"
-        )
+        target = part["target"].iloc[0]
+        note = f"Expected evaluations to a regret of {target:g} (runs that got there); {NOTHING}: none did"
         tables[int(str(dim))] = Summary(["Function", *names], rows, note)
     return tables
 
 
+def _at_one_target(ert: pd.DataFrame) -> pd.DataFrame:
+    targets = ert["target"].unique()
+    return ert[ert["target"] == targets[np.abs(np.log(targets / _ERT_TARGET)).argmin()]]
+
+
 def winning_rates(rates: pd.DataFrame) -> Summary:
     """Columns are numbered like the rows, so that the table stays narrow."""
-    rows = [
-        [f"{number}. {name}", *(_number(100 * rate, ".0f") for rate in row)]
-        for number, (name, row) in enumerate(zip(rates.index, rates.to_numpy(), strict=True), start=1)
-    ]
+    cells = zip(rates.index, percent_cells(rates.to_numpy()), strict=True)
+    rows = [[f"{number}. {name}", *row] for number, (name, row) in enumerate(cells, start=1)]
     return Summary(["Wins (%) against", *map(str, range(1, len(rows) + 1))], rows)
+
+
+def percent_cells(shares: Array) -> list[list[str]]:
+    texts = np.array([*map(str, range(101)), NOTHING], object)
+    return texts[np.nan_to_num(np.rint(100 * shares), nan=-1).astype(int)].tolist()
 
 
 def times(section: Section) -> Summary:
     """The paper's Tables I and II: the seconds of all runs together, in each dimension."""
     table = section.times
-    cells = [figure(row.total) + fewer for row, fewer in zip(_rows(table), _fewer_runs(table), strict=True)]
+    cells = [figure(row.total) + fewer for row, fewer in zip(rows_of(table), _fewer_runs(table), strict=True)]
     most = table.groupby("dim")["runs"].max()
     note = f"Runs in each total: {', '.join(f'{runs:,} in {dim}-D' for dim, runs in most.items())}"
     summary = _by_dimension(table, cells, section.verdict.ranking["optimizer"], note if len(table) else "")
@@ -161,16 +198,15 @@ def times(section: Section) -> Summary:
 
 def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
     """Each optimizer against the best-placed one that thinks at most half as long, or against all such."""
-    ranked = verdict.ranking.dropna(subset="rank")["optimizer"]
-    place = {name: index for index, name in enumerate(ranked)}
-    ahead = {
-        (row.optimizer, row.opponent)
-        for row in _rows(verdict.comparisons)
-        if row.different and row.difference > 0
+    place = {
+        row.optimizer: index for index, row in enumerate(rows_of(verdict.ranking)) if row.rank is not pd.NA
     }
+    tests = verdict.comparisons
+    won = tests["different"].to_numpy() & (tests["difference"].to_numpy() > 0)
+    ahead = set(zip(*(tests[key].array[won].tolist() for key in ("optimizer", "opponent")), strict=True))
     pairs = [
         row
-        for row in _rows(verdict.break_even)
+        for row in rows_of(verdict.break_even)
         if row.cost_ratio >= MUCH_CHEAPER and row.optimizer in place and row.cheaper in place
     ]
     rows: list[list[str]] = []
@@ -193,8 +229,9 @@ def _worth_it(seconds: float) -> str:
 
 def _with_clocks(summary: Summary, verdict: Verdict) -> Summary:
     """Mark the optimizers whose times are not from this machine."""
-    shipped, names = set(verdict.ranking["optimizer"][verdict.ranking["shipped"]]), summary.text_columns
-    rows = [[*(name + "‡" * (name in shipped) for name in row[:names]), *row[names:]] for row in summary.rows]
+    table, names = verdict.ranking, summary.text_columns
+    marked = {name: f"{name}‡" for name in table["optimizer"].array[table["shipped"].to_numpy()].tolist()}
+    rows = [[*map(marked.get, row[:names], row[:names]), *row[names:]] for row in summary.rows]
     notes = [summary.note, SHIPPED * (rows != summary.rows)]
     return summary._replace(rows=rows, note="; ".join(filter(None, notes)))
 
@@ -212,10 +249,6 @@ def _by_dimension(table: pd.DataFrame, cells: list[str], order: Iterable[str], n
     dims, present = sorted(table["dim"].unique()), set(table["optimizer"])
     rows = [[name, *(found.get((name, dim), NOTHING) for dim in dims)] for name in order if name in present]
     return Summary(["Optimizer", *(f"{dim}-D" for dim in dims)], rows, note)
-
-
-def _rows(table: pd.DataFrame) -> Iterator[Any]:
-    return iter(table.itertuples())
 
 
 def _ert(row: Any) -> str:

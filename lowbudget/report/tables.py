@@ -1,12 +1,14 @@
 """The files of `tables/`: CSV with every figure in full, and LaTeX for a paper."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
-from lowbudget.report.content import Content, Section
+from lowbudget.report.content import Content, Section, View
 from lowbudget.report.latex import latex
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.summaries import Summary
@@ -40,17 +42,12 @@ def table_files(content: Content, layout: Layout = USUAL) -> dict[str, bytes]:
 
 
 def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
+    parts: dict[str, dict[tuple[str, str], pd.DataFrame]] = {}
     for view in section.views:
-        rates = pd.DataFrame({f"per_{per}": table.stack() for per, table in view.rates.items()})
-        tables = {
-            "ranking": view.verdict.ranking,
-            "comparisons": view.verdict.comparisons,
-            "break_even": view.verdict.break_even,
-            "winning_rates": rates.reset_index(),
-            "by_problem": view.by_problem.drop(columns="label"),
-        }
-        for name, table in tables.items():
-            yield name, table.assign(study=section.study.title, part=view.label)[["study", "part", *table]]
+        for name, table in _of_view(view):
+            parts.setdefault(name, {})[section.study.title, view.label] = pd.DataFrame(table)
+    for name, tables in parts.items():
+        yield name, pd.concat(tables, names=["study", "part", None]).reset_index(["study", "part"])
     yield "times", section.times
     if targets := section.targets:
         ends = summaries.heights(targets.ecdf)
@@ -65,11 +62,33 @@ def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "ert", targets.ert
 
 
+def _of_view(view: View) -> Iterator[tuple[str, Any]]:
+    """Tables, or their columns by name."""
+    yield "ranking", view.verdict.ranking
+    yield "comparisons", view.verdict.comparisons
+    yield "break_even", view.verdict.break_even
+    names = view.rates["run"].index
+    first, second = np.indices((len(names),) * 2).reshape(2, -1)
+    rates = {
+        f"per_{per}": each.reindex(names, columns=names).to_numpy().ravel()
+        for per, each in view.rates.items()
+    }
+    yield "winning_rates", {"optimizer": names[first], "opponent": names[second], **rates}
+    problems, _, scores, complete = view.by_problem
+    known = row, column = np.nonzero(~np.isnan(scores))
+    keys = {"problem": np.array(problems)[row], "optimizer": np.array(view.optimizers)[column]}
+    yield "by_problem", {**keys, "score": scores[known], "complete": complete[known]}
+    if view.profile is not None:
+        yield "data_profiles", view.profile
+
+
 def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
     yield "ranking", summaries.ranking(section.verdict)
     yield "winning-rates", summaries.winning_rates(section.views[0].rates["run"])
     yield "break-even", summaries.break_even(section.verdict)
     yield "times", summaries.times(section)
+    if not section.pooled and (profile := section.views[0].profile) is not None:
+        yield "data-profile", summaries.solved(profile, section.views[0].optimizers)
     if section.targets:
         order = section.verdict.ranking["optimizer"]
         yield "ecdf", summaries.shares(section.targets, section.verdict)

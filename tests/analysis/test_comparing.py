@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-import lowbudget
 from lowbudget import analysis
 from tests.analysis.made_up import functions, noisy, record, series, table
 
@@ -158,13 +157,13 @@ def test_losses_that_differ_by_rounding_are_a_draw(size):
     assert analysis.ranking(real)["standing"].tolist() == ["leader", "behind"]
 
 
-def test_a_clear_loser_among_the_shipped_runs_is_behind_with_one_seed():
-    runs = lowbudget.reference().query("suite == 'bbob' and dim == 10 and budget == 100 and seed < 15")
-    ranking = analysis.ranking(runs[(runs["optimizer"] != "smac") | (runs["seed"] == 0)]).set_index(
-        "optimizer"
-    )
-    assert ranking.loc["smac", "standing"] == "behind"
-    assert ranking.loc["smac", ["low", "high"]].isna().all()
+def test_a_clear_loser_among_many_is_behind_with_one_seed():
+    rivals = [
+        run for level, name in enumerate("abcdef") for run in noisy(name, level / 4 - 3, functions(24), 3)
+    ]
+    ranking = analysis.ranking(table(*rivals, *noisy("thin", -2, functions(24), 1))).set_index("optimizer")
+    assert ranking.loc["thin", "standing"] == "behind"
+    assert ranking.loc["thin", ["low", "high"]].isna().all()
 
 
 @settings(max_examples=20, derandomize=True, deadline=None)

@@ -65,3 +65,33 @@ def test_curves_agree_with_a_scan_of_all_values(histories):
     assert curves.hitting_times(np.array([0, 4])).tolist() == hits
     assert curves.best_after(np.array([3])).tolist() == [[min(h[:3], default=np.inf)] for h in histories]
     assert curves.final().tolist() == [min(h, default=np.inf) for h in histories]
+
+
+def trials_of_unequal_lengths():
+    """Six on each of two functions, which converge at their own rates and mostly end before the budget."""
+    return table(
+        *(
+            record(
+                "a",
+                {at: 60 * 0.5 ** (at * rate / number) for at in range(1, length, 3)},
+                f"bbob/f{number}",
+                seed,
+                budget=100,
+                evaluations=length,
+            )
+            for number in (1, 2)
+            for seed, (rate, length) in enumerate(
+                [(0.1, 12), (0.3, 100), (0.5, 30), (1, 7), (1, 45), (2, 20)]
+            )
+        )
+    )
+
+
+def test_erts_and_the_ecdf_with_restarts_equal_cocopps():
+    """The figures are those of cocopp 2.9.1 on the export: `detERT`, and `drawSP` with 3,000 samples."""
+    runs = trials_of_unequal_lengths()
+    erts = [8.2, 27.5, 54.333333, 101, 15.5, 58.333333, np.inf, np.inf]
+    assert analysis.ert(runs, [10, 1e-2, 1e-5, 1e-8])["ert"].tolist() == pytest.approx(erts)
+    heights = [0.1078, 0.3407, 0.5825, 0.7311, 0.8252]
+    assert analysis.ecdf(runs, at=[5, 20, 50, 100, 400])["share"].tolist() == pytest.approx(heights, abs=1e-3)
+    assert analysis.shares(runs)["share"].item() == pytest.approx(heights[3], abs=1e-3)

@@ -43,7 +43,7 @@ def test_a_problem_with_one_case_spreads_as_the_others_do():
     assert (found.value[0], found.error[0]) == pytest.approx((62 / 3, np.sqrt(2 / 2 + 2 / 2 + 2) / 3))
 
 
-@pytest.mark.parametrize(("problems", "tolerance"), [(9, 1e-9), (16, 0.01)])
+@pytest.mark.parametrize(("problems", "tolerance"), [(9, 1e-9), (15, 0.01)])
 def test_one_seed_gives_scipys_sign_flip_test_and_no_interval(problems, tolerance):
     values = np.random.default_rng(0).normal(0.4, 1, (problems, 1, 3))
     expected = [

@@ -1,15 +1,21 @@
+import itertools
+
+import pypdf
 import pytest
 from matplotlib import style
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from lowbudget import analysis
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
+from lowbudget.report.drawing import save
 from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.marks import looks
 from lowbudget.report.styling import STYLE
-from tests.analysis.made_up import functions, noisy, table
+from lowbudget.report.tables import table_files
+from tests.analysis.made_up import functions, noisy, record, table
 
 NAMES = [r"$\bad{$", "_hidden"]
 
@@ -33,25 +39,37 @@ def charts(runs):
 
 
 def test_the_ecdf_ends_at_the_tables_heights_and_names_every_optimizer(charts, runs):
-    figure = Figure()
-    charts["figures/ecdf-bbob-10d"].draw(figure)
-    ends = sorted(line.get_ydata()[-1] for line in figure.axes[0].lines)
+    sheet = charts["figures/ecdf-bbob-10d"].sheet()
+    ends = sorted(line.get_ydata()[-1] for line in sheet.plots[0].artists)
     assert ends == pytest.approx(sorted(analysis.shares(runs)["share"]))
-    assert {text.get_text() for text in figure.legends[0].texts} == set(NAMES)
-    assert "6 of 24 functions" in figure.axes[0].get_title()
+    assert set(sheet.legend.labels) == set(NAMES)
+    assert "6 of 24 functions" in sheet.plots[0].title
 
 
-def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path):
-    kinds = [
-        "ecdf-groups-bbob-10d-dim2",
-        "convergence-mine-20",
-        "loss-mine",
-        "ranking-mine-40",
-        "cost-bbob-10d",
-    ]
-    chosen = {kind: charts[f"figures/{kind}"] for kind in (*kinds, "winning-rates-mine-all-budgets-pooled")}
-    figures.draw(chosen, tmp_path, workers=2)
-    assert sorted(path.name for path in tmp_path.iterdir()) == sorted(figures.file_names(chosen))
+def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path, monkeypatch):
+    monkeypatch.setattr(figures, "_FIGURES_FOR_A_PROCESS", 1)
+    kinds = ["ecdf-groups-bbob-10d-dim2", "convergence-mine-20", "loss-mine", "ranking-mine-40"]
+    kinds += ["cost-bbob-10d", "winning-rates-mine-all-budgets-pooled"]
+    list(figures.draw({kind: charts[f"figures/{kind}"] for kind in kinds}, tmp_path, workers=2))
+    assert {path.name for path in tmp_path.iterdir()} == {
+        f"{n}.{end}" for n in kinds for end in ("pdf", "png")
+    }
+
+
+def test_a_line_passes_the_ticks_of_its_values(charts):
+    chart = charts["figures/ecdf-bbob-10d"]
+    sheet, figure = chart.sheet(), Figure()
+    sheet.draw(figure, chart.layout.width)
+    ticks = {text.get_text(): text.get_transform().transform(text.get_position()) for text in figure.texts}
+    placed = sheet.plots[0].artists[0].get_transform().transform((3, 0.2))
+    assert placed == pytest.approx((ticks["3"][0], ticks["20%"][1]))
+
+
+def test_a_pdf_has_its_words_as_text_in_any_alphabet(tmp_path):
+    runs = table(*noisy("plain", 0, functions(1)), *noisy("é-Ωж", 1, functions(1)))
+    save(figures.charts(analyse(runs), Layout(formats=("pdf",)))["figures/ranking-bbob-10d"], tmp_path / "it")
+    text = pypdf.PdfReader(tmp_path / "it.pdf").pages[0].extract_text().replace(" ", "")
+    assert "plain" in text and "é-Ωж" in text
 
 
 @pytest.fixture(scope="module")
@@ -68,13 +86,15 @@ def crowded():
 @pytest.mark.parametrize(
     "kind", ["convergence", "ecdf-functions", "ranking-bbob", "cost-bbob", "winning-rates-bbob"]
 )
-def test_a_figure_fits_its_width_in_readable_type_and_nothing_is_clipped(crowded, kind, width):
+def test_a_figure_fits_its_width_in_readable_type_and_nothing_is_clipped_or_covered(crowded, kind, width):
     charts = figures.charts(crowded, Layout(width))
     with style.context(["default", STYLE]):
-        figure = Figure(layout="constrained")
-        next(chart for name, chart in charts.items() if name.startswith(f"figures/{kind}")).draw(figure)
-        figure.draw_without_rendering()
+        chart = next(chart for name, chart in charts.items() if name.startswith(f"figures/{kind}"))
+        chart.sheet().draw(figure := Figure(dpi=300), width)
+        FigureCanvasAgg(figure)
         ink = figure.get_tightbbox()
+        boxes = [each.get_window_extent() for each in (*figure.texts, *figure.legends)]
+    assert not any(one.padded(-1).overlaps(other) for one, other in itertools.combinations(boxes, 2))
     assert figure.get_figwidth() == width and figure.get_figheight() <= 8.5
     assert ink.x0 >= 0 and ink.y0 >= 0 and ink.x1 <= width and ink.y1 <= figure.get_figheight()
     assert min(text.get_size() for text in figure.findobj(Text) if text.get_text()) >= 6
@@ -87,10 +107,8 @@ def test_48_optimizers_differ_in_colour_and_also_without_it():
 
 def test_imported_and_incomplete_curves_are_marked():
     runs = table(*noisy("a", 0, functions(3)), *noisy("b", 1, functions(2), source="imported"))
-    figure = Figure()
-    figures.charts(analyse(runs))["figures/ecdf-bbob-10d"].draw(figure)
-    labels = [text.get_text() for text in figure.legends[0].texts]
-    assert labels == ["a", "b*†", "* lacks some functions", "† imported, cut from longer runs"]
+    labels = figures.charts(analyse(runs))["figures/ecdf-bbob-10d"].sheet().legend.labels
+    assert labels == ["a", "b*†", "* lacks some problems", "† imported, cut from longer runs"]
 
 
 def test_a_line_from_fewer_seeds_is_marked():
@@ -102,8 +120,7 @@ def test_a_line_from_fewer_seeds_is_marked():
     ]
     charts = figures.charts(analyse(table(*runs)))
     for name in ("loss-mine", "convergence-mine-20"):
-        charts[f"figures/{name}"].draw(figure := Figure())
-        labels = {text.get_text() for text in figure.legends[0].get_texts()}
+        labels = set(charts[f"figures/{name}"].sheet().legend.labels)
         assert labels == {"whole", "short*", "* lacks some seeds"}
 
 
@@ -113,3 +130,14 @@ def test_a_score_from_too_few_problems_for_a_rank_is_not_drawn_beside_the_others
     assert [list(charts[f"figures/{name}-bbob-10d"].scores.looks) for name in ("ranking", "cost")] == [
         ["a", "b"]
     ] * 2
+
+
+def test_a_suite_with_typical_regrets_gets_data_profiles_as_a_figure_and_as_tables():
+    known = {"problem": "yabbob/sphere", "suite": "yabbob", "typical_regret": 100.0}
+    content = analyse(table(*(record(name, r, regret=r, **known) for name, r in (("a", 0.5), ("b", 5.0)))))
+    sheet = figures.charts(content)["figures/data-profile-yabbob-10d"].sheet()
+    ends = [[line.get_ydata()[-1] for line in reversed(plot.artists)] for plot in sheet.plots]
+    assert ends == [[1, 1], [1, 0], [0, 0], [0, 0]] and "10%" in sheet.plots[0].title
+    files = table_files(content)
+    assert rb"b & 100.0\% & 0.0\% & 0.0\% & 0.0\%" in files["tables/data-profile-yabbob-10d.tex"]
+    assert files["tables/data_profiles.csv"].startswith(b"study,part,tolerance,optimizer,gradients,share")

@@ -10,7 +10,7 @@ from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from tests.analysis.made_up import functions, noisy, record, table
 
-NAMES = ["<b>a_b&%", "</script><img src=x>", "__proto__", "%{x}", *(f"other{n}" for n in range(36))]
+NAMES = ["<b>a_b&%", "</script><img src=x>", "__proto__", "%{x}", *(f"other{n}" for n in range(8))]
 
 
 @pytest.fixture(scope="module")
@@ -81,8 +81,8 @@ def test_the_controls_work_and_an_optimizer_keeps_its_colour(visit, html):
     assert first.keys() - lines(tab).keys() == {"%{x}"}
     tab.select_option("#scope", "bbob/f2")
     assert drawn(tab).locator("#ecdf .gtitle").first.text_content() == "2-D, bbob/f2"
-    tab.select_option("#rival", "other20")
-    assert {row[1] for row in cells(tab, "break-even")} == {"other20"}
+    tab.select_option("#rival", "other6")
+    assert {row[1] for row in cells(tab, "break-even")} == {"other6"}
     assert "if an evaluation takes over" in tab.inner_text("#break-even")
     tab.locator("#verdicts tr", has_text="50 evaluations").click()
     assert tab.inner_text("#subject").startswith("<i>mine, 50 evaluations")
@@ -156,15 +156,6 @@ def test_a_link_lands_on_its_section_and_the_page_passes_axe(visit, width):
     assert tab.evaluate("document.documentElement.scrollWidth") == width
 
 
-def test_the_keyboard_alone_chooses_the_optimizers(visit, html):
-    tab = drawn(visit(html, link="#view=2-D"))
-    tab.locator("#ecdf-section .more").press("Enter")
-    for key in ("Space", "Tab", "Space", "Escape"):
-        tab.keyboard.press(key)
-    assert len(lines(tab)) == 6 and not tab.is_visible("#legend .sheet")
-    assert tab.inner_text(":focus") == "Charts show 6 of 40"
-
-
 def test_the_overview_shows_who_wins_where_and_leads_to_the_problem(visit):
     losses = {"a": {1: 1e-9, 15: 1e3}, "b": {1: 1e3, 15: 1e-9}}
     runs = [
@@ -188,16 +179,16 @@ def test_the_overview_shows_who_wins_where_and_leads_to_the_problem(visit):
 
 
 def test_three_optimizers_side_by_side_have_the_paired_tests(visit, content, html):
-    tab = drawn(visit(html, link="#view=2-D&first=other30&second=__proto__"))
-    tab.select_option("#third", "other5")
+    tab = drawn(visit(html, link="#view=2-D&first=other7&second=__proto__"))
+    tab.select_option("#third", "other0")
     tests = analysis.comparisons(content.main.study.runs.query("dim == 2"))
-    test = tests.set_index(["optimizer", "opponent"]).loc["other5", "other30"]
+    test = tests.set_index(["optimizer", "opponent"]).loc["other0", "other7"]
     lead, low, high = (f"{100 * test[column]:+.1f}" for column in ("difference", "low", "high"))
     pairs = tab.locator("#pairs li").all_inner_texts()
-    assert len(pairs) == 3 and pairs[2].startswith("other5 is ahead of other30.")
+    assert len(pairs) == 3 and pairs[2].startswith("other0 is ahead of other7.")
     assert f"{lead} points (95% interval {low} to {high}) on 18 shared cases" in pairs[2]
     tab.click("#show-sides")
-    assert lines(tab).keys() == {"other30", "__proto__", "other5"}
+    assert lines(tab).keys() == {"other7", "__proto__", "other0"}
 
 
 def test_each_suite_and_protocol_is_explained_where_it_appears(visit):
@@ -216,8 +207,16 @@ def test_each_suite_and_protocol_is_explained_where_it_appears(visit):
     assert "partly luck" not in tab.inner_text("#problem-section")
 
 
-def test_forty_optimizers_fit_a_phone(visit, html):
-    tab = drawn(visit(html, width=360))
+def test_forty_optimizers_fit_a_phone_and_the_keyboard_alone_chooses_among_them(visit):
+    runs = [
+        run for place in range(40) for run in noisy(f"other{place}", -place / 9, functions(1), 2, budget=4)
+    ]
+    tab = drawn(visit(page(analyse(table(*runs))), width=360))
+    tab.locator("#ecdf-section .more").press("Enter")
+    for key in ("Space", "Tab", "Space", "Escape"):
+        tab.keyboard.press(key)
+    assert len(lines(tab)) == 6 and not tab.is_visible("#legend .sheet")
+    assert tab.inner_text(":focus") == "Charts show 6 of 40"
     tab.click("#legend summary")
     for button, count in (("none", 0), ("all", 40)):
         tab.click(f"#show-{button}")
@@ -225,9 +224,33 @@ def test_forty_optimizers_fit_a_phone(visit, html):
         assert tab.evaluate("document.documentElement.scrollWidth") == 360
 
 
-@pytest.mark.parametrize("runs", [[record("a", 1)], [record("a", None, "mine"), record("b", None, "mine")]])
-def test_a_thin_store_has_a_working_page(visit, runs):
-    assert len(cells(drawn(visit(page(analyse(table(*runs))))), "ranking")) == len(runs)
+def test_a_thin_store_has_a_working_page(visit):
+    tab = drawn(
+        visit(page(analyse(table(record("a", 1), record("a", None, "mine"), record("b", None, "mine")))))
+    )
+    assert len(cells(tab, "ranking")) == 2
+    tab.select_option("#suite", "BBOB")
+    assert len(cells(drawn(tab), "ranking")) == 1
+
+
+def test_a_constrained_suite_has_its_tolerance_its_infeasible_runs_and_data_profiles(visit):
+    known = {"problem": "constrained/f1", "suite": "constrained", "typical_regret": 100.0, "status": "done"}
+    runs = [
+        record(name, regret, seed=seed, regret=regret, feasible=regret is not None, **known)
+        for name, regrets in {"a": [5.0, 0.5], "b": [5.0, None]}.items()
+        for seed, regret in enumerate(regrets)
+    ]
+    tab = drawn(visit(page(analyse(table(*runs)))))
+    assert "by more than 1e-06" in tab.inner_text("header")
+    assert "any feasible point, and then regrets from 10000 down to 0.000001" in tab.inner_text("header")
+    assert tab.locator("#ranking .alarm").all_inner_texts() == ["1"] and "Infeasible" in tab.inner_text(
+        "#ranking"
+    )
+    ends = [lines(tab, f"#profile > div:nth-child({place})") for place in (1, 2)]
+    assert [{name: end for name, (end, _) in each.items()} for each in ends] == [
+        {"a": 1, "b": 0.5},
+        {"a": 0.5, "b": 0},
+    ]
 
 
 def test_an_empty_store_says_what_to_do(visit):

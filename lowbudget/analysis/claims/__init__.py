@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from lowbudget.analysis.claims import bbob, gym
-from lowbudget.analysis.claims.evidence import Evidence
+from lowbudget.analysis.claims.evidence import NAMED, Evidence
 from lowbudget.analysis.claims.judging import Judgement, Part, judge
 
 FIRST_FRESH_SEED = 1000
@@ -40,6 +40,8 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
         >>> found.query("claim == 2 and part == 'a'")["answer"].item()
         'level'
     """
+    if not runs["optimizer"].isin(NAMED).any():
+        return pd.DataFrame(columns=Judgement._fields)
     shipped = (runs["source"] == "shipped").all()
     found = _on_shipped_runs(runs) if shipped else parts(Evidence(runs[runs["source"] == "run"], "own"))
     return pd.DataFrame([judge(part) for part in found if part.has_runs], columns=Judgement._fields)

@@ -13,14 +13,17 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.claims import paper
+from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import comparable
 from lowbudget.analysis.pairing import losses_of, wins
-from lowbudget.analysis.runtimes import SCORINGS, run_shares
+from lowbudget.analysis.runtimes import run_shares, scorings
 from lowbudget.core.space import Array
+from lowbudget.core.suite import BBOB
 
 Seeds = Literal["fresh", "seen", "own"]
 
-_NAMED = {*paper.ON_BBOB[10], *paper.ON_GYM, "ngopt"}
+NAMED = {*paper.ON_BBOB[10], *paper.ON_GYM, "ngopt"}
+_SCORINGS = scorings(BBOB, np.array(BBOB.targets))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,7 @@ class RunGrid:
 
     def lead(self, first: str, second: str, scoring: str = "standard") -> Array:
         """How many more of the targets the first reaches."""
-        kept = [name not in SCORINGS[scoring][0] for name in self.problems]
+        kept = [name not in _SCORINGS[scoring][0] for name in self.problems]
         return (self.of(first, scoring) - self.of(second, scoring))[kept]
 
     def duels(self, first: str, rivals: Sequence[str]) -> Array:
@@ -59,7 +62,7 @@ class Evidence:
     """A table's runs by cell."""
 
     def __init__(self, runs: pd.DataFrame, seeds: Seeds) -> None:
-        runs = comparable(runs[runs["optimizer"].isin(_NAMED) & (runs["parallel"] == 1)])
+        runs = comparable(runs[runs["optimizer"].isin(NAMED) & (runs["parallel"] == 1)])
         self.seeds = seeds
         self._bbob = _on_bbob(runs[runs["problem"].isin(paper.FUNCTIONS) & runs["instance"].notna()])
         self._gym = _on_gym(runs[runs["problem"].isin(paper.TASKS[3]) & runs["protocol"].notna()])
@@ -67,7 +70,7 @@ class Evidence:
 
     def _bbob_cell(self, per_dim: int, dim: int) -> RunGrid:
         keys = {"dim": dim, "budget": per_dim * dim}
-        return _cell(self._bbob, keys, paper.FUNCTIONS, ["loss", "decades", *SCORINGS])
+        return _cell(self._bbob, keys, paper.FUNCTIONS, ["loss", "decades", *_SCORINGS])
 
     def _gym_cell(self, protocol: str, factor: int, budget: int, scale: float = 1) -> RunGrid:
         keys = {"budget": budget, "neural_factor": factor, "scale": scale, "protocol": protocol}
@@ -94,11 +97,12 @@ def _on_bbob(runs: pd.DataFrame) -> pd.DataFrame:
     keys = ["optimizer", "problem", "dim", "budget"]
     runs = runs.sort_values("seed").drop_duplicates([*keys, "instance"])
     seconds = (runs["optimizer_seconds"] + runs["objective_seconds"]).where(runs["status"] == "done")
+    curves = Curves(runs)
     return runs[keys].assign(
         draw=pd.factorize(runs["instance"], sort=True)[0],
         loss=losses_of(runs),
         decades=np.log10(seconds.where(seconds > 0)),
-        **{name: run_shares(runs, targets) if len(runs) else 0 for name, (_, targets) in SCORINGS.items()},
+        **{name: run_shares(runs, targets, curves) for name, (_, targets) in _SCORINGS.items()},
     )
 
 

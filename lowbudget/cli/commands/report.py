@@ -3,7 +3,7 @@ Each campaign on your own problem gets a page of its own, even while it runs.
 
   lowbudget report
   lowbudget report optimizer=cma,turbo 'problem=bbob/*' budget=10d out=paper/results
-  lowbudget report figures=false       only the page and the tables, which is much faster
+  lowbudget report figures=false       only the page and the tables, which is faster
   lowbudget report reference=true      the answers to the paper's claims, and your runs among the shipped ones
   lowbudget report journal=amp.jsonl   the page of a campaign that was made in Python or by a plug-in
 
@@ -28,22 +28,26 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 import pandas as pd
+from rich.progress import track
 
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
-from lowbudget.cli import campaign_pages, keys
+from lowbudget.analysis.grouping import without_head_starts
+from lowbudget.cli import keys, rankings
 from lowbudget.cli.selection import Selection
-from lowbudget.cli.terminal import say, show_table, warn
+from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
+from lowbudget.core.garbage import uncollected
 from lowbudget.core.processes import usable_cores
 from lowbudget.core.wording import counted
-from lowbudget.report import claims, figures, summaries
-from lowbudget.report.content import Section, analyse
+from lowbudget.report import claims
+from lowbudget.report.content import Content, analyse
 from lowbudget.report.layout import Layout, formats, inches
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
@@ -52,7 +56,9 @@ from lowbudget.store.folders import replace_files
 from lowbudget.store.runs import Store
 from lowbudget.store.shipped import read_pieces
 
-_MAX_RANKINGS = 3  # with more studies, all but the largest get a line each
+T = TypeVar("T")
+
+_MANY_RUNS = 20_000  # a report on more takes seconds, and says what it is doing
 
 
 @dataclass(frozen=True)
@@ -81,71 +87,87 @@ def run(arguments: list[str]) -> int:
         return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
     layout = call.layout
     store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
-    runs, found, notes = call.load_with(campaigns(store))
-    runs = campaign_pages.to_compare(runs, found)
-    compares = not (found and runs.empty)
-    pages, links = campaign_pages.of_store(store, found, compares)
-    if not compares:
-        if layout != Layout():
-            raise UsageError("width, format, title, bands and highlight are only for a comparison.")
-        return _write(out, pages)
-    if not call.seed and (runs["source"] == "shipped").all():
-        runs = without_fresh_seeds(runs)
+    runs, found, notes = call.load_with(campaigns(store), lean=True)
+    pages: dict[str, bytes] = {}
+    links: dict[str, str] = {}
+    if found:
+        from lowbudget.cli import campaign_pages  # their models take a second to import
+
+        runs = campaign_pages.to_compare(runs, found)
+        pages, links = campaign_pages.of_store(store, found, compares=not runs.empty)
+        if runs.empty:
+            if layout != Layout():
+                raise UsageError("width, format, title, bands and highlight are only for a comparison.")
+            return _write(out, pages)
+    layout.check(runs["optimizer"].unique())
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
-    scope = [f"Only the runs with {chosen}."] if chosen else []
-    content = analyse(runs, [*notes, *scope])
-    if call.reference:  # The answers are the whole study's, whatever part of it is ranked.
-        own = content.claims[content.claims["seeds"] == "own"]
-        content = replace(content, claims=pd.concat([check_claims(read_pieces()), own], ignore_index=True))
-        _show_answers(content.claims)
-    charts = figures.charts(content, layout) if call.figures else {}
-    files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
-    replace_files(out, files, figures.file_names(charts))
-    for section in content.sections:
-        if len(content.sections) <= _MAX_RANKINGS or section is content.main:
-            _show(section)
-        else:
-            say(f"{section.title}: {section.verdict.headline}")
-    if len(content.claims) and not call.reference:
-        say(claims.tally(content.claims))
-    if runs.empty:
-        say("The store has no runs yet. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'")
-    for note in content.notes:
-        if note not in scope:
-            warn(note)
-    say(f"Report: {out / 'index.html'}", "bold")
+    with uncollected():
+        content = _compare(call, runs, [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)])
+        files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
+        charts = {}
+        if call.figures:
+            from lowbudget.report import figures  # and Matplotlib with it
+
+            charts = figures.charts(content, layout)
+    for note in (*notes, *without_head_starts(runs)[1]):
+        warn(note)
+    _write(out, files, later=[f"{name}.{suffix}" for name in charts for suffix in layout.formats])
     if charts:
         say(f"Drawing {counted(len(charts), 'figure')} in {out / 'figures'} (figures=false skips this)")
-        figures.draw(charts, out, call.workers or usable_cores())
+        for _ in _tracked(figures.draw(charts, out, call.workers or usable_cores()), len(charts)):
+            pass
     return 0
+
+
+def _compare(call: Keys, runs: pd.DataFrame, notes: list[str]) -> Content:
+    """Says what it finds as soon as it has it."""
+    if not call.seed and (runs["source"] == "shipped").all():
+        runs = without_fresh_seeds(runs)
+    answers = _answers(runs) if call.reference else None
+    if len(runs) > _MANY_RUNS:
+        say(f"Comparing {counted(len(runs), 'run')}\n")
+    content = analyse(runs, notes, lambda studies: _tracked(studies, len(studies)), answers)
+    if content.main:
+        rankings.show({each.title: each.verdict for each in content.sections}, content.main.title)
+    else:
+        say(
+            "The store has no runs yet to compare. Try: lowbudget -m optimizer=cobyla,random 'seed=range(15)'"
+        )
+    if len(content.claims) and not call.reference:
+        say(claims.tally(content.claims))
+    if len(runs) > _MANY_RUNS:
+        say("Writing the page and the tables")
+    return content
 
 
 def _of_journal(call: Keys, others: set[str]) -> int:
     if others:
         raise UsageError(f"{min(others)} is for a store. With journal, the only other key is out.")
+    from lowbudget.cli import campaign_pages
+
     path = Path(call.journal).expanduser()
     pages = campaign_pages.of_journal(path)
     return _write(Path(call.out or path.with_name(f"{path.stem}-report")).expanduser(), pages)
 
 
-def _write(out: Path, pages: dict[str, bytes]) -> int:
-    replace_files(out, pages)
+def _write(out: Path, files: dict[str, bytes], later: Iterable[str] = ()) -> int:
+    replace_files(out, files, later)
     say(f"Report: {out / 'index.html'}", "bold")
     return 0
 
 
-def _show_answers(found: pd.DataFrame) -> None:
+def _answers(runs: pd.DataFrame) -> pd.DataFrame:
+    """Shows the whole shipped study's, whatever part of it is ranked, and adds those of the user's runs."""
+    found = check_claims(read_pieces())
+    if (runs["source"] != "shipped").any():
+        found = pd.concat([found, check_claims(runs)], ignore_index=True)
     say("The paper's claims, and what the shipped study answers", "bold")
     for line in claims.rows(found):
         say(f"{line.claim:>2}. {line.statement} {line.answer.upper()}, on {line.seeds} seeds. {line.figure}.")
     say()
+    return found
 
 
-def _show(section: Section) -> None:
-    verdict, table = section.verdict, summaries.ranking(section.verdict, brief=True)
-    say(f"{section.title}: {verdict.headline}", "bold")
-    for sentence in (*verdict.evidence, *verdict.caveats):
-        say(sentence)
-    say()
-    show_table(table.headers, table.rows, table.text_columns)
-    say(f"{table.note}\n" if table.note else "")
+def _tracked(items: Iterable[T], count: int) -> Iterable[T]:
+    """On a terminal, a bar shows how many are done."""
+    return track(items, "", count, console=console(), transient=True, disable=not console().is_terminal)

@@ -90,7 +90,7 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   const withBand = panel.band && names.length <= MAX_BANDS;
   const traces = [...names].reverse().flatMap((name) => lineTraces(panel, name, looks.get(name), withBand));
   const lacking = names.filter((name) => panel.partial.includes(name));
-  const note = lacking.length ? `lacking ${panel.band ? "seeds" : "functions"}: ${short(lacking.join(", "), 36)}` : "";
+  const note = lacking.length ? `lacking ${panel.band ? "seeds" : "problems"}: ${short(lacking.join(", "), 36)}` : "";
   let yaxis = { title: yTitle, tickformat: ".0%", hoverformat: ".1%", rangemode: "tozero" };
   if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", tickformat: panel.logY ? "~g" : "", hoverformat: ".6~g" };
   else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];

@@ -160,6 +160,7 @@ class Report {
     this.width = $("main").clientWidth;
     await Promise.all([
       ...this.showEcdf(),
+      ...this.showProfiles(),
       ...this.showProblem(),
       $("duels-section").hidden || drawDuels($("duels"), view, per.name, shown),
       $("cost-section").hidden || drawCost($("cost"), view, shown, looks),
@@ -175,6 +176,13 @@ class Report {
       .filter((panel) => view.dim === null || panel.dim === view.dim)
       .map((panel) => ({ panel, title: panel.title, xTitle: "evaluations / dimension", yTitle: "targets reached" }));
     return drawPanels($("ecdf"), items, this.shown, this.looks);
+  }
+
+  showProfiles() {
+    const titles = { xTitle: "evaluations / (dimension + 1)", yTitle: "problems solved" };
+    const items = this.view.profiles.map((panel) => ({ panel, title: panel.title, ...titles }));
+    $("profile-section").hidden = !items.length;
+    return drawPanels($("profile"), items, this.shown, this.looks);
   }
 
   // In another dimension, the reader stays with the same function.

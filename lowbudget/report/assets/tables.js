@@ -31,7 +31,7 @@ function drawRanking(container, view, looks) {
     row.classList.toggle("lit", view.best.includes(name));
     row.classList.toggle("own", !looks.get(name).shipped && view.optimizers.some((other) => looks.get(other).shipped));
     row.cells[1].prepend(swatch(looks.get(name)));
-    for (const header of ["Failed", "Timed out", "Restarts"]) {
+    for (const header of ["Failed", "Timed out", "Infeasible", "Restarts"].filter((each) => column(each) >= 0)) {
       const cell = row.cells[column(header)];
       if (cell.textContent === "0") cell.classList.add("zero");
       else if (header !== "Restarts") cell.classList.add("alarm");
@@ -88,7 +88,7 @@ function drawSides(container, view, names) {
   const { headers, rows, note } = view.ranking;
   const sides = names.map((name) => rows[view.optimizers.indexOf(name)]);
   const turned = headers.map((header, column) => [header, ...sides.map((side) => side[column])]);
-  const kept = turned.filter(([header]) => ["Rank", "Targets", "Wins", "95% interval", "Runs", "Failed", "Timed out", "Thinking"].includes(header));
+  const kept = turned.filter(([header]) => ["Rank", "Targets", "Wins", "95% interval", "Runs", "Failed", "Timed out", "Infeasible", "Thinking"].includes(header));
   drawTable(container, { headers: turned[1], rows: kept, note, text_columns: 1 });
 }
 

@@ -25,7 +25,7 @@ _LEAST_SAMPLES = 64
 _SLICE_POINTS = 61
 _BETTER = 0.8
 """The share of the evaluations that a second try keeps. A few very bad values can hide all else."""
-_LEAST_SKILL = 0.7
+_LEAST_R_SQUARED = 0.7
 _MAX_INFLATION = 8
 """Of a variable's variance inflation factor."""
 _MAX_UNKNOWN = 0.5
@@ -57,14 +57,14 @@ class Slice(NamedTuple):
 @dataclass(frozen=True)
 class Effects:
     ranges: list[Range] = field(default_factory=list)
-    doubt: str = ""
+    why_unknown: str = ""
     """Why there are no importances and no slices."""
     importances: list[Importance] = field(default_factory=list)
     """The largest first."""
     slices: dict[str, Slice] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
     """Those that the model was fitted to."""
-    skill: float = math.nan
+    r_squared: float = math.nan
     """The share of the variance of unseen evaluations that it predicts."""
     left_out: int = 0
     """The worst evaluations, if a model holds up only without them."""
@@ -88,7 +88,7 @@ class _Samples(NamedTuple):
 
 class _Fit(NamedTuple):
     model: Model
-    skill: float
+    r_squared: float
     others: list[Model]
     """Each lacks one fold."""
 
@@ -98,9 +98,11 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
     sign = -1.0 if goal.maximize else 1.0
     usable = _thinned([each for each in trials if each.state == "done" and each.given is None], sign)
     if not usable or centre is None:
-        return Effects(doubt="The data are too few to tell: no evaluation within the bounds has a value.")
+        return Effects(
+            why_unknown="The data are too few to tell: no evaluation within the bounds has a value."
+        )
     if len(space.free) > _MAX_VARIABLES:
-        return Effects(doubt=f"Importances are worked out for up to {_MAX_VARIABLES} variables.")
+        return Effects(why_unknown=f"Importances are worked out for up to {_MAX_VARIABLES} variables.")
     if centre not in usable:
         usable.append(centre)
     whole = _effects(space, goal, usable, centre)
@@ -109,9 +111,9 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
     )
     better = [each for each in usable if sign * each.value <= limit]
     if (
-        whole.doubt
+        whole.why_unknown
         and len(better) < len(usable)
-        and not (part := _effects(space, goal, better, centre)).doubt
+        and not (part := _effects(space, goal, better, centre)).why_unknown
     ):
         return replace(part, left_out=len(usable) - len(better), noise=whole.noise)
     return whole
@@ -124,32 +126,37 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
     unknown = Effects(ranges, trials=trials)
     if (count := int(designs.max()) + 1) < (needed := max(_LEAST_POINTS, len(ranges) + 2)):
         few = f"The data are too few to tell: {counted(count, 'design')} with a value, and it takes {needed}."
-        return replace(unknown, doubt=few)
+        return replace(unknown, why_unknown=few)
     if not np.ptp(values):
-        return replace(unknown, doubt="Every evaluation gave the same value, so no variable shows an effect.")
+        return replace(
+            unknown, why_unknown="Every evaluation gave the same value, so no variable shows an effect."
+        )
     if tied := _moved_together(ranges, points):
         together = (
             f"The data cannot tell the effects of {listed(tied)} apart, since they were changed together."
         )
-        return replace(unknown, doubt=together)
+        return replace(unknown, why_unknown=together)
     rng = np.random.default_rng(0)
     folds = (rng.permutation(count) % FOLDS)[designs]  # Repeats of a design are left out together.
     samples = _samples(space, goal, ranges, centre, rng)
     fits = [_fit(ranges, points, values, folds, goal.noisy, with_trend) for with_trend in (False, True)]
     noise = size * fits[0].model.noise
-    for model, skill, others in sorted(fits, key=lambda fit: -fit.skill):
-        if skill < _least_skill(count, goal.noisy) or _unknown_share(model, samples.points) > _MAX_UNKNOWN:
+    for model, r_squared, others in sorted(fits, key=lambda fit: -fit.r_squared):
+        if (
+            r_squared < _least_r_squared(count, goal.noisy)
+            or _unknown_share(model, samples.points) > _MAX_UNKNOWN
+        ):
             continue
         shares = np.array([_shares(each, samples) for each in (model, *others)])
         if np.ptp(shares, axis=0).max() <= _MAX_SPAN:
             limits = [Model.fitted(ranges, points, excess, goal.noisy) for excess in _excesses(goal, trials)]
             slices = {each.name: _slice(space, goal, each, centre, model, limits, size) for each in ranges}
-            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, skill, noise=noise)
-    doubt = (
+            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared, noise=noise)
+    why_unknown = (
         f"The data are too few to tell: no model of these {len(trials):,} evaluations holds up when a part "
         "of them is left out. It takes more of them, or ones that are spread more widely."
     )
-    return replace(unknown, doubt=doubt, noise=noise)
+    return replace(unknown, why_unknown=why_unknown, noise=noise)
 
 
 def _thinned(trials: list[Trial], sign: float) -> list[Trial]:
@@ -182,13 +189,13 @@ def _fit(
     for is_out in (folds == fold for fold in range(FOLDS)):
         others.append(Model.fitted(ranges, points[~is_out], values[~is_out], noisy, with_trend))
         misses += float(((others[-1].predict(points[is_out])[0] - values[is_out]) ** 2).sum())
-    skill = 1 - misses / (len(values) * float(values.var()))
-    return _Fit(Model.fitted(ranges, points, values, noisy, with_trend), skill, others)
+    r_squared = 1 - misses / (len(values) * float(values.var()))
+    return _Fit(Model.fitted(ranges, points, values, noisy, with_trend), r_squared, others)
 
 
-def _least_skill(designs: int, noisy: bool) -> float:
+def _least_r_squared(designs: int, noisy: bool) -> float:
     """No model predicts noise, so with many noisy values one that predicts little can still be right."""
-    return min(_LEAST_SKILL, max(0.2, 20 / designs)) if noisy else _LEAST_SKILL
+    return min(_LEAST_R_SQUARED, max(0.2, 20 / designs)) if noisy else _LEAST_R_SQUARED
 
 
 def _unknown_share(model: Model, points: Array) -> float:

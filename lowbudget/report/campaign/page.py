@@ -5,16 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jinja2
 import pandas as pd
 
 from lowbudget.core.history import Trial
 from lowbudget.core.variables import is_number
 from lowbudget.core.wording import counted, point_text
+from lowbudget.report import templates
 from lowbudget.report.campaign import charts, findings
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
@@ -74,11 +73,9 @@ def _importances(subject: Subject, effects: Effects) -> pd.DataFrame:
 
 
 def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
-    assets, design = files("lowbudget.report.campaign") / "assets", subject.shown
+    design = subject.shown
     public = partial(without_paths, subject.about.private)
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    environment = templates.environment()
     environment.filters |= {
         "text": text_of,
         "public": public,
@@ -93,7 +90,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     spans = [[each.low, each.high] for each in subject.space.variables]
     digits = list(map(findings.digits_for, [subject.made.values.tolist(), *spans]))
     rows = _rows(subject, outputs, digits, public)
-    return environment.from_string((assets / "page.html").read_text("utf-8")).render(
+    return environment.get_template("campaign/assets/page.html").render(
         subject=subject,
         about=subject.about,
         design=design,
@@ -116,8 +113,6 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         rows=rows,
         has_ids=any(row.place != row.id for row in rows),
         links=links,
-        style=(assets / "page.css").read_text("utf-8"),
-        script=(assets / "sorting.js").read_text("utf-8"),
     )
 
 

@@ -19,7 +19,7 @@ def effects(subject):
 
 def importances(subject):
     found = effects(subject)
-    assert not found.doubt
+    assert not found.why_unknown
     return {each.variable: each.importance for each in found.importances}
 
 
@@ -73,15 +73,15 @@ def test_chance_alone_gives_no_importances(count, noisy):
     for seed in range(4):
         rng = np.random.default_rng([seed, count])
         found = effects(sampled(lambda *_, rng=rng: rng.normal(), CUBE, count, seed, noisy=noisy))
-        assert "too few to tell" in found.doubt and not found.importances and not found.slices
+        assert "too few to tell" in found.why_unknown and not found.importances and not found.slices
 
 
 def test_variables_that_moved_together_or_not_at_all_get_no_number():
     steps = np.linspace(0, 1, 20)
-    assert "a and b apart" in effects(told(CUBE, [(t, t, t * 7 % 1, t) for t in steps])).doubt
+    assert "a and b apart" in effects(told(CUBE, [(t, t, t * 7 % 1, t) for t in steps])).why_unknown
     found = importances(told(CUBE, [(t, 0.5, t * 7 % 1, t) for t in steps]))
     assert found["a"] > 0.99 and math.isnan(found["b"])
-    assert "same value" in effects(sampled(lambda *_: 1.0, CUBE, 20)).doubt
+    assert "same value" in effects(sampled(lambda *_: 1.0, CUBE, 20)).why_unknown
 
 
 def test_a_few_penalties_do_not_hide_the_rest():

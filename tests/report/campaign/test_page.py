@@ -123,7 +123,9 @@ def test_without_a_feasible_design_the_nearest_miss_is_not_called_recommended(vi
     tab = visit(files["index.html"])
     assert tab.inner_text("h1") == "No design can be recommended"
     assert cells(tab, "constraints") == [["power <= 5", "7, against at most 5", "broken by 2 (40%)"]]
-    assert "too few to tell" in tab.inner_text("#doubt") and not tab.locator("use[href='#chosen']").count()
+    assert (
+        "too few to tell" in tab.inner_text("#why-unknown") and not tab.locator("use[href='#chosen']").count()
+    )
     assert table(files, "importances")["importance"].isna().tolist() == [True]
     assert not Axe().run(tab).violations_count
 
