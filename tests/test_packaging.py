@@ -65,6 +65,8 @@ def test_an_install_outside_the_checkout_runs_the_cards_command(source, tmp_path
     )
     call(*start, "optimizer=turbo", "problem=bbob/f15", "-m", "seed=range(15)", cwd=work)
     assert results(work / "outputs").evaluations.tolist() == [100] * 15
+    if source == "git":  # It has the same files as the wheel, which is put to all the other uses.
+        return
     planned = call(*start, "optimizer=glob(*,exclude=[custom,nevergrad])", "dry_run=true", cwd=work)
     assert planned.startswith(f"{len(catalog.names('optimizer')) - 2} runs")
 

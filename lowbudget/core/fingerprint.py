@@ -13,6 +13,7 @@ import msgspec
 
 APART = "\0"
 """Parts a temporary path's digest into its folder, the rest of the path, and a hash of the contents."""
+LARGE_BYTES = 2**20
 _MISSING = "missing"
 _SETTLED_SECONDS = 0.05
 """A file's times move in ticks, so a second write this soon after the first may not show in them."""
@@ -98,7 +99,7 @@ def changed_nearby(files: Mapping[str, str]) -> list[str]:
 
 def nearby_digest(path: Path) -> str:
     """A folder may have many large files, so those go by their size and time."""
-    return file_digest(path, most_bytes=2**20)
+    return file_digest(path, most_bytes=LARGE_BYTES)
 
 
 def file_digest(path: Path, most_bytes: int = 2**32) -> str:

@@ -1,24 +1,28 @@
 """Watching a function while it is being evaluated."""
 
+import stat
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.fingerprint import (
+    LARGE_BYTES,
     Fingerprint,
     changed_files,
     changed_nearby,
     differing,
     file_digest,
     nearby_digest,
+    short_hash,
 )
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
 from lowbudget.watching.reach import fingerprint_of
 
 _FIRST_EVALUATIONS = 3
-"""A file that changes during the first evaluations that see it is one that the program writes."""
+"""A file that grows at its end during so many evaluations after it was first seen is a log."""
 
 
 @dataclass
@@ -48,7 +52,8 @@ class Watcher:
         self._listed = set(self.nearby())
         # A value that differs from one import to the next, such as the time, tells nothing either.
         unsteady = differing(self.known.values, self._values) if self.known.values else []
-        self._unseen = unseen = self._listed.difference(self.known.nearby, self.known.own)
+        unseen = self._listed.difference(self.known.nearby, self.known.own)
+        self._unseen = {name: _stamp(name) for name in unseen}
         self._learn(
             Fingerprint(nearby={name: nearby_digest(Path(name)) for name in sorted(unseen)}, own=unsteady)
         )
@@ -61,13 +66,24 @@ class Watcher:
         if self._evaluations == 1:
             self.look_for_its_own_changes()
         if self._evaluations <= _FIRST_EVALUATIONS:
-            self._learn(Fingerprint(own=[*self._unseen.intersection(changed_nearby(self.known.nearby))]))
+            self._learn(Fingerprint(own=list(filter(self._is_output, self._unseen))))
         changed = {name: nearby_digest(Path(name)) for name in changed_nearby(self.known.nearby)}
         self._restless = {
             name for name, digest in changed.items() if self._changed.get(name, digest) != digest
         }
         self._changed = changed
         return list(changed)
+
+    def _is_output(self, name: str) -> bool:
+        """Whether a file that no evaluation had seen was written in the first, or has only grown."""
+        (size, time), (new_size, new_time) = self._unseen[name], _stamp(name)
+        if self._evaluations == 1:
+            return (size, time) != (new_size, new_time)
+        if new_size <= size:
+            return False
+        with suppress(OSError), Path(name).open("rb") as file:
+            return size > LARGE_BYTES or short_hash(file.read(size)) == self.known.nearby.get(name)
+        return False
 
     def note_files(self, opened: dict[str, str]) -> None:
         files = {self._short(Path(name)): use for name, use in opened.items()}
@@ -104,6 +120,14 @@ class Watcher:
         if news:
             self.save(news)
             self.known = self.known.updated(news)
+
+
+def _stamp(name: str) -> tuple[int, int]:
+    """A file's size, and when it was last written."""
+    with suppress(OSError):
+        found = Path(name).stat()
+        return (found.st_size, found.st_mtime_ns) if stat.S_ISREG(found.st_mode) else (0, 0)
+    return 0, 0
 
 
 @dataclass

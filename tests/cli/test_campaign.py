@@ -161,6 +161,13 @@ def test_the_check_sees_a_change_in_a_constraints_output(paid, tmp_path):
     assert paid(f"budget=3 {keys}", 2, command) == 1 and "power=4" in paid.shown
 
 
+def test_an_early_edit_is_not_taken_for_the_programs_output_and_an_early_log_is(paid, tmp_path):
+    write(tmp_path, "progress.txt", "begun\n")
+    second = '[ "$(wc -l < calls)" = 2 ] && echo more >> progress.txt'
+    command = program(tmp_path, f'{second}; [ "$(wc -l < calls)" = 3 ] && echo 7 > data.txt; cat data.txt')
+    assert paid("budget=6", 1, command) == 4 and "\n  data.txt changed during the run" in paid.shown
+
+
 def test_a_log_that_starts_to_grow_late_costs_one_check(paid, tmp_path):
     command = program(tmp_path, '[ "$(wc -l < calls)" -gt 4 ] && echo slow >> data.txt; echo $1')
     paid("budget=12", problem=command)

@@ -68,7 +68,7 @@ def test_each_call_of_a_function_is_a_job_and_a_crash_costs_one(cli, cluster, tm
     assert steps.value[1:].tolist() == steps["x.a"][1:].tolist()
 
 
-@pytest.mark.parametrize("meanwhile", ["they run on", "they end"])
+@pytest.mark.parametrize("meanwhile", ["they run on", pytest.param("they end", marks=pytest.mark.full)])
 def test_repeating_a_killed_command_collects_its_jobs(cli, cluster, calls, tmp_path, meanwhile):
     command = [*SLURM, *CAMPAIGN, *PROGRAM, "budget=3"]
     first = start(tmp_path, *command, env=cluster)

@@ -47,7 +47,10 @@ def test_a_limit_on_queued_jobs_is_found_and_two_commands_share_the_rest(site, t
 
 @pytest.mark.parametrize(
     ("limit", "reason"),
-    [("MinTRESPerJob=cpu=4", "QOSMinCpuNotSatisfied"), ("MaxTRESPerNode=cpu=1", "QOSMaxCpuPerNode")],
+    [
+        ("MinTRESPerJob=cpu=4", "QOSMinCpuNotSatisfied"),
+        pytest.param("MaxTRESPerNode=cpu=1", "QOSMaxCpuPerNode", marks=pytest.mark.full),
+    ],
 )
 def test_a_task_that_breaks_a_limit_is_pointed_out(site, tmp_path, limit, reason):
     options = [qos(site, reason.lower(), limit), "hydra.launcher.cpus_per_task=2"]
