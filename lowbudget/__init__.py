@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from lowbudget.optimizers.parameters import Parameters
     from lowbudget.report.advice import advise
     from lowbudget.store.shipped import reference
-    from lowbudget.store.tables import load, trace
+    from lowbudget.store.tables import load
+    from lowbudget.store.traces import trace
 
 __all__ = [
     "Campaign",
@@ -61,7 +62,7 @@ _HOMES = {
     "policy": "execution.policies",
     "reference": "store.shipped",
     "sweep": "cli.python",
-    "trace": "store.tables",
+    "trace": "store.traces",
 }
 
 

@@ -71,7 +71,7 @@ class Result:
     @cached_property
     def evaluations(self) -> "pd.DataFrame":
         """A row for each evaluation, with its trial's `id` and the columns of `trace`."""
-        from lowbudget.store.tables import told_table
+        from lowbudget.store.traces import told_table
 
         return told_table(self._subject.space, self._subject.made)
 

@@ -209,7 +209,7 @@ def from_description(description: list[Any]) -> Variable:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    return isinstance(value, float) or (isinstance(value, Real | Decimal) and not isinstance(value, bool))
 
 
 def _plain(value: Any) -> Value:

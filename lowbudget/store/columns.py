@@ -46,6 +46,19 @@ def of_rows(index: Index, rows: Rows, lean: bool) -> pd.DataFrame:
     return _as_pandas(table, lean)
 
 
+def as_they_are(cells: list[Any]) -> Any:
+    """A column of a user's values.
+
+    pandas would turn `None` into NaN, and a whole number beside a gap or a fraction into a float.
+    """
+    if (types := set(map(type, cells))) == {float}:
+        return np.array(cells)
+    kinds = {type(cell) for cell in cells if cell == cell}
+    if kinds == {int} and len(types) > 1:
+        return pd.Series(cells, dtype="Int64")
+    return pd.Series(cells, dtype=None if len(kinds) <= 1 and type(None) not in kinds else object)
+
+
 def _of_store(index: Index) -> pa.Table:
     """All of `index.latest`. A cached row is known by its record's checksum, so it is never out of date."""
     path, rows = index.store.root / "index" / "columns", np.sort(index.latest)

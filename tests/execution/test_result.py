@@ -18,7 +18,7 @@ from lowbudget.execution.result import Measures, result_of
 from lowbudget.execution.run import run
 from lowbudget.execution.sweep.mirror import Mirror, bytes_for
 from lowbudget.optimizers.controls import RandomSearch
-from lowbudget.store.tables import steps_table
+from lowbudget.store.traces import steps_table
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ from lowbudget.store.files import write_whole
 from lowbudget.store.folders import file_names, replace_files
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
-from lowbudget.store.tables import all_evaluations
+from lowbudget.store.traces import all_evaluations
 
 _ENDINGS = {".csv", ".json", ".parquet", ".tsv", ".xls", ".xlsx"}
 

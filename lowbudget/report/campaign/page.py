@@ -19,7 +19,7 @@ from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effect
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.subject import Design, Subject
 from lowbudget.store.export import as_csv
-from lowbudget.store.tables import told_table
+from lowbudget.store.traces import told_table
 
 _MAX_CELLS = 60_000
 """A larger table makes a page slow to open."""

@@ -1,0 +1,146 @@
+"""Evaluations as pandas tables, with a row for each."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.garbage import uncollected
+from lowbudget.core.record import Note, Record, StoredRun
+from lowbudget.core.space import Array, Space
+from lowbudget.store.campaigns import Journaled, ahead_of_the_store
+from lowbudget.store.columns import as_they_are
+from lowbudget.store.index import Index
+from lowbudget.store.journal_lines import SettingsLine
+from lowbudget.store.runs import Store
+
+_Columns = dict[str, Any]
+"""Those of one run, as lists or arrays. A DataFrame for each of many runs would take most of the time."""
+
+_KEYS = ("run_id", "optimizer", "problem", "seed")
+_DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart"), "str") | {"x": "object"}
+
+
+def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
+    """The evaluations of one run, one row each. `lowbudget status` has the id of an unfinished one.
+
+    The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
+    `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
+    output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. The causes
+    of a run's first 1,000 failures are kept.
+
+    Example:
+        >>> runs = lowbudget.sweep(optimizer="random", budget=3, wandb=False)
+        1 run...
+        >>> lowbudget.trace(runs.run_id[0])["evaluation"].tolist()
+        [1, 2, 3]
+    """
+    index = Index.of(Store.existing(store))
+    contents = index.contents([run_id])
+    is_whole = contents.is_done(run_id) and (run := contents.records[run_id]).evaluations >= run.budget
+    if not is_whole and (begun := ahead_of_the_store(index).get(run_id)):
+        return _table([_of_journal(begun)])
+    return steps_table(contents.result(run_id))
+
+
+@uncollected()
+def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], index: Index) -> pd.DataFrame:
+    """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
+    latest = {each.settings.run_id: each for each in journals}
+    covered = {run_id for each in journals for run_id in each.run_ids}
+    contents = index.contents({*runs["run_id"], *latest})
+    parts = [
+        _with_keys(contents.records[run_id], _of_run(contents.result(run_id)))
+        for run_id in runs["run_id"]
+        if run_id not in covered
+    ]
+    parts += [
+        _with_keys(contents.records.get(run_id, each.settings), _of_journal(each))
+        for run_id, each in latest.items()
+    ]
+    return _table(parts) if parts else pd.DataFrame(columns=[*_KEYS, "evaluation", "value"])
+
+
+def steps_table(result: StoredRun) -> pd.DataFrame:
+    return _table([_of_run(result)])
+
+
+def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
+    """The table of `trace`, with each trial's id."""
+    return _table([_of_trials(space, made) | {"id": [trial.id for trial in made.told]}])
+
+
+def _with_keys(run: Record | SettingsLine, columns: _Columns) -> _Columns:
+    return {key: [getattr(run, key)] * len(columns["value"]) for key in _KEYS} | columns
+
+
+def _of_run(result: StoredRun) -> _Columns:
+    record, details = result.record, result.details
+    points = None if result.points is None else result.points.tolist()
+    return _columns(
+        result.values, points, record.variables or (), record.improved_at, details.notes, details.columns
+    )
+
+
+def _of_journal(run: Journaled) -> _Columns:
+    history = run.history()
+    return _of_trials(history.space, Evaluations.of(history, []))
+
+
+def _of_trials(space: Space, made: Evaluations) -> _Columns:
+    told, values, improved_at, notes, more = made
+    points, names = [trial.values for trial in told], space.keys if told else space.names
+    errors = [trial.error or None for trial in told]  # the notes have only the first ones
+    return _columns(values, points, names, improved_at, notes, more) | {"error": errors}
+
+
+def _columns(
+    values: Array,
+    points: list[list[Any]] | None,
+    names: Sequence[str],
+    improved_at: Sequence[int],
+    notes: Sequence[Note],
+    more: Mapping[str, list[Any]],
+) -> _Columns:
+    """`more` has further columns. Those of variables replace the numbers that stand for them in `points`."""
+    count = len(values)
+    numbers, bests = (
+        np.arange(1, count + 1),
+        np.append(np.nan, values[np.array(improved_at, int) - 1] if count else []),
+    )
+    texts: dict[str, list[str | None]] = {"failure": [None] * count, "restart": [None] * count}
+    for note in notes:
+        if 1 <= note.evaluation <= count:
+            texts[note.kind][note.evaluation - 1] = note.text
+    named = {
+        f"x.{name}": [point[at] for point in points] for at, name in enumerate(names) if points is not None
+    }
+    further = named | dict(more)
+    if named.keys() & more.keys():
+        points = list(map(list, zip(*(further[name] for name in named), strict=True)))
+    return {
+        "evaluation": numbers,
+        "value": values,
+        "best": bests[np.searchsorted(improved_at, numbers, "right")],
+        "failed": ~np.isfinite(values),
+        "error": texts["failure"],
+        "restart": texts["restart"],
+        "x": [None] * count if points is None else points,
+    } | further
+
+
+def _table(parts: Sequence[_Columns]) -> pd.DataFrame:
+    """One run below the other. Where a run lacks a column, it has gaps."""
+    table: _Columns = {}
+    for name in dict.fromkeys(chain(*parts)):
+        pieces = [part[name] if name in part else [np.nan] * len(part["value"]) for part in parts]
+        if isinstance(pieces[0], np.ndarray):
+            table[name] = np.concatenate(pieces)
+        else:
+            cells = list(chain(*pieces))
+            table[name] = pd.Series(cells, dtype=_DTYPES[name]) if name in _DTYPES else as_they_are(cells)
+    return pd.DataFrame(table, copy=False)
