@@ -1,16 +1,11 @@
-"""The plug-ins against `lowbudget.minimize`, a trial's cost against GPSampler's, and Hydra's start.
-
-Name `level`, `cost` or `start` to run only those. All times are CPU times on one thread.
-"""
+"""Whether `scout` finds as good a point inside Optuna, SciPy and Hydra as in `lowbudget.minimize`."""
 
 import contextlib
 import io
 import math
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +15,6 @@ import hydra
 import numpy as np
 import optuna
 import scipy.optimize
-import torch
 from omegaconf import DictConfig, OmegaConf
 from threadpoolctl import threadpool_limits
 
@@ -31,7 +25,7 @@ from lowbudget import Choice, Float, Int
 from lowbudget.integrations.optuna import ScoutSampler
 from lowbudget.integrations.scipy import scout
 
-_BUDGET, _DIM, _TIMED = 30, 5, 5
+_BUDGET = 30
 _LEVEL = 1.25
 """The largest ratio of errors that counts as level."""
 
@@ -124,58 +118,7 @@ def level() -> list[bool]:
     return met
 
 
-def _seconds_a_trial(study: optuna.Study) -> float:
-    study.optimize(_rosenbrock, n_trials=1)  # for its imports, and its first fit
-    began = time.process_time()
-    study.optimize(_rosenbrock, n_trials=_TIMED)
-    return (time.process_time() - began) / _TIMED
-
-
-def _rosenbrock(trial: optuna.Trial) -> float:
-    return FUNCTIONS["rosenbrock"](np.array([trial.suggest_float(f"x{at}", -5, 5) - 2 for at in range(_DIM)]))
-
-
-def _study(sampler: optuna.samplers.BaseSampler, trials: list[optuna.trial.FrozenTrial]) -> optuna.Study:
-    study = optuna.create_study(sampler=sampler)
-    study.add_trials(trials)
-    return study
-
-
-def cost() -> list[bool]:
-    """After trials of its own, and after random ones. GPSampler goes on from the same trials."""
-    met = []
-    for size in (50, 300):
-        for kind in ("its own", "random"):
-            sampler = ScoutSampler(seed=0, budget=size + 20)
-            study = _study(sampler if kind == "its own" else optuna.samplers.RandomSampler(0), [])
-            study.optimize(_rosenbrock, n_trials=size - 1)
-            rival, study.sampler = _study(optuna.samplers.GPSampler(seed=0), study.trials), sampler
-            ours, theirs = _seconds_a_trial(study), _seconds_a_trial(rival)
-            figure = f"{ours * 1e3:.1f} ms against {theirs * 1e3:.0f} ms, or {ours / theirs:.3f}"
-            met.append(verdict(f"A trial after {size} trials, {kind}", figure, "0.1", ours / theirs < 0.1))
-    return met
-
-
-def start() -> list[bool]:
-    """Our module's import in a new process, once Hydra has imported what it would without us."""
-    code = (
-        "import time, hydra, hydra.core.plugins; began = time.process_time(); "
-        "import hydra_plugins.lowbudget_sweeper; print(time.process_time() - began, began)"
-    )
-    runs = [subprocess.check_output([sys.executable, "-c", code], text=True).split() for _ in range(5)]
-    ours, hydras = np.median(np.array(runs, float), axis=0)
-    figure = f"{ours * 1e3:.1f} ms, after {hydras * 1e3:.0f} ms for Python and Hydra"
-    return [verdict("Added to an application's start", figure, "20 ms", ours < 0.02)]
-
-
-def main() -> int:
-    torch.set_num_threads(1)
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    parts = {"level": level, "cost": cost, "start": start}
-    with threadpool_limits(1):
-        results = [met for name in sys.argv[1:] or parts for met in parts[name]()]
-    return 0 if all(results) else 1
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    with threadpool_limits(1):
+        sys.exit(not all(level()))

@@ -1,12 +1,14 @@
-"""A store of any size in seconds: a few real runs, copied under other optimizers' names and other seeds."""
+"""Stores of any size in seconds: a few real runs, copied under other optimizers' names and other seeds."""
 
 import itertools
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import msgspec
 import numpy as np
 
+import lowbudget
 from lowbudget.core.record import StoredRun
 from lowbudget.core.spec import RunSpec, digest, shipped_optimizer, shipped_problem
 from lowbudget.execution.run import run
@@ -17,11 +19,25 @@ from lowbudget.store.sweeps import Sweep
 _DIMS = (2, 3, 5, 10)
 _REAL_SEEDS = 5
 _FORMAT = 1  # which every release opens, so that one can be timed against another
-CASES = 24 * len(_DIMS)
+_CASES = 24 * len(_DIMS)
+_SHAPES = {_CASES * count * seeds: (count, seeds) for count, seeds in [(2, 1), (2, 15), (20, 15), (14, 150)]}
+"""The optimizers and the seeds, by the number of runs."""
+SIZES, HUGE = tuple(_SHAPES)[:3], max(_SHAPES)
+FOLDER = Path()
+"""Where they are kept, which the benchmark sets as it starts."""
 
 
-def make_store(folder: Path, optimizers: int, seeds: int) -> None:
-    """`CASES` runs at 10·D for each optimizer and seed. Each optimizer has a sweep and a file of its own."""
+@cache
+def of(runs: int) -> Path:
+    """One that has been read before, so that it has its index. No row may change its runs."""
+    if not (folder := FOLDER / f"{runs}-runs").exists():
+        _make(folder, *_SHAPES[runs])
+    lowbudget.load(folder)
+    return folder
+
+
+def _make(folder: Path, optimizers: int, seeds: int) -> None:
+    """BBOB at 10·D. Each optimizer has a sweep and a file of its own."""
     problems = [shipped_problem(f"bbob/f{number}", dim=dim) for number in range(1, 25) for dim in _DIMS]
     real = [
         [
