@@ -19,6 +19,7 @@ from lowbudget.analysis.comparing import Contest
 from lowbudget.core.space import Array
 
 TARGET = 0.01
+WITHOUT = ", without scout"
 
 
 def shortfalls(runs: pd.DataFrame, kind: str, size: str) -> Iterator[float]:
@@ -27,32 +28,35 @@ def shortfalls(runs: pd.DataFrame, kind: str, size: str) -> Iterator[float]:
         rest = runs[(runs[size] != left_out) & runs["optimizer"].isin(cell["optimizer"])]
         choice = advice(rest, kind, dim, int(str(budget)), None).table["optimizer"][0]
         scores = Contest(cell).scores["score"]
-        shortfall = scores.max() - scores[choice]
-        print(f"  {dim}-D, budget {budget}: chose {choice}, best {scores.idxmax()}, short by {shortfall:.4f}")
-        yield shortfall
+        yield scores.max() - scores[choice]
 
 
-def _in_words(found: Array) -> str:
-    within = f"within {TARGET} in {(found <= TARGET).sum()} of {len(found)}"
-    return f"short by {found.mean():.4f} on average and {found.max():.4f} at worst; {within}"
-
-
-def main() -> bool:
-    runs = without_fresh_seeds(lowbudget.reference()).query("optimizer != 'centre'")
-    designs: dict[str, tuple[pd.DataFrame, str, str]] = {
-        "BBOB": (runs.query("suite == 'bbob' and parallel == 1"), "bounded", "dim"),
+def held_out(runs: pd.DataFrame) -> dict[str, Array]:
+    """The shortfall of each question, on each suite with scout and without it."""
+    runs = runs.query("optimizer != 'centre' and parallel == 1")
+    designs = {
+        "BBOB": (runs.query("suite == 'bbob'"), "bounded", "dim"),
         "Gym": (
             runs.query("protocol == 'paired' and scale == 1 and budget <= 400"),
             "policy",
             "neural_factor",
         ),
     }
+    return {
+        label: np.array(list(shortfalls(part, kind, size)))
+        for name, (own, kind, size) in designs.items()
+        for label, part in {name: own, name + WITHOUT: own[own["optimizer"] != "scout"]}.items()
+    }
+
+
+def main() -> bool:
     met = []
-    for name, (own, kind, size) in designs.items():
-        found = np.array(list(shortfalls(own, kind, size)))
-        met.append(verdict(name, _in_words(found), f"at most {TARGET}", found.max() <= TARGET))
-        found = np.array(list(shortfalls(own[own["optimizer"] != "scout"], kind, size)))
-        print(f"{name} without scout: {_in_words(found)}")
+    for label, found in held_out(without_fresh_seeds(lowbudget.reference())).items():
+        words = f"short by {found.mean():.4f} on average and {found.max():.4f} at worst"
+        if label.endswith(WITHOUT):
+            print(f"{label}: {words}")
+        else:
+            met.append(verdict(label, words, f"at most {TARGET}", found.max() <= TARGET))
     return all(met)
 
 

@@ -10,6 +10,7 @@ from benchmarks.study import pages
 from benchmarks.study.pieces import PIECES, runs_of
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM, STATEMENTS
+from lowbudget.core.suite import suites
 from lowbudget.core.targets import share_reached
 from lowbudget.execution.run import run
 from lowbudget.store.shipped import FOLDER
@@ -51,19 +52,38 @@ def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     least = runs.groupby("optimizer")["seconds"].transform("min")
     quick = runs[((least > 0.1) == costly) & (runs["seconds"] < np.maximum(2 * least, 0.1))]
     sample = quick.sample(frac=1, random_state=0).groupby(["optimizer", "protocol"], dropna=False).head(2)
-    again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]])
-    same = pd.Series(np.isclose(again, sample["loss"], rtol=1e-3, atol=1e-8), sample["optimizer"])
+    again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]], float)
+    same = pd.Series(np.isclose(again, sample["loss"], 1e-3, 1e-8, equal_nan=True), sample["optimizer"])
     assert costly or (same.mean() > 0.8 and same.groupby("optimizer").any().all()), same[~same].index
-    bbob = sample["regret"].notna()
+    bbob = sample["suite"] == "bbob"
     reached = share_reached(again[bbob]), share_reached(sample["loss"][bbob])
     assert reached[0] == pytest.approx(reached[1], abs=0.05 if costly else 0.02)
 
 
+def test_each_suite_still_scores_random_search_as_it_did(runs, specs):
+    by_id = {spec.run_id: spec for piece in specs.values() for spec in piece}
+    blind = runs.query("optimizer == 'random' and suite != 'gym' and objective_seconds < 0.1")
+    sample = blind.groupby("suite").sample(4, random_state=0)
+    again = np.array([run(by_id[run_id]).record.loss for run_id in sample["run_id"]], float)
+    assert again == pytest.approx(sample["loss"].to_numpy(), rel=1e-6, nan_ok=True)
+
+
+def test_each_suite_ships_the_controls_and_five_rivals_with_both_of_optunas(runs):
+    for (suite, parallel), own in runs[runs["suite"] != "gym"].groupby(["suite", "parallel"]):
+        names = set(own["optimizer"]) - {"scout"}
+        assert len(names) >= 7 and {"random", "centre", "optuna", "optuna_gp"} <= names, (suite, parallel)
+    assert set(runs["suite"]) == {name for name, suite in suites().items() if suite.members}
+
+
 def test_the_reference_experiments_have_exactly_the_shipped_cases_that_are_ranked(runs):
     runs = without_fresh_seeds(runs)
-    own = [spec for suite in ("bbob", "gym") for spec in runs_of([f"experiment=reference_{suite}"])]
-    cases = [(spec.problem.name, spec.problem.variant, spec.dim, spec.budget, spec.seed) for spec in own]
-    columns = ["problem", "variant", "dim", "budget", "seed"]
+    own = [
+        spec
+        for name in (*runs["suite"].unique(), "rounds")
+        for spec in runs_of([f"experiment=reference_{name}", "optimizer=random"])
+    ]
+    cases = [(s.problem.name, s.problem.variant, s.dim, s.budget, s.seed, s.parallel) for s in own]
+    columns = ["problem", "variant", "dim", "budget", "seed", "parallel"]
     assert sorted(cases) == sorted(runs[columns].drop_duplicates().itertuples(index=False, name=None))
 
 

@@ -9,10 +9,14 @@ import pandas as pd
 from PIL import Image
 
 import lowbudget
+from benchmarks.advice import TARGET, held_out
+from benchmarks.study import kinds
+from benchmarks.study.designs import designs
 from lowbudget import analysis
 from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts, without_fresh_seeds
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
+from lowbudget.core import catalog
 from lowbudget.core.wording import figure
 from lowbudget.report import claims, figures
 from lowbudget.report.content import analyse
@@ -20,6 +24,7 @@ from lowbudget.report.drawing import save
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
+_BBOB = "suite == 'bbob' and parallel == 1"
 _PIXELS = 1200
 _FULL_DESIGN = 24 * 15
 _PAPERS_SECONDS = {
@@ -59,13 +64,17 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
     """The text for each `<!-- generated: NAME -->` of the docs."""
     found, fresh = analysis.check_claims(runs), runs[runs["seed"] >= FIRST_FRESH_SEED]
     runs, answers = without_fresh_seeds(runs), claims.summary(found)
-    bbob, design = runs[runs["regret"].notna()], ["Study", "Optimizers", "Seeds", "Runs"]
+    bbob = runs.query(_BBOB)
     return {
+        "what-to-use": _markdown(*kinds.what_to_use(runs), text_columns=4),
+        "against-optuna": _markdown(*kinds.against_optuna(runs)),
+        "advice": _advice(runs),
+        "experiments": _markdown(["`experiment=`", "What it runs"], _experiments(), text_columns=2),
         "answers": _markdown(answers.headers, answers.rows, answers.text_columns),
         "criteria": _criteria(runs),
         "parts": _parts(found),
-        "designs": _markdown(design, _designs(runs), text_columns=3),
-        "fresh-designs": _markdown(design, _designs(fresh), text_columns=3),
+        "designs": _markdown(*designs(runs), text_columns=3),
+        "fresh-designs": _markdown(*designs(fresh), text_columns=3),
         "shares": _shares(bbob),
         "wins": _wins(runs[runs["scale"] == 1]),
         **{f"times-{level}d": _times(bbob, level) for level in _PAPERS_SECONDS},
@@ -73,7 +82,8 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
 
 
 def filled(page: str, texts: dict[str, str]) -> str:
-    marked = r"(<!-- generated: (\S+) -->\n).*?(<!-- end -->)"
+    """Blocks of other names have other makers, and stay."""
+    marked = rf"(<!-- generated: ({'|'.join(texts)}) -->\n).*?(<!-- end -->)"
     return re.sub(marked, lambda found: f"{found[1]}\n{texts[found[2]]}\n\n{found[3]}", page, flags=re.DOTALL)
 
 
@@ -94,29 +104,18 @@ def _parts(found: pd.DataFrame) -> str:
     )
 
 
-def _designs(runs: pd.DataFrame) -> Iterator[list[str]]:
-    """A row for each group of optimizers with one design."""
-    bbob = runs["regret"].notna()
-    gym = "Gym, " + runs["protocol"] + ", factor " + runs["neural_factor"].astype(str)
-    runs = runs.assign(
-        study=("BBOB, " + (runs["budget"] // runs["dim"]).astype(str) + "·D").where(
-            bbob, gym.where(runs["scale"] == 1, gym + ", scales 0.1, 10 and 100")
-        ),
-        size=runs["dim"].where(bbob, runs["budget"]),
+def _advice(runs: pd.DataFrame) -> str:
+    rows = (
+        [label, str(len(found)), str((found <= TARGET).sum()), f"{found.mean():.3f}", f"{found.max():.3f}"]
+        for label, found in held_out(runs).items()
     )
-    for study, part in runs.groupby("study"):
-        seeds = part.groupby(["optimizer", "size"])["seed"].nunique()
-        form = "{} in {}-D" if str(study).startswith("BBOB") else "{} at budget {}"
-        designs = {
-            name: "; ".join(
-                form.format(count, ", ".join(map(str, same.index.get_level_values("size"))))
-                for count, same in own.groupby(own, sort=False)
-            )
-            for name, own in seeds.groupby("optimizer")
-        }
-        groups = sorted(part.groupby(part["optimizer"].map(designs)), key=lambda group: -len(group[1]))
-        for design, own in groups:
-            yield [str(study), ", ".join(sorted(own["optimizer"].unique())), str(design), f"{len(own):,}"]
+    return _markdown(["Evidence", "Questions", f"Within {TARGET}", "Mean shortfall", "Worst"], rows)
+
+
+def _experiments() -> Iterator[list[str]]:
+    """A file's second line says what it is."""
+    for path in sorted((catalog.CONF / "experiment").glob("*.yaml")):
+        yield [f"`{path.stem}`", path.read_text("utf-8").splitlines()[1].removeprefix("# ")]
 
 
 def _shares(bbob: pd.DataFrame) -> str:
@@ -166,7 +165,7 @@ def _markdown(headers: Sequence[str], rows: Iterable[Sequence[str]], text_column
 
 def _pictures(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, str]]:
     """Each picture's name, its runs, and a pattern for the name of the report's figure."""
-    bbob = runs[runs["regret"].notna()]
+    bbob = runs.query(_BBOB)
     at = {level: bbob[bbob["budget"] == level * bbob["dim"]] for level in ON_BBOB}
     for level, names in ON_BBOB.items():
         yield f"bbob-{level}d", at[level][at[level]["optimizer"].isin(list(names))], f"ecdf-bbob-{level}d"

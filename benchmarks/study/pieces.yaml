@@ -66,6 +66,27 @@ gym_tiny_nlopt_cobyla: >-
   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
 gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
 
+mixint: experiment=reference_mixint optimizer=random,centre,optuna,catcma,hyperopt,turbo
+mixint_optuna_gp: experiment=reference_mixint optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+hpo: experiment=reference_hpo optimizer=random,centre,optuna,catcma,hyperopt,turbo
+hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40 seed=0
+constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
+constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0
+constrained_optuna_gp: >-
+  experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+  exclude=[{problem:[constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51]}]
+cutest: experiment=reference_cutest optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
+cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0
+cutest_optuna_gp: experiment=reference_cutest optimizer=optuna_gp budget=40 seed=0
+noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
+noisy_bads: experiment=reference_noisy optimizer=bads budget=40,80 seed=0,1
+noisy_optuna_gp: experiment=reference_noisy optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
+yabbob_bads: experiment=reference_yabbob optimizer=bads budget=40,80 seed=0,1
+yabbob_optuna_gp: experiment=reference_yabbob optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+rounds: experiment=reference_rounds optimizer=random,centre,optuna,turbo,catcma,cmafmin2
+rounds_optuna_gp: experiment=reference_rounds optimizer=optuna_gp problem.dim=5 budget=48 seed=0,1
+
 # Our own optimizer changes most often, so its runs have files of their own.
 scout_bbob_10d: experiment=reference_bbob optimizer=scout budget=10d
 scout_bbob_100d: experiment=reference_bbob optimizer=scout budget=100d

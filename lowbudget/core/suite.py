@@ -29,6 +29,8 @@ class Advising(NamedTuple):
 
     kind: str
     """The user's word for such problems."""
+    problems: str
+    """The same in a few words, for a table."""
     features: tuple[Feature, ...] = ()
     """What the members have. A question goes to the suite whose features are most like its own."""
     on_request: bool = False
@@ -112,7 +114,7 @@ BBOB = Suite(
     "have many local minima, and with weak structure those give little hint of where the best is.",
     easy={"f5": ("bbob/f5",), "f1, f5": ("bbob/f1", "bbob/f5")},
     tuned=("scout",),
-    advising=Advising("bounded"),
+    advising=Advising("bounded", "Real numbers in a box"),
 )
 GYM = Suite(
     "gym",
@@ -135,6 +137,7 @@ GYM = Suite(
     tuned=("scout",),
     advising=Advising(
         kind="policy",
+        problems="The weights of a controller",
         features=("open ends",),
         on_request=True,
         size="neural_factor",

@@ -7,7 +7,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.library import Library
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Space
-from lowbudget.core.suite import ANY_VALUE, Suite, members_of, targets_between
+from lowbudget.core.suite import ANY_VALUE, Advising, Suite, members_of, targets_between
 from lowbudget.problems import coco_random
 from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
 
@@ -30,6 +30,7 @@ SUITE = Suite(
         "9 constraints": _MEMBERS[2::6],
         "more constraints": tuple(name for at, name in enumerate(_MEMBERS) if at % 6 > 2),
     },
+    advising=Advising("constrained", "Constraints", features=("constraints",)),
 )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from lowbudget.core.errors import unknown
 from lowbudget.core.library import Library
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Suite, members_of
+from lowbudget.core.suite import Advising, Suite, members_of
 from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
 
 TABLE = Path(__file__).with_suffix(".json")
@@ -47,6 +47,13 @@ SUITE = Suite(
         ),
         "with constraints": tuple(f"cutest/{name}" for name, best in TABULATED.items() if best.constraints),
     },
+    advising=Advising(
+        "engineering",
+        "Fits and designs from applications",
+        features=("constraints",),
+        on_request=True,
+        size="suite",
+    ),
 )
 
 

@@ -9,7 +9,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.library import Library
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import BBOB, Suite, members_of
+from lowbudget.core.suite import BBOB, Advising, Suite, members_of
 from lowbudget.core.variables import Float, Int
 from lowbudget.problems.bbob import IOH, bbob_function
 from lowbudget.problems.benchmark import Benchmark, Exact
@@ -28,6 +28,7 @@ SUITE = Suite(
         group: tuple(member for member in _MEMBERS if member.replace("mixint", "bbob") in names)
         for group, names in BBOB.groups.items()
     },
+    advising=Advising("integers", "Integers and real numbers", features=("integers",)),
 )
 
 _LEVELS = (2, 4, 8, 16)

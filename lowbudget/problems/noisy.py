@@ -13,7 +13,7 @@ from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
 from lowbudget.core.seeds import Stream
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Suite, members_of, targets_between
+from lowbudget.core.suite import Advising, Suite, members_of, targets_between
 from lowbudget.problems import coco_random
 from lowbudget.problems.bbob import IOH, bbob_function
 from lowbudget.problems.benchmark import Benchmark, Exact
@@ -42,6 +42,7 @@ SUITE = Suite(
         "moderate noise": tuple(name for name in _MEMBERS if "noisy/f101" <= name <= "noisy/f106"),
         "severe noise": tuple(name for name in _MEMBERS if name > "noisy/f106"),
     },
+    advising=Advising("noisy", "Noisy values", features=("noise",)),
 )
 
 

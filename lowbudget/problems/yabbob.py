@@ -9,7 +9,7 @@ from lowbudget.core.errors import unknown
 from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, whole_number
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Suite, members_of
+from lowbudget.core.suite import Advising, Suite, members_of
 from lowbudget.problems.benchmark import Benchmark, Exact
 
 SUITE = Suite(
@@ -20,6 +20,7 @@ SUITE = Suite(
     about="nevergrad's YABBOB: functions without bounds, each moved by a standard normal vector.",
     loss_words="A run's loss is its least value. The optimum is 0.",
     budget_per_dim=True,
+    advising=Advising("unbounded", "Real numbers without bounds", features=("open ends",)),
 )
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lowbudget.analysis.advice import advice
+from lowbudget.analysis.advice import advice, suite_for
 from tests.analysis.made_up import series, table
 
 REGRETS = {
@@ -21,6 +21,23 @@ RUNS = table(
 
 def scores(runs, dim, budget, eval_seconds=None, kind="bounded"):
     return advice(runs, kind, dim, budget, eval_seconds).table.set_index("optimizer")["score"].to_dict()
+
+
+@pytest.mark.parametrize(
+    ("features", "suite"),
+    [
+        ([], "bbob"),
+        (["integers"], "mixint"),
+        (["choices"], "hpo"),
+        (["integers", "choices"], "hpo"),
+        (["open ends"], "yabbob"),
+        (["choices", "noise"], "noisy"),
+        (["noise", "constraints", "open ends"], "constrained"),
+    ],
+)
+def test_a_problem_goes_to_the_suite_that_is_most_like_it(features, suite):
+    assert suite_for(None, features)[0].name == suite
+    assert suite_for("engineering", features)[0].name == "cutest"
 
 
 def test_scores_are_interpolated_in_the_logarithms():

@@ -1,6 +1,6 @@
 """Tuning machine-learning models, whose variables are logarithmic, whole numbers and choices."""
 
-from lowbudget.core.suite import Suite, members_of
+from lowbudget.core.suite import Advising, Suite, members_of
 
 _MEMBERS = members_of("hpo")
 _TABLES = tuple(name for name in _MEMBERS if name.startswith(("hpo/net_", "hpo/cell_")))
@@ -13,4 +13,7 @@ SUITE = Suite(
     about="Settings of learning models: tables of trained networks, and quick models of scikit-learn.",
     loss_words="A run's loss is its least validation error, less the best of the table if there is one.",
     groups={"tables": _TABLES, "models": tuple(name for name in _MEMBERS if name not in _TABLES)},
+    advising=Advising(
+        "tuning", "Settings of a model, with choices", features=("choices", "integers"), size="suite"
+    ),
 )

@@ -60,6 +60,37 @@ def test_the_next_command_runs(kind, dim, tmp_path):
     assert runs[["optimizer", "dim", "evaluations"]].to_numpy().tolist() == [[advised.optimizer, dim, 25]]
 
 
+@pytest.mark.parametrize(
+    ("keys", "evidence", "command"),
+    [
+        (
+            "problem.variables={a:log(1e-3,1),c:choice(x,y)}",
+            "Model tuning with",
+            "./simulate 'problem.variables={a:log(1e-3,1),c:choice(x,y)}' budget=48",
+        ),
+        ("problem.dim=5 problem.constraints=[g<=1]", "Constrained in 5-D", "<=1]' problem.objective=loss b"),
+        ("problem.dim=5 parallel=4", "BBOB in 5-D at 48 evaluations in rounds of 8", "parallel=4 budget=48"),
+        (
+            "problem=command problem.command=./x problem.dim=5",
+            "YABBOB in 5-D",
+            "=./x problem.dim=5 budget=48",
+        ),
+    ],
+)
+def test_a_problem_is_answered_from_its_suite_with_its_own_command(keys, evidence, command, capsys):
+    assert main(["advise", *keys.split(), "budget=48"]) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    assert evidence in printed and command in printed
+
+
+def test_what_the_evidence_lacks_is_told_and_asked_of_the_optimizers():
+    variables = {"n": lowbudget.Int(1, 9), **dict.fromkeys("abcd", (0, 1))}
+    table = lowbudget.advise(variables=variables, constraints=["g <= 0"], parallel=2, budget=40, top=99)
+    assert table.attrs["kind"] == "constrained" and table["outside"].all()
+    assert "no integers; the runs make 1 evaluation at a time" in table.attrs["caveats"][0]
+    assert {"optuna", "optuna_gp"} <= set(table["optimizer"]) <= {"optuna", "optuna_gp", "scout"}
+
+
 def test_the_command_installs_a_missing_library_first(monkeypatch):
     monkeypatch.setattr(
         "lowbudget.core.library.installed_version", lambda name: None if name == "smac" else "1"
