@@ -16,7 +16,7 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.history import History
 from lowbudget.core.space import Space
 from lowbudget.store import journal_format1
-from lowbudget.store.files import AppendOnly, require_known_format, write_whole, writing
+from lowbudget.store.files import AppendOnly, reading, require_known_format, write_whole, writing
 from lowbudget.store.journal_lines import (
     HEADER,
     Complete,
@@ -110,11 +110,7 @@ class Kept:
 def read(path: Path) -> Kept:
     """A look at a journal that someone may be writing. Nothing is locked or written."""
     kept = Kept(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
-    for line in _parse(path, data)[0]:
+    for line in _lines_of(path):
         kept.note(line)
     return kept
 
@@ -135,7 +131,12 @@ def read_all(folder: Path, prefix: str = "") -> list[Kept]:
 
 
 def copy(source: Path, target: Path) -> None:
-    write_whole(target, _whole(_parse(source, source.read_bytes())[0]))
+    write_whole(target, _whole(_lines_of(source)))
+
+
+def _lines_of(path: Path) -> list[Line | bytes]:
+    with reading(path) as file:
+        return _parse(path, file.read())[0]
 
 
 def _whole(lines: list[Line | bytes]) -> bytes:
@@ -214,7 +215,8 @@ class Journal:
         whole = [line for line in lines if not isinstance(line, bytes)]
         if len(whole) < len(lines):
             self._warn(
-                f"{self.path} has a damaged line. The others are used, so at most one value is lost to it."
+                f"{self.path} has a damaged line, as a crash can leave. "
+                "At most one evaluation is lost with it, and all other lines are used."
             )
         return whole
 
@@ -248,7 +250,7 @@ class Journal:
         old = next(name for name in self._old_names() if not name.exists())
         with writing(old):
             write_whole(old, self.path.read_bytes())
-        self._replace(_whole(_parse(source, source.read_bytes())[0]) if source else HEADER)
+        self._replace(_whole(_lines_of(source)) if source else HEADER)
         self.kept = read(self.path)
         return old
 

@@ -15,6 +15,7 @@ from lowbudget.core.errors import UsageError, describe
 from lowbudget.core.limits import MAX_ROWS
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import listed
+from lowbudget.store.files import reading
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -54,10 +55,8 @@ def plain_name(text: object) -> str:
 
 
 def contents(path: Path) -> bytes:
-    try:
-        return path.expanduser().read_bytes()
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+    with reading(path.expanduser()) as file:
+        return file.read()
 
 
 def from_bytes(name: str, data: bytes, expected: Collection[str]) -> Sheet:

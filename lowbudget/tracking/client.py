@@ -113,7 +113,7 @@ class Client:
             self._connection.send((0, "start", (str(self.scratch), project)))
         # W&B itself gives up after WANDB__SERVICE_WAIT, and says so.
         if not self._arrives(_START_SECONDS + _service_wait()):
-            raise TrackingError("its helper did not start")
+            raise TrackingError("its background process did not start")
         if error := self._receive()[2]:
             raise TrackingError(error)
 
@@ -140,7 +140,7 @@ class Client:
     def _sit_out_rate_limit(self) -> None:
         timeout, max_wait, _, say = self._patience
         if time.time() - refusals.last_rate_limit(self.scratch) > timeout + max_wait:
-            raise TrackingError(f"it did not get through within wandb.timeout={timeout:g} seconds")
+            raise TrackingError(f"the server did not answer within wandb.timeout={timeout:g} seconds")
         if self._grace > 0 and not self._told_of_limit:
             self._told_of_limit = True
             say(f"W&B's rate limit asks for a wait. Waiting up to wandb.max_wait={max_wait:g} seconds.")

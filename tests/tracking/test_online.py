@@ -171,7 +171,10 @@ def test_the_ids_of_deleted_runs_are_passed_over_without_force(server, store):
     assert all(run_id.endswith("-3") for run_id in server.runs)
 
 
-@pytest.mark.parametrize("limited", ["UpsertBucket", "stream", "upsertView"])
+@pytest.mark.parametrize(
+    "limited",
+    ["stream", *(pytest.param(each, marks=pytest.mark.full) for each in ("UpsertBucket", "upsertView"))],
+)
 def test_the_wait_that_a_rate_limit_asks_for_is_kept(capfd, server, store, limited):
     asked = []
 
@@ -186,6 +189,14 @@ def test_the_wait_that_a_rate_limit_asks_for_is_kept(capfd, server, store, limit
     assert "rate limit asks for a wait" in out and not err
     assert asked[-1] - asked[0] >= 7
     assert_one_whole_copy(server, store)
+
+
+@pytest.mark.full
+def test_a_store_whose_path_is_too_long_for_a_socket_works(server, tmp_path):
+    store = Store(tmp_path / ("long" * 30))
+    log(stored_sweep(store.root), store, project="p")
+    assert_one_whole_copy(server, store)
+    assert not list(store.root.glob("wandb/.*"))
 
 
 def test_the_service_wait_reaches_the_client(capfd, monkeypatch, store):
@@ -231,9 +242,9 @@ def test_sync_goes_on_after_a_kill(server, store):
 @pytest.mark.parametrize(
     ("refused", "status"),
     [
-        ("stream", 429),
-        ("stream", 400),
         ("upload", 403),
+        pytest.param("stream", 429, marks=pytest.mark.full),
+        pytest.param("stream", 400, marks=pytest.mark.full),
         pytest.param("Viewer", 500, marks=pytest.mark.full),
         pytest.param("UpsertBucket", 429, marks=pytest.mark.full),
         pytest.param("CreateRunFiles", 400, marks=pytest.mark.full),
