@@ -18,13 +18,13 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import lowbudget
-from benchmarks.speed import commands, plugins, python, release, stores, waiting
+from benchmarks.speed import commands, figures, plugins, python, release, stores, waiting
 from benchmarks.speed.rows import Cost, Row, Work
 from lowbudget.core.processes import worker_environment
 from lowbudget.core.wording import duration
 from tests.tracking.server import Server
 
-ROWS = [row for module in (python, commands, plugins, release, waiting) for row in module.ROWS]
+ROWS = [row for module in (python, commands, figures, plugins, release, waiting) for row in module.ROWS]
 _SLACK = 1.5  # on growth, for the processor's caches and for noise
 _ENOUGH_SECONDS = 2.0  # after which a job is not tried again
 

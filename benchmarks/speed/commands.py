@@ -32,7 +32,6 @@ for seed in range(int(sys.argv[1])):
             run.log({"evaluations": evaluation, "best": 1.0, "regret": 1.0})
 """
 _BOX = "problem.variables={" + ",".join(f"{name}:[-5,5]" for name in VARIABLES) + "}"
-BY_HAND = ["problem=manual", _BOX, "optimizer=random", "budget=100000"]
 
 
 def ours(*words: str, before: Callable[[int, Path], object] = lambda *_: None) -> Work:
@@ -93,10 +92,11 @@ def _own(*words: str) -> Work:
     return ours(*words, _BOX, "optimizer=random", "budget=SIZE", before=_write_model)
 
 
-def begin_by_hand(size: int, folder: Path) -> None:
+def begin_by_hand(size: int, folder: Path, optimizer: str = "random") -> None:
     """A campaign with so many results, and with the trial `size + 1` pending."""
     earlier(size, folder).to_csv(folder / "earlier.csv", index=False)
-    command(folder, *LOWBUDGET, "ask", *BY_HAND, "problem.data=earlier.csv", "n=1")
+    settings = ["problem=manual", _BOX, f"optimizer={optimizer}", "budget=100", "problem.data=earlier.csv"]
+    command(folder, *LOWBUDGET, "ask", *settings, "n=1")
 
 
 def tell(size: int, folder: Path) -> Cost:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import lowbudget
@@ -77,7 +77,7 @@ _REPORT = [*LOWBUDGET, "report", "store=STORE", "out=report", "figures=false"]
 
 ROWS = [
     _both("cheap-run", 1, 0.5, *LOWBUDGET, *_CHEAP_RUN),
-    _as_quick("ask", ours("ask", "n=1", before=begin_by_hand)),
+    _as_quick("ask", ours("ask", "n=1", before=partial(begin_by_hand, optimizer="scout"))),
     _as_quick("tell", commands.tell),
     _as_quick("status", ours("status", before=begin_by_hand)),
     _both("turbo-100d", 1, 1 / 3, sys.executable, "-c", _TURBO),
