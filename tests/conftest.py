@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import shlex
 import signal
@@ -20,6 +21,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
+    # With torch and the other libraries loaded, the usual threshold makes collecting a seventh of the time.
+    gc.set_threshold(100_000)
     # Tests start Python hundreds of times. Under PYTHONDONTWRITEBYTECODE, each would compile the package.
     compileall.compile_dir(lowbudget.__path__[0], quiet=2)
     # `nohup` and a shell's `&` have a process ignore these, and its children would too. A handler is not

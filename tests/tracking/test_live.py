@@ -41,7 +41,9 @@ def finished(server, job_type):
         return [run for run in server.of_type(job_type) if run.exit_code is not None]
 
 
-@pytest.fixture(params=["here", pytest.param("slurm", marks=pytest.mark.xdist_group("slurm"))])
+@pytest.fixture(
+    params=["here", pytest.param("slurm", marks=[pytest.mark.full, pytest.mark.xdist_group("slurm")])]
+)
 def launcher(request, server):
     """Further keys, and the environment for them."""
     if request.param == "here":
