@@ -169,7 +169,7 @@ ROWS = [
         "command/import",
         "runs",
         stores.SIZES[:2],
-        ours("import", "exdata/method0", "name=theirs", before=_TO_COCO),
+        ours("import", "path=exdata/method0", "name=theirs", before=_TO_COCO),
     ),
     Row("command/advise", "call", (1,), ours("advise", "problem.dim=8", "budget=100")),
     Row(

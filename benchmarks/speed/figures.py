@@ -1,4 +1,4 @@
-"""A report with its figures, against cocopp with its own. Both make all their usual output of the same runs."""
+"""A report with its figures, against cocopp with its own. Each makes all its usual output."""
 
 import itertools
 from dataclasses import dataclass
