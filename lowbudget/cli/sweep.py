@@ -33,7 +33,7 @@ from lowbudget.store.sweeps import Sweep, register
 _WORTH_INDEXING = 1000  # runs
 
 
-class Outcome(NamedTuple):
+class SweepResult(NamedTuple):
     status: int
     """The exit status."""
     records: list[Record]
@@ -44,20 +44,20 @@ def run(arguments: list[str]) -> int:
     return carry_out(arguments).status
 
 
-def carry_out(arguments: list[str]) -> Outcome:
+def carry_out(arguments: list[str]) -> SweepResult:
     call = parse_call(arguments)
     if call.info:
         raise UsageError("--info is for the command line.")
     request = request_of(call)
     if call.show:
         _show_config(call, request)
-        return Outcome(0, [])
+        return SweepResult(0, [])
     # Planning imports the user's code, which should see the variables that its runs will.
     with env_override(environment_of(request.root)):
         return _sweep(call, request, shlex.join(["lowbudget", *arguments]))
 
 
-def _sweep(call: Call, request: Request, command: str) -> Outcome:
+def _sweep(call: Call, request: Request, command: str) -> SweepResult:
     root = request.root
     with explained():
         config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
@@ -90,7 +90,7 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
         terminal.say(line, "yellow")
     if settings.dry_run:
         terminal.say("This was a dry run, so nothing was run or stored.")
-        return Outcome(
+        return SweepResult(
             0, [contents.records[run_id] for run_id in sweep.run_ids if run_id in contents.records]
         )
     reuse.save(plan.missing)
@@ -103,7 +103,7 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
         ended, stop = _execute(plan, specs, settings, callbacks)
     if stop:
         closing.show_stop(plan, len(ended.records), settings)
-        return Outcome(128 + stop, [])
+        return SweepResult(128 + stop, [])
     # What this command has made is shown, even where the store keeps an earlier result that went better.
     shown = Contents(contents.records | ended.records, contents.places | ended.places)
     left = {spec.run_id for spec in plan.missing} - ended.records.keys()
@@ -124,7 +124,7 @@ def _sweep(call: Call, request: Request, command: str) -> Outcome:
     if len(ended.records) >= _WORTH_INDEXING:
         Index.of(settings.store)  # now, so that the next command is quick
     tracked.log(sweep, settings.store, contents, tracking)
-    return Outcome(status, records)
+    return SweepResult(status, records)
 
 
 def _show_config(call: Call, request: Request) -> None:

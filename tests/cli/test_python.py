@@ -21,7 +21,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 def test_it_makes_the_command_lines_runs_and_returns_only_its_own(cli, capsys, tmp_path):
     cli("optimizer=random,cobyla", "problem=bbob/f15", "problem.dim=2,3", "seed=0,2", "wandb=off", "store=a")
-    keys = {"optimizer": ["random", "cobyla"], "problem": "glob(*/f15)", "problem__dim": np.array([2, 3])}
+    keys = {"optimizer": ["random", "cobyla"], "problem": "glob(bb*/f15)", "problem__dim": np.array([2, 3])}
     runs = lowbudget.sweep(**keys, seed=range(0, 4, 2), store=Path("b"), wandb=False)
     pd.testing.assert_frame_equal(runs.drop(columns=CLOCKS), results(tmp_path / "a"))
     assert len(lowbudget.sweep("store=a", **keys, seed=2, wandb=False)) == 4

@@ -201,7 +201,7 @@ def test_a_store_whose_path_is_too_long_for_a_socket_works(server, tmp_path):
 
 def test_the_service_wait_reaches_the_client(capfd, monkeypatch, store):
     monkeypatch.setenv("WANDB__SERVICE_WAIT", "1e-9")
-    log(stored_sweep(store.root), store)
+    log(stored_sweep(store.root), store, project="p")
     assert "1e-09 seconds" in capfd.readouterr().err
 
 
