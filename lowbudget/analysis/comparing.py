@@ -166,7 +166,7 @@ class Contest:
     @cached_property
     def ranking(self) -> pd.DataFrame:
         order, tests = self._order, self._tests
-        against = _Tests(*(each[:, order[0]] for each in tests))
+        against = _Tests._make(each[:, order[0]] for each in tests)
         is_leader = np.arange(len(self.names)) == order[0]
         columns = {
             "rank": _whole(_ranks(order, tests.different & (tests.difference > 0))),

@@ -84,7 +84,7 @@ def break_even_of(contest: Contest) -> pd.DataFrame:
         shared = ran[:, own] & ran[:, rival]
         parts.append([shared.sum(axis=0), _majority(needed / budgets, shared), _majority(seconds, shared)])
     counts, budget_needed, seconds = np.hstack(parts)
-    shipped = (cases.spread(runs["source"] == "shipped") > 0).any(axis=0)
+    shipped = np.nansum(cases.spread(runs["source"] == "shipped"), axis=0) > 0
     return pd.DataFrame(
         {
             "optimizer": contest.names[costly],

@@ -1,6 +1,7 @@
 """The best-so-far curves of many runs, in flat arrays."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,7 @@ def count_reached(values: Array, targets: Array) -> Integers:
     return np.size(targets) - np.sort(targets, axis=None).searchsorted(values)
 
 
-def _lists(column: "pd.Series[object]") -> pa.ListArray:
+def _lists(column: "pd.Series[Any]") -> pa.ListArray:
     lists = pa.array(column, pa.list_(pa.float64()))
     return lists.combine_chunks() if isinstance(lists, pa.ChunkedArray) else lists
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.curves import Integers
+from lowbudget.analysis.rows import numbered
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE, OWN, Suite, suite_named, suites
@@ -154,7 +154,7 @@ def has_targets(runs: pd.DataFrame) -> "pd.Series[bool]":
 
 def has_optimum(runs: pd.DataFrame) -> "pd.Series[bool]":
     """Which runs have a regret as their loss. One without any result goes by its problem."""
-    known = runs["regret"].notna()
+    known = runs["regret"].notna() | runs["typical_regret"].notna()
     if known.all() or not known.any():
         return known
     return known.groupby(numbered(runs["suite"], runs["problem"], runs["variant"])).transform("any")
@@ -170,16 +170,6 @@ def targets_of(runs: pd.DataFrame) -> Array | None:
         return None
     targets = declared.pop()
     return np.array([ANY_VALUE] * bool(ANY_VALUE not in targets and runs["feasible"].count()) + list(targets))
-
-
-def numbered(*columns: Any) -> Integers:
-    """A number for each row, from 0 up in sorted order. It is `GroupBy.ngroup` at a tenth of the cost."""
-    number = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        codes, values = pd.factorize(column, sort=True, use_na_sentinel=False)
-        if len(values) > 1:
-            number = pd.factorize(number * len(values) + codes, sort=True)[0]
-    return number
 
 
 def suite_titles(runs: pd.DataFrame) -> "pd.Series[str]":

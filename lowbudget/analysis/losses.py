@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.curves import Curves, Integers, grid
-from lowbudget.analysis.grouping import PROBLEM, comparable, has_optimum, numbered
+from lowbudget.analysis.grouping import PROBLEM, comparable, has_optimum
 from lowbudget.analysis.pairing import blocks, floors_of, losses_of
+from lowbudget.analysis.rows import numbered
 from lowbudget.analysis.uncertainty import LEVEL, Unit, mean_of
 from lowbudget.core.space import Array
 

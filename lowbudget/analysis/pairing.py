@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from lowbudget.analysis.curves import SOLVED, Integers
-from lowbudget.analysis.grouping import PROBLEM, numbered
+from lowbudget.analysis.grouping import PROBLEM
+from lowbudget.analysis.rows import numbered
 from lowbudget.core.space import Array
 
 _ROUNDING = 1e-12  # of a loss: two that differ by less are a draw

@@ -56,7 +56,7 @@ def data_profile_of(
     typical, sizes = runs["typical_regret"].to_numpy(float), runs["dim"].to_numpy() + 1
     hits = curves.hitting_times(np.outer(typical, tolerances)) / sizes[:, None]
     # A run that failed at once has no typical regret, and counts as unsolved if another on its problem has.
-    measured = cases.problem_sums(~np.isnan(cases.spread(typical))).any(axis=1)
+    measured = cases.problem_sums(~np.isnan(cases.spread(typical))).sum(axis=1) > 0
     counted = (cases.row >= 0) & measured[cases.problem, None]
     spans = (1 / sizes.max(), (runs["budget"].to_numpy() / sizes).max())
     gradients = np.unique(np.geomspace(*spans, _POINTS) if at is None else np.asarray(at, float))

@@ -12,8 +12,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from lowbudget.analysis.curves import Curves, Integers, count_reached, grid
-from lowbudget.analysis.grouping import PROBLEM, by_suite, numbered, targets_of
+from lowbudget.analysis.grouping import PROBLEM, by_suite, targets_of
 from lowbudget.analysis.pairing import ratio
+from lowbudget.analysis.rows import numbered
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE, Suite, suite_named
 

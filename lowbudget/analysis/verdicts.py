@@ -1,10 +1,8 @@
 """A study's result in plain words."""
 
 import math
-from collections import namedtuple
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from lowbudget.analysis.baselines import TOLD_APART, on_cases_of
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even_of
 from lowbudget.analysis.grouping import one_study, without_head_starts
+from lowbudget.analysis.rows import rows_of
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.core.spec import describe_run
 from lowbudget.core.suite import suite_named
@@ -68,7 +67,7 @@ def verdict_on(contest: Contest) -> Verdict:
     rows: list[Any] = rows_of(table)
     ranked = [row for row in rows if pd.notna(row.rank)]
     best = [row for row in ranked if row.standing != "behind"]
-    productive = contest.names[np.isfinite(contest.losses).any(axis=0)].tolist()
+    productive = contest.names[np.isfinite(contest.losses).sum(axis=0) > 0].tolist()
     valueless = not productive
     early = all(row.standing in _OPEN for row in ranked[1:])
     best = [row for row in best if row.optimizer in productive] or best
@@ -101,16 +100,6 @@ def verdict_on(contest: Contest) -> Verdict:
     )
 
 
-def rows_of(table: pd.DataFrame) -> list[Any]:
-    """As `DataFrame.itertuples`, but several times as fast on columns of text."""
-    return list(map(_row_type(tuple(table.columns.tolist()))._make, table.to_numpy(object).tolist()))
-
-
-@cache
-def _row_type(columns: tuple[str, ...]) -> Any:
-    return namedtuple("Row", columns)
-
-
 def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) -> str:
     leader = ranked[0].optimizer
     if len(rows) == 1:
@@ -140,7 +129,8 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     if contest.by_targets:
         yield f"{first.optimizer} reaches {first.score:.1%} of the targets{interval} {basis}."
     elif not math.isnan(first.score):
-        yield f"{first.optimizer} wins {first.score:.1%} of its duels{interval} {basis}."
+        wins = f"beats a rival on the same problem and seed {first.score:.1%} of the time"
+        yield f"{first.optimizer} {wins}{interval}, {basis}."
     own = contest.losses[:, contest.names.get_loc(first.optimizer)]
     if first.problems == 1 and not contest.by_targets and math.isfinite(loss := np.nanmedian(own)):
         runs = contest.runs
@@ -265,7 +255,9 @@ def _power(contest: Contest, ranked: list[Any]) -> Iterator[str]:
             words = f"About {undecided[0].seeds_needed:,} seeds in all would settle {undecided[0].optimizer}"
             words += f" against {ranked[0].optimizer}."
         else:
-            words = f"About so many seeds in all would settle each against {ranked[0].optimizer}: {needs}."
+            words = (
+                f"Settling each against {ranked[0].optimizer} takes about this many seeds in all: {needs}."
+            )
         first = contest.runs["seed"].min()  # the user may be keeping lower ones unseen
         more = f"range({f'{first},' if first else ''}{first + undecided[0].seeds_needed})"
         yield words + f" Add seeds with 'seed={more}'." * (not any(row.shipped for row in ranked))

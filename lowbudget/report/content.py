@@ -15,9 +15,10 @@ from lowbudget.analysis import Study, Verdict
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import times_of
 from lowbudget.analysis.curves import with_flat_curves
-from lowbudget.analysis.grouping import has_optimum, numbered, without_head_starts
+from lowbudget.analysis.grouping import has_optimum, without_head_starts
 from lowbudget.analysis.pairing import known_mean
 from lowbudget.analysis.profiles import data_profile_of
+from lowbudget.analysis.rows import numbered
 from lowbudget.analysis.runtimes import Runtimes
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.analysis.verdicts import verdict_on
@@ -58,6 +59,14 @@ class View:
     def optimizers(self) -> list[str]:
         """Best first."""
         return self.verdict.ranking["optimizer"].tolist()
+
+    @property
+    def profile_scope(self) -> str:
+        """Which problems the data profile has, unless that is all of them."""
+        count = 0 if self.profile is None else self.profile["problems"].max()
+        if not 0 < count < len(self.problems):
+            return ""
+        return f"the {count} of {len(self.problems)} problems with a known optimum"
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,19 +166,17 @@ def analyse(
     `claims` stands in for what these runs answer to the paper.
     """
     runs, left_out = without_head_starts(with_flat_curves(runs))
-    by_suite = {name: list(found) for name, found in groupby(analysis.studies(runs), lambda each: each.suite)}
-    whole = {name: pd.concat([study.runs for study in found]) for name, found in by_suite.items()}
-    stems, slugs = {name: stem.lower() for name, stem in file_names(by_suite).items()}, {}
-    for name, found in by_suite.items():
-        if len(found) > 1 and not found[0].by_targets:
-            found.append(Study(name, None, whole[name]))
-        budgets = file_names(study.level.short if study.level else study.budget for study in found)
-        slugs |= {
-            study: f"{stems[name]}-{budget}" for study, budget in zip(found, budgets.values(), strict=True)
-        }
+    grouped = groupby(analysis.studies(runs), lambda study: study.suite)
+    by_suite = {name: _with_pooled(list(found)) for name, found in grouped}
+    stems = {name: stem.lower() for name, stem in file_names(by_suite).items()}
+    slugs = {
+        study: f"{stems[name]}-{budget}"
+        for name, found in by_suite.items()
+        for study, budget in zip(found, _budget_names(found), strict=True)
+    }
     sections = {study: _section(study, slugs[study]) for study in progress(list(slugs))}
     suites = [
-        Chapter(name, stems[name], [sections[study] for study in found], analysis.loss_by_budget(whole[name]))
+        Chapter(name, stems[name], [sections[study] for study in found], _losses(found))
         for name, found in by_suite.items()
     ]
     return Content(
@@ -189,18 +196,35 @@ def natural(label: str) -> list[Any]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", label))]
 
 
+def _with_pooled(studies: list[Study]) -> list[Study]:
+    """A suite that is scored by wins is also ranked over all its budgets together, as in the paper."""
+    if len(studies) == 1 or studies[0].by_targets:
+        return studies
+    return [*studies, Study(studies[0].suite, None, pd.concat([study.runs for study in studies]))]
+
+
+def _budget_names(studies: list[Study]) -> Iterable[str]:
+    return file_names(study.level.short if study.level else study.budget for study in studies).values()
+
+
+def _losses(studies: list[Study]) -> pd.DataFrame:
+    return analysis.loss_by_budget(pd.concat([study.runs for study in studies if study.level]))
+
+
 def _section(study: Study, slug: str) -> Section:
     runs, suite = labelled(study.runs), study.declaration
-    alone = suite is OWN and runs["problem"].nunique() == 1  # then the title names it
-    by_dim = study.by_targets or suite.budget_per_dim or alone or runs["label"].nunique() > _MAX_PROBLEM_VIEWS
+    names, labels = runs["problem"].nunique(), runs["label"].nunique()
+    alone = suite is OWN and names == 1  # then the title names it
+    scalable = suite.budget_per_dim and labels > names
+    by_dim = study.by_targets or scalable or alone or labels > _MAX_PROBLEM_VIEWS
     places = runs.groupby("dim" if by_dim else "label").indices
-    parts = [(f"{key}-D", int(str(key))) if by_dim else (str(key), None) for key in places]
-    whole = parts[0] if len(parts) == 1 else ("all dimensions" if by_dim else "all problems", None)
-    views = [_view(*whole, Contest(runs, targets=study.targets))]
+    parts = {f"{key}-D" if by_dim else str(key): int(str(key)) if by_dim else None for key in places}
+    whole = min(parts) if len(parts) == 1 else "all dimensions" if by_dim else "all problems"
+    views = [_view(whole, parts.get(whole), Contest(runs, targets=study.targets))]
     if study.level is None:
         return Section(study, slug, views, analysis.convergence(runs[:0]), analysis.times(runs[:0]), None)
-    for part, rows in zip(parts, places.values(), strict=True) if len(parts) > 1 else ():
-        views.append(_view(*part, Contest(runs.iloc[rows], targets=study.targets)))
+    for (label, dim), rows in zip(parts.items(), places.values(), strict=True) if len(parts) > 1 else ():
+        views.append(_view(label, dim, Contest(runs.iloc[rows], targets=study.targets)))
     return Section(study, slug, views, analysis.convergence(runs), times_of(study), _target_tables(study))
 
 
@@ -212,7 +236,7 @@ def _view(label: str, dim: int | None, contest: Contest) -> View:
         problems=sorted(runs["label"].unique(), key=natural),
         verdict=verdict,
         rates={"run": contest.winning_rates("run"), "problem": contest.winning_rates("problem")},
-        by_problem=_by_problem(contest, contest.names.get_indexer(verdict.ranking["optimizer"])),
+        by_problem=_by_problem(contest, contest.names.get_indexer(pd.Index(verdict.ranking["optimizer"]))),
         profile=data_profile_of(runs, contest.cases, contest.curves)
         if runs["typical_regret"].count()
         else None,

@@ -1,5 +1,6 @@
 """The kinds of figure. Each holds plain data, and makes the `Sheet` that shows it."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -88,10 +89,16 @@ class Lines:
         room = layout.width / columns
         partial = {name for panel in self.panels for name in panel.partial}
         why = f"lacks some {'problems' if self.panels[0].shares else 'seeds'}"
+        titles = [panel.title for panel in self.panels]
+        folders = {folder for title in titles for folder in re.findall(r"\w+/", title)}
+        if len(folders) == 1 and max(map(len, titles)) >= letters(room):  # the figure's title has the suite
+            titles = [title.replace(min(folders), "") for title in titles]
         banded = any(np.isfinite(self._band(panel)).any() for panel in self.panels)
         return Sheet(
             title=layout.titled(self.title),
-            plots=[self._plot(panel, narrow=room < 2) for panel in self.panels],
+            plots=[
+                self._plot(panel, title, room < 2) for panel, title in zip(self.panels, titles, strict=True)
+            ],
             x_label=self.x_label,
             y_label=self.y_label + self.spread * banded,
             legend=legends.of_optimizers(self.looks, partial, why, layout),
@@ -104,14 +111,19 @@ class Lines:
         shown = len(self.looks) <= _MAX_SPREADS if self.layout.bands is None else self.layout.bands
         return np.array(panel.band if panel.band and shown else [])
 
-    def _plot(self, panel: Panel, narrow: bool) -> Plot:
+    def _plot(self, panel: Panel, title: str, narrow: bool) -> Plot:
         rows = [panel.optimizers.index(name) for name in reversed(self.looks) if name in panel.optimizers]
         band, ticked = self._band(panel), panel.x[0] > 1 and len(panel.x) <= _FEW_POINTS
         across = [self._x(panel, row) for row in rows]
         x = scales.numbers(across, True, panel.x if ticked else None, ticked and narrow and len(panel.x) > 5)
+        if not np.isfinite(panel.y).any():
+            note = Text(
+                np.sqrt(np.prod(x.limits)), 0, "most runs\nhave no result", ha="center", va="center", size=6
+            )
+            return Plot(title, x, scales.names([""], None, downward=False), [note])
         up = np.append(panel.y, band)
         y = scales.percentages(up, from_zero=True) if panel.shares else scales.numbers(up, panel.log_y)
-        return Plot(panel.title, x, y, [artist for row in rows for artist in self._line(panel, row)])
+        return Plot(title, x, y, [artist for row in rows for artist in self._line(panel, row)])
 
     def _x(self, panel: Panel, row: int) -> Array:
         """Where there are only a few points, the spreads are bars side by side."""

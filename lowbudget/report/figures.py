@@ -81,7 +81,9 @@ def _of_section(section: Section, looks: dict[str, Look], layout: Layout) -> Ite
         curves, axes = list(panels.convergence_panels(section).values()), convergence_axes(section)
         yield from _in_pages(f"convergence-{slug}", Lines(study.title, curves, *axes, own, layout))
     if not section.pooled and (profiles := panels.profile_panels(section.views[0].profile)):
-        yield f"data-profile-{slug}", Lines(section.title, profiles, *PROFILE_AXES, own, layout)
+        scope = section.views[0].profile_scope
+        title = f"{study.title}, {scope}" if scope else section.title
+        yield from _in_pages(f"data-profile-{slug}", Lines(title, profiles, *PROFILE_AXES, own, layout))
     if ranked := scores(section, own):
         yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
         if (ranked.seconds > 0).any():

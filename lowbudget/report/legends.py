@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -27,12 +27,12 @@ class Legend(NamedTuple):
         """Add it below all else, in as many columns as fit the width. Returns its height. Both are inches."""
         count = len(self.labels)
         rows = math.ceil(count / max(int(width / (_HANDLE + 0.06 * max(map(len, self.labels)))), 1))
-        place = {"loc": "lower center", "ncols": math.ceil(count / rows), "borderaxespad": 0}
+        place: dict[str, Any] = {"loc": "lower center", "ncols": math.ceil(count / rows), "borderaxespad": 0}
         figure.legend(self.handles, self.labels, handlelength=3, columnspacing=1, **place)
         return 0.05 + 0.15 * rows
 
     def add_to(self, axes: Axes) -> None:
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if self.beside else {}
+        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if self.beside else {}
         axes.legend(self.handles, self.labels, handlelength=3, **place)
 
 

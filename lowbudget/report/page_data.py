@@ -85,6 +85,7 @@ def _view(view: View, section: Section) -> dict[str, Any]:
         "pairs": pairs(verdict),
         "rates": {per: summaries.percent_cells(_in_order(rates, order)) for per, rates in view.rates.items()},
         "profiles": [] if section.pooled else list(map(_panel, panels.profile_panels(view.profile))),
+        "profileScope": view.profile_scope and f"These charts have only {view.profile_scope}.",
         "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
         "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
     }

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowbudget.analysis import Verdict
-from lowbudget.analysis.verdicts import p_in_words, rows_of
+from lowbudget.analysis.rows import rows_of
+from lowbudget.analysis.verdicts import p_in_words
 from lowbudget.core.wording import counted
 
 

@@ -30,6 +30,10 @@ class Scale:
         found = np.asarray(self.locator.tick_values(low, high), float)
         return {tick: self.label(tick) for tick in found[(low <= found) & (found <= high)].tolist()}
 
+    @property
+    def formatter(self) -> ticker.Formatter:
+        return ticker.FuncFormatter(lambda tick, _: self.label(tick))
+
     def fractions(self, values: ArrayLike) -> list[float]:
         """How far along the axis each value lies."""
         along = np.append(self.limits, values)

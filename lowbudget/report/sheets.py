@@ -104,7 +104,7 @@ class Sheet:
         axes.set(xscale="log" if plot.x.log else "linear", yscale="log" if plot.y.log else "linear")
         for axis, scale in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
             axis.set_major_locator(scale.locator)
-            axis.set_major_formatter(lambda tick, _, label=scale.label: label(tick))
+            axis.set_major_formatter(scale.formatter)
             axis.set_minor_locator(ticker.NullLocator())
             if isinstance(scale.locator, ticker.FixedLocator):  # these may be names
                 for tick, label in zip(scale.ticks, axis.get_ticklabels(), strict=False):
@@ -122,7 +122,7 @@ class Sheet:
 
 def _draw_plot(figure: Figure, plot: Plot, box: Bbox, labelled: bool) -> None:
     """`box` is in inches. The x axis has no labels unless `labelled`."""
-    (left, bottom, right, top), inches = box.extents.tolist(), figure.dpi_scale_trans
+    (left, bottom, right, top), inches = map(float, box.extents), figure.dpi_scale_trans
     xs = [left + box.width * each for each in plot.x.fractions(list(plot.x.ticks))]
     ys = [bottom + box.height * each for each in plot.y.fractions(list(plot.y.ticks))]
     if plot.framed:

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis import Verdict
+from lowbudget.analysis.rows import rows_of
 from lowbudget.analysis.runtimes import scorings
-from lowbudget.analysis.verdicts import MUCH_CHEAPER, rows_of
+from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE
 from lowbudget.core.wording import counted, duration, figure
-from lowbudget.report.content import Section, TargetTables, labelled, natural
+from lowbudget.report.content import Section, TargetTables, View, labelled, natural
 from lowbudget.report.marks import IMPORTED, PARTIAL, SHIPPED
 
 NOTHING = "\N{EN DASH}"
@@ -74,6 +75,8 @@ def ranking(verdict: Verdict, brief: bool = False) -> Summary:
     left_out = {"Seeds needed" if brief or table["seeds_needed"].isna().all() else "Mean rank"}
     if not table["infeasible"].any():
         left_out.add("Infeasible")
+    elif not table["timeouts"].any():  # to make room for it
+        left_out.add("Timed out")
     if brief:
         left_out |= {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
     elif table["shipped"].any():
@@ -103,7 +106,7 @@ def shares(targets: TargetTables, verdict: Verdict) -> Summary:
     return table._replace(rows=[[name + "†" * bool(imported[name]), *rest] for name, *rest in table.rows])
 
 
-def solved(profile: pd.DataFrame, order: list[str]) -> Summary:
+def solved(profile: pd.DataFrame, view: View) -> Summary:
     """The height of each data profile at the budget."""
     ends = rows_of(profile[profile["gradients"] == profile["gradients"].max()])
     cells: dict[str, list[str]] = {}
@@ -113,8 +116,9 @@ def solved(profile: pd.DataFrame, order: list[str]) -> Summary:
         )
     headers = ["Optimizer", *(f"{tolerance:g}" for tolerance in profile["tolerance"].unique())]
     note = "Problems solved within the budget, down to these shares of a random point's regret"
+    note += f", of {view.profile_scope}" * bool(view.profile_scope)
     note += f"; * {PARTIAL}" * (not profile["complete"].all())
-    return Summary(headers, [cells[name] for name in order if name in cells], note)
+    return Summary(headers, [cells[name] for name in view.optimizers if name in cells], note)
 
 
 def heights(ecdf: pd.DataFrame) -> pd.DataFrame:

@@ -88,7 +88,7 @@ def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
     yield "break-even", summaries.break_even(section.verdict)
     yield "times", summaries.times(section)
     if not section.pooled and (profile := section.views[0].profile) is not None:
-        yield "data-profile", summaries.solved(profile, section.views[0].optimizers)
+        yield "data-profile", summaries.solved(profile, section.views[0])
     if section.targets:
         order = section.verdict.ranking["optimizer"]
         yield "ecdf", summaries.shares(section.targets, section.verdict)

@@ -28,6 +28,7 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
+import gc
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -109,6 +110,7 @@ def run(arguments: list[str]) -> int:
             from lowbudget.report import figures  # and Matplotlib with it
 
             charts = figures.charts(content, layout)
+        gc.freeze()  # all this lives to the end, and need not be searched for garbage after each figure
     for note in (*notes, *without_head_starts(runs)[1]):
         warn(note)
     _write(out, files, later=[f"{name}.{suffix}" for name in charts for suffix in layout.formats])

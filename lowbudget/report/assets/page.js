@@ -181,6 +181,7 @@ class Report {
   showProfiles() {
     const titles = { xTitle: "evaluations / (dimension + 1)", yTitle: "problems solved" };
     const items = this.view.profiles.map((panel) => ({ panel, title: panel.title, ...titles }));
+    $("profile-scope").textContent = this.view.profileScope;
     $("profile-section").hidden = !items.length;
     return drawPanels($("profile"), items, this.shown, this.looks);
   }
