@@ -40,11 +40,16 @@ class Verdict:
     caveats: tuple[str, ...]
     best: tuple[str, ...]
     """The leader, and the ranked optimizers that have a result and that it was not shown to beat."""
-    measure: str
-    """What the `score` of the ranking is: `share of targets` or `winning rate`."""
+    by_targets: bool
+    """Whether runs are scored by the targets that they reach, and not by their wins."""
     ranking: pd.DataFrame
     comparisons: pd.DataFrame
     break_even: pd.DataFrame
+
+    @property
+    def measure(self) -> str:
+        """What the `score` of the ranking is: `share of targets` or `winning rate`."""
+        return "share of targets" if self.by_targets else "winning rate"
 
     def __str__(self) -> str:
         return " ".join((self.headline, *self.evidence, *self.caveats))
@@ -93,7 +98,7 @@ def verdict_on(contest: Contest) -> Verdict:
         evidence=() if valueless else tuple(evidence),
         caveats=tuple(caveats),
         best=() if valueless else tuple(row.optimizer for row in best),
-        measure="share of targets" if contest.by_targets else "winning rate",
+        by_targets=contest.by_targets,
         ranking=table,
         comparisons=contest.comparisons,
         break_even=payoffs,

@@ -58,12 +58,9 @@ def _show_problem(runs: list[Record]) -> None:
         sentences.append(suite_named(runs[0].suite or "").tolerance_words)
     measure, rows = _measure(runs), []
     for optimizer, own in by_optimizer.items():
-        quartiles = [_quantile(own, level, measure) for level in (0.25, 0.75)][
-            :: -1 if measure == "best" else 1
-        ]
-        rows.append(
-            [optimizer, str(len(own)), _quantile(own, 0.5, measure), " to ".join(quartiles), *_costs(own)]
-        )
+        levels = (0.75, 0.5, 0.25) if measure == "best" else (0.25, 0.5, 0.75)
+        low, median, high = (_quantile(own, level, measure) for level in levels)
+        rows.append([optimizer, str(len(own)), median, f"{low} to {high}", *_costs(own)])
     terminal.show_table(["optimizer", "runs", f"median {measure}", "quartiles", "failed", "time a run"], rows)
     terminal.say(" ".join(filter(None, [_MEANINGS[measure], *sentences])))
 
@@ -76,9 +73,8 @@ def _show_verdicts(records: Sequence[Record]) -> bool:
 
     fresh = _without_head_starts(records)
     studies = analysis.studies(runs_table(fresh))
-    if len({run.optimizer for run in fresh}) < 2 and not (
-        studies and all(each.by_targets for each in studies)
-    ):
+    has_rivals = len({run.optimizer for run in fresh}) > 1
+    if not studies or not (has_rivals or all(study.by_targets for study in studies)):
         return False
     terminal.say()
     largest = max(studies, key=lambda study: len(study.runs))

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-import numpy as np
+import pandas as pd
 
 from lowbudget.analysis import Verdict
 from lowbudget.analysis.rows import rows_of
@@ -23,22 +23,15 @@ class Pair(NamedTuple):
 
 
 def pairs(verdict: Verdict) -> list[Pair]:
-    place = {name: index for index, name in enumerate(verdict.ranking["optimizer"])}
-    by_targets = verdict.measure == "share of targets"
-    table = verdict.comparisons
-    first, second = (table[key].map(place).to_numpy(int) for key in ("optimizer", "opponent"))
-    higher = np.flatnonzero(first < second)
-    rows = rows_of(table.iloc[higher[np.lexsort((second[higher], first[higher]))]])
-    return [
-        Pair(
-            place[row.optimizer], place[row.opponent], _finding(row), _figures(row, by_targets), _numbers(row)
-        )
-        for row in rows
-    ]
+    table, order = verdict.comparisons, pd.Index(verdict.ranking["optimizer"])
+    first, second = (order.get_indexer(pd.Index(table[key])) for key in ("optimizer", "opponent"))
+    rows = rows_of(table.assign(first=first, second=second)[first < second])
+    return sorted(_pair(row, verdict.by_targets) for row in rows)
 
 
-def _numbers(row: Any) -> tuple[float, ...]:
-    return round(row.difference, 4), round(row.low, 4), round(row.high, 4)
+def _pair(row: Any, by_targets: bool) -> Pair:
+    numbers = round(row.difference, 4), round(row.low, 4), round(row.high, 4)
+    return Pair(row.first, row.second, _finding(row), _figures(row, by_targets), numbers)
 
 
 def _finding(row: Any) -> str:

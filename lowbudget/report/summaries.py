@@ -31,59 +31,49 @@ class Summary(NamedTuple):
 
 def ranking(verdict: Verdict, brief: bool = False) -> Summary:
     """A `brief` one fits a terminal."""
-    table, by_targets = verdict.ranking, verdict.measure == "share of targets"
-    rows = [
-        [
-            NOTHING if pd.isna(row.rank) else str(row.rank),
-            row.optimizer + "*" * (not row.complete) + "†" * row.imported,
-            row.standing,
-            _percent(row.score),
-            interval(row.low, row.high),
-            _number(100 * row.gap, "+z.1f"),
-            "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
-            NOTHING if pd.isna(row.seeds_needed) else f"{row.seeds_needed:,}",
-            _number(row.mean_rank, ".2f"),
-            *(f"{count:,}" for count in (row.runs, row.failed, row.timeouts, row.infeasible, row.restarts)),
-            _seconds(row.seconds) + "‡" * row.shipped,
-        ]
-        for row in rows_of(table)
-    ]
-    headers = [
-        "Rank",
-        "Optimizer",
-        "Standing",
-        "Targets" if by_targets else "Wins",
-        "95% interval",
-        "Gap",
-        "p (Holm)",
-    ]
-    headers += [
-        "Seeds needed",
-        "Mean rank",
-        "Runs",
-        "Failed",
-        "Timed out",
-        "Infeasible",
-        "Restarts",
-        "Thinking",
-    ]
-    partial = not table["complete"].all()
-    notes = [f"* {PARTIAL}: go by its gap, not its score"] * partial + [IMPORTED] * bool(
-        table["imported"].any()
-    )
-    # A page has room for one of the two.
-    left_out = {"Seeds needed" if brief or table["seeds_needed"].isna().all() else "Mean rank"}
-    if not table["infeasible"].any():
-        left_out.add("Infeasible")
-    elif not table["timeouts"].any():  # to make room for it
-        left_out.add("Timed out")
-    if brief:
-        left_out |= {"p (Holm)", "Mean rank", "Thinking", "95% interval" if partial else "Gap"}
-    elif table["shipped"].any():
-        notes.append(SHIPPED)
-    kept = [column for column, header in enumerate(headers) if header not in left_out]
-    headers, *rows = ([row[column] for column in kept] for row in (headers, *rows))
-    return Summary(headers, rows, "; ".join(notes), text_columns=3)
+    rows = rows_of(verdict.ranking)
+    partial = not all(row.complete for row in rows)
+    infeasible, undecided = any(row.infeasible for row in rows), verdict.ranking["seeds_needed"].count()
+    # Not all columns fit a page. Where one says more than another, it takes that one's place.
+    is_left_out = {
+        "95% interval": brief and partial,
+        "Gap": brief and not partial,
+        "p (Holm)": brief,
+        "Seeds needed": brief or not undecided,
+        "Mean rank": brief or undecided,
+        "Timed out": infeasible and not any(row.timeouts for row in rows),
+        "Infeasible": not infeasible,
+        "Thinking": brief,
+    }
+    cells = [_ranking_cells(row, "Targets" if verdict.by_targets else "Wins") for row in rows]
+    headers = [header for header in cells[0] if not is_left_out.get(header)]
+    notes = {
+        f"* {PARTIAL}: go by its gap, not its score": partial,
+        IMPORTED: any(row.imported for row in rows),
+        SHIPPED: any(row.shipped for row in rows) and not brief,
+    }
+    note = "; ".join(words for words, applies in notes.items() if applies)
+    return Summary(headers, [[row[header] for header in headers] for row in cells], note, text_columns=3)
+
+
+def _ranking_cells(row: Any, score: str) -> dict[str, str]:
+    return {
+        "Rank": NOTHING if pd.isna(row.rank) else str(row.rank),
+        "Optimizer": row.optimizer + "*" * (not row.complete) + "†" * row.imported,
+        "Standing": row.standing,
+        score: _percent(row.score),
+        "95% interval": interval(row.low, row.high),
+        "Gap": _number(100 * row.gap, "+z.1f"),
+        "p (Holm)": "< 0.001" if row.p_holm < 0.001 else _number(row.p_holm, ".3f"),
+        "Seeds needed": NOTHING if pd.isna(row.seeds_needed) else f"{row.seeds_needed:,}",
+        "Mean rank": _number(row.mean_rank, ".2f"),
+        "Runs": f"{row.runs:,}",
+        "Failed": f"{row.failed:,}",
+        "Timed out": f"{row.timeouts:,}",
+        "Infeasible": f"{row.infeasible:,}",
+        "Restarts": f"{row.restarts:,}",
+        "Thinking": _seconds(row.seconds) + "‡" * row.shipped,
+    }
 
 
 def interval(low: float, high: float) -> str:
