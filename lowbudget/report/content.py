@@ -19,7 +19,7 @@ from lowbudget.analysis.grouping import has_optimum, without_head_starts
 from lowbudget.analysis.pairing import known_mean
 from lowbudget.analysis.profiles import data_profile_of
 from lowbudget.analysis.rows import numbered
-from lowbudget.analysis.runtimes import Runtimes
+from lowbudget.analysis.runtimes import Runtimes, groups_of
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.analysis.verdicts import verdict_on
 from lowbudget.core.space import Array
@@ -27,7 +27,7 @@ from lowbudget.core.suite import OWN, Suite
 from lowbudget.report.marks import Look, looks
 from lowbudget.store.folders import file_names
 
-_MAX_PROBLEM_VIEWS = 40
+_MAX_PROBLEM_VIEWS = 24
 
 
 class ProblemScores(NamedTuple):
@@ -43,7 +43,7 @@ class ProblemScores(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The comparison on all of a study's problems, on those of one dimension, or on one."""
+    """The comparison on all of a study's problems, on those of one dimension or group, or on one."""
 
     label: str
     dim: int | None
@@ -212,20 +212,32 @@ def _losses(studies: list[Study]) -> pd.DataFrame:
 
 
 def _section(study: Study, slug: str) -> Section:
-    runs, suite = labelled(study.runs), study.declaration
-    names, labels = runs["problem"].nunique(), runs["label"].nunique()
-    alone = suite is OWN and names == 1  # then the title names it
-    scalable = suite.budget_per_dim and labels > names
-    by_dim = study.by_targets or scalable or alone or labels > _MAX_PROBLEM_VIEWS
-    places = runs.groupby("dim" if by_dim else "label").indices
-    parts = {f"{key}-D" if by_dim else str(key): int(str(key)) if by_dim else None for key in places}
-    whole = min(parts) if len(parts) == 1 else "all dimensions" if by_dim else "all problems"
-    views = [_view(whole, parts.get(whole), Contest(runs, targets=study.targets))]
+    runs = labelled(study.runs)
+    whole, parts = _parts(study, runs)
+    dim = None
+    if len(parts) == 1:
+        whole, dim, _ = parts.pop()
+    views = [_view(whole, dim, Contest(runs, targets=study.targets))]
     if study.level is None:
         return Section(study, slug, views, analysis.convergence(runs[:0]), analysis.times(runs[:0]), None)
-    for (label, dim), rows in zip(parts.items(), places.values(), strict=True) if len(parts) > 1 else ():
-        views.append(_view(label, dim, Contest(runs.iloc[rows], targets=study.targets)))
+    views += [
+        _view(label, dim, Contest(runs.iloc[rows], targets=study.targets)) for label, dim, rows in parts
+    ]
     return Section(study, slug, views, analysis.convergence(runs), times_of(study), _target_tables(study))
+
+
+def _parts(study: Study, runs: pd.DataFrame) -> tuple[str, list[tuple[str, int | None, Any]]]:
+    """The label of the whole study, and the label, dimension and rows of each part that is ranked too."""
+    suite, names, labels = study.declaration, runs["problem"].nunique(), runs["label"].nunique()
+    alone = suite is OWN and names == 1  # then the title names it
+    scalable = suite.budget_per_dim and labels > names
+    if study.by_targets or scalable or alone or (labels > _MAX_PROBLEM_VIEWS and not suite.groups):
+        dims: Any = runs.groupby("dim").indices
+        return "all dimensions", [(f"{dim}-D", int(dim), rows) for dim, rows in dims.items()]
+    keys = groups_of(runs["problem"], suite) if suite.groups and names > 1 else runs["label"]
+    return "all problems", [
+        (str(key), None, rows) for key, rows in runs.groupby(pd.Index(keys)).indices.items()
+    ]
 
 
 def _view(label: str, dim: int | None, contest: Contest) -> View:

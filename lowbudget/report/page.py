@@ -28,10 +28,10 @@ def page(content: Content, links: Mapping[str, str] | None = None, store: Path =
         "optimizer": runs["optimizer"].nunique(),
         "problem": len(runs[PROBLEM].drop_duplicates()),
     }
-    html = (
+    pieces = (
         templates.environment()
         .get_template("assets/page.html")
-        .render(
+        .generate(
             content=content,
             main=main,
             links=links or {},
@@ -48,4 +48,4 @@ def page(content: Content, links: Mapping[str, str] | None = None, store: Path =
             ).decode(),
         )
     )
-    return html.encode()
+    return b"".join(piece.encode() for piece in pieces)

@@ -42,12 +42,15 @@ def table_files(content: Content, layout: Layout = USUAL) -> dict[str, bytes]:
 
 
 def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
-    parts: dict[str, dict[tuple[str, str], pd.DataFrame]] = {}
+    parts: dict[str, dict[str, pd.DataFrame]] = {}
     for view in section.views:
         for name, table in _of_view(view):
-            parts.setdefault(name, {})[section.study.title, view.label] = pd.DataFrame(table)
+            parts.setdefault(name, {})[view.label] = pd.DataFrame(table)
     for name, tables in parts.items():
-        yield name, pd.concat(tables, names=["study", "part", None]).reset_index(["study", "part"])
+        table = pd.concat(tables.values(), ignore_index=True)
+        table.insert(0, "part", pd.Index(list(tables)).repeat(list(map(len, tables.values()))))
+        table.insert(0, "study", section.study.title)
+        yield name, table
     yield "times", section.times
     if targets := section.targets:
         ends = summaries.heights(targets.ecdf)

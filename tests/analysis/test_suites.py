@@ -4,6 +4,7 @@ import pytest
 
 from lowbudget import analysis
 from lowbudget.core.suite import Suite, suites
+from lowbudget.report.content import analyse
 from tests.analysis.made_up import record, table
 
 
@@ -61,3 +62,10 @@ def test_a_regret_in_a_suite_of_wins_is_still_a_regret():
     )
     assert analysis.winning_rates(runs).loc["a", "b"] == 0.5
     assert analysis.loss_by_budget(runs)["loss"].tolist() == pytest.approx([1e-2, 1e-2])
+
+
+def test_a_suite_of_wins_is_also_ranked_on_each_of_its_groups(monkeypatch):
+    suite = Suite("lab", "Lab", scoring="wins", groups={"soft": ("p", "q"), "hard": ("r",)})
+    monkeypatch.setitem(suites(), "lab", suite)
+    views = analyse(table(*(record("a", 1, problem, suite="lab") for problem in "pqr"))).main.views
+    assert {view.label: len(view.problems) for view in views} == {"all problems": 3, "hard": 1, "soft": 2}

@@ -36,6 +36,7 @@ from typing import Annotated, TypeVar
 
 import msgspec
 import pandas as pd
+import pyarrow as pa
 from rich.progress import track
 
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
@@ -89,6 +90,7 @@ def run(arguments: list[str]) -> int:
     layout = call.layout
     store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
     runs, found, notes = call.load_with(campaigns(store), lean=True)
+    pa.default_memory_pool().release_unused()  # or NumPy cannot use what reading has freed
     pages: dict[str, bytes] = {}
     links: dict[str, str] = {}
     if found:

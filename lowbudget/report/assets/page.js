@@ -35,7 +35,7 @@ class Report {
     this.section = this.chosen("budget", this.suite.sections, this.data.start[1]);
     this.view = this.chosen("view", this.section.views);
     this.shown = this.view.optimizers.filter((name, place) => this.switched(name) ?? this.isFeatured(name, place));
-    $("view-kind").textContent = this.section.views.at(-1).dim ? "Dimension" : "Problem";
+    $("view-kind").textContent = this.section.views.at(-1).dim ? "Dimension" : "Problems";
     this.showVerdict();
     this.showVerdicts();
     this.showLegends();
