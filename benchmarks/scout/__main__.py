@@ -1,6 +1,6 @@
 """Scout against its rivals, on instances and seeds that played no part in its tuning.
 
-python -m benchmarks.scout [short] [long] [gym] [cost] [hazards] [own] [ablation] [--repeats N]
+python -m benchmarks.scout [PART ...] [--repeats N], and see --help
 """
 
 import argparse
@@ -13,10 +13,11 @@ from scipy.stats import rankdata
 
 from benchmarks.measuring import timed_run, verdict
 from benchmarks.scout import functions, suites
-from benchmarks.scout.ablation import ablation
+from benchmarks.scout.ablation import ablation, proposals
 from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, shares
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
 
+RIVALS = ("bobyqa", "newuoa", "cobyqa", "slsqp")
 GYM_RIVALS = ("pso", "cauchy", "ngopt16rl", "diagonalcma", "oneplusone", "de", "hyperopt")
 HYPEROPT_WORK = 5000
 """Hyperopt is slow on the large cases, so it plays only those with dim x budget up to this."""
@@ -47,7 +48,7 @@ def _at_least(subject: str, estimate: Estimate, target: float) -> bool:
 
 def short(repeats: int) -> bool:
     instances = {dim: count * repeats for dim, count in {2: 20, 3: 15, 5: 10, 10: 5, 20: 3}.items()}
-    every, general = _leads("10d", instances, ("bobyqa", "newuoa", "cobyqa", "slsqp"))
+    every, general = _leads("10d", instances, RIVALS)
     return (
         _at_least("Mean lead at 10·D", average(every), 0.055)
         & _at_least("Least lead at 10·D", min(every), 0.02)
@@ -58,6 +59,27 @@ def short(repeats: int) -> bool:
 def long(repeats: int) -> bool:
     every, _ = _leads("100d", {2: 4 * repeats, 5: 2 * repeats, 10: 2 * repeats}, ("lqcma", "slsqp"))
     return _at_least("Mean lead at 100·D", average(every), 0.03)
+
+
+def fewer(repeats: int) -> bool:
+    met = True
+    for dim, count in {5: 10 * repeats, 10: 5 * repeats, 20: 2 * repeats}.items():
+        theirs = max((shares(name, dim, "10d", count) for name in RIVALS), key=np.mean)
+        subject = f"Lead at 5·D over the best rival's {theirs.mean():.3f} at 10·D, D={dim}"
+        met &= _at_least(subject, lead(shares("scout", dim, "5d", count), theirs), 0)
+    return met
+
+
+def rounded(repeats: int) -> bool:
+    leads = []
+    for digits in (17, 6):
+        found = []
+        for dim, count in {2: 10 * repeats, 5: 6 * repeats, 10: 3 * repeats}.items():
+            ours, *theirs = (suites.shown_shares(name, dim, count, digits) for name in ("scout", *RIVALS))
+            found.append(lead(ours, max(theirs, key=np.mean)))
+        leads.append(average(found))
+    figure = f"{leads[1]}, against {leads[0]} on exact values"
+    return verdict("Lead at 10·D on 6 digits", figure, "nine tenths", leads[1].value >= 0.9 * leads[0].value)
 
 
 def gym(repeats: int) -> bool:
@@ -127,7 +149,10 @@ def own(repeats: int) -> bool:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (short, long, gym, cost, hazards, own, ablation)}
+    parts = {
+        part.__name__: part
+        for part in (short, long, fewer, rounded, gym, cost, hazards, own, ablation, proposals)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
     parser.add_argument("--repeats", type=int, default=1, help="multiplies the instances and seeds")

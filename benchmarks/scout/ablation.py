@@ -1,15 +1,19 @@
 """What each of scout's parts gains: the change in its score when that part alone is taken out."""
 
 import math
+from functools import cache
 from typing import Any
 from unittest import mock
 
 import numpy as np
 
-from benchmarks.scout import functions, suites
+from benchmarks.scout import functions, kinds, suites, tasks
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout import descent, model, opening, proposal, search, warping
-from lowbudget.optimizers.scout.attempt import Attempt
+from lowbudget.optimizers.scout import warping
+from lowbudget.optimizers.scout.local import fitting, model
+from lowbudget.optimizers.scout.loop import descent, opening, search
+from lowbudget.optimizers.scout.loop.attempt import Attempt
+from lowbudget.optimizers.scout.proposals import global_step, neighbourhood, planning, spreading
 
 
 def _one_descent(attempt: Attempt, step: float, rng: np.random.Generator) -> None:
@@ -18,22 +22,57 @@ def _one_descent(attempt: Attempt, step: float, rng: np.random.Generator) -> Non
         attempt(attempt.best)
 
 
-_QUADRATIC = np.isin(np.arange(6), (1, 2))
+_QUADRATIC = np.isin(np.arange(len(model._MEANS)), (1, 2))
 _WITHOUT: dict[str, Any] = {
     "axis search": mock.patch.object(opening, "adds_up", lambda *_: False),
     "quadratic terms": mock.patch.multiple(
         model,
-        _PRIOR_MEANS=np.where(_QUADRATIC, -28, model._PRIOR_MEANS),
-        _PRIOR_PRECISIONS=np.where(_QUADRATIC, 1e9, model._PRIOR_PRECISIONS),
+        _MEANS=np.where(_QUADRATIC, -28, model._MEANS),
+        _PRECISIONS=np.where(_QUADRATIC, 1e9, model._PRECISIONS),
     ),
     "growing amplitude": mock.patch.object(model, "_GROWTH", 0.0),
     "warps": mock.patch.multiple(warping, _POWERS=warping._POWERS[:1], _SHIFTS=warping._SHIFTS[:1]),
-    "learnt metric": mock.patch.object(descent, "_EVIDENCE", math.inf),
-    "plain model": mock.patch.object(descent, "_EVIDENCE", -math.inf),
-    "optimism": mock.patch.object(proposal, "_OPTIMISM", 0.0),
+    "learnt metric": mock.patch.object(fitting, "_EVIDENCE", math.inf),
+    "plain model": mock.patch.object(fitting, "_EVIDENCE", -math.inf),
+    "optimism": mock.patch.object(descent, "_OPTIMISM", 0.0),
     "restarts": mock.patch.object(search, "_descend_with_restarts", _one_descent),
 }
 _COLUMNS = ((2, "10d", 24), (5, "10d", 10), (10, "10d", 5), (2, "100d", 2))
+
+_NO_OWN_EFFECTS = global_step._ASSUMED._replace(own_weight=(-8.0, 0.01))
+_ONLY_LOCAL = {"_FIRST_ODDS": 1e99, "_LAST_ODDS": 1e99, "_FIRST_GAIN": 1e-99, "_LAST_GAIN": 1e-99}
+_EXACT, _FREE = ("mixed", "constrained", "rounds"), ("mixed", "noisy", "rounds")
+# Each with the kinds of task on which it acts.
+_PROPOSALS_WITHOUT: dict[str, tuple[Any, tuple[str, ...]]] = {
+    "local step": (mock.patch.object(planning, "_MAX_LOCAL_DIM", 0), _EXACT),
+    "global step": (mock.patch.multiple(planning, **_ONLY_LOCAL), _EXACT),
+    "learnt metric": (_WITHOUT["learnt metric"], _EXACT),
+    "other choices": (
+        mock.patch.object(neighbourhood, "_data", lambda *given: model.Data(*given[:2])),
+        ("mixed",),
+    ),
+    "own effects": (mock.patch.object(global_step, "_ASSUMED", _NO_OWN_EFFECTS), _FREE),
+    "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), _FREE),
+    "narrow spread": (mock.patch.object(spreading, "_WIDTH", 1.0), _FREE),
+    "noise margin": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), ("noisy", "growing noise")),
+    "growing noise": (
+        mock.patch.object(global_step, "warp_noisy", lambda excess, _: warping.warp_noisy(excess, False)),
+        ("noisy", "growing noise"),
+    ),
+}
+
+
+def proposals(repeats: int) -> bool:
+    """The winning rate of scout without a part against the whole scout, on the tuning tasks."""
+    runs = kinds.Runs(tasks.TUNING, 4 * repeats, 0, None)
+    whole = cache(runs.of)
+    for part, (patch, acts_on) in _PROPOSALS_WITHOUT.items():
+        for kind in acts_on:
+            with patch:
+                without = runs.of(kind)
+            rate = suites.mean_of(kinds.rates(without, whole(kind)))
+            print(f"Without the {part}, {kind}: {rate.value:.2f} ± {rate.error:.2f}", flush=True)
+    return True
 
 
 def ablation(repeats: int) -> bool:

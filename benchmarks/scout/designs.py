@@ -4,12 +4,22 @@ Each function gives the cost, and then outputs that must be at most zero.
 """
 
 from collections.abc import Callable
-from math import pi, sin, sqrt
+from math import cos, exp, pi, prod, sin, sqrt
 from typing import Any
 
 from lowbudget import Float, Int
 
 Outputs = tuple[float, ...]
+
+
+def _g01(*x: float) -> Outputs:
+    a, b, c, d, e, f, g, h, i, j, k, m, _ = x
+    return (
+        5 * sum(each - each**2 for each in x[:4]) - sum(x[4:]),
+        *(2 * (p + q) + r - 10 for p, q, r in ((a, b, j + k), (a, c, j + m), (b, c, k + m))),
+        *(q - 8 * p for p, q in ((a, j), (b, k), (c, m))),
+        *(r - 2 * p - q for p, q, r in ((d, e, j), (f, g, k), (h, i, m))),
+    )
 
 
 def _g04(a: float, b: float, c: float, d: float, e: float) -> Outputs:
@@ -71,6 +81,42 @@ def _g10(*x: float) -> Outputs:
         -a * f + 833.33252 * d + 100 * a - 83333.333,
         -b * g + 1250 * e + b * d - 1250 * d,
         -c * h + 1250000 + c * e - 2500 * e,
+    )
+
+
+def _g18(*x: float) -> Outputs:
+    a, b, c, d, e, f, g, h, i = x
+    sides = [(c, d), (e, f), (a, b - i), (a - e, b - f), (a - g, b - h), (c - e, d - f), (c - g, d - h)]
+    areas = (a * d - b * c, c * i, -e * i, e * h - f * g)
+    lengths = (p**2 + q**2 - 1 for p, q in (*sides, (g, h - i), (i, 0)))
+    return -sum(areas) / 2, *lengths, *(-area for area in areas)
+
+
+def _gardner(a: float, b: float) -> Outputs:
+    return sin(a) + b, sin(a) * sin(b) + 0.95
+
+
+def _keane(*x: float) -> Outputs:
+    bump = sum(cos(each) ** 4 for each in x) - 2 * prod(cos(each) ** 2 for each in x)
+    size = sqrt(sum(rank * each**2 for rank, each in enumerate(x, 1)))
+    return -abs(bump) / size, 0.75 - prod(x), sum(x) - 7.5 * len(x)
+
+
+def _ackley_in_a_ball(*x: float) -> Outputs:
+    size, waves = sqrt(sum(each**2 for each in x)), sum(cos(2 * pi * each) for each in x)
+    return -20 * exp(-0.2 * size / sqrt(len(x))) - exp(waves / len(x)), sum(x), size - 5
+
+
+def _bulkhead(width: float, depth: float, length: float, plate: float) -> Outputs:
+    span = width + sqrt(abs(length**2 - depth**2))
+    return (
+        5.885 * plate * (width + length) / (span or 1e-9),
+        8.94 * span - plate * depth * (0.4 * width + length / 6),
+        2.2 * (8.94 * span) ** (4 / 3) - plate * depth**2 * (0.2 * width + length / 12),
+        0.0156 * width + 0.15 - plate,
+        0.0156 * length + 0.15 - plate,
+        1.05 - plate,
+        depth - length,
     )
 
 
@@ -159,6 +205,12 @@ def _box(*pairs: tuple[float, float]) -> list[Float]:
 _PLATE = Float(0.0625, 6.1875, step=0.0625)
 _SHAFTS = _box((7.3, 8.3), (7.3, 8.3), (2.9, 3.9), (5, 5.5))
 DESIGNS: dict[str, tuple[list[Float], Callable[..., Any], int]] = {
+    "g01": (_box(*[(0, 1)] * 9, *[(0, 100)] * 3, (0, 1)), _g01, 50),
+    "g18": (_box(*[(-10, 10)] * 8, (0, 20)), _g18, 60),
+    "gardner": (_box((0, 6), (0, 6)), _gardner, 40),
+    "keane": (_box(*[(0.01, 10)] * 4), _keane, 60),
+    "ackley in a ball": (_box(*[(-5, 10)] * 5), _ackley_in_a_ball, 60),
+    "bulkhead": (_box(*[(0, 100)] * 3, (0, 5)), _bulkhead, 50),
     "g04": (_box((78, 102), (33, 45), *[(27, 45)] * 3), _g04, 40),
     "g06": (_box((13, 100), (0, 100)), _g06, 40),
     "g07": (_box(*[(-10, 10)] * 10), _g07, 80),

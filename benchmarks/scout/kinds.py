@@ -1,82 +1,113 @@
-"""Scout's proposals on each kind of user's problem, against Optuna and against scout's own loop.
+"""Scout on each kind of user's problem, against the rivals that suit that kind.
 
-python -m benchmarks.scout.kinds [KIND ...] [--seeds N], and see --help
+python -m benchmarks.scout.kinds [PART ...] [--seeds N], and see --help
 """
 
 import argparse
 import json
+import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.scout import players
-from benchmarks.scout.suites import mean_of, seeds
+from benchmarks.measuring import verdict
+from benchmarks.scout.players import play
+from benchmarks.scout.suites import Estimate, mean_of, seeds
 from benchmarks.scout.tasks import FINAL, TUNING, Task
 from lowbudget import Campaign, Choice, Float, Int
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout import Scout
 
-_EARLIER = 30
-
-
-def _loop(task: Task, seed: int) -> float:
-    """One point at a time, with rounding and a penalty."""
-    with mock.patch.object(Scout, "runs_its_loop", lambda *_: True):
-        return players.scout(task.one_at_a_time(), seed, task.budget)
-
-
-PLAYERS: dict[str, Callable[[Task, int], float]] = {
-    "scout": lambda task, seed: players.scout(task, seed, task.budget),
-    "half": lambda task, seed: players.scout(task, seed, task.budget // 2),
-    "loop": _loop,
-    "tpe": lambda task, seed: players.optuna(task, seed, task.budget, "tpe"),
-    "gp": lambda task, seed: players.optuna(task, seed, task.budget, "gp"),
-    "with data": partial(players.scout, budget=_EARLIER, earlier=_EARLIER),
-    "without data": partial(players.scout, budget=_EARLIER),
+RIVALS = {
+    "mixed": ("optuna", "optuna_gp", "smac2", "catcma"),
+    "constrained": ("optuna", "optuna_gp", "nlopt_cobyla", "cobyqa", "nomad"),
+    "noisy": ("optuna", "optuna_gp", "bads", "turbo"),
+    "many minima": ("optuna", "optuna_gp", "bads", "turbo"),
+    "rounds": ("optuna", "optuna_gp", "turbo"),
 }
+_TARGETS = {"mixed": 0.65, "constrained": 0.65, "noisy": 0.65, "many minima": 0.7, "rounds": 0.8}
+_SLOW = ("optuna_gp", "smac2")
+_THIRTY = 30
 
 
 class Runs:
-    """The loss and the CPU seconds of each run, kept in a file if one is given."""
+    """The loss and the CPU seconds of each run. The rivals' runs are kept in a file, if one is given."""
 
-    def __init__(self, cache: Path | None) -> None:
-        self._cache = cache
+    def __init__(self, tasks: dict[str, list[Task]], seeds: int, slow_seeds: int, cache: Path | None) -> None:
+        self.tasks, self._seeds, self._slow_seeds, self._cache = tasks, seeds, slow_seeds, cache
         self._known = json.loads(cache.read_text()) if cache and cache.exists() else {}
 
-    def of(self, player: str, kind: str, tasks: list[Task], count: int) -> Array:
-        """An array of tasks by seeds by those two numbers."""
-        return np.array([[self._one(player, kind, task, seed) for seed in seeds(count)] for task in tasks])
+    def of(
+        self, kind: str, optimizer: str = "scout", *budgets: int, share: float = 1, earlier: int = 0
+    ) -> Array:
+        """An array of tasks by seeds by those two numbers. Without `budgets`, a `share` of the task's."""
 
-    def _one(self, player: str, kind: str, task: Task, seed: int) -> list[float]:
-        if (key := f"{player}, {kind}, {task.name}, {seed}") not in self._known:
+        def one(task: Task, seed: int) -> list[float]:
+            if (key := f"{optimizer}, {kind}, {task.name}, {seed}") in self._known:
+                return self._known[key]
             began = time.process_time()
-            self._known[key] = [PLAYERS[player](task, seed), time.process_time() - began]
-            if self._cache:
+            loss = play(task, seed, optimizer, budgets or [int(share * task.budget)], earlier)
+            run = [loss, time.process_time() - began]
+            if self._cache and optimizer != "scout":
+                self._known[key] = run
                 self._cache.write_text(json.dumps(self._known))
-        return self._known[key]
+            return run
+
+        count = self._slow_seeds if optimizer in _SLOW else self._seeds
+        return np.array([[one(task, seed) for seed in seeds(count)] for task in self.tasks[kind]])
 
 
-def compare(subject: str, tasks: list[Task], ours: Array, theirs: Array) -> None:
-    """Every run meets every run of the rival on its task, and a tie is half. The error is over tasks."""
+def rates(ours: Array, theirs: Array) -> Array:
+    """On each task, every run meets every run of the rival, and a tie is half."""
     a, b = ours[:, :, None, 0], theirs[:, None, :, 0]
-    rates = np.where(np.isclose(a, b, rtol=1e-9, atol=1e-9), 0.5, a < b).mean(axis=(1, 2))
-    rate, costs = mean_of(rates), [np.median(runs[..., 1]) for runs in (ours, theirs)]
-    lost = ", ".join(f"{task.name} {own:.2f}" for task, own in zip(tasks, rates, strict=True) if own < 0.5)
-    print(
-        f"{subject}: {rate.value:.2f} ± {rate.error:.2f}, at a median of {costs[0]:.2f} s against "
-        f"{costs[1]:.2f} s a run. Lost: {lost or 'none'}",
-        flush=True,
+    return np.where(np.isclose(a, b, rtol=1e-9, atol=1e-9), 0.5, a < b).mean(axis=(1, 2))
+
+
+def _at_least(subject: str, rate: Estimate, target: float) -> bool:
+    return verdict(
+        subject, f"{rate.value:.2f} ± {rate.error:.2f}", f"at least {target}", rate.value >= target
     )
 
 
-def step_costs() -> None:
+def against_rivals(runs: Runs, kind: str) -> bool:
+    ours, half, met = runs.of(kind), runs.of(kind, share=0.5), True
+    for rival in RIVALS[kind]:
+        theirs = runs.of(kind, rival)
+        won = rates(ours, theirs)
+        met &= _at_least(f"{kind}, against {rival}", mean_of(won), _TARGETS[kind])
+        target = 0.7 if kind == "rounds" else 0.5 * (rival == "optuna")
+        met &= _at_least("  with half the budget", mean_of(rates(half, theirs)), target)
+        lost = [
+            f"{task.name} {rate:.2f}" for task, rate in zip(runs.tasks[kind], won, strict=True) if rate < 0.5
+        ]
+        print("  lost:", ", ".join(lost) or "nowhere", flush=True)
+        if rival == "optuna_gp":
+            ratio = theirs[..., 1].mean() / ours[..., 1].mean()
+            figure = f"{ours[..., 1].mean():.3f} s a run, {ratio:.0f} times less"
+            met &= verdict("  CPU time", figure, "20 times", ratio >= 20)
+    return met
+
+
+def going_on(runs: Runs) -> bool:
+    kinds = ("plain", "mixed", "constrained", "noisy")
+    resumed, helped = [], []
+    for kind in kinds:
+        resumed += [*rates(runs.of(kind, "scout", _THIRTY, 2 * _THIRTY), runs.of(kind, "scout", 2 * _THIRTY))]
+        own = rates(runs.of(kind, "scout", _THIRTY, earlier=_THIRTY), runs.of(kind, "scout", _THIRTY))
+        print(
+            f"{kind}: going on {np.mean(resumed[-len(own) :]):.2f}, earlier points {own.mean():.2f}",
+            flush=True,
+        )
+        helped += [*own]
+    met = _at_least("30 evaluations and 30 more, against 60 at once", mean_of(resumed), 0.45)
+    return met & _at_least("30 evaluations after 30 random ones, against 30 alone", mean_of(helped), 0.6)
+
+
+def step_costs() -> bool:
     """The slowest of some steps after many earlier rows. The first has no fit to start from."""
+    met = True
     for count, rows in ((10, 5000), (100, 300), (100, 5000)):
         kinds = [Float(0, 1), Int(0, 9), Float(0.01, 1, log=True), Choice(0, 1, 2, 3)]
         variables = {f"x{index}": kinds[index % 4] for index in range(count)}
@@ -95,32 +126,34 @@ def step_costs() -> None:
             trial = campaign.ask()
             seconds.append(time.process_time() - began)
             campaign.tell(trial, outputs(trial.values))
-        print(f"{count} mixed variables, {rows:,} rows, a constraint: at most {max(seconds):.2f} s a step")
+        subject = f"A step with {count} mixed variables, {rows:,} rows and a constraint"
+        met &= verdict(subject, f"at most {max(seconds):.2f} s", "under a second", max(seconds) < 1)
+    return met
 
 
-def main() -> None:
+def main() -> int:
+    parts = [*RIVALS, "going on", "steps"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", help=f"of {', '.join(FINAL)}, cost (default: all)")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")
     parser.add_argument("--tuning", action="store_true", help="run the tasks that scout was tuned on")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--gp-seeds", type=int, default=3, help="for Optuna's GP, which is slow")
-    parser.add_argument("--gp-budget", type=int, default=40, help="it plays no task with a larger one")
-    parser.add_argument("--cache", type=Path, help="a file that keeps every run: delete it after a change")
+    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--slow-seeds", type=int, default=3, help=f"for {' and '.join(_SLOW)}")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the rivals' runs")
     arguments = parser.parse_args()
-    runs, count = Runs(arguments.cache), arguments.seeds
-    for kind in arguments.kinds or [*FINAL, "cost"]:
-        if kind == "cost":
-            step_costs()
-            continue
-        tasks = (TUNING if arguments.tuning else FINAL)[kind]
-        pairs = [("scout", "tpe"), ("half", "tpe"), ("scout", "loop"), ("scout", "gp"), ("half", "gp")]
-        for ours, rival in [("with data", "without data")] if kind == "earlier data" else pairs:
-            shared = [task for task in tasks if rival != "gp" or task.budget <= arguments.gp_budget]
-            if shared and (rivals := arguments.gp_seeds if rival == "gp" else count):
-                both = runs.of(ours, kind, shared, count), runs.of(rival, kind, shared, rivals)
-                compare(f"{kind}, {ours} against {rival} on {len(shared)} tasks", shared, *both)
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"unknown parts: {', '.join(sorted(unknown))}")
+    runs = Runs(TUNING if arguments.tuning else FINAL, arguments.seeds, arguments.slow_seeds, arguments.cache)
+    met = [
+        step_costs()
+        if part == "steps"
+        else going_on(runs)
+        if part == "going on"
+        else against_rivals(runs, part)
+        for part in arguments.parts or parts
+    ]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        main()
+        sys.exit(main())

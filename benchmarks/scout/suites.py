@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+import lowbudget
 from benchmarks.measuring import timed_run
 from lowbudget.core.component import Problem
 from lowbudget.core.space import Array
 from lowbudget.core.spec import Configured, shipped_optimizer, shipped_problem
-from lowbudget.core.targets import share_reached
+from lowbudget.core.targets import TARGETS, share_reached
 from lowbudget.problems.gym.suite import TASKS
 
 FIRST_SEED = 20_000
@@ -41,6 +42,24 @@ def shares(optimizer: str, dim: int, budget: str, instances: int) -> Array:
     problems = [shipped_problem(f"bbob/f{function}", dim=dim) for function in FUNCTIONS]
     runs = [timed_run(chosen, problem, budget, seed)[0] for problem in problems for seed in seeds(instances)]
     return np.reshape([share_reached([record.regret]) for record in runs], (len(problems), instances))
+
+
+def shown_shares(optimizer: str, dim: int, instances: int, digits: int) -> Array:
+    """The same at 10·D on values with so many digits, of the targets that 6 digits can show."""
+
+    def share(function: int, seed: int) -> float:
+        opened = shipped_problem(f"bbob/f{function}", dim=dim).component.open(seed)
+        found = lowbudget.minimize(
+            lambda x: float(f"{opened.evaluate(x, 0):.{digits}g}"),
+            [(-5, 5)] * dim,
+            budget="10d",
+            optimizer=optimizer,
+            seed=seed,
+        )
+        shown = TARGETS[10 ** (np.floor(np.log10(abs(opened.optimum) or 1)) - 5) <= TARGETS]
+        return np.mean(opened.evaluate(found.x, 0) - opened.optimum <= shown)
+
+    return np.array([[share(function, seed) for seed in seeds(instances)] for function in FUNCTIONS])
 
 
 def lead(ours: Array, theirs: Array) -> Estimate:

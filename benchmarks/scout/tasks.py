@@ -1,17 +1,16 @@
 """Public test problems as a user would declare them: with types, with constraints, or with noise.
 
-Scout's proposals were tuned on `TUNING`. No function of `FINAL` is among those.
+Scout was tuned on `TUNING`. No function of `FINAL` is among those.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numpy import cos, exp, pi, sin, sqrt
 
-from benchmarks.scout import designs
+from benchmarks.scout import designs, models
+from benchmarks.scout.formulas import FORMULAS
 from lowbudget import Choice, Float, Int
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Variable
@@ -29,88 +28,25 @@ class Task:
     budget: int
     noise: float = 0.0
     batch: int = 1
+    scatter: float = 0.0
+    """The standard deviation of noise on the logarithm of the loss."""
 
     def outputs(self, values: Sequence[Any]) -> Array:
         return np.atleast_1d(np.array(self.function(*values), float))
 
-    def one_at_a_time(self) -> "Task":
-        return replace(self, batch=1)
+    @property
+    def is_noisy(self) -> bool:
+        return bool(self.noise or self.scatter)
 
-
-def _hartmann(sharpness: list[list[float]], centres: list[list[int]]) -> Callable[[Array], Any]:
-    a, p = np.array(sharpness), np.array(centres) / 1e4
-    return lambda x: -np.array([1, 1.2, 3, 3.2]) @ exp(-(a * (x - p) ** 2).sum(axis=1))
-
-
-def _branin(x: Array) -> Any:
-    return (x[1] - 5.1 * x[0] ** 2 / (4 * pi**2) + 5 * x[0] / pi - 6) ** 2 + (10 - 1.25 / pi) * cos(x[0]) + 10
-
-
-def _levy(x: Array) -> Any:
-    w = (x - 1) / 4
-    inner = np.sum(w[:-1] ** 2 * (1 + 10 * sin(pi * (w[:-1] + 1) + 1) ** 2))
-    return sin(pi * w[0]) ** 2 + inner + w[-1] ** 2 * (1 + sin(2 * pi * w[-1]) ** 2)
-
-
-def _camel(x: Array) -> Any:
-    return (4 - 2.1 * x[0] ** 2 + x[0] ** 4 / 3) * x[0] ** 2 + x[0] * x[1] + 4 * (x[1] ** 2 - 1) * x[1] ** 2
-
-
-def _powell(x: Array) -> Any:
-    a, b, c, d = x.reshape(-1, 4).T
-    return np.sum((a + 10 * b) ** 2 + 5 * (c - d) ** 2 + (b - 2 * c) ** 4 + 10 * (a - d) ** 4)
-
-
-def _ranks(x: Array) -> Array:
-    return np.arange(1.0, len(x) + 1)
-
-
-# Each with its range, which is moved where the optimum would be the centre.
-_FUNCTIONS: dict[str, tuple[Callable[[Array], Any], float, float]] = {
-    "ackley": (lambda x: -20 * exp(-0.2 * sqrt(np.mean(x**2))) - exp(cos(2 * pi * x).mean()), -7, 16),
-    "branin": (lambda x: _branin(x - [5, 0]), 0, 15),
-    "hartmann6": (
-        _hartmann(
-            [
-                [10, 3, 17, 3.5, 1.7, 8],
-                [0.05, 10, 17, 0.1, 8, 14],
-                [3, 3.5, 1.7, 10, 17, 8],
-                [17, 8, 0.05, 10, 0.1, 14],
-            ],
-            [
-                [1312, 1696, 5569, 124, 8283, 5886],
-                [2329, 4135, 8307, 3736, 1004, 9991],
-                [2348, 1451, 3522, 2883, 3047, 6650],
-                [4047, 8828, 8732, 5743, 1091, 381],
-            ],
-        ),
-        0,
-        1,
-    ),
-    "levy": (_levy, -5, 13),
-    "rosenbrock": (lambda x: np.sum(100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2), -2, 2),
-    "styblinski": (lambda x: np.sum(x**4 - 16 * x**2 + 5 * x) / 2, -5, 5),
-    "alpine": (lambda x: np.abs(x * sin(x) + 0.1 * x).sum(), -4, 10),
-    "camel": (_camel, -1.5, 2.5),
-    "dixon-price": (lambda x: (x[0] - 1) ** 2 + _ranks(x)[1:] @ (2 * x[1:] ** 2 - x[:-1]) ** 2, -2, 6),
-    "griewank": (lambda x: x @ x / 4000 - np.prod(cos(x / sqrt(_ranks(x)))), -200, 500),
-    "hartmann3": (
-        _hartmann(
-            [[3, 10, 30], [0.1, 10, 35], [3, 10, 30], [0.1, 10, 35]],
-            [[3689, 1170, 2673], [4699, 4387, 7470], [1091, 8732, 5547], [381, 5743, 8828]],
-        ),
-        0,
-        1,
-    ),
-    "michalewicz": (lambda x: -sin(x) @ sin(_ranks(x) * x**2 / pi) ** 20, 0, pi),
-    "powell": (_powell, -2, 5),
-    "trid": (lambda x: np.sum((x - 1) ** 2) - x[1:] @ x[:-1], -36, 36),
-}
+    def observed(self, values: Sequence[Any], rng: np.random.Generator) -> Array:
+        outputs = self.outputs(values)
+        outputs[0] = outputs[0] * np.exp(rng.normal(0, self.scatter)) + rng.normal(0, self.noise)
+        return outputs
 
 
 def _typed(name: str, kinds: str, budget: int) -> Task:
     """A letter for each variable: f is a float, i one of 12 steps, and c one of 5 values in no order."""
-    function, low, high = _FUNCTIONS[name]
+    function, low, high = FORMULAS[name]
     rng = np.random.default_rng(len(kinds))
     levels = [rng.permutation(np.linspace(low, high, 11)[1::2]) for _ in kinds]
     declared = {"f": Float(low, high), "i": Int(0, 11), "c": Choice(*"abcde")}
@@ -131,49 +67,9 @@ def _plain(name: str, dim: int, budget: int, batch: int = 1) -> Task:
 
 
 def _noisy(name: str, dim: int, budget: int) -> Task:
-    function, low, high = _FUNCTIONS[name]
+    function, low, high = FORMULAS[name]
     values = [function(x) for x in np.random.default_rng(0).uniform(low, high, (1000, dim))]
     return replace(_plain(name, dim, budget), noise=_NOISE * float(np.median(values) - min(values)))
-
-
-@cache
-def _diabetes() -> tuple[Array, Array]:
-    from sklearn.datasets import load_diabetes
-
-    x, y = load_diabetes(return_X_y=True)
-    return x / x.std(axis=0), (y - y.mean()) / y.std()
-
-
-def _kernel_ridge(ridge: float, gamma: float, kernel: str, degree: int, features: int) -> Any:
-    x, y = _diabetes()
-    x = x[:200, [2, 8, 3, 6, 1, 9, 7, 4, 5, 0][:features]]
-    products = x @ x[:100].T
-    squares = np.abs((x**2).sum(axis=1)[:, None] + (x[:100] ** 2).sum(axis=1) - 2 * products)
-    if kernel == "polynomial":
-        gram = (1 + gamma * products) ** degree
-    else:
-        gram = exp(-gamma * (squares if kernel == "gaussian" else sqrt(squares)))
-    return np.mean(
-        (gram[100:] @ np.linalg.solve(gram[:100] + ridge * np.eye(100), y[:100]) - y[100:200]) ** 2
-    )
-
-
-def _test_error(model: Any) -> Any:
-    x, y = _diabetes()
-    return np.mean((model.fit(x[:120], y[:120]).predict(x[300:]) - y[300:]) ** 2)
-
-
-def _svr(cost: float, gamma: float, epsilon: float, kernel: str, degree: int) -> Any:
-    from sklearn.svm import SVR
-
-    return _test_error(SVR(C=cost, gamma=gamma, epsilon=epsilon, kernel=kernel, degree=degree, tol=0.01))
-
-
-def _tree(depth: int, leaf: int, features: float, pruning: float, splitter: str) -> Any:
-    from sklearn.tree import DecisionTreeRegressor
-
-    sizes = {"max_depth": depth, "min_samples_leaf": leaf, "max_features": features}
-    return _test_error(DecisionTreeRegressor(splitter=splitter, ccp_alpha=pruning, random_state=0, **sizes))
 
 
 def _log(low: float, high: float) -> Float:
@@ -184,15 +80,29 @@ def _constrained(*names: str) -> list[Task]:
     return [Task(name, *designs.DESIGNS[name]) for name in names]
 
 
-def _continuous(sizes: list[tuple[str, int, int]]) -> dict[str, list[Task]]:
+def _stepped(name: str, dim: int, budget: int) -> Task:
+    """Each variable acts in 16 steps, which the optimizer is not told."""
+    function, low, high = FORMULAS[name]
+    step = (high - low) / 16
+
+    def loss(*values: float) -> Any:
+        return function(low + step * (np.floor((np.array(values) - low) / step) + 0.5))
+
+    return Task(f"{name} {dim} in steps", [Float(low, high)] * dim, loss, budget)
+
+
+def _continuous(*sizes: tuple[str, int, int]) -> dict[str, list[Task]]:
     return {
+        "plain": [_plain(*size) for size in sizes],
         "noisy": [_noisy(*size) for size in sizes],
-        "rounds": [_plain(name, dim, 8 * (budget // 8), batch=8) for name, dim, budget in sizes],
-        "earlier data": [_plain(*size) for size in sizes],
+        "rounds": [_plain(name, dim, 16 * -(-budget // 16), batch=8) for name, dim, budget in sizes],
     }
 
 
-_KERNELS = Choice("gaussian", "laplace", "polynomial")
+_RIDGE = [_log(1e-4, 1e3), _log(1e-4, 10), Choice("gaussian", "laplace", "polynomial"), Int(1, 4), Int(1, 10)]
+_NETWORK = [_log(1e-3, 10), Float(0, 0.99), _log(1e-6, 1), _log(0.01, 10), Int(2, 64, log=True)]
+_VOTE = [Int(1, 30, log=True), Int(2, 24), Float(0, 1.5), Float(0, 6)]
+_FEATURES = [_log(1e-4, 1e3), _log(1e-3, 10), Int(5, 80, log=True), Int(2, 24)]
 TUNING = {
     "mixed": [
         _typed("ackley", "ccfff", 60),
@@ -200,23 +110,67 @@ TUNING = {
         _typed("levy", "cciiffff", 80),
         _typed("rosenbrock", "ifif", 50),
         _typed("styblinski", "ciciif", 60),
+        _typed("hills", "cciif", 40),
+        _typed("hills", "cccciiii", 60),
+        _typed("hillside", "fifcif", 40),
+        _typed("ramp", "iiiffc", 40),
+        _typed("peaks", "cff", 50),
+        _typed("decay fit", "iicff", 50),
+        _typed("zakharov", "iiiif", 50),
+        Task("kernel ridge", _RIDGE, models.kernel_ridge, 40),
+        Task("network", [*_NETWORK, Choice("relu", "tanh", "logistic")], models.network, 50),
+        Task("neighbours", [*_VOTE, Choice("euclidean", "cityblock", "cosine")], models.neighbours, 40),
         Task(
-            "kernel ridge",
-            [_log(1e-4, 1e3), _log(1e-4, 10), _KERNELS, Int(1, 4), Int(1, 10)],
-            _kernel_ridge,
-            40,
+            "random features",
+            [*_FEATURES, Choice("cos", "tanh", "abs", "sign"), Choice("normal", "cauchy")],
+            models.random_features,
+            50,
         ),
     ],
-    "constrained": _constrained("g04", "g06", "g09", "gramacy", "spring", "pressure vessel"),
+    "constrained": _constrained(
+        *("g01", "g04", "g06", "g09", "g18", "gramacy", "gardner", "keane", "ackley in a ball"),
+        *("spring", "pressure vessel", "bulkhead"),
+    ),
+    "many minima": [
+        _plain("ackley", 5, 80),
+        _plain("eggholder", 2, 50),
+        _plain("levy", 6, 80),
+        _plain("peaks", 2, 40),
+        _plain("peaks", 4, 80),
+        _plain("rastrigin", 3, 60),
+        _plain("schwefel", 3, 60),
+        _plain("shekel", 4, 80),
+        _plain("styblinski", 4, 60),
+        _stepped("rosenbrock", 4, 60),
+        _stepped("hartmann6", 6, 60),
+        _stepped("hills", 3, 40),
+        _stepped("zakharov", 5, 60),
+        _stepped("well", 8, 80),
+    ],
+    "growing noise": [
+        replace(_plain("branin", 2, 40), scatter=0.3),
+        replace(_plain("decay fit", 4, 50), scatter=0.7),
+        replace(_plain("goldstein-price", 2, 40), scatter=0.1),
+        replace(_plain("levy", 5, 60), scatter=0.7),
+        replace(_plain("rosenbrock", 4, 60), scatter=0.3),
+        replace(_plain("zakharov", 4, 60), scatter=0.5),
+    ],
     **_continuous(
-        [
-            ("ackley", 4, 60),
-            ("branin", 2, 40),
-            ("hartmann6", 6, 80),
-            ("levy", 5, 60),
-            ("rosenbrock", 4, 60),
-            ("styblinski", 3, 50),
-        ]
+        ("ackley", 4, 60),
+        ("branin", 2, 40),
+        ("decay fit", 4, 50),
+        ("goldstein-price", 2, 40),
+        ("hartmann6", 6, 80),
+        ("hills", 3, 40),
+        ("hills", 8, 80),
+        ("hillside", 4, 40),
+        ("hillside", 8, 60),
+        ("levy", 5, 60),
+        ("ramp", 5, 40),
+        ("rosenbrock", 4, 60),
+        ("styblinski", 3, 50),
+        ("well", 6, 60),
+        ("zakharov", 4, 60),
     ),
 }
 FINAL = {
@@ -230,29 +184,39 @@ FINAL = {
         Task(
             "svr",
             [_log(0.01, 30), _log(1e-4, 0.3), _log(0.01, 1), Choice("rbf", "poly", "sigmoid"), Int(1, 4)],
-            _svr,
+            models.svr,
             40,
         ),
         Task(
             "tree",
             [Int(1, 10), Int(1, 40, log=True), Float(0.1, 1), _log(1e-4, 0.3), Choice("best", "random")],
-            _tree,
+            models.tree,
             40,
         ),
     ],
     "constrained": _constrained(
         "g07", "g08", "g10", "g24", "cantilever", "speed reducer", "truss", "welded beam"
     ),
+    "many minima": [
+        _plain("alpine", 4, 60),
+        _plain("drop wave", 2, 40),
+        _plain("griewank", 6, 80),
+        _plain("holder table", 2, 40),
+        _plain("michalewicz", 5, 80),
+        _plain("salomon", 4, 60),
+        _plain("shubert", 2, 50),
+        _stepped("dixon-price", 5, 60),
+        _stepped("hartmann3", 3, 40),
+        _stepped("trid", 6, 60),
+    ],
     **_continuous(
-        [
-            ("alpine", 4, 60),
-            ("camel", 2, 40),
-            ("dixon-price", 5, 60),
-            ("griewank", 6, 60),
-            ("hartmann3", 3, 40),
-            ("michalewicz", 4, 60),
-            ("powell", 8, 80),
-            ("trid", 6, 60),
-        ]
+        ("alpine", 4, 60),
+        ("camel", 2, 40),
+        ("dixon-price", 5, 60),
+        ("griewank", 6, 60),
+        ("hartmann3", 3, 40),
+        ("michalewicz", 4, 60),
+        ("powell", 8, 80),
+        ("trid", 6, 60),
     ),
 }
