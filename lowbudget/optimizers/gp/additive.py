@@ -6,6 +6,7 @@ is learnt in one place to every point that shares a value with it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +22,30 @@ _WAVES = np.arange(1, 13) * math.pi / (1 + 2 * _MARGIN)
 _CHOICE_GAIN = 4.0
 _POWER = 3.2
 """It gives the own effects together a variance near their weight."""
-_LENGTH = 0.25
-"""The typical length scale, over the root of the number of variables (Hvarfner et al., 2024)."""
-# The centre, the spread, the least and the greatest value of each parameter's Gaussian prior.
-_LOG_LENGTH = (0.0, 1.0, -4.0, 5.0)
-_LOG_WEIGHT = (-0.5, 2.0, -8.0, 6.0)
-_LOG_RATIO = (-0.7, 1.0, -3.0, 2.0)
-_LOG_NOISE = {False: (-9.0, 3.0, -16.0, 0.0), True: (-3.0, 2.0, -12.0, 1.0)}
-_MEAN = (0.0, 1.0, -10.0, 10.0)
+# The least and the greatest value of each parameter.
+_LENGTHS, _WEIGHTS, _RATIOS, _MEANS = (-4.0, 5.0), (-8.0, 6.0), (-3.0, 2.0), (-10.0, 10.0)
+
+
+class Assumptions(NamedTuple):
+    """The centre and the spread of the Gaussian priors on the logarithms of some parameters."""
+
+    length: tuple[float, float] = (math.log(0.25), 1.0)
+    """A length scale, over the root of the number of variables (Hvarfner et al., 2024)."""
+    own_weight: tuple[float, float] = (-0.5, 2.0)
+    roughness: tuple[float, float] = (-9.0, 3.0)
+    """The variance that is taken for noise where values have none."""
+    bowl: tuple[float, float] = (0.0, 0.0)
+    """By about how many standard deviations values rise towards the faces of the cube. It is no logarithm."""
+
+
+_USUAL = Assumptions()
+
+
+class Data(NamedTuple):
+    points: Array
+    values: Array
+    noises: Array
+    """The variance of each value's noise, up to a factor that they share."""
 
 
 class Prior:
@@ -38,79 +55,111 @@ class Prior:
     own effects, of the ratio of own to joint lengths and of the noise, and then the mean.
     """
 
-    def __init__(self, variables: NDArray[np.intp], ranges: int, noisy: bool) -> None:
+    def __init__(
+        self, variables: NDArray[np.intp], ranges: int, noisy: bool, assumed: Assumptions = _USUAL
+    ) -> None:
         """`variables` has the variable of each coordinate. After the first `ranges`, they are choices."""
         self.variables, self._ranges, self.count = variables, ranges, int(variables.max()) + 1
-        rest = [_LOG_WEIGHT, _LOG_WEIGHT, _LOG_RATIO, _LOG_NOISE[noisy], _MEAN]
-        table = np.array([_LOG_LENGTH] * self.count + rest)
-        table[: self.count, [0, 2, 3]] += math.log(_LENGTH * math.sqrt(self.count))
+        length = assumed.length[0] + math.log(self.count) / 2
+        table = np.array(
+            [
+                *[(length, assumed.length[1], length + _LENGTHS[0], length + _LENGTHS[1])] * self.count,
+                (-0.5, 2.0, *_WEIGHTS),
+                (*assumed.own_weight, *_WEIGHTS),
+                (-0.7, 1.0, *_RATIOS),
+                (-3.0, 2.0, -12.0, 1.0) if noisy else (*assumed.roughness, -16.0, 0.0),
+                (0.0, 1.0, *_MEANS),
+            ]
+        )
+        self.bowl = assumed.bowl
         self.centre, self._spread, self._bounds = table[:, 0], table[:, 1], table[:, 2:]
-        self.frequencies = np.r_[np.tile(_WAVES, ranges), np.full(len(variables) - ranges, _WAVES[0])]
-        self.owners = np.r_[np.repeat(np.arange(ranges), len(_WAVES)), variables[ranges:]]
-        """The variable of each feature."""
+        self.frequencies = np.append(np.tile(_WAVES, ranges), np.full(len(variables) - ranges, _WAVES[0]))
+        self.owners = np.append(np.repeat(np.arange(ranges), len(_WAVES)), variables[ranges:])
+        """The variable of each feature but the last."""
 
     def features(self, points: Array) -> Array:
+        """The waves of each range, the choices, and last the bowl."""
+        offsets = points[:, : self._ranges] - 0.5
+        bowl = np.einsum("ij,ij->i", offsets, offsets)[:, None] * (12 / math.sqrt(self._ranges or 1))
         angles = (points[:, : self._ranges, None] + _MARGIN) * _WAVES
         waves = np.cos(angles, dtype=np.float32).reshape(len(points), self._ranges * len(_WAVES))
-        return np.hstack([waves, _CHOICE_GAIN * points[:, self._ranges :]])
+        return np.hstack([waves, _CHOICE_GAIN * points[:, self._ranges :], bowl])
 
     def allowed(self, parameters: Array) -> Array:
         return parameters.clip(self._bounds[:, 0], self._bounds[:, 1])
 
-    def fitted(self, points: Array, values: Array, start: Array, steps: int) -> "Process":
+    def fitted(self, data: Data, start: Array, steps: int) -> "Process":
         """After so many steps of L-BFGS towards the most probable parameters."""
-        features = self.features(points)
+        features = self.features(data.points)
 
         def loss(parameters: Array) -> tuple[float, Array]:
-            value, gradient = Process(self, parameters, points, values, features).loss()
+            value, gradient = Process(self, parameters, data, features).loss()
             scores = (parameters - self.centre) / self._spread
             return value + float(scores @ scores) / 2, gradient + scores / self._spread
 
         options = {"maxiter": steps, "maxfun": 2 * steps, "ftol": 1e-4}
         found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=self._bounds, options=options)
-        return Process(self, found.x, points, values, features)
+        return Process(self, found.x, data, features)
 
 
 class Process:
-    """The prior with these parameters, conditioned on `values` at `points`, which have those `features`."""
+    """The prior with these parameters, conditioned on the data. Their `features` save working them out."""
 
-    def __init__(
-        self, prior: Prior, parameters: Array, points: Array, values: Array, features: Array
-    ) -> None:
-        self.parameters, self._prior, self._points, self._values = parameters, prior, points, values
+    def __init__(self, prior: Prior, parameters: Array, data: Data, features: Array | None = None) -> None:
+        points, values, noises = data
+        features = prior.features(points) if features is None else features
+        self.parameters, self._prior, self._data = parameters, prior, data
         sizes, self._mean = np.exp(parameters[:-1]), float(parameters[-1])
-        self._variance, weight, ratio, self._noise = sizes[-4:].tolist()
+        self._variance, weight, ratio, self.noise = sizes[-4:].tolist()
         own_lengths = ratio * sizes[prior.owners]
         self._bends = (own_lengths * prior.frequencies) ** 2 / 5
-        self._spectrum = _POWER * weight / prior.count * own_lengths / (1 + self._bends) ** 3  # (4.15)
+        spectrum = _POWER * weight / prior.count * own_lengths / (1 + self._bends) ** 3  # (4.15)
+        self._spectrum = np.append(spectrum, prior.bowl[1] ** 2)
+        self._expected = self._trend(features)
         self._features, self._weighted = features, features * self._spectrum
         self._scales = ROOT_5 / sizes[prior.variables]
         self._scaled = (points - 0.5) * self._scales
         self._joint, self._slope = matern(self._scaled, self._scaled)
         covariance = self._variance * self._joint + self._weighted @ features.T
-        covariance.flat[:: len(points) + 1] += self._noise
+        covariance.flat[:: len(points) + 1] += self.noise * noises
         factor = cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
         self._whitener = lapack.dtrtri(factor, lower=True)[0]
-        self._weights = self._whitener @ (values - self._mean) @ self._whitener
+        self._weights = self._whitener @ (values - self._expected) @ self._whitener
 
-    def misfits(self, rows: Array) -> Array:
+    def _trend(self, features: Array) -> Array:
+        return self._mean + self._prior.bowl[0] * features[:, -1]
+
+    @property
+    def means(self) -> Array:
+        """The mean at each of its own points."""
+        return self._data.values - self.noise * self._data.noises * self._weights
+
+    @property
+    def misfit(self) -> float:
+        """The negative log marginal likelihood (2.30), but for a constant."""
+        distance = (self._data.values - self._expected) @ self._weights
+        return float(distance / 2 - np.log(self._whitener.diagonal()).sum())
+
+    def distances(self, rows: Array) -> Array:
         """How unlikely each row of other values would be: the first term of (2.30), doubled."""
-        return (((rows - self._mean) @ self._whitener.T) ** 2).sum(axis=1)
+        return (((rows - self._expected) @ self._whitener.T) ** 2).sum(axis=1)
 
     def loss(self) -> tuple[float, Array]:
-        """The negative log marginal likelihood (2.30) but for a constant, and its gradient (5.9)."""
+        """The misfit, and its gradient (5.9)."""
         prior, scaled = self._prior, self._scaled
         excess = self._whitener.T @ self._whitener - self._weights[:, None] * self._weights
-        by_feature = np.einsum("ij,ij->j", self._weighted, excess @ self._features) / 2
+        by_feature = np.einsum("ij,ij->j", self._weighted, excess @ self._features)[:-1] / 2
         by_own_length = by_feature * (1 - 6 * self._bends / (1 + self._bends))
-        by_variance, by_noise = self._variance * np.vdot(excess, self._joint), self._noise * excess.trace()
+        by_variance, by_noise = (
+            self._variance * np.vdot(excess, self._joint),
+            self.noise * (self._data.noises * excess.diagonal()).sum(),
+        )
         rest = [by_variance / 2, by_feature.sum(), by_own_length.sum(), by_noise / 2, -self._weights.sum()]
         excess *= self._slope
         pulls = np.einsum("ij,ij->j", scaled, excess.sum(axis=1)[:, None] * scaled - excess @ scaled)
         by_length = np.bincount(prior.variables, pulls) * (self._variance / 3)
         by_length += np.bincount(prior.owners, by_own_length)
-        misfit = (self._values - self._mean) @ self._weights
-        return float(misfit / 2 - np.log(self._whitener.diagonal()).sum()), np.append(by_length, rest)
+        return self.misfit, np.append(by_length, rest)
 
     def predict(self, points: Array, features: Array | None = None) -> tuple[Array, Array]:
         """The mean (2.25) and the standard deviation (2.26) of the function, without noise."""
@@ -119,11 +168,12 @@ class Process:
         cross += features @ self._weighted.T
         whitened = cross @ self._whitener.T
         variance = self._variance + features**2 @ self._spectrum - np.einsum("ij,ij->i", whitened, whitened)
-        return self._mean + cross @ self._weights, np.sqrt(np.maximum(variance, 1e-18))
+        return self._trend(features) + cross @ self._weights, np.sqrt(np.maximum(variance, 1e-18))
 
     def believing(self, points: Array) -> "Process":
         """The process after it has seen its own mean at `points` (Ginsbourger et al., 2010)."""
         if not len(points):
             return self
-        values, points = np.r_[self._values, self.predict(points)[0]], np.vstack([self._points, points])
-        return Process(self._prior, self.parameters, points, values, self._prior.features(points))
+        known, values, noises = self._data
+        values, noises = np.append(values, self.predict(points)[0]), np.append(noises, np.ones(len(points)))
+        return Process(self._prior, self.parameters, Data(np.vstack([known, points]), values, noises))

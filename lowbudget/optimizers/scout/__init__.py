@@ -1,4 +1,4 @@
-"""`scout`, our own optimizer. `search.py` plans its loop, and `planning.py` its proposals."""
+"""`scout`, our own optimizer. It has a loop for the simplest problems, and proposals for all others."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 
 from lowbudget.core.component import Abilities, Optimizer, Proposal
-from lowbudget.core.history import History
+from lowbudget.core.history import History, Trial
 from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.variables import Float
@@ -17,7 +17,7 @@ class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
     abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
-    revision = 2
+    revision = 3
     self_contained = True
 
     @property
@@ -25,8 +25,8 @@ class Scout(Optimizer):
         return (Library("nlopt", ("nlopt",)),)
 
     def prepare(self) -> None:
-        import_module("lowbudget.optimizers.scout.search")
-        import_module("lowbudget.optimizers.scout.planning")
+        import_module("lowbudget.optimizers.scout.loop.search")
+        import_module("lowbudget.optimizers.scout.proposals.planning")
 
     def runs_its_loop(self, history: History) -> bool:
         """The loop is made for exact values of real numbers, and alone finds a scale without any bounds."""
@@ -35,11 +35,16 @@ class Scout(Optimizer):
         return not (has_steps or goal.constraints or (goal.noisy and space.scale is None))
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
-        from lowbudget.optimizers.scout.planning import next_proposal
+        from lowbudget.optimizers.scout.proposals.planning import next_proposal
 
         return next_proposal(view, rng)
 
+    def recommend(self, view: View) -> Trial | None:
+        from lowbudget.optimizers.scout.proposals.planning import recommended
+
+        return None if self.runs_its_loop(view.history) else recommended(view)
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        from lowbudget.optimizers.scout.search import search
+        from lowbudget.optimizers.scout.loop.search import search
 
         search(objective, rng)

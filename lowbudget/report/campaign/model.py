@@ -10,7 +10,7 @@ from sklearn.linear_model import BayesianRidge
 
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Variable
-from lowbudget.optimizers.gp.additive import Prior, Process
+from lowbudget.optimizers.gp.additive import Data, Prior, Process
 
 _STEPS = 60
 _REACH = 0.2
@@ -94,7 +94,8 @@ class Model:
         cube, rest = np.hstack(parts), (values - centre) / scale
         if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
             rest = rest - trend.predict(_terms(cube))
-        return cls(ranges, trend, prior.fitted(cube, rest, prior.centre, _STEPS), centre, scale)
+        process = prior.fitted(Data(cube, rest, np.ones_like(rest)), prior.centre, _STEPS)
+        return cls(ranges, trend, process, centre, scale)
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """The means, and their standard deviations."""
@@ -109,7 +110,7 @@ class Model:
     @property
     def noise(self) -> float:
         """The standard deviation of one value."""
-        return self.scale * math.exp(self.process.parameters[-2] / 2)
+        return self.scale * math.sqrt(self.process.noise)
 
 
 def _parts(ranges: Sequence[Range], points: Array) -> list[Array]:

@@ -1,27 +1,31 @@
 """The model against the textbook's formulas, written out plainly, and its gradients against differences."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.linalg import expm
 from scipy.optimize import approx_fprime
 from scipy.stats import boxcox_llf, multivariate_normal
 
-from lowbudget.optimizers.scout import model as module
 from lowbudget.optimizers.scout import warping
-from lowbudget.optimizers.scout.metric import Metric
-from lowbudget.optimizers.scout.model import Beliefs, Model
-from lowbudget.optimizers.scout.proposal import propose
+from lowbudget.optimizers.scout.local import model as module
+from lowbudget.optimizers.scout.local.ball import least_in_ball
+from lowbudget.optimizers.scout.local.fitting import Fit
+from lowbudget.optimizers.scout.local.metric import Metric
+from lowbudget.optimizers.scout.local.model import Beliefs, Data, Model
+from lowbudget.optimizers.scout.local.subproblem import least_within_limits
 from lowbudget.optimizers.scout.warping import Warps, warp
 
-LOGS = np.array([0.2, -0.5, -1.0, 0.3, -4.0, 0.1])
+LOGS = np.array([0.2, -0.5, -1.0, 0.3, -4.0, -1.0, 0.1])
 POINTS = np.vstack([np.zeros(3), np.random.default_rng(0).standard_normal((14, 3))])
 POINTS /= np.median(np.sort(np.linalg.norm(POINTS, axis=1))[2:])  # the model's unit is then one
 VALUES = np.sin(POINTS @ [1, 2, 0.5]) + (POINTS**2).sum(axis=1)
-MODEL = Model(POINTS, Warps(VALUES[None], np.zeros(1)), Beliefs(LOGS, Metric.plain(3)))
+MODEL = Model(Data(POINTS, Warps(VALUES[None], np.zeros(1))), Beliefs(LOGS, Metric.plain(3)))
 
 
 def kernel(u, v, logs=LOGS):
-    slope, bowl, quadratic, departure, _, length = np.exp(logs)
+    slope, bowl, quadratic, departure, _, _, length = np.exp(logs)
     r = np.sqrt(5) * np.linalg.norm(u - v) / length
     amplitude = (1 + module._GROWTH * u @ u) * (1 + module._GROWTH * v @ v)
     polynomial = module._CONSTANT + slope * u @ v + bowl * (u @ u) * (v @ v) + quadratic * (u @ v) ** 2
@@ -40,7 +44,7 @@ def likelihood(points, logs=LOGS):
 def settled(offsets, excess, with_metric=True):
     beliefs = Beliefs.initial(offsets.shape[1])
     for _ in range(40):
-        model = Model(offsets, warp(excess), beliefs)
+        model = Model(Data(offsets, warp(excess)), beliefs)
         beliefs = model.improved(with_metric)
     return model
 
@@ -60,6 +64,7 @@ def test_the_bound_and_its_gradient():
     point = np.array([0.3, -0.7, 0.2])
     value, gradient = MODEL.bound(point, 1.5)
     assert value == pytest.approx(bound(point))
+    assert np.dot(np.ravel(MODEL.predict(point[None])), [1, -1.5]) == pytest.approx(value)
     np.testing.assert_allclose(gradient, approx_fprime(point, bound, 1e-6), atol=1e-3)
 
 
@@ -73,10 +78,10 @@ def test_the_gradient_by_the_metric(monkeypatch):
 def test_the_weights_settle_at_the_posteriors_peak():
     beliefs = MODEL.beliefs
     for _ in range(300):
-        beliefs = Model(POINTS, Warps(VALUES[None], np.zeros(1)), beliefs).improved(with_metric=False)
+        beliefs = Model(Data(POINTS, Warps(VALUES[None], np.zeros(1))), beliefs).improved(with_metric=False)
 
     def posterior(logs):
-        return likelihood(POINTS, logs) - module._PRIOR_PRECISIONS @ (logs - module._PRIOR_MEANS) ** 2 / 2
+        return likelihood(POINTS, logs) - module._PRECISIONS @ (logs - module._MEANS) ** 2 / 2
 
     np.testing.assert_allclose(approx_fprime(beliefs.logs, posterior, 1e-5), 0, atol=1e-2)
 
@@ -107,5 +112,39 @@ def test_a_bowls_proposal_is_its_lowest_allowed_point(radius, most, expected):
     rng = np.random.default_rng(2)
     offsets = np.vstack([np.zeros(2), -rng.uniform(0, 2, (12, 2))])
     model = settled(offsets, ((offsets - [0.6, 0.8]) ** 2).sum(axis=1) - 1, with_metric=False)
-    offset = propose(model, radius, (np.full(2, -9.0), np.array([most, 9])), rng)
+    room, bound = (np.full(2, -9.0), np.array([most, 9])), partial(model.bound, optimism=1.1)
+    offset = least_in_ball(bound, radius / model.unit, model.unit * np.eye(2), room, rng)
     np.testing.assert_allclose(offset, expected, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    ("reach", "most", "expected"),
+    [(5, 9, [0.6, 0.8]), (0.5, 9, [0.3, 0.4]), (2, 0.28, [0.28, 0.96])],
+    ids=["on the limit", "on the ball", "on the limit and a bound"],
+)
+def test_a_slope_is_followed_as_far_as_a_limit_allows(reach, most, expected):
+    slope, room = -np.array([3.0, 4.0]), (np.full(2, -9.0), np.array([most, 9]))
+    loss, limit = lambda u: (slope @ u, slope), lambda u: (u @ u - 1, 2 * u)
+    offset = least_within_limits(loss, [limit], reach, np.eye(2), room, np.random.default_rng(0))
+    np.testing.assert_allclose(offset, expected, atol=0.01)
+
+
+def test_points_with_another_choice_lend_their_shape_and_not_their_level():
+    offsets = np.vstack([np.zeros(2), np.random.default_rng(3).standard_normal((15, 2))])
+    is_other = np.arange(16) > 2
+    values = ((offsets - [0.3, 0.1]) ** 2).sum(axis=1) - 0.1 + 5 * is_other
+    data = Data(offsets, Warps(values[None], np.zeros(1)), np.outer(is_other, is_other) * 1.0)
+    model, _ = Fit.initial(2, learns=False)._replace(extra_steps=20).improved(data)
+    means = model.predict(offsets[is_other] / model.unit)[0] * model.scale
+    assert np.abs(means - (values[is_other] - 5)).mean() < 1
+
+
+def test_a_fit_survives_a_memo():
+    offsets = np.vstack([np.zeros(3), np.random.default_rng(4).standard_normal((40, 3))])
+    data = Data(offsets, warp(np.abs(offsets @ [1, 2, -1]) ** 3))
+    _, fit = Fit.initial(3)._replace(extra_steps=20).improved(data)
+    again = Fit.initial(3).restored(fit.packed().round(3))
+    assert np.ptp(fit.metric.stretches) > 1
+    np.testing.assert_allclose(
+        *(np.linalg.norm(offsets @ f.learnt.metric.forward, axis=1) for f in (fit, again)), rtol=0.02
+    )

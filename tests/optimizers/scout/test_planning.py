@@ -92,7 +92,10 @@ def test_under_noise_it_finds_the_bottom_more_closely_than_one_value_tells():
         None,
         "text",
         {"fits": {"loss": [1.0]}, "local": {"centre": 999, "radius": 0.1, "length": 0.1}},
-        {"fits": {"loss": [-1e9] * 7}, "local": {"centre": 1, "radius": 1e300, "length": 1e300}},
+        {
+            "fits": {"loss": [-1e9] * 8, "local loss": [1e9] * 18},
+            "local": {"centre": 1, "radius": 1e300, "length": 1e300},
+        },
     ],
 )
 def test_it_goes_on_from_any_memo(memo):
@@ -127,3 +130,46 @@ def test_no_history_can_crash_it(values, size, noisy, is_open, constraints):
         **space,
     )
     assert result.nfev == 14
+
+
+def test_under_noise_that_grows_with_the_loss_it_gets_far_below_the_first_values():
+    noise = np.random.default_rng(0)
+    result = in_rounds(
+        lambda a, b: bowl(a, b) * noise.lognormal(0, 0.5), 1, variables=SQUARE, budget=40, noisy=True
+    )
+    assert bowl(**result.params) < 1e-3
+
+
+def test_it_copes_with_everything_at_once_and_no_budget():
+    noise = np.random.default_rng(0)
+
+    def loss(rate, depth, loss, w):
+        return (np.log10(rate) + 3) ** 2 / 4 + (depth - 6) ** 2 / 9 + (loss is not None) + (w - 4) ** 2 / 9
+
+    def outputs(**params):
+        failed = params["rate"] > 0.2
+        return (
+            None if failed else {"f": noise.normal(loss(**params), 0.02), "g": params["w"] + params["depth"]}
+        )
+
+    start, variables = {"rate": 0.1, "depth": 2, "loss": "x", "w": 1.5}, MIXED | {"w": (1, None)}
+    rows = pd.DataFrame([row | outputs(**row) for row in (start | {"depth": depth} for depth in (1, 3, 4))])
+    keys = {"objective": "f", "noisy": True, "constraints": ["g <= 9.5", "depth * w <= 30"]}
+    campaign = Campaign(variables=variables, x0=start, data=rows, **keys)
+    for _ in range(12):
+        for trial in campaign.ask(4):
+            campaign.tell(trial.id, outputs(**trial.params))
+    assert campaign.restarts == []
+    assert loss(**campaign.result().params) < 0.25 < loss(**start) / 10
+
+
+def test_under_noise_it_reaches_a_corner_although_it_expects_a_bowl():
+    noise, variables = np.random.default_rng(0), dict.fromkeys("abcd", (0, 1))
+
+    def slope(a, b, c, d):
+        return a + 2 * b + (1 - c) + d / 2
+
+    result = in_rounds(
+        lambda **x: noise.normal(slope(**x), 0.2), 1, variables=variables, budget=40, noisy=True
+    )
+    assert slope(**result.params) < 0.15

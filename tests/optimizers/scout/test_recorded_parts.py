@@ -11,7 +11,8 @@ import pytest
 
 from lowbudget.core.space import Space
 from lowbudget.execution.contract.probe import watch
-from lowbudget.optimizers.scout import Scout, ladder, search
+from lowbudget.optimizers.scout import Scout
+from lowbudget.optimizers.scout.loop import ladder, search
 from tests.optimizers.recording import agreeing
 
 FILE = Path(__file__).with_name("recorded_parts.json")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 import lowbudget
-from lowbudget.optimizers.scout import attempt, opening, search
+from lowbudget.optimizers.scout.loop import attempt, opening, search
 
 scout = partial(lowbudget.minimize, optimizer="scout")
 CENTRE = np.array([3.7, -4.1, 1.3, -2.9])

@@ -6,6 +6,8 @@ With u and v the offsets from the best point, in a metric and in units of their 
 
 The terms are a slope, a round bowl, any quadratic, the departure and noise. The amplitude a grows
 with the square of the distance, so that far points shape the model without blurring it nearby.
+Points with other choices than the best one's have one more term, with the weight w5: a shift and a
+departure of their own. So they tell the model as much as the choices prove not to matter.
 Equation numbers are those of Rasmussen and Williams, "Gaussian Processes for Machine Learning".
 """
 
@@ -17,33 +19,43 @@ from scipy.linalg import lapack
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import ROOT_5, matern
-from lowbudget.optimizers.scout.metric import Metric
+from lowbudget.optimizers.scout.local.metric import Metric
 from lowbudget.optimizers.scout.warping import Warps
 
 _CONSTANT = 5.0
 _GROWTH = 1.5
-# Gaussian priors on the logarithms of the five weights and of the length.
-_PRIOR_MEANS = np.array([0, 0.5, -1, -1.5, -16, 0.6])
-_PRIOR_PRECISIONS = np.array([0.8, 0.8, 0.8, 0.8, 0.45, 1.5])
-_MAX_CHANGES = np.array([1, 1, 1, 1, 1, 0.3])
+# Gaussian priors on the logarithms of the six weights and of the length.
+_MEANS = np.array([0, 0.5, -1, -1.5, -16, -1, 0.6])
+_PRECISIONS = np.array([0.8, 0.8, 0.8, 0.8, 0.45, 0.2, 1.5])
+LOG_RANGE = (-28, 12)
+_MAX_CHANGES = np.array([1, 1, 1, 1, 1, 1, 0.3])
 
 
 class Beliefs(NamedTuple):
     """The hyperparameters. Each step improves on those of the step before."""
 
     logs: Array
-    """The logarithms of the five weights and of the length."""
+    """The logarithms of the six weights and of the length."""
     metric: Metric
 
     @classmethod
     def initial(cls, dim: int) -> "Beliefs":
-        return cls(_PRIOR_MEANS, Metric.plain(dim))
+        return cls(_MEANS, Metric.plain(dim))
+
+
+class Data(NamedTuple):
+    offsets: Array
+    """From the best point."""
+    warps: Warps
+    others: Array | None = None
+    """For each two points, how far they depart from the best point's choices in the same way."""
 
 
 class Model:
-    """The process, given the warped values at `offsets`. It keeps the warp that is most likely."""
+    """The process, given the data. It keeps the warp that is most likely."""
 
-    def __init__(self, offsets: Array, warps: Warps, beliefs: Beliefs, unit: float = 0.0) -> None:
+    def __init__(self, data: Data, beliefs: Beliefs, unit: float = 0.0) -> None:
+        offsets, warps, others = data
         self.beliefs = beliefs
         points = offsets @ beliefs.metric.forward
         squares = np.einsum("ij,ij->i", points, points)
@@ -58,6 +70,9 @@ class Model:
         envelope = (self._weights[3] * self._amplitudes)[:, None] * self._amplitudes
         self._departure *= envelope
         self._slopes *= envelope
+        self._others = None
+        if others is not None:
+            self._others = self._weights[5] * others * (1 + self._departure / self._weights[3])
         self._whitener = _whitener(self._covariance())
         # The log marginal likelihood (2.30) of each warp, with the overall variance at its best.
         whitened = warps.values @ self._whitener.T
@@ -70,11 +85,11 @@ class Model:
         self._coefficients = whitened[warp] @ self._whitener / self.scale
 
     def _covariance(self) -> Array:
-        slope, bowl, quadratic, _, noise = self._weights
+        slope, bowl, quadratic, _, noise, _ = self._weights
         covariance = (slope + quadratic * self._products) * self._products
         covariance += (bowl * self._squares)[:, None] * self._squares
         covariance += self._departure
-        covariance += _CONSTANT
+        covariance += _CONSTANT if self._others is None else _CONSTANT + self._others
         covariance.flat[:: len(covariance) + 1] += noise
         return covariance
 
@@ -91,14 +106,14 @@ class Model:
         # A term's share of the data is a cheap measure of the likelihood's curvature in its weight.
         curvature = np.append(np.maximum(seen, expected) / 2, 4 * expected[3]).clip(0)
         logs, metric = self.beliefs
-        change = (gradient - _PRIOR_PRECISIONS * (logs - _PRIOR_MEANS)) / (curvature + _PRIOR_PRECISIONS)
+        change = (gradient - _PRECISIONS * (logs - _MEANS)) / (curvature + _PRECISIONS)
         if with_metric:
             metric = metric.moved(self._by_strain(excess, pairs, totals), len(excess))
-        return Beliefs((logs + change.clip(-_MAX_CHANGES, _MAX_CHANGES)).clip(-28, 12), metric)
+        return Beliefs((logs + change.clip(-_MAX_CHANGES, _MAX_CHANGES)).clip(*LOG_RANGE), metric)
 
     def _shares(self, matrix: Array) -> Array:
         """The inner product of `matrix` with each weighted term of the kernel."""
-        slope, bowl, quadratic, _, noise = self._weights
+        slope, bowl, quadratic, _, noise, _ = self._weights
         linear = matrix * self._products
         return np.array(
             [
@@ -107,20 +122,35 @@ class Model:
                 quadratic * np.vdot(linear, self._products),
                 np.vdot(matrix, self._departure),
                 noise * matrix.trace(),
+                0.0 if self._others is None else np.vdot(matrix, self._others),
             ]
         )
 
     def _by_strain(self, excess: Array, pairs: Array, totals: Array) -> Array:
         """The likelihood's gradient by a symmetric E, as every point u becomes u + E u."""
-        slope, bowl, quadratic, _, _ = self._weights
+        slope, bowl, quadratic, *_ = self._weights
         mixing = excess * (slope + 2 * quadratic * self._products) + pairs
         by_amplitude = np.einsum("ij,ij->i", excess, self._departure) * _GROWTH / self._amplitudes
         mixing.flat[:: len(mixing) + 1] += 2 * (bowl * (excess @ self._squares) + by_amplitude) - totals
         return self._points.T @ mixing @ self._points
 
+    def predict(self, points: Array) -> tuple[Array, Array]:
+        """The mean (2.25) and the standard deviation (2.26) at each row."""
+        slope, bowl, quadratic, departure, *_ = self._weights
+        squares, products = np.einsum("ij,ij->i", points, points), points @ self._points.T
+        amplitudes = 1 + _GROWTH * squares
+        cross = matern(points * self._scale, self._points * self._scale)[0]
+        cross *= (departure * amplitudes)[:, None] * self._amplitudes
+        cross += (slope + quadratic * products) * products + (bowl * squares)[:, None] * self._squares
+        cross += _CONSTANT
+        whitened = cross @ self._whitener.T
+        prior = _CONSTANT + slope * squares + (bowl + quadratic) * squares**2 + departure * amplitudes**2
+        variances = prior - np.einsum("ij,ij->i", whitened, whitened)
+        return cross @ self._coefficients, np.sqrt(np.maximum(variances, 1e-14))
+
     def bound(self, point: Array, optimism: float) -> tuple[float, Array]:
-        """The mean (2.25) less so many standard deviations (2.26), and its gradient."""
-        slope, bowl, quadratic, departure, _ = self._weights
+        """The mean less so many standard deviations at one point, and its gradient."""
+        slope, bowl, quadratic, departure, *_ = self._weights
         square, products = float(point @ point), self._points @ point
         amplitude = 1 + _GROWTH * square
         distances = np.sqrt(np.abs(self._squares + (square - 2 * products))) * self._scale

@@ -10,8 +10,9 @@ from itertools import count
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.attempt import Attempt
-from lowbudget.optimizers.scout.opening import Profile, adds_up, try_position
+from lowbudget.optimizers.scout.loop.attempt import Attempt
+from lowbudget.optimizers.scout.loop.opening import Profile, adds_up, try_position
+from lowbudget.optimizers.scout.loop.rounding import resolution
 
 _MAX_ROUNDS = 300
 _POLISHING_ROUNDS = 10
@@ -20,19 +21,27 @@ _PATIENCE = 2
 """The rounds that an axis with something to gain waits for others that promise more."""
 _RECHECKED_ROUNDS = (2, 12, 48)
 _ROUNDING = 1e-14
+_FINER, _BLUR = 30, 10
+"""When values have become so many times finer, differences of up to so many old resolutions are void."""
 
 
 def search_axes(attempt: Attempt, profiles: dict[int, Profile], rng: np.random.Generator) -> None:
     """Go on until the function proves to be no sum after all, or every axis is known well."""
     dim, lower, upper = attempt.dim, attempt.lower, attempt.upper
     gains, positions = np.array([_refine(profiles[i], lower[i], upper[i]) for i in range(dim)]).T
-    waited, looks = np.zeros(dim), count()
+    waited, looks, coarsest = np.zeros(dim), count(), resolution(attempt.values, attempt.largest)
     for turn in range(1, _MAX_ROUNDS * dim):
         if turn / dim in _RECHECKED_ROUNDS:
             mix = np.array([rng.choice(list(profiles[axis])) for axis in range(dim)])
             if not adds_up(attempt, profiles, mix):
                 return
-        promising = gains > _ROUNDING * abs(attempt.least)
+        finest = coarsest and resolution(attempt.values, attempt.least)
+        if finest < coarsest / _FINER:
+            for axis, profile in profiles.items():
+                _forget_blurred(profile, float(attempt.best[axis]), _BLUR * coarsest)
+                gains[axis], positions[axis] = _refine(profile, lower[axis], upper[axis])
+            coarsest = finest
+        promising = gains > max(_ROUNDING * abs(attempt.least), finest / 10)
         if promising.any() and (turn % 2 or attempt.objective.remaining <= _POLISHING_ROUNDS * dim):
             waited = (waited + 1) * promising
             axis = int((waited if waited.max() > _PATIENCE * dim else gains).argmax())
@@ -43,6 +52,14 @@ def search_axes(attempt: Attempt, profiles: dict[int, Profile], rng: np.random.G
         if try_position(attempt, axis, float(position), profiles[axis]) == math.inf:
             return
         gains[axis], positions[axis] = _refine(profiles[axis], lower[axis], upper[axis])
+
+
+def _forget_blurred(profile: Profile, best: float, blur: float) -> None:
+    """Drop the positions that rounding could not tell from the best, but for the furthest."""
+    by_distance = sorted(profile.keys() - {best}, key=lambda position: abs(position - best))
+    for position in by_distance[:-1]:
+        if profile[position] < blur:
+            del profile[position]
 
 
 def _refine(profile: Profile, lower: float, upper: float) -> tuple[float, float]:

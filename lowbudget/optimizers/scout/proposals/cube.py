@@ -3,32 +3,38 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Float
 
-CHOSEN = 0.4
+CHOSEN = 0.3
 """The coordinate of a point's choice. Those of the other choices are zero."""
 _OPEN_REACH = 2.5
 _HORIZON = 1e12
 
 
 class _Steps(NamedTuple):
-    """A variable with steps, whose value (or its logarithm) is `origin + slope * coordinate`."""
+    """The variables with steps. Each one's value, or its logarithm, is `origin + slope * coordinate`."""
 
-    axis: int
-    variable: Float
-    origin: float
-    slope: float
+    is_log: NDArray[np.bool_]
+    origin: Array
+    slope: Array
+    anchor: Array
+    """A value that it can take."""
+    step: Array
+    low: Array
+    high: Array
+
+    def values(self, coordinates: Array) -> Array:
+        numbers = self.origin + self.slope * coordinates
+        return np.exp(numbers, out=numbers, where=self.is_log)
 
     def rounded(self, coordinates: Array) -> Array:
-        variable, step = self.variable, self.variable.step or 1.0
-        numbers = self.origin + self.slope * coordinates
-        numbers = np.exp(numbers) if variable.log else numbers
-        anchor = variable.nearest(0.0)
-        numbers = (anchor + np.round((numbers - anchor) / step) * step).clip(variable.low, variable.high)
-        return ((np.log(numbers) if variable.log else numbers) - self.origin) / self.slope
+        numbers = self.anchor + np.rint((self.values(coordinates) - self.anchor) / self.step) * self.step
+        numbers = np.minimum(np.maximum(numbers, self.low), self.high)
+        return (np.log(numbers, out=numbers, where=self.is_log) - self.origin) / self.slope
 
 
 class Cube:
@@ -48,7 +54,13 @@ class Cube:
         self.count = len(sizes)
         self.is_open = np.isinf(view.upper - view.lower) & (self.variables < self.ranges)
         self._lower, self._upper = self._window()
-        self.steps = self._steps()
+        space = view.history.space
+        free = ((index, space.variables[index]) for index in space.free.tolist())
+        ranges = {index: each for index, each in free if isinstance(each, Float)}
+        self.stepped = np.array([bool(each.step) for each in ranges.values()], bool)
+        """Which of the ranges have steps."""
+        self._axes = np.flatnonzero(self.stepped)
+        self._steps = self._steps_of({index: each for index, each in ranges.items() if each.step})
 
     def _window(self) -> tuple[Array, Array]:
         view, leader = self._view, self._view.history.leader
@@ -60,23 +72,27 @@ class Cube:
         lower[self.ranges :], upper[self.ranges :] = -0.5, 1 / CHOSEN - 0.5
         return lower, upper
 
-    def _steps(self) -> list[_Steps]:
+    def _steps_of(self, stepped: dict[int, Float]) -> _Steps | None:
         """The encoding is linear in each value or its logarithm, so two points tell all of it."""
-        encoding, space = self._view.encoding, self._view.history.space
-        free = ((index, space.variables[index]) for index in space.free.tolist())
-        ranges = [(index, each) for index, each in free if isinstance(each, Float)]
-        if not any(each.step for _, each in ranges):
-            return []
+        if not stepped:
+            return None
+        encoding, at = self._view.encoding, list(stepped)
+        table = [(each.log, each.nearest(0.0), each.step, each.low, each.high) for each in stepped.values()]
+        is_log, anchor, step, low, high = np.array(table, float).T
         pair = np.tile(encoding.to_problem(encoding.x0), (2, 1))
-        pair[1] += np.abs(pair[0]) + [getattr(each, "step", None) or 1 for each in space.variables]
-        first, second = self.inside(encoding.from_problem(pair))
-        found = []
-        for axis, (index, variable) in enumerate(ranges):
-            if variable.step:
-                low, high = np.log(pair[:, index]) if variable.log else pair[:, index]
-                slope = (high - low) / (second[axis] - first[axis])
-                found.append(_Steps(axis, variable, low - slope * first[axis], slope))
-        return found
+        pair[1, at] += np.abs(pair[0, at]) + step
+        first, second = self.inside(encoding.from_problem(pair))[:, self._axes]
+        numbers = np.log(pair[:, at], out=pair[:, at], where=is_log > 0)
+        slope = (numbers[1] - numbers[0]) / (second - first)
+        return _Steps(is_log > 0, numbers[0] - slope * first, slope, anchor, step, low, high)
+
+    def widths(self, point: Array) -> Array:
+        """The length of one step in each range at a point, and zero where there are no steps."""
+        widths = np.zeros(self.ranges)
+        if steps := self._steps:
+            sizes = np.where(steps.is_log, steps.values(point[self._axes]), 1)
+            widths[self._axes] = steps.step / (sizes * steps.slope)
+        return widths
 
     def inside(self, coordinates: Array) -> Array:
         """The cube's points for the optimizer's."""
@@ -93,8 +109,8 @@ class Cube:
     def rounded(self, points: Array) -> Array:
         """Rows as they would be evaluated: within the cube, on their steps, and with one of each choice."""
         rounded = points.clip(0, 1)
-        for steps in self.steps:
-            rounded[:, steps.axis] = steps.rounded(rounded[:, steps.axis])
+        if self._steps:
+            rounded[:, self._axes] = self._steps.rounded(rounded[:, self._axes])
         for choice in self.choices:
             winners = points[:, choice].argmax(axis=1)[:, None]
             rounded[:, choice] = CHOSEN * (winners == np.arange(choice.stop - choice.start))

@@ -1,6 +1,7 @@
-"""The next point: where a model's lower bound is least, within a ball and within the box."""
+"""The trust region, which is a ball: its radius, and where a model is least within it and the box."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 
 import nlopt
@@ -8,9 +9,15 @@ import numpy as np
 from scipy.linalg import lapack
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.model import Model
 
-_OPTIMISM = 1.1
+Bound = Callable[[Array], tuple[float, Array]]
+"""A model's value at a point of the ball, and its gradient."""
+Room = tuple[Array, Array]
+"""The least and the greatest offset that the box allows."""
+
+_GROW = 1.7
+_SHRINK = 0.36
+"""What is left of the radius after as many failed steps as there are variables, five at most."""
 _MAX_CALLS = 12
 _FIRST_STEP = 0.3
 """L-BFGS first steps as far as its gradient is long, so the bound is scaled to make that this much."""
@@ -18,10 +25,17 @@ _SCATTER = 0.4
 _MAX_PUSHES = 4
 
 
-def propose(model: Model, radius: float, room: tuple[Array, Array], rng: np.random.Generator) -> Array:
-    """An offset from the best point, between the two of `room`. `radius` is in the model's metric."""
-    metric, reach = model.beliefs.metric, radius / model.unit
-    backward = metric.backward * model.unit
+def next_radius(radius: float, length: float, change: float, dim: int) -> float:
+    """After a step of this `length`, which made this `change` to the least value."""
+    if change < 0:
+        return max(0.7 * radius, _GROW * min(length, radius))
+    if change == 0 and length > 0.1 * radius:  # On a plateau, only longer steps tell anything.
+        return 1.2 * radius
+    return _SHRINK ** (1 / min(dim, 5)) * max(min(radius, 4 * length), radius / 2)
+
+
+def least_in_ball(model: Bound, reach: float, backward: Array, room: Room, rng: np.random.Generator) -> Array:
+    """The offset of the best point within `reach` of zero. A point times `backward` is its offset."""
     near_a_bound = (reach * np.linalg.norm(backward, axis=0) > np.minimum(-room[0], room[1])).any()
     tried: list[tuple[float, Array]] = []
     gain = 0.0
@@ -33,7 +47,7 @@ def propose(model: Model, radius: float, room: tuple[Array, Array], rng: np.rand
         ratio = reach * math.sin(size) / size
         point = ratio * free
         point, walls = _into_the_box(point, backward, room) if near_a_bound else (point, None)
-        value, slope = model.bound(point, _OPTIMISM)
+        value, slope = model(point)
         if walls is not None:
             slope -= walls @ (slope @ walls)
         along = (slope @ free) * (reach * math.cos(size) - ratio) / size**2
@@ -54,7 +68,7 @@ def propose(model: Model, radius: float, room: tuple[Array, Array], rng: np.rand
     return min(tried, key=lambda pair: pair[0])[1] @ backward
 
 
-def _into_the_box(point: Array, backward: Array, room: tuple[Array, Array]) -> tuple[Array, Array | None]:
+def _into_the_box(point: Array, backward: Array, room: Room) -> tuple[Array, Array | None]:
     """The point pushed back to the bounds that it crosses, and orthonormal columns normal to those.
 
     The push is the shortest in the metric. Plain clipping would throw the point out of a narrow valley.

@@ -8,7 +8,7 @@ from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import squared_distances
-from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.proposals.cube import Cube
 
 _MAX_POINTS = 200
 """A model sees no more, so that a step's cost does not grow with the history."""
@@ -27,14 +27,12 @@ class Evidence:
         done = [trial for trial in history if trial.state == "done"]
         done.sort(key=lambda trial: (trial.given is not None, trial.violation, history.sign * trial.value))
         self.trials, self.points = _thinned(*_placed(done, view, cube), rng)
-        failed = [trial for trial in history if trial.state == "failed"]
-        self.failed = _placed(failed, view, cube)[1][-_MAX_POINTS // 2 :]
+        self.failed = _placed([trial for trial in history if trial.state == "failed"], view, cube)[1]
+        self.failed = self.failed[-_MAX_POINTS // 2 :]
         self.pending = _placed(list(history.pending.values()), view, cube)[1]
         self.losses = np.array([history.sign * trial.value for trial in self.trials]).clip(-_HUGE, _HUGE)
         self.feasible = np.array([trial.feasible for trial in self.trials], bool)
-        constraints = history.goal.on_outputs + history.goal.on_variables
-        known = [trial.outputs | trial.params for trial in self.trials] if constraints else []
-        self.excesses = [_finite([each.excess(values) for values in known]) for each in constraints]
+        self.excesses = [_finite(each) for each in np.array([trial.excesses for trial in self.trials]).T]
         """For each constraint, how far each point breaks it. Those on outputs come first."""
         self.on_outputs = self.excesses[: len(history.goal.on_outputs)]
 
@@ -50,6 +48,8 @@ class Evidence:
 
 
 def _placed(trials: Sequence[Trial], view: View, cube: Cube) -> tuple[list[Trial], Array]:
+    if not trials:
+        return [], np.empty((0, cube.dim))
     points = cube.inside(view.points(trials))
     near = np.flatnonzero((np.abs(points - 0.5) < _FAR).all(axis=1))
     return [trials[index] for index in near.tolist()], points[near]
@@ -67,8 +67,9 @@ def _thinned(trials: list[Trial], points: Array, rng: np.random.Generator) -> tu
     return [trials[index] for index in kept], points[kept]
 
 
-def _finite(excesses: list[float]) -> Array:
+def _finite(excesses: Array) -> Array:
     """A constraint without a value counts as broken, as badly as anywhere."""
-    found = np.array(excesses)
-    size = float(np.abs(found[np.isfinite(found)]).max(initial=0)) or 1.0
-    return np.nan_to_num(found, nan=size, posinf=size, neginf=-size).clip(-_HUGE, _HUGE)
+    if not (finite := np.isfinite(excesses)).all():
+        size = float(np.abs(excesses[finite]).max(initial=0)) or 1.0
+        excesses = np.nan_to_num(excesses, nan=size, posinf=size, neginf=-size)
+    return excesses.clip(-_HUGE, _HUGE)

@@ -4,10 +4,12 @@ import numpy as np
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import squared_distances
-from lowbudget.optimizers.scout.cube import Cube
-from lowbudget.optimizers.scout.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.cube import Cube
+from lowbudget.optimizers.scout.proposals.evidence import Evidence
 
-_DRAWS = 8
+_DRAWS, _FEW = 8, 16
+_WIDTH = 0.65
+"""The first points keep to this middle share of each range, where they tell more than at its ends."""
 _MAX_DECADES = 5.0
 """How far an open end is searched while all values are equal, in powers of ten of the window."""
 
@@ -19,11 +21,12 @@ def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.ran
     if not len(taken):
         draws[0, : cube.ranges] = cube.start[: cube.ranges]
         return cube.rounded(draws)[0]
+    width = _WIDTH if len(taken) < max(2 * planned, _FEW) else 1.0
     slices = max(planned, len(taken) + 1)
     for axis in range(cube.ranges):
-        used = (taken[:, axis] * slices).astype(int)
-        free = np.setdiff1d(np.arange(slices), used)
-        draws[:, axis] = (rng.choice(free, _DRAWS) + draws[:, axis]) / slices
+        used = (((taken[:, axis] - 0.5) / width + 0.5) * slices).astype(int)
+        free = np.flatnonzero((np.arange(slices)[:, None] != used).all(axis=1))
+        draws[:, axis] = 0.5 + width * ((rng.choice(free, _DRAWS) + draws[:, axis]) / slices - 0.5)
     draws[:, cube.ranges :] -= np.count_nonzero(taken[:, cube.ranges :], axis=0)
     draws = cube.rounded(draws)
     draws = np.array([*filter(cube.allows, draws)] or [*map(cube.moved_in, draws[:3])])

@@ -22,6 +22,17 @@ class Metric(NamedTuple):
     def plain(cls, dim: int) -> Self:
         return cls(np.eye(dim), np.zeros(dim))
 
+    @classmethod
+    def unpacked(cls, numbers: Array, dim: int) -> Self:
+        matrix = np.zeros((dim, dim))
+        matrix[np.tri(dim, dtype=bool)] = numbers
+        stretches, axes = np.linalg.eigh(matrix)
+        return cls(axes.T, stretches.clip(-_MAX_STRETCH, _MAX_STRETCH))
+
+    def packed(self) -> Array:
+        """One half of the metric's logarithm, a symmetric matrix that may be rounded without harm."""
+        return (self.axes.T * self.stretches @ self.axes)[np.tri(len(self.axes), dtype=bool)]
+
     @property
     def forward(self) -> Array:
         """Offsets (rows) times this matrix have the metric's lengths."""

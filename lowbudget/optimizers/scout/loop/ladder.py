@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.attempt import Attempt
+from lowbudget.optimizers.scout.loop.attempt import Attempt
 
 _NUDGE = 1e-4
 _DRAWING_SHARE = 0.3

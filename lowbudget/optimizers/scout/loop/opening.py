@@ -5,12 +5,15 @@ import math
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.attempt import Attempt
+from lowbudget.optimizers.scout.loop.attempt import Attempt
+from lowbudget.optimizers.scout.loop.rounding import resolution
 
 Profile = dict[float, float]
 """Positions tried on one axis, the start first, and by how much each was worse than the best of them."""
 
 _TOLERANCE = 1e-10
+_COARSEST = 1e-3
+"""Values that are rounded to more than this share of an effect prove nothing."""
 
 
 def walk(attempt: Attempt, step: float, rng: np.random.Generator) -> dict[int, Profile]:
@@ -51,4 +54,7 @@ def adds_up(attempt: Attempt, profiles: dict[int, Profile], mix: Array) -> bool:
     if np.count_nonzero(depths) < 2 or math.inf in depths:
         return False
     expected = attempt.least + sum(profile[mix[axis]] for axis, profile in profiles.items())
-    return abs(attempt(mix) - expected) < _TOLERANCE * float(np.median([depth for depth in depths if depth]))
+    error, depth = abs(attempt(mix) - expected), float(np.median([depth for depth in depths if depth]))
+    # The prediction sums up to two rounded values for each axis.
+    rounding = resolution(attempt.values, attempt.largest) * math.sqrt(2 * len(profiles) + 2)
+    return error < max(_TOLERANCE * depth, min(rounding, _COARSEST * max(depths)))

@@ -7,10 +7,10 @@ import numpy as np
 
 from lowbudget.core.objective import Objective
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout import ladder, opening
-from lowbudget.optimizers.scout.attempt import Attempt, Spent
-from lowbudget.optimizers.scout.axes import search_axes
-from lowbudget.optimizers.scout.descent import descend
+from lowbudget.optimizers.scout.loop import ladder, opening
+from lowbudget.optimizers.scout.loop.attempt import Attempt, Spent
+from lowbudget.optimizers.scout.loop.axes import search_axes
+from lowbudget.optimizers.scout.loop.descent import descend
 
 _STEP_IN_A_BOX = 2.0
 _NATURAL_STEP = 1.0

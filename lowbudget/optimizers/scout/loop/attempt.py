@@ -84,6 +84,11 @@ class Attempt:
         return float(self._values[self._best])
 
     @property
+    def largest(self) -> float:
+        """The size of the value that is furthest from zero, failures aside."""
+        return float(np.abs(self.values).max(initial=0, where=self.values < math.inf))
+
+    @property
     def points(self) -> Array:
         return self._points[: self._count]
 

@@ -1,0 +1,1 @@
+"""The loop, for exact values of real numbers that are asked for one at a time. Begin with `search.py`."""

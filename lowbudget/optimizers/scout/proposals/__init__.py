@@ -1,0 +1,1 @@
+"""The next point for any history. Begin with `planning.py`."""

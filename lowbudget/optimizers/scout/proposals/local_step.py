@@ -1,0 +1,102 @@
+"""The local step: the best point of the local models within a trust region, with the choices held fixed."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.local.ball import least_in_ball
+from lowbudget.optimizers.scout.local.subproblem import least_within_limits
+from lowbudget.optimizers.scout.proposals.cube import Cube
+from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.neighbourhood import Neighbourhood
+
+_FLOOR = 0.15
+"""The least radius, as a share of the neighbours' median distance."""
+_ROUNDINGS = 40
+_WOBBLE = 0.2
+"""The scatter before a rounding, in steps."""
+_PENALTY = 3.0
+_TINY = 1e-9
+"""A point so near a bound is put on it."""
+_TOLERANCE = 1e-6
+
+
+class Step(NamedTuple):
+    point: Array
+    radius: float
+    length: float
+    gain: float
+    """What the model hopes for, in the units of the loss."""
+
+
+class LocalSearch:
+    def __init__(
+        self, near: Neighbourhood, cube: Cube, evidence: Evidence, optimism: float, rng: np.random.Generator
+    ) -> None:
+        self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
+        (self._loss, self._unit), self._limits = near.loss(optimism), near.limits()
+
+    def step(self, radius: float) -> Step:
+        cube, loss, here = self._cube, self._loss, np.zeros(self._cube.ranges)
+        reach = max(radius / loss.model.unit, _FLOOR)
+        offset = self._solved(here, np.ones(cube.ranges, bool), reach)
+        offset = self._on_steps(offset, reach) if cube.stepped.any() else offset
+        gain = loss._replace(optimism=0).at(here[None]) - loss.at(offset[None])
+        point = self._near.points(offset[None])[0]
+        point = np.where(np.abs(point - 0.5) > 0.5 - _TINY, point > 0.5, point)
+        length = float(np.linalg.norm(offset @ loss.model.beliefs.metric.forward))
+        return Step(point, reach * loss.model.unit, length, self._unit * gain.item())
+
+    def _solved(self, origin: Array, free: NDArray[np.bool_], reach: float) -> Array:
+        """The best offset within `reach` of `origin` that differs from it in the `free` ranges alone."""
+        axes, sizes, _ = np.linalg.svd(self._loss.forward[free], full_matrices=False)
+        backward = (axes / sizes).T
+        lower, upper = (self._near.offsets(np.array([[0.0], [1.0]])) - origin)[:, free]
+        to_all = backward @ np.eye(len(free))[free]
+        loss, *limits = (output.around(origin, to_all) for output in (self._loss, *self._limits))
+        offset, ball = origin.copy(), (reach, backward, (lower, upper), self._rng)
+        move = least_within_limits(loss, limits, *ball) if limits else least_in_ball(loss, *ball)
+        offset[free] += move.clip(lower, upper)
+        return offset
+
+    def _on_steps(self, offset: Array, reach: float) -> Array:
+        """The best of many roundings of the offset, with the ranges that have no steps solved again."""
+        stepped, roundings = self._cube.stepped, self._roundings(offset)
+        if stepped.all():
+            ranked = self._ranked(roundings)
+            points = self._near.points(ranked)
+            return ranked[next((at for at, point in enumerate(points) if self._evidence.is_new(point)), 0)]
+        best = roundings[(self._loss.at(roundings) + _PENALTY * self._broken(roundings)).argmin()]
+        # A step that a constraint does not allow is only found out by solving, so staying is tried too.
+        starts = [best, best * ~stepped] if self._limits and np.abs(best[stepped]).max() > _TINY else [best]
+        return self._ranked(np.array([self._solved(start, ~stepped, reach) for start in starts]))[0]
+
+    def _roundings(self, offset: Array) -> Array:
+        """No step, the nearest steps, and scattered ones on the way there."""
+        cube, near, rng, stepped = self._cube, self._near, self._rng, self._cube.stepped
+        shares = np.vstack([[[0], [1]], rng.uniform(0, 1.3, (_ROUNDINGS, 1))])
+        points = near.points(offset * np.where(stepped, shares, 1))
+        points[2:, : cube.ranges] += cube.widths(near.centre) * rng.normal(
+            0, _WOBBLE, (_ROUNDINGS, cube.ranges)
+        )
+        offsets = near.offsets(cube.rounded(points))
+        if stepped.all():
+            return offsets
+        # The other ranges follow a rounding along the valley that the metric has learnt.
+        follow = self._loss.forward[stepped] @ np.linalg.pinv(self._loss.forward[~stepped])
+        offsets[:, ~stepped] -= (offsets - offset)[:, stepped] @ follow
+        return near.offsets(near.points(offsets).clip(0, 1))
+
+    def _broken(self, offsets: Array) -> Array:
+        return np.max(
+            [np.full(len(offsets), _TOLERANCE), *(limit.at(offsets) for limit in self._limits)], axis=0
+        )
+
+    def _ranked(self, offsets: Array) -> Array:
+        return (
+            offsets[np.lexsort((self._loss.at(offsets), self._broken(offsets)))]
+            if len(offsets) > 1
+            else offsets
+        )
