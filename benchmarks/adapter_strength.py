@@ -14,6 +14,7 @@ import pandas as pd
 
 from benchmarks.adapter_direct import CALLS, best_of
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
+from lowbudget.core import catalog
 from lowbudget.core.spec import shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
 
@@ -33,17 +34,16 @@ BASELINES = {
 INSTANCES = 5
 MARGIN = 0.015
 
-FUNCTIONS = {
-    "mixint": range(1, 25),
-    "constrained": [6 * row + column for row in range(9) for column in (1, 2, 3)],
-}
+PROBLEMS = 24
+"""At most so many of a suite, evenly spread."""
 DIM, BUDGET, SEEDS = 5, 70, 3
 
 
 def meet(name: str, suite: str) -> bool:
     optimizer, scores = shipped_optimizer(name), []
-    for function, seed in product(FUNCTIONS[suite], range(SEEDS)):
-        problem = shipped_problem(f"{suite}/f{function}", dim=DIM)
+    members = [each for each in catalog.names("problem") if each.startswith(f"{suite}/")]
+    for member, seed in product(members[:: math.ceil(len(members) / PROBLEMS)], range(SEEDS)):
+        problem = shipped_problem(member, dim=DIM)
         best = timed_run(optimizer, problem, BUDGET, seed)[0].best
         ours = math.inf if best is None or math.isnan(best) else best
         direct = best_of(CALLS[name, suite], problem.component, BUDGET, seed)

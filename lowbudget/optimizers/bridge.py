@@ -57,7 +57,8 @@ class Apart:
     """For a solver that asks for the loss and for the constraints in separate calls. A point is paid once."""
 
     def __init__(self, objective: Objective, evaluate: Callable[[Array], Outcome]) -> None:
-        self._evaluate, self._points = evaluate, np.empty((0, objective.dim))
+        self._objective, self._evaluate = objective, evaluate
+        self._points = np.empty((0, objective.dim))
         self._outcomes: list[Outcome] = []
 
     def loss(self, point: Array) -> float:
@@ -72,6 +73,8 @@ class Apart:
         if distances.min(initial=np.inf) <= tolerance * max(1, np.abs(point).max()):
             return self._outcomes[distances.argmin()]
         self._outcomes.append(self._evaluate(point))
+        if not self._objective.remaining:
+            raise Stop
         self._points = np.vstack((self._points, point))
         return self._outcomes[-1]
 

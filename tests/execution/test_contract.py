@@ -165,7 +165,7 @@ FAULTS = {
     "no whole numbers": ("Handles types", "as a whole number", claiming("types")),
     "deaf to constraints": ("Handles constraints", "reversed", claiming("constraints", ignores_constraints)),
     "noise": ("Handles noise", "ZeroDivisionError", claiming("noise", crashes_under_noise)),
-    "deaf to data": ("Takes earlier data", "their values change", claiming("earlier_data")),
+    "deaf to data": ("Takes earlier data", "when those change", claiming("earlier_data")),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),

@@ -16,7 +16,7 @@ OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad":
 # An optimizer is costly if it thinks for longer than this, going by `about.seconds`.
 COSTLY_SECONDS = 0.04
 # The least budgets that give each costly optimizer's model a step or two.
-SHORT_BUDGETS = {"ax": 7, "bo": 6, "optuna_gp": 12, "smac": 4, "smac2": 6}
+SHORT_BUDGETS = {"ax": 7, "bo": 6, "nomad": 20, "optuna_gp": 12, "smac": 4, "smac2": 6}
 
 
 def search(objective, rng):
@@ -47,13 +47,14 @@ def budget_for(name, usual=60):
     return SHORT_BUDGETS.get(name, usual)
 
 
-def every_optimizer(*, costly_too=False, names=NAMES):
-    """Parametrizes `name`. The costly ones are left to `make test-full`, unless `costly_too`."""
+def every_optimizer(*, costly_too=False, names=NAMES, slow=()):
+    """Parametrizes `name`. `make test-full` has the `slow` ones and, unless `costly_too`, the costly ones."""
 
     def case(name):
         missing = missing_libraries(name)
         marks = [pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")]
-        return pytest.param(name, marks=marks + [pytest.mark.full] * (is_costly(name) and not costly_too))
+        is_left = name in slow or (is_costly(name) and not costly_too)
+        return pytest.param(name, marks=marks + [pytest.mark.full] * is_left)
 
     return pytest.mark.parametrize("name", [case(name) for name in names])
 

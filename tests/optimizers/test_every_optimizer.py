@@ -57,7 +57,7 @@ class Counted:
         return self._on_calls.get(self.calls, self._in_half if x[0] > 0 else sphere)(x)
 
 
-@every_optimizer()
+@every_optimizer(slow=["bads", "lamcts", "ngopt16", "nomad"])
 def test_check_finds_nothing(name):
     if is_costly(name):
         # A few evaluations cannot show where it searches. The test after this one does.

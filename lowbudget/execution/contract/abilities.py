@@ -6,7 +6,7 @@ import numpy as np
 
 from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.goal import Goal
-from lowbudget.core.space import Array, Space
+from lowbudget.core.space import Space
 from lowbudget.core.variables import Choice, Float, Int
 from lowbudget.execution.contract.examination import (
     BUDGET,
@@ -19,7 +19,7 @@ from lowbudget.execution.contract.examination import (
 )
 from lowbudget.execution.contract.probe import Probe
 
-_ROUND, _EARLIER, _NOISE = 4, 12, 2.0
+_ROUND, _EARLIER, _NOISE = 4, 24, 2.0
 _SPHERE = sphere_at(shifted_optimum(DIM, 0))
 
 
@@ -81,20 +81,19 @@ def takes_batches(exam: Examination) -> Iterator[Finding]:
 
 
 def takes_earlier_data(exam: Examination) -> Iterator[Finding]:
-    """The best of the earlier points keeps its value, since every optimizer is started from there."""
-    points: list[Array] = list(np.random.default_rng(0).uniform(-RADIUS, RADIUS, (_EARLIER, DIM)))
-    points.sort(key=lambda x: _SPHERE(x, 0))
-    values = [_SPHERE(x, 0) for x in points]
-    true, reversed_ = (
-        exam.run(_SPHERE, earlier=list(zip(points, each, strict=True)))
-        for each in (values, values[:1] + values[:0:-1])
-    )
-    if crashed := list(crashes("fault", "with earlier data", true)):
+    """All earlier points are mirrored but the best, since every optimizer is started from there."""
+    points = np.random.default_rng(0).uniform(-RADIUS, RADIUS, (_EARLIER, DIM))
+    best, *others = sorted(((x, _SPHERE(x, 0)) for x in points), key=lambda pair: pair[1])
+    probes = [
+        exam.run(_SPHERE, budget=2 * exam.budget, earlier=[best, *((sign * x, y) for x, y in others)])
+        for sign in (1, -1)
+    ]
+    if crashed := list(crashes("fault", "with earlier data", probes[0])):
         yield crashed[0]
-    elif _is_deaf(exam, true, reversed_):
+    elif _is_deaf(exam, *probes):
         yield Finding(
             "fault",
-            "It says that it takes earlier data, but makes the same points when their values change. "
+            "It says that it takes earlier data, but makes the same points when those change. "
             "They are in objective.history.told.",
         )
 
@@ -110,7 +109,7 @@ RULES = {
 
 
 def _is_deaf(exam: Examination, one: Probe, other: Probe) -> bool:
-    return np.array_equal(one.points, other.points) and _uses_values(exam)
+    return np.array_equal(one.asked, other.asked) and _uses_values(exam)
 
 
 def _uses_values(exam: Examination) -> bool:
