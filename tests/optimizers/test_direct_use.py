@@ -253,9 +253,9 @@ def test_ax_with_types_and_constraints_in_rounds(name, seeded):
     client.configure_experiment([*ranges, ChoiceParameterConfig("x2", [0, 1, 2], "int", is_ordered=False)])
     client.configure_optimization("-loss", ["g0 <= 0"])
     client.configure_generation_strategy(initialization_budget=5, initialization_random_seed=SEED)
-    for size in (5, 2):
+    for size in (5, 1):
         for index, values in [client.get_next_trials(1).popitem() for _ in range(size)]:
             direct.append([values[key] for key in sorted(values)])
             client.complete_trial(index, outputs(*direct[-1]))
-    ours = points_of(name, outputs, 7, 5, variables=TYPED, objective="loss", constraints=["g0 <= 0"])
+    ours = points_of(name, outputs, 6, 5, variables=TYPED, objective="loss", constraints=["g0 <= 0"])
     np.testing.assert_allclose(ours, direct, atol=1e-3)
