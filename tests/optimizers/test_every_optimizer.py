@@ -40,6 +40,17 @@ KNOWN = {
     "sdiagonalcma": [(CENTRE, "fault")],
     "newuoa": [("Takes any problem", "limit")],
 }
+# Variants of CMA-ES and wizards, for which `cma` and `ngopt` stand in.
+SHARE_AN_ADAPTER = [
+    "defaultcma",
+    "diagonalcma",
+    "metamodel",
+    "multicma",
+    "multiscalecma",
+    "ngopt16",
+    "ngopt16rl",
+    "specialrl",
+]
 
 
 def sphere(x):
@@ -57,7 +68,7 @@ class Counted:
         return self._on_calls.get(self.calls, self._in_half if x[0] > 0 else sphere)(x)
 
 
-@every_optimizer(slow=["bads", "lamcts", "ngopt16", "nomad"])
+@every_optimizer(slow=["bads", "lamcts", "nomad", *SHARE_AN_ADAPTER])
 def test_check_finds_nothing(name):
     if is_costly(name):
         # A few evaluations cannot show where it searches. The test after this one does.
