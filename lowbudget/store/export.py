@@ -1,5 +1,6 @@
 """Tables of runs as CSV, Parquet and COCO's data files."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,8 @@ _COCO_COLUMNS = (
     "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "
     "measured fitness | best measured fitness or single-digit g-values | x1 | x2...\n"
 )
+_COCO_NEEDS = ["function", "dim", "instance", "seed", "status", "budget", "evaluations"]
+_COCO_NEEDS += ["best", "regret", "improved_at", "improved_to"]
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -46,9 +49,11 @@ def _as_json(column: "pd.Series[Any]") -> "pd.Series[str]":
 def as_coco(runs: pd.DataFrame, solver: str) -> dict[str, bytes]:
     """The files of one optimizer's BBOB runs, by name. `runs` has the function's number in `function`."""
     files: dict[str, str] = {}
-    for (function, dim), part in runs.sort_values(["instance", "seed"]).groupby(["function", "dim"]):
+    cases: dict[tuple[int, int], list[Any]] = defaultdict(list)
+    for run in runs[_COCO_NEEDS].sort_values(["function", "dim", "instance", "seed"]).itertuples():
+        cases[run.function, run.dim].append(run)  # type: ignore[index]
+    for (function, dim), trials in cases.items():
         stem, index = f"data_f{function}/bbobexp_f{function}_DIM{dim}", f"bbobexp_f{function}.info"
-        trials: list[Any] = list(part.itertuples())
         files[f"{stem}.dat"] = files[f"{stem}.tdat"] = "".join(line for run in trials for line in _rows(run))
         listing = ", ".join(f"{run.instance}:{_length(run)}|{_last(run):.1e}" for run in trials)
         files[index] = files.get(index, "") + (
