@@ -40,7 +40,7 @@ def of_rows(index: Index, rows: Rows, lean: bool) -> pd.DataFrame:
     A `lean` table has no Python objects, which are most of the time and the memory: its curves
     stay Arrow's lists, and it lacks the columns of other lists and of dicts.
     """
-    table = _of_store(index)
+    table = _of_store(index, lean)
     if len(rows) < len(table):
         table = table.filter(np.isin(table[_TAG], _tags(index, rows)))
     return _as_pandas(table, lean)
@@ -59,24 +59,35 @@ def as_they_are(cells: list[Any]) -> Any:
     return pd.Series(cells, dtype=None if len(kinds) <= 1 and type(None) not in kinds else object)
 
 
-def _of_store(index: Index) -> pa.Table:
+def _of_store(index: Index, lean: bool) -> pa.Table:
     """All of `index.latest`. A cached row is known by its record's checksum, so it is never out of date."""
     path, rows = index.store.root / "index" / "columns", np.sort(index.latest)
-    tags, body = _tags(index, rows), cache.read(path, _LAYOUT)
-    table = pa.ipc.open_stream(body).read_all() if body else _tagged(index, rows[:0])
-    is_cached = pd.Index(tags).isin(table[_TAG].to_numpy())
-    if is_cached.sum() < len(table):
-        table = table.filter(pd.Index(table[_TAG].to_numpy()).isin(tags))
-    if len(new := rows[~is_cached]):
-        table = _in_order(pa.concat_tables([table, _tagged(index, new)]))
-    if len(new) >= _WORTH_SAVING:
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(
-            sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")
-        ) as stream:
-            stream.write_table(table)
-        cache.write(path, _LAYOUT, memoryview(sink.getvalue()))
+    tags, body = _tags(index, rows), cache.read(path, _LAYOUT) or _as_bytes(_tagged(index, rows[:0]))
+    cached_tags = _from_bytes(body, [_TAG])[_TAG].to_numpy()
+    new = rows[~pd.Index(tags).isin(cached_tags)]
+    is_saved = len(new) >= _WORTH_SAVING
+    names = [field.name for field in _SCHEMA if field.type != _JSON or is_saved or not lean]
+    table = _from_bytes(body, [*names, _TAG])
+    if len(table) + len(new) > len(rows):
+        table = table.filter(pd.Index(cached_tags).isin(tags))
+    if len(new):
+        table = _in_order(pa.concat_tables([table, _tagged(index, new).select(table.column_names)]))
+    if is_saved:
+        cache.write(path, _LAYOUT, _as_bytes(table))
     return table
+
+
+def _as_bytes(table: pa.Table) -> memoryview:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as stream:
+        stream.write_table(table)
+    return memoryview(sink.getvalue())
+
+
+def _from_bytes(body: memoryview, names: list[str]) -> pa.Table:
+    places = list(map([*_SCHEMA.names, _TAG].index, names))
+    options = pa.ipc.IpcReadOptions(included_fields=places, use_threads=False)
+    return pa.ipc.open_stream(body, options=options).read_all()
 
 
 def _tags(index: Index, rows: Rows) -> Any:
@@ -93,19 +104,21 @@ def _arrow_type(annotation: Any) -> pa.DataType:
     return next(scalars, _LISTS.get(annotation, _JSON))
 
 
+_SCHEMA = pa.schema((field.name, _arrow_type(field.type)) for field in _FIELDS)
+
+
 @uncollected()
 def _as_arrow(records: Iterable[Record]) -> pa.Table:
-    schema = pa.schema((field.name, _arrow_type(field.type)) for field in _FIELDS)
     records, batches = iter(records), []
     while some := list(islice(records, _AT_ONCE)):
         columns = []
-        for field in schema:
+        for field in _SCHEMA:
             cells = list(map(attrgetter(field.name), some))
             if field.type == _JSON:
                 cells = _ENCODER.encode_lines(cells).splitlines()
             columns.append(pa.array(cells, field.type))
-        batches.append(pa.record_batch(columns, schema=schema))
-    return pa.Table.from_batches(batches, schema)
+        batches.append(pa.record_batch(columns, schema=_SCHEMA))
+    return pa.Table.from_batches(batches, _SCHEMA)
 
 
 def _in_order(table: pa.Table) -> pa.Table:
@@ -116,10 +129,11 @@ def _in_order(table: pa.Table) -> pa.Table:
 def _as_pandas(table: pa.Table, lean: bool) -> pd.DataFrame:
     columns = {}
     for field in _FIELDS:
+        if lean and _SCHEMA.field(field.name).type == _JSON:
+            continue
         column = table[field.name]
         if column.type == _JSON:
-            if not lean:
-                columns[field.name] = _objects(_decoded(column))
+            columns[field.name] = _objects(_decoded(column))
         elif field.type in _LISTS:
             columns[field.name] = (
                 column.to_pandas(types_mapper=pd.ArrowDtype) if lean else _objects(_lists(column))

@@ -103,7 +103,11 @@ def test_the_answers_are_those_of_reading_every_file(data):
             assert found.contents([*IDS, "absent"]) == truth
             records = truth.records.values()
             expected = runs_table(records if all_versions else current(records, []))
-            pd.testing.assert_frame_equal(stored_runs(found, all_versions)[0], expected)
+            table = stored_runs(found, all_versions, lean := data.draw(st.booleans()))[0]
+            if lean:
+                assert list(map(list, table["improved_to"])) == expected["improved_to"].tolist()
+                table, expected = (each[["run_id", "status", "loss"]] for each in (table, expected))
+            pd.testing.assert_frame_equal(table, expected)
 
 
 def test_only_new_files_are_read_and_only_new_records_are_decoded(tmp_path, monkeypatch):
