@@ -25,10 +25,11 @@ def ranking(
 ) -> pd.DataFrame:
     """One row for each optimizer, best first.
 
-    The order is the least-squares fit to the differences of all pairs. When all ran the same cases, that
-    is the order of the scores. Otherwise it gives no credit for easy cases. An optimizer has no rank if it
-    ran at most half as many problems as the one with the most, or shares no case with it. Problems that
-    only one optimizer ran do not count for that, and imported or shipped runs do not set the standard.
+    The order is the least-squares fit to the differences of all pairs. When all ran the same cases, that is
+    the order of the scores. Otherwise it gives no credit for easy cases, though any two with the same cases
+    keep the order of their shares of targets. An optimizer has no rank if it ran at most half as many
+    problems as the one with the most, or shares no case with it. Problems that only one optimizer ran do not
+    count for that, and imported or shipped runs do not set the standard.
 
     Returns:
         A table with these columns.
@@ -342,7 +343,14 @@ class Contest:
         ranked = np.union1d(np.flatnonzero(enough), [widest])
         among = np.ix_(ranked, ranked)
         strengths = _strengths(self._square(leads, -leads, 0.0)[among], shared[among])
-        return ranked[np.argsort(-strengths.round(_DIGITS), kind="stable")]
+        order = ranked[np.argsort(-strengths.round(_DIGITS), kind="stable")]
+        if self.by_targets:  # Among those that ran the very same cases, no third one's few runs decide.
+            coverage = np.unique(
+                np.packbits(self.cases.row.T[order] >= 0, axis=1), axis=0, return_inverse=True
+            )[1]
+            by_score = np.lexsort((-self._scores["score"][order], coverage))
+            order[np.argsort(coverage, kind="stable")] = order[by_score]
+        return order
 
     def _corrected(self, p: Array) -> tuple[Array, Array]:
         """Holm's p-values for the question that each pair answers, and the number of tests in it.

@@ -129,6 +129,9 @@ def _headline(rows: list[Any], ranked: list[Any], best: list[Any], early: bool) 
 def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     first = ranked[0]
     basis = f"in {counted(first.runs, 'run')} on {counted(first.problems, 'problem')}"
+    dims = contest.runs["dim"].nunique()
+    if dims > 1 and first.problems == dims * (names := contest.runs["problem"].nunique()):
+        basis += f" ({names:,} in each of {dims} dimensions)"
     interval = f" ({contest.level:.0%} interval {first.low:.1%} to {first.high:.1%})"
     interval = "" if math.isnan(first.low) else interval
     if contest.by_targets:
@@ -152,8 +155,11 @@ def _lead(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     cases = counted(rival.shared, "shared case")
     if contest.by_targets:
         points, low, high = (-100 * gap for gap in (rival.gap, rival.gap_high, rival.gap_low))
+        words = f"Its lead over {rival.optimizer} is"
+        if points < 0:  # the order also goes by other rivals, on other cases
+            words, points, low, high = f"It trails {rival.optimizer} by", -points, -high, -low
         interval = "" if math.isnan(low) else f" ({low:z.1f} to {high:z.1f})"
-        finding = f"Its lead over {rival.optimizer} is {points:z.1f} points{interval} on {cases}"
+        finding = f"{words} {points:z.1f} points{interval} on {cases}"
     else:
         rate, low, high = (0.5 - gap for gap in (rival.gap, rival.gap_high, rival.gap_low))
         interval = "" if math.isnan(low) else f" ({low:.0%} to {high:.0%})"

@@ -18,6 +18,7 @@ from matplotlib.text import Text
 
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.core.space import Array
+from lowbudget.core.wording import listed
 from lowbudget.report import fonts, legends, scales
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import PARTIAL, Look, Panel
@@ -163,6 +164,8 @@ class Scores:
     measure: str
     looks: dict[str, Look]
     partial: tuple[str, ...]
+    unranked: list[str]
+    """Those that are left out."""
     score: Array
     low: Array
     high: Array
@@ -170,6 +173,10 @@ class Scores:
 
     def label(self, layout: Layout) -> str:
         return self.measure + ", with 95% interval" * (layout.bands is not False)
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"left out, as run on too few problems: {listed(self.unranked)}"] if self.unranked else []
 
     def scale(self, layout: Layout) -> scales.Scale:
         return scales.percentages(self.score if layout.bands is False else [self.score, self.low, self.high])
@@ -197,7 +204,8 @@ class Ranking:
         labels = legends.marked(scores.looks, scores.partial, letters(0.45 * layout.width))
         names = scales.names(labels, _place(layout.highlight, list(scores.looks)), downward=True)
         points = list(scores.artists(np.arange(len(labels), dtype=float), layout, upright=False))
-        x_label = "\n".join([scores.label(layout), *legends.footnotes(scores.looks, scores.partial, PARTIAL)])
+        notes = [*legends.footnotes(scores.looks, scores.partial, PARTIAL), *scores.notes]
+        x_label = "\n".join([scores.label(layout), *notes])
         plot = Plot("", scores.scale(layout), names, points)
         return Sheet(layout.titled(self.title), [plot], x_label, "", None, 0.1 + 0.16 * len(labels))
 
@@ -216,7 +224,7 @@ class Cost:
         return Sheet(
             title=layout.titled(self.title),
             plots=[Plot("", scales.numbers(seconds, log=True), scores.scale(layout), points)],
-            x_label="thinking time per run (seconds)",
+            x_label="\n".join(["thinking time per run (seconds)", *scores.notes]),
             y_label=scores.label(layout),
             legend=legends.of_optimizers(timed, scores.partial, PARTIAL, layout, timed=True),
             plot_height=min(0.65 * layout.width, 2.7),
@@ -245,7 +253,9 @@ class Matrix:
             across = scales.names(names, bold, downward=False, upright=True)
         steps = range(0, 101, 25)
         key = legends.Legend(
-            [Patch(color=_colour(step)) for step in steps], list(map(str, steps)), beside=True
+            [Patch(facecolor=_colour(step), edgecolor="grey", linewidth=0.3) for step in steps],
+            list(map(str, steps)),
+            beside=True,
         )
         basis = "run against run" if self.per == "run" else "by each problem's mean loss"
         return Sheet(

@@ -60,8 +60,9 @@ def scores(section: Section, looks: dict[str, Look]) -> Scores | None:
     ranked = table.dropna(subset="rank")
     columns = (ranked[column].to_numpy() for column in ("score", "low", "high", "seconds"))
     partial = tuple(ranked["optimizer"][~ranked["complete"]])
+    own = {name: looks[name] for name in ranked["optimizer"]}
     return Scores(
-        section.verdict.measure, {name: looks[name] for name in ranked["optimizer"]}, partial, *columns
+        section.verdict.measure, own, partial, table["optimizer"].drop(ranked.index).tolist(), *columns
     )
 
 

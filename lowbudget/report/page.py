@@ -21,31 +21,26 @@ def page(content: Content, links: Mapping[str, str] | None = None, store: Path =
     Where a note names the `store`, the page has only its last name, since it may be mailed.
     """
     runs, main = content.runs, content.main
-    data = page_data(content)
+    data = gzip.compress(msgspec.json.encode(page_data(content)), compresslevel=4, mtime=0)
     notes = [note.replace(str(store), store.name) if store.parent.name else note for note in content.notes]
     sizes = {
         "run": len(runs),
         "optimizer": runs["optimizer"].nunique(),
         "problem": len(runs[PROBLEM].drop_duplicates()),
     }
-    pieces = (
-        templates.environment()
-        .get_template("assets/page.html")
-        .generate(
-            content=content,
-            main=main,
-            links=links or {},
-            notes=notes,
-            words=main and explanations.of_study(main),
-            suites=explanations.of_suites(section.study for section in content.sections),
-            shipped=(runs["source"] == "shipped").any(),
-            claims=claims.rows(content.claims),
-            tally=claims.tally,
-            sizes=[counted(number, noun) for noun, number in sizes.items()],
-            plotly=get_plotlyjs(),
-            data=base64.b64encode(
-                gzip.compress(msgspec.json.encode(data), compresslevel=4, mtime=0)
-            ).decode(),
-        )
+    template = templates.environment().get_template("assets/page.html")
+    pieces = template.generate(
+        content=content,
+        main=main,
+        links=links or {},
+        notes=notes,
+        words=main and explanations.of_study(main),
+        suites=explanations.of_suites(section.study for section in content.sections),
+        shipped=(runs["source"] == "shipped").any(),
+        claims=claims.rows(content.claims),
+        tally=claims.tally,
+        sizes=[counted(number, noun) for noun, number in sizes.items()],
+        plotly=get_plotlyjs(),
+        data=base64.b64encode(data).decode(),
     )
     return b"".join(piece.encode() for piece in pieces)

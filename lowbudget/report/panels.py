@@ -104,7 +104,7 @@ def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Sect
     for label, part in _parts(labelled(table), ["label"], [x_column, y_column, "low", "high", "runs"]):
         x, names, (y, low, high, runs) = _wide(part, x_column, [y_column, "low", "high", "runs"])
         finite = y[np.isfinite(y)]
-        wide = len(finite) and finite.min() > 0 and finite.max() / 100 > finite.min()
+        wide = len(finite) and finite.min() > 0 and finite.max() / 10 > finite.min()
         # Seeds differ in luck, so a line from fewer of them is not comparable point by point.
         partial = tuple(compress(names, (runs < np.nanmax(runs, axis=0)).any(axis=1)))
         panels[label] = Panel(label, x, names, y, (low, high), bool(section.targets or wide), partial)

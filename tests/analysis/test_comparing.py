@@ -197,3 +197,11 @@ def test_holm_covers_the_question_that_is_asked():
     among_own, among_shipped = factors(), factors(source="shipped")
     assert among_own[[("a", "b"), ("b", "c"), ("mine", "b")]].tolist() == pytest.approx([4, 10, 10])
     assert among_shipped[[("a", "b"), ("b", "c"), ("mine", "b")]].tolist() == pytest.approx([4, 10, 4])
+
+
+def test_a_third_optimizers_few_cases_do_not_reverse_two_that_ran_the_same():
+    regrets = {"a": [1e-3] * 3 + [1e-8], "b": [1e-4] * 3 + [1e-4], "partial": [1.0] * 3}
+    runs = [record(name, r, f"bbob/f{n}") for name in regrets for n, r in enumerate(regrets[name], start=1)]
+    for more in range(6):
+        runs += [record(f"partial{more}", 1.0, problem) for problem in functions(3)]
+    assert analysis.ranking(table(*runs))["optimizer"].tolist()[:2] == ["a", "b"]

@@ -140,3 +140,9 @@ def test_of_many_studies_only_the_largest_is_printed_in_full(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert (printed.count("No verdict yet"), printed.count("Standing")) == (4, 1)
     assert "BBOB, 10·D evaluations, 2, 3-D" in printed
+
+
+def test_the_papers_claims_are_left_out_of_a_report_on_other_problems(capsys):
+    filters = ["optimizer=random,centre", "problem=yabbob/sphere", "problem.dim=5", "budget=40"]
+    assert main(["report", "reference=true", "figures=false", *filters]) == 0
+    assert capsys.readouterr().out.startswith("YABBOB")

@@ -130,6 +130,7 @@ def test_a_score_from_too_few_problems_for_a_rank_is_not_drawn_beside_the_others
     assert [list(charts[f"figures/{name}-bbob-10d"].scores.looks) for name in ("ranking", "cost")] == [
         ["a", "b"]
     ] * 2
+    assert "too few problems: lucky" in charts["figures/ranking-bbob-10d"].sheet().x_label
 
 
 def test_a_suite_with_typical_regrets_gets_data_profiles_as_a_figure_and_as_tables():

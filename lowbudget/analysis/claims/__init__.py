@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import pandas as pd
 
-from lowbudget.analysis.claims import bbob, gym
+from lowbudget.analysis.claims import bbob, gym, paper
 from lowbudget.analysis.claims.evidence import NAMED, Evidence
 from lowbudget.analysis.claims.judging import Judgement, Part, judge
 
@@ -45,6 +46,10 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
     shipped = (runs["source"] == "shipped").all()
     found = _on_shipped_runs(runs) if shipped else parts(Evidence(runs[runs["source"] == "run"], "own"))
     return pd.DataFrame([judge(part) for part in found if part.has_runs], columns=Judgement._fields)
+
+
+def has_the_papers_problems(runs: pd.DataFrame) -> bool:
+    return bool(runs["problem"].isin([*paper.FUNCTIONS, *chain(*paper.TASKS.values())]).any())
 
 
 def without_fresh_seeds(shipped: pd.DataFrame) -> pd.DataFrame:

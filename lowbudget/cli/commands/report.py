@@ -39,7 +39,7 @@ import pandas as pd
 import pyarrow as pa
 from rich.progress import track
 
-from lowbudget.analysis.claims import check_claims, without_fresh_seeds
+from lowbudget.analysis.claims import check_claims, has_the_papers_problems, without_fresh_seeds
 from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.cli import keys, rankings
 from lowbudget.cli.selection import Selection
@@ -127,7 +127,7 @@ def _compare(call: Keys, runs: pd.DataFrame, notes: list[str]) -> Content:
     """Says what it finds as soon as it has it."""
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
-    answers = _answers(runs) if call.reference else None
+    answers = _answers(runs) if call.reference and has_the_papers_problems(runs) else None
     if len(runs) > _MANY_RUNS:
         say(f"Comparing {counted(len(runs), 'run')}\n")
     content = analyse(runs, notes, lambda studies: _tracked(studies, len(studies)), answers)
