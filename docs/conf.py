@@ -19,4 +19,5 @@ toc_object_entries_show_parents = "hide"
 html_theme = "furo"
 html_static_path = ["style"]
 html_css_files = ["site.css"]
+html_show_search_summary = False  # It cannot be fetched when the site is opened from a folder.
 html_copy_source = html_show_copyright = html_show_sphinx = False
