@@ -46,14 +46,14 @@ class Study:
     """
 
     suite: str
-    """In words, with all that sets it apart: `BBOB` or `Gym (paired, neural factor 1, scale 1)`."""
+    """Its name and settings, as in `BBOB` or `Gym (paired, neural factor 1, scale 1)`."""
     level: Budget | None
     """None if the runs of several budgets were pooled."""
     runs: pd.DataFrame
 
     @property
     def budget(self) -> str:
-        """In words: `10·D evaluations` or `200 evaluations`."""
+        """In words, as in `10·D evaluations` or `200 evaluations`."""
         return str(self.level or "all budgets pooled")
 
     @property

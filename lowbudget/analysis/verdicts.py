@@ -48,7 +48,7 @@ class Verdict:
 
     @property
     def measure(self) -> str:
-        """What the `score` of the ranking is: `share of targets` or `winning rate`."""
+        """What the `score` of the ranking is, either `share of targets` or `winning rate`."""
         return "share of targets" if self.by_targets else "winning rate"
 
     def __str__(self) -> str:

@@ -69,7 +69,7 @@ class View:
 
     @property
     def x0(self) -> Array:
-        """The start: the centre, unless the user gave a point."""
+        """The start, which is the centre unless the user gave a point."""
         return self._x0.copy()
 
     @property
