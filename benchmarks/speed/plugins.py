@@ -35,5 +35,5 @@ ROWS = [
     Row(
         "plugin/scipy", "evaluations", BUDGETS, call(_through_scipy), Peer("minimize", minimize, 1.5), power=2
     ),
-    Row("plugin/hydra", "jobs", (5, 24, 240), _sweeper, Peer("Hydra's own sweeper", hydra_jobs, 1.0)),
+    Row("plugin/hydra", "jobs", (5, 24, 240), _sweeper, Peer("Hydra's own sweeper", hydra_jobs, None)),
 ]
