@@ -1,6 +1,6 @@
 """Time every feature on a small input, a usual one, and one ten times the usual size.
 
-python -m benchmarks.speed                         everything, which takes about half an hour
+python -m benchmarks.speed                         every row, which takes many minutes
 python -m benchmarks.speed 'command/*' python/load   the rows that fit these patterns
 python -m benchmarks.speed --list
 

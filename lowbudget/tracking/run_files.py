@@ -62,7 +62,7 @@ def _records(
         options = {"defined": True, "hidden": name == AXIS, "step_sync": name != AXIS}
         yield {"metric": {"name": name, "step_metric": None if name == AXIS else AXIS, "options": options}}
     steps = ({0: media} if media else {}) | {int(row[AXIS]): row for row in content.history}
-    last = {}
+    last: dict[str, Any] = {}
     for step, row in steps.items():
         last = row | {"_step": step, "_timestamp": int(now), "_runtime": 0}
         yield {"history": {"item": _items(last), "step": {"num": step}}}
