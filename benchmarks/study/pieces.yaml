@@ -66,31 +66,50 @@ gym_tiny_nlopt_cobyla: >-
   experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=1 problem.protocol=paired,noisy
 gym_big_nlopt_cobyla: experiment=frontier_gym optimizer=nlopt_cobyla problem.neural_factor=3 seed=range(3)
 
+# On the newer suites, the costly optimizers have fewer seeds, and in 10-D only one budget.
 mixint: experiment=reference_mixint optimizer=random,centre,optuna,catcma,hyperopt,turbo
-mixint_optuna_gp: experiment=reference_mixint optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+mixint_optuna_gp: >-
+  experiment=reference_mixint optimizer=optuna_gp budget=40,80 seed=0,1
+  exclude=[{dim:10,budget:80},{dim:10,seed:1}]
+mixint_smac2: experiment=reference_mixint optimizer=smac2 problem.dim=5 budget=40 seed=0
 hpo: experiment=reference_hpo optimizer=random,centre,optuna,catcma,hyperopt,turbo
-hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40 seed=0
+hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
+hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
-constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0
-constrained_optuna_gp: >-
-  experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
-  exclude=[{problem:[constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51]}]
+constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
+constrained_optuna_gp: >- # without the problems that have 9 constraints
+  experiment=reference_constrained optimizer=optuna_gp budget=40,80 seed=0,1
+  exclude=[{dim:10,budget:80},{dim:10,seed:1},{budget:80,seed:1},{problem:[constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51]}]
 cutest: experiment=reference_cutest optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
-cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0
-cutest_optuna_gp: experiment=reference_cutest optimizer=optuna_gp budget=40 seed=0
+cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0,1
+cutest_optuna_gp: >-
+  experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=0,1 exclude=[{budget:80,seed:1}]
 noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
-noisy_bads: experiment=reference_noisy optimizer=bads budget=40,80 seed=0,1
-noisy_optuna_gp: experiment=reference_noisy optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+noisy_bads: experiment=reference_noisy optimizer=bads
+noisy_optuna_gp: >-
+  experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
+  exclude=[{dim:10,budget:80},{dim:10,seed:1}]
 yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
-yabbob_bads: experiment=reference_yabbob optimizer=bads budget=40,80 seed=0,1
-yabbob_optuna_gp: experiment=reference_yabbob optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+yabbob_bads: experiment=reference_yabbob optimizer=bads
+yabbob_optuna_gp: >-
+  experiment=reference_yabbob optimizer=optuna_gp budget=40,80 seed=0,1
+  exclude=[{dim:10,budget:80},{dim:10,seed:1}]
 rounds: experiment=reference_rounds optimizer=random,centre,optuna,turbo,catcma,cmafmin2
-rounds_optuna_gp: experiment=reference_rounds optimizer=optuna_gp problem.dim=5 budget=48 seed=0,1
+rounds_optuna_gp: >-
+  experiment=reference_rounds optimizer=optuna_gp budget=48,96 seed=0,1
+  exclude=[{dim:10,budget:96},{dim:10,seed:1},{budget:96,seed:1}]
 
 # Our own optimizer changes most often, so its runs have files of their own.
 scout_bbob_10d: experiment=reference_bbob optimizer=scout budget=10d
 scout_bbob_100d: experiment=reference_bbob optimizer=scout budget=100d
 scout_gym: experiment=reference_gym optimizer=scout
+scout_mixint: experiment=reference_mixint optimizer=scout
+scout_hpo: experiment=reference_hpo optimizer=scout
+scout_constrained: experiment=reference_constrained optimizer=scout
+scout_cutest: experiment=reference_cutest optimizer=scout
+scout_noisy: experiment=reference_noisy optimizer=scout
+scout_yabbob: experiment=reference_yabbob optimizer=scout
+scout_rounds: experiment=reference_rounds optimizer=scout
 
 # Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
