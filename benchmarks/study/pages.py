@@ -68,6 +68,7 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
     return {
         "what-to-use": _markdown(*kinds.what_to_use(runs), text_columns=4),
         "against-optuna": _markdown(*kinds.against_optuna(runs)),
+        "scout-against-rivals": _markdown(*kinds.scout_against_rivals(runs), text_columns=2),
         "advice": _advice(runs),
         "experiments": _markdown(["`experiment=`", "What it runs"], _experiments(), text_columns=2),
         "answers": _markdown(answers.headers, answers.rows, answers.text_columns),
