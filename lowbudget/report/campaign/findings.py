@@ -161,6 +161,8 @@ def trend(subject: Subject, noise: float) -> Trend:
         return Trend(stalled, f"In {recent}, {best} did not improve.")
     digits = next(digits for digits in range(4, 18) if text_of(before, digits) != text_of(now, digits))
     moved = f"In {recent}, {best} went from {text_of(before, digits)} to {text_of(now, digits)}."
+    if gain < 1e-10 * abs(now):
+        moved = f"In {recent}, {best} changed only after its tenth digit."
     if subject.goal.noisy and not gain > 2 * noise:
         return Trend(stalled, moved)
     is_large = gain > min(_GAIN * sign * (early - now), _RELATIVE_GAIN * abs(before))
