@@ -51,7 +51,8 @@ class Watcher:
         """The files that have changed during each of the last two evaluations."""
         self._listed = set(self.nearby())
         # A value that differs from one import to the next, such as the time, tells nothing either.
-        unsteady = differing(self.known.values, self._values) if self.known.values else []
+        # A watcher that is given no values knows nothing of them, and must let go of none.
+        unsteady = differing(self.known.values, self._values) if self.known.values and self._values else []
         unseen = self._listed.difference(self.known.nearby, self.known.own)
         self._unseen = {name: _stamp(name) for name in unseen}
         self._learn(
