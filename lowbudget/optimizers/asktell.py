@@ -18,6 +18,9 @@ from lowbudget.optimizers.starts import start_is_due
 class Session:
     """One run of a library. A ticket is whatever that needs to know a point again."""
 
+    reads_stand_ins = True
+    """If false, it treats a failed trial in its own way, and ignores the loss that stands in for it."""
+
     def ask(self) -> tuple[Any, Array]:
         """A ticket, and its point."""
         raise NotImplementedError
@@ -115,7 +118,8 @@ class _Driver:
             elif trial.state == "dropped":
                 self._session.drop(ticket)
             else:
-                self._was_blind |= self._optimizer.models_values and not self._has_a_scale(history)
+                if self._optimizer.models_values and (trial.state == "done" or self._session.reads_stand_ins):
+                    self._was_blind |= not self._has_a_scale(history)
                 self._session.tell(ticket, self._outcome(trial, point), trial)
 
     def _add_strangers(self, history: History) -> None:

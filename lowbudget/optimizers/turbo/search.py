@@ -126,6 +126,8 @@ class Search(Session):
     Points that it did not ask for join the first region, and take the place of as many of its design.
     """
 
+    reads_stand_ins = False
+
     def __init__(self, objective: Objective, rng: np.random.Generator, options: Turbo) -> None:
         self._objective, self._rng, self._options = objective, rng, options
         self._lower, self._width = objective.lower, objective.upper - objective.lower
