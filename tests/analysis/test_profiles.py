@@ -37,7 +37,8 @@ def test_each_problem_weighs_the_same_and_a_run_without_a_result_solves_nothing(
 
 
 def test_the_usual_curve_ends_at_the_budget_and_marks_who_lacks_a_problem():
-    runs = [run("a", 0.0, "small"), run("a", 0.0, "large"), run("b", 0.0, "small"), record("b", 1, "other")]
+    runs = [run("a", 0.0, "small"), run("a", 0.0, "large"), run("b", 0.0, "small")]
+    runs.append(record("b", 1, "other", regret=1.0))
     ends = analysis.data_profile(table(*runs)).groupby("optimizer").last()
     assert ends[["gradients", "share", "problems", "complete"]].to_numpy().tolist() == [
         [10, 1, 2, True],

@@ -296,7 +296,7 @@ def test_types_outputs_and_constraints_as_typed(said, tmp_path):
     assert (run["x.depth"], run["y.power"], run.feasible, run.failed_evaluations) == (4, 8, True, 0)
     assert run.best == steps.best.iloc[-1] == steps.value[steps.feasible].max() < steps.value.max()
     assert set(map(repr, steps["x.loss"])) == {"'hüber'", "None", "3", "True"} and steps["x.depth"].min() == 2
-    assert "rounding" in run.handling and "penalty" in run.handling
+    assert run.handling == "penalty, moved to feasible points"  # nevergrad knows the types itself
     assert f"Best value: {run.best}" in shown and f"Best value: {run.best}" in said("status")
 
 
