@@ -272,6 +272,13 @@ def test_a_memory_error_is_not_blamed_on_the_return_value(paid, tmp_path):
     assert paid("budget=30", status=1) == 10 and "MemoryError" in paid.shown and "number" not in paid.shown
 
 
+def test_a_run_says_what_was_done_for_an_optimizer_without_types(said, tmp_path):
+    write(tmp_path, "model.py", "def f(rate, depth, loss):\n    return rate + depth")
+    variables = "problem.variables={rate:log(1e-4,1),depth:int(1,8),loss:choice(a,b)}"
+    said([*FUNCTION.split(), variables, "optimizer=bobyqa", "budget=12", "wandb=off"])
+    assert latest().handling == "logarithmic scale, rounding, one coordinate for each choice"
+
+
 def test_types_outputs_and_constraints_as_typed(said, tmp_path):
     model = """
         def f(rate, depth, loss, gap):
