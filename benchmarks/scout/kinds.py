@@ -77,8 +77,11 @@ def against_rivals(runs: Runs, kind: str) -> bool:
         theirs = runs.of(kind, rival)
         won = rates(ours, theirs)
         met &= _at_least(f"{kind}, against {rival}", mean_of(won), _TARGETS[kind])
-        target = 0.7 if kind == "rounds" else 0.5 * (rival == "optuna")
-        met &= _at_least("  with half the budget", mean_of(rates(half, theirs)), target)
+        halved = mean_of(rates(half, theirs))
+        if kind == "rounds" or rival == "optuna":
+            met &= _at_least("  with half the budget", halved, 0.7 if kind == "rounds" else 0.5)
+        else:
+            print(f"  with half the budget: {halved.value:.2f} ± {halved.error:.2f}")
         lost = [
             f"{task.name} {rate:.2f}" for task, rate in zip(runs.tasks[kind], won, strict=True) if rate < 0.5
         ]
