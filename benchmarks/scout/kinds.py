@@ -19,6 +19,7 @@ from benchmarks.scout.suites import Estimate, mean_of, seeds
 from benchmarks.scout.tasks import FINAL, TUNING, Task
 from lowbudget import Campaign, Choice, Float, Int
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout import Scout
 
 RIVALS = {
     "mixed": ("optuna", "optuna_gp", "smac2", "catcma"),
@@ -158,5 +159,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    Scout().prepare()  # The limit reaches only the libraries that are loaded, and SciPy has its own BLAS.
     with threadpool_limits(1):
         sys.exit(main())
