@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Problem
+from lowbudget.components.contracts import Problem
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import measure
 from lowbudget.core.objective import Stop
@@ -82,7 +82,7 @@ def best_of(direct: Direct, problem: Problem, budget: int, seed: int) -> float:
     def f(values: Any) -> Trial:
         x = np.array(values, float)
         made = measure(instance.evaluate, x, history.spent)
-        history.put(trial := Trial(history.last_id + 1, x, space, state="done", made=made))
+        history.put(trial := Trial(history.last_id + 1, x, space, state="done", measurement=made))
         if history.spent == budget:
             raise Stop
         return trial

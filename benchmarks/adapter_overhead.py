@@ -21,12 +21,12 @@ import ioh
 import numpy as np
 
 from benchmarks.measuring import verdict
+from lowbudget.benchmark.run import run
 from lowbudget.campaign.isolation import prepare
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
-from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
 from lowbudget.optimizers.asktell import AskTell, Session
 from lowbudget.optimizers.bridge import Silence
 from lowbudget.optimizers.parameters import variable_names

@@ -14,8 +14,8 @@ import pandas as pd
 
 from benchmarks.adapter_direct import CALLS, best_of
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
-from lowbudget.core import catalog
-from lowbudget.core.spec import shipped_optimizer, shipped_problem
+from lowbudget.components import catalog
+from lowbudget.components.spec import shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
 
 BASELINES = {

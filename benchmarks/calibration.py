@@ -18,10 +18,10 @@ from benchmarks.measuring import verdict
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.pairing import losses_of, wins
 from lowbudget.analysis.uncertainty import Means, Unit, mean_of
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.space import Array
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.suite import BBOB, GYM, OWN, Suite
-from lowbudget.execution.run import run
 from lowbudget.store.tables import runs_table
 
 SEEDS, STUDIES, SUBSETS = range(1000, 1200), 1000, 8

@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 from scipy.optimize import minimize
 
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.space import Array
 from lowbudget.problems.cutest import TABLE, Best, constraints_of, loaded
 

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from benchmarks.measuring import timed_run, verdict
-from lowbudget.core.spec import shipped_optimizer, shipped_problem
+from lowbudget.components.spec import shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
 
 OURS = shipped_optimizer("lamcts")

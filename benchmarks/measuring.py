@@ -5,12 +5,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from lowbudget.benchmark.run import run
 from lowbudget.campaign.isolation import prepare
-from lowbudget.core.component import Optimizer, Problem
+from lowbudget.components.contracts import Optimizer, Problem
+from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.limits import evaluations
 from lowbudget.core.record import Record
-from lowbudget.core.spec import Configured, RunSpec
-from lowbudget.execution.run import run
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 """Other people's results, which are not part of the project. A benchmark says so if they are absent."""

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import gpytorch_turbo
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
-from lowbudget.core.component import Optimizer, Problem
+from lowbudget.benchmark.run import run
+from lowbudget.components.contracts import Optimizer, Problem
+from lowbudget.components.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Configured, RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.targets import share_reached
-from lowbudget.execution.run import run
 from lowbudget.optimizers.turbo.trust import Trust
 
 TURBO = shipped_optimizer("turbo")

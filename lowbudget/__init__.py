@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lowbudget.benchmark.policies import policy
     from lowbudget.campaign.campaign import Campaign
     from lowbudget.campaign.minimize import minimize
     from lowbudget.campaign.result import Result
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
     from lowbudget.core.variables import Choice, Float, Int
-    from lowbudget.execution.policies import policy
     from lowbudget.optimizers.custom import handles
     from lowbudget.optimizers.parameters import Parameters
     from lowbudget.report.advice import advise
@@ -59,7 +59,7 @@ _HOMES = {
     "handles": "optimizers.custom",
     "load": "store.tables",
     "minimize": "campaign.minimize",
-    "policy": "execution.policies",
+    "policy": "benchmark.policies",
     "reference": "store.shipped",
     "sweep": "cli.python",
     "trace": "store.traces",

@@ -65,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(arguments: list[str]) -> int:
     name = _command_in(arguments)
     if flags.has_flag(arguments, flags.VERSION):
-        from lowbudget.core.library import installed_version
+        from lowbudget.components.library import installed_version
 
         print(f"lowbudget {installed_version('lowbudget')}")
         return 0

@@ -11,8 +11,8 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 import lowbudget
-from lowbudget.core.processes import usable_cores
 from lowbudget.main import main
+from lowbudget.system.processes import usable_cores
 from tests.forking import Forker
 from tests.sweeping import LOWBUDGET
 

@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from tests.sweeping import results
 
 ROOT = Path(__file__).parents[1]

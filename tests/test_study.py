@@ -10,9 +10,9 @@ from benchmarks.study import pages
 from benchmarks.study.pieces import PIECES, runs_of
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM, STATEMENTS
-from lowbudget.core.suite import suites
+from lowbudget.benchmark.run import run
+from lowbudget.components.suites import suites
 from lowbudget.core.targets import share_reached
-from lowbudget.execution.run import run
 from lowbudget.store.shipped import FOLDER
 
 pytestmark = pytest.mark.xdist_group("study")

@@ -15,7 +15,7 @@ from benchmarks.measuring import timed_run, verdict
 from benchmarks.scout import functions, suites
 from benchmarks.scout.ablation import ablation, proposals
 from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, shares
-from lowbudget.core.spec import shipped_optimizer, shipped_problem
+from lowbudget.components.spec import shipped_optimizer, shipped_problem
 
 RIVALS = ("bobyqa", "newuoa", "cobyqa", "slsqp")
 GYM_RIVALS = ("pso", "cauchy", "ngopt16rl", "diagonalcma", "oneplusone", "de", "hyperopt")

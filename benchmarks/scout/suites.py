@@ -10,9 +10,9 @@ import numpy as np
 
 import lowbudget
 from benchmarks.measuring import timed_run
-from lowbudget.core.component import Problem
+from lowbudget.components.contracts import Problem
+from lowbudget.components.spec import Configured, shipped_optimizer, shipped_problem
 from lowbudget.core.space import Array
-from lowbudget.core.spec import Configured, shipped_optimizer, shipped_problem
 from lowbudget.core.targets import TARGETS, share_reached
 from lowbudget.problems.gym.suite import TASKS
 

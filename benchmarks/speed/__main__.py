@@ -20,8 +20,8 @@ from threadpoolctl import threadpool_limits
 import lowbudget
 from benchmarks.speed import commands, figures, plugins, python, release, stores, waiting
 from benchmarks.speed.rows import Cost, Row, Work
-from lowbudget.core.processes import worker_environment
 from lowbudget.core.wording import duration
+from lowbudget.system.processes import worker_environment
 from tests.tracking.server import Server
 
 ROWS = [row for module in (python, commands, figures, plugins, release, waiting) for row in module.ROWS]

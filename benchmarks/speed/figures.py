@@ -8,11 +8,11 @@ import numpy as np
 
 from benchmarks.speed.commands import ours
 from benchmarks.speed.rows import Cost, Peer, Row, command
-from lowbudget.core.component import Optimizer
+from lowbudget.benchmark.run import run
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.spec import RunSpec, choose_optimizer, shipped_problem
 from lowbudget.core.objective import Objective
-from lowbudget.core.spec import RunSpec, choose_optimizer, shipped_problem
 from lowbudget.core.suite import BBOB
-from lowbudget.execution.run import run
 from lowbudget.store.runs import Store
 from tests.store.offline_cocopp import cocopp_command
 

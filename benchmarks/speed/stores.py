@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 import lowbudget
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, digest, shipped_optimizer, shipped_problem
 from lowbudget.core.record import StoredRun
-from lowbudget.core.spec import RunSpec, digest, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
 from lowbudget.store import frames
 from lowbudget.store.files import write_whole
 from lowbudget.store.sweeps import Sweep

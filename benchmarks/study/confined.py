@@ -18,10 +18,10 @@ from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import PairedComparison
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, ON_GYM
-from lowbudget.core.component import Instance
+from lowbudget.components.contracts import Instance
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import Record
 from lowbudget.core.space import Space
-from lowbudget.core.spec import RunSpec
 from lowbudget.problems.gym.problem import PaperTask
 from lowbudget.store.tables import runs_table
 

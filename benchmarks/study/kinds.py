@@ -7,7 +7,7 @@ import pandas as pd
 from lowbudget import analysis
 from lowbudget.analysis.advice import advice
 from lowbudget.analysis.grouping import suite_titles
-from lowbudget.core.suite import suites
+from lowbudget.components.suites import suites
 
 _DIM = 5
 _BUDGETS = (40, 80)

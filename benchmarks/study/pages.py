@@ -16,7 +16,7 @@ from lowbudget import analysis
 from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts, without_fresh_seeds
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.wording import figure
 from lowbudget.report import claims, figures
 from lowbudget.report.content import analyse

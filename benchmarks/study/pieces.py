@@ -7,7 +7,7 @@ import yaml
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
-from lowbudget.core.spec import RunSpec
+from lowbudget.components.spec import RunSpec
 
 PIECES: dict[str, list[str]] = {
     name: text.split()

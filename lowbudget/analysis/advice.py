@@ -10,8 +10,9 @@ import pandas as pd
 
 from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
+from lowbudget.components.suites import suites
 from lowbudget.core.errors import UsageError
-from lowbudget.core.suite import Advising, Feature, Suite, suites
+from lowbudget.core.suite import Advising, Feature, Suite
 from lowbudget.core.wording import counted
 
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks

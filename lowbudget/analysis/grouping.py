@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.rows import numbered
+from lowbudget.components.suites import suite_named, suites
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
-from lowbudget.core.suite import ANY_VALUE, OWN, Suite, suite_named, suites
+from lowbudget.core.suite import ANY_VALUE, OWN, Suite
 from lowbudget.core.wording import counted, listed
 
 PROBLEM = ["problem", "variant", "dim", "parallel"]

@@ -15,8 +15,9 @@ from lowbudget.analysis.curves import Curves, Integers, count_reached, grid
 from lowbudget.analysis.grouping import PROBLEM, by_suite, targets_of
 from lowbudget.analysis.pairing import ratio
 from lowbudget.analysis.rows import numbered
+from lowbudget.components.suites import suite_named
 from lowbudget.core.space import Array
-from lowbudget.core.suite import ANY_VALUE, Suite, suite_named
+from lowbudget.core.suite import ANY_VALUE, Suite
 
 UNGROUPED = "other"
 

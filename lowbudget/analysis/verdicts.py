@@ -14,8 +14,8 @@ from lowbudget.analysis.cost import break_even_of
 from lowbudget.analysis.grouping import one_study, without_head_starts
 from lowbudget.analysis.rows import rows_of
 from lowbudget.analysis.uncertainty import LEVEL
-from lowbudget.core.spec import describe_run
-from lowbudget.core.suite import suite_named
+from lowbudget.components.spec import describe_run
+from lowbudget.components.suites import suite_named
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 
 _MAX_GAPS = 3

@@ -10,13 +10,13 @@ from typing import Any, Self, overload
 
 import msgspec
 
-from lowbudget.campaign import earlier
 from lowbudget.campaign.continuing import open_journal
 from lowbudget.campaign.isolation import prepare
 from lowbudget.campaign.recommending import confirmations_left, to_confirm
 from lowbudget.campaign.result import Result, result_of
 from lowbudget.campaign.search import Search
 from lowbudget.campaign.spec import DEFAULT_OPTIMIZER, CampaignSpec
+from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
@@ -24,10 +24,10 @@ from lowbudget.core.history import History, Origin, Trial
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.record import Ending, Note
 from lowbudget.core.space import Space
-from lowbudget.core.spec import require_batches
 from lowbudget.core.variables import is_number
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Complete, Refund, TrialLine
+from lowbudget.tables import earlier_data
 
 _FIRST_HORIZON = 100
 """Without a budget, the optimizer plans for so many evaluations, and then for twice as many each time."""
@@ -74,10 +74,10 @@ class Campaign:
         space = Space.from_user(bounds, dim, x0, variables)
         goal = Goal.from_user(space, objective, maximize, constraints, noisy)
         spec = CampaignSpec.from_user(space, goal, optimizer, options, budget, seed)
-        rows = earlier.read(data, space, goal)
+        rows = earlier_data.read(data, space, goal)
         with open_journal(journal, spec, reuse=reuse) as opened:
             self._begin(spec, opened)
-            earlier.warn_of(self.take_over(rows))
+            earlier_data.warn_of(self.take_over(rows))
 
     @classmethod
     def of(cls, spec: CampaignSpec, journal: Journal | None = None) -> Self:
@@ -87,13 +87,13 @@ class Campaign:
         return campaign
 
     def _begin(self, spec: CampaignSpec, journal: Journal | None) -> None:
-        prepare(spec.optimizer, spec.guest)
+        prepare(spec.optimizer, spec.embedded)
         self.spec, self._journal, self._turn = spec, journal, threading.RLock()
         self.history = (
             journal.kept.history(spec.space, spec.goal) if journal else History(spec.space, spec.goal)
         )
         self._search = Search(spec, self.history)
-        if spec.guest:  # A library's loop may hold threads and files.
+        if spec.embedded:  # A library's loop may hold threads and files.
             weakref.finalize(self, self._search.close)
         if journal and spec.settings:
             kept = journal.kept.settings
@@ -134,9 +134,9 @@ class Campaign:
 
     def add(self, table: Any) -> None:
         """Take in evaluations that were made elsewhere, from a file or a DataFrame. They cost no budget."""
-        rows = earlier.read(table, self.spec.space, self.spec.goal)
+        rows = earlier_data.read(table, self.spec.space, self.spec.goal)
         with self._up_to_date():
-            earlier.warn_of(self.take_over(rows))
+            earlier_data.warn_of(self.take_over(rows))
 
     @property
     def pending(self) -> list[Trial]:
@@ -212,13 +212,15 @@ class Campaign:
         return trial, made
 
     def record(self, trial: Trial, made: Measurement) -> Trial:
-        told = Trial(trial.id, trial.x, trial.space, trial.origin, trial.memo, "done", made, trial.given)
+        told = Trial(
+            trial.id, trial.x, trial.space, trial.origin, trial.memo, "done", made, trial.outside_values
+        )
         self.put([told])
         return told
 
-    def take_over(self, rows: earlier.Rows) -> list[str]:
+    def take_over(self, rows: earlier_data.Rows) -> list[str]:
         """Add the rows that are new, and return what the user should know of them."""
-        trials, remarks = earlier.new_trials(rows, self.history)
+        trials, remarks = earlier_data.new_trials(rows, self.history)
         self.put(trials)
         return remarks
 

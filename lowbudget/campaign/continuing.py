@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lowbudget.campaign.earlier import other_variables
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
-from lowbudget.core.fingerprint import Fingerprint
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.journal import Journal, Kept
 from lowbudget.store.journal_format1 import FUNCTION_KEY, function_digest
 from lowbudget.store.journal_lines import FunctionLine, SettingsLine
+from lowbudget.tables.earlier_data import other_variables
+from lowbudget.usercode.fingerprint import Fingerprint
 from lowbudget.watching.reach import fingerprint_of
 from lowbudget.watching.watcher import Watcher
 

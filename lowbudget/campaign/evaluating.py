@@ -42,11 +42,12 @@ class Evaluator:
         self._has_worked = any(map(_can_be_checked, paid))
         # An outage may have begun before this run did, as when a crash has restarted it.
         trailing = takewhile(
-            lambda each: each.error and each.made and not history.fault_in(each.made), paid[::-1]
+            lambda each: each.error and each.measurement and not history.fault_in(each.measurement),
+            paid[::-1],
         )
         self._failures = list(trailing)[::-1]
         """Those since the last valid value."""
-        self._errors = sum(bool(trial.made and trial.made.error) for trial in self._failures)
+        self._errors = sum(bool(trial.measurement and trial.measurement.error) for trial in self._failures)
         self._edited: list[str] = []
         """The files that have changed during the run, and that a program may read."""
         self._suspects: list[int] = []
@@ -60,7 +61,9 @@ class Evaluator:
 
     def run(self) -> Ending:
         history = self.campaign.history
-        self.campaign.refund([trial.id for trial in history.pending.values() if trial.given is not None])
+        self.campaign.refund(
+            [trial.id for trial in history.pending.values() if trial.outside_values is not None]
+        )
         self._unfinished = deque(self._pending_within_the_budget())
         try:
             if self.executor:
@@ -224,12 +227,14 @@ class Evaluator:
 
     def _give_up(self, words: str, failures: list[Trial], shown: Trial) -> None:
         self.refunds += [trial.id for trial in failures]
-        self._ending = Ending("failed", f"{words} {shown.error}", shown.made.traceback if shown.made else "")
+        self._ending = Ending(
+            "failed", f"{words} {shown.error}", shown.measurement.traceback if shown.measurement else ""
+        )
 
 
 def _can_be_checked(trial: Trial) -> bool:
     """Whether the function has worked at its point, which may still be evaluated."""
-    return trial.state == "done" and trial.origin != "data" and trial.given is None
+    return trial.state == "done" and trial.origin != "data" and trial.outside_values is None
 
 
 def is_same_result(old: Trial, new: Trial) -> bool:

@@ -1,6 +1,6 @@
 """In words, what lowbudget does in place of the abilities that an optimizer lacks."""
 
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
 from lowbudget.core.history import History
 from lowbudget.core.variables import Choice, Float
 

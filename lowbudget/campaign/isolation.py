@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
 from lowbudget.core.seeds import Stream, generator, library_seed
 
 _TURN = threading.RLock()
@@ -21,14 +21,14 @@ class Isolation:
     """While it is entered, the optimizer's own global generators and warning filters are in force.
 
     They are seeded and silent, so its points are the same in any process. The problem runs outside:
-    a function that calls `np.random.seed(0)` must not reseed the optimizer. As a `guest` in the user's
+    a function that calls `np.random.seed(0)` must not reseed the optimizer. If it is `embedded` in the user's
     process, the optimizer is also held to one thread, as it is in a worker.
     """
 
-    def __init__(self, optimizer: Optimizer, seed: int, guest: bool, python_random: bool = False) -> None:
-        self._swaps, self._guest = not optimizer.self_contained, guest
+    def __init__(self, optimizer: Optimizer, seed: int, embedded: bool, python_random: bool = False) -> None:
+        self._swaps, self._embedded = not optimizer.self_contained, embedded
         python_random |= optimizer.uses_python_random
-        self._pools = _thread_pools(len(sys.modules)) if guest else []
+        self._pools = _thread_pools(len(sys.modules)) if embedded else []
         self._threads: list[int] = []
         if self._swaps:
             private = library_seed(generator(seed, Stream.GLOBAL))
@@ -43,7 +43,7 @@ class Isolation:
             self._threads = [pool.num_threads for pool in self._pools]
             self._set_threads(limited=True)
         if self._swaps:
-            self._callers = self._guest and np.random.get_state(legacy=False)
+            self._callers = self._embedded and np.random.get_state(legacy=False)
             self._swap()
 
     def __exit__(self, *_error: object) -> None:
@@ -80,10 +80,10 @@ def _thread_pools(modules: int) -> list[Any]:
     return ThreadpoolController().lib_controllers
 
 
-def prepare(optimizer: Optimizer, guest: bool = False) -> None:
+def prepare(optimizer: Optimizer, embedded: bool = False) -> None:
     """Import all that the optimizer needs, so that no clock counts it."""
     # Some libraries warn, or draw random numbers, as they are imported.
-    with Isolation(optimizer, 0, guest, python_random=True):
+    with Isolation(optimizer, 0, embedded, python_random=True):
         for library in optimizer.libraries:
             library.load()
         optimizer.prepare()

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 from greenlet import getcurrent, greenlet
 
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Stop, View

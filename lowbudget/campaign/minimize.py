@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from lowbudget.campaign import earlier
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.continuing import open_journal, watcher_for
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.processes import Portable, in_processes
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.spec import DEFAULT_OPTIMIZER, CampaignSpec
-from lowbudget.core import limits, usercode
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
@@ -23,6 +22,8 @@ from lowbudget.core.record import Ending
 from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line, point_text
 from lowbudget.problems.function import call, require_callable
+from lowbudget.tables import earlier_data
+from lowbudget.usercode import loading
 from lowbudget.watching.files import with_its_files
 from lowbudget.watching.reach import fingerprint_of
 from lowbudget.watching.watcher import NotingItsChanges
@@ -123,18 +124,18 @@ def minimize(
     goal = Goal.from_user(space, objective, maximize, constraints, noisy)
     require_callable(f, "f", space)
     spec = CampaignSpec.from_user(space, goal, optimizer, options, budget, seed, parallel)
-    rows = earlier.read(data, space, goal)
+    rows = earlier_data.read(data, space, goal)
     with ExitStack() as stack:
         evaluate: Measure = partial(measure, partial(call, f, space))
         evaluate = partial(with_its_files, evaluate) if journal else evaluate
         if executor or spec.parallel > 1:
             evaluate = NotingItsChanges(evaluate, f) if journal else evaluate
-            evaluate = portable = Portable(evaluate, usercode.own_module(f))
+            evaluate = portable = Portable(evaluate, loading.own_module(f))
             if executor is None:
                 evaluate, executor = stack.enter_context(in_processes(portable, spec.parallel))
         opened = stack.enter_context(open_journal(journal, spec, f, reuse))
         campaign = Campaign.of(spec, opened)
-        earlier.warn_of(campaign.take_over(rows))
+        earlier_data.warn_of(campaign.take_over(rows))
         observe = partial(_observe, spec, callback, verbose) if callback or verbose else None
         watcher = watcher_for(opened, reuse, values=lambda: fingerprint_of(f).values) if opened else None
         return run(Evaluator(campaign, evaluate, executor, max_errors, watcher, observe), verbose)

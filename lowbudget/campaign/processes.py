@@ -15,8 +15,8 @@ import cloudpickle
 
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.measurement import Measure, Measurement
-from lowbudget.core.processes import Child, describe_exit, usable_cores, worker_environment
 from lowbudget.core.space import Array
+from lowbudget.system.processes import Child, describe_exit, usable_cores, worker_environment
 
 
 class Portable:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Trial
@@ -80,7 +80,7 @@ def _is_estimated(history: History) -> bool:
 def _confirmations(history: History) -> list[Trial]:
     """Those since the search last went on."""
     latest = takewhile(lambda trial: trial.origin in ("confirmation", "check"), reversed(list(history)))
-    repeats = [trial for trial in latest if trial.origin == "confirmation" and trial.given is None]
+    repeats = [trial for trial in latest if trial.origin == "confirmation" and trial.outside_values is None]
     return [trial for trial in repeats if np.array_equal(trial.x, repeats[0].x)]
 
 
@@ -129,7 +129,9 @@ def _by_the_model(history: History) -> tuple[Recommendation | None, float]:
 
 def _is_feasible(history: History, repeats: list[Trial]) -> bool:
     known = _mean_outputs(repeats) | repeats[0].params
-    return repeats[0].given is None and not any(each.violation(known) for each in history.goal.constraints)
+    return repeats[0].outside_values is None and not any(
+        each.violation(known) for each in history.goal.constraints
+    )
 
 
 def _mean_outputs(repeats: list[Trial]) -> dict[str, Any]:

@@ -73,7 +73,7 @@ class Result:
         """A row for each evaluation, with its trial's `id` and the columns of `trace`."""
         from lowbudget.store.traces import told_table
 
-        return told_table(self._subject.space, self._subject.made)
+        return told_table(self._subject.space, self._subject.evaluations)
 
     def report(self, folder: str | Path) -> Path:
         """Write the campaign's page and its tables into a folder. Returns the page's path."""
@@ -90,7 +90,7 @@ def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
     return Subject(
         space=history.space,
         goal=history.goal,
-        made=Evaluations.of(history, restarts),
+        evaluations=Evaluations.of(history, restarts),
         pending=list(history.pending.values()),
         recommended=best and Design(*best),
         nearest_miss=history.nearest_miss,
@@ -103,7 +103,12 @@ def result_of(
     spec: CampaignSpec, history: History, restarts: list[Note], message: str, went_well: bool
 ) -> Result:
     subject = subject_of(history, restarts, About("", spec.name, spec.seed, spec.budget, message))
-    space, best, made, told = history.space, subject.recommended, subject.made, subject.made.told
+    space, best, made, told = (
+        history.space,
+        subject.recommended,
+        subject.evaluations,
+        subject.evaluations.told,
+    )
     if remark := subject.remark:
         message = remark if went_well and best is None else f"{message} {remark}"
     return Result(

@@ -60,7 +60,7 @@ class Search:
             history,
             _region(spec.space, spec.optimizer.box_only, spec.goal.on_variables),
         )
-        self._isolation = Isolation(spec.optimizer, spec.seed, spec.guest)
+        self._isolation = Isolation(spec.optimizer, spec.seed, spec.embedded)
         self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
         self._loop: Loop | None = None
         self._origin: Origin = "loop"
@@ -134,7 +134,7 @@ class Search:
             self.restarts.append(Note.restart(loop.objective.history.spent, cause, details))
 
         spec, from_the_best = self._spec, origin == "restart" and not self._spec.optimizer.takes_any_trial
-        self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.guest), origin
+        self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.embedded), origin
         view, start = self._view(history, budget), history.leader if from_the_best else None
         self._loop = loop = Loop(spec.optimizer, view, spec.seed, start, on_restart)
         if from_the_best:

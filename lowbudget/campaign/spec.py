@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lowbudget.core import catalog, limits
-from lowbudget.core.component import Optimizer
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.spec import RunSpec, check_run, digest, shipped_optimizer
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
-from lowbudget.core.spec import RunSpec, check_run, digest, shipped_optimizer
 from lowbudget.optimizers.custom import Plain
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.watching.hashing import value_digest
@@ -28,7 +29,7 @@ class CampaignSpec:
     budget: int | None
     seed: int
     parallel: int = 1
-    guest: bool = False
+    embedded: bool = False
     """Whether it runs in the user's own process."""
     settings: SettingsLine | None = None
     """What a journal says of it."""
@@ -68,7 +69,7 @@ class CampaignSpec:
             seed=seed,
             by_position=not space.by_name,
         )
-        return cls(space, goal, chosen, name, evaluations, seed, parallel, guest=True, settings=settings)
+        return cls(space, goal, chosen, name, evaluations, seed, parallel, embedded=True, settings=settings)
 
     @classmethod
     def of_run(cls, run: RunSpec) -> Self:

@@ -4,14 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from lowbudget.benchmark import by_hand
+from lowbudget.benchmark.sweep.journals import data_key
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import Call, parse_call, values_of
 from lowbudget.cli.grid import first_run, specs_of
 from lowbudget.cli.request import request_of
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import counted
-from lowbudget.execution import by_hand
-from lowbudget.execution.sweep.journals import data_key
 from lowbudget.problems.manual import Manual
 from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import Asked, SettingsLine

@@ -1,11 +1,11 @@
 """What `ask`, `tell` and `status` say of a campaign that is evaluated by hand."""
 
+from lowbudget.benchmark.by_hand import keys_for
 from lowbudget.campaign.recommending import recommend
 from lowbudget.campaign.result import remark_on
 from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.history import History
 from lowbudget.core.wording import MAX_NAMES, counted, listed
-from lowbudget.execution.by_hand import keys_for
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
 

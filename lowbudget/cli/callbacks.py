@@ -17,13 +17,13 @@ from hydra.core.utils import JobReturn, JobStatus, env_override, setup_globals
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf, open_dict, read_write
 
+from lowbudget.benchmark.run import run
+from lowbudget.benchmark.sweep.listener import Listener
 from lowbudget.cli import terminal
 from lowbudget.cli.composer import explained, literal, plain
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.record import Record
-from lowbudget.core.spec import RunSpec
-from lowbudget.execution.run import run
-from lowbudget.execution.sweep.listener import Listener
 from lowbudget.store.runs import Place
 
 

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.cli import keys, terminal
 from lowbudget.cli.settings import Settings
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
-from lowbudget.execution.sweep.plan import Plan
 from lowbudget.store.runs import Store
 
 

@@ -16,7 +16,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationToMissingValueError, OmegaConfBaseException
 
 from lowbudget.cli.arguments import quoted
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.errors import UsageError, describe, unknown
 
 ENTRY_POINTS = "lowbudget.configs"

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from lowbudget.cli.arguments import values_of
-from lowbudget.core import catalog, limits
-from lowbudget.core.component import Problem
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Problem
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, unknown
 
 _KEYS = ("optimizer", "problem", "dim", "budget", "seed", "neural_factor", "protocol", "scale")

@@ -8,10 +8,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from lowbudget.benchmark.result import Measures, result_of
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import describe
 from lowbudget.core.record import Ending, StoredRun
-from lowbudget.core.spec import RunSpec
-from lowbudget.execution.result import Measures, result_of
 from lowbudget.store import frames, journal
 from lowbudget.store.runs import Contents, Follower, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps

@@ -15,11 +15,13 @@ from lowbudget.cli.composer import explained, leaves, literal, plain
 from lowbudget.cli.exclusions import Exclusion, kept_seeds
 from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
 from lowbudget.cli.variables import spelled_out
-from lowbudget.core import catalog, limits, usercode
-from lowbudget.core.component import Optimizer, Problem
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer, Problem
+from lowbudget.components.options import accepts, build, options_of
+from lowbudget.components.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import accepts, build, options_of
-from lowbudget.core.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
+from lowbudget.usercode import loading
 
 _SPAN = r"\d+(-|:|\.\.)\d+"
 
@@ -126,7 +128,7 @@ def first_run(request: Request) -> dict[str, Any]:
     return configs | {key: request.values[key][0] for key in ("budget", "seed")}
 
 
-@usercode.scope()
+@loading.scope()
 def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
     """Every run once, however often the call spells it."""
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))

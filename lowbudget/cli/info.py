@@ -11,7 +11,7 @@ from lowbudget.cli.composer import composer, plain
 from lowbudget.cli.grid import first_run
 from lowbudget.cli.request import compose_request
 from lowbudget.cli.root import AXES, folders_of
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 
 
 def run(arguments: list[str]) -> int:

@@ -7,8 +7,8 @@ import typing
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import convert
 from lowbudget.store.runs import Store
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from lowbudget.cli import terminal
 from lowbudget.cli.following import Assignment, serve
-from lowbudget.core.processes import Child, worker_environment
+from lowbudget.system.processes import Child, worker_environment
 
 _DELAY_SECONDS = 2.0  # a sweep that is over by then is logged afterwards just as soon
 _END_SECONDS = 5.0

@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from lowbudget.benchmark.sweep.journals import Journals, data_key
+from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
 from lowbudget.cli.settings import Settings
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import StoredRun
-from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
-from lowbudget.execution.sweep.journals import Journals, data_key
-from lowbudget.execution.sweep.plan import Plan
 from lowbudget.problems.user import UserProblem
 from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept

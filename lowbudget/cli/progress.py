@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from lowbudget.benchmark.sweep.listener import Listener
 from lowbudget.cli import terminal
+from lowbudget.components.spec import describe_record
 from lowbudget.core.record import Record
-from lowbudget.core.spec import describe_record
 from lowbudget.core.wording import duration
-from lowbudget.execution.sweep.listener import Listener
 from lowbudget.store.runs import Contents, Place
 
 _LINE_SECONDS = 15.0

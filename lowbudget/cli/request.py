@@ -12,10 +12,10 @@ from lowbudget.cli.composer import Composer, composer, explained, literal, plain
 from lowbudget.cli.exclusions import Exclusion, rules_of
 from lowbudget.cli.keys import with_environment
 from lowbudget.cli.root import AXES, COMPONENTS, compose_root, folders_of, known_keys, setting_keys, split
-from lowbudget.core import catalog
-from lowbudget.core.component import Optimizer
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.options import accepts
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import accepts
 
 OWN_CODE = {"optimizer": ("custom",), "problem": ("function", "command")}
 """The files through which users bring their own code."""

@@ -10,7 +10,7 @@ from lowbudget.cli import hydra_keys
 from lowbudget.cli.arguments import Call, quoted, values_of
 from lowbudget.cli.composer import Composer, literal, plain
 from lowbudget.cli.keys import with_environment
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.errors import UsageError, unknown
 
 COMPONENTS = ("optimizer", "problem")

@@ -13,10 +13,11 @@ import pandas as pd
 
 from lowbudget.analysis.baselines import on_cases_of, with_baselines
 from lowbudget.cli.arguments import values_of
-from lowbudget.core import catalog, limits
+from lowbudget.components import catalog
+from lowbudget.components.options import convert
+from lowbudget.components.spec import describe_run
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
-from lowbudget.core.options import convert
-from lowbudget.core.spec import describe_run
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.campaigns import Journaled
 from lowbudget.store.columns import ORDER

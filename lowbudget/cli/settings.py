@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from lowbudget.benchmark.cluster.launcher import Launcher
+from lowbudget.benchmark.settings import RunSettings
+from lowbudget.components.options import Seconds, convert
+from lowbudget.components.spec import RunSpec
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
-from lowbudget.core.options import Seconds, convert
-from lowbudget.core.processes import usable_cores
-from lowbudget.core.spec import RunSpec
-from lowbudget.execution.cluster.launcher import Launcher
-from lowbudget.execution.settings import RunSettings
 from lowbudget.store.runs import Store
+from lowbudget.system.processes import usable_cores
 
 _MAX_WORKERS = 4096
 

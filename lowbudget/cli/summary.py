@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import TypeVar
 
 from lowbudget.cli import terminal
+from lowbudget.components.spec import describe_record
+from lowbudget.components.suites import suite_named
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.spec import describe_record
-from lowbudget.core.suite import suite_named
 from lowbudget.core.wording import counted, duration, point_text
 from lowbudget.store.runs import Contents
 

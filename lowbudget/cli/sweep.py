@@ -8,6 +8,12 @@ from typing import NamedTuple
 from hydra.core.utils import env_override
 from omegaconf import OmegaConf
 
+from lowbudget.benchmark.evaluation import has_jobs
+from lowbudget.benchmark.sweep.local import run_locally
+from lowbudget.benchmark.sweep.plan import Plan
+from lowbudget.benchmark.sweep.rescoring import rescored
+from lowbudget.benchmark.sweep.reuse import Reuse
+from lowbudget.benchmark.sweep.signals import noting
 from lowbudget.cli import closing, notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.callbacks import Callbacks, environment_of
@@ -17,15 +23,9 @@ from lowbudget.cli.progress import Display
 from lowbudget.cli.request import Request, request_of
 from lowbudget.cli.root import AXES, folders_of
 from lowbudget.cli.settings import Settings
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
-from lowbudget.core.spec import RunSpec
-from lowbudget.execution.evaluation import has_jobs
-from lowbudget.execution.sweep.local import run_locally
-from lowbudget.execution.sweep.plan import Plan
-from lowbudget.execution.sweep.rescoring import rescored
-from lowbudget.execution.sweep.reuse import Reuse
-from lowbudget.execution.sweep.signals import noting
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, describe_damage
 from lowbudget.store.sweeps import Sweep, register
@@ -155,12 +155,12 @@ def _execute(
     try:
         with signals as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
             if has_jobs(plan.missing[0], settings.run):
-                from lowbudget.execution.cluster.campaign import run_with_jobs
+                from lowbudget.benchmark.cluster.campaign import run_with_jobs
 
                 with callbacks(display) as listener:
                     run_with_jobs(plan.missing[0], settings.store, settings.run, listener, stop)
             elif settings.launcher:
-                from lowbudget.execution.cluster.sweep import ClusterSweep
+                from lowbudget.benchmark.cluster.sweep import ClusterSweep
 
                 ClusterSweep(settings.launcher, settings.store, settings.run, display, stop, callbacks).run(
                     plan, workers

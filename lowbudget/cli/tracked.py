@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from lowbudget.cli import terminal
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, describe
-from lowbudget.core.spec import RunSpec
 from lowbudget.core.wording import counted
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store

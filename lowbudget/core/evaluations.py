@@ -30,7 +30,7 @@ class Evaluations(NamedTuple):
         places = {trial.id: place for place, trial in enumerate(told, 1)}
         failed = [told[index] for index in np.flatnonzero(~np.isfinite(values))[:MAX_NOTES]]
         first_of_kind = {trial.error: trial for trial in reversed(failed)}.values()
-        tracebacks = {trial.id: trial.made.traceback for trial in first_of_kind if trial.made}
+        tracebacks = {trial.id: trial.measurement.traceback for trial in first_of_kind if trial.measurement}
         notes = [
             Note("failure", places[trial.id], trial.error, tracebacks.get(trial.id, "")) for trial in failed
         ]
@@ -45,10 +45,10 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     if not space.is_plain:
         rows = [trial.values for trial in told]
         columns = {f"x.{name}": [row[index] for row in rows] for index, name in enumerate(space.names)}
-    outputs = [trial.made.outputs for trial in told if trial.made and trial.made.outputs]
+    outputs = [trial.measurement.outputs for trial in told if trial.measurement and trial.measurement.outputs]
     for name in dict.fromkeys(name for each in outputs for name in each):
         columns[f"y.{name}"] = [trial.outputs.get(name, math.nan) for trial in told]
-    if history.goal.constraints or any(trial.given for trial in told):
+    if history.goal.constraints or any(trial.outside_values for trial in told):
         columns["feasible"] = [trial.feasible for trial in told]
     others = ("data", "check", "confirmation")
     origins = [trial.origin if trial.origin in others else "optimizer" for trial in told]

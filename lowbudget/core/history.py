@@ -40,8 +40,8 @@ class Trial(msgspec.Struct, gc=False, eq=False):
     memo: Any = None
     """What the optimizer noted when it proposed the point, as JSON."""
     state: State = "pending"
-    made: Measurement | None = None
-    given: list[Value] | None = None
+    measurement: Measurement | None = None
+    outside_values: list[Value] | None = None
     """The values as they were evaluated, if the space does not allow them. It is then never the best."""
     # The history works out the rest, from its goal.
     index: int = 0
@@ -56,7 +56,7 @@ class Trial(msgspec.Struct, gc=False, eq=False):
 
     @property
     def values(self) -> list[Value]:
-        return self.space.values(self.x) if self.given is None else list(self.given)
+        return self.space.values(self.x) if self.outside_values is None else list(self.outside_values)
 
     @property
     def params(self) -> dict[str, Value]:
@@ -65,11 +65,11 @@ class Trial(msgspec.Struct, gc=False, eq=False):
 
     @property
     def outputs(self) -> dict[str, Any]:
-        return dict(self.made.outputs or {}) if self.made else {}
+        return dict(self.measurement.outputs or {}) if self.measurement else {}
 
     @property
     def feasible(self) -> bool:
-        return self.state == "done" and not self.violation and self.given is None
+        return self.state == "done" and not self.violation and self.outside_values is None
 
     def __repr__(self) -> str:
         value = f", value={self.value!r}" if self.state == "done" else ""
@@ -156,8 +156,8 @@ class History:
             self.pending[trial_id] = trial
             return
         was_pending = self.pending.pop(trial_id, None)
-        if trial.made is not None:
-            self._judge(trial, trial.made)
+        if trial.measurement is not None:
+            self._judge(trial, trial.measurement)
         if earlier is not None and not (
             was_pending and (earlier.x is trial.x or _key(earlier.x) == _key(trial.x))
         ):
@@ -204,7 +204,7 @@ class History:
     def _rank(self, trial: Trial) -> None:
         if trial.id > self._last_ranked:
             self._last_ranked = trial.id
-        if trial.state != "done" or trial.given is not None:
+        if trial.state != "done" or trial.outside_values is not None:
             return
         if trial.violation:
             if self.nearest_miss is None or trial.violation < self.nearest_miss.violation:

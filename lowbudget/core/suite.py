@@ -1,20 +1,13 @@
 """The suites of problems, as data: their members, how a run is scored, and their words for the report.
 
-The analysis, the report, the advice and the exports know a suite only through its declaration. Each folder
-`conf/problem/NAME/` is a suite, which the module `lowbudget.problems.NAME` declares as `SUITE`.
+The analysis, the report, the advice and the exports know a suite only through its declaration.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from lowbudget.core import catalog
 from lowbudget.core.targets import TARGETS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ANY_VALUE = 1e30
 """A target that every feasible point reaches, so that a run without one loses to all that have one."""
@@ -151,43 +144,6 @@ OWN = Suite("own", "Your problems")
 """The problems that name no suite."""
 
 
-@cache
-def suites() -> dict[str, Suite]:
-    """The declared suites, by name."""
-    names = shipped_suites()
-    return {name: import_module(f"lowbudget.problems.{name}").SUITE for name in names} | {OWN.name: OWN}
-
-
-@cache
-def shipped_suites() -> list[str]:
-    """Their names, for which no suite is imported."""
-    return sorted(path.name for path in (catalog.CONF / "problem").iterdir() if path.is_dir())
-
-
-def members_of(name: str) -> tuple[str, ...]:
-    """The problems in a suite's folder of configs."""
-    return tuple(f"{name}/{member}" for member in catalog.names(f"problem/{name}"))
-
-
 def targets_between(easiest: int, hardest: int) -> tuple[float, ...]:
     """From one power of ten down to another, five to each factor of ten as COCO has them."""
     return tuple(10 ** (step / 5) for step in range(5 * easiest, 5 * hardest - 1, -1))
-
-
-def suite_named(name: str) -> Suite:
-    """A declared suite, or else a user's of that name."""
-    return suites().get(name) or Suite(name, name)
-
-
-def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
-    """A run that was stored without its suite is in the one that declares its problem or its settings."""
-    names = runs["suite"]
-    if not names.hasnans:
-        return runs
-    for suite in suites().values():
-        # A problem that was given another name has its own as its variant.
-        member = runs["problem"].isin(suite.members) | runs["variant"].isin(suite.members)
-        names = names.mask(
-            names.isna() & (member | runs[list(suite.settings)].notna().any(axis=1)), suite.name
-        )
-    return runs.assign(suite=names.fillna(OWN.name))

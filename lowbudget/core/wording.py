@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 MAX_NAMES = 5
 """In a sentence. The rest are counted."""
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+"""A spreadsheet takes a cell that starts so for a formula."""
 
 
 def counted(number: int, noun: str) -> str:

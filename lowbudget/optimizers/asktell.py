@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Optimizer
+from lowbudget.components.contracts import Optimizer
 from lowbudget.core.history import History, Trial
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.space import Array
@@ -81,7 +81,7 @@ def inherited(objective: Objective) -> int:
 
 def _can_be_added(trial: Trial) -> bool:
     """Libraries refuse points outside their bounds, which a campaign has once its bounds shrink."""
-    return trial.given is None and trial.state != "dropped"
+    return trial.outside_values is None and trial.state != "dropped"
 
 
 class _Driver:

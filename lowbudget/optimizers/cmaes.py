@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
+from lowbudget.components.library import Library
 from lowbudget.core.encoding import RADIUS
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, Outcome, Stop
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer, Proposal
+from lowbudget.components.contracts import Abilities, Optimizer, Proposal
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.space import Array
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lowbudget.core import usercode
-from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.objective import Objective
+from lowbudget.usercode import loading
 
 _KEY = "optimizer.target"
 _Search = TypeVar("_Search", bound=Callable[..., object])
@@ -62,11 +62,11 @@ class Plain(Optimizer):
         return declared if isinstance(declared, Abilities) else Abilities()
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
-        parameters = usercode.signature(self.search).parameters
+        parameters = loading.signature(self.search).parameters
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
             for name in self.options.keys() - parameters.keys():
                 raise unknown("option", name, list(parameters)[2:], prefix="optimizer.")
-        usercode.require_signature(
+        loading.require_signature(
             self.search, "the optimizer as search(objective, rng, **options)", None, None, **self.options
         )
 
@@ -89,7 +89,7 @@ class Custom(Optimizer):
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        return usercode.sources(_KEY, self.target)
+        return loading.sources(_KEY, self.target)
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
         self._loaded().check(dim, bounded, budget)
@@ -101,4 +101,4 @@ class Custom(Optimizer):
         self._loaded().minimize(objective, rng)
 
     def _loaded(self) -> Plain:
-        return Plain(usercode.load(_KEY, self.target), self.options)
+        return Plain(loading.load(_KEY, self.target), self.options)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.errors import UsageError
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.bridge import MARGIN, Apart
 from lowbudget.optimizers.starts import Step, first_step, start

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
+from lowbudget.components.library import Library
 from lowbudget.core.history import Trial
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.history import Trial
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer
+from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.history import Trial
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, Outcome, Stop
 from lowbudget.core.space import Array
 from lowbudget.optimizers.bridge import is_told_of_noise

@@ -8,8 +8,8 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer
-from lowbudget.core.library import Library
+from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.bridge import Apart, Replaced, until_spent
 from lowbudget.optimizers.starts import Step, first_step, start

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
+from lowbudget.components.library import Library
 from lowbudget.core.history import Trial
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array

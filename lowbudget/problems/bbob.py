@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from lowbudget.core.component import Instance, Problem
+from lowbudget.components.contracts import Instance, Problem
+from lowbudget.components.library import Library
 from lowbudget.core.goal import Goal
-from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, MAX_INSTANCE, whole_number
 from lowbudget.core.space import Space
 from lowbudget.core.suite import BBOB

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lowbudget.components.contracts import Instance, Problem
 from lowbudget.core import constraints
-from lowbudget.core.component import Instance, Problem
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_INSTANCE, whole_number

@@ -10,12 +10,10 @@ from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 
-from lowbudget.core import usercode
-from lowbudget.core.component import Instance
+from lowbudget.components.contracts import Instance
+from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
-from lowbudget.core.imports import module_files, with_imports
 from lowbudget.core.limits import positive_number
-from lowbudget.core.options import Seconds
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.problems import folders, placeholders
@@ -23,6 +21,8 @@ from lowbudget.problems.inputs import Inputs
 from lowbudget.problems.printed import read_output
 from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
+from lowbudget.usercode import loading
+from lowbudget.usercode.imports import module_files, with_imports
 
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
@@ -81,7 +81,7 @@ class Command(UserProblem):
     @property
     def sources(self) -> tuple[Path, ...]:
         inputs = [path.resolve() for path in self._named_inputs().copied.values()]
-        return (*self._programs, *map(usercode.resolve, self.watch), *inputs)
+        return (*self._programs, *map(loading.resolve, self.watch), *inputs)
 
     @property
     def _programs(self) -> tuple[Path, ...]:
@@ -93,7 +93,7 @@ class Command(UserProblem):
         scripts = [word for word in arguments if _is_program(Path(word))]
         is_wrapper = bool(scripts) and os.sep not in program
         programs = [] if is_wrapper else [shutil.which(program) or program]
-        return tuple(map(usercode.resolve, (*programs, *scripts)))
+        return tuple(map(loading.resolve, (*programs, *scripts)))
 
     @property
     def _module_names(self) -> list[str]:
@@ -106,7 +106,7 @@ class Command(UserProblem):
         names = [each for name in self._module_names for each in (name, f"{name}.__main__")]
         modules = [file for name in names for file in module_files(name, [Path.cwd()])]
         is_wrapper = bool(modules) and os.sep not in self._words[0]
-        program = usercode.resolve(shutil.which(self._words[0]) or ".")
+        program = loading.resolve(shutil.which(self._words[0]) or ".")
         return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
 
     @cached_property

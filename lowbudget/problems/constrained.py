@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from lowbudget.components.library import Library
+from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
-from lowbudget.core.library import Library
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Space
-from lowbudget.core.suite import ANY_VALUE, Advising, Suite, members_of, targets_between
+from lowbudget.core.suite import ANY_VALUE, Advising, Suite, targets_between
 from lowbudget.problems import coco_random
 from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
 

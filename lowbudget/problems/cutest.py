@@ -8,10 +8,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from lowbudget.components.library import Library
+from lowbudget.components.suites import members_of
 from lowbudget.core.errors import unknown
-from lowbudget.core.library import Library
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Advising, Suite, members_of
+from lowbudget.core.suite import Advising, Suite
 from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
 
 TABLE = Path(__file__).with_suffix(".json")

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core import usercode
-from lowbudget.core.component import Instance
+from lowbudget.components.contracts import Instance
 from lowbudget.core.errors import UsageError
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.space import Array, Space
 from lowbudget.core.wording import listed
 from lowbudget.problems.user import UserProblem
+from lowbudget.usercode import loading
 
 _KEY = "problem.target"
 
@@ -31,7 +31,7 @@ class Function(UserProblem):
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        return (*usercode.sources(_KEY, self.target), *map(usercode.resolve, self.watch))
+        return (*loading.sources(_KEY, self.target), *map(loading.resolve, self.watch))
 
     @property
     def live_sources(self) -> bool:
@@ -39,7 +39,7 @@ class Function(UserProblem):
 
     @property
     def python_function(self) -> Callable[..., Any]:
-        return usercode.load(_KEY, self.target)
+        return loading.load(_KEY, self.target)
 
     def check(self) -> None:
         super().check()
@@ -66,9 +66,9 @@ def require_callable(function: Callable[..., Any], name: str, space: Space) -> N
     try:
         if space.by_name:
             subject = f"{name} with a keyword for each variable ({listed(space.names)})"
-            usercode.require_signature(function, subject, **dict.fromkeys(space.names))
+            loading.require_signature(function, subject, **dict.fromkeys(space.names))
         else:
-            usercode.require_signature(function, f"{name} with one vector of all variables", None)
+            loading.require_signature(function, f"{name} with one vector of all variables", None)
     except UsageError as error:
         advice = "With bounds, a function gets one vector. With variables, it gets a keyword for each."
         raise UsageError(f"{error} {advice}") from None

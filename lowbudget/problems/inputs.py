@@ -11,12 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from lowbudget.core import usercode
 from lowbudget.core.errors import UsageError
-from lowbudget.core.folders import holds_no_input, is_store_or_environment
 from lowbudget.core.variables import Value
 from lowbudget.problems.folders import STDERR, STDOUT, last_words
 from lowbudget.problems.placeholders import Template
+from lowbudget.system.folders import holds_no_input, is_store_or_environment
+from lowbudget.usercode import loading
 
 _MAX_FILES, _MAX_BYTES = 10_000, 2 * 10**9
 _MAX_HIDDEN_FILES, _MAX_HIDDEN_BYTES = 500, 10**8
@@ -26,7 +26,7 @@ _MAX_HIDDEN_FILES, _MAX_HIDDEN_BYTES = 500, 10**8
 class Inputs:
     """Each part goes by its place, which is a path inside the folder of an evaluation."""
 
-    home: Path = field(default_factory=lambda: usercode.resolve("."))
+    home: Path = field(default_factory=lambda: loading.resolve("."))
     """The working folder."""
     folders: list[Path] = field(default_factory=list)
     copied: dict[Path, Path] = field(default_factory=dict)

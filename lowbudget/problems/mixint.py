@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from lowbudget.components.library import Library
+from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
-from lowbudget.core.library import Library
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import BBOB, Advising, Suite, members_of
+from lowbudget.core.suite import BBOB, Advising, Suite
 from lowbudget.core.variables import Float, Int
 from lowbudget.problems.bbob import IOH, bbob_function
 from lowbudget.problems.benchmark import Benchmark, Exact

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from lowbudget.core.component import Instance
+from lowbudget.components.contracts import Instance
+from lowbudget.components.library import Library
+from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
 from lowbudget.core.seeds import Stream
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Advising, Suite, members_of, targets_between
+from lowbudget.core.suite import Advising, Suite, targets_between
 from lowbudget.problems import coco_random
 from lowbudget.problems.bbob import IOH, bbob_function
 from lowbudget.problems.benchmark import Benchmark, Exact

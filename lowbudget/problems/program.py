@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO
 
 from lowbudget.core.errors import EvaluationError, describe
-from lowbudget.core.processes import ProcessGroup, describe_exit, user_environment
 from lowbudget.problems.folders import STDERR, STDOUT, tail
+from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment
 
 _STDOUT_BYTES = 64 * 2**20
 _STDERR_BYTES = 3000

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.component import Problem
+from lowbudget.components.contracts import Problem
+from lowbudget.components.spec import checked_name, digest
+from lowbudget.components.suites import shipped_suites
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.region import Region
 from lowbudget.core.space import Space
-from lowbudget.core.spec import checked_name, digest
-from lowbudget.core.suite import OWN, shipped_suites
+from lowbudget.core.suite import OWN
 from lowbudget.core.variables import from_description, is_description
 
 

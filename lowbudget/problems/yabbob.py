@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from lowbudget.components.library import Library
+from lowbudget.components.suites import members_of
 from lowbudget.core.errors import unknown
-from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, whole_number
 from lowbudget.core.space import Array, Space
-from lowbudget.core.suite import Advising, Suite, members_of
+from lowbudget.core.suite import Advising, Suite
 from lowbudget.problems.benchmark import Benchmark, Exact
 
 SUITE = Suite(

@@ -10,13 +10,14 @@ import pandas as pd
 
 from lowbudget.analysis.advice import Advice, advice, suite_for
 from lowbudget.analysis.claims import without_fresh_seeds
-from lowbudget.core import catalog, limits
-from lowbudget.core.component import Optimizer
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.options import build, convert
+from lowbudget.components.spec import check_run
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.options import build, convert
 from lowbudget.core.space import Space
-from lowbudget.core.spec import check_run
 from lowbudget.core.suite import Advising, Feature, Suite
 from lowbudget.core.wording import listed
 from lowbudget.report.question import Question, goal_keys, space_keys

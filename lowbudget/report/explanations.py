@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from lowbudget.analysis import Study
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE, Suite
 from lowbudget.report.content import Section

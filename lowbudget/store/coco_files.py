@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from lowbudget.components.spec import digest
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import digest
 from lowbudget.core.suite import BBOB
 
 NO_VALUE = 1e99

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lowbudget.components.spec import checked_name, digest, shipped_problem
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Details, Record, StoredRun
-from lowbudget.core.spec import checked_name, digest, shipped_problem
 from lowbudget.core.suite import BBOB
 from lowbudget.store.coco_files import Archive, read_archive
 from lowbudget.store.index import Index, versions_of

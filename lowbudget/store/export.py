@@ -8,8 +8,8 @@ import msgspec
 import pandas as pd
 import pyarrow as pa
 
+from lowbudget.core.wording import FORMULA_STARTS
 from lowbudget.store.coco_files import NO_VALUE
-from lowbudget.store.sheets import FORMULA_STARTS
 
 _COCO_COLUMNS = (
     "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "

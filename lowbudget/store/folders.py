@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.folders import MANIFEST
 from lowbudget.store.files import write_whole, writing
+from lowbudget.system.folders import MANIFEST
 
 _MAX_NAME = 80
 

@@ -18,10 +18,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from lowbudget.components.spec import digest
+from lowbudget.components.suites import shipped_suites
 from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, Status
-from lowbudget.core.spec import digest
-from lowbudget.core.suite import shipped_suites
 from lowbudget.store import cache, frames
 from lowbudget.store.files import FORMAT, reading
 from lowbudget.store.runs import Contents, Place, Store

@@ -11,7 +11,6 @@ from itertools import count, takewhile
 from pathlib import Path
 
 from lowbudget.core.errors import StoreError, UsageError
-from lowbudget.core.fingerprint import Fingerprint
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History
 from lowbudget.core.space import Space
@@ -29,6 +28,7 @@ from lowbudget.store.journal_lines import (
     encode,
     verified,
 )
+from lowbudget.usercode.fingerprint import Fingerprint
 
 
 @dataclass

@@ -8,12 +8,12 @@ from types import CodeType
 
 import msgspec
 
-from lowbudget.core import usercode
-from lowbudget.core.fingerprint import Fingerprint
+from lowbudget.components.spec import digest, source_digest
 from lowbudget.core.space import Space
-from lowbudget.core.spec import digest, source_digest
 from lowbudget.core.variables import Float
 from lowbudget.store.journal_lines import Complete, FunctionLine, Line, SettingsLine, TrialLine, verified
+from lowbudget.usercode import loading
+from lowbudget.usercode.fingerprint import Fingerprint
 
 FUNCTION_KEY = "the function, as format 1 knew it"
 
@@ -95,10 +95,10 @@ def _settings(run: _Run, run_id: str) -> SettingsLine:
 
 def function_digest(f: Callable[..., object]) -> str:
     """What the header of a journal of `minimize` has, if it is of this function."""
-    file = usercode.defining_file(f)
+    file = loading.defining_file(f)
     arguments = [*f.args, *chain(*sorted(f.keywords.items()))] if isinstance(f, partial) else []
     plain = [repr(value) for value in arguments if isinstance(value, str | float | int)]
-    return digest([_meaning(usercode.code_of(f)), file and source_digest([file]), plain])
+    return digest([_meaning(loading.code_of(f)), file and source_digest([file]), plain])
 
 
 def _meaning(constant: object) -> object:

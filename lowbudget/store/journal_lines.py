@@ -7,14 +7,14 @@ from typing import Any, Self
 
 import msgspec
 
-from lowbudget.core.fingerprint import Fingerprint
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Origin, State, Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
-from lowbudget.core.spec import RunSpec
 from lowbudget.core.variables import Value
 from lowbudget.store.files import FORMAT
+from lowbudget.usercode.fingerprint import Fingerprint
 
 HEADER = b'{"lowbudget_journal":%d}\n' % FORMAT
 _CHECKSUM = re.compile(rb'(.*),"crc":(\d{1,10})\}\s*')
@@ -127,7 +127,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
     def of(cls, trial: Trial) -> Self:
         x = trial.params if trial.space.names else trial.values
         line = cls(id=trial.id, x=x, state=trial.state, origin=trial.origin, memo=trial.memo)
-        if made := trial.made:
+        if made := trial.measurement:
             line.outputs, line.seconds, line.error = made.outputs, made.seconds, made.error
             if made.outputs is None:
                 line.value = repr(made.value)

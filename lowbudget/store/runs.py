@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from lowbudget.components.spec import describe_record
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.spec import describe_record
 from lowbudget.store import frames
 from lowbudget.store.files import AppendOnly, reading, unique_name, write_whole
 

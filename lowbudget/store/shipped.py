@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from lowbudget.components.suites import suite_named, with_suites
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
-from lowbudget.core.suite import suite_named, with_suites
 from lowbudget.store.columns import ORDER
 from lowbudget.store.tables import runs_table
 

@@ -8,8 +8,8 @@ from typing import Self
 
 import msgspec
 
+from lowbudget.components.spec import RunSpec, digest
 from lowbudget.core.record import Record
-from lowbudget.core.spec import RunSpec, digest
 from lowbudget.store.files import FORMAT, require_known_format, write_whole
 from lowbudget.store.index import Index, Version, versions_of
 from lowbudget.store.runs import Store

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lowbudget.components.suites import with_suites
 from lowbudget.core.record import Record
-from lowbudget.core.suite import with_suites
 from lowbudget.store import columns
 from lowbudget.store.index import Index, OutdatedError
 from lowbudget.store.runs import Store, describe_damage

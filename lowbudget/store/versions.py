@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import msgspec
 
-from lowbudget.core.fingerprint import Fingerprint
-from lowbudget.core.spec import digest
+from lowbudget.components.spec import digest
 from lowbudget.store.files import write_whole
 from lowbudget.store.runs import Store
+from lowbudget.usercode.fingerprint import Fingerprint
 
 
 class _News(msgspec.Struct):

@@ -12,9 +12,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from lowbudget.components.options import convert
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.options import convert
-from lowbudget.core.processes import ProcessGroup, worker_environment
+from lowbudget.system.processes import ProcessGroup, worker_environment
 from lowbudget.tracking import refusals
 from lowbudget.tracking.messages import Project
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from lowbudget.components.spec import digest
 from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.spec import digest
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Contents
 from lowbudget.tracking.evaluations import evaluation_of

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from lowbudget.core.spec import digest
+from lowbudget.components.spec import digest
 from lowbudget.store.files import AppendOnly
 from lowbudget.store.runs import Store
 from lowbudget.tracking.copies import Copy

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from lowbudget.core import catalog, limits
+from lowbudget.components import catalog
+from lowbudget.components.options import convert
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import convert
 from lowbudget.tracking.messages import Labels
 
 Mode = Literal["off", "offline", "online"]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from lowbudget.core.options import options_of
+from lowbudget.components.options import options_of
+from lowbudget.components.spec import digest
 from lowbudget.core.record import Record
-from lowbudget.core.spec import digest
 from lowbudget.store.runs import Contents
 
 HIDDEN = "(hidden)"

@@ -16,7 +16,7 @@ from importlib import import_module, util
 from importlib.machinery import ModuleSpec
 from typing import Any, cast
 
-from lowbudget.core.library import installed_version
+from lowbudget.components.library import installed_version
 from lowbudget.tracking.messages import AXIS, Content, Figure, Labels, Lines, Media, Project, Table
 
 # A `.wandb` file is LevelDB's log format, with a header and zlib's CRC-32.

@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lowbudget.core.imports import is_library
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
+from lowbudget.usercode.imports import is_library
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/")
 _TICK_SECONDS = 0.02

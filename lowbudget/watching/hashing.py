@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.fingerprint import APART, file_digest, short_hash
+from lowbudget.usercode.fingerprint import APART, file_digest, short_hash
 
 _RANDOM_NAME = r"[^/\0]*[a-z0-9_]{8}(?:\.\w+)?"
 _MAX_TEMPORARY = 200

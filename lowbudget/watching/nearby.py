@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lowbudget.core.component import Problem
-from lowbudget.core.folders import MANIFEST, holds_no_input
-from lowbudget.core.spec import Configured
+from lowbudget.components.contracts import Problem
+from lowbudget.components.spec import Configured
+from lowbudget.system.folders import MANIFEST, holds_no_input
 
 MAX_NEARBY = 2000
 """Of a larger working folder, the files nearest its top are watched."""

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.fingerprint import Fingerprint, file_digest, short_hash
-from lowbudget.core.imports import is_library, module_files, with_imports
+from lowbudget.usercode.fingerprint import Fingerprint, file_digest, short_hash
+from lowbudget.usercode.imports import is_library, module_files, with_imports
 from lowbudget.watching.hashing import value_digest
 
 _MAX_KEYS, _MAX_ENTRIES, _MAX_DEPTH = 200, 64, 6

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.fingerprint import (
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.space import Array
+from lowbudget.usercode.fingerprint import (
     LARGE_BYTES,
     Fingerprint,
     changed_files,
@@ -17,8 +19,6 @@ from lowbudget.core.fingerprint import (
     nearby_digest,
     short_hash,
 )
-from lowbudget.core.measurement import Measure, Measurement
-from lowbudget.core.space import Array
 from lowbudget.watching.reach import fingerprint_of
 
 _FIRST_EVALUATIONS = 3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from lowbudget.components.spec import digest
 from lowbudget.core.record import Details, Record, StoredRun
-from lowbudget.core.spec import digest
 from lowbudget.store.runs import Store
 from lowbudget.store.tables import runs_table
 

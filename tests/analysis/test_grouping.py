@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from lowbudget import UsageError, analysis
-from lowbudget.core.suite import Suite, suites
+from lowbudget.components.suites import suites
+from lowbudget.core.suite import Suite
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
 from tests.analysis.made_up import record, series, table

@@ -3,7 +3,8 @@
 import pytest
 
 from lowbudget import analysis
-from lowbudget.core.suite import Suite, suites
+from lowbudget.components.suites import suites
+from lowbudget.core.suite import Suite
 from lowbudget.report.content import analyse
 from tests.analysis.made_up import record, table
 

@@ -174,7 +174,7 @@ def test_a_journal_with_pending_trials_is_not_set_aside_and_a_replaced_one_is_no
 def test_a_newer_library_keeps_the_evaluations(path, monkeypatch):
     calls, keys = [], {"variables": SQUARE, "optimizer": "bobyqa", "journal": path, "budget": 8}
     minimize(f := lambda a, b: calls.append(a) or bowl(a, b), **keys)
-    monkeypatch.setattr("lowbudget.core.library.installed_version", lambda name: "99.0")
+    monkeypatch.setattr("lowbudget.components.library.installed_version", lambda name: "99.0")
     assert "99.0" in spec.shipped_optimizer("bobyqa").version
     assert (minimize(f, **keys).nfev, len(calls)) == (8, 8)
 

@@ -10,7 +10,7 @@ from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.commands import COMMANDS
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
-from lowbudget.core import catalog, library
+from lowbudget.components import catalog, library
 from lowbudget.main import main
 from tests.sweeping import write
 
@@ -211,7 +211,7 @@ def test_a_list_can_be_of_one_suite(said):
 
 def test_list_has_a_line_for_each_name_and_marks_a_missing_library(capsys, monkeypatch):
     monkeypatch.setattr(
-        "lowbudget.core.library.installed_version", lambda name: None if name == "smac" else "1"
+        "lowbudget.components.library.installed_version", lambda name: None if name == "smac" else "1"
     )
     assert main(["list"]) == 0
     listed = {line.split()[0]: line for line in capsys.readouterr().out.splitlines()}

@@ -16,9 +16,9 @@ from lowbudget import UsageError
 from lowbudget.cli.arguments import parse_call, quoted, values_of
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
-from lowbudget.core import catalog
-from lowbudget.core.component import Optimizer
-from lowbudget.core.options import build
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.options import build
 from lowbudget.main import main
 from tests.sweeping import lines, write
 

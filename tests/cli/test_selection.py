@@ -1,6 +1,6 @@
+from lowbudget.benchmark.run import run
 from lowbudget.cli.selection import Selection
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import Sweep, register

@@ -3,9 +3,9 @@ import sys
 import msgspec
 import numpy as np
 
+from lowbudget.benchmark.run import run
 from lowbudget.cli import summary, sweep
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.main import main
 from tests.sweeping import write
 

@@ -21,7 +21,9 @@ def test_the_order_of_telling_decides_nothing(outputs, maximize, data):
         history.put(trial)
     for trial in data.draw(st.permutations(trials)):
         history.put(
-            Trial(trial.id, trial.x, SPACE, state="done", made=Measurement(outputs=outputs[trial.id - 1]))
+            Trial(
+                trial.id, trial.x, SPACE, state="done", measurement=Measurement(outputs=outputs[trial.id - 1])
+            )
         )
     valid = [(number, each) for number, each in enumerate(outputs, 1) if not math.isnan(each["y"])]
     losses = {number: -each["y"] if maximize else each["y"] for number, each in valid if each["g"] <= 0}

@@ -7,8 +7,8 @@ from importlib import import_module
 from itertools import pairwise
 
 from lowbudget.cli.commands import COMMANDS
+from lowbudget.components.catalog import CONF
 from lowbudget.core import limits
-from lowbudget.core.catalog import CONF
 from lowbudget.core.record import Record
 
 LIMITS = {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lowbudget.core.catalog import CONF
+from lowbudget.components.catalog import CONF
 from tests.sweeping import results
 
 EXAMPLES = CONF.parent / "examples"

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import lowbudget
-from lowbudget.core.catalog import CONF
+from lowbudget.components.catalog import CONF
 
 
 def test_five_rounds_beat_last_years_coatings(tmp_path):

@@ -9,10 +9,10 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 from threadpoolctl import threadpool_limits
 
-from lowbudget.core.library import installed_version
+from lowbudget.benchmark.contract.probe import watch
+from lowbudget.components.library import installed_version
+from lowbudget.components.spec import shipped_optimizer
 from lowbudget.core.space import Space
-from lowbudget.core.spec import shipped_optimizer
-from lowbudget.execution.contract.probe import watch
 from tests.optimizers.shipped import OPTIONS, budget_for, component
 
 FOLDER = Path(__file__).parent / "recorded"

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import lowbudget
-from lowbudget.core import catalog
-from lowbudget.core.component import Optimizer
-from lowbudget.core.options import build
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.options import build
 
 NAMES = catalog.names("optimizer")
 

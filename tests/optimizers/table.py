@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from lowbudget.core import catalog
-from lowbudget.core.component import Abilities
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Abilities
 from tests.optimizers.shipped import NAMES, component
 
 PAGE = Path(__file__).parents[2] / "docs" / "optimizers.md"

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.core import library
+from lowbudget.benchmark.contract.probe import watch
+from lowbudget.benchmark.run import run
+from lowbudget.components import library
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.space import Space
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.contract.probe import watch
-from lowbudget.execution.run import run
 from lowbudget.optimizers import smac
 from lowbudget.optimizers.ax import Ax
 from tests.optimizers.shipped import budget_for, component, every_optimizer, minimize

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lowbudget import Campaign, Float
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.optimizers.asktell import AskTell, Session

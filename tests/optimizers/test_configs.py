@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from lowbudget.core import catalog, library
-from lowbudget.core.options import CATCH_ALL, options_of
+from lowbudget.components import catalog, library
+from lowbudget.components.options import CATCH_ALL, options_of
 from lowbudget.main import main
 from tests.optimizers import recording, table
 from tests.optimizers.shipped import NAMES, component

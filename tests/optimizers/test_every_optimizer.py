@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lowbudget.benchmark import contract
+from lowbudget.benchmark.run import run
 from lowbudget.campaign.isolation import prepare
 from lowbudget.campaign.loop import STOPPED_EARLY
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution import contract
-from lowbudget.execution.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from tests.optimizers.shipped import (
     NAMES,
     OPTIONS,

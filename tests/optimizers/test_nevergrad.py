@@ -12,10 +12,10 @@ import pytest
 from nevergrad.optimization import callbacks, metamodel
 
 import lowbudget
+from lowbudget.benchmark.contract.probe import watch
+from lowbudget.components.spec import shipped_optimizer
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.space import Space
-from lowbudget.core.spec import shipped_optimizer
-from lowbudget.execution.contract.probe import watch
 from tests.optimizers.shipped import component
 
 BOX = [(-5, 5)] * 2
@@ -100,7 +100,7 @@ def test_the_repairs_end_with_the_run():
 
 def test_cobylas_clock_counts_no_import():
     script = (
-        "import sys; from lowbudget.core.spec import *; from lowbudget.execution.run import run\n"
+        "import sys; from lowbudget.components.spec import *; from lowbudget.benchmark.run import run\n"
         "from lowbudget.campaign.isolation import prepare\n"
         "spec = RunSpec(shipped_optimizer('cobyla'), shipped_problem('bbob/f1', dim=2), 20, 0)\n"
         "prepare(spec.optimizer.component); spec.problem.component.open(0); before = set(sys.modules)\n"

@@ -13,12 +13,12 @@ import pytest
 
 import lowbudget
 from lowbudget import analysis
-from lowbudget.core import catalog
+from lowbudget.benchmark.run import run
+from lowbudget.components import catalog
+from lowbudget.components.options import build
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.components.suites import suites
 from lowbudget.core.encoding import Encoding
-from lowbudget.core.options import build
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.core.suite import suites
-from lowbudget.execution.run import run
 from lowbudget.problems.benchmark import Benchmark
 
 ROOT = Path(__file__).parents[2]
@@ -57,7 +57,7 @@ def test_the_manuals_new_suite_needs_only_its_module_and_its_config(tmp_path):
         (tmp_path / path).parent.mkdir(exist_ok=True)
         (tmp_path / path).write_text(text)
     (command,) = re.findall(r"^\$ (lowbudget .*)", page, re.MULTILINE)
-    title = "from lowbudget.core.suite import suite_named; print(suite_named('bowls').title)"
+    title = "from lowbudget.components.suites import suite_named; print(suite_named('bowls').title)"
     printed = subprocess.check_output(
         f'{sys.executable} -m {command} wandb=off workers=1 && {sys.executable} -c "{title}"',
         shell=True,

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import lowbudget
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from tests.sweeping import lines, processes_in, until, write
 
 

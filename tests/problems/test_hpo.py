@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from lowbudget.components.spec import shipped_problem
 from lowbudget.core.encoding import Encoding
-from lowbudget.core.spec import shipped_problem
 from lowbudget.problems.hpo import SUITE
 
 

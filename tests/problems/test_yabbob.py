@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from nevergrad.functions import ArtificialFunction
 
-from lowbudget.core.spec import shipped_problem
+from lowbudget.components.spec import shipped_problem
 from lowbudget.problems.yabbob import SUITE
 
 

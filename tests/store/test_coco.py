@@ -11,8 +11,8 @@ import pytest
 
 import lowbudget
 from lowbudget import UsageError, analysis
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.main import main
 from lowbudget.store.coco_import import import_coco
 from lowbudget.store.runs import Store

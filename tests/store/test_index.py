@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.store import columns, frames, index
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store

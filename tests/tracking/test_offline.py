@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget.cli import tracked
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.store.runs import Store
 from lowbudget.tracking.messages import Content, Labels, Project
 from lowbudget.tracking.run_files import files_of

@@ -10,7 +10,7 @@ from plotly import graph_objects
 import lowbudget
 from lowbudget.cli import tracked
 from lowbudget.cli.commands import sync
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Store
 from lowbudget.tracking.options import Options

@@ -1,6 +1,6 @@
 import pytest
 
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.errors import UsageError
 from lowbudget.tracking.messages import Labels
 from lowbudget.tracking.options import Options

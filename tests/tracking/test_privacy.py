@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from lowbudget.cli.commands import sync
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.store.runs import Store
 from lowbudget.tracking.privacy import HIDDEN, Names, public_options
 from tests.sweeping import snapshot, write

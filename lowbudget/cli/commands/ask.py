@@ -21,18 +21,17 @@ Keys
 import shlex
 from pathlib import Path
 
-from lowbudget.campaign import earlier, telling
+from lowbudget.benchmark.by_hand import KEYS, ByHand, campaigns, only_campaign
 from lowbudget.cli import by_hand, keys, terminal
+from lowbudget.components.options import convert
+from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.history import History, Trial
-from lowbudget.core.options import convert
-from lowbudget.core.spec import require_batches
 from lowbudget.core.wording import counted, listed
-from lowbudget.execution.by_hand import KEYS, ByHand, campaigns, only_campaign
-from lowbudget.store import sheets
 from lowbudget.store.files import write_whole
 from lowbudget.store.runs import Store
+from lowbudget.tables import earlier_data, sheets, worksheet
 
 _OWN_KEYS = ("n", "out", "force", "store")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -55,7 +54,7 @@ def run(arguments: list[str]) -> int:
     with ByHand.open(store, path, terminal.warn, settings) as opened:
         if not force:
             opened.require_same_variables()
-        rows = earlier.read(data, opened.history.space, opened.history.goal)
+        rows = earlier_data.read(data, opened.history.space, opened.history.goal)
         carried = _pending_in(out, opened.history) if out and out.exists() else []
         trials = _ask(opened, n, rows, force) if n or settings or force else []
         history = opened.history
@@ -76,8 +75,8 @@ def _pending_in(out: Path, history: History) -> list[int]:
     if not data.strip():
         return []
     try:
-        sheet = sheets.from_bytes(str(out), data, telling.expected_names(history))
-        news = telling.news_in(sheet, history)
+        sheet = sheets.from_bytes(str(out), data, worksheet.expected_names(history))
+        news = worksheet.news_in(sheet, history)
     except UsageError as error:
         raise UsageError(
             f"{out} exists, and is left as it is. Name another file with out=. {error}"
@@ -94,7 +93,7 @@ def _pending_in(out: Path, history: History) -> list[int]:
     return news.blank
 
 
-def _ask(opened: ByHand, n: int, rows: earlier.Rows, force: bool) -> list[Trial]:
+def _ask(opened: ByHand, n: int, rows: earlier_data.Rows, force: bool) -> list[Trial]:
     run, before, waiting = (
         opened.run,
         opened.journal.kept.settings,
@@ -138,8 +137,10 @@ def _start_anew(opened: ByHand) -> None:
 
 
 def _on_new_settings(history: History) -> list[str]:
-    outside = [str(each.id) for each in history if each.given and each.origin != "data"]
-    lacking = [str(each.id) for each in history.told if each.made and history.fault_in(each.made)]
+    outside = [str(each.id) for each in history if each.outside_values and each.origin != "data"]
+    lacking = [
+        str(each.id) for each in history.told if each.measurement and history.fault_in(each.measurement)
+    ]
     remarks = {
         "Outside the bounds, so kept but never recommended": outside,
         "Counted as failed until you tell the outputs that they lack": lacking,
@@ -149,7 +150,7 @@ def _on_new_settings(history: History) -> list[str]:
 
 def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
     history, settings, store = opened.history, opened.settings, opened.store
-    header, *rows = table = telling.to_fill_in(history, trials)
+    header, *rows = table = worksheet.to_fill_in(history, trials)
     if out and trials:
         try:
             write_whole(out.resolve(), sheets.as_file(table, out.suffix))
@@ -170,9 +171,9 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
         terminal.say(f"{unwritten}For new points: {by_hand.command(f'ask {more}', settings, store)}")
     elif out:
         tell = by_hand.command(f"tell {shlex.quote(f'file={out}')}", settings, store)
-        terminal.say(f"Fill in {listed(telling.result_names(history))} in {out}, and then run: {tell}")
+        terminal.say(f"Fill in {listed(worksheet.result_names(history))} in {out}, and then run: {tell}")
     else:
-        results = " ".join(f"{name}=..." for name in telling.result_names(history))
+        results = " ".join(f"{name}=..." for name in worksheet.result_names(history))
         terminal.say(
             f"To enter a result: {by_hand.command(f'tell id={trials[0].id} {results}', settings, store)}"
         )

@@ -20,19 +20,19 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from lowbudget.benchmark import contract
+from lowbudget.benchmark.contract.examination import BUDGET, DIM
 from lowbudget.campaign.isolation import prepare
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.flags import bare_words
 from lowbudget.cli.grid import first_run, setups_of
 from lowbudget.cli.request import request_of
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.spec import Configured
 from lowbudget.core import limits
-from lowbudget.core.component import Optimizer
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import Configured
 from lowbudget.core.wording import counted
-from lowbudget.execution import contract
-from lowbudget.execution.contract.examination import BUDGET, DIM
 
 _STYLES = {"ok": "green", "limit": "yellow", "FAULT": "bold red"}
 _INDENT = " " * 9

@@ -10,10 +10,10 @@ from lowbudget.cli import terminal
 from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.composer import Composer, composer
 from lowbudget.cli.flags import bare_words
-from lowbudget.core import catalog
-from lowbudget.core.component import Optimizer, Problem
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Optimizer, Problem
+from lowbudget.components.options import build
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.options import build
 
 _GROUPS = ("optimizer", "problem", "experiment")
 

@@ -19,9 +19,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lowbudget.cli import keys, terminal
+from lowbudget.components.spec import describe_record
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.record import Record
-from lowbudget.core.spec import describe_record
 from lowbudget.core.wording import counted
 from lowbudget.store.files import write_whole
 from lowbudget.store.index import Index
@@ -50,7 +50,7 @@ def run(arguments: list[str]) -> int:
     result = Index.of(store).contents([run_id]).result(run_id)
     record = result.record
 
-    from lowbudget.execution.policies import policy_of
+    from lowbudget.benchmark.policies import policy_of
     from lowbudget.problems.gym import film
 
     with warnings.catch_warnings():

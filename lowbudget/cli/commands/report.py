@@ -46,7 +46,6 @@ from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
 from lowbudget.core.garbage import uncollected
-from lowbudget.core.processes import usable_cores
 from lowbudget.core.wording import counted
 from lowbudget.report import claims
 from lowbudget.report.content import Content, analyse
@@ -57,6 +56,7 @@ from lowbudget.store.campaigns import campaigns
 from lowbudget.store.folders import replace_files
 from lowbudget.store.runs import Store
 from lowbudget.store.shipped import read_pieces
+from lowbudget.system.processes import usable_cores
 
 T = TypeVar("T")
 

@@ -15,14 +15,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
+from lowbudget.benchmark.by_hand import campaigns as campaigns_by_hand
+from lowbudget.benchmark.cluster import slurm
+from lowbudget.benchmark.cluster.job import unanswered
 from lowbudget.cli import by_hand, keys, summary, terminal
+from lowbudget.components.spec import describe_record, describe_run
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.record import Record
-from lowbudget.core.spec import describe_record, describe_run
 from lowbudget.core.wording import MAX_NAMES, counted
-from lowbudget.execution.by_hand import campaigns as campaigns_by_hand
-from lowbudget.execution.cluster import slurm
-from lowbudget.execution.cluster.job import unanswered
 from lowbudget.store import activity, submissions
 from lowbudget.store.campaigns import campaigns, unfinished
 from lowbudget.store.index import Index

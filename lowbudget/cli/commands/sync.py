@@ -22,7 +22,7 @@ import re
 from dataclasses import dataclass
 
 from lowbudget.cli import keys, terminal, tracked
-from lowbudget.core import catalog
+from lowbudget.components import catalog
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import Sweep, read_sweeps

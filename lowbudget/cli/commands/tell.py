@@ -22,15 +22,14 @@ from pathlib import Path
 
 import msgspec
 
-from lowbudget.campaign import columns, telling
+from lowbudget.benchmark.by_hand import KEYS, ByHand, only_campaign
 from lowbudget.cli import by_hand, keys, terminal
+from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.history import History, Trial
-from lowbudget.core.options import convert
 from lowbudget.core.wording import counted, listed
-from lowbudget.execution.by_hand import KEYS, ByHand, only_campaign
-from lowbudget.store import sheets
 from lowbudget.store.runs import Store
+from lowbudget.tables import columns, sheets, worksheet
 
 _OWN_KEYS = ("file", "id", "drop", "correct", "store", *KEYS)
 
@@ -71,15 +70,15 @@ def _dropped(ids: str, history: History) -> Iterator[Trial]:
         yield msgspec.structs.replace(history[number], state="dropped")
 
 
-def _news(given: dict[str, str], typed: dict[str, str], history: History, correct: bool) -> telling.News:
+def _news(given: dict[str, str], typed: dict[str, str], history: History, correct: bool) -> worksheet.News:
     try:
         if "file" in given:
             path = Path(given["file"])
-            sheet = sheets.from_bytes(str(path), sheets.contents(path), telling.expected_names(history))
-            return telling.news_in(sheet, history, correct)
-        news = telling.news_in(_as_sheet(given["id"], typed, history), history, correct)
+            sheet = sheets.from_bytes(str(path), sheets.contents(path), worksheet.expected_names(history))
+            return worksheet.news_in(sheet, history, correct)
+        news = worksheet.news_in(_as_sheet(given["id"], typed, history), history, correct)
         if not (news.trials or news.known):
-            needed = " ".join(f"{name}=..." for name in telling.result_names(history))
+            needed = " ".join(f"{name}=..." for name in worksheet.result_names(history))
             raise UsageError(f"Trial {given['id']} needs its result: {needed}, or value=failed.")
         return news
     except UsageError as error:
@@ -88,11 +87,11 @@ def _news(given: dict[str, str], typed: dict[str, str], history: History, correc
 
 def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.Sheet:
     """One row, in which each key has its `x.` or `y.`."""
-    variables, results = history.space.keys, telling.result_names(history)
+    variables, results = history.space.keys, worksheet.result_names(history)
     known = {name: f"x.{name}" for name in variables} | {name: f"y.{name}" for name in results}
     known |= {f"x.{name}": f"x.{name}" for name in variables} | {f"y.{name}": f"y.{name}" for name in results}
     known.setdefault(columns.VALUE, f"y.{results[0]}")
-    header = [telling.ID]
+    header = [worksheet.ID]
     for key in typed:
         valid = [*results, *variables, *_OWN_KEYS]
         may_be_output = history.goal.objective and (key.startswith("y.") or key.isidentifier())
@@ -109,7 +108,7 @@ def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.
     return sheets.Sheet("The command", header, [sheets.Row(-1, row)])
 
 
-def _show(news: telling.News) -> None:
+def _show(news: worksheet.News) -> None:
     failed = sum(trial.state == "failed" for trial in news.trials)
     text = f"Told {counted(len(news.trials), 'result')}" + f", {failed:,} of them as failed" * bool(failed)
     terminal.say(text + f"; {news.known:,} had been told before" * bool(news.known) + ".")

@@ -21,12 +21,12 @@ from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
 from lowbudget.core.errors import StoreError, describe
-from lowbudget.core.fingerprint import short_hash
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, as_number, failure
 from lowbudget.core.space import Array
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.store.files import write_whole
+from lowbudget.usercode.fingerprint import short_hash
 from lowbudget.watching.files import noting_files
 
 log = logging.getLogger("lowbudget")

@@ -12,7 +12,6 @@ from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
-from lowbudget.campaign import earlier
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.continuing import Words, open_journal, watcher_for
 from lowbudget.campaign.evaluating import Evaluator
@@ -25,6 +24,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.integrations.hydra.jobs import Jobs
 from lowbudget.integrations.hydra.overrides import Overrides
+from lowbudget.tables import earlier_data
 from lowbudget.watching.watcher import Watcher
 
 log = logging.getLogger("lowbudget")
@@ -60,7 +60,7 @@ def _sweep(
     space = Space.from_user(variables=overrides.variables)
     goal = Goal.from_user(space, maximize=maximize)
     spec = CampaignSpec.from_user(space, goal, optimizer, None, budget, seed, parallel)
-    rows = earlier.read(data, space, goal)
+    rows = earlier_data.read(data, space, goal)
     folder = Path(config.hydra.sweep.dir).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
@@ -98,8 +98,8 @@ def _spend(campaign: Campaign, jobs: Jobs, watcher: Watcher | None) -> None:
         jobs.forget(trial)
         level = logging.WARNING if trial.error else logging.INFO
         log.log(level, evaluation_line(trial, campaign.spec.budget or 0))
-        if trial.made and trial.made.traceback:
-            log.warning(trial.made.traceback)
+        if trial.measurement and trial.measurement.traceback:
+            log.warning(trial.measurement.traceback)
 
     evaluator = Evaluator(campaign, jobs.measurement, watcher=watcher, observe=observe, launch=jobs.launch)
     ending = evaluator.run()

@@ -148,7 +148,7 @@ class Mirror:
             campaign.refund([trial_id] if is_finished and trial_id in campaign.history else [])
             return
         given = values if space.outside(x) else None
-        followed = Trial(trial_id, x, space, note.origin, note.memo, given=given)
+        followed = Trial(trial_id, x, space, note.origin, note.memo, outside_values=given)
         if is_finished:
             campaign.record(followed, self._measurement(trial))
         elif trial_id not in campaign.history or campaign.history[trial_id].values != followed.values:

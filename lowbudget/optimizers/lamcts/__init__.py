@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Optimizer
-from lowbudget.core.library import Library
+from lowbudget.components.contracts import Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.objective import Objective
 
 

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
+from lowbudget.components.library import Library
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.asktell import AskTell, Session
 from lowbudget.optimizers.bridge import Replaced

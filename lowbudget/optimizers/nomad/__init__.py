@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer
-from lowbudget.core.library import Library
+from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.library import Library
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
 from lowbudget.optimizers.bridge import MARGIN

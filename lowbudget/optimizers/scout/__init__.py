@@ -5,9 +5,9 @@ from importlib import import_module
 
 import numpy as np
 
-from lowbudget.core.component import Abilities, Optimizer, Proposal
+from lowbudget.components.contracts import Abilities, Optimizer, Proposal
+from lowbudget.components.library import Library
 from lowbudget.core.history import History, Trial
-from lowbudget.core.library import Library
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.variables import Float
 

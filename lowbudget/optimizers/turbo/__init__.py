@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from lowbudget.core.component import Abilities
+from lowbudget.components.contracts import Abilities
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.asktell import AskTell, Session
 

@@ -20,8 +20,8 @@ from gymnasium.envs.registration import EnvSpec, load_env_creator
 
 from lowbudget.core.errors import UsageError, describe
 from lowbudget.core.space import Array
-from lowbudget.core.usercode import defining_file
 from lowbudget.problems.gym.suite import Environment, Shape
+from lowbudget.usercode.loading import defining_file
 
 Env = gymnasium.Env[Any, Any]
 

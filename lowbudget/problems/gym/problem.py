@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Literal
 
-from lowbudget.core.component import Assessment, Instance, Problem
+from lowbudget.components.contracts import Assessment, Instance, Problem
+from lowbudget.components.library import Library
 from lowbudget.core.errors import LowBudgetError, UsageError, unknown
 from lowbudget.core.goal import Goal
-from lowbudget.core.library import Library
 from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import GYM

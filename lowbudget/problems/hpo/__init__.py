@@ -1,6 +1,7 @@
 """Tuning machine-learning models, whose variables are logarithmic, whole numbers and choices."""
 
-from lowbudget.core.suite import Advising, Suite, members_of
+from lowbudget.components.suites import members_of
+from lowbudget.core.suite import Advising, Suite
 
 _MEMBERS = members_of("hpo")
 _TABLES = tuple(name for name in _MEMBERS if name.startswith(("hpo/net_", "hpo/cell_")))

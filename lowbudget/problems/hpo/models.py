@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lowbudget.components.library import Library
 from lowbudget.core.errors import unknown
-from lowbudget.core.library import Library
 from lowbudget.core.seeds import Stream
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice, Float, Int, Variable

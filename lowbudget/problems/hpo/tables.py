@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from lowbudget.core.library import Library
+from lowbudget.components.library import Library
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice, Float, Int, Variable
 from lowbudget.problems.benchmark import Exact

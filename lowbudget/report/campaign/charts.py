@@ -103,7 +103,7 @@ class Chart:
 
 
 def progress(subject: Subject) -> Chart:
-    told, improved_at = subject.made.told, subject.made.improved_at
+    told, improved_at = subject.evaluations.told, subject.evaluations.improved_at
     across, up = Axis(0, len(told) + max(1, len(told) / 50)), _values_axis(subject)
     chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
     places = {trial.id: across.at(place) for place, trial in enumerate(told, 1)}
@@ -141,8 +141,8 @@ def slices(subject: Subject, effects: Effects) -> list[Chart]:
 
 def _values_axis(subject: Subject) -> Axis:
     """A few very bad values must not press all others into one line."""
-    sign, values = -1 if subject.goal.maximize else 1, subject.made.values
-    needed = [values[at - 1] for at in subject.made.improved_at[-1:]]
+    sign, values = -1 if subject.goal.maximize else 1, subject.evaluations.values
+    needed = [values[at - 1] for at in subject.evaluations.improved_at[-1:]]
     needed += [subject.recommended.value] if subject.recommended else []
     values = np.append(values[np.isfinite(values)], needed).clip(-_HUGE, _HUGE)
     if len(values) and sign > 0 and 0 < _LOG_RATIO * values.min() < values.max():

@@ -96,7 +96,7 @@ class _Fit(NamedTuple):
 def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial | None) -> Effects:
     """The slices go through `centre`."""
     sign = -1.0 if goal.maximize else 1.0
-    usable = _thinned([each for each in trials if each.state == "done" and each.given is None], sign)
+    usable = _thinned([each for each in trials if each.state == "done" and each.outside_values is None], sign)
     if not usable or centre is None:
         return Effects(
             why_unknown="The data are too few to tell: no evaluation within the bounds has a value."

@@ -134,7 +134,7 @@ class Trend(NamedTuple):
 
 def trend(subject: Subject, noise: float) -> Trend:
     """What the last quarter of the search has gained. Earlier data and repeats are no part of the search."""
-    made, sign = subject.made, -1 if subject.goal.maximize else 1
+    made, sign = subject.evaluations, -1 if subject.goal.maximize else 1
     places = [
         at for at, each in enumerate(made.told, 1) if each.origin not in ("data", "check", "confirmation")
     ]

@@ -46,10 +46,12 @@ class Row(NamedTuple):
 def report_files(subject: Subject, links: Mapping[str, str] | None = None) -> dict[str, bytes]:
     """Each file's name and bytes. `links` has the title of each other page, by its address."""
     shown = subject.shown
-    effects = effects_of(subject.space, subject.goal, subject.made.told, shown.trial if shown else None)
+    effects = effects_of(
+        subject.space, subject.goal, subject.evaluations.told, shown.trial if shown else None
+    )
     return {
         "index.html": _page(subject, effects, links or {}).encode(errors="replace"),
-        "tables/evaluations.csv": as_csv(told_table(subject.space, subject.made)),
+        "tables/evaluations.csv": as_csv(told_table(subject.space, subject.evaluations)),
         "tables/importances.csv": as_csv(_importances(subject, effects)),
     }
 
@@ -83,12 +85,12 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     }
     environment.globals |= {"counted": counted, "zip": zip}
     environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
-    told = subject.made.told
+    told = subject.evaluations.told
     outputs = list(
         dict.fromkeys(name for trial in told for name in trial.outputs if name != subject.objective)
     )
     spans = [[each.low, each.high] for each in subject.space.variables]
-    digits = list(map(findings.digits_for, [subject.made.values.tolist(), *spans]))
+    digits = list(map(findings.digits_for, [subject.evaluations.values.tolist(), *spans]))
     rows = _rows(subject, outputs, digits, public)
     return environment.get_template("campaign/assets/page.html").render(
         subject=subject,
@@ -117,7 +119,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
 
 
 def _tally(subject: Subject) -> list[str]:
-    told, budget = subject.made.told, subject.about.budget
+    told, budget = subject.evaluations.told, subject.about.budget
     paid = sum(trial.origin != "data" for trial in told)
     counts = {
         "from earlier data": len(told) - paid,
@@ -131,7 +133,11 @@ def _tally(subject: Subject) -> list[str]:
 
 def _rows(subject: Subject, outputs: list[str], digits: list[int], public: Callable[[str], str]) -> list[Row]:
     """If not all fit: the recommended one, those that improved, those that failed, and the latest."""
-    told, chosen, improved = subject.made.told, set(subject.places), set(subject.made.improved_at)
+    told, chosen, improved = (
+        subject.evaluations.told,
+        set(subject.places),
+        set(subject.evaluations.improved_at),
+    )
     places = sorted(
         range(1, len(told) + 1), key=lambda at: (at in chosen, at in improved, bool(told[at - 1].error), at)
     )[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
@@ -150,7 +156,7 @@ def _rows(subject: Subject, outputs: list[str], digits: list[int], public: Calla
 def _kind(trial: Trial) -> str:
     if trial.state != "done":
         return trial.state
-    return "out of range" if trial.given is not None else "infeasible" if trial.violation else "done"
+    return "out of range" if trial.outside_values is not None else "infeasible" if trial.violation else "done"
 
 
 def _broken(subject: Subject, trial: Trial) -> str:

@@ -37,7 +37,7 @@ class Subject:
 
     space: Space
     goal: Goal
-    made: Evaluations
+    evaluations: Evaluations
     pending: list[Trial]
     recommended: Design | None
     nearest_miss: Trial | None
@@ -58,7 +58,7 @@ class Subject:
             return []
         return [
             place
-            for place, trial in enumerate(self.made.told, 1)
+            for place, trial in enumerate(self.evaluations.told, 1)
             if trial.id == best.trial.id
             or (best.error is not None and trial.state == "done" and (trial.x == best.trial.x).all())
         ]

@@ -93,7 +93,7 @@ def test_what_the_evidence_lacks_is_told_and_asked_of_the_optimizers():
 
 def test_the_command_installs_a_missing_library_first(monkeypatch):
     monkeypatch.setattr(
-        "lowbudget.core.library.installed_version", lambda name: None if name == "smac" else "1"
+        "lowbudget.components.library.installed_version", lambda name: None if name == "smac" else "1"
     )
     commands = lowbudget.advise(2, 20, top=99).set_index("optimizer")["command"]
     assert commands["smac2"].startswith("pip install '.[smac]' && ") and "pip" not in commands["bobyqa"]

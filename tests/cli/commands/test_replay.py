@@ -1,10 +1,10 @@
 import pytest
 from PIL import Image
 
+from lowbudget.benchmark.run import run
 from lowbudget.cli.commands import replay
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
 from lowbudget.store.runs import Store
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lowbudget.benchmark.contract.probe import watch
 from lowbudget.core.space import Space
-from lowbudget.execution.contract.probe import watch
 from lowbudget.optimizers.scout import Scout
 from lowbudget.optimizers.scout.loop import ladder, search
 from tests.optimizers.recording import agreeing

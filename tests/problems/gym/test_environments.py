@@ -10,9 +10,9 @@ import pytest
 from gymnasium import spaces
 
 import lowbudget
+from lowbudget.benchmark.run import run
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
 from lowbudget.problems.gym.problem import AnyEnvironment
 from tests.problems.gym import own_envs
 

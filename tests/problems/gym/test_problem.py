@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import lowbudget
-from lowbudget.core import catalog, library
+from lowbudget.benchmark.run import run
+from lowbudget.components import catalog, library
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.errors import UsageError
-from lowbudget.core.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.execution.run import run
 from lowbudget.problems.gym import environments
 from lowbudget.problems.gym.episode import held_out_episode
 from lowbudget.problems.gym.problem import PaperTask
@@ -183,7 +183,7 @@ def test_box2d_loads_when_warnings_are_errors():
 
 def test_only_what_is_needed_is_imported():
     printed = python(
-        "import sys; from lowbudget.core.spec import *; from lowbudget.execution.run import run\n"
+        "import sys; from lowbudget.components.spec import *; from lowbudget.benchmark.run import run\n"
         "def show(name): \n"
         "    run(RunSpec(shipped_optimizer('random'), shipped_problem(name), 2, 0))\n"
         "    print([module for module in ('numba', 'gymnasium') if module in sys.modules])\n"

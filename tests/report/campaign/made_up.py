@@ -18,7 +18,7 @@ def told(variables, rows, about=None, **goal):
     history = History(space, Goal.from_user(space, **goal))
     for number, (*values, returned) in enumerate(rows, 1):
         made = Measurement(error=returned) if isinstance(returned, str) else understood(returned)
-        history.put(Trial(number, space.point(values), space, state="done", made=made))
+        history.put(Trial(number, space.point(values), space, state="done", measurement=made))
     return subject_of(history, [], about or About())
 
 

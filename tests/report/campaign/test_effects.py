@@ -14,7 +14,7 @@ CUBE = dict.fromkeys("abc", (0, 1))
 
 
 def effects(subject):
-    return effects_of(subject.space, subject.goal, subject.made.told, subject.shown.trial)
+    return effects_of(subject.space, subject.goal, subject.evaluations.told, subject.shown.trial)
 
 
 def importances(subject):

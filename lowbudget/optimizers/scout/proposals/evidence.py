@@ -25,7 +25,9 @@ class Evidence:
     def __init__(self, view: View, cube: Cube, rng: np.random.Generator) -> None:
         history, self._cube, self.noisy = view.history, cube, view.noisy
         done = [trial for trial in history if trial.state == "done"]
-        done.sort(key=lambda trial: (trial.given is not None, trial.violation, history.sign * trial.value))
+        done.sort(
+            key=lambda trial: (trial.outside_values is not None, trial.violation, history.sign * trial.value)
+        )
         self.trials, self.points = _thinned(*_placed(done, view, cube), rng)
         self.failed = _placed([trial for trial in history if trial.state == "failed"], view, cube)[1]
         self.failed = self.failed[-_MAX_POINTS // 2 :]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lowbudget.core.component import Proposal
+from lowbudget.components.contracts import Proposal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.objective import View
 from lowbudget.optimizers.scout.local.ball import next_radius

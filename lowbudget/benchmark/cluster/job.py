@@ -1,0 +1,150 @@
+"""One evaluation as a cluster job, and the folder through which it answers whichever command is there."""
+
+import json
+import os
+import pickle
+import signal
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from lowbudget.components.spec import RunSpec, digest
+from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.history import History, Trial
+from lowbudget.core.measurement import Measurement
+from lowbudget.core.space import Array
+from lowbudget.store.files import write_whole
+from lowbudget.store.runs import Store
+from lowbudget.store.submissions import Submitted
+from lowbudget.system.processes import user_environment
+from lowbudget.usercode.fingerprint import nearby_digest
+
+
+@dataclass(frozen=True)
+class Mailbox:
+    """The files of one evaluation. All but `result` start with the number of an attempt.
+
+    `1.sent` names the job that was submitted, `1.began` the one that began, and `1.refused` says why that
+    would not evaluate.
+    """
+
+    folder: Path
+
+    def _names(self) -> list[str]:
+        """Listing a folder makes a shared file system look again, as asking for one file may not."""
+        return [path.name for path in self.folder.iterdir()] if self.folder.is_dir() else []
+
+    def result(self) -> Measurement | None:
+        if "result" not in self._names():
+            return None
+        return Measurement(**json.loads((self.folder / "result").read_bytes()))
+
+    def put_result(self, made: Measurement) -> None:
+        write_whole(self.folder / "result", json.dumps(msgspec.structs.asdict(made)).encode())  # NaN stays
+
+    def last_attempt(self) -> int:
+        numbers = [name.partition(".")[0] for name in self._names()]
+        return max((int(number) for number in numbers if number.isdecimal()), default=1)
+
+    def note_sent(self, attempt: int, job: Submitted) -> None:
+        write_whole(self.folder / f"{attempt}.sent", msgspec.json.encode(job))
+
+    def claim(self, attempt: int, job: Submitted) -> bool:
+        """Whether this job is the one to evaluate.
+
+        A command that is killed just as it submits leaves a job of which the next command knows nothing.
+        """
+        own = self.folder / f".{job.task_id}"
+        write_whole(own, msgspec.json.encode(job))
+        with suppress(FileExistsError):
+            (self.folder / f"{attempt}.began").symlink_to(own.name)
+        return (self.folder / f"{attempt}.began").readlink().name == own.name
+
+    def jobs(self, attempt: int) -> list[Submitted]:
+        names = [name for name in (f"{attempt}.began", f"{attempt}.sent") if name in self._names()]
+        return [msgspec.json.decode((self.folder / name).read_bytes(), type=Submitted) for name in names]
+
+    def refuse(self, attempt: int, reason: str) -> None:
+        write_whole(self.folder / f"{attempt}.refused", reason.encode(errors="replace"))
+
+    def refusal(self, attempt: int) -> str:
+        name = f"{attempt}.refused"
+        return (self.folder / name).read_text() if name in self._names() else ""
+
+
+@dataclass(frozen=True)
+class Mailboxes:
+    """Those of a run. Every command finds the same one for a trial, while the function is the same."""
+
+    spec: RunSpec
+    store: Store
+
+    @property
+    def _folder(self) -> Path:
+        name = self.spec.journal.stem if self.spec.journal else self.spec.run_id
+        return _folder_of_all(self.store) / name
+
+    def of(self, trial: Trial) -> Mailbox:
+        return Mailbox(self._folder / f"{trial.id}-{digest([self.spec.problem.version, trial.params])}")
+
+    def of_pending(self, history: History, x: Array, index: int) -> Mailbox:
+        """For the trial that is evaluated with these arguments."""
+        return self.of(next(each for each in history.pending.values() if each.x is x and each.index == index))
+
+    def of_check(self, trial: Trial, changed: list[str]) -> Mailbox:
+        files = [nearby_digest(Path(name)) for name in changed]
+        state = [self.spec.problem.name, self.spec.problem.fingerprint, trial.params, files]
+        return Mailbox(self._folder.with_name("check") / digest(state))
+
+    def unanswered(self) -> list[Submitted]:
+        return unanswered(self.store, self._folder.name)
+
+
+def _folder_of_all(store: Store) -> Path:
+    return store.root.absolute() / "cluster" / "evaluations"
+
+
+def unanswered(store: Store, run: str = "*") -> list[Submitted]:
+    """The jobs that have left no result yet, of one run's folder or of all."""
+    mailboxes = map(Mailbox, sorted(_folder_of_all(store).glob(f"{run}/*")))
+    jobs = {job.task_id: job for box in mailboxes if not box.result() for job in box.jobs(box.last_attempt())}
+    return list(jobs.values())
+
+
+@dataclass
+class Job:
+    mailbox: Mailbox
+    attempt: int
+    call: bytes
+    """Pickled apart, since a user's classes can be imported only once `path` is in force."""
+    path: list[str]
+    cluster: str
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.mailbox.folder}/{self.attempt}."
+
+    def described(self, job_id: str, log: Path) -> Submitted:
+        return Submitted(job_id, self.prefix, str(log.parent), [], self.cluster)
+
+    def __call__(self) -> None:
+        import submitit
+
+        # submitit would carry on after SIGTERM, and take a program that SLURM has ended for one that failed.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+        job = submitit.JobEnvironment()
+        if job.global_rank or self.mailbox.result():
+            return
+        if not self.mailbox.claim(self.attempt, self.described(job.job_id, job.paths.stderr)):
+            return
+        for name in os.environ.keys() - user_environment().keys():  # the job may use all of its cores
+            del os.environ[name]
+        sys.path.extend(entry for entry in self.path if entry not in sys.path)
+        try:
+            self.mailbox.put_result(pickle.loads(self.call)())
+        except LowBudgetError as error:
+            self.mailbox.refuse(self.attempt, str(error))

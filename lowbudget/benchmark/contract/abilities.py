@@ -1,0 +1,118 @@
+"""A rule for each ability that an optimizer can declare."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lowbudget.benchmark.contract.examination import (
+    BUDGET,
+    DIM,
+    Examination,
+    Finding,
+    crashes,
+    shifted_optimum,
+    sphere_at,
+)
+from lowbudget.benchmark.contract.probe import Probe
+from lowbudget.core.encoding import RADIUS, Encoding
+from lowbudget.core.goal import Goal
+from lowbudget.core.space import Space
+from lowbudget.core.variables import Choice, Float, Int
+
+_ROUND, _EARLIER, _NOISE = 4, 24, 2.0
+_SPHERE = sphere_at(shifted_optimum(DIM, 0))
+
+
+def takes_types(exam: Examination) -> Iterator[Finding]:
+    space = Space((Int(-5, 5), Float(0.01, 5, log=True), Choice("a", "b", "c")))
+    probe, encoding = exam.run(_SPHERE, space), Encoding(space, exam.optimizer.box_only)
+    yield from crashes("fault", "with a whole number, a logarithmic variable and a choice", probe)
+    wholes = [encoding.to_problem(z, rounded=False)[0] for z in probe.asked if len(z) == encoding.dim]
+    if between := [number for number in wholes if abs(number - round(number)) > 1e-6]:
+        yield Finding(
+            "fault",
+            f"It says that it handles types, but asked for {between[0]:.3g} as a whole number. "
+            "Build its points with lowbudget.Parameters(objective).",
+        )
+
+
+def takes_constraints(exam: Examination) -> Iterator[Finding]:
+    """The same objective, with one half of the box forbidden and then the other."""
+    goal = Goal.from_user(Space.box(DIM, RADIUS), "y", constraints=["g <= 0"])
+
+    def run(side: int) -> Probe:
+        return exam.run(lambda x, n: {"y": _SPHERE(x, n), "g": side * (x[0] - 0.5)}, goal=goal)
+
+    probes = run(1), run(-1)
+    if crashed := [each for probe in probes for each in crashes("fault", "with a constraint", probe)]:
+        yield crashed[0]
+    elif _is_deaf(exam, *probes):
+        yield Finding(
+            "fault",
+            "It says that it handles constraints, but makes the same points when one is reversed. "
+            "objective.constrained(point) gives the loss and the excess of each constraint.",
+        )
+
+
+def takes_noise(exam: Examination) -> Iterator[Finding]:
+    noise = np.random.default_rng(0).normal(0, _NOISE, exam.budget)
+    probe = exam.run(lambda x, n: _SPHERE(x, n) + noise[n], goal=Goal(noisy=True))
+    yield from crashes("fault", "under noise", probe)
+    if not probe.error and exam.budget >= BUDGET and _uses_values(exam):
+        late = min(_SPHERE(x, 0) for x in probe.points[exam.budget // 2 :])
+        if late >= (at_the_centre := _SPHERE(np.zeros(DIM), 0)) / 2:
+            yield Finding(
+                "limit",
+                f"Noise stalls it: on a sphere with noise of {_NOISE:g}, its later points get no lower than "
+                f"{late:.3g}, where the centre has {at_the_centre:.3g} and the optimum 0.",
+            )
+
+
+def takes_batches(exam: Examination) -> Iterator[Finding]:
+    probe = exam.run(_SPHERE, parallel=_ROUND)
+    yield from crashes("fault", f"in rounds of {_ROUND}", probe)
+    second = probe.points[_ROUND : 2 * _ROUND].round(6)
+    if (
+        exam.optimizer.explores
+        and not (probe.error or probe.crash)
+        and len(np.unique(second, axis=0)) < len(second)
+    ):
+        yield Finding("fault", "It proposes one point several times in a round. Look at the pending trials.")
+
+
+def takes_earlier_data(exam: Examination) -> Iterator[Finding]:
+    """All earlier points are mirrored but the best, since every optimizer is started from there."""
+    points = np.random.default_rng(0).uniform(-RADIUS, RADIUS, (_EARLIER, DIM))
+    best, *others = sorted(((x, _SPHERE(x, 0)) for x in points), key=lambda pair: pair[1])
+    probes = [
+        exam.run(_SPHERE, budget=2 * exam.budget, earlier=[best, *((sign * x, y) for x, y in others)])
+        for sign in (1, -1)
+    ]
+    if crashed := list(crashes("fault", "with earlier data", probes[0])):
+        yield crashed[0]
+    elif _is_deaf(exam, *probes):
+        yield Finding(
+            "fault",
+            "It says that it takes earlier data, but makes the same points when those change. "
+            "They are in objective.history.told.",
+        )
+
+
+RULES = {
+    "types": ("Handles types", takes_types),
+    "constraints": ("Handles constraints", takes_constraints),
+    "noise": ("Handles noise", takes_noise),
+    "batches": ("Takes batches", takes_batches),
+    "earlier_data": ("Takes earlier data", takes_earlier_data),
+}
+"""The title and the rule, for each field of `Abilities`."""
+
+
+def _is_deaf(exam: Examination, one: Probe, other: Probe) -> bool:
+    return np.array_equal(one.asked, other.asked) and _uses_values(exam)
+
+
+def _uses_values(exam: Examination) -> bool:
+    """Random search has nothing to learn, and nor has a model in its initial design."""
+    negated = exam.run(lambda x, n: -_SPHERE(x, n))
+    return not np.array_equal(exam.sphere().points, negated.points)

@@ -1,0 +1,71 @@
+"""A run's recommendation, its loss, and the losses on its way there."""
+
+import math
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowbudget.campaign.recommending import Recommendation, chosen_under_noise, recommend
+from lowbudget.components.contracts import Optimizer
+from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.history import History
+from lowbudget.core.record import Record
+from lowbudget.core.space import Array
+
+
+class Curve(NamedTuple):
+    """Losses that never rise, and the evaluations from which they hold, counted from 1."""
+
+    at: NDArray[np.int64]
+    losses: Array
+
+
+class Score(NamedTuple):
+    best: Recommendation | None
+    curve: Curve
+    columns: dict[str, list[Any]]
+    """More of each evaluation."""
+
+
+def as_measured(history: History, made: Evaluations) -> Score:
+    at = np.array(made.improved_at, int)
+    return Score(recommend(history), Curve(at, history.sign * made.values[at - 1]), {})
+
+
+def without_noise(history: History, value: Callable[[Array], float], optimizer: Optimizer | None) -> Score:
+    """The recommendation is made after all the evaluations, after half of them, and so on.
+
+    It can get worse again, so each of them counts with the worst of those that follow.
+    """
+    told, so_far, chosen = history.told, History(history.space, history.goal), {}
+    count = len(told)
+    for end in sorted({math.ceil(count / 2**halvings) for halvings in range(count.bit_length() + 1)}):
+        for trial in told[len(so_far) : end]:
+            so_far.put(copy(trial))
+        if recommended := chosen_under_noise(so_far, optimizer):
+            chosen[end] = recommended
+    at, values = np.array(list(chosen), int), np.array([value(trial.x) for trial in chosen.values()])
+    kept = history.sign * np.maximum.accumulate(history.sign * values[::-1])[::-1]
+    columns = {
+        "best": np.repeat([math.nan, *kept], np.diff([1, *at, count + 1])).tolist(),
+        "noise_free": [value(trial.x) for trial in told],
+    }
+    return Score(
+        Recommendation(chosen[count], float(values[-1]), {}), Curve(at, history.sign * kept), columns
+    )
+
+
+def fill_in_losses(record: Record, curve: Curve, optimum: float | None) -> None:
+    """Work out the loss, the regret and the improvements, for an optimum in the problem's own sign."""
+    (at, losses), sign = curve, -1.0 if record.maximize else 1.0
+    record.regret, record.loss = None, None if record.best is None else sign * record.best
+    if optimum is not None and record.loss is not None:
+        record.regret = record.loss = max(record.loss - sign * optimum, 0.0)
+        # A lucky reading reaches no target that the recommendation misses.
+        losses = np.maximum(losses - sign * optimum, record.regret)
+        losses[-1] = record.regret
+    gains = losses < np.concatenate(([math.inf], losses[:-1]))
+    record.improved_at, record.improved_to = at[gains].tolist(), losses[gains].tolist()

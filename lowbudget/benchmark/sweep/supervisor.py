@@ -1,0 +1,163 @@
+"""A worker process, as its sweep sees it. Whatever happens to the process costs one run at most."""
+
+import mmap
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from lowbudget.benchmark.result import Measures, result_of
+from lowbudget.benchmark.settings import RunSettings
+from lowbudget.benchmark.sweep.listener import Listener
+from lowbudget.benchmark.sweep.mirror import Mirror
+from lowbudget.benchmark.sweep.worker import STACK_SIGNAL, Notice, Started, serve
+from lowbudget.components.spec import Configured, RunSpec
+from lowbudget.core.errors import StoreError
+from lowbudget.core.measurement import Measurement
+from lowbudget.core.record import Ending, Note, StoredRun
+from lowbudget.store import journal
+from lowbudget.store.files import writing
+from lowbudget.system.processes import Child, describe_exit, worker_environment
+
+_IMPORT_SECONDS = 120.0  # allowed on top of `timeout`, before a run's clock starts
+
+
+@dataclass
+class Flight:
+    """A run in flight."""
+
+    spec: RunSpec
+    crash: Measurement | None = None
+    """How its function ended the worker before this one."""
+    sent: float = field(default_factory=time.monotonic)
+    started: Started | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+class Worker:
+    def __init__(self, mirror_bytes: int, settings: RunSettings, listener: Listener) -> None:
+        self._settings, self._listener = settings, listener
+        self.flight: Flight | None = None
+        self.alive = True
+        self._last: dict[str, object] = {}
+        with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as memory:
+            memory.truncate(mirror_bytes)
+            self._buffer = memoryview(mmap.mmap(memory.fileno(), 0))
+            self._stacks = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `kill`)
+            self._child = Child(serve, memory.fileno(), self._stacks.fileno(), env=worker_environment())
+        self.connection = self._child.connection
+
+    def send(self, flight: Flight) -> None:
+        self.flight, flight.sent = flight, time.monotonic()
+        Mirror(flight.spec, self._buffer).clear()
+        with suppress(ConnectionError):  # `receive` finds the process dead
+            self.connection.send((self._news_in(flight.spec), self._settings, flight.crash))
+
+    def _news_in(self, spec: RunSpec) -> dict[str, object]:
+        """What differs from this worker's last run. A user's code is always sent, to be loaded afresh."""
+        parts = {each.name: getattr(spec, each.name) for each in fields(spec) if each.init}
+        last, self._last = self._last, parts
+        return {
+            key: part
+            for key, part in parts.items()
+            if part is not last.get(key, ...) or (isinstance(part, Configured) and part.source)
+        }
+
+    def receive(self) -> StoredRun | Flight | None:
+        """Read one message, which must be waiting. Returns the result, or a run for a new worker."""
+        flight = self._flight()
+        try:
+            message = self.connection.recv()
+        except (EOFError, ConnectionError):
+            return self._crashed()
+        match message:
+            case StoredRun():
+                return self._land(message)
+            case Started():
+                flight.started = flight.started or message
+            case Note():
+                flight.notes.append(message)
+            case Notice(is_warning=True):
+                self._listener.warn(f"{flight.spec}: {message.text}")
+            case Notice():
+                self._listener.say(message.text)
+            case StoreError():
+                raise message
+        return None
+
+    def inspect(self) -> StoredRun | Flight | None:
+        """End the run if its time is up, or if the process has died without a word."""
+        flight, timeout = self._flight(), self._settings.timeout
+        if self._child.process.poll() is not None:
+            return None if self.connection.poll() else self._crashed()
+        began = flight.started.time if flight.started else flight.sent + _IMPORT_SECONDS
+        if timeout is None or time.monotonic() - began < timeout:
+            return None
+        return self._land_killed(
+            Ending("timeout", f"The run took longer than timeout={timeout:g} seconds", self._stack_now())
+        )
+
+    def _flight(self) -> Flight:
+        if self.flight is None:
+            raise RuntimeError("the worker has no run")
+        return self.flight
+
+    def _stack_now(self) -> str:
+        self._child.process.send_signal(STACK_SIGNAL)
+        with suppress(subprocess.TimeoutExpired):
+            self._child.process.wait(0.2)
+        return self._stack()
+
+    def _stack(self) -> str:
+        self._stacks.seek(0)
+        return self._stacks.read().decode(errors="replace").partition("\nExtension modules:")[0]
+
+    def _crashed(self) -> StoredRun | Flight:
+        with suppress(subprocess.TimeoutExpired):
+            self._child.process.wait(1)
+        flight, code = self._flight(), self._child.process.returncode
+        if code == -signal.SIGTERM:
+            time.sleep(0.5)  # if the whole job is being ended, let our own signal arrive first
+        how, stack = describe_exit(-signal.SIGKILL if code is None else code), self._stack()
+        if not (flight.spec.journal and Mirror(flight.spec, self._buffer).is_evaluating):
+            return self._land_killed(Ending("failed", f"The worker process {how}", stack))
+        self.kill()
+        self.flight, flight.crash = None, Measurement(error=f"The function {how}", traceback=stack)
+        return flight
+
+    def _land_killed(self, ending: Ending) -> StoredRun:
+        flight = self._flight()
+        self.kill()
+        spec, mirror = flight.spec, Mirror(flight.spec, self._buffer)
+        measures = Measures(
+            mirror.optimum, restarts=[note for note in flight.notes if note.kind == "restart"]
+        )
+        history = mirror.history(
+            {note.evaluation: note.text for note in flight.notes if note.kind == "failure"}
+        )
+        if spec.journal and spec.journal.exists():
+            kept = journal.read(spec.journal)
+            history, measures.inherited = (
+                kept.history(history.space, history.goal),
+                len(kept.inherited(spec.own_id)),
+            )
+        elif (
+            flight.started and not spec.journal
+        ):  # A long evaluation in flight could not be told from thinking.
+            evaluating = sum(trial.measurement.seconds for trial in history if trial.measurement)
+            measures.optimizer_seconds = max(0.0, time.monotonic() - flight.started.time - evaluating)
+        return self._land(result_of(spec, history, ending, measures))
+
+    def _land(self, result: StoredRun) -> StoredRun:
+        flight, self.flight = self._flight(), None
+        result.record.threads = flight.started.threads if flight.started else None
+        return result
+
+    def kill(self) -> None:
+        self.alive = False
+        self._child.kill()
+        self.connection.close()
+        self._stacks.close()

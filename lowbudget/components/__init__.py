@@ -1,0 +1,1 @@
+"""Optimizers and problems as configs describe them: their contracts, options and identities."""

@@ -1,0 +1,1 @@
+"""What the operating system does for us: processes, signals and folders."""

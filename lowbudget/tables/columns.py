@@ -1,0 +1,158 @@
+"""Which column of a sheet holds each variable and each output, and what a row says in them."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.goal import Goal
+from lowbudget.core.space import Space
+from lowbudget.core.variables import Choice, Value
+from lowbudget.core.wording import listed
+from lowbudget.tables import cells
+from lowbudget.tables.sheets import Row, Sheet, plain_name
+
+VALUE = "value"
+"""The column of a result that has no name."""
+OF_VARIABLES = ("x.", "params_", "")
+OF_OUTPUTS = ("y.", "", "user_attrs_", "value_", "values_")
+"""What may stand before a name: in our own tables, in Optuna's, and in the user's. The first found counts."""
+
+
+def output_names(space: Space, goal: Goal) -> list[str]:
+    """The outputs that an evaluation must give, the objective first. None, if that is one plain number."""
+    constrained = goal.constrained_outputs(space.keys)
+    return list(dict.fromkeys([goal.objective, *constrained] if goal.objective else constrained))
+
+
+def expected_names(space: Space, goal: Goal) -> list[str]:
+    """What a header may hold."""
+    return [
+        *(start + name for name in space.keys for start in OF_VARIABLES),
+        *(start + name for name in output_names(space, goal) for start in OF_OUTPUTS),
+        VALUE,
+    ]
+
+
+class Columns:
+    """Each column is taken for one thing at most, and the variables choose first."""
+
+    def __init__(self, sheet: Sheet, space: Space, reserved: Sequence[str] = ()) -> None:
+        """A variable with one of the `reserved` names needs its `x.`."""
+        self.sheet, self.space, self.numbers = sheet, space, cells.Numbers(sheet)
+        self.free = dict(enumerate(sheet.header))
+        """The columns that nothing has taken."""
+        self._by_name: dict[str, list[int]] = {}
+        for at, name in self.free.items():
+            self._by_name.setdefault(plain_name(name), []).append(at)
+        names, barred = space.keys, set(map(plain_name, reserved))
+        found = self.take_all(names, OF_VARIABLES[:-1])
+        found |= self.take_all(
+            [name for name in names if name not in found and plain_name(name) not in barred]
+        )
+        self.variables = {name: found[name] for name in names if name in found}
+        self._declared = dict(zip(space.keys, space.variables, strict=True))
+
+    def take_all(self, names: Sequence[str], starts: Iterable[str] = ("",)) -> dict[str, int]:
+        """The columns of those names that have one. An exact spelling goes first, so T is not taken for t."""
+        found: dict[str, int] = {}
+        for start in starts:
+            for exactly in (True, False):
+                for name in names:
+                    if name not in found and (at := self._take(start + name, exactly)) is not None:
+                        found[name] = at
+        return {name: found[name] for name in names if name in found}
+
+    def _take(self, name: str, exactly: bool) -> int | None:
+        alike = [at for at in self._by_name.get(plain_name(name), ()) if at in self.free]
+        found = [at for at in alike if self.free[at] == name or not exactly]
+        if len(found) > 1:
+            raise UsageError(f"{self.sheet.name} has {len(found)} columns '{name}'. Rename all but one.")
+        if found:
+            del self.free[found[0]]
+        return next(iter(found), None)
+
+    def take_outputs(self, goal: Goal) -> dict[str, int]:
+        """`value` stands in for the objective, unless the table names its outputs as ours do."""
+        names = output_names(self.space, goal)
+        has_named = any(name.startswith("y.") for name in self.free.values())
+        found = self.take_all(names, OF_OUTPUTS)
+        first = names[0] if names else VALUE
+        if first not in found and not (names and has_named):
+            plain = self.take_all([VALUE], ("", "y."))
+            return {first: plain[VALUE], **found} if plain else found
+        return found
+
+    def require(self, names: Iterable[str], found: Iterable[str], advice: str = "") -> None:
+        have = set(found)
+        if missing := [f"'{name}'" for name in names if name not in have]:
+            header = ", ".join(filter(None, self.sheet.header))
+            raise UsageError(
+                f"{self.sheet.name} has no column {listed(missing)}. Its header is: {header:.300}.{advice}"
+            )
+
+    def has_setting(self, row: Row, name: str) -> bool:
+        """An empty cell is a gap, unless `None` is a choice."""
+        cell, variable = row.cells[self.variables[name]], self._declared[name]
+        return not cells.is_gap(cell) or (isinstance(variable, Choice) and bool(cells.chosen(cell, variable)))
+
+    def setting(self, row: Row, name: str, likely: Sequence[Value] = ()) -> Value:
+        """It may lie outside the bounds. `likely` decides between choices that look alike."""
+        at, variable = self.variables[name], self._declared[name]
+        cell = row.cells[at]
+        if not isinstance(variable, Choice):
+            number = self.numbers.at(row, at)
+            if abs(number) == float("inf"):
+                raise UsageError(f"{self.sheet.place(row)}: {name} must be a finite number, not {cell}.")
+            return variable.value(variable.number(number))
+        found = cells.chosen(cell, variable)
+        found = [each for each in found if repr(each) in map(repr, likely)] or found
+        if len(found) > 1:
+            raise UsageError(
+                f"{self.sheet.place(row)}: '{cell}' for {name} may be the choice "
+                f"{' or '.join(map(repr, found))}. Spell it exactly, with an apostrophe before text."
+            )
+        if found:
+            return found[0]
+        is_of_numbers = cells.is_numeric(cell) and not any(isinstance(each, str) for each in variable.values)
+        return self.numbers.at(row, at) if is_of_numbers else str(cell)
+
+    def other_output(self, row: Row, at: int) -> Any:
+        """Of an output that nothing depends on, which may be text, or JSON from `lowbudget export`."""
+        if not isinstance(cell := row.cells[at], str):
+            return cell
+        if cells.is_numeric(cell):
+            return self.numbers.at(row, at)
+        try:
+            return msgspec.json.decode(cell)
+        except msgspec.DecodeError:
+            return cell.removeprefix("'")
+
+
+def with_points_spread(sheet: Sheet, space: Space) -> Sheet:
+    """Our tables hold a point whose variables have no names as a list, in the column `x`."""
+    names = space.keys
+    if "x" not in sheet.header or "x" in names or any(name.startswith("x.") for name in sheet.header):
+        return sheet
+    at = sheet.header.index("x")
+    points = [_as_list(row.cells[at]) for row in sheet.rows]
+    if not any(points):
+        return sheet
+    for row, point in zip(sheet.rows, points, strict=True):
+        if point and len(point) != space.dim:
+            raise UsageError(f"{sheet.place(row)}: x has {len(point)} values, for {space.dim} variables.")
+    rows = [
+        Row(row.number, [*row.cells, *(point or [None] * space.dim)])
+        for row, point in zip(sheet.rows, points, strict=True)
+    ]
+    return Sheet(sheet.name, [*sheet.header, *(f"x.{name}" for name in names)], rows, sheet.separator)
+
+
+def _as_list(cell: Any) -> list[Any]:
+    try:
+        found = ast.literal_eval(cell) if isinstance(cell, str) and cell.startswith("[") else cell
+    except (ValueError, SyntaxError):
+        return []
+    return list(found) if isinstance(found, list | tuple) else []

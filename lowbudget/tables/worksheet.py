@@ -1,0 +1,230 @@
+"""The sheet that a user fills in, and what a filled one says of a history's trials."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.history import History, Trial
+from lowbudget.core.measurement import Measurement, understood
+from lowbudget.core.variables import Choice, Value, is_number
+from lowbudget.core.wording import counted, listed, point_text
+from lowbudget.tables import cells, columns, earlier_data, sheets
+from lowbudget.tables.columns import VALUE, Columns
+from lowbudget.tables.sheets import Row, Sheet
+
+ID = "id"
+_SAME_SETTING = 1e-5
+"""A setting that differs by less, of itself and of its range, was rounded by a spreadsheet and not edited."""
+_SAME_VALUE = 1e-9
+
+
+def result_names(history: History) -> list[str]:
+    return columns.output_names(history.space, history.goal) or [VALUE]
+
+
+def to_fill_in(history: History, trials: Iterable[Trial]) -> list[list[Value]]:
+    """A header, and a row for each trial. Names that could be confused get their `x.` or `y.`."""
+    variables, results = history.space.keys, result_names(history)
+    taken = set(map(sheets.plain_name, [ID, *results]))
+    header: list[Value] = [
+        ID,
+        *(f"x.{name}" if sheets.plain_name(name) in taken else name for name in variables),
+        *(f"y.{name}" if sheets.plain_name(name) == ID else name for name in results),
+    ]
+    blanks = [None] * len(results)
+    rows = [[each.id, *("None" if value is None else value for value in each.values)] for each in trials]
+    return [header, *([*row, *blanks] for row in rows)]
+
+
+def expected_names(history: History) -> list[str]:
+    return [ID, *columns.expected_names(history.space, history.goal)]
+
+
+@dataclass
+class News:
+    """What telling a sheet would change. Nothing has been changed yet."""
+
+    trials: list[Trial] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    known: int = 0
+    """The rows that were told before."""
+    blank: list[int] = field(default_factory=list)
+    """The ids that stay pending."""
+    unread: list[str] = field(default_factory=list)
+    """What was typed into the sheet, and is not recorded."""
+
+
+def news_in(sheet: Sheet, history: History, correct: bool = False) -> News:
+    """Raises if any row cannot be told, so that a sheet is told whole or not at all."""
+    return _Filled(sheet, history, correct).news()
+
+
+class _Filled(Columns):
+    def __init__(self, sheet: Sheet, history: History, correct: bool) -> None:
+        super().__init__(sheet, history.space, reserved=[ID, *result_names(history)])
+        self._history, self._correct, self._news = history, correct, News()
+        self._id = self.take_all([ID])
+        self.require([ID], self._id, " For experiments that were not asked for, use ask problem.data=FILE.")
+        self._results = self.take_outputs(history.goal)
+        if not self._results and not correct:
+            self.require(result_names(history), self._results)
+        named = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
+        self._others = named if history.goal.objective else {}
+        self._moved: dict[int, list[Value]] = {}
+
+    def news(self) -> News:
+        news, seen, extra = self._news, dict[int, Row](), []
+        for row in self.sheet.rows:
+            if row.cells[self._id[ID]] is None:
+                extra += self._unasked(row)
+                continue
+            trial = self._trial_of(row)
+            if (first := seen.setdefault(trial.id, row)) is row:
+                self._tell(trial, row)
+            elif first.cells != row.cells:
+                raise UsageError(
+                    f"{self.sheet.place(row)}: the id {trial.id} is also in row {first.number}. "
+                    "If this is a further experiment, leave its id empty."
+                )
+        self._refuse_shuffled()
+        added, remarks = earlier_data.new_trials(
+            earlier_data.Rows(extra, [], self.sheet.name), self._history, seen
+        )
+        if ids := [str(trial.id) for trial in added]:
+            news.remarks.append(
+                f"Added {counted(len(ids), 'row')} of your own at no cost, as id {listed(ids)}."
+            )
+        news.remarks += remarks
+        news.trials += added
+        news.known += len(extra) - len(added)
+        for at, name in self.free.items():
+            if at not in self._others.values() and any(row.cells[at] is not None for row in self.sheet.rows):
+                news.unread.append(f"the column '{name}'" if name else "a column without a name")
+        return news
+
+    def _trial_of(self, row: Row) -> Trial:
+        cell = row.cells[self._id[ID]]
+        number = self.numbers.at(row, self._id[ID]) if cells.is_numeric(cell) else math.nan
+        if number not in self._history:
+            pending = listed(list(map(str, self._history.pending)) or ["none"])
+            raise UsageError(f"{self.sheet.place(row)}: no trial has the id {cell}. Pending: {pending}.")
+        return self._history[int(number)]
+
+    def _typed(self, row: Row) -> tuple[dict[str, Any], bool]:
+        """The row's outputs, and whether it says that the experiment failed."""
+        filled = {name: at for name, at in self._results.items() if not cells.is_gap(row.cells[at])}
+        numbers = {name: at for name, at in filled.items() if not cells.says_failed(row.cells[at])}
+        others = {name: at for name, at in self._others.items() if row.cells[at] is not None}
+        typed = {name: self.numbers.at(row, at) for name, at in numbers.items()}
+        return typed | {name: self.other_output(row, at) for name, at in others.items()}, numbers != filled
+
+    def _made(self, outputs: dict[str, Any], failed: bool) -> Measurement:
+        is_named = bool(self._history.goal.objective)
+        if failed:
+            return Measurement(outputs=outputs if is_named else None, error="it was told as failed")
+        return understood(outputs if is_named else outputs[VALUE])
+
+    def _lacking(self, outputs: dict[str, Any]) -> list[str]:
+        return [name for name in result_names(self._history) if name not in outputs]
+
+    def _unasked(self, row: Row) -> list[Trial]:
+        """A row that the user has added, for an experiment of their own."""
+        outputs, failed = self._typed(row)
+        if not (outputs or failed):
+            self._news.unread.append(f"row {row.number}, which has no id and no result")
+            return []
+        names = self.space.keys
+        gaps = [name for name in names if name not in self.variables or not self.has_setting(row, name)]
+        if gaps := gaps or ([] if failed else self._lacking(outputs)):
+            raise UsageError(f"{self.sheet.place(row)} has a result, but no id and no {gaps[0]}.")
+        values = [self.setting(row, name) for name in names]
+        return [earlier_data.trial_at(row.number, values, self._made(outputs, failed), self.space)]
+
+    def _tell(self, trial: Trial, row: Row) -> None:
+        news, values, (typed, failed) = self._news, self._values(trial, row), self._typed(row)
+        had, had_failed = self._had(trial)
+        is_moved = repr(values) != repr(trial.values)
+        if trial.measurement and not (typed or failed or self._correct):
+            if is_moved:
+                news.unread.append(f"the edited setting of trial {trial.id}, which has no result here")
+            return
+        outputs, failed = had | typed, failed or (had_failed and not typed)
+        if not failed and (lacking := self._lacking(outputs)):
+            if trial.state == "pending":
+                news.blank.append(trial.id)
+            if typed or is_moved:
+                news.unread.append(f"trial {trial.id}, which has no {listed(lacking)} yet")
+            return
+        differs = any(name in had and not _is_same(had[name], each) for name, each in typed.items())
+        replaces = trial.state != "pending" and (
+            differs or is_moved or failed != had_failed or not trial.measurement
+        )
+        if trial.measurement and not replaces and typed.keys() <= had.keys():
+            news.known += 1
+            return
+        if replaces and not self._correct:
+            raise UsageError(
+                f"{self.sheet.place(row)}: trial {trial.id} {_past(trial, had, is_moved)}. "
+                "To replace that, add correct=true."
+            )
+        told = earlier_data.trial_at(trial.id, values, self._made(outputs, failed), self.space)
+        told.origin, told.memo = trial.origin, None if is_moved else trial.memo
+        news.trials.append(told)
+        if replaces:
+            news.remarks.append(f"Corrected trial {trial.id}, which {_past(trial, had, False)}.")
+        if is_moved:
+            self._moved[trial.id] = values
+            news.remarks.append(_on_editing(trial, told))
+
+    def _had(self, trial: Trial) -> tuple[dict[str, Any], bool]:
+        made = trial.measurement
+        if made is None:
+            return {}, False
+        plain = {} if made.error else {VALUE: made.value}
+        had = plain if made.outputs is None else made.outputs
+        return had, bool(made.error)
+
+    def _values(self, trial: Trial, row: Row) -> list[Value]:
+        """The settings as they were run. An empty cell means as they were asked."""
+        values = []
+        for variable, (name, asked) in zip(self.space.variables, trial.params.items(), strict=True):
+            is_given = name in self.variables and row.cells[self.variables[name]] is not None
+            run: Any = self.setting(row, name, [asked]) if is_given else asked
+            if not isinstance(variable, Choice) and not variable.step and isinstance(asked, float | int):
+                size = min(abs(asked), variable.high - variable.low)
+                run = asked if abs(run - asked) <= _SAME_SETTING * size else run
+            values.append(run)
+        return values
+
+    def _refuse_shuffled(self) -> None:
+        """Sorting some columns without the ids would otherwise pass for edits."""
+        asked = {repr(self._history[number].values): number for number in self._moved}
+        for number, values in self._moved.items():
+            if (other := asked.get(repr(values))) and not self._correct:
+                raise UsageError(
+                    f"{self.sheet.name} gives trial {number} the settings of trial {other}. Were the rows "
+                    "sorted without their ids? If each row is as it was run, add correct=true."
+                )
+
+
+def _is_same(had: Any, typed: Any) -> bool:
+    both_numbers = is_number(had) and is_number(typed)
+    return math.isclose(had, typed, rel_tol=_SAME_VALUE) if both_numbers else bool(had == typed)
+
+
+def _past(trial: Trial, had: dict[str, Any], with_point: bool) -> str:
+    if trial.measurement is None:
+        return "was dropped"
+    result = "failed" if trial.measurement.error else point_text(had.values(), list(had))
+    point = f" at {point_text(trial.values, list(trial.params))}" if with_point else ""
+    return f"was told as {result}{point}"
+
+
+def _on_editing(asked: Trial, told: Trial) -> str:
+    names = [name for name, value in told.params.items() if repr(value) != repr(asked.params[name])]
+    new, old = (point_text([each.params[name] for name in names], names, 10) for each in (told, asked))
+    outside = " That is outside the bounds, steps or choices, so it is never recommended."
+    text = f"Trial {told.id} is recorded as it was run, with {new} in place of {old}."
+    return text + outside if told.outside_values else text
