@@ -27,7 +27,7 @@ Keys (a,b or range(n) makes a run for each value; stored runs are not repeated)
   experiment, store    a whole study; the folder of results (default outputs)
   parallel, workers    evaluations at a time in one run; runs at a time
   force, reuse         true: start anew; true: go on after editing the function
-  dry_run, timeout     true: only say what would be run; seconds for one run
+  dry_run, timeout     true: only say what would be run; time for one run, as 2h
   wandb                off, or wandb.project=NAME to send to Weights & Biases
 
 Commands (each has its own --help)

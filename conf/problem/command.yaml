@@ -2,7 +2,7 @@ _target_: lowbudget.problems.command.Command
 about:
   summary: "Your program: problem.command=./simulate"
 command: ??? # your program and its arguments, with `{name}` where a variable belongs
-timeout: null # the seconds after which an evaluation of the program is ended, and counts as failed
+timeout: null # the time after which an evaluation of the program is ended as failed, as 90, 10m or 2h
 template: null # files in which `{name}` is filled in, in a folder for each evaluation
 files: [] # the files and folders that the program needs there, as in `[mesh.dat,*.lib]`
 variables: null # the variables by name, as in `{rate:log(1e-4,1),depth:int(1,8),loss:choice(a,b)}`

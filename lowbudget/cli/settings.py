@@ -35,9 +35,8 @@ class Settings:
             raise UsageError("store must name a folder.")
         store = Store.at(str(config["store"]))
         workers, errors = config["workers"], config["max_errors"]
-        timeout = convert("timeout", config["timeout"], Seconds)
         run = RunSettings(
-            timeout=None if timeout is None else limits.positive_number("timeout", timeout),
+            timeout=convert("timeout", config["timeout"], Seconds),
             max_errors=None
             if errors is None
             else limits.whole_number("max_errors", errors, 1, limits.MAX_BUDGET),

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, describe, unknown
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ REQUIRED = "???"
 CATCH_ALL = "options"
 """A field of this name takes all the keys that are no field."""
 Seconds = Annotated[float | None, "seconds"]
-"""The type of a time limit, so that an error names the unit."""
+"""The type of a time limit, which may be given with a unit."""
 
 _IN_WORDS = {
     "int": "a whole number",
@@ -91,6 +92,8 @@ def convert(key: str, value: Any, kind: Any) -> Any:
     """`value` as the type `kind`, which may carry `msgspec.Meta` limits."""
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if kind == Seconds:
+        return None if value is None else limits.seconds(key, value)
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
@@ -100,8 +103,6 @@ def convert(key: str, value: Any, kind: Any) -> Any:
 def _expectation(error: msgspec.ValidationError, kind: Any) -> str:
     if typing.get_origin(kind) is typing.Literal:
         return "expected one of " + ", ".join(map(str, typing.get_args(kind)))
-    if kind == Seconds:
-        return "expected seconds as a plain number, such as 120"
 
     def in_words(types: re.Match[str]) -> str:
         return " or ".join(_IN_WORDS.get(name, name) for name in types[1].split(" | "))

@@ -2,6 +2,8 @@
 
 import math
 import re
+from datetime import timedelta
+from fractions import Fraction
 from numbers import Real
 from typing import cast
 
@@ -22,6 +24,9 @@ MAX_SEED = 2**63 - 1
 # COCO seeds its generator with 10,000 x instance + 1,000,000 + function, in a 32-bit integer.
 MAX_INSTANCE = 200_000
 
+_DURATION = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?) ?([smhd]?)")
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
+
 
 def whole_number(key: str, value: object, least: int, most: int) -> int:
     """`value` as an int within the limits. `1e3` counts as whole."""
@@ -40,6 +45,20 @@ def positive_number(key: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise UsageError(f"{key} must be a number above zero, not {value!r}.")
     return float(value)
+
+
+def seconds(key: str, value: object, *, or_zero: bool = False) -> float:
+    """The seconds of a duration such as `90`, `"90s"`, `"1.5m"`, `"2h"`, `"1d"` or a `timedelta`."""
+    number = value.total_seconds() if isinstance(value, timedelta) else value
+    if isinstance(value, str) and len(value) < 100 and (match := _DURATION.fullmatch(value.strip())):
+        number = Fraction(match[1]) * _UNITS[match[2]]  # exact, so that 1.1h and 66m are one duration
+    total = float(number) if isinstance(number, Real) and not isinstance(number, bool) else math.nan
+    if 0 < total < math.inf or (or_zero and total == 0):
+        return total
+    raise UsageError(
+        f"{key} must be a duration{'' if or_zero else ' above zero'}, not {value!r:.80}. "
+        "Give seconds, or a number with s, m, h or d, such as 90, 10m or 1.5h."
+    )
 
 
 def evaluations(budget: object, dim: int) -> int:

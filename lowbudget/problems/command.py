@@ -13,7 +13,6 @@ from pathlib import Path
 from lowbudget.components.contracts import Instance
 from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
-from lowbudget.core.limits import positive_number
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.problems import folders, placeholders
@@ -127,8 +126,6 @@ class Command(UserProblem):
 
     def check(self) -> None:
         super().check()
-        if self.timeout is not None:
-            positive_number("problem.timeout", self.timeout)
         templates, program = self._named_inputs().templates, self._words[0]
         if not shutil.which(program):
             if not Path(program).is_file():

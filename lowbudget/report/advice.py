@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
 import pandas as pd
 
 from lowbudget.analysis.advice import Advice, advice, suite_for
 from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
-from lowbudget.components.options import build, convert
+from lowbudget.components.options import build
 from lowbudget.components.spec import check_run
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
@@ -24,7 +23,6 @@ from lowbudget.report.question import Question, goal_keys, space_keys
 from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
-_SecondsFromZero = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 _ABILITIES: dict[Feature, str] = {
     "constraints": "constraints",
     "noise": "noise",
@@ -45,7 +43,7 @@ def advise(
     constraints: Sequence[str] = (),
     noisy: bool = False,
     parallel: int = 1,
-    eval_seconds: float | None = None,
+    eval_seconds: float | str | None = None,
     kind: str | None = None,
     top: int = 5,
 ) -> pd.DataFrame:
@@ -81,7 +79,7 @@ def answer(
     budget = limits.evaluations(budget, question.space.dim)
     parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
     top = limits.whole_number("top", top, 1, limits.MAX_RUNS)
-    seconds = convert("eval_seconds", eval_seconds, _SecondsFromZero | None)
+    seconds = None if eval_seconds is None else limits.seconds("eval_seconds", eval_seconds, or_zero=True)
     runs = without_fresh_seeds(read_pieces())
     runs = runs[runs["optimizer"] != _NO_SEARCH]
     found = advice(runs, advising.kind, len(question.space.free), budget, seconds, parallel)

@@ -24,7 +24,6 @@ _MODES: dict[str, Mode] = {
 }
 _MAX_NAME = 128
 _MAX_TAG = 64
-_DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,9 @@ class Options:
             _name("entity", config["entity"], variables.get("WANDB_ENTITY"), r"/\#?%:"),
             Labels(group, _tags(config["tags"], variables.get("WANDB_TAGS", ""))),
             limits.whole_number("wandb.max_runs", config["max_runs"], 0, limits.MAX_RUNS),
-            limits.positive_number("wandb.timeout", config["timeout"]),
-            limits.whole_number("wandb.max_wait", config["max_wait"], 0, _DAY),
-            None if config["refresh"] is None else limits.positive_number("wandb.refresh", config["refresh"]),
+            limits.seconds("wandb.timeout", config["timeout"]),
+            limits.seconds("wandb.max_wait", config["max_wait"], or_zero=True),
+            None if config["refresh"] is None else limits.seconds("wandb.refresh", config["refresh"]),
         )
 
 

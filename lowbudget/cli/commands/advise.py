@@ -45,7 +45,7 @@ class Keys:
 
     budget: str
     parallel: int = 1
-    eval_seconds: float | None = None
+    eval_seconds: str | None = None
     kind: str | None = None
     top: int = 5
     store: str = ""

@@ -41,8 +41,8 @@ class Keys:
     wandb__group: str | None = None
     wandb__tags: str = ""
     wandb__max_runs: int | None = None
-    wandb__timeout: float | None = None
-    wandb__max_wait: int | None = None
+    wandb__timeout: str | None = None
+    wandb__max_wait: str | None = None
     store: str = "outputs"
     force: bool = False
 
