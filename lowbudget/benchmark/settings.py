@@ -1,30 +1,35 @@
 """How a run is carried out, and who is told of it."""
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from lowbudget.benchmark.cluster.launcher import Launcher
+from lowbudget.benchmark.keys import SweepKeys
 from lowbudget.campaign.campaign import Campaign
+from lowbudget.components.spec import RunSpec
 from lowbudget.core.history import Trial
-from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.measurement import Measure
 from lowbudget.store.runs import Store
+from lowbudget.system.processes import usable_cores
 
 
-class RunSettings(NamedTuple):
-    """How runs are carried out. Nothing here changes the result of a run that succeeds."""
+@dataclass(frozen=True)
+class RunSettings(SweepKeys):
+    """How runs are carried out: a sweep's keys, and what follows from its config and its runs."""
 
-    timeout: float | None = None
-    max_errors: int | None = MAX_ERRORS
     store: Store | None = None
-    force: bool = False
-    reuse: bool = False
     apart: bool = False
     """Whether several runs may be made at the same time."""
     no_inputs: tuple[Path, ...] = ()
     """Files and folders that a program does not read, such as our own configs."""
     launcher: Launcher | None = None
+
+    def workers_for(self, specs: Sequence[RunSpec]) -> int:
+        """Runs on a user's problem share the working folder, so they take turns unless the user says so."""
+        takes_turns = not self.launcher and any(spec.problem.component.expensive for spec in specs)
+        return self.workers or (1 if takes_turns else usable_cores())
 
 
 class Observer:

@@ -4,20 +4,19 @@ from collections import Counter
 
 from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.cli import keys, terminal
-from lowbudget.cli.settings import Settings
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.runs import Store
 
 
-def show_stop(plan: Plan, ended: int, settings: Settings) -> None:
+def show_stop(plan: Plan, ended: int, forced: bool) -> None:
     """After a signal."""
     if plan.missing[0].is_campaign:
         stored = "every finished evaluation"
     else:
         stored = f"{plan.total - len(plan.missing) + ended:,} of {counted(plan.total, 'run')}"
     terminal.say(f"\nStopped, with {stored} stored. Repeat the command to go on.")
-    if settings.run.force:
+    if forced:
         terminal.say("Leave force=true out then, or it starts from nothing again.")
 
 

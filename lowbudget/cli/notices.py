@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from lowbudget.benchmark.settings import RunSettings
 from lowbudget.benchmark.sweep.journals import Journals, data_key
 from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
-from lowbudget.cli.settings import Settings
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import StoredRun
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
@@ -27,7 +27,7 @@ _DIFFERENCES = {
 _PARTS_OF_A_SPACE = {"variables": "the bounds or choices", "names": "the variables", "x0": "problem.x0"}
 
 
-def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: Settings) -> Iterator[str]:
+def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: RunSettings) -> Iterator[str]:
     if specs[0].is_campaign:
         yield _on_the_campaign(specs[0], is_stored=not plan.missing)
         return

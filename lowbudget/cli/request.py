@@ -11,7 +11,7 @@ from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, literal, plain
 from lowbudget.cli.exclusions import Exclusion, rules_of
 from lowbudget.cli.keys import with_environment
-from lowbudget.cli.root import AXES, COMPONENTS, compose_root, folders_of, known_keys, setting_keys, split
+from lowbudget.cli.root import AXES, COMPONENTS, KNOWN_KEYS, SETTINGS, compose_root, folders_of, split
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
 from lowbudget.components.options import accepts
@@ -72,10 +72,10 @@ def compose_request(configs: Composer, call: Call) -> Request:
     for key, given in numbers.items():
         values[key] = _numbers(configs, key, [each for item in given for each in _read(root, key, item)])
         root[key] = values[key][0] if len(values[key]) == 1 else MISSING
-    for key in setting_keys():
+    for key in SETTINGS:
         if key not in TEXT_KEYS and OmegaConf.is_interpolation(root, key):
             _set(root, key, _listed(key, _resolved(root, key)), options)
-    added = {str(key): _resolved(root, str(key)) for key in root if key not in known_keys()}
+    added = {str(key): _resolved(root, str(key)) for key in root if key not in KNOWN_KEYS}
     rules = rules_of(plain(root.exclude, resolve=True), configs.names)
     return Request(root, options, values, rules, added, fixed)
 
@@ -112,7 +112,7 @@ def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:
 
 
 def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[ConfigFile]]) -> None:
-    valid = [*setting_keys(), *(f"wandb.{name}" for name in root.wandb)]
+    valid = [*SETTINGS, *(f"wandb.{name}" for name in root.wandb)]
     if key not in valid:
         raise _unknown_key(key, valid, options)
     if len(values) > 1 and key != "wandb.tags":
@@ -125,7 +125,7 @@ def _set(root: DictConfig, key: str, values: list[Any], options: dict[str, list[
 def _is_users_own(key: str, options: dict[str, list[ConfigFile]], everything: str) -> bool:
     """`+maximize=true` is rather an option without its group, unless something refers to it."""
     name = key.partition(".")[0]
-    if name in known_keys() or not re.fullmatch(r"[\w.-]+", key):
+    if name in KNOWN_KEYS or not re.fullmatch(r"[\w.-]+", key):
         return False
     is_option = any(name in option.config for group in options.values() for option in group)
     return not is_option or name in ("name", "about") or f"${{{key}}}" in everything

@@ -4,8 +4,9 @@ from functools import partial
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 
+from lowbudget.benchmark.keys import DEFAULTS
 from lowbudget.cli import hydra_keys
 from lowbudget.cli.arguments import Call, quoted, values_of
 from lowbudget.cli.composer import Composer, literal, plain
@@ -15,6 +16,9 @@ from lowbudget.core.errors import UsageError, unknown
 
 COMPONENTS = ("optimizer", "problem")
 AXES = (*COMPONENTS, "budget", "seed")
+SETTINGS = ("store", "exclude", *DEFAULTS)
+"""The top-level keys that take one value."""
+KNOWN_KEYS = (*AXES, *SETTINGS, "wandb", "hydra")
 _SEARCH_PATH = "hydra.searchpath"
 
 
@@ -61,6 +65,8 @@ def compose_root(configs: Composer, call: Call, fixed: list[str]) -> DictConfig:
     if configs.folders:
         hydra_keys.check_composed(plain(root.hydra), plain(configs.compose([]).hydra))
     _check_top_level(root, configs)
+    with open_dict(root):
+        root.update({key: DEFAULTS[key] for key in DEFAULTS if key not in list(root)})
     typed = [f"{'+' * (key in call.added)}{key}={text}" for key, text in call.overrides.items()]
     root.hydra.overrides.task = [
         literal(each) for each in typed if not each.lstrip("+").startswith(("hydra.", "hydra/"))
@@ -85,20 +91,11 @@ def _check_launcher_keys(configs: Composer, fixed: list[str]) -> None:
             raise unknown("option", strange[0], valid)
 
 
-def setting_keys() -> list[str]:
-    """The keys of our own config.yaml that take one value, such as `workers`."""
-    return [key for key in catalog.read(".", "config") if key not in (*AXES, "defaults", "hydra")]
-
-
-def known_keys() -> list[str]:
-    return [*AXES, *setting_keys(), "wandb", "hydra"]
-
-
 def _check_top_level(root: DictConfig, configs: Composer) -> None:
     if "experiment" in root:
         raise UsageError("An experiment's file must have this line above its keys: # @package _global_")
-    if strange := [key for key in map(str, root) if key not in known_keys() and not configs.has_group(key)]:
-        error = unknown("key in the config", strange[0], known_keys())
+    if strange := [key for key in map(str, root) if key not in KNOWN_KEYS and not configs.has_group(key)]:
+        error = unknown("key in the config", strange[0], KNOWN_KEYS)
         raise UsageError(f"{error} A key of your own goes under hydra.sweeper.params, as +{strange[0]}.")
     for group in COMPONENTS:
         if not isinstance(root[group], DictConfig):

@@ -1,76 +1,35 @@
-"""The keys of a sweep that decide how it runs, and not what its results are."""
+"""From a composed config to how its runs are carried out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from lowbudget.benchmark import keys
 from lowbudget.benchmark.cluster.launcher import Launcher
 from lowbudget.benchmark.settings import RunSettings
-from lowbudget.components.options import Seconds, convert
 from lowbudget.components.spec import RunSpec
-from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.store.runs import Store
-from lowbudget.system.processes import usable_cores
-
-_MAX_WORKERS = 4096
 
 
-@dataclass(frozen=True)
-class Settings:
-    store: Store
-    workers: int | None
-    """`None` unless the user has asked for a number."""
-    parallel: int
-    dry_run: bool
-    run: RunSettings
-    launcher: Launcher | None
-    wandb: Mapping[str, Any]
+def settings_of(config: Mapping[str, Any], launcher: Mapping[str, Any]) -> tuple[Store, RunSettings]:
+    """From the resolved top-level keys, and those of `hydra.launcher`. The store is named as it was typed."""
+    if config["store"] in (None, ""):
+        raise UsageError("store must name a folder.")
+    store = Store.at(str(config["store"]))
+    absolute = Store(store.root.absolute())
+    return store, RunSettings(**keys.checked(config), store=absolute, launcher=_launcher(dict(launcher)))
 
-    @classmethod
-    def of(cls, config: Mapping[str, Any], launcher: Mapping[str, Any]) -> Self:
-        """From the resolved top-level keys, and those of `hydra.launcher`."""
-        if config["store"] in (None, ""):
-            raise UsageError("store must name a folder.")
-        store = Store.at(str(config["store"]))
-        workers, errors = config["workers"], config["max_errors"]
-        run = RunSettings(
-            timeout=convert("timeout", config["timeout"], Seconds),
-            max_errors=None
-            if errors is None
-            else limits.whole_number("max_errors", errors, 1, limits.MAX_BUDGET),
-            store=Store(store.root.absolute()),
-            force=convert("force", config["force"], bool),
-            reuse=convert("reuse", config["reuse"], bool),
-            launcher=_launcher(dict(launcher)),
-        )
-        if run.force and run.reuse:
-            raise UsageError("force=true starts anew, and reuse=true goes on. Give one of them.")
-        return cls(
-            store,
-            None if workers is None else limits.whole_number("workers", workers, 1, _MAX_WORKERS),
-            limits.whole_number("parallel", config["parallel"], 1, limits.MAX_PARALLEL),
-            convert("dry_run", config["dry_run"], bool),
-            run,
-            run.launcher,
-            config["wandb"],
-        )
 
-    def workers_for(self, specs: Sequence[RunSpec]) -> int:
-        """Runs on a user's problem share the working folder, so they take turns unless the user says so."""
-        takes_turns = not self.launcher and any(spec.problem.component.expensive for spec in specs)
-        return self.workers or (1 if takes_turns else usable_cores())
-
-    def for_runs(self, specs: Sequence[RunSpec], config_dirs: Sequence[str]) -> Self:
-        """With what only the runs decide."""
-        data = {spec.problem.component.earlier_data for spec in specs}
-        ours = [str(self.store.root), *config_dirs, *filter(None, data)]
-        run = self.run._replace(
-            apart=len(specs) > 1 and bool(self.launcher or self.workers_for(specs) > 1),
-            no_inputs=tuple(Path(path).expanduser().absolute() for path in ours),
-        )
-        return replace(self, run=run)
+def for_runs(settings: RunSettings, specs: Sequence[RunSpec], ours: Sequence[str]) -> RunSettings:
+    """With what only the runs decide. `ours` are the folders of the store and of the configs."""
+    data = {spec.problem.component.earlier_data for spec in specs}
+    return replace(
+        settings,
+        apart=len(specs) > 1 and bool(settings.launcher or settings.workers_for(specs) > 1),
+        no_inputs=tuple(Path(path).expanduser().absolute() for path in (*ours, *filter(None, data))),
+    )
 
 
 def _launcher(options: dict[str, Any]) -> Launcher | None:

@@ -9,6 +9,7 @@ from hydra.core.utils import env_override
 from omegaconf import OmegaConf
 
 from lowbudget.benchmark.evaluation import has_jobs
+from lowbudget.benchmark.settings import RunSettings
 from lowbudget.benchmark.sweep.local import run_locally
 from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.benchmark.sweep.rescoring import rescored
@@ -22,12 +23,12 @@ from lowbudget.cli.grid import first_run, specs_of
 from lowbudget.cli.progress import Display
 from lowbudget.cli.request import Request, request_of
 from lowbudget.cli.root import AXES, folders_of
-from lowbudget.cli.settings import Settings
+from lowbudget.cli.settings import for_runs, settings_of
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.store.index import Index
-from lowbudget.store.runs import Contents, describe_damage
+from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import Sweep, register
 
 _WORTH_INDEXING = 1000  # runs
@@ -61,22 +62,23 @@ def _sweep(call: Call, request: Request, command: str) -> SweepResult:
     root = request.root
     with explained():
         config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
-    settings = Settings.of(config, plain(root.hydra.launcher, resolve=True))
+    store, settings = settings_of(config, plain(root.hydra.launcher, resolve=True))
     specs = specs_of(request, settings.parallel)
-    settings = settings.for_runs(specs, [folder.removeprefix("file://") for folder in folders_of(call)])
-    callbacks = Callbacks.of(root, specs, settings.store.root / "callbacks")
-    tracking = tracked.checked(settings.wandb)
+    folders = [folder.removeprefix("file://") for folder in folders_of(call)]
+    settings = for_runs(settings, specs, [str(store.root), *folders])
+    callbacks = Callbacks.of(root, specs, store.root / "callbacks")
+    tracking = tracked.checked(config["wandb"])
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()
-        settings.store.require_writable()
-    reuse = Reuse.of(specs, settings.run, terminal.say, settings.dry_run)
-    specs, index = reuse.specs, Index.of(settings.store)
+        store.require_writable()
+    reuse = Reuse.of(specs, settings, terminal.say, settings.dry_run)
+    specs, index = reuse.specs, Index.of(store)
     sweep = Sweep.of(specs, command)
     contents = index.contents(sweep.run_ids)
     for path in contents.damaged:
         terminal.warn(describe_damage(path))
-    plan = Plan.of(specs, contents, index, settings.run.force, reuse.journals.unfinished)
+    plan = Plan.of(specs, contents, index, settings.force, reuse.journals.unfinished)
     restated = list(rescored(specs, contents))
     for line in notices.on_the_plan(plan, specs, settings):
         terminal.say(line)
@@ -95,14 +97,14 @@ def _sweep(call: Call, request: Request, command: str) -> SweepResult:
         )
     reuse.save(plan.missing)
     if restated:
-        settings.store.add(restated)
-        contents = Index.of(settings.store).contents(sweep.run_ids)
+        store.add(restated)
+        contents = Index.of(store).contents(sweep.run_ids)
     register(sweep, index)
     callbacks.begin()
-    with tracked.following(sweep, plan.missing, settings.store, contents, tracking):
-        ended, stop = _execute(plan, specs, settings, callbacks)
+    with tracked.following(sweep, plan.missing, store, contents, tracking):
+        ended, stop = _execute(plan, specs, store, settings, callbacks)
     if stop:
-        closing.show_stop(plan, len(ended.records), settings)
+        closing.show_stop(plan, len(ended.records), settings.force)
         return SweepResult(128 + stop, [])
     # What this command has made is shown, even where the store keeps an earlier result that went better.
     shown = Contents(contents.records | ended.records, contents.places | ended.places)
@@ -117,13 +119,13 @@ def _sweep(call: Call, request: Request, command: str) -> SweepResult:
     summary.show_crashes(records, shown)
     summary.show_failures(records, shown)
     experiment = root.hydra.runtime.choices.get("experiment") or ""
-    status = closing.sum_up(records, len(left), settings.store, specs[0].is_campaign, experiment)
+    status = closing.sum_up(records, len(left), store, specs[0].is_campaign, experiment)
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
     callbacks.end(specs, records)
     if len(ended.records) >= _WORTH_INDEXING:
-        Index.of(settings.store)  # now, so that the next command is quick
-    tracked.log(sweep, settings.store, contents, tracking)
+        Index.of(store)  # now, so that the next command is quick
+    tracked.log(sweep, store, contents, tracking)
     return SweepResult(status, records)
 
 
@@ -142,7 +144,7 @@ def _show_config(call: Call, request: Request) -> None:
 
 
 def _execute(
-    plan: Plan, specs: list[RunSpec], settings: Settings, callbacks: Callbacks
+    plan: Plan, specs: list[RunSpec], store: Store, settings: RunSettings, callbacks: Callbacks
 ) -> tuple[Contents, int | None]:
     """Returns the runs that ended, and the signal that stopped the sweep if one did."""
     if not plan.missing:
@@ -154,20 +156,18 @@ def _execute(
     )
     try:
         with signals as stop, Display(len(plan.missing), plan.missing[0].is_campaign) as display:
-            if has_jobs(plan.missing[0], settings.run):
+            if has_jobs(plan.missing[0], settings):
                 from lowbudget.benchmark.cluster.campaign import run_with_jobs
 
                 with callbacks(display) as listener:
-                    run_with_jobs(plan.missing[0], settings.store, settings.run, listener, stop)
+                    run_with_jobs(plan.missing[0], store, settings, listener, stop)
             elif settings.launcher:
                 from lowbudget.benchmark.cluster.sweep import ClusterSweep
 
-                ClusterSweep(settings.launcher, settings.store, settings.run, display, stop, callbacks).run(
-                    plan, workers
-                )
+                ClusterSweep(settings.launcher, store, settings, display, stop, callbacks).run(plan, workers)
             else:
                 with callbacks(display) as listener:
-                    run_locally(plan.missing, settings.store, workers, settings.run, listener, stop)
+                    run_locally(plan.missing, store, workers, settings, listener, stop)
     except StoreError as error:
         raise StoreError(
             f"{error} What was stored is whole. Make room, and repeat the command to go on."

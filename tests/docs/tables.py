@@ -3,9 +3,11 @@
 import ast
 import inspect
 import re
+from dataclasses import fields
 from importlib import import_module
 from itertools import pairwise
 
+from lowbudget.benchmark.keys import SweepKeys
 from lowbudget.cli.commands import COMMANDS
 from lowbudget.components.catalog import CONF
 from lowbudget.core import limits
@@ -46,6 +48,16 @@ def keys(prefix, config, beyond=None):
     return markdown(["Key", "Meaning", "Default"], rows)
 
 
+def sweep_keys():
+    def shown(default):
+        return "" if default is None else f"`{str(default).lower()}`"
+
+    rows = (
+        f"| `{key.name}` | {key.metadata['meaning']} | {shown(key.default)} |" for key in fields(SweepKeys)
+    )
+    return "\n".join([keys("", "config"), *rows])
+
+
 def columns():
     """Each field of a record, with the docstring beneath it."""
     body = ast.parse(inspect.getsource(Record)).body[0].body
@@ -67,7 +79,7 @@ def commands():
 
 
 TABLES = {
-    "keys": lambda: keys("", "config"),
+    "keys": sweep_keys,
     "problem-keys": lambda: keys("problem.", "problem/function"),
     "command-keys": lambda: keys("problem.", "problem/command", beyond="problem/function"),
     "gymnasium-keys": lambda: keys("problem.", "problem/gymnasium"),
