@@ -15,9 +15,8 @@ from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
-from lowbudget.problems import folders, placeholders
+from lowbudget.problems import folders, formulas, placeholders
 from lowbudget.problems.inputs import Inputs
-from lowbudget.problems.printed import read_output
 from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
 from lowbudget.usercode import loading
@@ -126,14 +125,18 @@ class Command(UserProblem):
 
     def check(self) -> None:
         super().check()
-        templates, program = self._named_inputs().templates, self._words[0]
+        inputs, program = self._named_inputs(), self._words[0]
         if not shutil.which(program):
             if not Path(program).is_file():
                 raise UsageError(f"problem.command: there is no program '{program}'.")
             fix = f"Run: chmod +x {shlex.quote(program)}" if os.sep in program else f"Write ./{program}"
             raise UsageError(f"problem.command: the file '{program}' cannot be run like that. {fix}")
-        self._check_placeholders(templates)
-        self._check_choices(templates)
+        texts = {str(place): template.text for place, template in inputs.templates.items()}
+        copied = [path for place, path in inputs.copied.items() if place not in inputs.templates]
+        formulas.check(texts, copied, self._names)
+        formulas.check({"problem.command": " ".join(self._words)}, [], self._names)
+        self._check_placeholders(inputs.templates)
+        self._check_choices(inputs.templates)
 
     def _check_placeholders(self, templates: dict[Path, placeholders.Template]) -> None:
         places = {"problem.command": self._placeholders} | {str(at): t.names for at, t in templates.items()}
@@ -199,8 +202,7 @@ class Command(UserProblem):
 
     def _result(self, arguments: list[str], folder: Path | None = None) -> object:
         constrained = self.goal.constrained_outputs(self.space.keys)
-        read = partial(read_output, objective=self.objective, constrained=constrained)
-        return run_program(arguments, read, self.timeout, folder)
+        return run_program(arguments, self.objective, constrained, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
         values = self.space.values(x)

@@ -12,7 +12,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Value
 
 _IN_WORD = re.compile(r"\{([^{}]+)\}")
-_IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
+IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
 _ENCODINGS = {
     "utf-8": "strict",
     "cp1252": "surrogateescape",
@@ -63,11 +63,11 @@ class Template:
     @property
     def names(self) -> set[str]:
         """All that stands in braces."""
-        return set(_IN_FILE.findall(self.text))
+        return set(IN_FILE.findall(self.text))
 
     def filled(self, values: Mapping[str, Value]) -> bytes:
         texts = {name: as_text(value) for name, value in values.items()}
-        return self.encoded(_IN_FILE.sub(lambda found: texts.get(found[1], found[0]), self.text))
+        return self.encoded(IN_FILE.sub(lambda found: texts.get(found[1], found[0]), self.text))
 
     def encoded(self, text: str) -> bytes:
         try:

@@ -24,9 +24,17 @@ _SPICE_MEMORY = re.compile(r"Stack = [\d.]+ \w+\.")
 _START = re.compile(r'^[ \t]*(?:(?P<object>\{)(?=\s*")|(?P<line>.*(?:=|failed!).*))', re.MULTILINE)
 
 
+def plain_text(printed: str) -> str:
+    return _COLOUR.sub("", printed).replace("\N{MINUS SIGN}", "-").replace("\r", "\n").strip()
+
+
+def is_named_output(line: str) -> bool:
+    return bool(_NAMED.fullmatch(line)) or line.startswith(("{", '"'))
+
+
 def read_output(stdout: str, objective: str | None = None, constrained: Sequence[str] = ()) -> object:
     """A number, or the outputs by name. `constrained` has the outputs that constraints name."""
-    text = _COLOUR.sub("", stdout).replace("\N{MINUS SIGN}", "-").replace("\r", "\n").strip()
+    text = plain_text(stdout)
     if not text:
         raise EvaluationError("The program printed nothing")
     last, wanted = text.rpartition("\n")[2].strip(), [*filter(None, [objective]), *constrained]

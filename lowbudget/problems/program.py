@@ -4,29 +4,54 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import IO
 
 from lowbudget.core.errors import EvaluationError, describe
+from lowbudget.core.wording import listed
+from lowbudget.problems import causes
 from lowbudget.problems.folders import STDERR, STDOUT, tail
+from lowbudget.problems.printed import read_output
 from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment
 
 _STDOUT_BYTES = 64 * 2**20
-_STDERR_BYTES = 3000
+_SEARCHED_BYTES = 2**20
+_KEPT_CHARACTERS = 3000
 
 
 def run_program(
-    arguments: list[str], read: Callable[[str], object], timeout: float | None, folder: Path | None
+    arguments: list[str],
+    objective: str | None,
+    constrained: Sequence[str],
+    timeout: float | None,
+    folder: Path | None,
 ) -> object:
-    """What `read` makes of its output. With a `folder`, it runs there, and all that it prints is kept."""
+    """The number or the outputs that it prints. With a `folder`, it runs there, and its prints are kept."""
     # Files, not pipes: a child left in the background would hold a pipe open.
     with _file(folder, STDOUT) as stdout, _file(folder, STDERR) as stderr:
+        has_crashed = True
         try:
             _wait_for(arguments, timeout, stdout=stdout, stderr=stderr, cwd=folder)
-            return read(tail(stdout, _STDOUT_BYTES))
+            has_crashed = False
+            result = read_output(tail(stdout, _STDOUT_BYTES), objective, constrained)
+            lacking = _lacking(result, [*filter(None, [objective]), *constrained])
+            if lacking and causes.reports_error(tail(stderr, _SEARCHED_BYTES)):
+                raise EvaluationError(f"The program printed no {listed(lacking)}")
+            return result
         except EvaluationError as error:
-            raise _failure(str(error), tail(stderr, _STDERR_BYTES), folder) from None
+            said, printed = (tail(file, _SEARCHED_BYTES) for file in (stderr, stdout))
+            parts = [str(error), *causes.excerpts(said, printed, has_crashed)]
+            raise _failure(parts, said, folder) from None
+
+
+def _lacking(result: object, wanted: list[str]) -> list[str]:
+    """The outputs that are not there, even in another spelling."""
+    if not isinstance(result, dict):
+        return []
+    printed = [name.lower() for name in result if name not in wanted]
+    return [name for name in wanted if name not in result and not get_close_matches(name.lower(), printed)]
 
 
 def _file(folder: Path | None, name: str) -> IO[bytes]:
@@ -52,9 +77,8 @@ def _wait_for(arguments: list[str], timeout: float | None, **options: object) ->
         raise EvaluationError(f"The program {describe_exit(code)}")
 
 
-def _failure(cause: str, stderr: str, folder: Path | None) -> EvaluationError:
-    """The first line is what a terminal shows. All of stderr follows it."""
-    lines = stderr.strip().splitlines()
-    summary = f"{cause}; stderr: {lines[-1].strip()[:500]}" if lines else cause
-    summary += f"; its folder: {folder}" if folder else ""
+def _failure(parts: list[str], stderr: str, folder: Path | None) -> EvaluationError:
+    """The first line is what a terminal shows. The last whole lines of stderr follow it."""
+    summary = "; ".join([*parts, f"its folder: {folder}"] if folder else parts)
+    lines = stderr.strip()[-_KEPT_CHARACTERS:].splitlines()[len(stderr.strip()) > _KEPT_CHARACTERS :]
     return EvaluationError("\n".join([summary, *lines]) if len(lines) > 1 else summary)
