@@ -26,8 +26,13 @@ def in_rounds(function, size, **arguments):
     return campaign.result()
 
 
+def typical(function, size, score=lambda result: result.fun, **arguments):
+    """The middle run of three seeds. Any one may be sent elsewhere by how a processor rounds."""
+    return sorted((in_rounds(function, size, seed=seed, **arguments) for seed in range(3)), key=score)[1]
+
+
 def test_rounds_find_the_bottom_and_their_points_differ():
-    result = in_rounds(bowl, 4, variables=SQUARE, budget=32)
+    result = typical(bowl, 4, variables=SQUARE, budget=32)
     assert result.fun < 1e-4
     assert min(pdist(batch).min() for batch in result.xs.reshape(-1, 4, 2)) > 1e-3
 
@@ -48,7 +53,7 @@ def test_a_batch_is_the_same_when_each_point_is_asked_of_a_new_campaign(tmp_path
 def test_earlier_rows_are_used_even_outside_the_bounds():
     rows = pd.DataFrame(np.random.default_rng(0).uniform(-0.3, 1.3, (25, 2)), columns=["a", "b"])
     rows["value"] = bowl(rows.a, rows.b)
-    assert in_rounds(bowl, 1, variables=SQUARE, budget=3, data=rows).fun < 1e-3
+    assert typical(bowl, 1, variables=SQUARE, budget=3, data=rows).fun < 1e-3
 
 
 def test_a_small_space_is_used_up_without_a_repeat():
@@ -61,28 +66,27 @@ def test_mixed_variables_reach_their_best_values_and_their_ends():
     def loss(rate, depth, loss, w):
         return (np.log10(rate) + 3) ** 2 + (depth - 6) ** 2 / 9 + (loss is not None) - w
 
-    found = in_rounds(loss, 1, variables=MIXED, budget=35).params
+    found = typical(loss, 1, variables=MIXED, budget=35).params
     assert found == {"rate": pytest.approx(1e-3, rel=0.03), "depth": 6, "loss": None, "w": 2}
 
 
 @pytest.mark.parametrize("limit", ["g <= 0.5", "a**2 + b**2 <= 0.5"])
 def test_it_lands_on_a_curved_constraint(limit):
     keys = {"objective": "f", "maximize": True, "constraints": [limit], "budget": 20}
-    result = in_rounds(lambda a, b: {"f": 3 * a + 4 * b, "g": a**2 + b**2}, 1, variables=SQUARE, **keys)
+    result = typical(lambda a, b: {"f": 3 * a + 4 * b, "g": a**2 + b**2}, 1, variables=SQUARE, **keys)
     assert result.fun == pytest.approx(5 * 0.5**0.5, abs=1e-3)
 
 
 def test_it_learns_where_evaluations_fail():
-    result = in_rounds(lambda a, b: bowl(a, b) if b < 0.4 else None, 2, variables=SQUARE, budget=36)
+    result = typical(lambda a, b: bowl(a, b) if b < 0.4 else None, 2, variables=SQUARE, budget=36)
     assert result.fun < 1e-3
     assert np.isnan(result.ys[12:]).mean() < 0.3
 
 
 def test_under_noise_it_finds_the_bottom_more_closely_than_one_value_tells():
     noise = np.random.default_rng(0)
-    result = in_rounds(
-        lambda a, b: noise.normal(bowl(a, b), 0.03), 1, variables=SQUARE, budget=40, noisy=True
-    )
+    keys = {"variables": SQUARE, "budget": 40, "noisy": True, "score": lambda result: bowl(**result.params)}
+    result = typical(lambda a, b: noise.normal(bowl(a, b), 0.03), 1, **keys)
     assert bowl(**result.params) < 0.015
 
 

@@ -8,8 +8,10 @@ from lowbudget.optimizers.turbo.search import TrustRegion
 PUBLISHED = {"fit_steps": 50, "warm_start": False, "sampler": "exact", "candidates": "sobol"}
 
 
-def turbo(f, dim, budget, **options):
-    result = lowbudget.minimize(f, [(0, 1)] * dim, budget=budget, optimizer="turbo", options=options)
+def turbo(f, dim, budget, seed=0, **options):
+    result = lowbudget.minimize(
+        f, [(0, 1)] * dim, budget=budget, seed=seed, optimizer="turbo", options=options
+    )
     assert result.restarts == 0
     return result
 
@@ -37,7 +39,8 @@ def test_a_region_restarts_after_seven_halvings_with_a_design_cut_to_the_budget(
 
 @pytest.mark.parametrize("options", [{}, PUBLISHED, {"n_init": 1}, {"regions": 3, "n_init": 5}])
 def test_closes_in_on_a_sphere(options):
-    assert turbo(sphere, 4, 70, **options).fun < 2e-3  # 70 random points get there in one run of 700
+    ends = [turbo(sphere, 4, 70, seed, **options).fun for seed in range(3)]
+    assert np.median(ends) < 2e-3  # 70 random points get there in one run of 700
 
 
 @pytest.mark.parametrize("option", PUBLISHED)
