@@ -74,8 +74,8 @@ class Search:
     def next_trial(self, budget: int) -> Trial | None:
         """A trial for the caller to add to the history, or `None` if no unseen point is left."""
         history, began = self._history, time.perf_counter()
-        if history.space.x0 is not None and self._is_start_due():
-            return Trial(history.last_id + 1, np.array(history.space.x0), history.space, "proposal")
+        if history.space.x0 is not None and (start := self._due_start()) is not None:
+            return Trial(history.last_id + 1, start, history.space, "proposal")
         expected, self._expected = self._expected, ()
         try:
             if expected != (history.last_id, history.rewrites, budget) or self._is_loop_blocked():
@@ -96,12 +96,14 @@ class Search:
     def _view(self, history: History, budget: int) -> View:
         return View(history, self._region, budget, self._spec.parallel)
 
-    def _is_start_due(self) -> bool:
-        """A loop that begins from nothing is made to evaluate the user's start by its objective."""
-        history, x0 = self._history, self._history.space.x0
-        if history.goal.benchmark or history.at(np.array(x0)):
-            return False
-        return bool(history) or not self._spec.optimizer.runs_its_loop(history)
+    def _due_start(self) -> Array | None:
+        """A loop that begins from nothing is made to evaluate the user's only start by its objective."""
+        history, starts = self._history, self._history.space.starts
+        if history.goal.benchmark or (
+            len(starts) == 1 and not history and self._spec.optimizer.runs_its_loop(history)
+        ):
+            return None
+        return next((x for x in map(np.array, starts) if not history.at(x)), None)
 
     def _is_loop_blocked(self) -> bool:
         return self._loop is not None and (not self._loop.can_go_on or self._is_too_much_for_a_loop())

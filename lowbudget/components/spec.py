@@ -152,6 +152,8 @@ def check_run(optimizer: Optimizer, name: str, space: Space, budget: int, parall
         raise UsageError(
             f"With one for each choice, there are {dim:,} coordinates. The limit is {limits.MAX_DIM:,}."
         )
+    if len(space.starts) > budget:
+        raise UsageError(f"x0 has {len(space.starts):,} starts, but the budget is only {budget:,}.")
     optimizer.check(dim, space.bounded, budget)
     if parallel > 1:
         require_batches(optimizer, name)

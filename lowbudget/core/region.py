@@ -26,9 +26,10 @@ class Region:
         self.encoding, self._space, self._constraints = encoding, encoding.space, constraints
         if not constraints:
             return
-        for constraint in constraints if self._space.x0 else ():
-            if constraint.violation(self._params(np.array(self._space.x0))):
-                raise UsageError(f"x0 breaks the constraint '{constraint.text}'.")
+        for (at, start), constraint in itertools.product(enumerate(self._space.starts, 1), constraints):
+            if constraint.violation(self._params(np.array(start))):
+                subject = f"start {at} of x0" if self._space.further_starts else "x0"
+                raise UsageError(f"{subject} breaks the constraint '{constraint.text}'.")
         if self._anchor is None:
             texts = " and ".join(dict.fromkeys(f"'{constraint.text}'" for constraint in constraints))
             raise UsageError(

@@ -28,6 +28,7 @@ class Space:
     """Whether the function takes each variable as a keyword, and not all as one vector."""
     scale: float | None = None
     """The natural step of every variable, in a space that has no bounds at all."""
+    further_starts: tuple[tuple[float, ...], ...] = ()
 
     @classmethod
     def box(cls, dim: int, radius: float) -> Self:
@@ -47,13 +48,15 @@ class Space:
             raise UsageError(
                 f"variables must be a dict that gives each name its range or choices, not {variables!r:.80}."
             )
+        starts = _listed(x0)
+        length = size or (np.size(starts[0]) if starts and variables is None else 1)
         if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
-            bounds = _pairs(bounds, size or np.size(x0))
+            bounds = _pairs(bounds, length)
         declared = bounds if variables is None else variables
         if declared is not None:
             space = cls(_variables(declared, variables is not None), None, _names(declared), bool(variables))
         elif size or x0 is not None:
-            space = cls.unbounded(whole_number("dim", size or np.size(x0), 1, MAX_DIM))
+            space = cls.unbounded(whole_number("dim", length, 1, MAX_DIM))
         else:
             raise UsageError(
                 "The bounds are missing. Give bounds, as in [[0,1],[2,5]], or variables, or dim for an "
@@ -66,7 +69,17 @@ class Space:
         if x0 is None and space.scale is None and not space.bounded:
             label = space.label(next(at for at, each in enumerate(space.variables) if is_open(each)))
             raise UsageError(f"The bounds of {label} must be two finite numbers, unless there is an x0.")
-        return space if x0 is None else replace(space, x0=_start(space, x0))
+        labels = ["x0"] if len(starts) == 1 else [f"start {at + 1} of x0" for at in range(len(starts))]
+        return space.starting_at(_start(space, *each) for each in zip(starts, labels, strict=True))
+
+    @property
+    def starts(self) -> tuple[tuple[float, ...], ...]:
+        """The user's own points, `x0` first. Each is evaluated once, before any other."""
+        return () if self.x0 is None else (self.x0, *self.further_starts)
+
+    def starting_at(self, starts: Iterable[Sequence[float]]) -> Self:
+        points = tuple(dict.fromkeys(map(tuple, starts)))
+        return replace(self, x0=points[0] if points else None, further_starts=points[1:])
 
     def described(self) -> dict[str, Any]:
         """As JSON, for `from_description`."""
@@ -76,12 +89,13 @@ class Space:
             "names": list(self.names),
             "by_name": self.by_name,
             "scale": self.scale,
-        }
+        } | ({"further_starts": list(map(list, self.further_starts))} if self.further_starts else {})
 
     @classmethod
     def from_description(cls, found: Mapping[str, Any]) -> Self:
         variables, x0 = tuple(map(from_description, found["variables"])), found["x0"]
-        return cls(variables, x0 and tuple(x0), tuple(found["names"]), found["by_name"], found["scale"])
+        space = cls(variables, None, tuple(found["names"]), found["by_name"], found["scale"])
+        return space.starting_at([x0, *found.get("further_starts", ())] if x0 else ())
 
     @property
     def dim(self) -> int:
@@ -200,27 +214,42 @@ def _variable(given: Any, label: str, typed: bool) -> Variable:
         raise UsageError(wrong) from error
 
 
-def _start(space: Space, x0: Any) -> tuple[float, ...]:
+def _listed(x0: Any) -> list[Any]:
+    """One start, or each of several."""
+    given = x0.tolist() if hasattr(x0, "tolist") else x0
+    if given is None:
+        return []
+    is_nested = (
+        isinstance(given, list | tuple)
+        and given
+        and all(np.ndim(each) or isinstance(each, Mapping) for each in given)
+    )
+    return list(given) if is_nested else [given]
+
+
+def _start(space: Space, x0: Any, subject: str) -> tuple[float, ...]:
     if isinstance(x0, Mapping):
         by_name = {str(name): value for name, value in x0.items()}
         if strange := [name for name in by_name if name not in space.names]:
-            raise unknown("variable in x0", strange[0], space.names)
+            raise unknown(f"variable in {subject}", strange[0], space.names)
         if missing := [name for name in space.names if name not in by_name]:
-            raise UsageError(f"x0 has no value for '{missing[0]}'.")
+            raise UsageError(f"{subject} has no value for '{missing[0]}'.")
         x0 = [by_name[name] for name in space.names]
     values = np.atleast_1d(np.array(x0, object)).tolist()
     if len(values) != space.dim:
-        raise UsageError(f"x0 has {len(values)} values, but the problem has {space.dim} variables.")
+        raise UsageError(f"{subject} has {len(values)} values, but the problem has {space.dim} variables.")
     start = space.point(values)
     for index in space.outside(start):
         variable, label, value = space.variables[index], space.label(index), values[index]
         if isinstance(variable, Choice):
-            raise UsageError(f"x0 gives {label} the value {value!r}, which is none of {variable.values}.")
+            raise UsageError(
+                f"{subject} gives {label} the value {value!r}, which is none of {variable.values}."
+            )
         if math.isnan(start[index]):
-            raise UsageError(f"x0 must be a list of finite numbers, but {label} has {value!r}.")
+            raise UsageError(f"{subject} must be a list of finite numbers, but {label} has {value!r}.")
         steps = f" in steps of {variable.step:g}" if variable.step else ""
         raise UsageError(
-            f"x0 is outside the bounds of {label}: {value} is not in "
+            f"{subject} is outside the bounds of {label}: {value} is not in "
             f"[{variable.low}, {variable.high}]{steps}."
         )
     return tuple(start.tolist())

@@ -71,7 +71,8 @@ class UserProblem(Problem):
     @cached_property
     def variant(self) -> str:
         space, goal = self.space, self.goal
-        more = [space.described(), goal.described()] * (space.by_name or goal != Goal(maximize=self.maximize))
+        is_stated = space.by_name or bool(space.further_starts) or goal != Goal(maximize=self.maximize)
+        more = [space.described(), goal.described()] * is_stated
         if space.scale and space.x0 is None and not more:
             return "maximized" if self.maximize else ""
         start = np.clip(space.lower / 2 + space.upper / 2, space.lower, space.upper) if space.bounded else 0
