@@ -4,7 +4,7 @@ import argparse
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NoReturn
 
@@ -44,6 +44,8 @@ class Call:
     package: str | None
     resolve: bool
     info: str | None
+    values: dict[str, list[Any]] = field(default_factory=dict)
+    """The keys that come from Python, each with the values that it sweeps, or its one value."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -130,6 +132,15 @@ def grammar_fault(text: str, error: HydraException) -> str:
 def quoted(text: str) -> str:
     """Text as one value in Hydra's grammar, whatever commas and quotes it has."""
     return QuotedString(text, Quote.single).with_quotes()
+
+
+def as_text(value: Any) -> str:
+    """One value in Hydra's grammar, for Hydra itself, which takes overrides only as text."""
+    if isinstance(value, dict):
+        return f"{{{','.join(f'{key}:{as_text(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{','.join(map(as_text, value))}]"
+    return quoted(value) if isinstance(value, str) else "null" if value is None else str(value).lower()
 
 
 def _check_range(key: str, text: str, sweep: Any) -> None:

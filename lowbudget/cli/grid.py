@@ -17,7 +17,7 @@ from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
 from lowbudget.cli.variables import spelled_out
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer, Problem
-from lowbudget.components.options import accepts, build, options_of
+from lowbudget.components.options import UnknownOptionError, accepts, build, options_of
 from lowbudget.components.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, unknown
@@ -86,10 +86,8 @@ class Setup:
     def _explaining_options(self) -> Iterator[None]:
         try:
             yield
-        except UsageError as error:
-            if str(error).startswith("Unknown option"):
-                raise UsageError(self._forgotten_choice() or f"{self.name}: {error}") from error
-            raise
+        except UnknownOptionError as error:
+            raise UsageError(self._forgotten_choice() or f"{self.name}: {error}") from error
 
     def _forgotten_choice(self) -> str:
         """What to add, if the stray options are those of a user's own function, program or optimizer."""

@@ -17,8 +17,8 @@ T = TypeVar("T")
 _FROM_ENVIRONMENT = re.compile(r"\\?\$\{oc\.env:(?:[^{}]|\$\{[^{}]*\})*\}")
 
 
-def with_environment(key: str, text: str) -> str:
-    """The text with each `${oc.env:NAME}` or `${oc.env:NAME,default}` filled in, and nothing else touched."""
+def with_environment(key: str, given: Any) -> Any:
+    """A value with each `${oc.env:NAME}` or `${oc.env:NAME,default}` filled in, and nothing else touched."""
 
     def value(found: re.Match[str]) -> str:
         from omegaconf import OmegaConf
@@ -30,7 +30,11 @@ def with_environment(key: str, text: str) -> str:
             cause = str(error).splitlines()[0].rpartition("interpolation: ")[2].strip('"')
             raise UsageError(f"Cannot fill in {found[0]} in {key}: {cause}.") from None
 
-    return _FROM_ENVIRONMENT.sub(value, text)
+    if isinstance(given, dict):
+        return {name: with_environment(key, item) for name, item in given.items()}
+    if isinstance(given, list):
+        return [with_environment(key, item) for item in given]
+    return _FROM_ENVIRONMENT.sub(value, given) if isinstance(given, str) else given
 
 
 def pairs(arguments: Sequence[str]) -> dict[str, str]:

@@ -1,19 +1,21 @@
-"""`lowbudget.sweep`: Python's values are written as a command line, which then takes its usual way."""
+"""`lowbudget.sweep`: a sweep whose keys are given as Python's values."""
 
 import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from numbers import Real
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 
-from lowbudget.cli.arguments import TEXT_KEYS, quoted
+from lowbudget.cli.arguments import TEXT_KEYS, Call, as_text, parse_call
+from lowbudget.cli.keys import with_environment
 from lowbudget.cli.sweep import carry_out
 from lowbudget.core.errors import UsageError
+from lowbudget.core.limits import MAX_RUNS
 from lowbudget.core.variables import Variable
 from lowbudget.store.tables import runs_table
 
@@ -21,6 +23,7 @@ _TAKE_A_LIST = (
     "exclude",
     "hydra.",
     "problem.bounds",
+    "problem.constraints",
     "problem.files",
     "problem.template",
     "problem.variables",
@@ -47,9 +50,12 @@ def sweep(*arguments: str, **keys: Any) -> pd.DataFrame:
         >>> runs.groupby("optimizer")["regret"].median().idxmin()
         'bobyqa'
     """
-    words = [*arguments, *(_word(name.replace("__", "."), value) for name, value in keys.items())]
+    call = parse_call(arguments)
+    for name, value in keys.items():
+        call = _with_key(call, name.replace("__", "."), value)
+    given = [*map(repr, arguments), *(f"{name}={value!r}" for name, value in keys.items())]
     with _as_a_command():
-        outcome = carry_out(words)
+        outcome = carry_out(call, f"lowbudget.sweep({', '.join(given)})")
     if outcome.status > 128:
         raise KeyboardInterrupt
     return runs_table(outcome.records)
@@ -68,36 +74,39 @@ def _as_a_command() -> Iterator[None]:
         GlobalHydra.instance().hydra, config.cfg, sys.path[:] = before
 
 
-def _word(key: str, value: Any) -> str:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, str) or (isinstance(value, os.PathLike) and key in TEXT_KEYS):
-        return f"{key}={os.fspath(value)}"
-    if key == "wandb" and value is False:
-        return "wandb=off"
-    if key == "problem.constraints" and isinstance(value, list | tuple):
-        return f"{key}=[{','.join(map(str, value))}]"
-    if isinstance(value, range) and not key.startswith(_TAKE_A_LIST):
-        return f"{key}=range({value.start},{value.stop},{value.step})"
-    if isinstance(value, list | tuple) and not key.startswith(_TAKE_A_LIST):
-        if key in TEXT_KEYS or not value:
-            raise UsageError(f"{key} cannot be swept." if value else f"{key} has no values to sweep.")
-        return f"{key}={','.join(_text(key, each) for each in value)}"
-    return f"{key}={_text(key, value)}"
+def _with_key(call: Call, name: str, value: Any) -> Call:
+    key = name.lstrip("+")
+    if key in call.overrides or key in call.values:
+        raise UsageError(f"{key} is given twice. Give it once.")
+    call = replace(call, added=call.added | {key}) if key != name else call
+    value = "off" if key == "wandb" and value is False else value
+    if isinstance(value, range) and value[MAX_RUNS:]:
+        raise UsageError(f"{key}={value} is past the limit of {MAX_RUNS:,} runs in a sweep.")
+    if isinstance(value, str):
+        return replace(call, overrides=call.overrides | {key: value})
+    value = _plain(key, value)
+    value = with_environment(key, value) if key in TEXT_KEYS else value
+    values = value if isinstance(value, list) and not key.startswith(_TAKE_A_LIST) else [value]
+    if not values or (len(values) > 1 and key in TEXT_KEYS):
+        raise UsageError(f"{key} cannot be swept." if values else f"{key} has no values to sweep.")
+    if key in ("experiment", "wandb") or key.startswith(("hydra.", "hydra/")):
+        return replace(call, overrides=call.overrides | {key: ",".join(map(as_text, values))})
+    return replace(call, values=call.values | {key: values})
 
 
-def _text(key: str, value: Any) -> str:
-    """One value in Hydra's grammar."""
+def _plain(key: str, value: Any) -> Any:
+    """As a config can hold it."""
     value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, str | os.PathLike):
-        return quoted(os.fspath(value))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, Variable):
-        return _text(key, value.described())
+        return _plain(key, value.described())
     if isinstance(value, Mapping):
-        return f"{{{','.join(f'{name}:{_text(key, each)}' for name, each in value.items())}}}"
+        return {str(name): _plain(key, each) for name, each in value.items()}
     if isinstance(value, list | tuple | range):
-        return f"[{','.join(_text(key, each) for each in value)}]"
-    if value is None or isinstance(value, Real):
-        return "null" if value is None else str(value).lower()
+        return [_plain(key, each) for each in value]
+    if value is None or isinstance(value, str | int | float):
+        return value
     raise UsageError(
         f"{key} cannot be a {type(value).__name__}, since runs are made in other processes. "
         "Name a function by its file, as in 'model.py:gain'."

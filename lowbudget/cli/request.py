@@ -1,6 +1,7 @@
 """From a command line to what it asks for: settings, and the values of each swept key."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -57,14 +58,16 @@ def compose_request(configs: Composer, call: Call) -> Request:
     root = compose_root(configs, call, fixed)
     params = plain(root.hydra.sweeper.params) or {}
     new = call.added | {key.lstrip("+") for key in params if key.startswith("+")}
-    texts = {key.lstrip("+"): _as_text(value) for key, value in params.items()} | texts
-    swept = {key: values_of(key, text, partial(configs.names, key)) for key, text in texts.items()}
+    texts = {key.lstrip("+"): value for key, value in params.items()} | texts
+    swept = {key: _listed(key, value, partial(configs.names, key)) for key, value in texts.items()}
+    swept |= call.values
+    everything = repr(swept)
     values = {key: swept.pop(key) for key in list(swept) if key.startswith(("optimizer.", "problem."))}
     numbers = {key: swept.pop(key, []) or _listed(key, plain(root)[key]) for key in ("budget", "seed")}
     names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in COMPONENTS}
     options = _options(configs, names, fixed)
     for key, given in swept.items():
-        if key in new and _is_users_own(key, options, repr([texts, options])):
+        if key in new and _is_users_own(key, options, everything + repr(options)):
             _add(root, key, given)
         else:
             _set(root, key, given, options)
@@ -80,17 +83,11 @@ def compose_request(configs: Composer, call: Call) -> Request:
     return Request(root, options, values, rules, added, fixed)
 
 
-def _as_text(value: Any) -> str:
-    """A value of `hydra.sweeper.params` as it would be typed. YAML has already read its numbers and lists."""
-    if isinstance(value, list):
-        return f"[{','.join(map(_as_text, value))}]"
-    if isinstance(value, dict):
-        return f"{{{','.join(f'{key}:{_as_text(item)}' for key, item in value.items())}}}"
-    return "null" if value is None else str(value)
-
-
-def _listed(key: str, value: Any) -> list[Any]:
-    return values_of(key, value) if isinstance(value, str) else [value]
+def _listed(key: str, value: Any, names: Callable[[], list[str]] = list) -> list[Any]:
+    """Text is read as if typed. YAML has already read a file's numbers and lists."""
+    if isinstance(value, str):
+        return values_of(key, value, names)
+    return [with_environment(key, value) if key in TEXT_KEYS else value]
 
 
 def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:

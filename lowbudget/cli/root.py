@@ -8,7 +8,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from lowbudget.benchmark.keys import DEFAULTS
 from lowbudget.cli import hydra_keys
-from lowbudget.cli.arguments import Call, quoted, values_of
+from lowbudget.cli.arguments import Call, as_text, quoted, values_of
 from lowbudget.cli.composer import Composer, literal, plain
 from lowbudget.cli.keys import with_environment
 from lowbudget.components import catalog
@@ -67,7 +67,8 @@ def compose_root(configs: Composer, call: Call, fixed: list[str]) -> DictConfig:
     _check_top_level(root, configs)
     with open_dict(root):
         root.update({key: DEFAULTS[key] for key in DEFAULTS if key not in list(root)})
-    typed = [f"{'+' * (key in call.added)}{key}={text}" for key, text in call.overrides.items()]
+    texts = call.overrides | {key: ",".join(map(as_text, values)) for key, values in call.values.items()}
+    typed = [f"{'+' * (key in call.added)}{key}={text}" for key, text in texts.items()]
     root.hydra.overrides.task = [
         literal(each) for each in typed if not each.lstrip("+").startswith(("hydra.", "hydra/"))
     ]

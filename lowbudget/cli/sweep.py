@@ -42,11 +42,11 @@ class SweepResult(NamedTuple):
 
 
 def run(arguments: list[str]) -> int:
-    return carry_out(arguments).status
+    return carry_out(parse_call(arguments), shlex.join(["lowbudget", *arguments])).status
 
 
-def carry_out(arguments: list[str]) -> SweepResult:
-    call = parse_call(arguments)
+def carry_out(call: Call, command: str) -> SweepResult:
+    """`command` is the call as the user made it, for `status` to show."""
     if call.info:
         raise UsageError("--info is for the command line.")
     request = request_of(call)
@@ -55,7 +55,7 @@ def carry_out(arguments: list[str]) -> SweepResult:
         return SweepResult(0, [])
     # Planning imports the user's code, which should see the variables that its runs will.
     with env_override(environment_of(request.root)):
-        return _sweep(call, request, shlex.join(["lowbudget", *arguments]))
+        return _sweep(call, request, command)
 
 
 def _sweep(call: Call, request: Request, command: str) -> SweepResult:

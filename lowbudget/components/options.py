@@ -33,6 +33,10 @@ _IN_WORDS = {
 }
 
 
+class UnknownOptionError(UsageError):
+    """A config has a key that its optimizer or problem does not take."""
+
+
 class _About(msgspec.Struct):
     """The keys of `about` that the program uses. The others are for the docs."""
 
@@ -84,7 +88,7 @@ def _built(cls: Any, group: str, config: Mapping[str, Any]) -> Any:
         rest = {key: options.pop(key) for key in list(options) if key not in types or key == CATCH_ALL}
         options[CATCH_ALL] = rest
     if strange := [key for key in options if key not in types]:
-        raise unknown("option", strange[0], (*types, "name"), prefix=f"{group}.")
+        raise UnknownOptionError(*unknown("option", strange[0], (*types, "name"), prefix=f"{group}.").args)
     return cls(**{key: convert(f"{group}.{key}", value, types[key]) for key, value in options.items()})
 
 

@@ -36,7 +36,7 @@ def test_a_users_problem_is_given_in_pythons_values(tmp_path):
         problem__target="m.py:f",
         problem__variables=variables,
         problem__objective="cost",
-        problem__constraints=["size <= 1", "n >= 2"],
+        problem__constraints=["size <= 1", "n >= ${oc.env:NOT_SET,2}"],
         optimizer="random",
         budget=20,
         wandb=False,
@@ -44,11 +44,20 @@ def test_a_users_problem_is_given_in_pythons_values(tmp_path):
     assert (run["x.n"], run["x.kind"], run["feasible"]) == (2, "1", True) and run["x.w"] <= 1e-7
 
 
+def test_names_and_choices_that_hydras_grammar_cannot_hold_arrive_as_they_are(tmp_path, cli):
+    write(tmp_path, "m.py", "def f(**point): return point['flow (l/min)'] + len(point['kind'])")
+    variables = {"flow (l/min)": (1, 2), "kind": lowbudget.Choice("a\\", "${b}'")}
+    keys = {"problem": "function", "problem__target": "m.py:f", "optimizer": "random", "wandb": False}
+    (run,) = lowbudget.sweep(**keys, problem__variables=variables, budget=10).to_dict("records")
+    assert run["x.kind"] == "a\\" and run["best"] == run["x.flow (l/min)"] + 2
+    assert "lowbudget.sweep(problem='function', " in cli("status").stdout
+
+
 def test_it_leaves_a_hydra_application_as_it_was_and_works_in_a_thread(tmp_path):
     write(tmp_path, "app/config.yaml", "rate: 3")
     before = list(sys.path), dict(os.environ)
     with hydra.initialize_config_dir(str(tmp_path / "app"), version_base="1.3"), ThreadPoolExecutor() as pool:
-        call = pool.submit(lowbudget.sweep, "hydra.job.env_set.A=1", optimizer="random", wandb=False)
+        call = pool.submit(lowbudget.sweep, hydra__job__env_set={"A": "a,b"}, optimizer="random", wandb=False)
         assert call.result()["status"].tolist() == ["done"]
         assert hydra.compose("config") == {"rate": 3}
     assert (sys.path, dict(os.environ)) == before
@@ -59,6 +68,8 @@ def test_it_leaves_a_hydra_application_as_it_was_and_works_in_a_thread(tmp_path)
     [
         ({"optimiser": "cma"}, "Did you mean 'optimizer'"),
         ({"seed": []}, "no values"),
+        ({"seed": range(10**30)}, "past the limit"),
+        ({"problem__dim": 2, "problem.dim": "3"}, "given twice"),
         ({"store": ["a", "b"]}, "cannot be swept"),
         ({"problem": "function", "problem__target": lambda x: 0}, "model.py:gain"),
     ],

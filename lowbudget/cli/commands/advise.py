@@ -40,7 +40,7 @@ _MEASURES = {
 
 
 @dataclass(frozen=True)
-class Keys:
+class AdviseKeys:
     """Those beside the problem's."""
 
     budget: str
@@ -57,7 +57,7 @@ def run(arguments: list[str]) -> int:
     problem = {key: text for key, text in call.overrides.items() if key.partition(".")[0] == "problem"}
     try:
         own = keys.parse(
-            Keys, [f"{key}={text}" for key, text in call.overrides.items() if key not in problem]
+            AdviseKeys, [f"{key}={text}" for key, text in call.overrides.items() if key not in problem]
         )
         question = _question(replace(call, overrides=problem), own.kind)
     except UsageError as error:

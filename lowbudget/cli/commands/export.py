@@ -41,14 +41,14 @@ _ENDINGS = {".csv", ".json", ".parquet", ".tsv", ".xls", ".xlsx"}
 
 
 @dataclass(frozen=True)
-class Keys(Selection):
+class ExportKeys(Selection):
     format: Literal["csv", "parquet", "coco"] = "csv"
     table: Literal["runs", "evaluations"] = "runs"
     out: str = ""
 
 
 def run(arguments: list[str]) -> int:
-    call = keys.parse(Keys, arguments)
+    call = keys.parse(ExportKeys, arguments)
     kind = (
         "parquet" if call.out.endswith(".parquet") and "format" not in keys.pairs(arguments) else call.format
     )

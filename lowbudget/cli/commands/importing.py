@@ -28,7 +28,7 @@ from lowbudget.store.runs import Store
 
 
 @dataclass(frozen=True)
-class Keys:
+class ImportKeys:
     path: str
     name: str = ""
     budget: str = "10d"
@@ -36,7 +36,7 @@ class Keys:
 
 
 def run(arguments: list[str]) -> int:
-    call = keys.parse(Keys, arguments)
+    call = keys.parse(ImportKeys, arguments)
     path = Path(call.path).expanduser()
     name = call.name or (path.resolve().name if path.is_dir() else path.stem.removesuffix(".tar"))
     archive, records, new = import_coco(Store.at(call.store), path, name, call.budget.split(","))

@@ -30,7 +30,7 @@ from lowbudget.store.sweeps import current, read_sweeps
 
 
 @dataclass(frozen=True)
-class Keys:
+class ReplayKeys:
     run: str | None = None
     problem: str | None = None
     optimizer: str | None = None
@@ -40,7 +40,7 @@ class Keys:
 
 
 def run(arguments: list[str]) -> int:
-    given = keys.parse(Keys, arguments)
+    given = keys.parse(ReplayKeys, arguments)
     if given.out is not None and Path(given.out).suffix.lower() != ".gif":
         raise UsageError(f"out must name a .gif file, not '{given.out}'.")
     if given.run and (given.problem or given.optimizer):
@@ -75,7 +75,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _best(store: Store, given: Keys) -> Record:
+def _best(store: Store, given: ReplayKeys) -> Record:
     """The run with the lowest `test_loss`, which unlike `loss` means the same under both protocols."""
     runs = current(store.read().records.values(), read_sweeps(store)[0])
     runs = [run for run in runs if run.test_loss is not None and run.x is not None]

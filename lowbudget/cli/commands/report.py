@@ -64,7 +64,7 @@ _MANY_RUNS = 20_000  # a report on more takes seconds, and says what it is doing
 
 
 @dataclass(frozen=True)
-class Keys(Selection):
+class ReportKeys(Selection):
     out: str = ""
     journal: str = ""
     figures: bool = True
@@ -84,7 +84,7 @@ class Keys(Selection):
 
 
 def run(arguments: list[str]) -> int:
-    call = keys.parse(Keys, arguments)
+    call = keys.parse(ReportKeys, arguments)
     if call.journal:
         return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
     layout = call.layout
@@ -123,7 +123,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _compare(call: Keys, runs: pd.DataFrame, notes: list[str]) -> Content:
+def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> Content:
     """Says what it finds as soon as it has it."""
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
@@ -144,7 +144,7 @@ def _compare(call: Keys, runs: pd.DataFrame, notes: list[str]) -> Content:
     return content
 
 
-def _of_journal(call: Keys, others: set[str]) -> int:
+def _of_journal(call: ReportKeys, others: set[str]) -> int:
     if others:
         raise UsageError(f"{min(others)} is for a store. With journal, the only other key is out.")
     from lowbudget.cli import campaign_pages

@@ -35,12 +35,12 @@ _WORDS = {"timeout": "timed out"}
 
 
 @dataclass(frozen=True)
-class Keys:
+class StatusKeys:
     store: str = "outputs"
 
 
 def run(arguments: list[str]) -> int:
-    store = Store.existing(keys.parse(Keys, arguments).store)
+    store = Store.existing(keys.parse(StatusKeys, arguments).store)
     running = activity.running(store)
     queued = {run_id: task for task in _live(submissions.read(store)) for run_id in task.run_ids}
     index = Index.of(store)

@@ -35,7 +35,7 @@ from lowbudget.tracking.options import Options
 
 
 @dataclass(frozen=True)
-class Keys:
+class SyncKeys:
     wandb__project: str | None = None
     wandb__entity: str | None = None
     wandb__group: str | None = None
@@ -48,7 +48,7 @@ class Keys:
 
 
 def run(arguments: list[str]) -> int:
-    call = keys.parse(Keys, arguments)
+    call = keys.parse(SyncKeys, arguments)
     options, store = _options(call), Store.existing(call.store)
     online.require_key(options)
     contents, (sweeps, damaged) = store.read(), read_sweeps(store)
@@ -76,7 +76,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _options(call: Keys) -> Options:
+def _options(call: SyncKeys) -> Options:
     given = {
         name.removeprefix("wandb__"): value
         for name, value in dataclasses.asdict(call).items()
