@@ -160,6 +160,6 @@ def run(evaluator: Evaluator, verbose: bool) -> Result:
 
 def _observe(spec: CampaignSpec, callback: Callback | None, verbose: bool, trial: Trial) -> None:
     if verbose:
-        print(evaluation_line(trial, spec.budget or 0), flush=True)
+        print(evaluation_line(trial, spec.budget or 0, spec.goal.constraints), flush=True)
     if callback:
         callback(trial.params if spec.space.by_name else trial.x.copy(), trial.value)

@@ -17,7 +17,7 @@ from lowbudget.core.history import History, Trial
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
-from lowbudget.core.wording import point_text
+from lowbudget.core.wording import honest_digits, point_text
 from lowbudget.report.campaign.subject import About, Design, Subject
 from lowbudget.store.folders import replace_files
 
@@ -150,9 +150,10 @@ def _nearest_miss(history: History) -> str:
     known = miss.outputs | miss.params
     broken = [each for each in history.goal.constraints if each.violation(known)]
     names = list(dict.fromkeys(name for each in broken for name in each.names))
-    point = point_text(miss.values, miss.space.names, 6)
+    digits = honest_digits(known, history.goal.constraints, 6)
+    point = point_text(miss.values, miss.space.names, digits)
     return (
         f"No evaluation keeps every constraint. The nearest miss, at {point}, "
         f"breaks {' and '.join(dict.fromkeys(repr(each.text) for each in broken))} "
-        f"with {point_text([known.get(name) for name in names], names, 6)}."
+        f"with {point_text([known.get(name) for name in names], names, digits)}."
     )

@@ -127,7 +127,7 @@ def show_best(
         terminal.say(f"{indent}Best value{when}: {value!r}{estimate}", style)
         terminal.say(f"{indent}Best point{when}: {point_text(x, names)}", style)
         if outputs and len(outputs) > 1:
-            terminal.say(f"{indent}Its outputs: {point_text(outputs.values(), list(outputs), digits=7)}")
+            terminal.say(f"{indent}Its outputs: {point_text(outputs.values(), list(outputs))}")
 
 
 def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:

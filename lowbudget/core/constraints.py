@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.variables import is_number
+from lowbudget.core.terms import FUNCTIONS, Term, compared, names_in
 
 _MAX_LENGTH = 2000
 _OPERATIONS: dict[type, Callable[..., float]] = {
@@ -23,19 +23,8 @@ _OPERATIONS: dict[type, Callable[..., float]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-_FUNCTIONS: dict[str, Callable[..., float]] = {
-    "abs": abs,
-    "exp": math.exp,
-    "log": math.log,
-    "sqrt": math.sqrt,
-    "min": min,
-    "max": max,
-}
 _NAME = re.compile(r"`([^`]+)`|(?<![\w.])([^\W\d][\w.]*)")
 _SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "\N{MINUS SIGN}": "-", "^": "**"})
-
-Term = float | str | tuple[Any, ...]
-"""A number, a name, or an operation followed by its terms."""
 
 
 @dataclass(frozen=True)
@@ -52,16 +41,13 @@ class Constraint:
 
     def sides(self, values: Mapping[str, Any]) -> tuple[float, float]:
         """What `lesser` and `greater` come to. NaN if either has no value."""
-        try:
-            return _worth(self.lesser, values), _worth(self.greater, values)
-        except (ArithmeticError, KeyError, TypeError, ValueError):
-            return math.nan, math.nan
+        return compared(self.lesser, self.greater, values)[:2]
 
     def excess(self, values: Mapping[str, Any]) -> float:
         """How far it is broken, as a share of its limit, and negative if it holds. NaN if it has no value."""
-        excess = operator.sub(*self.sides(values))
+        excess = compared(self.lesser, self.greater, values)[2]
         limits = [abs(side) for side in (self.lesser, self.greater) if isinstance(side, float) and side]
-        return excess / limits[0] if limits else excess
+        return excess / limits[0] or excess if limits else excess
 
     def violation(self, values: Mapping[str, Any]) -> float:
         """Zero exactly if it holds as written, or within its tolerance."""
@@ -102,13 +88,13 @@ def parse(text: object) -> list[Constraint]:
     except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
         raise UsageError(
             f"Cannot read the constraint '{text}'. Compare two sides with <=, >=, < or >. They may have "
-            f"names, numbers, + - * / **, round brackets and the functions {', '.join(_FUNCTIONS)}. "
+            f"names, numbers, + - * / **, round brackets and the functions {', '.join(FUNCTIONS)}. "
             "Variables without names are x1, x2 and so on."
         ) from None
 
 
 def _constraint(text: str, sign: ast.cmpop, left: Term, right: Term) -> Constraint:
-    if not (names := tuple(dict.fromkeys(_names((None, left, right))))):
+    if not (names := tuple(dict.fromkeys(names_in((None, left, right))))):
         raise UsageError(f"The constraint '{text}' names no variable and no output.")
     lesser, greater = (left, right) if isinstance(sign, ast.Lt | ast.LtE) else (right, left)
     return Constraint(text, lesser, greater, isinstance(sign, ast.Lt | ast.Gt), names)
@@ -127,22 +113,7 @@ def _term(node: ast.expr, names: list[str]) -> Term:
         case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATIONS:
             return (_OPERATIONS[type(sign)], _term(left, names), _term(right, names))
         case ast.Call(func=ast.Name(id=name), args=terms, keywords=[]) if terms:
-            function = _FUNCTIONS.get(names[int(name[1:])])
+            function = FUNCTIONS.get(names[int(name[1:])])
             if function and (len(terms) > 1) == (function in (min, max)):
                 return (function, *(_term(term, names) for term in terms))
     raise SyntaxError
-
-
-def _names(term: Term) -> list[str]:
-    if isinstance(term, tuple):
-        return [name for part in term[1:] for name in _names(part)]
-    return [term] if isinstance(term, str) else []
-
-
-def _worth(term: Term, values: Mapping[str, Any]) -> float:
-    if isinstance(term, tuple):
-        return term[0](*[_worth(part, values) for part in term[1:]])
-    value = values[term] if isinstance(term, str) else term
-    if not (is_number(value) or isinstance(value, bool)) or math.isnan(value):
-        raise TypeError
-    return float(value)

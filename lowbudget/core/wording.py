@@ -1,11 +1,16 @@
 """Numbers, names, points and durations as people read them."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lowbudget.core.constraints import Constraint
     from lowbudget.core.history import Trial
 
+ALL_DIGITS = 16
+"""From so many up, a number is printed as the shortest text that gives it back."""
+_AT_THE_LIMIT = 1e-4
 MAX_NAMES = 5
 """In a sentence. The rest are counted."""
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -34,21 +39,47 @@ def duration(seconds: float) -> str:
     return f"{seconds / 86_400:,.1f} days"
 
 
+def honest_digits(known: Mapping[str, Any], constraints: Sequence["Constraint"], least: int) -> int:
+    """The fewest digits from `least` up at which the numbers keep the same constraints as in full."""
+    kept = [not each.violation(known) for each in constraints]
+    for digits in range(least, ALL_DIGITS) if constraints else [least]:
+        shown = {
+            name: float(number_text(each, digits)) if isinstance(each, float) else each
+            for name, each in known.items()
+        }
+        if kept == [not each.violation(shown) for each in constraints]:
+            return digits
+    return ALL_DIGITS
+
+
+def at_their_limits(known: Mapping[str, Any], constraints: Iterable["Constraint"]) -> set[str]:
+    """The names in those constraints whose sides are so close that they need all their digits."""
+    close = (each for each in constraints if math.isclose(*each.sides(known), rel_tol=_AT_THE_LIMIT))
+    return {name for each in close for name in each.names}
+
+
+def number_text(value: object, digits: int | None) -> str:
+    is_cut = isinstance(value, float) and digits and digits < ALL_DIGITS
+    return f"{value:.{digits}g}" if is_cut else str(value)
+
+
 def point_text(values: Iterable[object], names: Sequence[str], digits: int | None = None) -> str:
     """A point at full precision, or to so many digits."""
-    texts = [f"{each:.{digits}g}" if digits and isinstance(each, float) else str(each) for each in values]
+    texts = [number_text(each, digits) for each in values]
     if names:
         return ", ".join(f"{name}={text}" for name, text in zip(names, texts, strict=True))
     return f"[{', '.join(texts)}]"
 
 
-def evaluation_line(trial: "Trial", budget: int) -> str:
+def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constraint"] = ()) -> str:
     start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
-    point = point_text(trial.values, trial.space.names, digits=6)
+    point = point_text(trial.values, trial.space.names, honest_digits(trial.params, constraints, 6))
     if trial.origin in ("check", "confirmation"):
         point += f" ({trial.origin})"
     if trial.violation:
         point += " (infeasible)"
     if trial.error:
         return f"{start}  {'failed':<13} at {point}: {trial.error.splitlines()[0]}"
-    return f"{start}  {trial.value:<13.7g} at {point}"
+    close = at_their_limits(trial.outputs | trial.params, constraints) - trial.params.keys()
+    is_at_a_limit = any(trial.outputs.get(name) == trial.value for name in close)
+    return f"{start}  {number_text(trial.value, None if is_at_a_limit else 7):<13} at {point}"

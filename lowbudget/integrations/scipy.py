@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, OptimizeResult, OptimizeWarning
+from scipy.sparse import csr_array
 
 from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.minimize import run
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core import limits
-from lowbudget.core.constraints import Constraint, Term
+from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.goal import Goal
@@ -24,6 +25,7 @@ from lowbudget.core.history import Trial
 from lowbudget.core.measurement import as_number, measure
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
+from lowbudget.core.terms import Term, weighted_sum
 from lowbudget.core.wording import evaluation_line
 
 _SPENT, _FAILED, _INFEASIBLE, _STOPPED = 0, 1, 2, 99
@@ -108,9 +110,12 @@ class _Row:
     high: float
     is_kept: bool
     """Whether `fun` is never called where it is broken."""
+    weights: tuple[float, ...] = ()
+    """Those of a linear one, which is judged in decimals."""
 
     def on_variables(self, space: Space) -> Iterator[Constraint]:
-        return self._sides((self.value, *space.keys), space.keys)
+        term = weighted_sum(self.weights, space.keys) if self.weights else (self.value, *space.keys)
+        return self._sides(term, space.keys)
 
     def on_output(self) -> Iterator[Constraint]:
         return self._sides(self.name, (self.name,))
@@ -156,7 +161,12 @@ def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
         if not least < most:
             raise UsageError(f"{label} can never hold: lb is {least}, and ub is {most}.")
         name = f"{label}[{index}]" if size > 1 else label
-        yield _Row(name, partial(value, index), least, most, is_row_kept)
+        weights = (
+            tuple(csr_array(given.A)[[index]].toarray()[0].tolist())
+            if isinstance(given, LinearConstraint)
+            else ()
+        )
+        yield _Row(name, partial(value, index), least, most, is_row_kept, weights)
 
 
 def _parts(given: Any, label: str, dim: int) -> tuple[Callable[[Array], Any], Any, Any, Any]:
@@ -226,7 +236,8 @@ class _Progress:
     def observe(self, trial: Trial) -> None:
         self.calls += 1
         if self.disp:
-            print(evaluation_line(trial, self.campaign.spec.budget or 0), flush=True)
+            spec = self.campaign.spec
+            print(evaluation_line(trial, spec.budget or 0, spec.goal.constraints), flush=True)
         if self.callback is None:
             return
         try:

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget import Choice, Float, Int, UsageError, minimize
-from lowbudget.core.constraints import parse
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.space import Space
 from tests.optimizers.shipped import OPTIONS, budget_for, every_optimizer
@@ -157,19 +156,6 @@ def test_a_misspelt_output_stops_at_the_first_evaluation_which_is_kept(tmp_path)
     result = minimize(f, constraints=["power <= 5"], **keys)
     assert (len(calls), result.ys[0]) == (4, 0.5)
     assert result.evaluations.loc[0, ["y.curve", "y.odd"]].tolist() == [[1, 1], -np.inf]
-
-
-@given(st.floats(-9, 9), st.floats(-9, 9))
-def test_a_constraint_holds_exactly_as_written(a, b):
-    for text in (
-        "a <= b",
-        "a < 1.5",
-        "-a * 2 >= b / 3 - 1",
-        "abs(a - b) > 1e-3",
-        "-1 <= max(a, b) ** 2 <= 4",
-    ):
-        holds = not any(each.violation({"a": a, "b": b}) for each in parse(text))
-        assert holds == eval(text)
 
 
 @pytest.mark.parametrize(

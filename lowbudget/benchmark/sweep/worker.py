@@ -93,7 +93,8 @@ class _Reporter(Observer):
                 self._failures = failures
                 self._send(Note("failure", trial.index, trial.error))
         elif self._spec.is_campaign:
-            self._send(Notice(evaluation_line(trial, self._spec.budget), is_warning=False))
+            line = evaluation_line(trial, self._spec.budget, self._campaign.history.goal.constraints)
+            self._send(Notice(line, is_warning=False))
         while self._restarts < len(self._campaign.restarts):
             self._send(self._campaign.restarts[self._restarts])
             self._restarts += 1

@@ -28,7 +28,7 @@ from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.history import History, Trial
-from lowbudget.core.wording import counted, listed
+from lowbudget.core.wording import counted, honest_digits, listed, number_text
 from lowbudget.store.files import write_whole
 from lowbudget.store.runs import Store
 from lowbudget.tables import earlier_data, sheets, worksheet
@@ -158,8 +158,9 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
             raise StoreError(f"{error} The points are pending, so ask again without n=.") from error
     if trials:
         shown = 1 + history.space.dim
+        digits = [honest_digits(each.params, history.goal.on_variables, 7) for each in trials]
         texts = [
-            [f"{cell:.7g}" if isinstance(cell, float) else str(cell) for cell in row[:shown]] for row in rows
+            [number_text(cell, own) for cell in row[:shown]] for row, own in zip(rows, digits, strict=True)
         ]
         terminal.show_table(list(map(str, header[:shown])), texts, text_columns=0)
         terminal.say()

@@ -97,7 +97,7 @@ def _spend(campaign: Campaign, jobs: Jobs, watcher: Watcher | None) -> None:
     def observe(trial: Trial) -> None:
         jobs.forget(trial)
         level = logging.WARNING if trial.error else logging.INFO
-        log.log(level, evaluation_line(trial, campaign.spec.budget or 0))
+        log.log(level, evaluation_line(trial, campaign.spec.budget or 0, campaign.spec.goal.constraints))
         if trial.measurement and trial.measurement.traceback:
             log.warning(trial.measurement.traceback)
 

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.space import is_open
 from lowbudget.core.variables import Choice, Float, Int, Variable
-from lowbudget.core.wording import counted
+from lowbudget.core.wording import ALL_DIGITS, at_their_limits, counted, number_text
 from lowbudget.report.campaign.effects import Effects
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Design, Subject
@@ -28,7 +28,26 @@ _ROUNDING = 1e-4
 
 
 def text_of(value: Any, digits: int = 6) -> str:
-    return f"{value + 0.0:.{digits}g}" if isinstance(value, float) else str(value)
+    return number_text(value + 0.0 if isinstance(value, float) else value, digits).removesuffix(
+        ".0" * isinstance(value, float)
+    )
+
+
+def digits_of(subject: Subject, design: Design, usual: Mapping[str, int]) -> dict[str, int]:
+    """For each name. A design keeps its constraints as printed, and an output at its limit is not cut."""
+    params, goal = design.trial.params, subject.goal
+    known = design.outputs | params
+    digits = {name: usual.get(name, 6) for name in known}
+    printed = {
+        name: float(text_of(each, digits[name])) if isinstance(each, float) else each
+        for name, each in params.items()
+    }
+    changed = [
+        each for each in goal.on_variables if bool(each.violation(printed)) != bool(each.violation(params))
+    ]
+    in_full = at_their_limits(known, goal.on_outputs) - params.keys()
+    in_full |= {name for each in goal.on_variables if changed for name in each.names}
+    return digits | dict.fromkeys(in_full, ALL_DIGITS)
 
 
 def digits_for(numbers: Iterable[float]) -> int:
@@ -93,7 +112,8 @@ def _margin(constraint: Constraint, known: dict[str, Any]) -> Margin:
         return Margin(constraint.text, "no value", "broken", "")
     is_floor, is_broken = isinstance(constraint.lesser, float), bool(constraint.violation(known))
     limit = abs(lesser if is_floor else greater)
-    own, other = map(text_of, (greater, lesser) if is_floor else (lesser, greater))
+    digits = ALL_DIGITS if at_their_limits(known, [constraint]) else 6
+    own, other = (text_of(each, digits) for each in ((greater, lesser) if is_floor else (lesser, greater)))
     here = f"{own}, against {'at least' if is_floor else 'at most'} {other}"
     share = (
         f" ({float(text_of(100 * abs(room) / limit, 2)):g}%)" if limit and abs(room) > limit * 1e-4 else ""

@@ -81,7 +81,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     environment.filters |= {
         "text": text_of,
         "public": public,
-        "output": lambda each: _output(each, public).text,
+        "output": lambda each, digits: _output(each, public, digits).text,
     }
     environment.globals |= {"counted": counted, "zip": zip}
     environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
@@ -90,14 +90,16 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         dict.fromkeys(name for trial in told for name in trial.outputs if name != subject.objective)
     )
     spans = [[each.low, each.high] for each in subject.space.variables]
-    digits = list(map(findings.digits_for, [subject.evaluations.values.tolist(), *spans]))
-    rows = _rows(subject, outputs, digits, public)
+    usual = {subject.objective: findings.digits_for(subject.evaluations.values.tolist())}
+    usual |= dict(zip(subject.space.keys, map(findings.digits_for, spans), strict=True))
+    digits = usual | findings.digits_of(subject, design, usual) if design else usual
+    rows = _rows(subject, outputs, usual, public)
     return environment.get_template("campaign/assets/page.html").render(
         subject=subject,
         about=subject.about,
         design=design,
-        estimate=design and findings.estimate_text(design, digits[0]),
-        digits=digits[1:],
+        estimate=design and findings.estimate_text(design, digits[subject.objective]),
+        digits=digits,
         exact=design and point_text(design.trial.values, subject.space.keys),
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
@@ -131,7 +133,9 @@ def _tally(subject: Subject) -> list[str]:
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
 
 
-def _rows(subject: Subject, outputs: list[str], digits: list[int], public: Callable[[str], str]) -> list[Row]:
+def _rows(
+    subject: Subject, outputs: list[str], usual: dict[str, int], public: Callable[[str], str]
+) -> list[Row]:
     """If not all fit: the recommended one, those that improved, those that failed, and the latest."""
     told, chosen, improved = (
         subject.evaluations.told,
@@ -144,8 +148,10 @@ def _rows(subject: Subject, outputs: list[str], digits: list[int], public: Calla
 
     def row(place: int | None, trial: Trial) -> Row:
         made, value = trial.outputs, trial.value if trial.state == "done" else ""
-        cells = list(map(_cell, [value, *trial.values], digits))
-        cells += [_output(made.get(name, ""), public) for name in outputs]
+        digits = usual | findings.digits_of(subject, Design(trial, trial.value, made), usual)
+        cells, params = [_cell(value, digits[subject.objective])], trial.params
+        cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
+        cells += [_output(made.get(name, ""), public, digits.get(name, 6)) for name in outputs]
         kind = "recommended" if place in chosen else _kind(trial)
         cause = public(trial.error) or _broken(subject, trial)
         return Row(place, trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
@@ -167,14 +173,14 @@ def _broken(subject: Subject, trial: Trial) -> str:
     return f"breaks {' and '.join(broken)}"
 
 
-def _cell(value: Any, digits: int = 6) -> Cell:
+def _cell(value: Any, digits: int) -> Cell:
     is_sortable = is_number(value) and abs(value) < math.inf
     return Cell(text_of(value, digits), value if is_sortable else None)
 
 
-def _output(value: Any, public: Callable[[str], str]) -> Cell:
+def _output(value: Any, public: Callable[[str], str], digits: int) -> Cell:
     """An output may be a path, or a whole curve."""
     if is_number(value):
-        return _cell(value)
+        return _cell(value, digits)
     text = public(str(value))
     return Cell(text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…")
