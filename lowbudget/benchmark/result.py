@@ -9,6 +9,7 @@ from lowbudget.benchmark.scoring import as_measured, fill_in_losses, without_noi
 from lowbudget.campaign.handling import handling_of
 from lowbudget.campaign.result import remark_on
 from lowbudget.components.contracts import Assessment
+from lowbudget.components.environment import concealed
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.errors import OptimizerError
@@ -34,7 +35,8 @@ class Measures:
 def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> StoredRun:
     """The result of a run, whether it ended by itself or was killed."""
     problem, goal = spec.problem.component, history.goal
-    made = Evaluations.of(history, measures.restarts)
+    ending = Ending(*concealed(tuple(ending)))
+    made = Evaluations.of(history, [Note(*concealed(tuple(note))) for note in measures.restarts])
     if isinstance(problem, Benchmark) and goal.noisy and history.best:
         try:  # An optimizer that has failed, or hung, is not asked again.
             asked = spec.optimizer.component if ending.status == "done" else None

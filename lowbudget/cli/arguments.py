@@ -93,7 +93,8 @@ def values_of(key: str, text: str, names: Callable[[], list[str]] = list) -> lis
     """The values that `key=text` sweeps, or its one value. `names` gives what a glob chooses from."""
     if key in TEXT_KEYS:
         in_quotes = key != "problem.command" and len(text) > 1 and text[0] == text[-1] in "'\""
-        return [with_environment(key, text[1:-1] if in_quotes else text)]
+        typed = text[1:-1] if in_quotes else text
+        return [with_environment(key, typed) if key == "store" else typed]
     try:
         override = _parser().parse_override(f"key={to_ascii(text)}")
     except HydraException as error:

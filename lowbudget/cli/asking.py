@@ -9,6 +9,7 @@ from lowbudget.benchmark.sweep.journals import data_key
 from lowbudget.cli import terminal
 from lowbudget.cli.arguments import Call, parse_call, values_of
 from lowbudget.cli.grid import first_run, specs_of
+from lowbudget.cli.keys import with_environment
 from lowbudget.cli.request import request_of
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import counted
@@ -67,7 +68,9 @@ def settled(arguments: list[str], store: Store) -> Settled:
 def _remembered(call: Call, store: Store) -> tuple[Kept, SettingsLine] | None:
     """The campaign that is meant or, for another optimizer or seed, the latest on the same problem."""
     typed = call.overrides
-    which = {key: str(values_of(key, typed[key])[0]) for key in by_hand.KEYS if key in typed}
+    which = {
+        key: with_environment(key, str(values_of(key, typed[key])[0])) for key in by_hand.KEYS if key in typed
+    }
     if "problem.name" not in which and typed.get("problem", "manual") != "manual":
         which["problem.name"] = _name_in_file(call, store)
     elif (

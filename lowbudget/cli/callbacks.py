@@ -21,6 +21,8 @@ from lowbudget.benchmark.run import run
 from lowbudget.benchmark.sweep.listener import Listener
 from lowbudget.cli import terminal
 from lowbudget.cli.composer import explained, literal, plain
+from lowbudget.cli.environment import job_variables
+from lowbudget.components.environment import filled
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.record import Record
@@ -52,7 +54,7 @@ class Callbacks:
         for name, instance in zip(root.hydra.callbacks, instances, strict=True):
             if OmegaConf.is_config(instance):
                 raise UsageError(f"hydra.callbacks.{name} needs a _target_, which names its class.")
-        return cls(root, environment_of(root), folder.absolute(), instances)
+        return cls(root, job_variables(root), folder.absolute(), instances)
 
     def begin(self) -> None:
         self._notify(f"on_{self.root.hydra.mode.name.lower()}_start", config=self.root, config_name="config")
@@ -66,7 +68,7 @@ class Callbacks:
 
     @contextmanager
     def __call__(self, listener: Listener) -> Iterator[Listener]:
-        with env_override(dict(self.environment)):
+        with env_override(filled(dict(self.environment))):
             yield _Notifying(self, listener) if self.instances else listener
 
     def start_job(self, spec: RunSpec) -> DictConfig:

@@ -57,13 +57,16 @@ class Composer:
         left_out = [] if self.folders else _NO_LOGGING  # a user's file may refer to them
         with explained():
             try:
-                return hydra.compose(
+                config = hydra.compose(
                     "config", [*overrides, self.search_path, *left_out], return_hydra_config=True
                 )
             except KeyError as error:
                 if isinstance(error, OmegaConfBaseException):
                     raise
                 raise UsageError(f"hydra.job.env_copy names {error}, which is not set.") from None
+        for name in config.hydra.job.env_copy:  # Hydra has put in the values, which job files would then hold
+            config.hydra.job.env_set[name] = f"${{oc.env:{name}}}"
+        return config
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -12,11 +13,13 @@ from omegaconf import OmegaConf
 
 from lowbudget.cli.arguments import TEXT_KEYS
 from lowbudget.cli.composer import explained, leaves, literal, plain
+from lowbudget.cli.environment import deferred, with_references
 from lowbudget.cli.exclusions import Exclusion, kept_seeds
 from lowbudget.cli.request import OWN_CODE, ConfigFile, Request
 from lowbudget.cli.variables import spelled_out
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer, Problem
+from lowbudget.components.environment import Salt, in_texts
 from lowbudget.components.options import UnknownOptionError, accepts, build, options_of
 from lowbudget.components.spec import Configured, RunSpec, check_run, choose_optimizer, choose_problem, digest
 from lowbudget.core import limits
@@ -32,7 +35,11 @@ class Setup:
     def __init__(self, group: str, option: ConfigFile, given: dict[str, Any], added: dict[str, Any]) -> None:
         self._added = added
         self._group, self._defaults, self.name = group, option.defaults, option.name
-        self._texts = {key: value for key, value in given.items() if f"{group}.{key}" in TEXT_KEYS}
+        self._texts = {
+            key: in_texts(partial(with_references, f"{group}.{key}"), value)
+            for key, value in given.items()
+            if f"{group}.{key}" in TEXT_KEYS
+        }
         self.config = _with(option.config, given | literal(self._texts))
         """As OmegaConf takes it."""
         self.interpolated = "${" in repr(
@@ -50,27 +57,27 @@ class Setup:
                 self._drafts[key] = build(Problem, "problem", spelled_out(config))
         return self._drafts[key]
 
-    def choose(self, run: dict[str, Any]) -> Any:
+    def choose(self, run: dict[str, Any], salt: Salt = bytes) -> Any:
         """The checked choice. `run` is the config in which to resolve interpolations, if there are any."""
         defaults, config = self._defaults, self.config | self._texts
         if self.interpolated:
             defaults, config = self._resolved(defaults, run), self._resolved(self.config, run) | self._texts
         key = repr(config) if self.interpolated else ""
         if key not in self._choices:
-            self._choices[key] = self._build(defaults, config)
+            self._choices[key] = self._build(defaults, config, salt)
         return self._choices[key]
 
     def _resolved(self, config: dict[str, Any], run: dict[str, Any]) -> dict[str, Any]:
         with explained():
-            whole = OmegaConf.create({**literal(self._added), **run, self._group: config})
+            whole = OmegaConf.create({**literal(self._added), **deferred({**run, self._group: config})})
             return plain(whole[self._group], resolve=True)
 
     def _build(
-        self, defaults: dict[str, Any], config: dict[str, Any]
+        self, defaults: dict[str, Any], config: dict[str, Any], salt: Salt
     ) -> Configured[Optimizer] | Configured[Problem]:
         with self._explaining_options():
             if self._group == "problem":
-                return choose_problem(spelled_out(config))
+                return choose_problem(spelled_out(config), salt)
             options = repr(sorted(options_of(self.config).items()))
             # What a resolver such as `${oc.env:...}` gives is not decided by the run, nor is an added key.
             referred = set(re.findall(r"\$\{\s*\.*([\w-]+)", options))
@@ -80,7 +87,7 @@ class Setup:
                 and referred.isdisjoint(self._added)
             )
             formula = digest(options) if follows_run else ""
-            return replace(choose_optimizer(self.name, defaults, config), formula=formula)
+            return replace(choose_optimizer(self.name, defaults, config, salt), formula=formula)
 
     @contextmanager
     def _explaining_options(self) -> Iterator[None]:
@@ -127,7 +134,7 @@ def first_run(request: Request) -> dict[str, Any]:
 
 
 @loading.scope()
-def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
+def specs_of(request: Request, parallel: int = 1, salt: Salt = bytes) -> list[RunSpec]:
     """Every run once, however often the call spells it."""
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))
     if size > limits.MAX_RUNS:
@@ -138,7 +145,7 @@ def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
     grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
     added, specs = dict(leaves(request.added)), dict[str, RunSpec]()
     for problem, budget, optimizer in grid:
-        for run in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel):
+        for run in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel, salt):
             spec = RunSpec(*run, parallel, added=added, number=len(specs))
             specs.setdefault(spec.run_id, spec)
     if not specs:
@@ -148,7 +155,13 @@ def specs_of(request: Request, parallel: int = 1) -> list[RunSpec]:
 
 
 def _runs(
-    seeds: list[int], problem: Setup, budget: object, optimizer: Setup, rules: list[Exclusion], parallel: int
+    seeds: list[int],
+    problem: Setup,
+    budget: object,
+    optimizer: Setup,
+    rules: list[Exclusion],
+    parallel: int,
+    salt: Salt,
 ) -> Iterator[tuple[Configured[Optimizer], Configured[Problem], int, int]]:
     alike = [[seed] for seed in seeds] if optimizer.interpolated or problem.interpolated else [seeds]
     for group in alike:
@@ -160,7 +173,7 @@ def _runs(
         )
         if not kept:
             continue
-        solver, task = optimizer.choose(run), problem.choose(run)
+        solver, task = optimizer.choose(run, salt), problem.choose(run, salt)
         evaluations = limits.evaluations(budget, task.component.space.dim)
         check_run(solver.component, solver.name, task.component.space, evaluations, parallel)
         for seed in kept:

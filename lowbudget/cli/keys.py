@@ -14,7 +14,7 @@ from lowbudget.store.runs import Store
 T = TypeVar("T")
 
 
-_FROM_ENVIRONMENT = re.compile(r"\\?\$\{oc\.env:(?:[^{}]|\$\{[^{}]*\})*\}")
+FROM_ENVIRONMENT = re.compile(r"\\?\$\{oc\.env:(?:[^{}]|\$\{[^{}]*\})*\}")
 
 
 def with_environment(key: str, given: Any) -> Any:
@@ -34,7 +34,7 @@ def with_environment(key: str, given: Any) -> Any:
         return {name: with_environment(key, item) for name, item in given.items()}
     if isinstance(given, list):
         return [with_environment(key, item) for item in given]
-    return _FROM_ENVIRONMENT.sub(value, given) if isinstance(given, str) else given
+    return FROM_ENVIRONMENT.sub(value, given) if isinstance(given, str) else given
 
 
 def pairs(arguments: Sequence[str]) -> dict[str, str]:

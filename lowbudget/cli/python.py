@@ -85,7 +85,7 @@ def _with_key(call: Call, name: str, value: Any) -> Call:
     if isinstance(value, str):
         return replace(call, overrides=call.overrides | {key: value})
     value = _plain(key, value)
-    value = with_environment(key, value) if key in TEXT_KEYS else value
+    value = with_environment(key, value) if key == "store" else value
     values = value if isinstance(value, list) and not key.startswith(_TAKE_A_LIST) else [value]
     if not values or (len(values) > 1 and key in TEXT_KEYS):
         raise UsageError(f"{key} cannot be swept." if values else f"{key} has no values to sweep.")

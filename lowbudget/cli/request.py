@@ -10,11 +10,13 @@ from omegaconf import MISSING, DictConfig, OmegaConf, open_dict
 
 from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, literal, plain
+from lowbudget.cli.environment import shown
 from lowbudget.cli.exclusions import Exclusion, rules_of
 from lowbudget.cli.keys import with_environment
 from lowbudget.cli.root import AXES, COMPONENTS, KNOWN_KEYS, SETTINGS, compose_root, folders_of, split
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
+from lowbudget.components.environment import with_numbers
 from lowbudget.components.options import accepts
 from lowbudget.core.errors import UsageError, unknown
 
@@ -78,16 +80,14 @@ def compose_request(configs: Composer, call: Call) -> Request:
     for key in SETTINGS:
         if key not in TEXT_KEYS and OmegaConf.is_interpolation(root, key):
             _set(root, key, _listed(key, _resolved(root, key)), options)
-    added = {str(key): _resolved(root, str(key)) for key in root if key not in KNOWN_KEYS}
+    added = with_numbers("", {str(key): shown(root, str(key)) for key in root if key not in KNOWN_KEYS})
     rules = rules_of(plain(root.exclude, resolve=True), configs.names)
     return Request(root, options, values, rules, added, fixed)
 
 
 def _listed(key: str, value: Any, names: Callable[[], list[str]] = list) -> list[Any]:
     """Text is read as if typed. YAML has already read a file's numbers and lists."""
-    if isinstance(value, str):
-        return values_of(key, value, names)
-    return [with_environment(key, value) if key in TEXT_KEYS else value]
+    return values_of(key, value, names) if isinstance(value, str) else [value]
 
 
 def _numbers(configs: Composer, key: str, given: list[Any]) -> list[Any]:

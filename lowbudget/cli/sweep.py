@@ -1,7 +1,8 @@
 """The main command: plan a sweep, run what the store lacks, and sum up."""
 
 import shlex
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from threading import current_thread, main_thread
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from lowbudget.cli import closing, notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
+from lowbudget.cli.environment import carried_for, labels_of, launcher_options
 from lowbudget.cli.grid import first_run, specs_of
 from lowbudget.cli.progress import Display
 from lowbudget.cli.request import Request, request_of
@@ -29,6 +31,7 @@ from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store, describe_damage
+from lowbudget.store.salt import salt_of
 from lowbudget.store.sweeps import Sweep, register
 
 _WORTH_INDEXING = 1000  # runs
@@ -54,20 +57,21 @@ def carry_out(call: Call, command: str) -> SweepResult:
         _show_config(call, request)
         return SweepResult(0, [])
     # Planning imports the user's code, which should see the variables that its runs will.
-    with env_override(environment_of(request.root)):
-        return _sweep(call, request, command)
+    with env_override(environment_of(request.root)), ExitStack() as stack:
+        return _sweep(call, request, command, stack)
 
 
-def _sweep(call: Call, request: Request, command: str) -> SweepResult:
+def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> SweepResult:
     root = request.root
     with explained():
         config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
-    store, settings = settings_of(config, plain(root.hydra.launcher, resolve=True))
-    specs = specs_of(request, settings.parallel)
+    store, settings = settings_of(config, launcher_options(root))
+    specs = specs_of(request, settings.parallel, partial(salt_of, store, not settings.dry_run))
+    stack.enter_context(env_override(carried_for(root, specs, request.added)))
     folders = [folder.removeprefix("file://") for folder in folders_of(call)]
     settings = for_runs(settings, specs, [str(store.root), *folders])
     callbacks = Callbacks.of(root, specs, store.root / "callbacks")
-    tracking = tracked.checked(config["wandb"])
+    tracking = tracked.checked(config["wandb"] | labels_of(root))
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()

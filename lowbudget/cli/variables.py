@@ -8,6 +8,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from lowbudget.cli.arguments import as_typed, grammar_fault, to_ascii
+from lowbudget.components.environment import filled, with_choices_kept
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Choice, Float, Int, Variable
 
@@ -20,7 +21,7 @@ def spelled_out(config: dict[str, Any]) -> dict[str, Any]:
     if config.get("variables") is not None:
         config["variables"] = _variables(config["variables"])
     if isinstance(config.get("constraints"), str):
-        config["constraints"] = _split(config["constraints"])
+        config["constraints"] = _split(filled(config["constraints"]))
     return config
 
 
@@ -46,7 +47,7 @@ def _variable(name: str, given: Any) -> Any:
 
 def _parsed(subject: str, text: str) -> Any:
     try:
-        return _with_letters(_parser().parse_override(f"key={to_ascii(text)}").value())
+        return _with_letters(_parser().parse_override(f"key={to_ascii(with_choices_kept(text))}").value())
     except HydraException as error:
         raise UsageError(
             f"Cannot read {subject}, {text}: {grammar_fault(text, error)}. A variable is {_FORMS}."

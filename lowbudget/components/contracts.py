@@ -5,14 +5,15 @@ so it imports heavy libraries inside its methods only, and names them in `librar
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from lowbudget.components.environment import concealing
 from lowbudget.components.library import Library
-from lowbudget.components.options import Configurable
+from lowbudget.components.options import Component
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.objective import Objective, View
@@ -50,7 +51,7 @@ class Proposal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Optimizer(metaclass=Configurable):
+class Optimizer(Component):
     """Frozen options, plus `propose`, `minimize` or both. `__post_init__` refuses bad options."""
 
     config_group: ClassVar[str] = "optimizer"
@@ -136,7 +137,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Problem(metaclass=Configurable):
+class Problem(Component):
     """Frozen options plus `open`. `__post_init__` refuses bad options with a `UsageError`."""
 
     config_group: ClassVar[str] = "problem"
@@ -148,6 +149,8 @@ class Problem(metaclass=Configurable):
     """If true, it is a user's own: each evaluation is journalled, and no point is paid for twice."""
     runs_in_python: ClassVar[bool] = True
     """If false, an evaluation only waits for a program, so threads can keep several in flight."""
+    shows_references: ClassVar[bool] = False
+    """If true, its label and variant are made with `shown`, so no value need be looked for in them."""
     pins_libraries: ClassVar[bool] = False
     """If true, another version of one of its `libraries` makes it another version of the problem."""
 
@@ -167,7 +170,7 @@ class Problem(metaclass=Configurable):
         It is part of a run's id, and variants are never pooled.
         """
         options = [item.name for item in fields(self) if item.name not in ("dim", "instance")]
-        return ", ".join(f"{name}={getattr(self, name)}" for name in options)
+        return ", ".join(f"{name}={self.shown(name)}" for name in options)
 
     @property
     def columns(self) -> Mapping[str, Any]:
@@ -236,4 +239,8 @@ class Problem(metaclass=Configurable):
 
     def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
         """The same with a `folder` for its evaluations' files. If `apart`, others run at the same time."""
-        return self.open(seed)
+        return self.discreet(self.open(seed))
+
+    def discreet(self, instance: Instance) -> Instance:
+        """The instance, with a reference wherever an output or an error echoes a text that has one."""
+        return replace(instance, evaluate=concealing(instance.evaluate, str(self.goal.described())))

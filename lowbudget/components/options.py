@@ -6,10 +6,11 @@ import re
 import typing
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, SupportsIndex, TypeVar
 
 import msgspec
 
+from lowbudget.components.environment import filled, references, with_numbers
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, describe, unknown
 
@@ -79,7 +80,11 @@ class Configurable(type):
 
 def _built(cls: Any, group: str, config: Mapping[str, Any]) -> Any:
     types = _field_types(cls)
-    options = options_of(config)
+    typed = with_open_values(cls, config)
+    options = {
+        key: value if key in cls.keeps_references else filled(value)
+        for key, value in options_of(typed).items()
+    }
     convert(f"{group}.about", config.get("about", {}), _About)
     for key, value in options.items():
         if isinstance(value, str) and value == REQUIRED:
@@ -89,7 +94,50 @@ def _built(cls: Any, group: str, config: Mapping[str, Any]) -> Any:
         options[CATCH_ALL] = rest
     if strange := [key for key in options if key not in types]:
         raise UnknownOptionError(*unknown("option", strange[0], (*types, "name"), prefix=f"{group}.").args)
-    return cls(**{key: convert(f"{group}.{key}", value, types[key]) for key, value in options.items()})
+    made = cls(**{key: convert(f"{group}.{key}", value, types[key]) for key, value in options.items()})
+    if references(options_of(typed)):
+        object.__setattr__(made, "typed", typed)
+    return made
+
+
+def with_open_values(cls: Any, config: Mapping[str, Any]) -> dict[str, Any]:
+    """A config with all filled in from the environment that is no secret: what is no free text."""
+    types = _field_types(cls)
+
+    def opened(key: str, value: Any) -> Any:
+        if not references(value):
+            return value
+        try:
+            convert(key, value, types.get(key, Any))
+        except UsageError:
+            return filled(value)
+        if key in cls.reads_as_typed:
+            return filled(value)
+        return with_numbers(key, value, codes_too=key in cls.keeps_references)
+
+    return {key: opened(key, value) for key, value in config.items()}
+
+
+class Component(metaclass=Configurable):
+    """What optimizers and problems share: options that may be texts from the environment."""
+
+    reads_as_typed: ClassVar[tuple[str, ...]] = ()
+    """The options that results are described with, so that their values are shown, wherever they are from."""
+    keeps_references: ClassVar[tuple[str, ...]] = ()
+    """The options whose references it fills in itself, when it uses them."""
+    typed: ClassVar[Mapping[str, Any]] = {}
+    """The config that it was built from, if an option of that refers to the environment."""
+
+    def shown(self, option: str) -> Any:
+        """An option as it may be stored and shown."""
+        return self.typed[option] if references(self.typed.get(option)) else getattr(self, option)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A pickle may become a job's file, so it holds the references, and the job fills them in."""
+        cls = type(self)
+        return (
+            (_built, (cls, cls.config_group, self.typed)) if self.typed else super().__reduce_ex__(protocol)
+        )
 
 
 def convert(key: str, value: Any, kind: Any) -> Any:

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 import platform
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,8 +16,9 @@ import msgspec
 
 from lowbudget.components import catalog
 from lowbudget.components.contracts import KEEPS_IDS, Optimizer, Problem
+from lowbudget.components.environment import Salt, filled, hashes, in_texts, references
 from lowbudget.components.library import installed_version
-from lowbudget.components.options import CATCH_ALL, REQUIRED, build, options_of
+from lowbudget.components.options import CATCH_ALL, REQUIRED, build, options_of, with_open_values
 from lowbudget.core import limits
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import LowBudgetError, UsageError
@@ -37,7 +39,7 @@ class Configured(Generic[C]):
     base_name: str
     """The name without the options."""
     config: dict[str, Any]
-    """The resolved config, for the record."""
+    """The resolved config, for the record. A text from the environment is in it only as its reference."""
     identity: tuple[object, ...]
     """All but the name and the version that decides its part in a result."""
     libraries: tuple[str, ...]
@@ -51,6 +53,11 @@ class Configured(Generic[C]):
     """What tells a problem from others under its name."""
     formula: str = ""
     """A hash of an optimizer's unresolved options, if they follow the run, as `${problem.dim}` does."""
+    environment: dict[str, str] = field(default_factory=dict)
+    """For each reference in `config`, such as `${oc.env:TOKEN}`, a hash of its value with the store's salt.
+
+    It is no part of the id of a user's function or program, whose values are checked instead.
+    """
 
     @cached_property
     def version(self) -> str:
@@ -169,7 +176,7 @@ def require_batches(optimizer: Optimizer, name: str, pending: Sequence[int] = ()
 
 
 def choose_optimizer(
-    name: str, defaults: Mapping[str, Any], config: Mapping[str, Any]
+    name: str, defaults: Mapping[str, Any], config: Mapping[str, Any], salt: Salt = bytes
 ) -> Configured[Optimizer]:
     """The optimizer for a resolved `config`. `defaults` is the file `name` before any override.
 
@@ -179,7 +186,8 @@ def choose_optimizer(
     optimizer = build(Optimizer, "optimizer", config)
     for library in optimizer.libraries:
         library.require(f"The optimizer '{name}'")
-    settings = _settings(optimizer)
+    config, settings = with_open_values(type(optimizer), config), _settings(optimizer)
+    environment = hashes(options_of(optimizer.typed), salt)
     required = {key: settings[key] for key, value in options_of(defaults).items() if value == REQUIRED}
     usual = _settings(build(Optimizer, "optimizer", {**defaults, **required}))
     changed = [f"{key}={_text(value)}" for key, value in settings.items() if usual.get(key, ...) != value]
@@ -190,24 +198,34 @@ def choose_optimizer(
         _name(config, label),
         _name(config, base),
         {**config, **settings},
-        (type(optimizer).__qualname__, repr(_identifying(optimizer))),
+        (type(optimizer).__qualname__, repr(_identifying(optimizer)), *sorted(environment.items())),
         tuple(f"{library.name} {library.version}" for library in optimizer.libraries),
         *_own_code(optimizer, optimizer.sources),
+        environment=environment,
     )
 
 
-def choose_problem(config: Mapping[str, Any]) -> Configured[Problem]:
+def choose_problem(config: Mapping[str, Any], salt: Salt = bytes) -> Configured[Problem]:
     """The problem for a resolved `config`."""
     problem = build(Problem, "problem", config)
     for library in problem.libraries:
         library.require(f"The problem '{problem.label}'")
     problem.check()
     pinned = [f"{library.name} {library.version}" for library in problem.libraries if problem.pins_libraries]
-    name = _name(config, problem.label)
-    variant = ", ".join(filter(None, [problem.label if name != problem.label else "", problem.variant]))
+    config, environment = with_open_values(type(problem), config), hashes(options_of(problem.typed), salt)
+    label, variant = problem.label, problem.variant
+    if not type(problem).shows_references:
+        label, variant = _with_references(problem, label), _with_references(problem, variant)
+    name = _name(config, label)
+    unchecked = (
+        f"environment {digest(sorted(environment.items()))}" if environment and not problem.expensive else ""
+    )
+    variant = ", ".join(filter(None, [label if name != label else "", variant, unchecked]))
     settings, identity = {**config, **_settings(problem)}, (variant, problem.space.dim)
     own_code = _own_code(problem, problem.code)
-    return Configured(problem, name, name, settings, identity, tuple(pinned), *own_code, variant)
+    return Configured(
+        problem, name, name, settings, identity, tuple(pinned), *own_code, variant, environment=environment
+    )
 
 
 def shipped_optimizer(name: str, /, **options: Any) -> Configured[Optimizer]:
@@ -255,7 +273,18 @@ def _own_code(
 def _settings(component: Optimizer | Problem) -> dict[str, Any]:
     settings = {item.name: getattr(component, item.name) for item in dataclasses.fields(component)}
     rest = settings.pop(CATCH_ALL, {})
-    return settings | dict(sorted(rest.items()))
+    referring = {key: value for key, value in options_of(component.typed).items() if references(value)}
+    return settings | dict(sorted(rest.items())) | referring
+
+
+def _with_references(problem: Problem, text: str) -> str:
+    """A label or a variant, which a problem of the user's own class may have made of its options' values."""
+    parts: list[str] = []
+    in_texts(parts.append, options_of(problem.typed))
+    for part in filter(references, parts):
+        if part not in text and (value := filled(part)):
+            text = part.join(re.split(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text))
+    return text
 
 
 def _identifying(optimizer: Optimizer) -> list[tuple[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from lowbudget.components.contracts import Abilities, Optimizer
+from lowbudget.components.environment import concealing_errors
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.objective import Objective
 from lowbudget.usercode import loading
@@ -98,7 +99,8 @@ class Custom(Optimizer):
         self._loaded()
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        self._loaded().minimize(objective, rng)
+        with concealing_errors():
+            self._loaded().minimize(objective, rng)
 
     def _loaded(self) -> Plain:
         return Plain(loading.load(_KEY, self.target), self.options)

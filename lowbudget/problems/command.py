@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from lowbudget.components.contracts import Instance
+from lowbudget.components.environment import filled
 from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.space import Array
@@ -45,7 +46,7 @@ class Command(UserProblem):
 
     @property
     def label(self) -> str:
-        text = self.command.strip()
+        text = self.shown("command").strip()
         return f"command({text if text.isprintable() else repr(text)})"
 
     @cached_property
@@ -184,14 +185,14 @@ class Command(UserProblem):
         elif apart:
             inputs = Inputs.of_working_folder(but=folder)
         else:
-            return Instance(lambda x, _: self._result(self._arguments(x)))
-        return Instance(partial(self._evaluate_in_folder, inputs, folder))
+            return self.discreet(Instance(lambda x, _: self._result(self._arguments(x))))
+        return self.discreet(Instance(partial(self._evaluate_in_folder, inputs, folder)))
 
     def _evaluate_in_folder(self, inputs: Inputs, parent: Path, x: Array, index: int) -> object:
         values = self.space.named(self.space.values(x))
         try:
             own = folders.make(parent, index + 1)
-            with inputs.put_in(own, values):
+            with inputs.put_in(own, filled(values)):
                 result = self._result([inputs.adapted(word, own) for word in self._arguments(x)], own)
         except EvaluationError as error:
             raise EvaluationError(inputs.advice(own) + str(error)) from None
@@ -205,7 +206,7 @@ class Command(UserProblem):
         return run_program(arguments, self.objective, constrained, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
-        values = self.space.values(x)
+        values = filled(self.space.values(x))
         if self.by_position:
             return [*self._words, *map(placeholders.as_argument, values)]
         return [placeholders.filled(word, self.space.named(values)) for word in self._words]

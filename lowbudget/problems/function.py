@@ -3,12 +3,14 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lowbudget.components.contracts import Instance
+from lowbudget.components.environment import filled
 from lowbudget.core.errors import UsageError
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.space import Array, Space
@@ -27,7 +29,7 @@ class Function(UserProblem):
 
     @property
     def label(self) -> str:
-        return f"function({self.target})"
+        return f"function({self.shown('target')})"
 
     @property
     def sources(self) -> tuple[Path, ...]:
@@ -46,7 +48,7 @@ class Function(UserProblem):
         require_callable(self.python_function, self.target, self.space)
 
     def open(self, seed: int) -> Instance:
-        function = self.python_function
+        function = partial(_with_values, self.python_function) if self.typed else self.python_function
 
         def evaluate(x: Array, index: int) -> object:
             # Noise from the global generators is then paired, and the same after a resume.
@@ -56,6 +58,11 @@ class Function(UserProblem):
             return call(function, self.space, x)
 
         return Instance(evaluate)
+
+
+def _with_values(function: Callable[..., Any], /, *vector: Array, **variables: Any) -> object:
+    """A choice may refer to the environment."""
+    return function(*vector, **filled(variables))
 
 
 def call(function: Callable[..., Any], space: Space, x: Array, index: int = 0) -> object:

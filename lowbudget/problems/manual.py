@@ -13,6 +13,9 @@ USE_ASK = (
 
 @dataclass(frozen=True, kw_only=True)
 class Manual(UserProblem):
+    # No check could tell one value from another, and whoever fills in a sheet must see the choices.
+    reads_as_typed = (*UserProblem.reads_as_typed, *UserProblem.keeps_references, "name")
+
     @property
     def label(self) -> str:
         return "manual"

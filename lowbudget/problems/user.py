@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -39,7 +39,9 @@ class UserProblem(Problem):
     optimum: float | None = None
     """The best value that is possible, in the problem's own sign."""
 
-    expensive = True
+    expensive = shows_references = True
+    reads_as_typed: ClassVar[tuple[str, ...]] = ("bounds", "objective", "constraints")
+    keeps_references: ClassVar[tuple[str, ...]] = ("variables", "x0", "suite")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "suite", checked_name(self.suite))

@@ -162,7 +162,10 @@ def test_variables_of_the_environment_are_read_as_if_typed(monkeypatch):
 def test_text_takes_only_the_environment(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("SCRATCH", "a,b ${c}")
     typed = r"echo ${HOME} ${oc.env:SCRATCH} ${oc.env:ABSENT,${oc.env:SCRATCH}} \${oc.env:SCRATCH}"
-    assert values_of("problem.command", typed) == ["echo ${HOME} a,b ${c} a,b ${c} ${oc.env:SCRATCH}"]
+    (spec,) = specs_of(
+        request_of(parse_call(["problem=command", "problem.dim=1", f"problem.command={typed}"]))
+    )
+    assert spec.problem.component.command == "echo ${HOME} a,b ${c} a,b ${c} ${oc.env:SCRATCH}"
     cli("optimizer=random", "wandb=off", "store=${oc.env:SCRATCH}/runs")
     assert (tmp_path / "a,b ${c}/runs/runs").is_dir()
     assert "1 done" in cli("status", "store=${oc.env:SCRATCH}/runs").stdout
