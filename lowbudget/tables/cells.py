@@ -11,9 +11,13 @@ import msgspec
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Choice, Value, is_number
-from lowbudget.tables.sheets import Row, Sheet
+from lowbudget.tables.sheets import Percentage, Row, Sheet, plain_name
 
 _GAPS = {"", "-", "--", "\u2013", "\u2014", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null"}
+_NOT_RUN = re.compile(
+    r"pending|to_?do|tb[acdm]|planned|queued|scheduled|waiting|running|in_progress|skipped|missing"
+    r"|not_(yet_)?(run|done|measured|tested|started|available)(_yet)?|not_yet|n\.?d\.?|[?.]+"
+)
 _WORDS: dict[str, Value] = {
     "true": True,
     "yes": True,
@@ -36,6 +40,14 @@ def is_gap(cell: Any) -> bool:
     return cell is None or (isinstance(cell, str) and cell.casefold() in _GAPS)
 
 
+def says_not_run(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_NOT_RUN.fullmatch(plain_name(cell)))
+
+
+def is_no_result(cell: Any) -> bool:
+    return is_gap(cell) or says_not_run(cell)
+
+
 def says_failed(cell: Any) -> bool:
     return isinstance(cell, str) and cell.casefold() in ("failed", "fail")
 
@@ -52,6 +64,11 @@ class Numbers:
 
     def at(self, row: Row, column: int) -> float:
         cell = row.cells[column]
+        if isinstance(cell, Percentage) and "%" in self._sheet.header[column]:
+            raise UsageError(
+                f"{self._sheet.place(row)}: the percentage for {self._sheet.header[column]} may mean "
+                f"{cell:g} or {100 * cell:g}. Format the column as plain numbers."
+            )
         if isinstance(cell, int | float) or is_number(cell):
             return float(cell)
         readings = _readings(cell) if isinstance(cell, str) else {}
@@ -59,7 +76,10 @@ class Numbers:
             return numbers.pop()
         subject = f"{self._sheet.place(row)}: '{cell}' for {self._sheet.header[column]}"
         if not readings:
-            raise UsageError(f"{subject} is not a number. Write one without a unit or, as a result, failed.")
+            raise UsageError(
+                f"{subject} is not a number. Write one without a unit. Leave a result empty if the row has "
+                "not been run, and write failed only if it was run and gave none."
+            )
         if mark := self._decimal_mark("," if "," in cell else ".", column):
             return readings[mark]
         small, large = sorted(numbers, key=abs)

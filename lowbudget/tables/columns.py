@@ -1,7 +1,6 @@
 """Which column of a sheet holds each variable and each output, and what a row says in them."""
 
-import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -12,13 +11,13 @@ from lowbudget.core.space import Space
 from lowbudget.core.variables import Choice, Value
 from lowbudget.core.wording import listed
 from lowbudget.tables import cells
-from lowbudget.tables.sheets import Row, Sheet, plain_name
+from lowbudget.tables.sheets import Row, Sheet, bare_name, plain_name
 
 VALUE = "value"
 """The column of a result that has no name."""
-OF_VARIABLES = ("x.", "params_", "")
-OF_OUTPUTS = ("y.", "", "user_attrs_", "value_", "values_")
-"""What may stand before a name: in our own tables, in Optuna's, and in the user's. The first found counts."""
+OF_VARIABLES = ("x.", "params_", "config.", "")
+OF_OUTPUTS = ("y.", "value_", "values_", "summary.", "user_attrs_", "")
+"""What may stand before a name: in our tables, Optuna's, W&B's and the user's. The first found counts."""
 
 
 def output_names(space: Space, goal: Goal) -> list[str]:
@@ -33,6 +32,7 @@ def expected_names(space: Space, goal: Goal) -> list[str]:
         *(start + name for name in space.keys for start in OF_VARIABLES),
         *(start + name for name in output_names(space, goal) for start in OF_OUTPUTS),
         VALUE,
+        "config",
     ]
 
 
@@ -46,42 +46,52 @@ class Columns:
         """The columns that nothing has taken."""
         self._by_name: dict[str, list[int]] = {}
         for at, name in self.free.items():
-            self._by_name.setdefault(plain_name(name), []).append(at)
+            for key in {plain_name(name), bare_name(name)}:
+                self._by_name.setdefault(key, []).append(at)
         names, barred = space.keys, set(map(plain_name, reserved))
         found = self.take_all(names, OF_VARIABLES[:-1])
         found |= self.take_all(
             [name for name in names if name not in found and plain_name(name) not in barred]
         )
         self.variables = {name: found[name] for name in names if name in found}
-        self._declared = dict(zip(space.keys, space.variables, strict=True))
+        self.declared = dict(zip(space.keys, space.variables, strict=True))
 
     def take_all(self, names: Sequence[str], starts: Iterable[str] = ("",)) -> dict[str, int]:
         """The columns of those names that have one. An exact spelling goes first, so T is not taken for t."""
         found: dict[str, int] = {}
         for start in starts:
-            for exactly in (True, False):
+            for spelling in (str, plain_name, None):
                 for name in names:
-                    if name not in found and (at := self._take(start + name, exactly)) is not None:
+                    if name not in found and (at := self._take(start + name, spelling)) is not None:
                         found[name] = at
         return {name: found[name] for name in names if name in found}
 
-    def _take(self, name: str, exactly: bool) -> int | None:
+    def _take(self, name: str, spelling: Callable[[str], str] | None) -> int | None:
+        """Without a `spelling`, the column's name may be followed by a unit."""
         alike = [at for at in self._by_name.get(plain_name(name), ()) if at in self.free]
-        found = [at for at in alike if self.free[at] == name or not exactly]
+        found = [at for at in alike if not spelling or spelling(self.free[at]) == spelling(name)]
         if len(found) > 1:
-            raise UsageError(f"{self.sheet.name} has {len(found)} columns '{name}'. Rename all but one.")
+            raise self._several(name, found)
         if found:
             del self.free[found[0]]
         return next(iter(found), None)
+
+    def _several(self, name: str, found: Sequence[int]) -> UsageError:
+        headers = listed([f"'{self.sheet.header[at]}'" for at in found])
+        return UsageError(f"{self.sheet.name} has {len(found)} columns '{name}': {headers}. Keep only one.")
 
     def take_outputs(self, goal: Goal) -> dict[str, int]:
         """`value` stands in for the objective, unless the table names its outputs as ours do."""
         names = output_names(self.space, goal)
         has_named = any(name.startswith("y.") for name in self.free.values())
         found = self.take_all(names, OF_OUTPUTS)
+        for name, at in found.items():
+            for twin in self.take_all([name], OF_OUTPUTS[1:-1]).values():
+                if any(row.cells[twin] not in (None, row.cells[at]) for row in self.sheet.rows):
+                    raise self._several(name, [at, twin])
         first = names[0] if names else VALUE
         if first not in found and not (names and has_named):
-            plain = self.take_all([VALUE], ("", "y."))
+            plain = self.take_all([VALUE], ("", "y.", "summary."))
             return {first: plain[VALUE], **found} if plain else found
         return found
 
@@ -95,12 +105,12 @@ class Columns:
 
     def has_setting(self, row: Row, name: str) -> bool:
         """An empty cell is a gap, unless `None` is a choice."""
-        cell, variable = row.cells[self.variables[name]], self._declared[name]
+        cell, variable = row.cells[self.variables[name]], self.declared[name]
         return not cells.is_gap(cell) or (isinstance(variable, Choice) and bool(cells.chosen(cell, variable)))
 
     def setting(self, row: Row, name: str, likely: Sequence[Value] = ()) -> Value:
         """It may lie outside the bounds. `likely` decides between choices that look alike."""
-        at, variable = self.variables[name], self._declared[name]
+        at, variable = self.variables[name], self.declared[name]
         cell = row.cells[at]
         if not isinstance(variable, Choice):
             number = self.numbers.at(row, at)
@@ -129,30 +139,3 @@ class Columns:
             return msgspec.json.decode(cell)
         except msgspec.DecodeError:
             return cell.removeprefix("'")
-
-
-def with_points_spread(sheet: Sheet, space: Space) -> Sheet:
-    """Our tables hold a point whose variables have no names as a list, in the column `x`."""
-    names = space.keys
-    if "x" not in sheet.header or "x" in names or any(name.startswith("x.") for name in sheet.header):
-        return sheet
-    at = sheet.header.index("x")
-    points = [_as_list(row.cells[at]) for row in sheet.rows]
-    if not any(points):
-        return sheet
-    for row, point in zip(sheet.rows, points, strict=True):
-        if point and len(point) != space.dim:
-            raise UsageError(f"{sheet.place(row)}: x has {len(point)} values, for {space.dim} variables.")
-    rows = [
-        Row(row.number, [*row.cells, *(point or [None] * space.dim)])
-        for row, point in zip(sheet.rows, points, strict=True)
-    ]
-    return Sheet(sheet.name, [*sheet.header, *(f"x.{name}" for name in names)], rows, sheet.separator)
-
-
-def _as_list(cell: Any) -> list[Any]:
-    try:
-        found = ast.literal_eval(cell) if isinstance(cell, str) and cell.startswith("[") else cell
-    except (ValueError, SyntaxError):
-        return []
-    return list(found) if isinstance(found, list | tuple) else []

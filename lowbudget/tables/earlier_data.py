@@ -1,6 +1,7 @@
 """Evaluations that were made elsewhere, as trials of a history. docs/earlier-data.md has the rules."""
 
 import os
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -17,12 +18,11 @@ from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
 from lowbudget.store import journal
 from lowbudget.store.journal_lines import TrialLine
-from lowbudget.tables import cells, columns, duplicates, sheets
+from lowbudget.tables import cells, columns, duplicates, exports, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
 from lowbudget.tables.sheets import Row, Sheet
 
-_UNFINISHED = ("pruned", "running", "waiting")
-"""Optuna's states in which a trial's value, if it has one, is not its result."""
+_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d[\d.,]* ?[^\d\s]{0,8}")
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,9 @@ def _of_sheet(sheet: Sheet, space: Space, goal: Goal) -> Rows:
     if not sheet.rows:
         rows.remarks.append(f"{sheet.name} has no rows.")
         return rows
-    table = _Table(columns.with_points_spread(sheet, space), space, goal)
+    table = _Table(exports.spread(sheet, space), space, goal)
     left_out, problems = defaultdict(list), set()
-    for row in table.sheet.rows:
+    for row in (row for row in table.sheet.rows if row.number not in table.units):
         if reason := table.reason_to_leave_out(row):
             left_out[reason].append(row.number)
         else:
@@ -108,13 +108,14 @@ def _of_sheet(sheet: Sheet, space: Space, goal: Goal) -> Rows:
             "Export one of them, with problem=."
         )
     rows.remarks.extend(table.remarks())
+    rows.remarks.extend(rows.about(table.overruled(), "taken as failed for its state, in spite of a result"))
     for reason, numbers in left_out.items():
         rows.remarks.extend(rows.about(numbers, f"left out {reason}"))
     return rows
 
 
 class _Table(Columns):
-    """The user's own table, one of ours, or Optuna's."""
+    """The user's own table, or one that a program has exported."""
 
     def __init__(self, sheet: Sheet, space: Space, goal: Goal) -> None:
         super().__init__(sheet, space)
@@ -125,32 +126,49 @@ class _Table(Columns):
         self._guessed = ""
         if not self._named and not self._outputs:
             self._take_nameless_value()
-        advice = "" if self._named else f" Name the column of results '{VALUE}'."
-        self.require(self._named or [VALUE], self._outputs, advice)
+        self.require(self._named, self._outputs)
         others = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
         self._others = others if goal.objective else {}
+        results = self._outputs.values()
+        self.units = summaries.units_row(self, results)
+        doubtful = [row for row in sheet.rows if not self._is_a_programs(row)]
+        self._summaries = summaries.summary_rows(self, results, doubtful)
 
     def _take_marks(self) -> dict[str, int]:
         """The columns in which a program says how a row's evaluation went."""
         header = set(map(sheets.plain_name, self.sheet.header))
-        if any(name.startswith("params_") for name in header):
-            return self.take_all(["state"])
         if {"run_id", "problem", "best"} <= header:
             return self.take_all(["problem", "best"])
-        return self.take_all(["failed", "error"]) if "failed" in header else {}
+        marks = self.take_all(["failed", "error"]) if "failed" in header else {}
+        for at in self.take_all(exports.STATE_COLUMNS).values():
+            # Beside `pass`, `fail` is a verdict on a valid measurement.
+            if not any(exports.state_in(row.cells[at]) in ("pass", "passed") for row in self.sheet.rows):
+                marks.setdefault("state", at)
+        return marks
 
     def _take_nameless_value(self) -> None:
-        """A table of runs has it as `best`. Otherwise it can only be the one other column of numbers."""
-        numeric = [
-            at
-            for at, name in self.free.items()
-            if sheets.plain_name(name) not in ("", "id", "index", "number", "run", "trial", "unnamed:_0")
-            and any(cells.is_numeric(row.cells[at]) for row in self.sheet.rows)
-        ]
+        """A table of runs has it as `best`. Otherwise it is the one column that can hold results."""
         if "best" in self._marks:
             self._outputs[VALUE] = self._marks["best"]
-        elif len(numeric) == 1:
-            self._outputs[VALUE], self._guessed = numeric[0], self.free.pop(numeric[0])
+            return
+        is_optunas = any(name.startswith("params_") for name in self.sheet.header)
+        named = {at: name for at, name in self.free.items() if is_optunas and re.match("values?_", name)}
+        found = named or {at: name for at, name in self.free.items() if self._may_hold_results(at)}
+        if len(found) != 1 or not all(found.values()):
+            which = listed([f"'{name}'" if name else f"column {at + 1}" for at, name in found.items()])
+            advice = f" Name the column of results '{VALUE}', or give its name as the objective."
+            self.require([VALUE], [], f" The results could be in {which}." * bool(found) + advice)
+        ((self._outputs[VALUE], name),) = found.items()
+        self._guessed = "" if named else name
+
+    def _may_hold_results(self, at: int) -> bool:
+        """So may a column that is still empty, or whose numbers have units."""
+        name = self.free[at]
+        if sheets.plain_name(name) in exports.BOOKKEEPING or name.startswith(exports.NO_RESULTS):
+            return False
+        filled = [row.cells[at] for row in self.sheet.rows if not cells.is_no_result(row.cells[at])]
+        has_numbers = any(cells.is_numeric(cell) or _QUANTITY.fullmatch(str(cell)) for cell in filled)
+        return bool(name or at) and has_numbers if filled else bool(name)
 
     def remarks(self) -> Iterator[str]:
         if self._guessed:
@@ -158,23 +176,37 @@ class _Table(Columns):
         if strange := [name for name in self.free.values() if name.startswith(("x.", "params_"))]:
             yield f"{self.sheet.name} has variables that the problem lacks. Not read: {listed(strange)}."
 
+    def overruled(self) -> list[int]:
+        failed = (row for row in self.sheet.rows if self._state(row) in exports.FAILED)
+        return [
+            row.number
+            for row in failed
+            if all(cells.is_numeric(row.cells[at]) for at in self._outputs.values())
+        ]
+
     def mark(self, row: Row, name: str) -> str:
         cell = row.cells[self._marks[name]] if name in self._marks else None
         return "" if cell is None else str(cell)
 
     def _state(self, row: Row) -> str:
-        return self.mark(row, "state").lower().removeprefix("trialstate.")
+        return exports.state_in(self.mark(row, "state"))
+
+    def _is_a_programs(self, row: Row) -> bool:
+        is_ours = self.mark(row, "problem") or self.mark(row, "failed").lower() in ("true", "false")
+        return bool(is_ours) or self._state(row) in exports.STATES
 
     def _has_failed(self, row: Row) -> bool:
-        is_marked = self._state(row) == "fail" or self.mark(row, "failed").lower() in ("true", "yes")
+        is_marked = self._state(row) in exports.FAILED or self.mark(row, "failed").lower() in ("true", "yes")
         return is_marked or any(cells.says_failed(row.cells[at]) for at in self._outputs.values())
 
     def reason_to_leave_out(self, row: Row) -> str:
-        if self._state(row) in _UNFINISHED:
-            return f"as {self._state(row)}"
+        if row.number in self._summaries:
+            return "as a summary"
+        if (state := self._state(row)) in exports.UNFINISHED or cells.says_not_run(state):
+            return f"as {state.replace('_', ' ')}"
         gaps = [name for name in self.variables if not self.has_setting(row, name)]
         if not gaps and not self._has_failed(row):
-            gaps = [name for name, at in self._outputs.items() if cells.is_gap(row.cells[at])]
+            gaps = [name for name, at in self._outputs.items() if cells.is_no_result(row.cells[at])]
         return f"for a gap in '{gaps[0]}'" if gaps else ""
 
     def trial(self, row: Row) -> Trial:

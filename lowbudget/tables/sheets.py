@@ -20,9 +20,15 @@ from lowbudget.store.files import reading
 # Left to choose among all encodings, the library takes a short Western table for Chinese or Baltic.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
+_BETWEEN_ALIGNED = (r"\s{2,}", r"\s+(?![\s(\[])")
+_UNIT = re.compile(r"(?<=\S)\s*(\(.*\)|\[.*\]|\s/\s.*)\s*$", re.DOTALL)
 _MAX_TITLE_ROWS = 100
 _CONVERTED = re.compile(r"\s*[\d.(][\d\s.,:/%e+)-]*|true|false", re.IGNORECASE)
 """Text that a spreadsheet would turn into a number, a date or a boolean."""
+
+
+class Percentage(float):
+    """A number that a workbook shows as a hundred times as much."""
 
 
 class Row(NamedTuple):
@@ -52,6 +58,11 @@ def plain_name(text: object) -> str:
     return re.sub(r"[\s_-]+", "_", words.strip())
 
 
+def bare_name(text: object) -> str:
+    """Also without its unit, as in `Temperature (°C)`, `yield [%]` or `time / s`."""
+    return plain_name(_UNIT.sub("", str(text)[:200]))
+
+
 def contents(path: Path) -> bytes:
     with reading(path.expanduser()) as file:
         return file.read()
@@ -78,6 +89,8 @@ def from_frame(table: Any, name: str = "The table") -> Sheet:
             f"data must be a file's name, a DataFrame or a list of dicts, not {table!r:.80}."
         ) from None
     frame = frame.reset_index([level for level in frame.index.names if level and level not in frame])
+    if frame.index.dtype.kind == "O" and frame.index.nlevels == 1:  # it may have a label such as Total
+        frame = frame.reset_index(names="", allow_duplicates=True)
     header = [
         "_".join(filter(None, map(str, each))) if isinstance(each, tuple) else str(each) for each in frame
     ]
@@ -104,7 +117,7 @@ def _from_workbook(name: str, data: bytes, names: set[str]) -> Sheet:
     except Exception as error:  # a damaged archive can raise anything
         raise UsageError(f"Cannot read {name} ({describe(error)}). Save it as xlsx or CSV.") from error
     pages = {
-        page.title: [Row(number, list(cells)) for number, cells in enumerate(page.values, 1)]
+        page.title: [Row(number, list(map(_value_of, cells))) for number, cells in enumerate(page.rows, 1)]
         for page in book.worksheets
     }
     scores = {title: _header_in(rows, names)[0] for title, rows in pages.items()}
@@ -114,6 +127,11 @@ def _from_workbook(name: str, data: bytes, names: set[str]) -> Sheet:
             f"{name} has such a table on several worksheets: {listed(best)}. Save the one you mean by itself."
         )
     return _under_header(name, pages.pop(best[0]), names, "", has_more=any(pages.values()))
+
+
+def _value_of(cell: Any) -> Any:
+    is_percentage = type(cell.value) in (int, float) and re.search(r"[0#] ?%", cell.number_format)
+    return Percentage(cell.value) if is_percentage else cell.value
 
 
 def _from_text(name: str, data: bytes, names: set[str]) -> Sheet:
@@ -126,8 +144,36 @@ def _from_text(name: str, data: bytes, names: set[str]) -> Sheet:
         raise UsageError(
             f"{name} is not a table that lowbudget can read. Save it as xlsx, or as CSV in UTF-8."
         )
-    separator = max(_SEPARATORS, key=lambda each: _header_in(_split(name, text, each, False), names)[0])
+    scores = {each: _header_in(_split(name, text, each, False), names)[0] for each in _SEPARATORS}
+    separator = max(scores, key=scores.__getitem__)
+    if not scores[separator] and (aligned := _from_aligned(name, text, names)):
+        return aligned
     return _under_header(name, list(_split(name, text, separator, True)), names, separator)
+
+
+def _from_aligned(name: str, text: str, names: set[str]) -> Sheet | None:
+    """Spaces do not show where a cell is empty, so each row must be full."""
+    lines = [line.strip().lstrip("# ") for line in text.splitlines()]
+    readings = [
+        [
+            Row(number, re.split(between, line))
+            for number, line in enumerate(lines, 1)
+            if re.search(r"\w", line)
+        ]
+        for between in _BETWEEN_ALIGNED
+    ]
+    best = max(_header_in(rows, names)[0] for rows in readings)
+    fault = ""
+    for rows in readings:
+        score, at = _header_in(rows, names)
+        if score == best > 0 and not any(re.search(r"\w[,;]\w", cell) for cell in rows[at].cells):
+            width = len(rows[at].cells)
+            if not (odd := next((row for row in rows[at:] if len(row.cells) != width), None)):
+                return _under_header(name, rows, names, " ")
+            fault = f"row {odd.number} has {len(odd.cells)} cells, but the header has {width}"
+    if fault:
+        raise UsageError(f"{name} has its columns aligned with spaces, and {fault}. Save it as CSV.")
+    return None
 
 
 def _split(name: str, text: str, separator: str, strict: bool) -> Iterator[Row]:
@@ -146,8 +192,22 @@ def _split(name: str, text: str, separator: str, strict: bool) -> Iterator[Row]:
 def _header_in(rows: Iterable[Row], names: set[str]) -> tuple[int, int]:
     """How many of the names the likeliest header has, and its position."""
     first = islice(rows, _MAX_TITLE_ROWS + 1)
-    scores = [(len(names & set(map(plain_name, row.cells))), any(row.cells)) for row in first] or [(0, False)]
+    found = (
+        (row, {as_name(cell) for cell in row.cells for as_name in (plain_name, bare_name)}) for row in first
+    )
+    scores = [(len(names & own), any(row.cells)) for row, own in found] or [(0, False)]
     return max(scores)[0], scores.index(max(scores))
+
+
+def _with_one_header(rows: list[Row]) -> list[Row]:
+    """Optuna's table with `multi_index` has `params` in one row, and the names in the next."""
+    if len(rows) < 2 or not {"number", "params"} <= set(rows[0].cells):
+        return rows
+    names, group = [], ""
+    for upper, lower in zip(rows[0].cells, rows[1].cells, strict=False):
+        group = upper or group  # a workbook merges equal cells
+        names.append("_".join(str(each) for each in (group, lower) if each not in (None, "")))
+    return [Row(rows[1].number, names), *rows[2:]]
 
 
 def _under_header(
@@ -155,6 +215,7 @@ def _under_header(
 ) -> Sheet:
     if not any(any(row.cells) for row in rows):
         raise UsageError(f"{name} is empty.")
+    rows = _with_one_header(rows)
     at = _header_in(rows, names)[1]
     header, body = rows[at].cells, [row for row in rows[at + 1 :] if row.cells != rows[at].cells]
     is_even = all(len(row.cells) != len(header) for row in body)

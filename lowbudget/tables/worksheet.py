@@ -10,7 +10,7 @@ from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.variables import Choice, Value, is_number
 from lowbudget.core.wording import counted, listed, point_text
-from lowbudget.tables import cells, columns, earlier_data, sheets
+from lowbudget.tables import cells, columns, earlier_data, ownership, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
 from lowbudget.tables.sheets import Row, Sheet
 
@@ -24,7 +24,7 @@ def result_names(history: History) -> list[str]:
     return columns.output_names(history.space, history.goal) or [VALUE]
 
 
-def to_fill_in(history: History, trials: Iterable[Trial]) -> list[list[Value]]:
+def to_fill_in(history: History, trials: Iterable[Trial], mark: str) -> list[list[Value]]:
     """A header, and a row for each trial. Names that could be confused get their `x.` or `y.`."""
     variables, results = history.space.keys, result_names(history)
     taken = set(map(sheets.plain_name, [ID, *results]))
@@ -32,10 +32,11 @@ def to_fill_in(history: History, trials: Iterable[Trial]) -> list[list[Value]]:
         ID,
         *(f"x.{name}" if sheets.plain_name(name) in taken else name for name in variables),
         *(f"y.{name}" if sheets.plain_name(name) == ID else name for name in results),
+        ownership.COLUMN,
     ]
     blanks = [None] * len(results)
     rows = [[each.id, *("None" if value is None else value for value in each.values)] for each in trials]
-    return [header, *([*row, *blanks] for row in rows)]
+    return [header, *([*row, *blanks, mark] for row in rows)]
 
 
 def expected_names(history: History) -> list[str]:
@@ -56,9 +57,12 @@ class News:
     """What was typed into the sheet, and is not recorded."""
 
 
-def news_in(sheet: Sheet, history: History, correct: bool = False) -> News:
-    """Raises if any row cannot be told, so that a sheet is told whole or not at all."""
-    return _Filled(sheet, history, correct).news()
+def news_in(sheet: Sheet, history: History, code: str | None, correct: bool = False) -> News:
+    """Raises if any row cannot be told, so that a sheet is told whole or not at all.
+
+    `code` is that of the campaign's sheets, or `None` for a row that was never in a file.
+    """
+    return _Filled(sheet, history, correct).news(code)
 
 
 class _Filled(Columns):
@@ -67,6 +71,7 @@ class _Filled(Columns):
         self._history, self._correct, self._news = history, correct, News()
         self._id = self.take_all([ID])
         self.require([ID], self._id, " For experiments that were not asked for, use ask problem.data=FILE.")
+        self._mark = self.take_all([ownership.COLUMN]).get(ownership.COLUMN)
         self._results = self.take_outputs(history.goal)
         if not self._results and not correct:
             self.require(result_names(history), self._results)
@@ -74,9 +79,12 @@ class _Filled(Columns):
         self._others = named if history.goal.objective else {}
         self._moved: dict[int, list[Value]] = {}
 
-    def news(self) -> News:
+    def news(self, code: str | None) -> News:
         news, seen, extra = self._news, dict[int, Row](), []
-        for row in self.sheet.rows:
+        rows = self._experiments()
+        if code is not None:
+            self._require_own([row for row in rows if row.cells[self._id[ID]] is not None], code)
+        for row in rows:
             if row.cells[self._id[ID]] is None:
                 extra += self._unasked(row)
                 continue
@@ -88,7 +96,7 @@ class _Filled(Columns):
                     f"{self.sheet.place(row)}: the id {trial.id} is also in row {first.number}. "
                     "If this is a further experiment, leave its id empty."
                 )
-        self._refuse_shuffled()
+        self._refuse_shuffled(self._moved)
         added, remarks = earlier_data.new_trials(
             earlier_data.Rows(extra, [], self.sheet.name), self._history, seen
         )
@@ -104,6 +112,30 @@ class _Filled(Columns):
                 news.unread.append(f"the column '{name}'" if name else "a column without a name")
         return news
 
+    def _experiments(self) -> list[Row]:
+        """All rows but those of units, summaries and notes."""
+        results, at = self._results.values(), self._id[ID]
+        doubtful = [row for row in self.sheet.rows if not cells.is_numeric(row.cells[at])]
+        others = summaries.units_row(self, results) | summaries.summary_rows(self, results, doubtful)
+        others |= {
+            row.number
+            for row in doubtful
+            if row.cells[at] and all(row.cells[each] is None for each in results)
+        }
+        self._news.unread += [f"row {number}, which is no experiment" for number in sorted(others)]
+        return [row for row in self.sheet.rows if row.number not in others]
+
+    def _require_own(self, rows: list[Row], code: str) -> None:
+        marks = [
+            (row, row.cells[self._mark]) for row in rows if self._mark is not None and row.cells[self._mark]
+        ]
+        for row, mark in marks:
+            ownership.require_mark(self.sheet, row, mark, code)
+        if not (marks or self._correct):
+            settings = {(trial := self._trial_of(row)).id: self._values(trial, row) for row in rows}
+            self._refuse_shuffled(settings)
+            ownership.require_own_points(self.sheet, settings, self._history)
+
     def _trial_of(self, row: Row) -> Trial:
         cell = row.cells[self._id[ID]]
         number = self.numbers.at(row, self._id[ID]) if cells.is_numeric(cell) else math.nan
@@ -114,7 +146,7 @@ class _Filled(Columns):
 
     def _typed(self, row: Row) -> tuple[dict[str, Any], bool]:
         """The row's outputs, and whether it says that the experiment failed."""
-        filled = {name: at for name, at in self._results.items() if not cells.is_gap(row.cells[at])}
+        filled = {name: at for name, at in self._results.items() if not cells.is_no_result(row.cells[at])}
         numbers = {name: at for name, at in filled.items() if not cells.says_failed(row.cells[at])}
         others = {name: at for name, at in self._others.items() if row.cells[at] is not None}
         typed = {name: self.numbers.at(row, at) for name, at in numbers.items()}
@@ -198,10 +230,15 @@ class _Filled(Columns):
             values.append(run)
         return values
 
-    def _refuse_shuffled(self) -> None:
+    def _refuse_shuffled(self, settings: dict[int, list[Value]]) -> None:
         """Sorting some columns without the ids would otherwise pass for edits."""
-        asked = {repr(self._history[number].values): number for number in self._moved}
-        for number, values in self._moved.items():
+        moved = {
+            number: each
+            for number, each in settings.items()
+            if repr(each) != repr(self._history[number].values)
+        }
+        asked = {repr(self._history[number].values): number for number in moved}
+        for number, values in moved.items():
             if (other := asked.get(repr(values))) and not self._correct:
                 raise UsageError(
                     f"{self.sheet.name} gives trial {number} the settings of trial {other}. Were the rows "

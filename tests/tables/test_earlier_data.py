@@ -59,6 +59,11 @@ FORMS = {
     "more columns": "".join(f'7,{line},"a, b"\n' for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
     "apostrophes": CLEAN.replace(",-none", ",'-none"),
+    "units in the header": CLEAN.replace("größe,coats,primer,value", "Größe (µm),coats / 1,primer,value [%]"),
+    "a row of units": CLEAN.replace("value\n", "value\nµm,-,,1/s\n"),
+    "aligned with spaces": "May\n# " + CLEAN.replace(",", "    ").replace("größe", "größe (in µm)"),
+    "single spaces": CLEAN.replace(",", " ").replace("value", "value [%]"),
+    "Markdown": CLEAN.replace(",", " | ").replace("value\n", "value\n---|---|---|---\n"),
     "two files joined": CLEAN.replace("\n1500", "\ngröße,coats,primer,value\n1500"),
 }
 
@@ -99,6 +104,11 @@ def test_a_workbook_is_searched_for_its_table(tmp_path):
         ("b,value\n1,2\n", "no column 'a'. Its header is: b, value"),
         ("a,gain,power\n1,2,3\n", "Name the column of results 'value'"),
         ('a,value,note\n1,2,"5 inch\n2,3,\n', "row 2 is not valid CSV"),
+        ("a,gain,power\n1,61%,3\n", "could be in 'gain' and 'power'"),
+        ("a,order,gain\n1,1,\n", "could be in 'order' and 'gain'"),
+        ("a (cm),a (in),value\n1,2,3\n", r"2 columns 'a': 'a \(cm\)' and 'a \(in\)'"),
+        ("a   b   value\n1   2   3\n1       3\n", "aligned with spaces, and row 3 has 2 cells"),
+        ("a,value\n1,ask Ann\n", "Leave a result empty if the row has not been run"),
         ("", "is empty"),
         ("PK\x03\x04", "Save it as xlsx or CSV"),
     ],
@@ -137,6 +147,23 @@ def test_rows_that_do_not_fit_are_named_and_cost_nothing(saved, tmp_path):
         said = " ".join(str(each.message) for each in caught)
         assert "(row 12 with a=7)" in said and "1 row left out for a gap in 'value' (row 13)" in said
         assert (len(calls), result.params, len(result.ys)) == (10, {"a": 0.0}, 21) and 7 in result.xs
+
+
+@pytest.mark.parametrize("word", ["PENDING", "todo", "To do", "n/a", "TBD", "not run yet", "..."])
+def test_rows_that_have_not_been_run_stay_to_be_asked(saved, word):
+    rows = [f"{a},{b},{a if b == 1 else word}" for b in range(1, 5) for a in range(1, 4)]
+    said = add(taken := campaign({"a": Int(1, 3), "b": Int(1, 4)}), saved("\n".join(["a,b,value", *rows])))
+    assert "9 rows left out" in said and len(taken.ask(9)) == 9
+
+
+def test_a_workbooks_percentage_under_a_percent_sign_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "value [%]"], [1, 0.61]):
+        book.active.append(row)
+    book.active["B2"].number_format = "0%"
+    book.save(tmp_path / "trials.xlsx")
+    with pytest.raises(UsageError, match=r"row 2: .* may mean 0\.61 or 61"):
+        campaign({"a": (0, 9)}, data=tmp_path / "trials.xlsx")
 
 
 def test_a_row_given_twice_counts_once_unless_the_problem_is_noisy(saved):

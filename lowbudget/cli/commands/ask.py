@@ -31,7 +31,7 @@ from lowbudget.core.history import History, Trial
 from lowbudget.core.wording import counted, honest_digits, listed, number_text
 from lowbudget.store.files import write_whole
 from lowbudget.store.runs import Store
-from lowbudget.tables import earlier_data, sheets, worksheet
+from lowbudget.tables import earlier_data, ownership, sheets, worksheet
 
 _OWN_KEYS = ("n", "out", "force", "store")
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -55,7 +55,7 @@ def run(arguments: list[str]) -> int:
         if not force:
             opened.require_same_variables()
         rows = earlier_data.read(data, opened.history.space, opened.history.goal)
-        carried = _pending_in(out, opened.history) if out and out.exists() else []
+        carried = _pending_in(out, opened) if out and out.exists() else []
         trials = _ask(opened, n, rows, force) if n or settings or force else []
         history = opened.history
         ids = {*carried, *(trial.id for trial in trials)} if trials else history.pending
@@ -69,14 +69,14 @@ def _split(arguments: list[str], wanted: tuple[str, ...]) -> tuple[dict[str, str
     return found, [word for word in arguments if word not in words]
 
 
-def _pending_in(out: Path, history: History) -> list[int]:
+def _pending_in(out: Path, opened: ByHand) -> list[int]:
     """The blank rows of a sheet that is about to be replaced. Raises if anything else would be lost."""
-    data = sheets.contents(out)
+    data, history = sheets.contents(out), opened.history
     if not data.strip():
         return []
     try:
         sheet = sheets.from_bytes(str(out), data, worksheet.expected_names(history))
-        news = worksheet.news_in(sheet, history)
+        news = worksheet.news_in(sheet, history, ownership.code_of(opened.store, opened.journal.path))
     except UsageError as error:
         raise UsageError(
             f"{out} exists, and is left as it is. Name another file with out=. {error}"
@@ -150,7 +150,8 @@ def _on_new_settings(history: History) -> list[str]:
 
 def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
     history, settings, store = opened.history, opened.settings, opened.store
-    header, *rows = table = worksheet.to_fill_in(history, trials)
+    mark = ownership.mark_for(store, opened.journal.path, settings.problem) if out and trials else ""
+    header, *rows = table = worksheet.to_fill_in(history, trials, mark)
     if out and trials:
         try:
             write_whole(out.resolve(), sheets.as_file(table, out.suffix))

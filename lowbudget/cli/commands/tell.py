@@ -29,7 +29,7 @@ from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.history import History, Trial
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store
-from lowbudget.tables import columns, sheets, worksheet
+from lowbudget.tables import columns, ownership, sheets, worksheet
 
 _OWN_KEYS = ("file", "id", "drop", "correct", "store", *KEYS)
 
@@ -51,7 +51,7 @@ def run(arguments: list[str]) -> int:
             opened.record(dropped := list(_dropped(given["id"], history)))
             terminal.say(f"Dropped {counted(len(dropped), 'trial')}, whose budget is free again.")
         else:
-            news = _news(given, typed, history, correct)
+            news = _news(given, typed, history, ownership.code_of(store, opened.journal.path), correct)
             opened.record(news.trials)
             _show(news)
             opened.save()
@@ -70,13 +70,15 @@ def _dropped(ids: str, history: History) -> Iterator[Trial]:
         yield msgspec.structs.replace(history[number], state="dropped")
 
 
-def _news(given: dict[str, str], typed: dict[str, str], history: History, correct: bool) -> worksheet.News:
+def _news(
+    given: dict[str, str], typed: dict[str, str], history: History, code: str, correct: bool
+) -> worksheet.News:
     try:
         if "file" in given:
             path = Path(given["file"])
             sheet = sheets.from_bytes(str(path), sheets.contents(path), worksheet.expected_names(history))
-            return worksheet.news_in(sheet, history, correct)
-        news = worksheet.news_in(_as_sheet(given["id"], typed, history), history, correct)
+            return worksheet.news_in(sheet, history, code, correct)
+        news = worksheet.news_in(_as_sheet(given["id"], typed, history), history, None, correct)
         if not (news.trials or news.known):
             needed = " ".join(f"{name}=..." for name in worksheet.result_names(history))
             raise UsageError(f"Trial {given['id']} needs its result: {needed}, or value=failed.")

@@ -103,6 +103,47 @@ def test_a_replicate_that_is_added_later_counts_once_even_if_it_is_equal(said):
     assert told().value.tolist() == [1, 1]
 
 
+def unmark(name="round.csv"):
+    pd.DataFrame(rows(name)).drop(columns="lowbudget_campaign").to_csv(name, index=False)
+
+
+@pytest.mark.parametrize("other", ["problem.name=glue", "seed=1", "store=other"])
+def test_another_campaigns_sheet_is_refused_even_with_the_same_points(said, tmp_path, other):
+    said(f"{QUICK} n=2 out=round.csv")
+    said(f"{QUICK.replace(' problem.name=coating', '') if 'name' in other else QUICK} n=2 {other}")
+    fill({"value": 1}, {"value": 2, "minutes": 25})
+    before = snapshot(tmp_path)
+    assert "another campaign, 'coating #" in said(f"tell file=round.csv {other}", 2)
+    assert snapshot(tmp_path) == before
+    assert "Told 2 results" in said("tell file=round.csv problem.name=coating seed=0")
+
+
+@pytest.mark.parametrize("minutes", ["[5,60]", "int(5,60)"])
+def test_a_sheet_without_marks_is_known_by_its_points(said, minutes):
+    for seed in (1, 0):
+        said(f"{QUICK.replace('[5,60]', minutes)} seed={seed} n=6 out={seed}.csv")
+        unmark(f"{seed}.csv")
+        rounded = [{"value": 1, "minutes": round(float(row["minutes"]))} for row in rows(f"{seed}.csv")]
+        fill({"value": 1, "minutes": 59, "primer": "b"}, *rounded[1 : 6 - 5 * seed], name=f"{seed}.csv")
+    assert "Is it another campaign's?" in said("tell file=1.csv seed=0", 2)
+    assert "Told 6 results" in said("tell file=0.csv seed=0")
+
+
+def test_a_marked_sheet_may_be_edited_throughout_and_the_store_may_move(said):
+    said(f"{QUICK} n=4 out=round.csv")
+    fill(*({"value": 1, "minutes": 5 + at / 7} for at in range(4)))
+    Path("outputs").rename("moved")
+    assert said("tell file=round.csv store=moved").count("recorded as it was run") == 4
+
+
+def test_summaries_notes_and_rows_to_do_are_not_told(said):
+    said(f"{QUICK} n=3 out=round.csv")
+    mean = {"minutes": 20, "primer": "a", "value": 1.5, "note": "Mean"}
+    fill({"value": 1}, {"value": 2}, {"value": "todo"}, mean, {"id": "Oven 2"}, {"id": "Total", "value": 3})
+    shown = said("tell file=round.csv")
+    assert told().value.tolist() == [1, 2] and "1 pending" in shown and shown.count("no experiment") == 3
+
+
 def test_rows_sorted_without_their_ids_are_noticed(said):
     said(f"{QUICK} n=2 out=round.csv")
     fill({"id": 2, "value": 1}, {"id": 1, "value": 2})
