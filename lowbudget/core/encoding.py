@@ -36,15 +36,20 @@ class Encoding:
     def __init__(self, space: Space, box_only: bool) -> None:
         self.space, self.mapping = space, mapping_of(space, box_only)
         free = {index: space.variables[index] for index in space.free.tolist()}
-        self._ranges = {index: each for index, each in free.items() if isinstance(each, Float)}
+        self.ranges = {index: each for index, each in free.items() if isinstance(each, Float)}
+        """The variables that have one coordinate each, in that order, by their index in the space."""
         sizes = {index: len(each.values) for index, each in free.items() if isinstance(each, Choice)}
-        edges = list(accumulate(sizes.values(), initial=len(self._ranges)))
+        edges = list(accumulate(sizes.values(), initial=len(self.ranges)))
         self.choices = dict(zip(sizes, map(slice, edges, edges[1:]), strict=True))
         """The coordinates of each choice, by its index in the space."""
+        self.places = {index: slice(at, at + 1) for at, index in enumerate(self.ranges)} | self.choices
+        """Those of any variable."""
         self.dim = edges[-1]
-        self._at = np.array(list(self._ranges), int)
-        self._is_log = np.array([each.log for each in self._ranges.values()], bool)
-        self._low, self._high = np.array([_reach(each) for each in self._ranges.values()]).reshape(-1, 2).T
+        self.owners = np.repeat(np.arange(len(free)), [1] * len(self.ranges) + list(sizes.values()))
+        """For each coordinate, which of those variables it belongs to, counted in their order."""
+        self._at = np.array(list(self.ranges), int)
+        self._is_log = np.array([each.log for each in self.ranges.values()], bool)
+        self._low, self._high = np.array([_reach(each) for each in self.ranges.values()]).reshape(-1, 2).T
         self._lay_out()
         self._is_identity = (
             space.is_plain
@@ -68,12 +73,18 @@ class Encoding:
         elif space.scale:
             self._step = np.full(count, space.scale)
         else:
-            ranges = zip(self._ranges.values(), self._start.tolist(), high - low, strict=True)
+            ranges = zip(self.ranges.values(), self._start.tolist(), high - low, strict=True)
             self._step = np.array([_natural_step(*each) for each in ranges])
         if self.mapping == "none":
             self.x0[:count], self.lower[:count], self.upper[:count] = (self._start, low, high) / self._step
         if space.x0 is not None:
             self._mark_choices(np.array(space.x0), self.x0)
+
+    def draw(self, rng: np.random.Generator, count: int) -> Array:
+        """Rows that are uniform in a box, and standard Gaussian around the start without one."""
+        if self.mapping == "none":
+            return self.x0 + rng.standard_normal((count, self.dim))
+        return rng.uniform(self.lower, self.upper, (count, self.dim))
 
     def to_problem(self, z: Array, rounded: bool = True) -> Array:
         """The problem's point for the optimizer's: always a new array, and always within bounds."""
@@ -93,7 +104,7 @@ class Encoding:
         return x
 
     def _give_types(self, x: Array, z: Array, offset: Array, rounded: bool) -> None:
-        for place, (index, variable) in enumerate(self._ranges.items()):
+        for place, (index, variable) in enumerate(self.ranges.items()):
             if self.space.x0 is not None and not offset[place]:
                 x[index] = self.space.x0[index]
             elif self.space.bounded and abs(z[place]) == RADIUS:

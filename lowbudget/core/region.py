@@ -71,9 +71,7 @@ class Region:
         return start if self.allows(start) else next(self.candidates(np.random.default_rng(0)), None)
 
     def _draw(self, rng: np.random.Generator) -> Array:
-        if self.encoding.mapping == "none":
-            return self.encoding.x0 + rng.standard_normal(self.encoding.dim)
-        return rng.uniform(self.encoding.lower, self.encoding.upper)
+        return self.encoding.draw(rng, 1)[0]
 
     def _params(self, x: Array) -> dict[str, object]:
         return dict(self._space.named(self._space.values(x)))

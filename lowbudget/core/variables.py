@@ -24,10 +24,11 @@ _EXACT_INTEGERS = 2**53
 class Float:
     """A real number from `low` to `high`, both included. An end of `None` is open.
 
-    With `log`, each factor of ten gets the same attention. With `step`, only `low`, `low + step` and
-    so on are tried.
-
-    An open end needs an `x0`, which tells the size of the variable. The steps must lead to `high`.
+    Args:
+        low: The least value. An open end needs an `x0`, which tells the size of the variable.
+        high: The greatest value.
+        log: Give each factor of ten the same attention.
+        step: Try only `low`, `low + step` and so on. The steps must lead to `high`.
 
     Example:
         >>> variables = {"rate": lowbudget.Float(1e-4, 1, log=True), "gap": lowbudget.Float(0, 1, step=0.25)}
@@ -119,7 +120,13 @@ class Float:
 
 
 class Int(Float):
-    """A whole number from `low` to `high`, both included.
+    """A whole number from `low` to `high`, both included. An end of `None` is open.
+
+    Args:
+        low: The least value. An open end needs an `x0`, which tells the size of the variable.
+        high: The greatest value.
+        log: Give each factor of ten the same attention.
+        step: Try only `low`, `low + step` and so on. The steps must lead to `high`.
 
     Example:
         >>> variables = {"units": lowbudget.Int(16, 64, step=16)}
@@ -142,7 +149,10 @@ class Int(Float):
 
 @dataclass(frozen=True, init=False)
 class Choice:
-    """One of several values, in no order. Each may be text, a number, a boolean or `None`.
+    """One of several values, in no order.
+
+    Args:
+        *values: Each may be text, a number, a boolean or `None`.
 
     Example:
         >>> prices = {"zinc": 3, "epoxy": 5, None: 9}

@@ -6,7 +6,6 @@ import numpy as np
 
 from lowbudget.components.contracts import Abilities, Optimizer, Proposal
 from lowbudget.core.objective import Objective, View
-from lowbudget.core.space import Array
 
 _NUMBERS_PER_DRAW = 100_000
 
@@ -19,11 +18,12 @@ class RandomSearch(Optimizer):
     self_contained = True
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
-        return Proposal(_draw(view, 1, rng)[0])
+        return Proposal(view.encoding.draw(rng, 1)[0])
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         while objective.remaining:
-            for point in _draw(objective, min(objective.remaining, _NUMBERS_PER_DRAW // objective.dim), rng):
+            count = min(objective.remaining, _NUMBERS_PER_DRAW // objective.dim)
+            for point in objective.encoding.draw(rng, count):
                 objective(point)
 
 
@@ -45,9 +45,3 @@ class Centre(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         while objective.remaining:
             objective.submit(objective.x0)
-
-
-def _draw(view: View, count: int, rng: np.random.Generator) -> Array:
-    if view.bounded:
-        return rng.uniform(view.lower, view.upper, (count, view.dim))
-    return view.x0 + rng.standard_normal((count, view.dim))

@@ -54,21 +54,19 @@ class Parameters(list[Parameter]):
 
     def __init__(self, view: View, kinds: Collection[Kind] = ("whole", "log", "choice")) -> None:
         self._encoding = encoding = view.encoding
-        variables, free = encoding.space.variables, encoding.space.free.tolist()
-        ranges = (index for index in free if index not in encoding.choices)
-        places = {index: slice(at, at + 1) for at, index in enumerate(ranges)} | encoding.choices
         self._counted: dict[int, int] = {}
         """The index in the space of each parameter that is not real."""
         self._coordinates: list[int] = []
         """The coordinate of each that is."""
         found: list[tuple[Kind, float, float]] = []
-        for index in free:
-            if (kind := _kind(variable := variables[index])) in kinds:
+        for index, place in sorted(encoding.places.items()):
+            variable = encoding.ranges.get(index, encoding.space.variables[index])
+            if (kind := _kind(variable)) in kinds:
                 self._counted[len(found)] = index
                 low = int(variable.low) if kind == "log" else 0
                 found.append((kind, low, low + int(variable.count) - 1))
                 continue
-            for at in range(encoding.dim)[places[index]]:
+            for at in range(encoding.dim)[place]:
                 self._coordinates.append(at)
                 found.append(("real", float(encoding.lower[at]), float(encoding.upper[at])))
         self._real = [at for at in range(len(found)) if at not in self._counted]

@@ -8,15 +8,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from sklearn.linear_model import BayesianRidge
 
+from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.space import Array, Space
-from lowbudget.core.variables import Choice, Variable
+from lowbudget.core.variables import Choice, Float, Variable
 from lowbudget.optimizers.gp.additive import Data, Prior, Process
 
 _STEPS = 60
 _REACH = 0.2
 """How far a range goes past the values that were tried, as a share of their span."""
-_CHOSEN = 0.5
-"""The coordinate of a point's choice. Those of the other choices are zero."""
 
 
 class Range(NamedTuple):
@@ -50,6 +49,11 @@ class Range(NamedTuple):
     def is_log(self) -> bool:
         return not isinstance(self.variable, Choice) and self.variable.log
 
+    @property
+    def tried(self) -> Variable:
+        is_choice = isinstance(self.variable, Choice)
+        return Choice(*range(int(self.high) + 1)) if is_choice else Float(self.low, self.high, self.is_log)
+
     def share(self, numbers: Array) -> Array:
         """0 at the lower end and 1 at the upper."""
         scaled = np.log if self.is_log else np.asarray
@@ -66,18 +70,13 @@ class Range(NamedTuple):
             numbers = self.low + np.round((numbers - self.low) / step) * step
         return numbers.clip(self.low, self.high)
 
-    def coordinates(self, points: Array) -> Array:
-        numbers = points[:, self.place, None]
-        if isinstance(self.variable, Choice):
-            return _CHOSEN * (numbers == np.arange(len(self.variable.values)))
-        return self.share(numbers)
-
 
 @dataclass(frozen=True)
 class Model:
     """Points are in the problem's own numbers, and predictions in the units of the values."""
 
     ranges: Sequence[Range]
+    encoding: Encoding
     trend: BayesianRidge | None
     """A parabola in each variable. The process then models only what that leaves."""
     process: Process
@@ -88,18 +87,18 @@ class Model:
     def fitted(
         cls, ranges: Sequence[Range], points: Array, values: Array, noisy: bool, with_trend: bool = False
     ) -> Self:
-        parts, numeric = _parts(ranges, points), sum(not isinstance(each.variable, Choice) for each in ranges)
-        prior = Prior(np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts]), numeric, noisy)
+        encoding = Encoding(Space(tuple(each.tried for each in ranges)), box_only=False)
+        prior = Prior(encoding.owners, len(encoding.ranges), noisy)
         centre, scale = float(values.mean()), float(values.std()) or 1.0
-        cube, rest = np.hstack(parts), (values - centre) / scale
+        cube, rest = _cube(ranges, encoding, points), (values - centre) / scale
         if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
             rest = rest - trend.predict(_terms(cube))
         process = prior.fitted(Data(cube, rest, np.ones_like(rest)), prior.centre, _STEPS)
-        return cls(ranges, trend, process, centre, scale)
+        return cls(ranges, encoding, trend, process, centre, scale)
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """The means, and their standard deviations."""
-        cube = np.hstack(_parts(self.ranges, points))
+        cube = _cube(self.ranges, self.encoding, points)
         means, errors = self.process.predict(cube)
         if self.trend:
             means = means + self.trend.predict(_terms(cube))
@@ -113,12 +112,10 @@ class Model:
         return self.scale * math.sqrt(self.process.noise)
 
 
-def _parts(ranges: Sequence[Range], points: Array) -> list[Array]:
-    """Each variable's coordinates. The process wants those of choices last."""
-    return [
-        each.coordinates(points)
-        for each in sorted(ranges, key=lambda each: isinstance(each.variable, Choice))
-    ]
+def _cube(ranges: Sequence[Range], encoding: Encoding, points: Array) -> Array:
+    """A range goes from 0 to 1. A point's choice has 0.5, and the other choices have 0."""
+    z = encoding.from_problem(points[:, [each.place for each in ranges]])
+    return np.where(encoding.owners < len(encoding.ranges), z / (2 * RADIUS) + 0.5, (z > 0) / 2)
 
 
 def _terms(cube: Array) -> Array:

@@ -46,17 +46,14 @@ class Cube:
     def __init__(self, view: View) -> None:
         self._view, self.dim = view, view.dim
         self.choices = list(view.encoding.choices.values())
-        self.ranges = self.choices[0].start if self.choices else view.dim
+        ranges = view.encoding.ranges
+        self.ranges = len(ranges)
         """How many variables are no choices."""
-        sizes = [1] * self.ranges + [each.stop - each.start for each in self.choices]
-        self.variables = np.repeat(np.arange(len(sizes)), sizes)
+        self.variables = view.encoding.owners
         """The variable of each coordinate."""
-        self.count = len(sizes)
+        self.count = len(view.encoding.places)
         self.is_open = np.isinf(view.upper - view.lower) & (self.variables < self.ranges)
         self._lower, self._upper = self._window()
-        space = view.history.space
-        free = ((index, space.variables[index]) for index in space.free.tolist())
-        ranges = {index: each for index, each in free if isinstance(each, Float)}
         self.stepped = np.array([bool(each.step) for each in ranges.values()], bool)
         """Which of the ranges have steps."""
         self._axes = np.flatnonzero(self.stepped)
