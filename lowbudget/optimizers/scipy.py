@@ -1,6 +1,6 @@
-"""COBYQA and SLSQP, from SciPy."""
+"""SciPy's COBYQA and SLSQP."""
 
-from contextlib import nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -11,11 +11,11 @@ import numpy as np
 from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.library import Library
 from lowbudget.core.objective import Objective
-from lowbudget.optimizers.bridge import Apart, Replaced, until_spent
+from lowbudget.optimizers.bridge import Apart, until_spent
 from lowbudget.optimizers.starts import Step, first_step, start
 
 _ITERATIONS_PER_EVALUATION = 10
-_LIBRARIES = (Library("scipy", ("scipy.optimize", "scipy._lib.cobyqa")),)
+_LIBRARIES = (Library("scipy", ("scipy.optimize",)),)
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,15 @@ class Cobyqa(Optimizer):
     def libraries(self) -> tuple[Library, ...]:
         return _LIBRARIES
 
+    def prepare(self) -> None:
+        import cobyqa  # noqa: F401
+
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
+        # SciPy locks its copy of this package for a whole run, so a second campaign would wait for ever.
+        from cobyqa import minimize
+
         radius = first_step(self.step, objective)
-        _solve("COBYQA", objective, rng, initial_tr_radius=radius, maxfev=objective.remaining)
+        _solve(minimize, objective, rng, radius_init=radius, maxfev=objective.remaining)
 
 
 @dataclass(frozen=True)
@@ -48,21 +54,23 @@ class Slsqp(Optimizer):
         return _LIBRARIES
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
-        _solve("SLSQP", objective, rng, ftol=self.ftol)
+        from scipy.optimize import minimize
+
+        _solve(partial(minimize, method="SLSQP"), objective, rng, ftol=self.ftol)
 
 
-def _solve(method: str, objective: Objective, rng: np.random.Generator, **options: float) -> None:
-    from scipy.optimize import Bounds, NonlinearConstraint, _cobyqa_py, minimize
+def _solve(
+    minimize: Callable[..., object], objective: Objective, rng: np.random.Generator, **options: float
+) -> None:
+    from scipy.optimize import Bounds, NonlinearConstraint
 
     bounds = Bounds(objective.lower, objective.upper) if objective.bounded else None
-    # SciPy holds a lock for a whole run of COBYQA, so a second campaign would wait for ever.
-    with Replaced([(_cobyqa_py, "COBYQA_LOCK", nullcontext())]) as unlocked:
-        solve = partial(minimize, x0=start(objective, rng), method=method, bounds=bounds, options=options)
-        if objective.history.goal.constraints:
-            # Many iterations evaluate nothing, and only change the penalty or the radius.
-            options["maxiter"] = _ITERATIONS_PER_EVALUATION * objective.remaining
-            apart = Apart(objective, unlocked.around(objective.constrained))
-            solve(apart.loss, constraints=NonlinearConstraint(apart.excess, -np.inf, 0))
-        else:
-            options["maxiter"] = objective.remaining
-            solve(unlocked.around(until_spent(objective)))
+    solve = partial(minimize, x0=start(objective, rng), bounds=bounds, options=options)
+    if objective.history.goal.constraints:
+        # Many iterations evaluate nothing, and only change the penalty or the radius.
+        options["maxiter"] = _ITERATIONS_PER_EVALUATION * objective.remaining
+        apart = Apart(objective, objective.constrained)
+        solve(apart.loss, constraints=NonlinearConstraint(apart.excess, -np.inf, 0))
+    else:
+        options["maxiter"] = objective.remaining
+        solve(until_spent(objective))
