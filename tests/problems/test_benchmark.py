@@ -46,7 +46,9 @@ def test_rounds_of_eight_repeat_exactly_and_another_seed_is_another_instance(nam
     first, other, again = (run(RunSpec(optimizer, problem, 12, seed, parallel=8)) for seed in (0, 1, 0))
     assert (first.record.status, first.record.failed_evaluations, first.record.parallel) == ("done", 0, 8)
     assert first.values.tolist() == again.values.tolist() and first.record.x == again.record.x
-    assert 0 < first.record.typical_regret == again.record.typical_regret != other.record.typical_regret
+    assert first.values.tolist() != other.values.tolist()
+    if name != "bbob":  # It has no data profiles.
+        assert 0 < first.record.typical_regret == again.record.typical_regret != other.record.typical_regret
 
 
 def test_the_manuals_new_suite_needs_only_its_module_and_its_config(tmp_path):
