@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record
 from lowbudget.store import cache
 from lowbudget.store.index import Index, Rows
@@ -107,7 +106,6 @@ def _arrow_type(annotation: Any) -> pa.DataType:
 _SCHEMA = pa.schema((field.name, _arrow_type(field.type)) for field in _FIELDS)
 
 
-@uncollected()
 def _as_arrow(records: Iterable[Record]) -> pa.Table:
     records, batches = iter(records), []
     while some := list(islice(records, _AT_ONCE)):
@@ -125,7 +123,6 @@ def _in_order(table: pa.Table) -> pa.Table:
     return table.sort_by([(name, "ascending") for name in ORDER])
 
 
-@uncollected()
 def _as_pandas(table: pa.Table, lean: bool) -> pd.DataFrame:
     columns = {}
     for field in _FIELDS:

@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 
 from lowbudget.components.spec import digest
 from lowbudget.components.suites import shipped_suites
-from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, Status
 from lowbudget.store import cache, frames
 from lowbudget.store.files import FORMAT, reading
@@ -180,7 +179,6 @@ class Index:
             for code, size, time in zip(codes.tolist(), sizes.tolist(), finished.tolist(), strict=True)
         ]
 
-    @uncollected()
     def contents(self, run_ids: Iterable[str]) -> Contents:
         """Those of these runs that the store has. All their bytes are checked."""
         rows = self.find(run_ids := list(run_ids))
@@ -233,7 +231,6 @@ def _opened(store: Store, working_folder: Path, stamps: tuple[_Stamp, ...]) -> I
     return Index(store, stamps, msgspec.msgpack.decode(body, type=_Saved) if body else _Saved())
 
 
-@uncollected()
 def _scan(path: Path, codes: dict[Version, int]) -> tuple[dict[str, NDArray[Any]], bool]:
     """A file's columns, and whether it is damaged. New versions are added to `codes`."""
     run_ids, rows, is_damaged = [], [], False

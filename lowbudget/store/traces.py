@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.core.evaluations import Evaluations
-from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
 from lowbudget.store.campaigns import Journaled, ahead_of_the_store
@@ -47,7 +46,6 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
     return steps_table(contents.result(run_id))
 
 
-@uncollected()
 def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], index: Index) -> pd.DataFrame:
     """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
     latest = {each.settings.run_id: each for each in journals}

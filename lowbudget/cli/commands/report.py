@@ -28,7 +28,6 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
-import gc
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,7 +44,6 @@ from lowbudget.cli import keys, rankings
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
-from lowbudget.core.garbage import uncollected
 from lowbudget.core.wording import counted
 from lowbudget.report import claims
 from lowbudget.report.content import Content, analyse
@@ -104,15 +102,13 @@ def run(arguments: list[str]) -> int:
             return _write(out, pages)
     layout.check(runs["optimizer"].unique())
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
-    with uncollected():
-        content = _compare(call, runs, [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)])
-        files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
-        charts = {}
-        if call.figures:
-            from lowbudget.report import figures  # and Matplotlib with it
+    content = _compare(call, runs, [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)])
+    files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
+    charts = {}
+    if call.figures:
+        from lowbudget.report import figures  # and Matplotlib with it
 
-            charts = figures.charts(content, layout)
-        gc.freeze()  # all this lives to the end, and need not be searched for garbage after each figure
+        charts = figures.charts(content, layout)
     for note in (*notes, *without_head_starts(runs)[1]):
         warn(note)
     _write(out, files, later=[f"{name}.{suffix}" for name in charts for suffix in layout.formats])
