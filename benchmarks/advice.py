@@ -15,7 +15,7 @@ import lowbudget
 from benchmarks.measuring import verdict
 from lowbudget.analysis.advice import advice
 from lowbudget.analysis.claims import without_fresh_seeds
-from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.rankings import Contest
 from lowbudget.core.space import Array
 
 TARGET = 0.01

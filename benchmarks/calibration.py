@@ -15,8 +15,8 @@ import pandas as pd
 from scipy.stats import norm
 
 from benchmarks.measuring import verdict
-from lowbudget.analysis.comparing import Contest
-from lowbudget.analysis.pairing import losses_of, wins
+from lowbudget.analysis.cases import losses_of, wins
+from lowbudget.analysis.rankings import Contest
 from lowbudget.analysis.uncertainty import Means, Unit, mean_of
 from lowbudget.benchmark.run import run
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem

@@ -20,12 +20,13 @@ Example:
 
 from lowbudget.analysis.baselines import with_baselines
 from lowbudget.analysis.claims import check_claims
-from lowbudget.analysis.comparing import comparisons, ranking, winning_rates
 from lowbudget.analysis.cost import break_even, times
 from lowbudget.analysis.grouping import Study, studies
 from lowbudget.analysis.losses import convergence, loss_by_budget
 from lowbudget.analysis.profiles import data_profile
+from lowbudget.analysis.rankings import comparisons, ranking
 from lowbudget.analysis.runtimes import ecdf, ert, sensitivity, shares
+from lowbudget.analysis.scores import winning_rates
 from lowbudget.analysis.verdicts import Verdict, verdict
 from lowbudget.core.targets import TARGETS
 

@@ -8,8 +8,8 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.curves import Curves
+from lowbudget.analysis.scores import Scoreboard
 from lowbudget.components.suites import suites
 from lowbudget.core.errors import UsageError
 from lowbudget.core.suite import Advising, Feature, Suite
@@ -127,10 +127,10 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
     pace = pd.concat([_pace(cell.runs) ** cell.weight for cell in cells], axis=1).prod(axis=1)
     # All get the time in which the fastest thinker spends the budget.
     share = pace**0 if eval_seconds is None else (eval_seconds + pace.min()) / (eval_seconds + pace)
-    contests = [Contest(_cut(cell.runs, share * start)) for cell in cells]
+    boards = [Scoreboard(_cut(cell.runs, share * start)) for cell in cells]
     parts = [
-        cell.weight * contest.scores[["score", "low", "high"]].sub(contest.luck, axis=0).clip(0, 1)
-        for cell, contest in zip(cells, contests, strict=True)
+        cell.weight * board.scores[["score", "low", "high"]].sub(board.luck, axis=0).clip(0, 1)
+        for cell, board in zip(cells, boards, strict=True)
     ]
     table = pd.concat(parts).groupby("optimizer").sum(skipna=False)  # a cell with no interval leaves none
     return (

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.cases import blocks, floors_of, ratio
 from lowbudget.analysis.grouping import Study, one_study, studies
-from lowbudget.analysis.pairing import blocks, floors_of, ratio
+from lowbudget.analysis.rankings import Contest
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.core.space import Array
 

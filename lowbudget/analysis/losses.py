@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.cases import blocks, floors_of, losses_of
 from lowbudget.analysis.curves import Curves, Integers, grid
 from lowbudget.analysis.grouping import PROBLEM, comparable, has_optimum
-from lowbudget.analysis.pairing import blocks, floors_of, losses_of
 from lowbudget.analysis.rows import numbered
 from lowbudget.analysis.uncertainty import LEVEL, Unit, mean_of
 from lowbudget.core.space import Array

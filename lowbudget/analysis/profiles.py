@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.cases import Cases
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import one_study
-from lowbudget.analysis.pairing import Cases
 from lowbudget.core.errors import UsageError
 
 TOLERANCES = (1e-1, 1e-2, 1e-3, 1e-5)

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from lowbudget.analysis.cases import ratio
 from lowbudget.analysis.curves import Curves, Integers, count_reached, grid
 from lowbudget.analysis.grouping import PROBLEM, by_suite, targets_of
-from lowbudget.analysis.pairing import ratio
 from lowbudget.analysis.rows import numbered
 from lowbudget.components.suites import suite_named
 from lowbudget.core.space import Array

@@ -22,7 +22,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from lowbudget.analysis.pairing import Cases, blocks, known_mean, ratio
+from lowbudget.analysis.cases import Cases, blocks, known_mean, ratio
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.targets import TARGETS

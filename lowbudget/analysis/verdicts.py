@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.baselines import TOLD_APART, on_cases_of
-from lowbudget.analysis.comparing import Contest
 from lowbudget.analysis.cost import break_even_of
 from lowbudget.analysis.grouping import one_study, without_head_starts
+from lowbudget.analysis.rankings import Contest
 from lowbudget.analysis.rows import rows_of
 from lowbudget.analysis.uncertainty import LEVEL
 from lowbudget.components.spec import describe_run

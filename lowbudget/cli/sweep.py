@@ -16,7 +16,7 @@ from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.benchmark.sweep.rescoring import rescored
 from lowbudget.benchmark.sweep.reuse import Reuse
 from lowbudget.benchmark.sweep.signals import noting
-from lowbudget.cli import closing, notices, summary, terminal, tracked
+from lowbudget.cli import epilogue, notices, summary, terminal, tracked
 from lowbudget.cli.arguments import Call, parse_call
 from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
@@ -108,7 +108,7 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     with tracked.following(sweep, plan.missing, store, contents, tracking):
         ended, stop = _execute(plan, specs, store, settings, callbacks)
     if stop:
-        closing.show_stop(plan, len(ended.records), settings.force)
+        epilogue.show_stop(plan, len(ended.records), settings.force)
         return SweepResult(128 + stop, [])
     # What this command has made is shown, even where the store keeps an earlier result that went better.
     shown = Contents(contents.records | ended.records, contents.places | ended.places)
@@ -123,7 +123,7 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     summary.show_crashes(records, shown)
     summary.show_failures(records, shown)
     experiment = root.hydra.runtime.choices.get("experiment") or ""
-    status = closing.sum_up(records, len(left), store, specs[0].is_campaign, experiment)
+    status = epilogue.sum_up(records, len(left), store, specs[0].is_campaign, experiment)
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
     callbacks.end(specs, records)

@@ -12,12 +12,12 @@ import pandas as pd
 
 from lowbudget import analysis
 from lowbudget.analysis import Study, Verdict
-from lowbudget.analysis.comparing import Contest
+from lowbudget.analysis.cases import known_mean
 from lowbudget.analysis.cost import times_of
 from lowbudget.analysis.curves import with_flat_curves
 from lowbudget.analysis.grouping import has_optimum, without_head_starts
-from lowbudget.analysis.pairing import known_mean
 from lowbudget.analysis.profiles import data_profile_of
+from lowbudget.analysis.rankings import Contest
 from lowbudget.analysis.rows import numbered
 from lowbudget.analysis.runtimes import Runtimes, groups_of
 from lowbudget.analysis.uncertainty import Flags
@@ -42,7 +42,7 @@ class ProblemScores(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Subset:
     """The comparison on all of a study's problems, on those of one dimension or group, or on one."""
 
     label: str
@@ -83,12 +83,12 @@ class TargetTables:
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class StudySection:
     """One study. Its first view is of all its problems."""
 
     study: Study
     slug: str
-    views: list[View]
+    views: list[Subset]
     convergence: pd.DataFrame
     times: pd.DataFrame
     targets: TargetTables | None
@@ -119,23 +119,23 @@ class Chapter:
 
     name: str
     slug: str
-    sections: list[Section]
+    sections: list[StudySection]
     losses: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class ReportContent:
     runs: pd.DataFrame
     notes: Sequence[str]
     suites: list[Chapter]
     claims: pd.DataFrame
 
     @property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[StudySection]:
         return [section for suite in self.suites for section in suite.sections]
 
     @property
-    def main(self) -> Section | None:
+    def main(self) -> StudySection | None:
         """The study with the most runs, with which the page opens."""
         single = (section for section in self.sections if not section.pooled)
         return max(single, key=lambda section: len(section.study.runs), default=None)
@@ -160,7 +160,7 @@ def analyse(
     notes: Sequence[str] = (),
     progress: Callable[[list[Study]], Iterable[Study]] = iter,
     claims: pd.DataFrame | None = None,
-) -> Content:
+) -> ReportContent:
     """`notes` are sentences on what the table leaves out. `progress` hands the studies out one by one.
 
     `claims` stands in for what these runs answer to the paper.
@@ -179,7 +179,7 @@ def analyse(
         Chapter(name, stems[name], [sections[study] for study in found], _losses(found))
         for name, found in by_suite.items()
     ]
-    return Content(
+    return ReportContent(
         runs, [*notes, *left_out], suites, analysis.check_claims(runs) if claims is None else claims
     )
 
@@ -211,7 +211,7 @@ def _losses(studies: list[Study]) -> pd.DataFrame:
     return analysis.loss_by_budget(pd.concat([study.runs for study in studies if study.level]))
 
 
-def _section(study: Study, slug: str) -> Section:
+def _section(study: Study, slug: str) -> StudySection:
     runs = labelled(study.runs)
     whole, parts = _parts(study, runs)
     dim = None
@@ -219,11 +219,15 @@ def _section(study: Study, slug: str) -> Section:
         whole, dim, _ = parts.pop()
     views = [_view(whole, dim, Contest(runs, targets=study.targets))]
     if study.level is None:
-        return Section(study, slug, views, analysis.convergence(runs[:0]), analysis.times(runs[:0]), None)
+        return StudySection(
+            study, slug, views, analysis.convergence(runs[:0]), analysis.times(runs[:0]), None
+        )
     views += [
         _view(label, dim, Contest(runs.iloc[rows], targets=study.targets)) for label, dim, rows in parts
     ]
-    return Section(study, slug, views, analysis.convergence(runs), times_of(study), _target_tables(study))
+    return StudySection(
+        study, slug, views, analysis.convergence(runs), times_of(study), _target_tables(study)
+    )
 
 
 def _parts(study: Study, runs: pd.DataFrame) -> tuple[str, list[tuple[str, int | None, Any]]]:
@@ -240,9 +244,9 @@ def _parts(study: Study, runs: pd.DataFrame) -> tuple[str, list[tuple[str, int |
     ]
 
 
-def _view(label: str, dim: int | None, contest: Contest) -> View:
+def _view(label: str, dim: int | None, contest: Contest) -> Subset:
     runs, verdict = contest.runs, verdict_on(contest)
-    return View(
+    return Subset(
         label=label,
         dim=dim,
         problems=sorted(runs["label"].unique(), key=natural),

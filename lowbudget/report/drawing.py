@@ -1,4 +1,4 @@
-"""The kinds of figure. Each holds plain data, and makes the `Sheet` that shows it."""
+"""The kinds of figure. Each holds plain data, and makes the `FigureSheet` that shows it."""
 
 import re
 import warnings
@@ -22,7 +22,7 @@ from lowbudget.core.wording import listed
 from lowbudget.report import fonts, legends, scales
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import PARTIAL, Look, Panel
-from lowbudget.report.sheets import Plot, Sheet
+from lowbudget.report.sheets import FigureSheet, Plot
 from lowbudget.report.styling import STYLE, emphasis, letters, line_style, point_style, short
 from lowbudget.store.files import writing
 
@@ -41,14 +41,14 @@ _LEAST_PANEL = 1.5
 _CELL_FOR_NUMBER, _CELL_FOR_NAME = 0.16, 0.11
 
 
-class Chart(Protocol):
+class Drawable(Protocol):
     @property
     def layout(self) -> Layout: ...
 
-    def sheet(self) -> Sheet: ...
+    def sheet(self) -> FigureSheet: ...
 
 
-def save(chart: Chart, stem: Path) -> None:
+def save(chart: Drawable, stem: Path) -> None:
     with style.context(["default", STYLE, {"font.family": fonts.families()}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         chart.sheet().draw(figure := Figure(), chart.layout.width)
@@ -73,7 +73,7 @@ def _max_columns(layout: Layout) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class LineChart:
     """Panels in a grid, with one legend in the order of `looks`."""
 
     title: str
@@ -85,7 +85,7 @@ class Lines:
     looks: dict[str, Look]
     layout: Layout
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> FigureSheet:
         layout, columns = self.layout, _columns(len(self.panels), self.layout)
         room = layout.width / columns
         partial = {name for panel in self.panels for name in panel.partial}
@@ -95,7 +95,7 @@ class Lines:
         if len(folders) == 1 and max(map(len, titles)) >= letters(room):  # the figure's title has the suite
             titles = [title.replace(min(folders), "") for title in titles]
         banded = any(np.isfinite(self._band(panel)).any() for panel in self.panels)
-        return Sheet(
+        return FigureSheet(
             title=layout.titled(self.title),
             plots=[
                 self._plot(panel, title, room < 2) for panel, title in zip(self.panels, titles, strict=True)
@@ -199,7 +199,7 @@ class Ranking:
     scores: Scores
     layout: Layout
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> FigureSheet:
         scores, layout = self.scores, self.layout
         labels = legends.marked(scores.looks, scores.partial, letters(0.45 * layout.width))
         names = scales.names(labels, _place(layout.highlight, list(scores.looks)), downward=True)
@@ -207,21 +207,21 @@ class Ranking:
         notes = [*legends.footnotes(scores.looks, scores.partial, PARTIAL), *scores.notes]
         x_label = "\n".join([scores.label(layout), *notes])
         plot = Plot("", scores.scale(layout), names, points)
-        return Sheet(layout.titled(self.title), [plot], x_label, "", None, 0.1 + 0.16 * len(labels))
+        return FigureSheet(layout.titled(self.title), [plot], x_label, "", None, 0.1 + 0.16 * len(labels))
 
 
 @dataclass(frozen=True, eq=False)
-class Cost:
+class CostChart:
     title: str
     scores: Scores
     layout: Layout
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> FigureSheet:
         scores, layout = self.scores, self.layout
         seconds = np.where(scores.seconds > 0, scores.seconds, np.nan)
         timed = dict(item for item, own in zip(scores.looks.items(), seconds, strict=True) if own > 0)
         points = list(scores.artists(seconds, layout, upright=True))
-        return Sheet(
+        return FigureSheet(
             title=layout.titled(self.title),
             plots=[Plot("", scales.numbers(seconds, log=True), scores.scale(layout), points)],
             x_label="\n".join(["thinking time per run (seconds)", *scores.notes]),
@@ -241,7 +241,7 @@ class Matrix:
     rates: Array
     layout: Layout
 
-    def sheet(self) -> Sheet:
+    def sheet(self) -> FigureSheet:
         layout, count = self.layout, len(self.optimizers)
         names = [short(name, letters(0.3 * layout.width)) for name in self.optimizers]
         cell = (layout.width - 0.25 - 0.065 * max(map(len, names))) / count
@@ -258,7 +258,7 @@ class Matrix:
             beside=True,
         )
         basis = "run against run" if self.per == "run" else "by each problem's mean loss"
-        return Sheet(
+        return FigureSheet(
             title=layout.titled(self.title),
             plots=[
                 Plot("", across, scales.names(names, bold, downward=True), list(self._cells(cell)), False)

@@ -9,7 +9,7 @@ from lowbudget.analysis import Study
 from lowbudget.components import catalog
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE, Suite
-from lowbudget.report.content import Section
+from lowbudget.report.content import StudySection
 
 _REGRET = "The regret is how far a value is from the best possible one."
 _LOSS = "The loss is the value that is minimized."
@@ -28,7 +28,7 @@ _UNFINISHED = (
 )
 
 
-def of_study(section: Section) -> dict[str, str]:
+def of_study(section: StudySection) -> dict[str, str]:
     """The text for each place of the page that depends on the study."""
     study, suite = section.study, section.study.declaration
     score = _WINS if study.targets is None else _of_targets(study.targets)

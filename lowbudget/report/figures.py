@@ -8,8 +8,17 @@ from pathlib import Path
 
 from lowbudget.analysis.runtimes import UNGROUPED
 from lowbudget.report import panels
-from lowbudget.report.content import Chapter, Content, Section
-from lowbudget.report.drawing import Chart, Cost, Lines, Matrix, Ranking, Scores, panels_per_figure, save
+from lowbudget.report.content import Chapter, ReportContent, StudySection
+from lowbudget.report.drawing import (
+    CostChart,
+    Drawable,
+    LineChart,
+    Matrix,
+    Ranking,
+    Scores,
+    panels_per_figure,
+    save,
+)
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
@@ -20,7 +29,7 @@ ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% 
 _FIGURES_FOR_A_PROCESS = 10  # starting one costs about as much as drawing so many
 
 
-def charts(content: Content, layout: Layout = USUAL) -> dict[str, Chart]:
+def charts(content: ReportContent, layout: Layout = USUAL) -> dict[str, Drawable]:
     """Each figure, by its path without a suffix."""
     looks = content.looks
     found = [chart for section in content.sections for chart in _of_section(section, looks, layout)]
@@ -28,7 +37,7 @@ def charts(content: Content, layout: Layout = USUAL) -> dict[str, Chart]:
     return {f"figures/{name}": chart for name, chart in found}
 
 
-def draw(figures: dict[str, Chart], folder: Path, workers: int) -> Iterator[None]:
+def draw(figures: dict[str, Drawable], folder: Path, workers: int) -> Iterator[None]:
     """Yields as each one is saved."""
     paths = [folder / name for name in figures]
     if (workers := min(workers, len(figures) // _FIGURES_FOR_A_PROCESS)) < 2:
@@ -41,7 +50,7 @@ def draw(figures: dict[str, Chart], folder: Path, workers: int) -> Iterator[None
         pool.shutdown(cancel_futures=True)
 
 
-def convergence_axes(section: Section) -> tuple[str, str, str]:
+def convergence_axes(section: StudySection) -> tuple[str, str, str]:
     return "evaluations", f"best {panels.loss_name(section)} so far: median", " and quartiles"
 
 
@@ -52,7 +61,7 @@ def loss_axes(suite: Chapter) -> tuple[str, str, str]:
     return "budget", f"{panels.loss_name(first)}: {mean}", " and 95% interval"
 
 
-def scores(section: Section, looks: dict[str, Look]) -> Scores | None:
+def scores(section: StudySection, looks: dict[str, Look]) -> Scores | None:
     """Of the ranked optimizers. The others' scores are of other problems, and would mislead."""
     table = section.verdict.ranking
     if len(table) < 2 or table["score"].isna().all():
@@ -66,34 +75,36 @@ def scores(section: Section, looks: dict[str, Look]) -> Scores | None:
     )
 
 
-def matrix(section: Section, per: str, layout: Layout) -> Matrix:
+def matrix(section: StudySection, per: str, layout: Layout) -> Matrix:
     rates = section.views[0].rates[per]
     return Matrix(section.title, per, list(rates.index), rates.to_numpy(), layout)
 
 
-def _of_section(section: Section, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
+def _of_section(
+    section: StudySection, looks: dict[str, Look], layout: Layout
+) -> Iterator[tuple[str, Drawable]]:
     slug, study = section.slug, section.study
     own = {name: looks[name] for name in section.views[0].optimizers}
     if section.targets:
         scopes = panels.ecdf_panels(section.targets, study.runs if layout.bands else None)
         for name, curves in _ecdfs(section, scopes):
-            yield from _in_pages(name, Lines(study.title, curves, *ECDF_AXES, own, layout))
+            yield from _in_pages(name, LineChart(study.title, curves, *ECDF_AXES, own, layout))
     else:
         curves, axes = list(panels.convergence_panels(section).values()), convergence_axes(section)
-        yield from _in_pages(f"convergence-{slug}", Lines(study.title, curves, *axes, own, layout))
+        yield from _in_pages(f"convergence-{slug}", LineChart(study.title, curves, *axes, own, layout))
     if not section.pooled and (profiles := panels.profile_panels(section.views[0].profile)):
         scope = section.views[0].profile_scope
         title = f"{study.title}, {scope}" if scope else section.title
-        yield from _in_pages(f"data-profile-{slug}", Lines(title, profiles, *PROFILE_AXES, own, layout))
+        yield from _in_pages(f"data-profile-{slug}", LineChart(title, profiles, *PROFILE_AXES, own, layout))
     if ranked := scores(section, own):
         yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
         if (ranked.seconds > 0).any():
-            yield f"cost-{slug}", Cost(section.title, ranked, layout)
+            yield f"cost-{slug}", CostChart(section.title, ranked, layout)
         yield f"winning-rates-{slug}", matrix(section, "run", layout)
         yield f"winning-rates-per-problem-{slug}", matrix(section, "problem", layout)
 
 
-def _ecdfs(section: Section, scopes: dict[str, dict[int, Panel]]) -> Iterator[tuple[str, list[Panel]]]:
+def _ecdfs(section: StudySection, scopes: dict[str, dict[int, Panel]]) -> Iterator[tuple[str, list[Panel]]]:
     whole = scopes.pop(panels.ALL_FUNCTIONS)
     yield f"ecdf-{section.slug}", list(whole.values())
     groups = [scopes.pop(name) for name in (*section.study.declaration.groups, UNGROUPED) if name in scopes]
@@ -103,13 +114,13 @@ def _ecdfs(section: Section, scopes: dict[str, dict[int, Panel]]) -> Iterator[tu
                 yield f"ecdf-{kind}-{section.slug}-dim{dim}", chosen
 
 
-def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Chart]]:
+def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Drawable]]:
     curves = [panel for panel in panels.loss_panels(suite).values() if len(panel.x) > 1]
     own = {name: looks[name] for part in suite.sections[::-1] for name in part.views[0].optimizers}
-    yield from _in_pages(f"loss-{suite.slug}", Lines(suite.name, curves, *loss_axes(suite), own, layout))
+    yield from _in_pages(f"loss-{suite.slug}", LineChart(suite.name, curves, *loss_axes(suite), own, layout))
 
 
-def _in_pages(name: str, chart: Lines) -> Iterator[tuple[str, Chart]]:
+def _in_pages(name: str, chart: LineChart) -> Iterator[tuple[str, Drawable]]:
     size = panels_per_figure(chart.layout)
     for number, start in enumerate(range(0, len(chart.panels), size), start=1):
         some = chart.panels[start : start + size]

@@ -8,14 +8,14 @@ import numpy as np
 from lowbudget.analysis.runtimes import groups_of
 from lowbudget.core.space import Array
 from lowbudget.core.suite import Suite
-from lowbudget.report.content import View, natural
+from lowbudget.report.content import Subset, natural
 from lowbudget.report.explanations import problem_words
 from lowbudget.report.summaries import NOTHING
 
 _MAX_WINNERS = 2  # that a cell names
 
 
-def overview(view: View, suite: Suite) -> dict[str, Any] | None:
+def overview(view: Subset, suite: Suite) -> dict[str, Any] | None:
     """Cells are in the order of the ranking. None if there is only one problem or optimizer."""
     table, order = view.by_problem, np.array(view.optimizers, object)
     if min(table.scores.shape) < 2:

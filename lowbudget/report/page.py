@@ -11,11 +11,11 @@ from plotly.offline import get_plotlyjs
 from lowbudget.analysis.grouping import PROBLEM
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, explanations, templates
-from lowbudget.report.content import Content
+from lowbudget.report.content import ReportContent
 from lowbudget.report.page_data import page_data
 
 
-def page(content: Content, links: Mapping[str, str] | None = None, store: Path = Path()) -> bytes:
+def page(content: ReportContent, links: Mapping[str, str] | None = None, store: Path = Path()) -> bytes:
     """`links` has the title of each other page of the report, by its address.
 
     Where a note names the `store`, the page has only its last name, since it may be mailed.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lowbudget.core.space import Array
 from lowbudget.report import explanations, panels, summaries
-from lowbudget.report.content import Chapter, Content, Section, View, labelled
+from lowbudget.report.content import Chapter, ReportContent, StudySection, Subset, labelled
 from lowbudget.report.marks import Panel
 from lowbudget.report.overview import overview
 from lowbudget.report.pairs import pairs
@@ -16,7 +16,7 @@ from lowbudget.report.pairs import pairs
 _DIGITS = 4  # of a point on a line; the tables have them all
 
 
-def page_data(content: Content) -> dict[str, Any]:
+def page_data(content: ReportContent) -> dict[str, Any]:
     main = content.main
     return {
         "looks": [(name, look._asdict()) for name, look in content.looks.items()],
@@ -34,14 +34,14 @@ def _suite(suite: Chapter) -> dict[str, Any]:
     }
 
 
-def _problems(section: Section) -> Iterator[tuple[str, dict[str, str]]]:
+def _problems(section: StudySection) -> Iterator[tuple[str, dict[str, str]]]:
     found = labelled(section.study.runs[["problem", "dim"]].drop_duplicates())
     for problem, dim, label in found.to_numpy():
         words = explanations.problem_words(problem, section.study.declaration)
         yield label, {"problem": problem, "words": f"{words}, {dim}-D"}
 
 
-def _section(section: Section) -> dict[str, Any]:
+def _section(section: StudySection) -> dict[str, Any]:
     targets = section.targets
     scopes = panels.ecdf_panels(targets) if targets else {}
     return {
@@ -66,7 +66,7 @@ def _section(section: Section) -> dict[str, Any]:
     }
 
 
-def _view(view: View, section: Section) -> dict[str, Any]:
+def _view(view: Subset, section: StudySection) -> dict[str, Any]:
     verdict, table = view.verdict, view.verdict.ranking
     order = view.optimizers
     return {

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.cases import Cases
 from lowbudget.analysis.curves import Curves, Integers
-from lowbudget.analysis.pairing import Cases
 from lowbudget.analysis.runtimes import UNGROUPED, groups_of
 from lowbudget.analysis.uncertainty import Means, share_of
 from lowbudget.core.space import Array
-from lowbudget.report.content import Chapter, Section, TargetTables, labelled, natural
+from lowbudget.report.content import Chapter, StudySection, TargetTables, labelled, natural
 from lowbudget.report.marks import Panel
 
 ALL_FUNCTIONS = "all functions"
@@ -79,7 +79,7 @@ def profile_panels(profile: pd.DataFrame | None) -> list[Panel]:
     return panels[::-1]
 
 
-def convergence_panels(section: Section) -> dict[str, Panel]:
+def convergence_panels(section: StudySection) -> dict[str, Panel]:
     return _by_problem(section.convergence, "evaluations", "median", section)
 
 
@@ -88,7 +88,7 @@ def loss_panels(suite: Chapter) -> dict[str, Panel]:
     return _by_problem(suite.losses, "budget", "loss", suite.sections[0]) if len(suite.sections) > 1 else {}
 
 
-def loss_name(section: Section) -> str:
+def loss_name(section: StudySection) -> str:
     if section.targets or section.has_optima.all():
         return "regret"
     negated = section.study.runs["maximize"][~section.has_optima].any()
@@ -99,7 +99,7 @@ def loss_name(section: Section) -> str:
     )
 
 
-def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: Section) -> dict[str, Panel]:
+def _by_problem(table: pd.DataFrame, x_column: str, y_column: str, section: StudySection) -> dict[str, Panel]:
     panels = {}
     for label, part in _parts(labelled(table), ["label"], [x_column, y_column, "low", "high", "runs"]):
         x, names, (y, low, high, runs) = _wide(part, x_column, [y_column, "low", "high", "runs"])

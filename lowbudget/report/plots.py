@@ -26,8 +26,8 @@ from lowbudget.analysis.grouping import comparable, one_study
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import listed
 from lowbudget.report import figures, panels
-from lowbudget.report.content import Section, analyse
-from lowbudget.report.drawing import Cost, Lines, Matrix, Ranking, Scores
+from lowbudget.report.content import StudySection, analyse
+from lowbudget.report.drawing import CostChart, LineChart, Matrix, Ranking, Scores
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import Look, looks
 
@@ -59,7 +59,7 @@ def ecdf(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
         )
     curves = panels.ecdf_panels(section.targets, section.study.runs if layout.bands else None)
     whole = list(curves[panels.ALL_FUNCTIONS].values())
-    return _one_panel(Lines(section.study.title, whole, *figures.ECDF_AXES, own, layout), ax, "dim")
+    return _one_panel(LineChart(section.study.title, whole, *figures.ECDF_AXES, own, layout), ax, "dim")
 
 
 def data_profile(
@@ -77,7 +77,7 @@ def data_profile(
         raise UsageError("A data profile has no bands. Leave out bands=True.")
     section = _section(runs)
     curves = panels.profile_panels(analysis.data_profile(section.study.runs, tolerances=[tolerance]))
-    return _drawn(Lines(section.title, curves, *figures.PROFILE_AXES, own, layout), ax)
+    return _drawn(LineChart(section.title, curves, *figures.PROFILE_AXES, own, layout), ax)
 
 
 def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
@@ -89,7 +89,7 @@ def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Op
     layout, own = _read(runs, options)
     section = _section(runs)
     curves, axes = list(panels.convergence_panels(section).values()), figures.convergence_axes(section)
-    return _one_panel(Lines(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
+    return _one_panel(LineChart(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
 
 
 def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
@@ -104,7 +104,7 @@ def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
     if len(suites) != 1 or not (curves := list(panels.loss_panels(suites[0]).values())):
         raise UsageError("The loss against the budget needs the runs of one suite at several budgets.")
     axes = figures.loss_axes(suites[0])
-    return _one_panel(Lines(suites[0].name, curves, *axes, own, layout), ax, "problem and dim")
+    return _one_panel(LineChart(suites[0].name, curves, *axes, own, layout), ax, "problem and dim")
 
 
 def ranking(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
@@ -128,7 +128,7 @@ def cost(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
     section = _section(runs)
     if not ((scores := _scores(section, own)).seconds > 0).any():
         raise UsageError("None of these runs was timed, so they have no cost to draw.")
-    return _drawn(Cost(section.title, scores, layout), ax)
+    return _drawn(CostChart(section.title, scores, layout), ax)
 
 
 def winning_rates(
@@ -165,7 +165,7 @@ def _read(runs: pd.DataFrame, options: Options) -> tuple[Layout, dict[str, Look]
     return layout, {name: look for name, look in found.items() if name in names}
 
 
-def _section(runs: pd.DataFrame) -> Section:
+def _section(runs: pd.DataFrame) -> StudySection:
     found = analyse(one_study(runs, pool=True)).sections
     if len(found) > 1:
         raise UsageError(
@@ -175,20 +175,20 @@ def _section(runs: pd.DataFrame) -> Section:
     return found[0]
 
 
-def _scores(section: Section, own: dict[str, Look]) -> Scores:
+def _scores(section: StudySection, own: dict[str, Look]) -> Scores:
     if (scores := figures.scores(section, own)) is None:
         raise UsageError("There is nothing to rank: that takes two optimizers with a case in common.")
     return scores
 
 
-def _one_panel(chart: Lines, ax: Axes | None, columns: str) -> Axes:
+def _one_panel(chart: LineChart, ax: Axes | None, columns: str) -> Axes:
     if len(chart.panels) > 1:
         titles = listed([f"'{panel.title}'" for panel in chart.panels])
         raise UsageError(f"These runs need an axes for each of {titles}. Select the rows of one {columns}.")
     return _drawn(chart, ax)
 
 
-def _drawn(chart: Lines | Ranking | Cost | Matrix, ax: Axes | None) -> Axes:
+def _drawn(chart: LineChart | Ranking | CostChart | Matrix, ax: Axes | None) -> Axes:
     from matplotlib import pyplot
 
     axes = ax or pyplot.gca()

@@ -52,7 +52,7 @@ class Plot(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class FigureSheet:
     title: str
     plots: Sequence[Plot]
     x_label: str

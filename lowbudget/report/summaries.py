@@ -14,7 +14,7 @@ from lowbudget.analysis.verdicts import MUCH_CHEAPER
 from lowbudget.core.space import Array
 from lowbudget.core.suite import ANY_VALUE
 from lowbudget.core.wording import counted, duration, figure
-from lowbudget.report.content import Section, TargetTables, View, labelled, natural
+from lowbudget.report.content import StudySection, Subset, TargetTables, labelled, natural
 from lowbudget.report.marks import IMPORTED, PARTIAL, SHIPPED
 
 NOTHING = "\N{EN DASH}"
@@ -96,7 +96,7 @@ def shares(targets: TargetTables, verdict: Verdict) -> Summary:
     return table._replace(rows=[[name + "†" * bool(imported[name]), *rest] for name, *rest in table.rows])
 
 
-def solved(profile: pd.DataFrame, view: View) -> Summary:
+def solved(profile: pd.DataFrame, view: Subset) -> Summary:
     """The height of each data profile at the budget."""
     ends = rows_of(profile[profile["gradients"] == profile["gradients"].max()])
     cells: dict[str, list[str]] = {}
@@ -180,7 +180,7 @@ def percent_cells(shares: Array) -> list[list[str]]:
     return texts[np.nan_to_num(np.rint(100 * shares), nan=-1).astype(int)].tolist()
 
 
-def times(section: Section) -> Summary:
+def times(section: StudySection) -> Summary:
     """The paper's Tables I and II: the seconds of all runs together, in each dimension."""
     table = section.times
     cells = [figure(row.total) + fewer for row, fewer in zip(rows_of(table), _fewer_runs(table), strict=True)]

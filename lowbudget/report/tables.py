@@ -8,7 +8,7 @@ import pandas as pd
 
 from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
-from lowbudget.report.content import Content, Section, View
+from lowbudget.report.content import ReportContent, StudySection, Subset
 from lowbudget.report.latex import latex
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.summaries import Summary
@@ -17,7 +17,7 @@ from lowbudget.store.export import as_csv
 _ECDF = ["optimizer", "dim", "budget", "share"]
 
 
-def table_files(content: Content, layout: Layout = USUAL) -> dict[str, bytes]:
+def table_files(content: ReportContent, layout: Layout = USUAL) -> dict[str, bytes]:
     """Each file's name and bytes."""
     parts: dict[str, list[pd.DataFrame]] = {"ecdf": []}
     files: dict[str, bytes] = {}
@@ -41,7 +41,7 @@ def table_files(content: Content, layout: Layout = USUAL) -> dict[str, bytes]:
     return {f"tables/{name}": data for name, data in files.items()}
 
 
-def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
+def _data(section: StudySection) -> Iterator[tuple[str, pd.DataFrame]]:
     parts: dict[str, dict[str, pd.DataFrame]] = {}
     for view in section.views:
         for name, table in _of_view(view):
@@ -65,7 +65,7 @@ def _data(section: Section) -> Iterator[tuple[str, pd.DataFrame]]:
         yield "ert", targets.ert
 
 
-def _of_view(view: View) -> Iterator[tuple[str, Any]]:
+def _of_view(view: Subset) -> Iterator[tuple[str, Any]]:
     """Tables, or their columns by name."""
     yield "ranking", view.verdict.ranking
     yield "comparisons", view.verdict.comparisons
@@ -85,7 +85,7 @@ def _of_view(view: View) -> Iterator[tuple[str, Any]]:
         yield "data_profiles", view.profile
 
 
-def _summaries(section: Section) -> Iterator[tuple[str, Summary]]:
+def _summaries(section: StudySection) -> Iterator[tuple[str, Summary]]:
     yield "ranking", summaries.ranking(section.verdict)
     yield "winning-rates", summaries.winning_rates(section.views[0].rates["run"])
     yield "break-even", summaries.break_even(section.verdict)

@@ -37,7 +37,7 @@ _OPTIMUM = re.compile(rb"Fopt \(\s*([+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?)\)")
 _MAX_LAG = 10  # a `.dat` file has a row for every target, so its last regret is under twice the final one
 
 
-class Row(NamedTuple):
+class Reading(NamedTuple):
     evaluation: int
     regret: float
     measured: float
@@ -51,7 +51,7 @@ class CocoRun(NamedTuple):
     dim: int
     instance: int
     evaluations: int
-    improvements: list[Row]
+    improvements: list[Reading]
 
     @property
     def case(self) -> tuple[int, int, int]:
@@ -68,14 +68,14 @@ class Archive(NamedTuple):
     """The data files that no index lists, and that were therefore not read."""
 
 
-class _Block(NamedTuple):
+class _TrialData(NamedTuple):
     """One trial in a data file."""
 
     optimum: float
-    rows: list[Row]
+    rows: list[Reading]
 
 
-class _Entry(NamedTuple):
+class _Listed(NamedTuple):
     """What an `.info` file says of a trial."""
 
     solver: str
@@ -125,9 +125,9 @@ def _archive_of(files: dict[str, bytes]) -> Archive:
     return Archive(sorted(trials, key=lambda trial: trial.case), optima, copies, unlisted)
 
 
-def _index_of(files: dict[str, bytes]) -> dict[str, list[_Entry]]:
+def _index_of(files: dict[str, bytes]) -> dict[str, list[_Listed]]:
     """The trials of each data file. A copy of an `.info` file beside it lists nothing new."""
-    index: dict[str, list[_Entry]] = defaultdict(list)
+    index: dict[str, list[_Listed]] = defaultdict(list)
     names = sorted(name for name in files if name.endswith(".info"))
     for name in sorted({(posixpath.dirname(name), files[name]): name for name in names}.values()):
         for stem, entry in _entries(name, files[name]):
@@ -163,7 +163,7 @@ def _members(path: Path) -> Iterator[tuple[str, int, Callable[[], bytes]]]:
                 pass
 
 
-def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Entry]]:
+def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Listed]]:
     """An `.info` file has pairs of lines, settings and then a data file's trials, between comments."""
     lines = [line.strip() for line in data.decode(errors="replace").splitlines()]
     lines = [line for line in lines if line and not line.startswith("%")]
@@ -181,10 +181,10 @@ def _entries(name: str, data: bytes) -> Iterator[tuple[str, _Entry]]:
             if not (trial := _TRIAL.fullmatch(text)):
                 raise _Damage(f"{name} lists a trial as {text[:40]!r}")
             numbers = (int(function), int(dim), int(trial[1]), int(trial[2] or 0), float(trial[3] or "inf"))
-            yield posixpath.splitext(data_name)[0], _Entry(settings.get("algId", ""), *numbers)
+            yield posixpath.splitext(data_name)[0], _Listed(settings.get("algId", ""), *numbers)
 
 
-def _require_one_solver(entries: list[_Entry]) -> None:
+def _require_one_solver(entries: list[_Listed]) -> None:
     """Names vary within some published data sets, so only two names for one instance are two solvers."""
     if not entries:
         raise _Damage("it has no .info file that lists a trial, so it is not COCO data")
@@ -195,11 +195,11 @@ def _require_one_solver(entries: list[_Entry]) -> None:
             raise _Damage(f"it holds both {other!r} and {entry.solver!r}. Name the folder of one solver")
 
 
-def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterator[tuple[CocoRun, float]]:
+def _trials(stem: str, entries: list[_Listed], files: dict[str, bytes]) -> Iterator[tuple[CocoRun, float]]:
     """The `.dat` file has a row when a target is hit, and the `.tdat` file at fixed evaluation counts."""
     if f"{stem}.dat" not in files:
         raise _Damage(f"{stem}.dat is missing")
-    rows: list[list[Row]] = [[] for _ in entries]
+    rows: list[list[Reading]] = [[] for _ in entries]
     optima: list[float] = []
     for name in filter(files.__contains__, (f"{stem}.dat", f"{stem}.tdat")):
         blocks = _blocks(name, files[name])
@@ -213,7 +213,7 @@ def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterat
         optima = optima or [block.optimum for block in blocks]
     for entry, own, optimum in zip(entries, rows, optima, strict=True):
         own.sort()
-        improvements: list[Row] = []
+        improvements: list[Reading] = []
         for row in own:
             if row.regret < (improvements[-1].regret if improvements else NO_VALUE):
                 improvements.append(row)
@@ -221,19 +221,19 @@ def _trials(stem: str, entries: list[_Entry], files: dict[str, bytes]) -> Iterat
         yield CocoRun(entry.function, entry.dim, entry.instance, length, improvements), optimum
 
 
-def _blocks(name: str, data: bytes) -> list[_Block]:
+def _blocks(name: str, data: bytes) -> list[_TrialData]:
     """Old and new formats agree on the columns that are read. A trial's heading names its optimum."""
-    blocks: list[_Block] = []
+    blocks: list[_TrialData] = []
     heading: bytes | None = b""
     for number, line in enumerate(data.splitlines(), start=1):
         if line.startswith(b"%"):
             heading = (heading or b"") + line
         elif fields := line.split(maxsplit=5):
             try:
-                row = Row(int(float(fields[0])), max(float(fields[2]), 0.0), float(fields[4]))
+                row = Reading(int(float(fields[0])), max(float(fields[2]), 0.0), float(fields[4]))
                 if heading is not None:  # without a name for it, the first value less its regret
                     named = _OPTIMUM.search(heading)
-                    blocks.append(_Block(float(named[1]) if named else float(fields[3]) - row.regret, []))
+                    blocks.append(_TrialData(float(named[1]) if named else float(fields[3]) - row.regret, []))
             except (ValueError, IndexError, OverflowError):
                 raise _Damage(f"line {number} of {name} is not a row of numbers") from None
             rows, heading = blocks[-1].rows, None

@@ -72,7 +72,7 @@ class _Saved(msgspec.Struct):
     columns: dict[str, memoryview] = {}
 
 
-class Pair(NamedTuple):
+class VersionPair(NamedTuple):
     """The runs of one version of an optimizer on one version of a problem."""
 
     optimizer: Version
@@ -168,14 +168,14 @@ class Index:
         return self.are_of(rows, "optimizer", versions) & self.are_of(rows, "problem", versions)
 
     @cached_property
-    def pairs(self) -> list[Pair]:
+    def pairs(self) -> list[VersionPair]:
         rows, count = self.latest, len(self.versions)
         codes = self.columns["optimizer"][rows].astype(np.int64) * count + self.columns["problem"][rows]
         codes, groups, sizes = np.unique(codes, return_inverse=True, return_counts=True)
         finished = np.full(len(codes), -np.inf)
         np.maximum.at(finished, groups, self.columns["finished"][rows])
         return [
-            Pair(self.versions[code // count], self.versions[code % count], size, time)
+            VersionPair(self.versions[code // count], self.versions[code % count], size, time)
             for code, size, time in zip(codes.tolist(), sizes.tolist(), finished.tolist(), strict=True)
         ]
 

@@ -1,4 +1,4 @@
-_target_: lowbudget.problems.hpo.models.Model
+_target_: lowbudget.problems.hpo.models.Learner
 about:
   summary: Gradient boosting, trained by scikit-learn (6 variables)
   seconds: 1.0e-2

@@ -1,4 +1,4 @@
-_target_: lowbudget.problems.hpo.tables.Cell
+_target_: lowbudget.problems.hpo.tables.NetworkCell
 about:
   summary: A network's cell for CIFAR-10, from NAS-Bench-201's table (6 choices)
   seconds: 5.0e-5

@@ -12,10 +12,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis.cases import losses_of, wins
 from lowbudget.analysis.claims import paper
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import comparable
-from lowbudget.analysis.pairing import losses_of, wins
 from lowbudget.analysis.runtimes import run_shares, scorings
 from lowbudget.core.space import Array
 from lowbudget.core.suite import BBOB

@@ -5,10 +5,10 @@ from itertools import permutations, product
 
 import numpy as np
 
+from lowbudget.analysis.cases import wins
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import PairedComparison, Part
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, LOW_DIMS, ON_GYM, TASKS
-from lowbudget.analysis.pairing import wins
 
 LEADERS = ("bo", "ax", "hyperopt", "pso", "ngopt16rl")
 SCALED = ("cma", "de", "oneplusone", "pso")

@@ -46,7 +46,7 @@ def run(arguments: list[str]) -> int:
         raise UsageError(f"out={own['out']} must name a .csv or an .xlsx file.")
     which, changes = _split(rest, KEYS)
     if changes or (which.keys() - {"problem.name"} and not campaigns(store, which)):
-        from lowbudget.cli.asking import settled  # only new settings need Hydra
+        from lowbudget.cli.ask_settings import settled  # only new settings need Hydra
 
         path, settings, data = settled(rest, store)
     else:

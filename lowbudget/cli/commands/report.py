@@ -46,7 +46,7 @@ from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted
 from lowbudget.report import claims
-from lowbudget.report.content import Content, analyse
+from lowbudget.report.content import ReportContent, analyse
 from lowbudget.report.layout import Layout, formats, inches
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
@@ -119,7 +119,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> Content:
+def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> ReportContent:
     """Says what it finds as soon as it has it."""
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)

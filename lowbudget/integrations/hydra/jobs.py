@@ -32,7 +32,7 @@ from lowbudget.watching.files import noting_files
 log = logging.getLogger("lowbudget")
 
 
-class Jobs:
+class TrialJobs:
     def __init__(
         self, sweeper: Sweeper, task: TaskFunction, overrides: Overrides, history: History, receipts: Path
     ) -> None:

@@ -22,7 +22,7 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line
-from lowbudget.integrations.hydra.jobs import Jobs
+from lowbudget.integrations.hydra.jobs import TrialJobs
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.tables import earlier_data
 from lowbudget.watching.watcher import Watcher
@@ -73,7 +73,7 @@ def _sweep(
         receipts = opened.path.with_name(f".{opened.path.name}.jobs") if opened else folder / ".jobs"
         watcher = watcher_for(opened, reuse, _WORDS) if opened else None
         try:
-            _spend(campaign, Jobs(sweeper, task, overrides, campaign.history, receipts), watcher)
+            _spend(campaign, TrialJobs(sweeper, task, overrides, campaign.history, receipts), watcher)
         finally:
             _save(campaign.result(), folder)
             with suppress(OSError):  # It stays while it holds a value.
@@ -93,7 +93,7 @@ def _with_its_config(task: Callable[..., Any], config: DictConfig, overrides: Ov
     return partial(task, config=others(OmegaConf.to_container(config), ""), overrides=overrides.fixed)
 
 
-def _spend(campaign: Campaign, jobs: Jobs, watcher: Watcher | None) -> None:
+def _spend(campaign: Campaign, jobs: TrialJobs, watcher: Watcher | None) -> None:
     def observe(trial: Trial) -> None:
         jobs.forget(trial)
         level = logging.WARNING if trial.error else logging.INFO

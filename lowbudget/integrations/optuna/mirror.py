@@ -91,7 +91,7 @@ class Setting:
         )
 
 
-class Mirror:
+class StudyMirror:
     """A trial's id is its number plus one, so that the optimizer's memos hold in every process."""
 
     def __init__(self, setting: Setting) -> None:

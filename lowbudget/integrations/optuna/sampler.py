@@ -13,7 +13,7 @@ from optuna.trial import FrozenTrial, TrialState
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.integrations.optuna import distributions
-from lowbudget.integrations.optuna.mirror import Mirror, Setting, trials_of
+from lowbudget.integrations.optuna.mirror import Setting, StudyMirror, trials_of
 
 
 class ScoutSampler(BaseSampler):
@@ -58,7 +58,7 @@ class ScoutSampler(BaseSampler):
         self._seed = None if seed is None else limits.whole_number("seed", seed, 0, limits.MAX_SEED)
         self._budget = None if budget is None else limits.whole_number("budget", budget, 1, limits.MAX_BUDGET)
         self._constraint_keeper = TPESampler(constraints_func=constraints_func)
-        self._mirror: Mirror | None = None
+        self._mirror: StudyMirror | None = None
         self._turn = threading.Lock()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -81,7 +81,7 @@ class ScoutSampler(BaseSampler):
             trials = trials_of(study)
             setting = Setting.of(study, trials, search_space, self._seed_of(study, trials), self._budget)
             if self._mirror is None or self._mirror.setting != setting:
-                self._mirror = Mirror(setting)
+                self._mirror = StudyMirror(setting)
             params = self._mirror.params_for(study, trials, trial)
         return params or {name: self._by_tpe(study, trial, name, each) for name, each in search_space.items()}
 

@@ -41,7 +41,7 @@ class Assumptions(NamedTuple):
 _USUAL = Assumptions()
 
 
-class Data(NamedTuple):
+class TrainingSet(NamedTuple):
     points: Array
     values: Array
     noises: Array
@@ -88,7 +88,7 @@ class Prior:
     def allowed(self, parameters: Array) -> Array:
         return parameters.clip(self._bounds[:, 0], self._bounds[:, 1])
 
-    def fitted(self, data: Data, start: Array, steps: int) -> "Process":
+    def fitted(self, data: TrainingSet, start: Array, steps: int) -> "Process":
         """After so many steps of L-BFGS towards the most probable parameters."""
         features = self.features(data.points)
 
@@ -105,7 +105,9 @@ class Prior:
 class Process:
     """The prior with these parameters, conditioned on the data. Their `features` save working them out."""
 
-    def __init__(self, prior: Prior, parameters: Array, data: Data, features: Array | None = None) -> None:
+    def __init__(
+        self, prior: Prior, parameters: Array, data: TrainingSet, features: Array | None = None
+    ) -> None:
         points, values, noises = data
         features = prior.features(points) if features is None else features
         self.parameters, self._prior, self._data = parameters, prior, data
@@ -176,4 +178,4 @@ class Process:
             return self
         known, values, noises = self._data
         values, noises = np.append(values, self.predict(points)[0]), np.append(noises, np.ones(len(points)))
-        return Process(self._prior, self.parameters, Data(np.vstack([known, points]), values, noises))
+        return Process(self._prior, self.parameters, TrainingSet(np.vstack([known, points]), values, noises))

@@ -71,7 +71,7 @@ _TASKS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(Tuning):
+class Learner(Tuning):
     """The value is the error rate or 1 - R² on rows that were held out.
 
     An instance draws those rows. It also multiplies each logarithmic real number by a factor of its own

@@ -17,7 +17,7 @@ from lowbudget.problems.hpo.tuning import Tuning
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Table(Tuning):
+class _Tabulated(Tuning):
     """A number that is not on the grid counts as the nearest one that is."""
 
     source: ClassVar[str]
@@ -41,7 +41,7 @@ class _Table(Tuning):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Network(_Table):
+class Network(_Tabulated):
     """Two layers for regression (Klein and Hutter, 2019). The value is the mean squared error."""
 
     source = "HPOLib"
@@ -65,7 +65,7 @@ class Network(_Table):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cell(_Table):
+class NetworkCell(_Tabulated):
     """The operations on a cell's six edges (Dong and Yang, 2020). The value is the error in percent."""
 
     source = "NASBench201"

@@ -11,7 +11,7 @@ from sklearn.linear_model import BayesianRidge
 from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Float, Variable
-from lowbudget.optimizers.gp.additive import Data, Prior, Process
+from lowbudget.optimizers.gp.additive import Prior, Process, TrainingSet
 
 _STEPS = 60
 _REACH = 0.2
@@ -93,7 +93,7 @@ class Model:
         cube, rest = _cube(ranges, encoding, points), (values - centre) / scale
         if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
             rest = rest - trend.predict(_terms(cube))
-        process = prior.fitted(Data(cube, rest, np.ones_like(rest)), prior.centre, _STEPS)
+        process = prior.fitted(TrainingSet(cube, rest, np.ones_like(rest)), prior.centre, _STEPS)
         return cls(ranges, encoding, trend, process, centre, scale)
 
     def predict(self, points: Array) -> tuple[Array, Array]:

@@ -1,13 +1,13 @@
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from lowbudget.optimizers.gp.additive import Assumptions, Data, Prior, Process
+from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
 
 RNG = np.random.default_rng(0)
 
 
 def even(points, values):
-    return Data(points, values, np.ones_like(values))
+    return TrainingSet(points, values, np.ones_like(values))
 
 
 def test_the_gradient_is_that_of_the_loss():
@@ -16,7 +16,7 @@ def test_the_gradient_is_that_of_the_loss():
     values, at = RNG.standard_normal(20), prior.centre + RNG.normal(0, 0.3, len(prior.centre))
 
     def loss(parameters):
-        return Process(prior, parameters, Data(points, values, np.linspace(0.1, 1, 20))).loss()
+        return Process(prior, parameters, TrainingSet(points, values, np.linspace(0.1, 1, 20))).loss()
 
     np.testing.assert_allclose(
         loss(at)[1], approx_fprime(at, lambda p: loss(p)[0], 1e-6), rtol=1e-3, atol=1e-3
@@ -46,5 +46,5 @@ def test_its_means_are_its_predictions_at_its_own_points():
         Prior(np.arange(2), ranges=2, noisy=True, assumed=Assumptions(bowl=(0.3, 0.5))),
         np.random.default_rng(3).random((9, 2)),
     )
-    process = Process(prior, prior.centre, Data(points, np.arange(9.0), np.linspace(0.1, 2, 9)))
+    process = Process(prior, prior.centre, TrainingSet(points, np.arange(9.0), np.linspace(0.1, 2, 9)))
     np.testing.assert_allclose(process.means, process.predict(points)[0], atol=1e-9)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import erfcx, log_ndtr
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.gp.additive import Assumptions, Data, Prior, Process
+from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
 from lowbudget.optimizers.scout.proposals.candidates import best_candidate
 from lowbudget.optimizers.scout.proposals.cube import Cube
 from lowbudget.optimizers.scout.proposals.evidence import Evidence
@@ -105,7 +105,7 @@ class GlobalSearch:
     def _exact_loss(self) -> Process:
         """The model of the standardized losses, under the warp that the last fit explains best."""
         points, losses, prior = self._evidence.points, self._evidence.losses, self._prior
-        data = Data(points, np.zeros_like(losses), np.ones_like(losses))
+        data = TrainingSet(points, np.zeros_like(losses), np.ones_like(losses))
         if np.ptp(losses):
             warps = warp(losses - losses.min())
             sizes = warps.values.std(axis=1)
@@ -122,14 +122,14 @@ class GlobalSearch:
         is_due = _is_due(_last_fit(self._fits, "loss", self._prior)[0], len(points))
         for grows in (False, True) if is_due else (bool(self._fits.recalled("noise grows").any()),):
             values, noises, log_jacobian = warp_noisy(losses - losses.min(), grows)
-            data = Data(points, values, noises)
+            data = TrainingSet(points, values, noises)
             model = self._fitted("loss with growing noise" if grows else "loss", self._prior, data)
             found[log_jacobian - model.misfit] = grows, model
         grows, model = found[max(found)]
         self._fits.keep("noise grows", grows)
         return model
 
-    def _fitted(self, name: str, prior: Prior, data: Data) -> Process:
+    def _fitted(self, name: str, prior: Prior, data: TrainingSet) -> Process:
         (fitted_to, start), count = _last_fit(self._fits, name, prior), len(data.points)
         if not _is_due(fitted_to, count):
             return Process(prior, start, data, self._features if count == len(self._features) else None)
@@ -139,7 +139,7 @@ class GlobalSearch:
 
     def _limit(self, name: str, points: Array, excess: Array) -> tuple[Process, float]:
         size = float(excess.std() if np.ptp(excess) else abs(excess[0])) or 1.0
-        data = Data(points, (excess - excess.mean()) / size, np.ones_like(excess))
+        data = TrainingSet(points, (excess - excess.mean()) / size, np.ones_like(excess))
         prior = Prior(self._cube.variables, self._cube.ranges, self._evidence.noisy, _ASSUMED)
         return self._fitted(name, prior, data), -excess.mean() / size
 
