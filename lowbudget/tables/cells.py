@@ -41,7 +41,7 @@ def is_gap(cell: Any) -> bool:
 
 
 def says_not_run(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(_NOT_RUN.fullmatch(plain_name(cell)))
+    return isinstance(cell, str) and not cell[-1:].isdigit() and bool(_NOT_RUN.fullmatch(plain_name(cell)))
 
 
 def is_no_result(cell: Any) -> bool:

@@ -189,7 +189,7 @@ class _Table(Columns):
         return "" if cell is None else str(cell)
 
     def _state(self, row: Row) -> str:
-        return exports.state_in(self.mark(row, "state"))
+        return exports.state_in(self.mark(row, "state")) if "state" in self._marks else ""
 
     def _is_a_programs(self, row: Row) -> bool:
         is_ours = self.mark(row, "problem") or self.mark(row, "failed").lower() in ("true", "false")

@@ -60,7 +60,7 @@ def plain_name(text: object) -> str:
 
 def bare_name(text: object) -> str:
     """Also without its unit, as in `Temperature (°C)`, `yield [%]` or `time / s`."""
-    return plain_name(_UNIT.sub("", str(text)[:200]))
+    return plain_name(_UNIT.sub("", unicodedata.normalize("NFKC", str(text)[:200])))
 
 
 def contents(path: Path) -> bytes:

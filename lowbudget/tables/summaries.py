@@ -22,7 +22,8 @@ _STATISTIC = (
 _AROUND = r"((grand|overall|column|sample|(batch|group|day|round)_\w+?)_)?({})(_((of_)?all|values?|n=)\S*)?"
 _IS_STATISTIC = re.compile(_AROUND.format(f"{_STATISTIC}|overall"))
 _IS_EXTREME = re.compile(_AROUND.format("(min|max)(imum)?|best|worst|lowest|highest"))
-_LAST_ROWS = 10
+_LAST_ROWS, _TYPED_ROWS = 10, 1000
+"""A summary without a known label is looked for in so many last rows, of a table up to so long."""
 
 
 def units_row(table: Columns, results: Collection[int]) -> set[int]:
@@ -43,15 +44,18 @@ def summary_rows(table: Columns, results: Collection[int], doubtful: list[Row]) 
     rows, suspects = table.sheet.rows, {row.number for row in doubtful}
     numeric = [*(at for at in table.variables.values() if at not in _choices(table)), *results]
     labels = {row.number: label for row, label in _labelled(table, results) if row.number in suspects}
-    complete = [row for row in rows if not any(math.isnan(_number(table, row, at)) for at in numeric)]
-    closing = {row.number for row in takewhile(lambda row: row.number in labels, reversed(complete))}
-    for row in complete:
-        if row.number in labels and row.number not in closing:
+
+    def is_complete(row: Row) -> bool:
+        return not any(math.isnan(_number(table, row, at)) for at in numeric)
+
+    last = next((row.number for row in reversed(rows) if row.number not in labels and is_complete(row)), -1)
+    for row in rows:
+        if row.number in labels and row.number < last and is_complete(row):
             raise UsageError(
                 f"{table.sheet.place(row)} is labelled '{labels[row.number]}', so it may be a summary and no "
                 "evaluation. Delete the row, or else that word."
             )
-    runs = [row for row in complete if row.number not in labels]
+    runs = [row for row in rows if len(rows) <= _TYPED_ROWS and row.number not in labels and is_complete(row)]
     for count in range(max(3, len(runs) - _LAST_ROWS), len(runs)):
         if runs[count].number in suspects and (name := _statistic(table, numeric, runs[:count], runs[count])):
             raise UsageError(
@@ -104,6 +108,10 @@ def _labelled(table: Columns, results: Collection[int]) -> Iterator[tuple[Row, s
 
 
 def _is_label(cell: object) -> bool:
+    if not isinstance(cell, str) or re.search(
+        r"\d{3}", cell.partition("=")[0]
+    ):  # quick, for a column of numbers
+        return False
     return bool(_IS_STATISTIC.fullmatch(word := _word(cell)) or _IS_EXTREME.fullmatch(word))
 
 
