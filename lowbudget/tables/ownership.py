@@ -1,5 +1,6 @@
 """Whether a filled sheet is this campaign's. Another's can have the same ids, and even the same points."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from secrets import token_hex
@@ -13,6 +14,7 @@ from lowbudget.store.runs import Store
 from lowbudget.tables.sheets import Row, Sheet, contents
 
 COLUMN = "lowbudget_campaign"
+_CODE = re.compile(r"#([0-9a-f]{8})$", re.IGNORECASE)
 _FAR = 0.05
 """Of a variable's range."""
 _TYPED_DIGITS = 7
@@ -36,8 +38,12 @@ def _file(store: Store, journal: Path) -> Path:
     return store.root / "sheets" / f"{journal.stem}.txt"
 
 
+def is_mark(cell: object) -> bool:
+    return bool(_CODE.search(str(cell)))
+
+
 def require_mark(sheet: Sheet, row: Row, mark: object, code: str) -> None:
-    if str(mark).rpartition("#")[2].lower() != code:
+    if _CODE.findall(str(mark))[-1].lower() != code:
         raise UsageError(
             f"{sheet.place(row)} was handed out by another campaign, '{mark}'. Choose that one with "
             f"problem.name=, optimizer=, seed= or store=. To learn from it here, use ask problem.data=FILE."

@@ -6,7 +6,6 @@ import statistics
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from itertools import takewhile
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Choice

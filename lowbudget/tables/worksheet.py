@@ -71,7 +71,7 @@ class _Filled(Columns):
         self._history, self._correct, self._news = history, correct, News()
         self._id = self.take_all([ID])
         self.require([ID], self._id, " For experiments that were not asked for, use ask problem.data=FILE.")
-        self._mark = self.take_all([ownership.COLUMN]).get(ownership.COLUMN)
+        self._mark = self.take_all([ownership.COLUMN])
         self._results = self.take_outputs(history.goal)
         if not self._results and not correct:
             self.require(result_names(history), self._results)
@@ -126,9 +126,9 @@ class _Filled(Columns):
         return [row for row in self.sheet.rows if row.number not in others]
 
     def _require_own(self, rows: list[Row], code: str) -> None:
-        marks = [
-            (row, row.cells[self._mark]) for row in rows if self._mark is not None and row.cells[self._mark]
-        ]
+        filled = [(row, row.cells[at]) for at in self._mark.values() for row in rows if row.cells[at]]
+        marks = [(row, cell) for row, cell in filled if ownership.is_mark(cell)]
+        self._news.unread += [f"the notes in the column '{ownership.COLUMN}'"] * (marks != filled)
         for row, mark in marks:
             ownership.require_mark(self.sheet, row, mark, code)
         if not (marks or self._correct):

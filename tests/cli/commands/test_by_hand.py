@@ -136,6 +136,13 @@ def test_a_marked_sheet_may_be_edited_throughout_and_the_store_may_move(said):
     assert said("tell file=round.csv store=moved").count("recorded as it was run") == 4
 
 
+def test_a_note_typed_over_the_mark_is_no_other_campaign(said):
+    said(f"{QUICK} n=2 out=round.csv")
+    fill({"value": 1, "lowbudget_campaign": "smelt odd"}, {"value": 2})
+    assert "Told 2 results" in said("tell file=round.csv")
+    assert "does not keep: the notes" in said("ask n=1 out=round.csv", 2)
+
+
 def test_summaries_notes_and_rows_to_do_are_not_told(said):
     said(f"{QUICK} n=3 out=round.csv")
     mean = {"minutes": 20, "primer": "a", "value": 1.5, "note": "Mean"}
