@@ -5,8 +5,7 @@
 unless `pool=True`. That makes each budget and variant a problem of its own, and a seed's runs on a
 problem at all budgets one case, since its luck carries over. The other functions take any table, and
 keep budgets and variants in rows of their own. All refuse two versions under one name, and leave out
-runs that inherited evaluations. `level` is that of the intervals, and `targets` replaces the suite's own,
-which on BBOB are `TARGETS`.
+runs that inherited evaluations. BBOB's targets are `TARGETS`.
 
 Example:
     The examples of these functions share a table of three optimizers on BBOB in five dimensions.

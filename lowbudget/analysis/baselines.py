@@ -14,6 +14,10 @@ def with_baselines(own: pd.DataFrame, shipped: pd.DataFrame) -> pd.DataFrame:
     of an optimizer's shipped runs herself, those are left out. Otherwise they become `NAME (shipped)`.
     A run that inherited evaluations brings no shipped runs, and replaces none.
 
+    Args:
+        own: Your runs, as from `lowbudget.load`.
+        shipped: The table of `lowbudget.reference`, or a part of it.
+
     Example:
         >>> own = lowbudget.sweep(optimizer="centre", problem__dim=5, wandb=False)
         1 run...

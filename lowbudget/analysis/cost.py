@@ -20,6 +20,9 @@ def times(runs: pd.DataFrame) -> pd.DataFrame:
     `total` includes the evaluations, as in the paper's tables. `thinking` is the optimizer's part
     of it, which is also given `per_run` and `per_evaluation`. `shipped` times are another machine's.
 
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+
     Example:
         >>> analysis.times(runs).sort_values("per_run")["optimizer"].tolist()
         ['random', 'bobyqa', 'turbo']
@@ -57,6 +60,10 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
     a value after n evaluations, and thinks c seconds for each. It is there first if t > (n c - T) / (N - n).
     This is an estimate: c is the run's mean, which overstates the early cost of a model that grows, and the
     cheaper one is charged its whole run, since nobody knows beforehand when it will stop improving.
+
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
 
     Example:
         >>> table = analysis.break_even(runs).set_index(["optimizer", "cheaper"])

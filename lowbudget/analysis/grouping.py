@@ -40,6 +40,11 @@ class Budget(NamedTuple):
 class Study:
     """The runs of one suite of problems at one budget.
 
+    Attributes:
+        suite: Its name and settings, as in `BBOB` or `Gym (paired, neural factor 1, scale 1)`.
+        level: The budget, as an `amount` in all or `per_dim`. None if several budgets were pooled.
+        runs: Its rows of the table.
+
     Example:
         >>> (study,) = analysis.studies(runs)
         >>> study.suite, study.budget, len(study.runs)
@@ -47,9 +52,7 @@ class Study:
     """
 
     suite: str
-    """Its name and settings, as in `BBOB` or `Gym (paired, neural factor 1, scale 1)`."""
     level: Budget | None
-    """None if the runs of several budgets were pooled."""
     runs: pd.DataFrame
 
     @property
@@ -78,6 +81,9 @@ class Study:
 
 def studies(runs: pd.DataFrame) -> list[Study]:
     """The parts of a table that may be ranked: those with targets first, and each suite by rising budget.
+
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
 
     Example:
         >>> [study.title for study in analysis.studies(runs)]

@@ -28,6 +28,10 @@ def loss_by_budget(runs: pd.DataFrame, *, level: float = LEVEL) -> pd.DataFrame:
     A loss has no bound, so the interval allows for one more run that is off by twice the range seen. It can
     still be much too narrow where losses span many powers of ten. Then minimize their logarithm.
 
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+        level: That of the intervals.
+
     Example:
         >>> table = analysis.loss_by_budget(runs.query("problem == 'bbob/f1' and optimizer == 'random'"))
         >>> table[["budget", "loss", "low", "high"]].round(1)
@@ -62,6 +66,9 @@ def convergence(runs: pd.DataFrame) -> pd.DataFrame:
     """The `median` and the quartiles of the best loss so far, for each problem, budget and optimizer.
 
     A run that ended early keeps its last value. One without a value counts as infinite.
+
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
 
     Example:
         >>> curve = analysis.convergence(runs.query("problem == 'bbob/f1' and optimizer == 'bobyqa'"))

@@ -27,10 +27,15 @@ def data_profile(
     is that of a random point. That is equation 2.2 of Moré and Wild (2009), with the random point for their
     start and the optimum for the best value that any solver found. So no optimizer changes another's curve.
 
-    A simplex gradient is dim + 1 evaluations, which puts all dimensions on one axis. `at` replaces the
-    numbers of gradients. Past its budget, a run solves no more. Each problem weighs the same, and those
-    without a `typical_regret` are left out. `problems` counts an optimizer's, and `complete` is false if
-    the study has more.
+    A simplex gradient is dim + 1 evaluations, which puts all dimensions on one axis. Past its budget, a run
+    solves no more. Each problem weighs the same, and those without a `typical_regret` are left out.
+    `problems` counts an optimizer's, and `complete` is false if the study has more.
+
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        tolerances: Shares of the `typical_regret`, each with a curve of its own.
+        at: The numbers of gradients.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
 
     Example:
         >>> own = lowbudget.sweep(optimizer="bobyqa", problem="yabbob/sphere", problem__dim=2, wandb=False)

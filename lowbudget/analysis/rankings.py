@@ -27,6 +27,12 @@ def ranking(
     problems as the one with the most, or shares no case with it. Problems that only one optimizer ran do not
     count for that, and imported or shipped runs do not set the standard.
 
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        level: That of the intervals and tests.
+        targets: Regrets to score by, in place of the suite's own.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
+
     Returns:
         A table with these columns.
 
@@ -57,6 +63,12 @@ def comparisons(
     runs: pd.DataFrame, *, level: float = LEVEL, targets: ArrayLike | None = None, pool: bool = False
 ) -> pd.DataFrame:
     """The paired test of each `optimizer` against each `opponent`, on the `cases` that both ran.
+
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        level: That of the intervals and tests.
+        targets: Regrets to score by, in place of the suite's own.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
 
     Returns:
         A table with these columns.

@@ -51,10 +51,16 @@ def ecdf(
     """The `share` of targets reached after so many `evaluations`, for each optimizer, dim, budget and suite.
 
     Each function weighs the same. `functions` counts them, and `complete` is false if another
-    optimizer has more. `at` replaces the evaluation counts, and may go beyond the budget.
+    optimizer has more.
 
     A run that ends before the budget, as an imported one can, is followed by a random run on the same
     function. COCO samples these simulated restarts. We compute their expectation, which has no noise.
+
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+        by: Give each `group` of functions, or each `problem`, rows of its own.
+        targets: Regrets to score by, in place of the suite's own.
+        at: The evaluation counts, which may go beyond the budget.
 
     Example:
         >>> curve = analysis.ecdf(runs, at=[10, 50]).query("optimizer == 'bobyqa'")
@@ -72,6 +78,11 @@ def shares(
 ) -> pd.DataFrame:
     """The height of each curve of `ecdf` at its budget.
 
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+        by: Give each `group` of functions, or each `problem`, rows of its own.
+        targets: Regrets to score by, in place of the suite's own.
+
     Example:
         >>> analysis.shares(runs)[["optimizer", "share"]].round(2)
           optimizer  share
@@ -85,6 +96,9 @@ def shares(
 
 def sensitivity(runs: pd.DataFrame) -> pd.DataFrame:
     """`shares` in one column for each way of scoring: without the easy functions, and with other targets.
+
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
 
     Example:
         >>> analysis.sensitivity(runs)[["optimizer", "standard", "without f1, f5"]].round(2)
@@ -100,6 +114,10 @@ def ert(runs: pd.DataFrame, targets: ArrayLike | None = None) -> pd.DataFrame:
     """The expected running time: all evaluations spent before reaching a target, per success.
 
     Under constraints the first `target` is 1e30, which any feasible point reaches.
+
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+        targets: The regrets to reach, in place of a few of the suite's own.
 
     Example:
         >>> sphere = runs.query("problem == 'bbob/f1' and optimizer == 'bobyqa'")

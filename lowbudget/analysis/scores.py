@@ -24,10 +24,13 @@ def winning_rates(
 ) -> pd.DataFrame:
     """How often the row's optimizer has a lower loss than the column's. A tie is half a win.
 
-    `per="run"` compares run with run. `per="problem"` compares each problem's mean loss, as the paper does.
-
     Unlike in the paper, an optimizer does not lose the problems that it did not run. Where runs have no
     loss, the optimizer with fewer of those wins the problem.
+
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        per: `run` compares run with run. `problem` compares each problem's mean loss, as the paper does.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
 
     Example:
         >>> print(analysis.winning_rates(runs).loc["bobyqa", "turbo"].round(2))

@@ -28,7 +28,15 @@ MUCH_CHEAPER = 2
 class Verdict:
     """Which optimizer to use and how sure that is, with the tables behind it. All text is plain.
 
-    `headline` is the answer in a sentence, `evidence` supports it, and `caveats` limit it.
+    Attributes:
+        headline: The answer in a sentence.
+        evidence: The sentences that support it.
+        caveats: The sentences that limit it.
+        best: The leader, and the ranked optimizers that have a result and that it was not shown to beat.
+        by_targets: Whether runs are scored by the targets that they reach, and not by their wins.
+        ranking: The table of `analysis.ranking`.
+        comparisons: The table of `analysis.comparisons`.
+        break_even: The table of `analysis.break_even`.
 
     Example:
         >>> analysis.verdict(runs).best
@@ -39,9 +47,7 @@ class Verdict:
     evidence: tuple[str, ...]
     caveats: tuple[str, ...]
     best: tuple[str, ...]
-    """The leader, and the ranked optimizers that have a result and that it was not shown to beat."""
     by_targets: bool
-    """Whether runs are scored by the targets that they reach, and not by their wins."""
     ranking: pd.DataFrame
     comparisons: pd.DataFrame
     break_even: pd.DataFrame
@@ -57,6 +63,11 @@ class Verdict:
 
 def verdict(runs: pd.DataFrame, *, level: float = LEVEL, pool: bool = False) -> Verdict:
     """The verdict on the runs of one study.
+
+    Args:
+        runs: The runs of one study, which is one suite at one budget.
+        level: That of the intervals and tests.
+        pool: Take several studies as one, with each budget and variant as a problem of its own.
 
     Example:
         >>> analysis.verdict(runs).headline

@@ -41,12 +41,13 @@ class Policy:
 
 
 def policy(run_id: str, store: str | Path = "outputs", *, episode: int | None = None) -> Policy:
-    """The best policy of a stored Gym run.
+    """The best policy of a stored Gym run, as a function from an observation to an action.
 
-    It is seeded for the episode of a paired search, or else for the first test episode. `episode=n`
-    seeds it for test episode n; 1 to 23 are those of `test_loss`.
-
-    It is a function from an observation to an action.
+    Args:
+        run_id: From the column `run_id` of `load`.
+        store: The folder of results.
+        episode: The test episode to seed it for; 1 to 23 are those of `test_loss`. By default it is the
+            episode of a paired search, or else the first.
 
     Example:
         >>> runs = lowbudget.sweep(optimizer="cauchy", problem="gym/cartpole-v1", budget=30, wandb=False)

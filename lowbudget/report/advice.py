@@ -49,14 +49,25 @@ def advise(
 ) -> pd.DataFrame:
     """The `top` optimizers for a problem and a budget, best first, going by the shipped runs.
 
-    Describe the problem as you would to `minimize`, or give only `dim` for a box of real numbers. The answer
-    comes from the suite that is most like it, unless `kind` names another. With `eval_seconds`, the time
-    of one evaluation, an optimizer pays for its thinking in evaluations.
-
     Each row has an `optimizer`, its `score` with a 95% interval from `low` to `high`, the number of `runs`
     behind that, the `seconds` that it thinks in one run, the `evaluations` that it has time for, and the
     `command` to run next. `ours` marks our own optimizer, and `outside` says that the question lies outside
     the evidence. The table's `attrs` hold the `kind`, and the `evidence` and the `caveats` as sentences.
+
+    Args:
+        dim: The number of variables. On its own, it stands for a box of real numbers.
+        budget: The evaluations, as in `200`, or for each variable, as in `"10d"`.
+        variables: The variables by name, as for `minimize`.
+        bounds: In their place, a low and a high end for each number.
+        x0: The start.
+        objective: The output to optimize, if there are several.
+        maximize: Whether the largest value is best.
+        constraints: Inequalities, as for `minimize`.
+        noisy: Whether a point gives another value each time.
+        parallel: The evaluations that are made at a time.
+        eval_seconds: The time of one evaluation. With it, an optimizer pays for its thinking in evaluations.
+        kind: The suite to answer from, such as `"policy"`, in place of the one most like the problem.
+        top: The length of the list.
 
     Example:
         >>> len(lowbudget.advise(dim=8, budget=100, top=3))

@@ -1,7 +1,6 @@
 """The report's figures as functions that draw on a Matplotlib `Axes`, and return it.
 
-Each takes rows of the table of `lowbudget.load`, and draws on the current axes unless given `ax`. Type sizes
-are those of your Matplotlib style. `Options` has the keywords.
+Type sizes are those of your Matplotlib style.
 
 Example:
     The examples of these functions share a figure, and the shipped runs of two optimizers.
@@ -35,18 +34,28 @@ __all__ = ["convergence", "cost", "data_profile", "ecdf", "loss", "ranking", "wi
 
 
 class Options(TypedDict, total=False):
+    """The keywords that the plots share.
+
+    Attributes:
+        title: In place of the usual one. An empty one leaves it out.
+        bands: Whether to show uncertainty.
+        highlight: The optimizer that stands out.
+        order: Names in the order in which they get their colours, to keep those across plots.
+    """
+
     title: str
-    """In place of the usual one. An empty one leaves it out."""
     bands: bool
-    """Whether to show uncertainty."""
     highlight: str
-    """The optimizer that stands out."""
     order: Sequence[str]
-    """Names in the order in which they get their colours, to keep those across plots. Else the alphabet's."""
 
 
 def ecdf(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The share of targets reached over time, for one study in one dimension.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `bands`, `highlight` and `order`.
 
     Example:
         >>> ax = plots.ecdf(runs, axes[0, 0], bands=True)
@@ -65,7 +74,13 @@ def ecdf(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
 def data_profile(
     runs: pd.DataFrame, ax: Axes | None = None, *, tolerance: float = 0.1, **options: Unpack[Options]
 ) -> Axes:
-    """The share of problems solved over time, for one study. `analysis.data_profile` explains `tolerance`.
+    """The share of problems solved over time, for one study.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        tolerance: A problem is solved at this share of a random point's regret.
+        options: The keywords of `Options`: `title`, `highlight` and `order`.
 
     Example:
         >>> own = lowbudget.sweep(optimizer="bobyqa", problem="yabbob/sphere", problem__dim=2, wandb=False)
@@ -83,6 +98,11 @@ def data_profile(
 def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The best loss within a run, for one problem at one budget.
 
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `bands`, `highlight` and `order`.
+
     Example:
         >>> ax = plots.convergence(runs, axes[0, 1], title="Rosenbrock")
     """
@@ -94,6 +114,11 @@ def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Op
 
 def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The mean loss against the budget, for one problem.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `bands`, `highlight` and `order`.
 
     Example:
         >>> cartpole = shipped.query("problem == 'gym/cartpole-v1' and neural_factor == 1 and scale == 1")
@@ -110,6 +135,11 @@ def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
 def ranking(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The scores of one study, best first.
 
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `bands`, `highlight` and `order`.
+
     Example:
         >>> ax = plots.ranking(runs, axes[1, 0], highlight="bobyqa")
     """
@@ -120,6 +150,11 @@ def ranking(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Option
 
 def cost(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
     """The scores of one study against the thinking time.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `bands`, `highlight` and `order`.
 
     Example:
         >>> ax = plots.cost(runs, axes[1, 1])
@@ -139,7 +174,14 @@ def winning_rates(
     title: str | None = None,
     highlight: str | None = None,
 ) -> Axes:
-    """How often each optimizer of one study beats each other one. `per` is as in `analysis.winning_rates`.
+    """How often each optimizer of one study beats each other one.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        per: `run` compares run with run. `problem` compares each problem's mean loss, as the paper does.
+        title: In place of the usual one. An empty one leaves it out.
+        highlight: The optimizer that stands out.
 
     Example:
         >>> ax = plots.winning_rates(runs, axes[1, 2])

@@ -19,8 +19,10 @@ from lowbudget.store.sweeps import current_versions
 def load(store: str | Path = "outputs", *, all_versions: bool = False) -> pd.DataFrame:
     """The runs of a store, one row each, failed ones included.
 
-    When an optimizer or a function has changed under the same name, only the runs of its newest
-    version are returned, so that no mean mixes two. `all_versions=True` returns them all.
+    Args:
+        store: The folder of results.
+        all_versions: Also return the runs of an optimizer's or a function's older versions. By default only
+            the newest under each name is returned, so that no mean mixes two.
 
     Example:
         >>> _ = lowbudget.sweep(optimizer="random", seed=range(2), store="results", wandb=False)

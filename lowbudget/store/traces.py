@@ -25,12 +25,16 @@ _DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart"), 
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
-    """The evaluations of one run, one row each. `lowbudget status` has the id of an unfinished one.
+    """The evaluations of one run, one row each.
 
     The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
     `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
     output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. The causes
     of a run's first 1,000 failures are kept.
+
+    Args:
+        run_id: From the column `run_id` of `load`. `lowbudget status` has the id of an unfinished run.
+        store: The folder of results.
 
     Example:
         >>> runs = lowbudget.sweep(optimizer="random", budget=3, wandb=False)

@@ -1,7 +1,8 @@
-"""Each public name has an example in its docstring, which prints what it shows."""
+"""Each public name's docstring explains its arguments or fields, and has an example that works."""
 
 import doctest
 import inspect
+import re
 from importlib import import_module
 
 import matplotlib.pyplot as plt
@@ -43,3 +44,23 @@ def test_each_public_name_has_an_example_that_works(package, tmp_path, monkeypat
             faults.append(f"{package}.{name} has no example in its docstring.\n")
     plt.close("all")
     assert not faults, "".join(faults)
+
+
+def explained(value):
+    """The names that have an entry with some words under `Args` or `Attributes`."""
+    sections = re.findall(r"^(?:Args|Attributes):\n((?: .*\n?)+)", inspect.getdoc(value), re.MULTILINE)
+    return set(re.findall(r"^    \**(\w+): \S+ \S", "".join(sections), re.MULTILINE))
+
+
+NOT_YET = {"Campaign", "minimize", "Result", "Trial", "Objective", "Float", "Int", "Choice"}
+
+
+@pytest.mark.parametrize("package", ["lowbudget", "lowbudget.analysis", "lowbudget.report.plots"])
+def test_help_explains_each_argument_and_field_and_no_other(package):
+    module = import_module(package)
+    for name in set(module.__all__) - NOT_YET:
+        value = getattr(module, name)
+        if callable(value) and not (isinstance(value, type) and issubclass(value, Exception)):
+            assert explained(value) == set(inspect.signature(value).parameters), name
+    if package.endswith("plots"):
+        assert explained(module.Options) == module.Options.__optional_keys__

@@ -23,6 +23,9 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
     Optimizers are known by name, so runs with changed options, runs that inherited evaluations or made them
     in parallel, and other budgets or dimensions are not used. A BBOB instance counts once.
 
+    Args:
+        runs: A table of runs, as from `lowbudget.load`.
+
     Returns:
         A table with these columns.
 
