@@ -51,17 +51,13 @@ class Selection:
         names = (field.name for field in fields(Selection) if field.name not in ("store", "reference"))
         return {name.replace("__", "."): text for name in names if (text := getattr(self, name))}
 
-    def load(self) -> tuple[pd.DataFrame, list[str]]:
-        """The runs, and a sentence on each thing that the store has or expects beyond them."""
-        runs, _, notes = self.load_with([])
-        return runs, notes
-
-    def load_with(
+    def load(
         self, journals: Sequence[Journaled], lean: bool = False
     ) -> tuple[pd.DataFrame, list[Journaled], list[str]]:
-        """Also those of the journals that the filters match. The store may have no run of them yet.
+        """The runs and the journals that the filters match, and a sentence on each thing beyond them.
 
-        `lean` runs lack points and outputs, and their curves are arrays.
+        The store may have no run of a journal yet. `lean` runs lack points and outputs, and their curves
+        are arrays.
         """
         store = Store.at(self.store) if self.reference else Store.existing(self.store)
         stored, index = stored_runs(Index.of(store), all_versions=True, lean=lean and not self.reference)

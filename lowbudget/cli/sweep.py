@@ -34,8 +34,6 @@ from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.salt import salt_of
 from lowbudget.store.sweeps import Sweep, register
 
-_WORTH_INDEXING = 1000  # runs
-
 
 class SweepResult(NamedTuple):
     status: int
@@ -127,8 +125,6 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     for run_id, record in ended.records.items():
         contents.note(record, ended.places[run_id], supersede=True)
     callbacks.end(specs, records)
-    if len(ended.records) >= _WORTH_INDEXING:
-        Index.of(store)  # now, so that the next command is quick
     tracked.log(sweep, store, contents, tracking)
     return SweepResult(status, records)
 

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from lowbudget.core.errors import unknown
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -46,7 +48,4 @@ def find(group: str, name: str, valid: Iterable[str]) -> str:
 @cache
 def read(group: str, name: str) -> dict[str, Any]:
     """A shipped file's keys. These files have no defaults list, so they need no Hydra to be read."""
-    from omegaconf import OmegaConf
-
-    config = OmegaConf.load(CONF / group / f"{name}.yaml")
-    return {str(key): value for key, value in dict(OmegaConf.to_container(config)).items()}  # type: ignore[arg-type]
+    return msgspec.yaml.decode((CONF / group / f"{name}.yaml").read_bytes(), type=dict[str, Any])

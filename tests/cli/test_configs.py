@@ -4,6 +4,7 @@ import shlex
 import sys
 
 import pytest
+from omegaconf import OmegaConf
 
 from lowbudget import UsageError
 from lowbudget.cli.arguments import parse_call
@@ -256,3 +257,11 @@ def test_cfg_job_shows_the_config_and_runs_nothing(capsys, tmp_path):
 )
 def test_each_study_has_its_design(experiment, runs_a_seed):
     assert len(specs(f"experiment={experiment} seed=0")) == runs_a_seed
+
+
+def test_each_shipped_file_reads_as_hydra_reads_it():
+    """YAML takes `1e-3` for text, and OmegaConf for a number. Our files write `1.0e-3`."""
+    for group in catalog.groups():
+        for name in catalog.names(group):
+            theirs = OmegaConf.to_container(OmegaConf.load(catalog.CONF / group / f"{name}.yaml"))
+            assert repr(catalog.read(group, name)) == repr(theirs), name

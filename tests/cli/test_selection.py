@@ -14,5 +14,5 @@ def test_the_run_that_a_sweep_lacks_is_named(tmp_path):
     store = Store(tmp_path)
     register(Sweep.of(specs, "lowbudget -m"), Index.of(store))
     store.add(map(run, specs[:-1]))
-    (note,) = Selection(store=str(tmp_path)).load()[1]
+    (note,) = Selection(store=str(tmp_path)).load([])[2]
     assert note.endswith("it lacks 1 run, namely random on bbob/f2 (dim 2, budget 5, seed 1).")

@@ -62,7 +62,7 @@ def run(arguments: list[str]) -> int:
     store = Store.at(call.store)
     index = Index.of(store)
     begun = ahead_of_the_store(index)
-    runs, journals, notes = call.load_with([*campaigns(store), *begun.values()])
+    runs, journals, notes = call.load([*campaigns(store), *begun.values()])
     for note in notes:
         warn(note)
     if kind == "coco":

@@ -87,7 +87,7 @@ def run(arguments: list[str]) -> int:
         return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
     layout = call.layout
     store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
-    runs, found, notes = call.load_with(campaigns(store), lean=True)
+    runs, found, notes = call.load(campaigns(store), lean=True)
     pa.default_memory_pool().release_unused()  # or NumPy cannot use what reading has freed
     pages: dict[str, bytes] = {}
     links: dict[str, str] = {}
