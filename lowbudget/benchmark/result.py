@@ -35,7 +35,8 @@ class Measures:
 def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measures) -> StoredRun:
     """The result of a run, whether it ended by itself or was killed."""
     problem, goal = spec.problem.component, history.goal
-    ending = Ending(*concealed(tuple(ending)))
+    if ending.message or ending.traceback:
+        ending = Ending(*concealed(tuple(ending)))
     made = Evaluations.of(history, [Note(*concealed(tuple(note))) for note in measures.restarts])
     if isinstance(problem, Benchmark) and goal.noisy and history.best:
         try:  # An optimizer that has failed, or hung, is not asked again.
