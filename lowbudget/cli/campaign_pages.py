@@ -1,6 +1,6 @@
 """The pages that `report` makes of campaigns, and how they lie beside a comparison's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,13 +10,14 @@ from lowbudget.cli import by_hand, terminal
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History
 from lowbudget.core.wording import counted
-from lowbudget.report.campaign.page import report_files, without_paths
+from lowbudget.report.campaign.page import report_files
 from lowbudget.report.campaign.subject import About
 from lowbudget.store import activity, journal
 from lowbudget.store.campaigns import Journaled
 from lowbudget.store.folders import file_names
 from lowbudget.store.index import Index
-from lowbudget.store.runs import Store
+from lowbudget.store.privacy import Names, names_in, public_text
+from lowbudget.store.runs import Contents, Store
 
 _COMPARISON = "The comparison of optimizers"
 
@@ -33,9 +34,10 @@ def of_store(
     store: Store, found: Sequence[Journaled], compares: bool
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """The files, and each page's title by its address. Without a comparison, the first is `index.html`."""
-    private, running = (str(store.root),), activity.running(store)
+    running = activity.running(store)
     contents = Index.of(store).contents(each.settings.run_id for each in found)
-    names = [without_paths(private, _name(each, found)) for each in found]
+    public = Names(contents.records.values(), contents, names_in(found)).public
+    names = [public_text(public(_name(each, found))) for each in found]
     numbered = [f"{name} {number}" if name in names[:number] else name for number, name in enumerate(names)]
     folders = [f"campaigns/{folder}/" for folder in file_names(numbered).values()]
     if folders and not compares:
@@ -45,7 +47,7 @@ def of_store(
     }
     everyone = {"index.html": _COMPARISON} | titles
     files: dict[str, bytes] = {}
-    for folder, name, each in zip(folders, names, found, strict=True):
+    for folder, each in zip(folders, found, strict=True):
         up, own, run_id = "../" * folder.count("/"), f"{folder}index.html", each.settings.run_id
         record = contents.records.get(run_id)
         if each.settings.asked:
@@ -59,7 +61,7 @@ def of_store(
         else:
             state = "It was interrupted. Repeat its command to go on."
         links = {up + address: title for address, title in everyone.items() if address != own}
-        made = _files(each, name, state, private, links)
+        made = _files(each, _name(each, found), state, public, links)
         files |= {folder + file: data for file, data in made.items()}
     return files, titles
 
@@ -71,14 +73,9 @@ def of_journal(path: Path) -> dict[str, bytes]:
             f"{path} does not say what its variables are. Repeat the call that made it, which adds that."
         )
     state = "It has finished." if kept.complete else ""
-    name = kept.settings.problem or path.stem
-    return _files(
-        Journaled(kept, kept.settings),
-        name,
-        state,
-        (str(path.parent.parent if kept.settings.run_id else path),),
-        {},
-    )
+    only = Journaled(kept, kept.settings)
+    public = Names([], Contents(), names_in([only])).public
+    return _files(only, kept.settings.problem or path.stem, state, public, {})
 
 
 def _name(each: Journaled, everyone: Sequence[Journaled]) -> str:
@@ -88,12 +85,12 @@ def _name(each: Journaled, everyone: Sequence[Journaled]) -> str:
 
 
 def _files(
-    each: Journaled, name: str, state: str, private: tuple[str, ...], links: Mapping[str, str]
+    each: Journaled, name: str, state: str, public: Callable[[str], str], links: Mapping[str, str]
 ) -> dict[str, bytes]:
     run, history = each.settings, each.history()
     if each.kept.is_damaged:
         terminal.warn(f"{each.kept.path} has a damaged line, which is left out.")
-    about = About(run.problem or name, run.optimizer, run.seed, run.budget, state, private)
+    about = About(public(run.problem or name), public(run.optimizer), run.seed, run.budget, public(state))
     _show(name, state, history, so_far=not each.kept.complete)
     return report_files(subject_of(history, [], about), links)
 

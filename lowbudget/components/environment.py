@@ -27,7 +27,7 @@ REFERENCE = re.compile(r"(?P<slashes>\\*)(?P<whole>\$\{oc\.env:(?P<name>[^,{}\s]
 """As in OmegaConf, a backslash before it makes it plain text, and two are one backslash."""
 SECRET_NAME = re.compile(
     r"credential|pass(phrase|wd|word)|secret|token(?![a-z])"
-    r"|((?<![a-z])|(?-i:(?=[A-Z][a-z])))(api)?(auth|key|pass|pin|pwd)(?![a-z])",  # in snake or camel case
+    r"|((?<![a-z])|(?-i:(?=[A-Z][a-z])))(api)?(auth|key|pass|pwd)(?![a-z])",  # in snake or camel case
     re.I,
 )
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?inf|true|false|null", re.I)
@@ -82,7 +82,8 @@ def with_numbers(key: str, value: Any, codes_too: bool = False) -> Any:
 
     def number(found: re.Match[str]) -> str:
         made = "" if len(found["slashes"]) % 2 else value_of(found["name"])
-        is_code = SECRET_NAME.search(f"{key} {found['name']}") or (made.isdecimal() and len(made) >= MIN_ECHO)
+        is_named_so = SECRET_NAME.search(f"{key} {found['name']}") or found["name"].split("_")[-1] == "PIN"
+        is_code = is_named_so or (made.isdecimal() and len(made) >= MIN_ECHO)
         return filled(found[0]) if is_number(made) and (codes_too or not is_code) else found[0]
 
     return in_texts(lambda text: REFERENCE.sub(number, text), value)

@@ -3,7 +3,6 @@
 import base64
 import gzip
 from collections.abc import Mapping
-from pathlib import Path
 
 import msgspec
 from plotly.offline import get_plotlyjs
@@ -13,16 +12,14 @@ from lowbudget.core.wording import counted
 from lowbudget.report import claims, explanations, templates
 from lowbudget.report.content import ReportContent
 from lowbudget.report.page_data import page_data
+from lowbudget.store.privacy import public_text
 
 
-def page(content: ReportContent, links: Mapping[str, str] | None = None, store: Path = Path()) -> bytes:
-    """`links` has the title of each other page of the report, by its address.
-
-    Where a note names the `store`, the page has only its last name, since it may be mailed.
-    """
+def page(content: ReportContent, links: Mapping[str, str] | None = None) -> bytes:
+    """`links` has the title of each other page of the report, by its address."""
     runs, main = content.runs, content.main
     data = gzip.compress(msgspec.json.encode(page_data(content)), compresslevel=4, mtime=0)
-    notes = [note.replace(str(store), store.name) if store.parent.name else note for note in content.notes]
+    notes = [public_text(note) for note in content.notes]
     sizes = {
         "run": len(runs),
         "optimizer": runs["optimizer"].nunique(),

@@ -15,10 +15,10 @@ from lowbudget.analysis import Study, Verdict
 from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
+from lowbudget.store.privacy import Names, error_type
 from lowbudget.store.tables import runs_table
 from lowbudget.tracking import figures
 from lowbudget.tracking.messages import MAX_ROWS, Content, Figure, Lines, Media, Section, Table
-from lowbudget.tracking.privacy import Names, error_type
 from lowbudget.tracking.runs import RESULTS, SETTINGS
 
 _MAX_KEY = 80

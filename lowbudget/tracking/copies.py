@@ -9,10 +9,10 @@ from lowbudget.components.spec import digest
 from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.wording import counted
+from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents
 from lowbudget.tracking.evaluations import evaluation_of
 from lowbudget.tracking.messages import Content, Labels
-from lowbudget.tracking.privacy import Names
 from lowbudget.tracking.runs import content_of, is_listed, settings_of, with_added_keys
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import math
 from typing import Any, NamedTuple
 
 from lowbudget.core.record import StoredRun
+from lowbudget.store.privacy import public_values
 from lowbudget.tracking.messages import MAX_ROWS, Content, Table
-from lowbudget.tracking.privacy import public_values
 
 
 class Evaluation(NamedTuple):

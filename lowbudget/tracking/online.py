@@ -10,6 +10,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
 from lowbudget.store.files import scratch_folder
+from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
 from lowbudget.tracking.client import Client, Patience, TrackingError, client
@@ -25,7 +26,6 @@ from lowbudget.tracking.copies import (
 from lowbudget.tracking.ledger import Ledger
 from lowbudget.tracking.messages import Cell, Outline, Project
 from lowbudget.tracking.options import Options
-from lowbudget.tracking.privacy import Names
 
 _AT_ONCE = 8  # a run spends its time waiting for the server
 _MAX_CELLS = 12

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.record import Record, StoredRun
+from lowbudget.store.privacy import Names, error_type, public_keys, public_options, public_values
 from lowbudget.tracking import evaluations
 from lowbudget.tracking.messages import AXIS, Content, Media
-from lowbudget.tracking.privacy import Names, error_type, public_keys, public_options, public_values
 
 SETTINGS = (
     "run_id",

@@ -6,9 +6,9 @@ from plotly import graph_objects
 
 import lowbudget
 from lowbudget import analysis
+from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents, Store
 from lowbudget.tracking.comparison import Comparison
-from lowbudget.tracking.privacy import Names
 from tests.analysis.made_up import record, series
 from tests.tracking.recorded import stored_sweep
 

@@ -6,8 +6,8 @@ import pytest
 
 from lowbudget.cli.commands import sync
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.store.privacy import HIDDEN, Names, public_options
 from lowbudget.store.runs import Store
-from lowbudget.tracking.privacy import HIDDEN, Names, public_options
 from tests.sweeping import snapshot, write
 from tests.tracking.recorded import stored
 from tests.tracking.server import KEY

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lowbudget.core.record import Details, Record, StoredRun
+from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents
-from lowbudget.tracking.privacy import Names
 from lowbudget.tracking.runs import content_of
 
 VALUES = st.floats(-1e6, 1e6) | st.sampled_from([math.nan, math.inf, -math.inf])

@@ -34,6 +34,7 @@ from lowbudget.store.export import as_coco, as_csv, as_parquet
 from lowbudget.store.files import write_whole
 from lowbudget.store.folders import file_names, replace_files
 from lowbudget.store.index import Index
+from lowbudget.store.privacy import Names, names_in, public_table
 from lowbudget.store.runs import Store
 from lowbudget.store.traces import all_evaluations
 
@@ -65,12 +66,13 @@ def run(arguments: list[str]) -> int:
     runs, journals, notes = call.load([*campaigns(store), *begun.values()])
     for note in notes:
         warn(note)
+    names = Names.of_table(runs, index, names_in(journals))
     if kind == "coco":
-        _write_coco(runs, out)
+        _write_coco(public_table(runs, names), out)
         return 0
     if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
         raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
-    table = runs if call.table == "runs" else all_evaluations(runs, journals, index)
+    table = public_table(runs if call.table == "runs" else all_evaluations(runs, journals, index), names)
     write_whole(out, as_csv(table) if kind == "csv" else as_parquet(table))
     say(f"Wrote {counted(len(table), call.table.removesuffix('s'))} to {out}")
     if call.table == "runs" and (left := begun.keys() & {each.settings.run_id for each in journals}):

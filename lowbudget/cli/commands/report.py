@@ -29,7 +29,7 @@ Keys:
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -52,6 +52,8 @@ from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.campaigns import campaigns
 from lowbudget.store.folders import replace_files
+from lowbudget.store.index import Index
+from lowbudget.store.privacy import Names, public_table
 from lowbudget.store.runs import Store
 from lowbudget.store.shipped import read_pieces
 from lowbudget.system.processes import usable_cores
@@ -102,8 +104,11 @@ def run(arguments: list[str]) -> int:
             return _write(out, pages)
     layout.check(runs["optimizer"].unique())
     chosen = " ".join(f"{key}={text}" for key, text in call.filters.items())
-    content = _compare(call, runs, [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)])
-    files = {"index.html": page(content, links, store.root), **table_files(content, layout), **pages}
+    names = Names.of_table(runs, Index.of(store))
+    layout = replace(layout, highlight=layout.highlight and names.public(layout.highlight))
+    said = [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)]
+    content = _compare(call, public_table(runs, names), list(map(names.public, said)))
+    files = {"index.html": page(content, links), **table_files(content, layout), **pages}
     charts = {}
     if call.figures:
         from lowbudget.report import figures  # and Matplotlib with it

@@ -3,15 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lowbudget.core.history import Trial
-from lowbudget.core.variables import is_number
+from lowbudget.core.variables import Choice, is_number
 from lowbudget.core.wording import counted, point_text
 from lowbudget.report import templates
 from lowbudget.report.campaign import charts, findings
@@ -19,6 +17,7 @@ from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effect
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.subject import Design, Subject
 from lowbudget.store.export import as_csv
+from lowbudget.store.privacy import public_table, public_text, public_value
 from lowbudget.store.traces import told_table
 
 _MAX_CELLS = 60_000
@@ -51,20 +50,29 @@ def report_files(subject: Subject, links: Mapping[str, str] | None = None) -> di
     )
     return {
         "index.html": _page(subject, effects, links or {}).encode(errors="replace"),
-        "tables/evaluations.csv": as_csv(told_table(subject.space, subject.evaluations)),
+        "tables/evaluations.csv": as_csv(public_table(told_table(subject.space, subject.evaluations))),
         "tables/importances.csv": as_csv(_importances(subject, effects)),
     }
 
 
-def without_paths(private: Sequence[str], text: str) -> str:
-    """A path within a private folder starts at that folder's name, or at the working or the home folder."""
-    folders = {
-        str(path.parent): "" for each in private for path in (Path(each).absolute(), Path(each).resolve())
+def _public(subject: Subject) -> Callable[[Any], Any]:
+    """Every text passes through this on its way into the page."""
+    choices = {
+        text_of(value): str(shown)
+        for name, variable in zip(subject.space.keys, subject.space.variables, strict=True)
+        for value in (variable.values if isinstance(variable, Choice) else ())
+        if isinstance(value, str) and (shown := public_value(name, value)) != value
     }
-    folders |= {str(Path.home()): "~/", str(Path.cwd()): ""}
-    for folder in sorted(folders, key=len, reverse=True):
-        text = re.sub(rf"(?<![\w.]){re.escape(folder)}/", folders[folder], text) if folder != "/" else text
-    return text
+    hidden = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, sorted(choices, key=len, reverse=True)))})(?!\w)")
+
+    def public(text: Any) -> Any:
+        if type(text) is not str:  # as is markup, whose parts have passed already
+            return text
+        if text.endswith("…") and any(each.startswith(text[:-1]) for each in choices):  # a label, cut short
+            return "…"
+        return public_text(hidden.sub(lambda found: choices[found[0]], text) if choices else text)
+
+    return public
 
 
 def _importances(subject: Subject, effects: Effects) -> pd.DataFrame:
@@ -76,12 +84,11 @@ def _importances(subject: Subject, effects: Effects) -> pd.DataFrame:
 
 def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     design = subject.shown
-    public = partial(without_paths, subject.about.private)
     environment = templates.environment()
+    environment.finalize = _public(subject)
     environment.filters |= {
         "text": text_of,
-        "public": public,
-        "output": lambda each, digits: _output(each, public, digits).text,
+        "output": lambda each, name, digits: _output(name, each, digits).text,
     }
     environment.globals |= {"counted": counted, "zip": zip}
     environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
@@ -93,7 +100,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     usual = {subject.objective: findings.digits_for(subject.evaluations.values.tolist())}
     usual |= dict(zip(subject.space.keys, map(findings.digits_for, spans), strict=True))
     digits = usual | findings.digits_of(subject, design, usual) if design else usual
-    rows = _rows(subject, outputs, usual, public)
+    rows = _rows(subject, outputs, usual)
     return environment.get_template("campaign/assets/page.html").render(
         subject=subject,
         about=subject.about,
@@ -110,9 +117,9 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         ranges={each.name: each for each in effects.ranges},
         folds=FOLDS,
         slices=charts.slices(subject, effects),
-        causes=Counter(public(each.error).strip().split("\n")[0] for each in told if each.error).most_common(
-            5
-        ),
+        causes=Counter(
+            public_text(each.error).strip().split("\n")[0] for each in told if each.error
+        ).most_common(5),
         columns=[subject.objective, *subject.space.keys, *outputs],
         rows=rows,
         has_ids=any(row.place != row.id for row in rows),
@@ -133,9 +140,7 @@ def _tally(subject: Subject) -> list[str]:
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
 
 
-def _rows(
-    subject: Subject, outputs: list[str], usual: dict[str, int], public: Callable[[str], str]
-) -> list[Row]:
+def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[Row]:
     """If not all fit: the recommended one, those that improved, those that failed, and the latest."""
     told, chosen, improved = (
         subject.evaluations.told,
@@ -151,9 +156,9 @@ def _rows(
         digits = usual | findings.digits_of(subject, Design(trial, trial.value, made), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
-        cells += [_output(made.get(name, ""), public, digits.get(name, 6)) for name in outputs]
+        cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
         kind = "recommended" if place in chosen else _kind(trial)
-        cause = public(trial.error) or _broken(subject, trial)
+        cause = trial.error or _broken(subject, trial)
         return Row(place, trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
 
     return [*(row(at, told[at - 1]) for at in sorted(places)), *(row(None, each) for each in subject.pending)]
@@ -178,9 +183,10 @@ def _cell(value: Any, digits: int) -> Cell:
     return Cell(text_of(value, digits), value if is_sortable else None)
 
 
-def _output(value: Any, public: Callable[[str], str], digits: int) -> Cell:
+def _output(name: str, value: Any, digits: int) -> Cell:
     """An output may be a path, or a whole curve."""
+    value = public_value(name, value)
     if is_number(value):
         return _cell(value, digits)
-    text = public(str(value))
+    text = str(value)
     return Cell(text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…")

@@ -27,8 +27,6 @@ class About(NamedTuple):
     budget: int | None = None
     state: str = ""
     """A sentence or two on whether it has ended."""
-    private: tuple[str, ...] = ()
-    """Folders whose paths must not be in the page."""
 
 
 @dataclass(frozen=True)

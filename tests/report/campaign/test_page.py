@@ -31,7 +31,7 @@ def amplifier(rate, depth, kind, width):
 
 @pytest.fixture(scope="module")
 def subject():
-    about = About(f"amp{ODD}", "scout", 0, 60, "It has finished.", ("/data/me/results",))
+    about = About(f"amp{ODD}", "scout", 0, 60, "It has finished.")
     return sampled(
         amplifier, VARIABLES, 50, about=about, objective="gain", maximize=True, constraints=["power <= 5"]
     )
@@ -92,7 +92,7 @@ def test_the_keyboard_sorts_the_evaluations_and_each_failure_has_its_cause(visit
         order = values.sort_values(ascending=ascending, kind="stable").index + 1
         assert [int(row[0]) for row in cells(tab, "evaluations")] == list(order)
     causes = {row[1]: row[-1] for row in cells(tab, "evaluations")}
-    assert causes["failed"] == f"no convergence in results/evaluations/7 {ODD}"
+    assert causes["failed"] == f"no convergence in …/7 {ODD}"
     assert causes["infeasible"].startswith("breaks power <= 5 by 0.")
 
 
