@@ -7,7 +7,7 @@ import numpy as np
 
 from lowbudget.benchmark.scoring import as_measured, fill_in_losses, without_noise
 from lowbudget.campaign.handling import handling_of
-from lowbudget.campaign.result import remark_on
+from lowbudget.campaign.remarks import remark_on
 from lowbudget.components.contracts import Assessment
 from lowbudget.components.environment import concealed
 from lowbudget.components.spec import RunSpec
@@ -67,6 +67,8 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         standard_error=best.error if best else None,
         x=best.trial.values if best else None,
         outputs=best.outputs or None if best else None,
+        output_errors=best.output_errors or None if best else None,
+        feasibility=best.feasibility if best else None,
         feasible=best is not None if history.goal.constraints else None,
         optimizer_seconds=measures.optimizer_seconds,
         objective_seconds=sum([trial.measurement.seconds for trial in made.told if trial.measurement]),
@@ -94,7 +96,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         libraries=spec.libraries,
         notes=made.notes,
         traceback=ending.traceback,
-        message=" ".join(filter(None, [measures.remark, remark_on(history, best.trial if best else None)])),
+        message=" ".join(filter(None, [measures.remark, remark_on(history, best)])),
         own_problem=problem.expensive,
         columns=made.columns | columns,
     )

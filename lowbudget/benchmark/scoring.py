@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.campaign.recommending import Recommendation, chosen_under_noise, recommend
+from lowbudget.campaign.recommending import chosen_under_noise, recommend
 from lowbudget.components.contracts import Optimizer
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
 

@@ -1,66 +1,71 @@
-"""The point to recommend. Under noise the best value is luck, so a model chooses and repeats measure."""
+"""The point to recommend. Under noise the best value is luck, so a model chooses and repeats test that."""
 
 import math
 from collections import defaultdict
 from itertools import takewhile
 from traceback import format_exc
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from lowbudget.campaign.estimates import Estimates, mean_outputs
 from lowbudget.components.contracts import Optimizer
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Trial
 from lowbudget.core.objective import View
+from lowbudget.core.recommendation import SURE, Recommendation
 from lowbudget.core.region import Region
 from lowbudget.core.variables import is_number
 
 _SHARE_TO_CONFIRM = 10
 """One evaluation in so many is kept to measure the recommended point."""
-_MODEL_WEIGHT = 3
-"""The model's estimate of the noise counts as so many repeats."""
+_SAFE = 0.95
+"""The chance of keeping the constraints that a design needs to be chosen for its value."""
+_LIKELY = 0.7
+"""If no design is safe, the likeliest is recommended if it has this chance."""
+_BEATEN = 3.0
+"""Repeats rule a design out if another is then better by so many of the lesser error."""
+_MAX_OUTPUTS = 20
+"""Beside those that the goal names, so many are modelled."""
+_UNTRIED = 300
 _MAX_POINTS = 400
 
 
-class Recommendation(NamedTuple):
-    trial: Trial
-    value: float
-    outputs: dict[str, Any]
-    error: float | None = None
-    """The standard error of the value, if that is an estimate."""
-
-
 def recommend(history: History) -> Recommendation | None:
-    """Repeats that were made after the choice know nothing of its luck, so their mean is unbiased."""
+    """The best trial or, under noise, the best design that is likely to keep its constraints."""
     if (best := history.best) is None:
         return None
-    if not _is_estimated(history):
-        return Recommendation(best, best.value, best.outputs)
-    chosen, noise = _by_the_model(history)
-    repeats = [trial for trial in _confirmations(history) if trial.state == "done"]
-    if not repeats or not _is_feasible(history, repeats):
-        return chosen
-    values = [trial.value for trial in repeats]
-    mean = sum(values) / len(values)
-    spread = math.hypot(*(value - mean for value in values), noise * math.sqrt(_MODEL_WEIGHT))
-    error = spread / math.sqrt((len(values) - 1 + _MODEL_WEIGHT) * len(values))
-    return Recommendation(repeats[0], mean, _mean_outputs(repeats), error)
+    if not is_estimated(history):
+        return Recommendation.as_read(best)
+    estimates, place = _choice(history)
+    return None if place is None else _described(history, estimates, place)
 
 
-def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial | None:
-    """The optimizer's own choice if it makes one, and else the model's."""
-    if history.best is None:
+def nearest_miss(history: History) -> Recommendation | None:
+    """What to show where nothing can be recommended."""
+    if (leader := history.leader) is None or not is_estimated(history):
+        return Recommendation.as_read(leader) if leader else None
+    estimates = Estimates(history)
+    return _described(history, estimates, min(estimates.places, key=estimates.violation))
+
+
+def noise_of(history: History) -> dict[str | None, float] | None:
+    """The standard deviation of a reading at the best trial, or `None` while the noise is unknown.
+
+    The key `None` is the objective's, and the others are the outputs in constraints.
+    """
+    if (leader := history.leader) is None:
         return None
-    if optimizer and (own := _by_the_optimizer(history, optimizer)):
-        return own
-    chosen = _by_the_model(history)[0]
-    return chosen.trial if chosen else None
+    estimates = Estimates(history)
+    if not estimates.knows_noise or (place := estimates.place_of(leader)) is None:
+        return None
+    names = [None, *history.goal.constrained_outputs(history.space.keys)]
+    return {name: estimates.of(name, place).noise for name in names}
 
 
 def confirmations_left(history: History, budget: int) -> int:
     """How much of the budget is still kept for repeats."""
-    if not _is_estimated(history):
+    if not is_estimated(history):
         return 0
     used = sum(trial.origin == "confirmation" and trial.state != "dropped" for trial in history)
     return max(0, budget // _SHARE_TO_CONFIRM - used)
@@ -68,20 +73,116 @@ def confirmations_left(history: History, budget: int) -> int:
 
 def to_confirm(history: History, optimizer: Optimizer) -> Trial | None:
     """The repeats then show the choice to all who read the history, with or without the optimizer."""
-    begun = _confirmations(history)
-    return begun[0] if begun else chosen_under_noise(history, optimizer)
+    if history.best is None:
+        return None
+    if repeats := confirmations(history):
+        # A model takes time, so the choice is looked at again only when the repeats have doubled.
+        if sum(trial.state != "pending" for trial in repeats).bit_count() != 1:
+            return repeats[-1]
+    elif not history.goal.on_outputs and (own := _by_the_optimizer(history, optimizer)):
+        return own
+    estimates, place = _choice(history)
+    is_held = bool(repeats) and place == estimates.place_of(repeats[-1])
+    may_move = history.goal.on_outputs and estimates.knows_noise and not is_held
+    if may_move and (nearer := _nearer_the_limit(history, estimates, place)):
+        return nearer
+    return None if place is None else estimates.designs[place][0]
 
 
-def _is_estimated(history: History) -> bool:
+def confirmations(history: History) -> list[Trial]:
+    """Those since the search last went on, in their order."""
+    latest = takewhile(lambda trial: trial.origin in ("confirmation", "check"), reversed(list(history)))
+    return [each for each in latest if each.origin == "confirmation" and each.outside_values is None][::-1]
+
+
+def is_estimated(history: History) -> bool:
     """A benchmark measures its own recommendation, outside the budget."""
     return history.goal.noisy and not history.goal.benchmark
 
 
-def _confirmations(history: History) -> list[Trial]:
-    """Those since the search last went on."""
-    latest = takewhile(lambda trial: trial.origin in ("confirmation", "check"), reversed(list(history)))
-    repeats = [trial for trial in latest if trial.origin == "confirmation" and trial.outside_values is None]
-    return [trial for trial in repeats if np.array_equal(trial.x, repeats[0].x)]
+def _choice(history: History) -> tuple[Estimates, int | None]:
+    """The design that is being confirmed stays, unless the evidence is now against it."""
+    repeated = next(reversed(confirmations(history)), None)
+    estimates = Estimates(history, repeated)
+    place, held = _best_place(history, estimates), estimates.place_of(repeated) if repeated else None
+    if held is None or place is None or held == place or not estimates.is_candidate(held):
+        return estimates, place
+    own, other = estimates.of(None, held), estimates.of(None, place)
+    is_beaten = history.sign * (own.value - other.value) > _BEATEN * min(own.error, other.error)
+    is_in_doubt = estimates.chance(held) < min(SURE, estimates.chance(place))
+    return estimates, place if is_beaten or is_in_doubt else held
+
+
+def _best_place(history: History, estimates: Estimates) -> int | None:
+    def loss(place: int) -> float:
+        return history.sign * _value(estimates, place)
+
+    places = sorted(filter(estimates.is_candidate, estimates.places), key=loss)
+    safe = next((place for place in places if estimates.has_chance(place, _SAFE)), None)
+    if safe is not None or not places:
+        return safe
+    likeliest = max(places, key=estimates.chance)
+    return likeliest if estimates.chance(likeliest) >= _LIKELY else None
+
+
+def _nearer_the_limit(history: History, estimates: Estimates, chosen: int | None) -> Trial | None:
+    """An untried design that is safe and beats the chosen one.
+
+    A search gathers its points on a limit, where none is safe, and the next safe one may lie far inside.
+    """
+    losses = {place: history.sign * estimates.of(None, place).value for place in estimates.places}
+    to_beat, inside = math.inf, list(filter(estimates.is_candidate, losses))
+    if chosen is not None and estimates.has_chance(chosen, _SAFE):
+        to_beat = losses[chosen] - estimates.of(None, chosen).error / 2
+        inside += [chosen] * len(inside)
+    if not (inside and (better := [place for place in losses if losses[place] < to_beat])):
+        return None
+    # From designs inside the limit: towards better ones, or the way that those differ from others.
+    rng, encoding = np.random.default_rng(0), Encoding(history.space, box_only=False)
+    starts, aims, others = (
+        estimates.points[rng.choice(each, _UNTRIED)] for each in (inside, better, list(losses))
+    )
+    others[::2] = starts[::2]
+    points = np.unique(
+        list(map(encoding.to_problem, starts + rng.random((_UNTRIED, 1)) * (aims - others))), axis=0
+    )
+    more = Estimates(history, untried=[Trial(0, x, history.space) for x in points if not history.at(x)])
+    losses = {place: history.sign * more.of(None, place).value for place in more.untried}
+    places = sorted((place for place in losses if losses[place] < to_beat), key=losses.__getitem__)
+    return next((more.designs[place][0] for place in places if more.has_chance(place, _SAFE)), None)
+
+
+def _value(estimates: Estimates, place: int) -> float:
+    return estimates.of(None, place).value if estimates.knows_noise else estimates.mean_value(place)
+
+
+def _described(history: History, estimates: Estimates, place: int) -> Recommendation:
+    goal, design = history.goal, estimates.designs[place]
+    trial, outputs = next((each for each in design if each.feasible), design[0]), mean_outputs(design)
+    if not estimates.knows_noise:
+        feasibility = None if goal.on_outputs else 1.0
+        return Recommendation(trial, estimates.mean_value(place), outputs, feasibility=feasibility)
+    named = [goal.objective, *goal.constrained_outputs(history.space.keys)]
+    others = [name for name in outputs if name not in named and is_number(outputs[name])][:_MAX_OUTPUTS]
+    found = {name: estimates.of(name, place) for name in outputs if name in named or name in others}
+    found = {name: each for name, each in found.items() if each.error}
+    own = estimates.of(None, place)
+    return Recommendation(
+        trial,
+        own.value,
+        outputs | {name: each.value for name, each in found.items()},
+        own.error,
+        {name: each.error for name, each in found.items()},
+        estimates.chances(place),
+        estimates.chance(place),
+    )
+
+
+def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial | None:
+    """What a benchmark scores: the optimizer's own choice if it makes one, and else one model's."""
+    if history.best is None:
+        return None
+    return (optimizer and _by_the_optimizer(history, optimizer)) or _by_one_model(history)
 
 
 def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
@@ -98,8 +199,8 @@ def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
     return None if trial is None else history[trial.id]
 
 
-def _by_the_model(history: History) -> tuple[Recommendation | None, float]:
-    """The feasible point with the best mean, and the standard deviation of the noise."""
+def _by_one_model(history: History) -> Trial | None:
+    """The feasible point with the best mean. Stored scores rest on this rule, so it must not change."""
     from lowbudget.optimizers.gp.smoothing import smoothed
 
     trials = [trial for trial in history if trial.state == "done" and np.isfinite(trial.x).all()]
@@ -120,24 +221,10 @@ def _by_the_model(history: History) -> tuple[Recommendation | None, float]:
         limit = smoothed(points, np.arcsinh(np.nan_to_num(excess, nan=1.0, posinf=1.0, neginf=-1.0)))
         is_doubtful |= limit.means + limit.errors > 0
     for index in np.lexsort((fit.means, is_doubtful)).tolist():
-        if _is_feasible(history, own := repeats[trials[index].x.tobytes()]):
-            value, outputs = history.sign * float(fit.means[index]), _mean_outputs(own)
-            outputs |= {name: value for name in outputs if name == history.goal.objective}
-            return Recommendation(own[0], value, outputs, float(fit.errors[index])), fit.noise
-    return None, fit.noise
-
-
-def _is_feasible(history: History, repeats: list[Trial]) -> bool:
-    known = _mean_outputs(repeats) | repeats[0].params
-    return repeats[0].outside_values is None and not any(
-        each.violation(known) for each in history.goal.constraints
-    )
-
-
-def _mean_outputs(repeats: list[Trial]) -> dict[str, Any]:
-    def mean(cells: list[Any]) -> Any:
-        is_same = all(cell == cells[0] for cell in cells)
-        return sum(cells) / len(cells) if not is_same and all(map(is_number, cells)) else cells[0]
-
-    outputs = [trial.outputs for trial in repeats]
-    return {name: mean([each[name] for each in outputs if name in each]) for name in outputs[0]}
+        own = repeats[trials[index].x.tobytes()]
+        known = mean_outputs(own) | own[0].params
+        if own[0].outside_values is None and not any(
+            each.violation(known) for each in history.goal.constraints
+        ):
+            return own[0]
+    return None

@@ -6,26 +6,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.campaign.recommending import recommend
+from lowbudget.campaign.recommending import nearest_miss, recommend
+from lowbudget.campaign.remarks import remark_on
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.evaluations import Evaluations
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
-from lowbudget.core.wording import honest_digits, point_text
-from lowbudget.report.campaign.subject import About, Design, Subject
+from lowbudget.report.campaign.subject import About, Subject
 from lowbudget.store.folders import replace_files
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_EDGE = 9e5
-"""In steps from the start. A search without bounds goes to about a million."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +44,19 @@ class Result:
     fun: float
     """Its value. If the function is noisy, this is an estimate of its mean."""
     outputs: dict[str, Any]
-    """All that the function returned there, if that was a dict."""
+    """All that the function returned there, if that was a dict. Under noise, its numbers are estimates."""
     error: float | None
-    """The standard error of `fun`, if the function is noisy."""
+    """The standard error of `fun`, if the function is noisy and there are enough values to know the noise."""
+    output_errors: dict[str, float]
+    """The same for each output that is an estimate."""
+    feasibility: float | None
+    """Under noise, the chance that the point keeps its constraints. `None` while that cannot be told."""
     nfev: int
     """The evaluations that counted against the budget."""
     success: bool
     """Whether the search ended well, and has a point to recommend."""
     message: str
-    """Why it ended. If no point was feasible, this names the nearest miss."""
+    """Why it ended, the nearest miss if no point was feasible, and any doubt that noise leaves."""
     restarts: int
     """How often the optimizer ended early and was started again."""
     names: tuple[str, ...]
@@ -92,9 +91,9 @@ def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
         goal=history.goal,
         evaluations=Evaluations.of(history, restarts),
         pending=list(history.pending.values()),
-        recommended=best and Design(*best),
-        nearest_miss=history.nearest_miss,
-        remark=remark_on(history, best.trial if best else None),
+        recommended=best,
+        nearest_miss=None if best else nearest_miss(history),
+        remark=remark_on(history, best),
         about=about,
     )
 
@@ -117,6 +116,8 @@ def result_of(
         fun=best.value if best else math.nan,
         outputs=best.outputs if best else {},
         error=best.error if best else None,
+        output_errors=best.output_errors if best else {},
+        feasibility=best.feasibility if best else None,
         nfev=sum(trial.origin != "data" for trial in told),
         success=went_well and best is not None,
         message=message,
@@ -125,35 +126,4 @@ def result_of(
         xs=space.vector([trial.values for trial in told]).reshape(-1, space.dim),
         ys=made.values,
         _subject=subject,
-    )
-
-
-def remark_on(history: History, recommended: Trial | None) -> str:
-    """Why there is no recommendation, or why it may not be what the user wants."""
-    if recommended is None:
-        return _nearest_miss(history)
-    if history.space.bounded or history.goal.benchmark:
-        return ""
-    encoding = Encoding(history.space, box_only=False)
-    if np.abs(encoding.from_problem(recommended.x) - encoding.x0).max() < _EDGE:
-        return ""
-    return (
-        "The best point lies very far from the start, at the edge of the search. "
-        "The function may improve without end, so give it bounds."
-    )
-
-
-def _nearest_miss(history: History) -> str:
-    if (miss := history.nearest_miss) is None:
-        is_outside = any(trial.state == "done" for trial in history)
-        return "No evaluation with a valid value lies within the bounds." if is_outside else ""
-    known = miss.outputs | miss.params
-    broken = [each for each in history.goal.constraints if each.violation(known)]
-    names = list(dict.fromkeys(name for each in broken for name in each.names))
-    digits = honest_digits(known, history.goal.constraints, 6)
-    point = point_text(miss.values, miss.space.names, digits)
-    return (
-        f"No evaluation keeps every constraint. The nearest miss, at {point}, "
-        f"breaks {' and '.join(dict.fromkeys(repr(each.text) for each in broken))} "
-        f"with {point_text([known.get(name) for name in names], names, digits)}."
     )

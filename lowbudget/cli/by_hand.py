@@ -2,7 +2,7 @@
 
 from lowbudget.benchmark.by_hand import keys_for
 from lowbudget.campaign.recommending import recommend
-from lowbudget.campaign.result import remark_on
+from lowbudget.campaign.remarks import remark_on
 from lowbudget.cli import keys, summary, terminal
 from lowbudget.core.history import History
 from lowbudget.core.wording import MAX_NAMES, counted, listed
@@ -30,6 +30,8 @@ def show_progress(settings: SettingsLine, history: History) -> None:
 def show_best(history: History, indent: str = "", when: str = " so far") -> None:
     if best := recommend(history):
         names = list(best.trial.params)
-        summary.show_best(best.value, best.trial.values, names, best.outputs, when, indent, best.error)
-    if remark := remark_on(history, best.trial if best else None):
+        summary.show_best(
+            best.value, best.trial.values, names, best.outputs, when, indent, best.error, best.output_errors
+        )
+    if remark := remark_on(history, best):
         terminal.say(indent + remark)

@@ -10,7 +10,7 @@ from lowbudget.cli import terminal
 from lowbudget.components.spec import describe_record
 from lowbudget.components.suites import suite_named
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.wording import counted, duration, point_text
+from lowbudget.core.wording import counted, duration, outputs_text, point_text
 from lowbudget.store.runs import Contents
 
 K = TypeVar("K", bound=Hashable)
@@ -103,7 +103,9 @@ def _show_alone(records: Sequence[Record]) -> None:
 def show_campaign(result: StoredRun, had_budget: bool) -> None:
     run = result.record
     terminal.say()
-    show_best(run.best, run.x, run.variables or (), run.outputs, error=run.standard_error)
+    show_best(
+        run.best, run.x, run.variables or (), run.outputs, error=run.standard_error, errors=run.output_errors
+    )
     if result.details.message:
         terminal.say(result.details.message)
     if run.failed_evaluations and run.x:
@@ -120,6 +122,7 @@ def show_best(
     when: str = "",
     indent: str = "",
     error: float | None = None,
+    errors: Mapping[str, float] | None = None,
 ) -> None:
     if x is not None:
         style = None if indent else "bold"
@@ -127,7 +130,7 @@ def show_best(
         terminal.say(f"{indent}Best value{when}: {value!r}{estimate}", style)
         terminal.say(f"{indent}Best point{when}: {point_text(x, names)}", style)
         if outputs and len(outputs) > 1:
-            terminal.say(f"{indent}Its outputs: {point_text(outputs.values(), list(outputs))}")
+            terminal.say(f"{indent}Its outputs: {outputs_text(outputs, errors or {})}")
 
 
 def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:

@@ -69,13 +69,17 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     best: float | None = None
     """The value of the recommended point, in the problem's own sign."""
     standard_error: float | None = None
-    """The standard error of `best`, if the problem is noisy and `best` is an estimate."""
+    """The standard error of `best`, if the problem is noisy and the noise is known."""
     x: list[Any] | None = None
     """The recommended point."""
     outputs: dict[str, Any] | None = None
     """All that the function returned at `x`. Each output also has a column, such as `y.power`."""
+    output_errors: dict[str, float] | None = None
+    """The standard errors of the outputs that are estimates."""
     feasible: bool | None = None
-    """Whether any evaluation kept the constraints, if there are any."""
+    """Whether there is a point to recommend that keeps the constraints, if there are any."""
+    feasibility: float | None = None
+    """The chance that it truly keeps them, if the problem is noisy and the noise is known."""
     regret: float | None = None
     """`best` less the optimum, where that is known."""
     typical_regret: float | None = None

@@ -63,6 +63,29 @@ def number_text(value: object, digits: int | None) -> str:
     return f"{value:.{digits}g}" if is_cut else str(value)
 
 
+def estimate_text(value: float, error: float) -> str:
+    """With no digits beyond the second of its error, which is above zero."""
+    digits = math.floor(math.log10(abs(value) or error)) - math.floor(math.log10(error)) + 2
+    return f"{float(f'{value:.{min(max(digits, 1), 15)}g}') + 0.0:.15g} ± {float(f'{error:.2g}'):g}"
+
+
+def outputs_text(outputs: Mapping[str, Any], errors: Mapping[str, float], digits: int | None = None) -> str:
+    """Those that are estimates have their errors."""
+    cells = [estimate_text(each, errors[name]) if name in errors else each for name, each in outputs.items()]
+    return point_text(cells, list(outputs), digits)
+
+
+def chance_text(chance: float) -> str:
+    """An estimate is never certain."""
+    return (
+        "over 99%"
+        if chance > 0.99
+        else "under 1%"
+        if chance < 0.01
+        else f"{math.floor(100 * chance + 1e-9)}%"
+    )
+
+
 def point_text(values: Iterable[object], names: Sequence[str], digits: int | None = None) -> str:
     """A point at full precision, or to so many digits."""
     texts = [number_text(each, digits) for each in values]

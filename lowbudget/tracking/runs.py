@@ -35,6 +35,7 @@ RESULTS = (
     "inherited",
     "restarts",
     "feasible",
+    "feasibility",
     "best",
     "standard_error",
     "regret",

@@ -11,7 +11,6 @@ Keys
 import math
 import time
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
 
@@ -27,7 +26,7 @@ from lowbudget.store import activity, submissions
 from lowbudget.store.campaigns import campaigns, unfinished
 from lowbudget.store.index import Index
 from lowbudget.store.journal import Kept
-from lowbudget.store.runs import Store, describe_damage
+from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.submissions import Submitted
 from lowbudget.store.sweeps import Sweep, read_sweeps
 
@@ -113,7 +112,7 @@ def _show(
     terminal.say(f"{counted(len(rows), 'run')}: {tally}")
     if tasks := [queued[run_id] for run_id in filter(queued.__contains__, sweep.run_ids)]:
         terminal.say(f"To cancel its tasks: {slurm.cancel_command(tasks)}")
-    _show_bests(run for run in contents.records.values() if run.status == "done")
+    _show_bests(contents)
     begun = list(filter(journals.__contains__, sweep.run_ids))
     for run_id in begun[:MAX_NAMES]:
         _show_progress(journals[run_id], "is" if run_id in running else "was interrupted")
@@ -128,20 +127,26 @@ def _show(
     summary.show_failures(failed, contents, most=None)
 
 
-def _show_bests(done: Iterable[Record]) -> None:
+def _show_bests(contents: Contents) -> None:
     """The best run on each of the user's own problems."""
     problems: dict[tuple[str, str, int], list[Record]] = {}
-    for run in done:
+    for run in (run for run in contents.records.values() if run.status == "done"):
         problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
     for runs in list(problems.values())[:MAX_NAMES]:
         best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
         among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""
         terminal.say(f"{describe_record(best)}{among}:")
         summary.show_best(
-            best.best, best.x, best.variables or (), best.outputs, indent="  ", error=best.standard_error
+            best.best,
+            best.x,
+            best.variables or (),
+            best.outputs,
+            indent="  ",
+            error=best.standard_error,
+            errors=best.output_errors,
         )
-        if best.x is None:
-            terminal.say("  No evaluation keeps every constraint and lies within the bounds.")
+        if remark := contents.result(best.run_id).details.message:
+            terminal.say(f"  {remark}")
     if len(problems) > MAX_NAMES:
         terminal.say(
             f"`lowbudget export` has the points of {counted(len(problems) - MAX_NAMES, 'more problem')}."

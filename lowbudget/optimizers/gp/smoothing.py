@@ -27,13 +27,26 @@ def smoothed(points: Array, values: Array) -> Smoothed:
     values = values.clip(-_HUGE, _HUGE)
     median = float(np.median(values))
     values = np.minimum(values, median + (_FAR_ABOVE * (median - values.min()) or np.inf))
-    scale, dim = float(values.std()) or abs(median) or 1.0, points.shape[1]
-    points, values = (
-        points / np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1),
-        (values - median) / scale,
-    )
+    scale, points = float(values.std()) or abs(median) or 1.0, unit_spans(points)
+    fit = most_probable(points, (values - median) / scale)
+    means, errors = fit.predict(points)
+    return Smoothed(median + scale * means, scale * errors, scale * fit.prior.noise**0.5)
+
+
+def unit_spans(points: Array) -> Array:
+    """Stretched so that each coordinate that varies does so by one."""
+    return points / np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
+
+
+def usual_length(dim: int) -> float:
+    return 0.3 * dim**0.5
+
+
+def most_probable(points: Array, values: Array) -> Posterior:
+    """The process with the most probable hyperparameters, for unit spans and standardized values."""
+    dim = points.shape[1]
     # Gaussian priors on the logarithms of the lengths, the variance and the noise, and on the mean.
-    usual = np.array([*[np.log(0.3 * dim**0.5)] * dim, 0.0, np.log(0.1), 0.0])
+    usual = np.array([*[np.log(usual_length(dim))] * dim, 0.0, np.log(0.1), 0.0])
     precisions = np.array([*[1.0] * dim, 0.5, 0.3, 0.5])
 
     def posterior(free: Array) -> Posterior:
@@ -45,6 +58,4 @@ def smoothed(points: Array, values: Array) -> Smoothed:
         return model.loss() + float(pull @ (free - usual)) / 2, model.gradient() + pull
 
     bounds = [*[(-5.0, 4.0)] * dim, (-6.0, 5.0), (-13.0, 1.0), (-10.0, 10.0)]
-    fit = posterior(minimize(loss, usual, jac=True, bounds=bounds, options={"maxiter": _MAX_STEPS}).x)
-    means, errors = fit.predict(points)
-    return Smoothed(median + scale * means, scale * errors, scale * fit.prior.noise**0.5)
+    return posterior(minimize(loss, usual, jac=True, bounds=bounds, options={"maxiter": _MAX_STEPS}).x)

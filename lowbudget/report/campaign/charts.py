@@ -10,12 +10,13 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from lowbudget.core.history import Trial
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.report.campaign.effects import Effects, Slice
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.model import Range
-from lowbudget.report.campaign.subject import Design, Subject
+from lowbudget.report.campaign.subject import Subject
 
 _PAD = 0.05
 _HUGE = 1e250
@@ -154,7 +155,7 @@ def _values_axis(subject: Subject) -> Axis:
     return Axis.around([*values, *needed])
 
 
-def _slices_axis(effects: Effects, design: Design) -> Axis:
+def _slices_axis(effects: Effects, design: Recommendation) -> Axis:
     means = np.concatenate([each.means for each in effects.slices.values()]).clip(-_HUGE, _HUGE)
     edges: Array = np.concatenate([[each.lows, each.highs] for each in effects.slices.values()], axis=None)
     reach = np.ptp(means) / 4
@@ -206,7 +207,7 @@ def _mark(trial: Trial, x: float, up: Axis, name: str = "") -> Mark:
     return Mark(kind, x, min(max(y, 0), 100), label)
 
 
-def _chosen(design: Design, x: float, up: Axis) -> Mark:
+def _chosen(design: Recommendation, x: float, up: Axis) -> Mark:
     return Mark("chosen", x, up.down(design.value), f"Recommended: {text_of(design.value)}")
 
 

@@ -8,15 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowbudget.core.constraints import Constraint
+from lowbudget.core.recommendation import SURE, Recommendation
 from lowbudget.core.space import is_open
 from lowbudget.core.variables import Choice, Float, Int, Variable
-from lowbudget.core.wording import ALL_DIGITS, at_their_limits, counted, number_text
+from lowbudget.core.wording import (
+    ALL_DIGITS,
+    at_their_limits,
+    chance_text,
+    counted,
+    estimate_text,
+    number_text,
+)
 from lowbudget.report.campaign.effects import Effects
 from lowbudget.report.campaign.model import Range
-from lowbudget.report.campaign.subject import Design, Subject
+from lowbudget.report.campaign.subject import Subject
 
 _NEAR = 0.01
-"""So near a limit or a bound, as a share of it or of the range, a design is on it."""
+"""So near a limit or a bound, as a share of the spread of the values or of the range, a design is on it."""
 _NEGLIGIBLE = 0.01
 _LEAST_SEARCHED = 10
 _GAIN = 0.02
@@ -33,7 +41,7 @@ def text_of(value: Any, digits: int = 6) -> str:
     )
 
 
-def digits_of(subject: Subject, design: Design, usual: Mapping[str, int]) -> dict[str, int]:
+def digits_of(subject: Subject, design: Recommendation, usual: Mapping[str, int]) -> dict[str, int]:
     """For each name. A design keeps its constraints as printed, and an output at its limit is not cut."""
     params, goal = design.trial.params, subject.goal
     known = design.outputs | params
@@ -57,16 +65,8 @@ def digits_for(numbers: Iterable[float]) -> int:
     return min(17, 6 + max(0, int(math.log10(max(map(abs, known)) / spread / 2)))) if spread else 6
 
 
-def estimate_text(design: Design, digits: int) -> str:
-    """An estimate has no digits beyond the second of its error."""
-    if not design.error or not math.isfinite(design.error):
-        return text_of(design.value, digits)
-    size = math.floor(math.log10(abs(design.value) or design.error))
-    digits = size - math.floor(math.log10(design.error)) + 2
-    value = float(text_of(design.value, min(max(digits, 1), 15)))
-    return (
-        f"{text_of(value, 15)}\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{text_of(float(text_of(design.error, 2)))}"
-    )
+def value_text(value: Any, error: float | None, digits: int) -> str:
+    return estimate_text(value, error).replace(" ", "\N{NO-BREAK SPACE}") if error else text_of(value, digits)
 
 
 def range_text(variable: Variable) -> str:
@@ -102,25 +102,59 @@ class Margin(NamedTuple):
     room: str
 
 
-def margins(subject: Subject, design: Design) -> list[Margin]:
-    return [_margin(each, design.outputs | design.trial.params) for each in subject.goal.constraints]
+def margins(subject: Subject, design: Recommendation) -> list[Margin]:
+    """Under noise, a constraint on outputs has its chance in place of a margin."""
+    goal, known = subject.goal, design.outputs | design.trial.params
+    chances, found = dict(zip(goal.on_outputs, design.chances, strict=False)), []
+    for constraint in goal.constraints:
+        margin = margin_of(constraint, known, design.output_errors)
+        if goal.noisy and constraint in goal.on_outputs and design.error is None and margin.room:
+            margin = margin._replace(standing="too close to tell", room="since the noise is unknown")
+        elif constraint in chances and design.output_errors.keys() & constraint.names:
+            chance = chances[constraint]
+            standing = "holds" if chance >= SURE else "broken" if chance <= 1 - SURE else "too close to tell"
+            margin = margin._replace(
+                standing=standing, room=f"the chance that it holds is {chance_text(chance)}"
+            )
+        elif margin.standing == "holds" and _room(constraint, known) <= _NEAR * _spread(subject, constraint):
+            margin = margin._replace(standing="at its limit")
+        found.append(margin)
+    return found
 
 
-def _margin(constraint: Constraint, known: dict[str, Any]) -> Margin:
+def margin_of(constraint: Constraint, known: dict[str, Any], errors: Mapping[str, float]) -> Margin:
     lesser, greater = constraint.sides(known)
     if math.isnan(room := greater - lesser):
         return Margin(constraint.text, "no value", "broken", "")
-    is_floor, is_broken = isinstance(constraint.lesser, float), bool(constraint.violation(known))
+    is_floor = isinstance(constraint.lesser, float)
     limit = abs(lesser if is_floor else greater)
     digits = ALL_DIGITS if at_their_limits(known, [constraint]) else 6
-    own, other = (text_of(each, digits) for each in ((greater, lesser) if is_floor else (lesser, greater)))
+    texts = [
+        value_text(number, errors.get(term) if isinstance(term, str) else None, digits)
+        for term, number in ((constraint.lesser, lesser), (constraint.greater, greater))
+    ]
+    own, other = texts[::-1] if is_floor else texts
     here = f"{own}, against {'at least' if is_floor else 'at most'} {other}"
     share = (
         f" ({float(text_of(100 * abs(room) / limit, 2)):g}%)" if limit and abs(room) > limit * 1e-4 else ""
     )
-    standing = "broken" if is_broken else "at its limit" if room <= _NEAR * limit else "holds"
     amount = f"{text_of(float(text_of(abs(room), 3)))}{share}"
-    return Margin(constraint.text, here, standing, f"by {amount}" if is_broken else f"{amount} to spare")
+    if constraint.violation(known):
+        return Margin(constraint.text, here, "broken", f"by {amount}")
+    return Margin(constraint.text, here, "holds", f"{amount} to spare")
+
+
+def _room(constraint: Constraint, known: dict[str, Any]) -> float:
+    lesser, greater = constraint.sides(known)
+    return greater - lesser
+
+
+def _spread(subject: Subject, constraint: Constraint) -> float:
+    """How far the room varies among the evaluations. A few that break the limit by far do not count."""
+    done = (trial for trial in subject.evaluations.told if trial.state == "done")
+    rooms = np.array([_room(constraint, trial.outputs | trial.params) for trial in done])
+    rooms = rooms[np.isfinite(rooms)]
+    return float(rooms.max() - np.quantile(rooms, 0.1, method="lower")) if len(rooms) else 0.0
 
 
 def on_bounds(subject: Subject, effects: Effects) -> list[str]:

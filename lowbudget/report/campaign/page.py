@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lowbudget.core.history import Trial
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.variables import Choice, is_number
 from lowbudget.core.wording import counted, point_text
 from lowbudget.report import templates
 from lowbudget.report.campaign import charts, findings
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
-from lowbudget.report.campaign.subject import Design, Subject
+from lowbudget.report.campaign.subject import Subject
 from lowbudget.store.export import as_csv
 from lowbudget.store.privacy import public_table, public_text, public_value
 from lowbudget.store.traces import told_table
@@ -89,6 +90,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     environment.filters |= {
         "text": text_of,
         "output": lambda each, name, digits: _output(name, each, digits).text,
+        "estimate": findings.value_text,
     }
     environment.globals |= {"counted": counted, "zip": zip}
     environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
@@ -105,7 +107,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         subject=subject,
         about=subject.about,
         design=design,
-        estimate=design and findings.estimate_text(design, digits[subject.objective]),
+        estimate=design and findings.value_text(design.value, design.error, digits[subject.objective]),
         digits=digits,
         exact=design and point_text(design.trial.values, subject.space.keys),
         tally=_tally(subject),
@@ -153,7 +155,7 @@ def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[R
 
     def row(place: int | None, trial: Trial) -> Row:
         made, value = trial.outputs, trial.value if trial.state == "done" else ""
-        digits = usual | findings.digits_of(subject, Design(trial, trial.value, made), usual)
+        digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
         cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
@@ -173,7 +175,7 @@ def _kind(trial: Trial) -> str:
 def _broken(subject: Subject, trial: Trial) -> str:
     if not trial.violation:
         return ""
-    found = findings.margins(subject, Design(trial, trial.value, trial.outputs))
+    found = [findings.margin_of(each, trial.outputs | trial.params, {}) for each in subject.goal.constraints]
     broken = [f"{each.text} {each.room}".strip() for each in found if each.standing == "broken"]
     return f"breaks {' and '.join(broken)}"
 

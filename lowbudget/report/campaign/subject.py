@@ -1,21 +1,14 @@
 """What a page is told of a campaign. The campaign chooses the design, so page and terminal agree."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Space
 from lowbudget.core.variables import is_number
-
-
-class Design(NamedTuple):
-    trial: Trial
-    value: float
-    outputs: dict[str, Any]
-    error: float | None = None
-    """The standard error of the value, if that is an estimate."""
 
 
 class About(NamedTuple):
@@ -37,17 +30,16 @@ class Subject:
     goal: Goal
     evaluations: Evaluations
     pending: list[Trial]
-    recommended: Design | None
-    nearest_miss: Trial | None
+    recommended: Recommendation | None
+    nearest_miss: Recommendation | None
     remark: str
     """Why there is no recommendation, or why it may not be what the user wants."""
     about: About
 
     @property
-    def shown(self) -> Design | None:
+    def shown(self) -> Recommendation | None:
         """The recommended design or, without one, the nearest miss."""
-        miss = self.nearest_miss
-        return self.recommended or (Design(miss, miss.value, miss.outputs) if miss else None)
+        return self.recommended or self.nearest_miss
 
     @property
     def places(self) -> list[int]:
@@ -58,7 +50,7 @@ class Subject:
             place
             for place, trial in enumerate(self.evaluations.told, 1)
             if trial.id == best.trial.id
-            or (best.error is not None and trial.state == "done" and (trial.x == best.trial.x).all())
+            or (self.goal.noisy and trial.state == "done" and (trial.x == best.trial.x).all())
         ]
 
     @property

@@ -12,14 +12,18 @@ from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import About
 
 
-def told(variables, rows, about=None, **goal):
+def history_of(variables, rows, **goal):
     """Each row has the variables' values, and last what came back. Text there is an error."""
     space = Space.from_user(variables=variables)
     history = History(space, Goal.from_user(space, **goal))
     for number, (*values, returned) in enumerate(rows, 1):
         made = Measurement(error=returned) if isinstance(returned, str) else understood(returned)
         history.put(Trial(number, space.point(values), space, state="done", measurement=made))
-    return subject_of(history, [], about or About())
+    return history
+
+
+def told(variables, rows, about=None, **goal):
+    return subject_of(history_of(variables, rows, **goal), [], about or About())
 
 
 def sampled(f, variables, count, seed=0, **goal):

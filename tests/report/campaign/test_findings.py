@@ -4,7 +4,6 @@ import pytest
 from lowbudget import Choice, Float, Int
 from lowbudget.report.campaign import findings
 from lowbudget.report.campaign.effects import Effects
-from lowbudget.report.campaign.subject import Design
 from tests.report.campaign.made_up import told
 
 STEPS = np.arange(40.0)
@@ -59,7 +58,7 @@ def test_a_design_on_a_bound_gets_a_warning(variable, value, words):
 
 def test_each_side_of_a_constraint_has_its_margin():
     goal = {"objective": "y", "constraints": ["2 <= y <= 4", "a + 1 <= y", "y <= 3", "z <= 1"]}
-    subject = told({"a": (0, 5)}, [(1, {"y": 3.99, "z": None})], **goal)
+    subject = told({"a": (0, 5)}, [(1, {"y": 3.99, "z": None}), (1, {"y": 1, "z": None})], **goal)
     assert [margin[1:] for margin in findings.margins(subject, subject.shown)] == [
         ("3.99, against at least 2", "holds", "1.99 (100%) to spare"),
         ("3.99, against at most 4", "at its limit", "0.01 (0.25%) to spare"),
@@ -70,8 +69,34 @@ def test_each_side_of_a_constraint_has_its_margin():
 
 
 @pytest.mark.parametrize(
+    ("constraint", "values", "standing"),
+    [("g <= 0", [-1e-4, -2, 1], "at its limit"), ("g <= 299.5", [297, 280, 310], "holds")],
+)
+def test_nearness_to_a_limit_goes_by_the_spread_of_the_output(constraint, values, standing):
+    rows = [(at, {"y": at, "g": g}) for at, g in enumerate(values)]
+    subject = told({"a": (0, 5)}, rows, objective="y", constraints=[constraint])
+    assert findings.margins(subject, subject.shown)[0].standing == standing
+
+
+@pytest.mark.parametrize(
+    ("powers", "here", "standing"),
+    [
+        ([4.6, 5.2] * 4, "4.9 ± 0.1", "too close to tell"),
+        ([3.6, 4.2] * 4, "3.9 ± 0.1", "holds"),
+        ([4.9, 6.1, 6, 6.2] * 2, "5.8 ± 0.2", "broken"),
+        ([4.0], "4,", "too close to tell"),
+    ],
+)
+def test_a_noisy_constraint_has_its_estimate_and_its_chance(powers, here, standing):
+    rows = [(1, {"y": 1, "power": power}) for power in powers]
+    subject = told({"a": (0, 5)}, rows, objective="y", constraints=["power <= 5"], noisy=True)
+    (margin,) = findings.margins(subject, subject.shown)
+    assert " ".join(margin.here.split()).startswith(here) and margin.standing == standing
+
+
+@pytest.mark.parametrize(
     ("value", "error", "text"),
     [(61.2345, 0.4321, "61.23 ± 0.43"), (123456.0, 4321.0, "123500 ± 4300"), (-0.004, 0.52, "-0.004 ± 0.52")],
 )
 def test_an_estimate_has_no_more_digits_than_its_error_allows(value, error, text):
-    assert findings.estimate_text(Design(None, value, {}, error), 6).split() == text.split()
+    assert findings.value_text(value, error, 6).split() == text.split()
