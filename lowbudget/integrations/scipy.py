@@ -26,6 +26,7 @@ from lowbudget.core.measurement import as_number, measure
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
 from lowbudget.core.terms import Term, weighted_sum
+from lowbudget.core.variables import is_number
 from lowbudget.core.wording import evaluation_line
 
 _SPENT, _FAILED, _INFEASIBLE, _STOPPED = 0, 1, 2, 99
@@ -40,9 +41,11 @@ def scout(
     bounds: Any = None,
     constraints: Any = (),
     callback: Callable[..., object] | None = None,
-    maxfev: int | None = None,
-    maxiter: int | None = None,
-    seed: int = 0,
+    maxfev: float | None = None,
+    maxfun: float | None = None,
+    maxiter: float | None = None,
+    seed: Any = 0,
+    rng: Any = None,
     disp: bool = False,
     **unused: Any,
 ) -> OptimizeResult:
@@ -58,9 +61,12 @@ def scout(
             Any other inequality is called once for each point, so it may be costly. An equality is
             refused, since a search would never hit it.
         callback: Gets the best point so far after each evaluation, in either of SciPy's forms.
-        maxfev: The evaluations to spend, all of which are made. The default is ten for each variable.
-        maxiter: The same, since an iteration is one evaluation.
-        seed: The same seed gives the same points.
+        maxfev: The evaluations to spend, all of which are made. The default is ten for each variable, which
+            an infinite one gets too, since `scout` has no test of convergence.
+        maxfun: The same, as some of SciPy's methods call it.
+        maxiter: The same, since an iteration is one evaluation. The least of the three counts.
+        seed: The same seed gives the same points. It may be a NumPy generator, or `None` for new points.
+        rng: The same, by SciPy's newer name.
         disp: Print each evaluation.
 
     Returns:
@@ -76,8 +82,11 @@ def scout(
     """
     if ignored := [name for name, value in unused.items() if value is not None]:
         warnings.warn(f"scout does not use {', '.join(ignored)}.", OptimizeWarning, stacklevel=3)
-    given = {"maxfev": maxfev, "maxiter": maxiter}.items()
-    budgets = [limits.whole_number(key, n, 1, limits.MAX_BUDGET) for key, n in given if n is not None]
+    given = {
+        key: n for key, n in {"maxfev": maxfev, "maxfun": maxfun, "maxiter": maxiter}.items() if n is not None
+    }
+    budgets = [_count(key, n) for key, n in given.items() if n != math.inf]
+    seed = _seed(seed if rng is None else rng)
     space = _space(bounds, np.asarray(x0, float))
     rows = [row for number, each in enumerate(_listed(constraints)) for row in _rows(each, number, space)]
     kept = tuple(each for row in rows if row.is_kept for each in row.on_variables(space))
@@ -97,7 +106,33 @@ def scout(
     is_infeasible = campaign.history.best is None and campaign.history.nearest_miss is not None
     status = _STOPPED if progress.stopped else _SPENT if result.success else _FAILED
     status = _INFEASIBLE if status == _FAILED and is_infeasible else status
-    return OptimizeResult(progress.so_far(), success=status == _SPENT, status=status, message=result.message)
+    message = result.message
+    if given and not budgets and status == _SPENT:
+        message += " With no finite limit, it is ten evaluations for each variable. Give maxfev for more."
+    return OptimizeResult(progress.so_far(), success=status == _SPENT, status=status, message=message)
+
+
+def _count(key: str, limit: Any) -> int:
+    """SciPy's methods take any number as a limit, and seldom reach it."""
+    if is_number(limit) and limit > limits.MAX_BUDGET:
+        raise UsageError(
+            f"{key}={limit} is past the limit of {limits.MAX_BUDGET:,}. scout makes every evaluation that it "
+            "may, so give the number that you can afford."
+        )
+    is_fraction = isinstance(limit, float) and math.isfinite(limit)
+    return limits.whole_number(key, math.floor(limit) if is_fraction else limit, 1, limits.MAX_BUDGET)
+
+
+def _seed(given: Any) -> Any:
+    """A whole number stays as it is, so that the points are those of `lowbudget.minimize`."""
+    if is_number(given):
+        return given
+    try:
+        return int(np.random.default_rng(given).integers(limits.MAX_SEED))
+    except (TypeError, ValueError):
+        raise UsageError(
+            f"seed must be a whole number, a NumPy generator or None, not {given!r:.80}."
+        ) from None
 
 
 @dataclass(frozen=True)

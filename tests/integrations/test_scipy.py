@@ -149,3 +149,39 @@ def test_a_wrong_call_is_refused_before_any_evaluation(keywords, message):
     with pytest.raises(ValueError, match=message):
         solved(f := Bowl(), **keywords)
     assert not f.points
+
+
+def points_with(**options):
+    seen = []
+    minimize(
+        lambda x: seen.append(x.tolist()) or x @ x, [1, 2], bounds=[(-3, 3)], method=scout, options=options
+    )
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({"maxfev": np.inf}, 20),
+        ({"maxfev": np.inf, "maxiter": 7}, 7),
+        ({"maxfev": 6.5, "seed": None}, 6),
+        ({"maxfun": np.int64(5), "seed": np.uint32(3)}, 5),
+        ({"maxfev": 1e1, "seed": np.random.RandomState(1)}, 10),
+    ],
+)
+def test_it_takes_the_options_of_scipys_own_methods(options, count):
+    assert len(points_with(**options)) == count
+
+
+def test_a_generator_gives_its_own_points_and_none_gives_new_ones():
+    first, again, other = (points_with(rng=np.random.default_rng(seed), maxfev=60) for seed in (1, 1, 2))
+    assert first == again != other and points_with(seed=None, maxfev=60) != points_with(seed=None, maxfev=60)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [({"maxfev": 1e9}, "number that you can afford"), ({"seed": "a"}, "NumPy generator")],
+)
+def test_an_option_that_cannot_work_says_what_to_give(options, advice):
+    with pytest.raises(ValueError, match=advice):
+        points_with(**options)
