@@ -2,8 +2,10 @@
 
 import pytest
 
+from lowbudget.benchmark.cluster import slurm as scheduler
+from lowbudget.store.submissions import Submitted
 from tests.cluster import FUNCTION, GATED, SLURM, blocked_job, login_node, read_until, slurm
-from tests.sweeping import lines, start, write
+from tests.sweeping import lines, start, until, write
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -43,6 +45,56 @@ def test_a_limit_on_queued_jobs_is_found_and_two_commands_share_the_rest(site, t
         assert "8 done." in process.communicate()[0] and process.returncode == 0
     assert len(lines(tmp_path / "calls")) == 8
     assert not list((tmp_path / "outputs/cluster/.submitit").glob("*.pkl"))
+
+
+@pytest.fixture
+def no_default_jobs(site):
+    slurm(site, "sacctmgr", "-i", "add", "account", "lab")
+    slurm(site, "sacctmgr", "-i", "add", "user", "root", "account=lab", "MaxSubmitJobs=9")
+    default = ["sacctmgr", "-i", "modify", "user", "root", "where", "account=root", "set"]
+    slurm(site, *default, "MaxSubmitJobs=0")
+    yield
+    slurm(site, *default, "MaxSubmitJobs=-1")
+
+
+def test_an_association_that_allows_no_job_ends_the_command(cli, site, no_default_jobs):
+    alone = cli(*SLURM, "seed=range(3)", env=site, status=2).stderr
+    assert "AssocMaxSubmitJobLimit" in alone and "hydra.launcher.account=" in alone
+    (other,) = slurm(site, "sbatch", "--parsable", "--account=lab", "--hold", "--wrap=true")
+    assert cli(*SLURM, env=site, status=2).stderr == alone
+    slurm(site, "scancel", other.partition(";")[0])
+    assert "1 done." in cli(*SLURM, "hydra.launcher.account=lab", env=site).stdout
+
+
+@pytest.mark.full
+def test_a_shared_limit_that_allows_no_job_ends_a_campaign(cli, site, tmp_path):
+    write(tmp_path, "model.py", GATED)
+    keys = [*SLURM[1:], *FUNCTION, "parallel=2", qos(site, "closed", "GrpSubmitJobs=0")]
+    done = cli(*keys, env=site, status=1)
+    refusal = done.stdout + done.stderr
+    assert "QOSGrpSubmitJobsLimit" in refusal and "hydra.launcher.qos=" in refusal
+
+
+@pytest.mark.parametrize(("most", "is_obstacle"), [(0, True), (1, False)])
+def test_a_limit_on_running_jobs_is_an_obstacle_only_if_it_cannot_lift(site, monkeypatch, most, is_obstacle):
+    name = qos(site, f"run{most}", f"MaxJobsPerUser={most}").partition("=")[2]
+    slurm(site, "sbatch", f"--qos={name}", "--array=0-1", "--output=/dev/null", "--wrap=sleep 60")
+    monkeypatch.setenv("PATH", site["PATH"])
+    until(lambda: "QOSMaxJobsPerUserLimit" in scheduler.queue().values())
+    scheduler._holds_for_good.cache_clear()
+    warning = scheduler.obstacle(Submitted("7_0", "", "", []), "QOSMaxJobsPerUserLimit")
+    slurm(site, "scancel", f"--qos={name}")
+    until(lambda: not scheduler.queue())
+    assert ("allows no job" in (warning or "")) == is_obstacle
+
+
+@pytest.mark.full
+def test_a_partition_that_is_down_is_named_and_waited_for(site, tmp_path):
+    slurm(site, "scontrol", "update", "partitionname=hidden", "state=down")
+    process = start(tmp_path, *SLURM, "hydra.launcher.partition=hidden", env=site)
+    read_until(process, "its partition is down")
+    slurm(site, "scontrol", "update", "partitionname=hidden", "state=up")
+    assert process.wait() == 0
 
 
 @pytest.mark.parametrize(

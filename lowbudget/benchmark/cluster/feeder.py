@@ -28,17 +28,23 @@ class Feeder:
 
     def feed(self, tasks: Sequence[Work]) -> Iterator[list[submitit.Job[None]]]:
         """Submit as many of the first tasks as there is room for, and yield each array's jobs."""
-        queued = set(slurm.queue(self._launcher.destination))
+        cluster = self._launcher.destination
+        queued = set(slurm.queue(cluster))
         allowed = self._launcher.options.get("max_queued") or sys.maxsize
         room = self._capacity - len(queued)
         size = room if room > 0 else int(time.monotonic() > self._refused_at + _RETRY_SECONDS)
-        sent, probe, refused = 0, 1, False
+        sent, probe, refused, is_hopeless = 0, 1, False, False
         while size := min(size, len(tasks) - sent, self._largest, max(0, allowed - len(queued))):
             try:
                 jobs = self._submit(tasks[sent : sent + size], queued)
             except NoRoomError as error:
                 self.limit, self._refused_at, refused = str(error), time.monotonic(), True
-                size //= 2
+                if size > 1 or self._ours & queued or not slurm.allows_no_job(str(error), cluster):
+                    size, is_hopeless = size // 2, False
+                elif is_hopeless:
+                    raise error.for_good() from error
+                else:  # A job may have ended since the refusal, so it takes a second one.
+                    is_hopeless = True
                 continue
             sent += size
             queued.update(job.job_id for job in jobs)

@@ -29,6 +29,8 @@ _SHARED = (
     "stderr_to_stdout",
 )
 _COUNTS = ("timeout_min", "nodes", "tasks_per_node", "cpus_per_task", "array_parallelism", "max_queued")
+_LIKELY_KEYS = {"account": "Invalid account", "qos": "Invalid qos", "partition": "partition"}
+"""By the words in sbatch's refusal."""
 
 
 class Work(Protocol):
@@ -43,6 +45,9 @@ class Work(Protocol):
 
 class NoRoomError(LowBudgetError):
     """SLURM takes no array of this size now. The message is its name for the cause."""
+
+    def for_good(self) -> UsageError:
+        return UsageError(f"{_not_accepted(self.__cause__ or self)}. {slurm.advice_on(str(self))}")
 
 
 @dataclass(frozen=True)
@@ -156,8 +161,10 @@ class Launcher:
         return options
 
 
-def _not_accepted(error: Exception) -> UsageError:
-    return UsageError(f"The job was not accepted: {'; '.join(str(error).strip().splitlines()[:2])}")
+def _not_accepted(error: BaseException) -> UsageError:
+    words = "; ".join(str(error).strip().splitlines()[:2])
+    key = next((key for key, sign in _LIKELY_KEYS.items() if sign in words), None)
+    return UsageError(f"The job was not accepted: {words}" + f". Look at hydra.launcher.{key}." * bool(key))
 
 
 def _remove_drafts(refusal: Exception, tasks: Sequence[Work]) -> None:

@@ -7,6 +7,7 @@ import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.store.submissions import Submitted
@@ -25,6 +26,19 @@ _ASKS_AMISS = re.compile(
     r"^Partition|^Invalid|^QOSMin|PerJob|PerNode|NotAllowed|^BadConstraints|^MaxMemPerLimit"
     r"|^AccountingPolicy|^ReservationDeleted|^RequiresReservation"
 )
+_STOPPED = {"PartitionDown": "down", "PartitionInactive": "inactive"}
+# SLURM's name for each cause that counts jobs, and that of its limit in `scontrol show assoc_mgr`.
+_OWN_LIMITS = {"AssocMaxSubmitJobLimit": "MaxSubmitJobs", "QOSMaxSubmitJobPerUserLimit": "MaxSubmitJobsPU"}
+_LIMITS = _OWN_LIMITS | {
+    "AssocGrpSubmitJobsLimit": "GrpSubmitJobs",
+    "QOSGrpSubmitJobsLimit": "GrpSubmitJobs",
+    "MaxSubmitJobsPerAccount": "MaxSubmitJobsPA",
+    "AssocMaxJobsLimit": "MaxJobs",
+    "AssocGrpJobsLimit": "GrpJobs",
+    "QOSGrpJobsLimit": "GrpJobs",
+    "QOSMaxJobsPerUserLimit": "MaxJobsPU",
+    "MaxJobsPerAccount": "MaxJobsPA",
+}
 # These say how to reach SLURM, or are the user's own choice. The others describe an allocation.
 _NOT_OF_AN_ALLOCATION = (
     "SLURM_CLUSTERS",
@@ -77,6 +91,13 @@ def obstacle(task: Submitted, reason: str) -> str | None:
     if _HELD.search(reason):
         release = " ".join(["scontrol", *_flags(task.cluster), "release", task.job_id])
         return f"{held_back} until it is released: {release}"
+    if reason in _STOPPED:
+        return (
+            f"{held_back}, since its partition is {_STOPPED[reason]}. It waits until that is up again. "
+            f"To use another, cancel it and set hydra.launcher.partition: {cancel_command([task])}"
+        )
+    if _holds_for_good(reason, task.cluster):
+        return f"{held_back}. {advice_on(reason)} To cancel it: {cancel_command([task])}"
     if reason == NEVER_STARTS or _ASKS_AMISS.search(reason):
         return f"{held_back}, and will not start it as it is. To cancel it: {cancel_command([task])}"
     return None
@@ -86,6 +107,34 @@ def lack_of_room(refusal: str) -> str | None:
     """The cause, if sbatch's error says that it would take the same job when the queue is shorter."""
     found = _TOO_MANY_JOBS.search(refusal)
     return found[0] if found else None
+
+
+def allows_no_job(cause: str, cluster: str) -> bool:
+    """Whether a limit on jobs is met although there is no job whose end would lift it."""
+    if cause not in _LIMITS:
+        return False
+    if cause in _OWN_LIMITS and not queue(cluster):
+        return True
+    try:
+        listing = _ask("scontrol", *_flags(cluster), "show", "assoc_mgr")
+    except (LowBudgetError, OSError):  # A site may hide its limits.
+        return False
+    # Each limit is followed by its use.
+    pairs = re.findall(rf"\b{_LIMITS[cause]}=(\d+)\((\d+)\)", listing)
+    return {int(limit) for limit, used in pairs if int(used) >= int(limit)} == {0}
+
+
+_holds_for_good = cache(allows_no_job)
+"""Each task in the queue has its reason, at each look."""
+
+
+def advice_on(cause: str) -> str:
+    """For a limit that allows no job."""
+    first, second = ("qos", "account") if cause.startswith("QOS") else ("account", "qos")
+    return (
+        f"That limit allows no job at all. Your site may need hydra.launcher.{first}=NAME, or else "
+        f"hydra.launcher.{second}=NAME."
+    )
 
 
 def cancel_command(tasks: Iterable[Submitted]) -> str:
