@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget import UsageError
-from lowbudget.store.folders import file_names, replace_files
+from lowbudget.store.folders import MANIFEST, file_names, replace_files
 
 
 @given(st.lists(st.text(max_size=6) | st.sampled_from(["a", "A", "a-2", "../a", "x" * 300])))
@@ -25,3 +25,11 @@ def test_only_our_own_files_are_replaced_or_removed(tmp_path):
         "kept.csv": "2",
         "mine.csv": "mine",
     }
+
+
+def test_an_edited_list_of_our_files_removes_nothing_outside_the_folder(tmp_path):
+    replace_files(tmp_path / "report", {"a.csv": b"1"})
+    (tmp_path / "thesis.tex").write_text("mine")
+    (tmp_path / "report" / MANIFEST).write_text(f"a.csv\n../thesis.tex\n{tmp_path / 'thesis.tex'}\n")
+    replace_files(tmp_path / "report", {"b.csv": b"2"})
+    assert (tmp_path / "thesis.tex").read_text() == "mine" and not (tmp_path / "report" / "a.csv").exists()
