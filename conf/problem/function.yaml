@@ -5,10 +5,10 @@ target: ??? # your function, as `file.py:name` or `package.module:name`
 variables: null # the variables by name, as in `{rate:log(1e-4,1),depth:int(1,8),loss:choice(a,b)}`
 bounds: null # in place of variables, `[[0,1],[10,20]]` or `{angle:[5,85]}`; a function then takes one vector
 dim: null # in place of both, the number of unbounded variables; scale them so that 1 is a sensible step
-x0: null # the start, as a list or by name, which is evaluated first
+x0: null # the start, as a list or by name, or a list of several starts. They are evaluated first
 objective: null # the output to optimize, if there are several
 maximize: false # look for the largest value
-constraints: [] # inequalities on outputs and variables, as in `[power<=5,inner+2<=outer]`
+constraints: [] # limits on outputs and variables, as in `[power<=5,inner+2<=outer]`
 noisy: false # whether a point gives another value each time
 data: null # a table of evaluations that were made elsewhere
 watch: [] # more files on which the values depend

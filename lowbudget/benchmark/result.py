@@ -66,6 +66,9 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         best=best.value if best else None,
         standard_error=best.error if best else None,
         x=best.trial.values if best else None,
+        off=[problem.space.keys[at] for at in problem.space.off(best.trial.values)] or None
+        if best and problem.space.needs
+        else None,
         outputs=best.outputs or None if best else None,
         output_errors=best.output_errors or None if best else None,
         feasibility=best.feasibility if best else None,

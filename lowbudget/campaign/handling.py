@@ -11,8 +11,14 @@ def handling_of(optimizer: Optimizer, history: History) -> str:
     ranges = [each for each in variables if isinstance(each, Float)]
     done = {
         "logarithmic scale": any(each.log for each in ranges),
-        "rounding": any(each.step for each in ranges),
-        "one coordinate for each choice": any(isinstance(each, Choice) for each in variables),
+        "rounding": any(each.step if isinstance(each, Float) else each.ordered for each in variables),
+        "one coordinate for each choice": any(
+            isinstance(each, Choice) and not each.ordered for each in variables
+        ),
+        "variables that are off are dropped": history.space.needs and not can.conditions,
+        "coordinates that equalities leave": optimizer.region(history.space, goal).encoding.is_reduced
+        if goal.on_variables
+        else False,
         "penalty": goal.on_outputs and not can.constraints,
         "moved to feasible points": goal.on_variables and not can.constraints,
         "confirmed by repeats": goal.noisy and not goal.benchmark,

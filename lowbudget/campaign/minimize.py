@@ -36,7 +36,9 @@ class Interrupted(KeyboardInterrupt):
 
     def __init__(self, result: Result) -> None:
         best = (
-            "none" if result.x is None else f"{result.fun} at {point_text(result.x.tolist(), result.names)}"
+            "none"
+            if result.params is None
+            else f"{result.fun} at {point_text(result.params.values(), result.names and list(result.params))}"
         )
         super().__init__(f"after {result.nfev} evaluations. The best so far: {best}")
         self.result = result
@@ -76,7 +78,7 @@ def minimize(
         variables: In place of `bounds`: a `Float`, an `Int`, a `Choice` or a pair for each name. `f` is
             then called with a keyword for each.
         dim: The number of variables of an unbounded problem, whose natural step should be about 1.
-        x0: The start, as a list or by name. It is evaluated first.
+        x0: The start, as a list or as a dict of some variables, or several starts. They are evaluated first.
         budget: A number of evaluations, or so many for each variable, as in `"10d"`. With a journal it
             is the total so far, so raise it to go on.
         optimizer: A name from `lowbudget list`, or a function `search(objective, rng, **options)`.
@@ -84,7 +86,8 @@ def minimize(
         seed: The same seed gives the same points.
         objective: The output to optimize, if `f` returns several.
         maximize: Look for the largest value instead.
-        constraints: Inequalities on the outputs and the variables, such as `"power <= 5"`.
+        constraints: Inequalities such as `"power <= 5"`. Those on variables alone may also be linear
+            equalities, or compare choices, and be joined by `and`, `or` and `not`.
         noisy: Whether a point gives another value each time. Without it, no point is paid for twice.
         parallel: How many evaluations to keep in flight, each in a process of its own. What `f`
             changes there, such as a list of calls, is not seen in your process.

@@ -138,7 +138,7 @@ def _nearer_the_limit(history: History, estimates: Estimates, chosen: int | None
     if not (inside and (better := [place for place in losses if losses[place] < to_beat])):
         return None
     # From designs inside the limit: towards better ones, or the way that those differ from others.
-    rng, encoding = np.random.default_rng(0), Encoding(history.space, box_only=False)
+    rng, encoding = np.random.default_rng(0), Region.of(history.space, history.goal.on_variables).encoding
     starts, aims, others = (
         estimates.points[rng.choice(each, _UNTRIED)] for each in (inside, better, list(losses))
     )
@@ -186,7 +186,7 @@ def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial |
 
 
 def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
-    region = Region(Encoding(history.space, optimizer.box_only), history.goal.on_variables)
+    region = optimizer.region(history.space, history.goal)
     try:
         with np.errstate(all="ignore"):
             trial = optimizer.recommend(View(history, region, history.spent))

@@ -7,7 +7,7 @@ from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.history import History, Trial
 from lowbudget.core.recommendation import SURE, Recommendation
-from lowbudget.core.wording import chance_text, counted, honest_digits, outputs_text, point_text
+from lowbudget.core.wording import chance_text, counted, honest_digits, outputs_text, trial_text
 
 _EDGE = 9e5
 """In steps from the start. A search without bounds goes to about a million."""
@@ -67,7 +67,12 @@ def _on_the_miss(history: History) -> str:
         if not history.best or (miss.feasibility or 0) < SURE:
             return f"{opening} is too close to tell with so few evaluations."
         return f"No design can be recommended. At {point}, most evaluations have failed."
-    shown = {name: known.get(name) for each in broken for name in each.names}
+    shown = {
+        name: known.get(name)
+        for each in broken
+        for name in each.names
+        if name not in each.optional - known.keys()
+    }
     numbers = outputs_text(shown, miss.output_errors, honest_digits(known, history.goal.constraints, 6))
     return f"{opening} breaks {_quoted(broken)} with {numbers}."
 
@@ -86,6 +91,4 @@ def _quoted(constraints: list[Constraint]) -> str:
 
 
 def _point(history: History, trial: Trial) -> str:
-    return point_text(
-        trial.values, trial.space.names, honest_digits(trial.params, history.goal.on_variables, 6)
-    )
+    return trial_text(trial, honest_digits(trial.params, history.goal.on_variables, 6))

@@ -123,7 +123,7 @@ def result_of(
         message=message,
         restarts=len(restarts),
         names=space.names,
-        xs=space.vector([trial.values for trial in told]).reshape(-1, space.dim),
+        xs=space.vectors([trial.values for trial in told]),
         ys=made.values,
         _subject=subject,
     )

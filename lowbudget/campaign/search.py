@@ -4,7 +4,6 @@ import copy
 import time
 import traceback
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,27 +11,18 @@ import numpy as np
 from lowbudget.campaign.isolation import Isolation
 from lowbudget.campaign.loop import MAX_IDLE_ATTEMPTS, Loop
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.constraints import Constraint
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Origin, Trial
 from lowbudget.core.objective import View
 from lowbudget.core.record import Note
-from lowbudget.core.region import Region
 from lowbudget.core.seeds import Stream, generator
-from lowbudget.core.space import Array, Space
+from lowbudget.core.space import Array
 
 FROM_THE_BEST = "the optimizer went on from the best point"
 """The cause of a restart after its loop could not follow the history."""
 
 _MAX_KNOWN = 20
 """After so many known points in a row, an unseen one is drawn."""
-
-
-@lru_cache(maxsize=8)
-def _region(space: Space, box_only: bool, constraints: tuple[Constraint, ...]) -> Region:
-    """A worker makes many runs on one problem."""
-    return Region(Encoding(space, box_only), constraints)
 
 
 def _settle(history: History, trials: list[Trial], pending: Sequence[int]) -> list[Trial]:
@@ -55,11 +45,8 @@ class Search:
     """
 
     def __init__(self, spec: CampaignSpec, history: History) -> None:
-        self._spec, self._history, self._region = (
-            spec,
-            history,
-            _region(spec.space, spec.optimizer.box_only, spec.goal.on_variables),
-        )
+        self._spec, self._history = spec, history
+        self._region = spec.optimizer.region(spec.space, spec.goal)
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.embedded)
         self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
         self._loop: Loop | None = None

@@ -8,6 +8,7 @@ from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
 from lowbudget.components.spec import RunSpec, check_run, digest, shipped_optimizer
 from lowbudget.core import limits
+from lowbudget.core.completion import with_whole_starts
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
@@ -45,6 +46,7 @@ class CampaignSpec:
         seed: object,
         parallel: object = 1,
     ) -> Self:
+        space = with_whole_starts(space, goal.on_variables)
         evaluations = None if budget is None else limits.evaluations(budget, space.dim)
         seed = limits.whole_number("seed", seed, 0, limits.MAX_SEED)
         parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
@@ -58,7 +60,7 @@ class CampaignSpec:
             name = catalog.find("optimizer", str(optimizer), catalog.names("optimizer"))
             configured = shipped_optimizer(name, **(options or {}))
             chosen, recipe, config = configured.component, configured.recipe, configured.config
-        check_run(chosen, name, space, evaluations or limits.MAX_BUDGET, parallel)
+        check_run(chosen, name, space, evaluations or limits.MAX_BUDGET, parallel, goal)
         settings = SettingsLine(
             space=space.described(),
             goal=goal.described(),

@@ -31,7 +31,14 @@ def show_best(history: History, indent: str = "", when: str = " so far") -> None
     if best := recommend(history):
         names = list(best.trial.params)
         summary.show_best(
-            best.value, best.trial.values, names, best.outputs, when, indent, best.error, best.output_errors
+            best.value,
+            list(best.trial.params.values()),
+            names,
+            best.outputs,
+            when,
+            indent,
+            best.error,
+            best.output_errors,
         )
     if remark := remark_on(history, best):
         terminal.say(indent + remark)

@@ -175,7 +175,9 @@ def _runs(
             continue
         solver, task = optimizer.choose(run, salt), problem.choose(run, salt)
         evaluations = limits.evaluations(budget, task.component.space.dim)
-        check_run(solver.component, solver.name, task.component.space, evaluations, parallel)
+        check_run(
+            solver.component, solver.name, task.component.space, evaluations, parallel, task.component.goal
+        )
         for seed in kept:
             yield solver, task, evaluations, seed
 

@@ -103,9 +103,7 @@ def _show_alone(records: Sequence[Record]) -> None:
 def show_campaign(result: StoredRun, had_budget: bool) -> None:
     run = result.record
     terminal.say()
-    show_best(
-        run.best, run.x, run.variables or (), run.outputs, error=run.standard_error, errors=run.output_errors
-    )
+    show_best(run.best, *run.design(), run.outputs, error=run.standard_error, errors=run.output_errors)
     if result.details.message:
         terminal.say(result.details.message)
     if run.failed_evaluations and run.x:

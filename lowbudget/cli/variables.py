@@ -1,5 +1,6 @@
 """`problem.variables` and `problem.constraints`, as typed on the command line or written in YAML."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,7 @@ from lowbudget.components.environment import filled, with_choices_kept
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Choice, Float, Int, Variable
 
+_QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 _FORMS = "[low,high], float(low,high), log(low,high), int(low,high) or choice(a,b)"
 
 
@@ -47,32 +49,26 @@ def _variable(name: str, given: Any) -> Any:
 
 def _parsed(subject: str, text: str) -> Any:
     try:
-        return _with_letters(_parser().parse_override(f"key={to_ascii(with_choices_kept(text))}").value())
+        return as_typed(_parser().parse_override(f"key={to_ascii(with_choices_kept(text))}").value())
     except HydraException as error:
         raise UsageError(
             f"Cannot read {subject}, {text}: {grammar_fault(text, error)}. A variable is {_FORMS}."
         ) from None
 
 
-def _with_letters(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {as_typed(name): _with_letters(each) for name, each in value.items()}
-    return Choice(*as_typed(list(value.values))) if isinstance(value, Choice) else as_typed(value)
-
-
 @cache
 def _parser() -> OverridesParser:
-    def real(low: Any, high: Any, log: Any = False, step: Any = None) -> Variable:
-        return Float(low, high, log, step)
+    def real(low: Any, high: Any, log: Any = False, step: Any = None, when: Any = None) -> Variable:
+        return Float(low, high, log, step, when=as_typed(when))
 
-    def logarithmic(low: Any, high: Any, step: Any = None) -> Variable:
-        return Float(low, high, True, step)
+    def logarithmic(low: Any, high: Any, step: Any = None, when: Any = None) -> Variable:
+        return real(low, high, True, step, when)
 
-    def whole(low: Any, high: Any, log: Any = False, step: Any = 1) -> Variable:
-        return Int(low, high, log, step)
+    def whole(low: Any, high: Any, log: Any = False, step: Any = 1, when: Any = None) -> Variable:
+        return Int(low, high, log, step, when=as_typed(when))
 
-    def choice(*values: Any) -> Variable:
-        return Choice(*values)
+    def choice(*values: Any, ordered: Any = False, when: Any = None) -> Variable:
+        return Choice(*as_typed(list(values)), ordered=ordered, when=as_typed(when))
 
     functions = Functions()
     table: dict[str, Any] = {"float": real, "log": logarithmic, "int": whole, "choice": choice}
@@ -82,14 +78,15 @@ def _parser() -> OverridesParser:
 
 
 def _split(text: str) -> list[str]:
-    """Hydra's grammar has no `<`, so the list is split here, at the commas outside brackets."""
+    """Hydra's grammar has no `<`, so the list is split here, at the commas outside brackets and quotes."""
     text = text.strip()
     inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
     parts, depth = [""], 0
-    for letter in inner:
-        depth += (letter == "(") - (letter == ")")
-        if letter == "," and not depth:
+    for piece in re.findall(rf"{_QUOTED}|.", inner, re.DOTALL):
+        depth += (piece in ("(", "[")) - (piece in (")", "]"))
+        if piece == "," and not depth:
             parts.append("")
         else:
-            parts[-1] += letter
-    return [part.strip().strip("'\"") for part in parts if part.strip()]
+            parts[-1] += piece
+    texts = [part.strip() for part in parts if part.strip()]
+    return [each[1:-1] if re.fullmatch(_QUOTED, each) else each for each in texts]

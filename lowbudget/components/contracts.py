@@ -17,6 +17,7 @@ from lowbudget.components.options import Component
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.objective import Objective, View
+from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import OWN
 
@@ -39,6 +40,10 @@ class Abilities(NamedTuple):
     """It gives new points while others have no value yet."""
     earlier_data: bool = False
     """It learns from trials that it did not ask for."""
+    conditions: bool = False
+    """It knows which variables are off, and spends no point on changing only those."""
+    equalities: bool = False
+    """It sees every variable of an equality, and keeps that itself."""
 
     def __str__(self) -> str:
         return ", ".join(name.replace("_", " ") for name, has in self._asdict().items() if has)
@@ -83,6 +88,10 @@ class Optimizer(Component):
 
     def check(self, dim: int, bounded: bool, budget: int) -> None:
         """Raise a `UsageError` that says why, if such a run is impossible."""
+
+    def region(self, space: Space, goal: Goal) -> Region:
+        """The points that it may ask for, in its coordinates."""
+        return Region.of(space, goal.on_variables, self.box_only, not self.abilities.equalities)
 
     def prepare(self) -> None:
         """Import or compile what `libraries` does not cover, before the clock starts."""

@@ -20,8 +20,8 @@ from lowbudget.components.environment import Salt, filled, hashes, in_texts, ref
 from lowbudget.components.library import installed_version
 from lowbudget.components.options import CATCH_ALL, REQUIRED, build, options_of, with_open_values
 from lowbudget.core import limits
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.core.goal import Goal
 from lowbudget.core.record import Record
 from lowbudget.core.space import Space
 from lowbudget.usercode.fingerprint import Fingerprint, file_digest
@@ -152,9 +152,12 @@ def digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
 
 
-def check_run(optimizer: Optimizer, name: str, space: Space, budget: int, parallel: int = 1) -> None:
+def check_run(
+    optimizer: Optimizer, name: str, space: Space, budget: int, parallel: int = 1, goal: Goal | None = None
+) -> None:
     """Refuse a run that the optimizer cannot make."""
-    dim = len(space.free) if space.is_plain else Encoding(space, optimizer.box_only).dim
+    is_plain = space.is_plain and not (goal and goal.on_variables)
+    dim = len(space.free) if is_plain else optimizer.region(space, goal or Goal()).encoding.dim
     if dim > limits.MAX_DIM:
         raise UsageError(
             f"With one for each choice, there are {dim:,} coordinates. The limit is {limits.MAX_DIM:,}."

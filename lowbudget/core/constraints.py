@@ -1,30 +1,17 @@
-"""Inequalities such as `power <= 5`. Their text is parsed into arithmetic, and never run as code."""
+"""What a point must keep: inequalities such as `power <= 5`, equalities, and rules that join them."""
 
-import ast
 import math
-import operator
-import re
 import sys
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
-from lowbudget.core.errors import UsageError
-from lowbudget.core.terms import FUNCTIONS, Term, compared, names_in
+from lowbudget.core.terms import ROUNDING, Term, compared, without
+from lowbudget.core.variables import key_of
 
-_MAX_LENGTH = 2000
-_OPERATIONS: dict[type, Callable[..., float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: math.pow,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-}
-_NAME = re.compile(r"`([^`]+)`|(?<![\w.])([^\W\d][\w.]*)")
-_SIGNS = str.maketrans({"≤": "<=", "≥": ">=", "\N{MINUS SIGN}": "-", "^": "**"})
+_HOLDS, _BROKEN = -1.0, 1.0
+"""The excess where there is no measure of it."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +25,30 @@ class Constraint:
     names: tuple[str, ...]
     tolerance: float = 0.0
     """The excess that is forgiven. Only a benchmark has any."""
+    optional: frozenset[str] = frozenset()
+    """Those of its variables that may be off, and are then missing from the values."""
+
+    def _terms(self, values: Mapping[str, Any]) -> tuple[Term, Term] | None:
+        if not (self.optional and (off := self.optional - values.keys())):
+            return self.lesser, self.greater
+        lesser, greater = without(self.lesser, off), without(self.greater, off)
+        return None if lesser is None or greater is None else (lesser, greater)
+
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        """If not, it holds. That is so where it names a variable that is off, other than in a sum."""
+        return self._terms(values) is not None
 
     def sides(self, values: Mapping[str, Any]) -> tuple[float, float]:
         """What `lesser` and `greater` come to. NaN if either has no value."""
-        return compared(self.lesser, self.greater, values)[:2]
+        return compared(*terms, values)[:2] if (terms := self._terms(values)) else (math.nan, math.nan)
 
     def excess(self, values: Mapping[str, Any]) -> float:
         """How far it is broken, as a share of its limit, and negative if it holds. NaN if it has no value."""
-        excess = compared(self.lesser, self.greater, values)[2]
+        return self._as_share(compared(*terms, values)[2]) if (terms := self._terms(values)) else _HOLDS
+
+    def _as_share(self, gap: float) -> float:
         limits = [abs(side) for side in (self.lesser, self.greater) if isinstance(side, float) and side]
-        return excess / limits[0] or excess if limits else excess
+        return gap / limits[0] or gap if limits else gap
 
     def violation(self, values: Mapping[str, Any]) -> float:
         """Zero exactly if it holds as written, or within its tolerance."""
@@ -57,63 +58,56 @@ class Constraint:
         return math.inf if math.isnan(excess) else max(excess, sys.float_info.min)
 
 
-def parse(text: object) -> list[Constraint]:
-    """One constraint for each comparison, so `1 <= a <= 2` gives two."""
-    if not isinstance(text, str):
-        raise UsageError(
-            f"A constraint must be text, such as 'power <= 5', not {text!r:.60}. If it takes code, let your "
-            "function return a dict with that value, and name its key."
-        )
-    if len(text) > _MAX_LENGTH:
-        raise UsageError(f"A constraint has {len(text):,} characters. The limit is {_MAX_LENGTH:,}.")
-    names: list[str] = []
+@dataclass(frozen=True, kw_only=True)
+class Equality(Constraint):
+    """The two sides are equal or, if it is `strict`, they differ."""
 
-    def disguised(name: re.Match[str]) -> str:
-        """A user's name may be a keyword of Python, as `yield` is, or have dots."""
-        names.append(name[1] or name[2])
-        return f"n{len(names) - 1}"
+    weights: tuple[tuple[str, Fraction], ...] = ()
+    """If it is linear, the factor of each variable in a sum that must come to `total`."""
+    total: Fraction = field(default_factory=Fraction)
+    has_reals: bool = False
+    """If so, it allows for the last digits of a float, since thirds have no decimal."""
+    unless: Constraint | None = None
 
-    source = _NAME.sub(disguised, text.strip().translate(_SIGNS))
-    if re.search(r"==|!=|(?<![<>])=(?![<>])", source):
-        raise UsageError(
-            f"The constraint '{text}' is an equality, which a search would never hit. Work one variable "
-            "out from the others in your function, or allow a tolerance, as in 'abs(a + b - 1) <= 0.01'."
-        )
-    try:
-        tree = ast.parse(source, mode="eval").body
-        if not isinstance(tree, ast.Compare):
-            raise SyntaxError
-        pairs = pairwise(_term(side, names) for side in (tree.left, *tree.comparators))
-        return [_constraint(text.strip(), sign, *pair) for sign, pair in zip(tree.ops, pairs, strict=True)]
-    except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-        raise UsageError(
-            f"Cannot read the constraint '{text}'. Compare two sides with <=, >=, < or >. They may have "
-            f"names, numbers, + - * / **, round brackets and the functions {', '.join(FUNCTIONS)}. "
-            "Variables without names are x1, x2 and so on."
-        ) from None
+    def applies(self, values: Mapping[str, Any]) -> bool:
+        return super().applies(values) and not (self.unless and not self.unless.violation(values))
+
+    def excess(self, values: Mapping[str, Any]) -> float:
+        if not (self.applies(values) and (terms := self._terms(values))):
+            return _HOLDS
+        gap = abs(compared(*terms, values)[2])
+        if self.strict:
+            return _HOLDS if gap > 0 else _BROKEN
+        sizes = (abs(float(weight) * values.get(name, 0)) for name, weight in self.weights)
+        return _HOLDS if not gap or (self.has_reals and gap <= ROUNDING * sum(sizes)) else self._as_share(gap)
 
 
-def _constraint(text: str, sign: ast.cmpop, left: Term, right: Term) -> Constraint:
-    if not (names := tuple(dict.fromkeys(names_in((None, left, right))))):
-        raise UsageError(f"The constraint '{text}' names no variable and no output.")
-    lesser, greater = (left, right) if isinstance(sign, ast.Lt | ast.LtE) else (right, left)
-    return Constraint(text, lesser, greater, isinstance(sign, ast.Lt | ast.Gt), names)
+@dataclass(frozen=True, kw_only=True)
+class Match(Constraint):
+    """A choice has a value, or the same one as a second choice. If it is `strict`, it has not."""
+
+    key: Hashable = None
+
+    def excess(self, values: Mapping[str, Any]) -> float:
+        if not self.applies(values):
+            return _HOLDS
+        keys = [*(key_of(values[name]) for name in self.names), self.key]
+        return _HOLDS if (keys[0] == keys[1]) != self.strict else _BROKEN
 
 
-def _term(node: ast.expr, names: list[str]) -> Term:
-    match node:
-        case ast.Constant(value=int() | float() as number):
-            return float(number)
-        case ast.Name(id=name):
-            return names[int(name[1:])]
-        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
-            return -float(number)
-        case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _OPERATIONS:
-            return (_OPERATIONS[type(sign)], _term(operand, names))
-        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATIONS:
-            return (_OPERATIONS[type(sign)], _term(left, names), _term(right, names))
-        case ast.Call(func=ast.Name(id=name), args=terms, keywords=[]) if terms:
-            function = FUNCTIONS.get(names[int(name[1:])])
-            if function and (len(terms) > 1) == (function in (min, max)):
-                return (function, *(_term(term, names) for term in terms))
-    raise SyntaxError
+@dataclass(frozen=True, kw_only=True)
+class Rule(Constraint):
+    """Any of its parts holds, or all of them."""
+
+    parts: tuple[Constraint, ...]
+    needs_all: bool
+
+    def excess(self, values: Mapping[str, Any]) -> float:
+        excesses = [part.violation(values) or part.excess(values) for part in self.parts]
+        if self.needs_all:
+            return max(excesses)
+        # A solver can follow only a part that has a measure.
+        measured = [
+            each for each, part in zip(excesses, self.parts, strict=True) if not isinstance(part, Match)
+        ]
+        return min(measured if measured and min(excesses) > 0 else excesses)

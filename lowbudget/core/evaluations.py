@@ -43,8 +43,8 @@ class Evaluations(NamedTuple):
 def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     space, columns = history.space, dict[str, list[Any]]()
     if not space.is_plain:
-        rows = [trial.values for trial in told]
-        columns = {f"x.{name}": [row[index] for row in rows] for index, name in enumerate(space.names)}
+        rows = [trial.params for trial in told]
+        columns = {f"x.{name}": [row.get(name, math.nan) for row in rows] for name in space.names}
     outputs = [trial.measurement.outputs for trial in told if trial.measurement and trial.measurement.outputs]
     for name in dict.fromkeys(name for each in outputs for name in each):
         columns[f"y.{name}"] = [trial.outputs.get(name, math.nan) for trial in told]

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from lowbudget.core import constraints as inequalities
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.parsing import read_constraints
 from lowbudget.core.space import Space
-from lowbudget.core.variables import Choice, is_number
+from lowbudget.core.variables import is_number
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,7 @@ class Goal:
         for key, value in {"maximize": maximize, "noisy": noisy}.items():
             if value not in (True, False):
                 raise UsageError(f"{key} must be true or false, not {value!r}.")
-        texts = constraints if isinstance(constraints, list | tuple) else [constraints] * bool(constraints)
-        parsed = [each for text in texts for each in inequalities.parse(text)]
-        variables = dict(zip(space.keys, space.variables, strict=True))
-        for constraint in parsed:
-            for name in variables.keys() & constraint.names:
-                variable = variables[name]
-                if isinstance(variable, Choice) and not all(
-                    isinstance(v, int | float) for v in variable.values
-                ):
-                    raise UsageError(f"The constraint '{constraint.text}' needs '{name}' to be a number.")
-        free = tuple(each for each in parsed if variables.keys() >= set(each.names))
-        paid = tuple(each for each in parsed if each not in free)
+        free, paid = read_constraints(constraints, space)
         return cls(objective, bool(maximize), free, paid, bool(noisy))
 
     def described(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lowbudget.core.history import History, Trial
 from lowbudget.core.region import Region
@@ -92,6 +92,14 @@ class View:
         return self.encoding.from_problem(
             np.reshape([trial.x for trial in trials], (-1, self.history.space.dim))
         )
+
+    def is_on(self, point: ArrayLike) -> NDArray[np.bool_]:
+        """For each coordinate, whether the conditions leave its variable on at a point."""
+        return self.encoding.is_on(np.asarray(point, float).reshape(1, self.dim))[0]
+
+    def repaired(self, point: ArrayLike) -> Array:
+        """The point that would be evaluated in its place: on its steps, and within the known constraints."""
+        return self.encoding.from_problem(self.region.locate(np.asarray(point, float).reshape(self.dim)))
 
     def loss(self, trial: Trial) -> float:
         """One finite number, lower being better.

@@ -72,6 +72,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """The standard error of `best`, if the problem is noisy and the noise is known."""
     x: list[Any] | None = None
     """The recommended point."""
+    off: list[str] | None = None
+    """The variables that their conditions turn off there. They are `None` in `x`."""
     outputs: dict[str, Any] | None = None
     """All that the function returned at `x`. Each output also has a column, such as `y.power`."""
     output_errors: dict[str, float] | None = None
@@ -124,6 +126,15 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """What tells versions of a problem under one name apart."""
     finished: float
     """When it ended, in seconds since 1970. The later of two records of one run supersedes the other."""
+
+    def design(self) -> tuple[list[Any] | None, list[str]]:
+        """The values in `x` and their names, without the variables that are off."""
+        if not (self.off and self.x and self.variables):
+            return self.x, self.variables or []
+        params = {
+            name: each for name, each in zip(self.variables, self.x, strict=True) if name not in self.off
+        }
+        return list(params.values()), list(params)
 
 
 class Details(msgspec.Struct, kw_only=True, omit_defaults=True):

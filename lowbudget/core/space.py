@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lowbudget.core.conditions import Needs, condition_text, needs_of
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.limits import MAX_DIM, whole_number
 from lowbudget.core.variables import Choice, Float, Value, Variable, from_description, is_number
@@ -29,6 +31,8 @@ class Space:
     scale: float | None = None
     """The natural step of every variable, in a space that has no bounds at all."""
     further_starts: tuple[tuple[float, ...], ...] = ()
+    unstated: tuple[tuple[int, ...], ...] = ()
+    """For each start, the variables that the user left out. Constraints may still move those."""
 
     @classmethod
     def box(cls, dim: int, radius: float) -> Self:
@@ -48,7 +52,7 @@ class Space:
             raise UsageError(
                 f"variables must be a dict that gives each name its range or choices, not {variables!r:.80}."
             )
-        starts = _listed(x0)
+        starts = _listed(x0, variables)
         length = size or (np.size(starts[0]) if starts and variables is None else 1)
         if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
             bounds = _pairs(bounds, length)
@@ -64,13 +68,15 @@ class Space:
             )
         if size not in (None, space.dim):
             raise UsageError(f"dim is {size}, but {space.dim} variables are declared.")
+        _ = space.needs
         if not len(space.free):
             raise UsageError("Every variable has only one value, so there is nothing to optimize.")
         if x0 is None and space.scale is None and not space.bounded:
-            label = space.label(next(at for at, each in enumerate(space.variables) if is_open(each)))
+            label = space.label(next(at for at, each in enumerate(space.variables) if each.is_open))
             raise UsageError(f"The bounds of {label} must be two finite numbers, unless there is an x0.")
         labels = ["x0"] if len(starts) == 1 else [f"start {at + 1} of x0" for at in range(len(starts))]
-        return space.starting_at(_start(space, *each) for each in zip(starts, labels, strict=True))
+        found = dict(_start(space, *each) for each in zip(starts, labels, strict=True))
+        return replace(space.starting_at(found), unstated=tuple(found.values()))
 
     @property
     def starts(self) -> tuple[tuple[float, ...], ...]:
@@ -79,7 +85,7 @@ class Space:
 
     def starting_at(self, starts: Iterable[Sequence[float]]) -> Self:
         points = tuple(dict.fromkeys(map(tuple, starts)))
-        return replace(self, x0=points[0] if points else None, further_starts=points[1:])
+        return replace(self, x0=points[0] if points else None, further_starts=points[1:], unstated=())
 
     def described(self) -> dict[str, Any]:
         """As JSON, for `from_description`."""
@@ -111,7 +117,7 @@ class Space:
 
     @cached_property
     def bounded(self) -> bool:
-        return not any(map(is_open, self.variables))
+        return not any(each.is_open for each in self.variables)
 
     @cached_property
     def free(self) -> NDArray[np.intp]:
@@ -120,30 +126,80 @@ class Space:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Whether all variables are real numbers on a linear scale."""
-        return all(isinstance(each, Float) and not (each.log or each.step) for each in self.variables)
+        """Whether all variables are real numbers on a linear scale, and always on."""
+        return all(
+            isinstance(each, Float) and not (each.log or each.step or each.when) for each in self.variables
+        )
+
+    @cached_property
+    def needs(self) -> Needs:
+        """The conditions. Raises if one is impossible."""
+        return needs_of(self.variables, self.keys)
+
+    @cached_property
+    def parents(self) -> frozenset[int]:
+        """The variables that turn others on and off."""
+        return frozenset(parent for own in self.needs.values() for parent in own)
+
+    @cached_property
+    def outer_first(self) -> list[int]:
+        """The parents, each after those that it depends on."""
+        return sorted(self.parents, key=lambda index: (len(self.needs.get(index, ())), index))
+
+    @cached_property
+    def middle(self) -> Array:
+        return np.array([variable.middle for variable in self.variables])
+
+    def is_on(self, x: Array) -> NDArray[np.bool_]:
+        """For each variable of a point, or of each row."""
+        is_on = np.ones(x.shape, bool)
+        for index, own in self.needs.items():
+            for parent, numbers in own.items():
+                is_on[..., index] &= (x[..., parent, None] == numbers).any(axis=-1)
+        return is_on
+
+    def settled(self, x: Array) -> Array:
+        """With what is off at its middle, so that points which differ only there are equal."""
+        return np.where(self.is_on(x), x, self.middle) if self.needs else x
+
+    def _off(self, numbers: Sequence[float] | Mapping[int, float]) -> list[int]:
+        return [index for index, own in self.needs.items() if any(numbers[at] not in own[at] for at in own)]
+
+    def off(self, values: Sequence[Any]) -> list[int]:
+        """The indices of the variables that these values turn off."""
+        return self._off({at: self.variables[at].number(values[at]) for at in self.parents})
 
     @property
     def size(self) -> float:
-        """The number of points, which is infinite for most spaces."""
+        """The number of points if all variables were on, which is infinite for most spaces."""
         return math.prod(float(variable.count) for variable in self.variables)
 
     def label(self, index: int) -> str:
         return _label(index, self.names)
 
     def values(self, x: Array) -> list[Value]:
-        """A point as the user sees it."""
+        """A point as the user sees it, with `None` for a variable that is off."""
         if self.is_plain:
             return x.tolist()
-        return [variable.value(number) for variable, number in zip(self.variables, x.tolist(), strict=True)]
+        numbers = x.tolist()
+        values = [variable.value(number) for variable, number in zip(self.variables, numbers, strict=True)]
+        for index in self._off(numbers):
+            values[index] = None
+        return values
 
     def point(self, values: Sequence[Any]) -> Array:
         """The inverse of `values`. A value that its variable cannot express becomes NaN."""
-        return np.array([each.number(value) for each, value in zip(self.variables, values, strict=True)])
+        numbers = [each.number(value) for each, value in zip(self.variables, values, strict=True)]
+        return self.settled(np.array(numbers))
 
     def vector(self, values: Sequence[Any]) -> NDArray[Any]:
         """Values as one array, in which a choice keeps its type."""
-        return np.array(values, object if any(isinstance(each, Choice) for each in self.variables) else float)
+        return self.vectors([values])[0]
+
+    def vectors(self, rows: Sequence[Sequence[Any]]) -> NDArray[Any]:
+        if any(isinstance(each, Choice) for each in self.variables):
+            return np.fromiter(chain(*rows), object).reshape(-1, self.dim)
+        return np.array(rows, float).reshape(-1, self.dim)
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
@@ -151,17 +207,16 @@ class Space:
         return self.names or tuple(f"x{index + 1}" for index in range(self.dim))
 
     def named(self, values: Sequence[Value]) -> dict[str, Value]:
-        return dict(zip(self.keys, values, strict=True))
+        """The variables that are on."""
+        named = dict(zip(self.keys, values, strict=True))
+        for index in self.off(values) if self.needs else ():
+            del named[self.keys[index]]
+        return named
 
     def outside(self, x: Array) -> list[int]:
         """The indices of the variables that do not allow their value."""
         pairs = zip(self.variables, x.tolist(), strict=True)
         return [index for index, (variable, number) in enumerate(pairs) if not variable.allows(number)]
-
-
-def is_open(variable: Variable) -> bool:
-    is_open_below = isinstance(variable, Float) and variable.low == (0 if variable.log else -math.inf)
-    return is_open_below or variable.high == math.inf
 
 
 def _label(index: int, names: Sequence[str]) -> str:
@@ -214,42 +269,60 @@ def _variable(given: Any, label: str, typed: bool) -> Variable:
         raise UsageError(wrong) from error
 
 
-def _listed(x0: Any) -> list[Any]:
-    """One start, or each of several."""
+def _listed(x0: Any, variables: Mapping[str, Any] | None) -> list[Any]:
+    """One start, or each of several. A choice that is a list is no start."""
     given = x0.tolist() if hasattr(x0, "tolist") else x0
-    if given is None:
-        return []
-    is_nested = (
-        isinstance(given, list | tuple)
-        and given
-        and all(np.ndim(each) or isinstance(each, Mapping) for each in given)
-    )
-    return list(given) if is_nested else [given]
+    if not isinstance(given, list | tuple) or not given:
+        return [] if given is None else [given]
+    first = next(iter((variables or {}).values()), None)
+    is_choice = isinstance(first, Choice) and not math.isnan(first.number(given[0]))
+    are_points = all(isinstance(each, Mapping | list | tuple | np.ndarray) for each in given)
+    return list(given) if are_points and not is_choice else [given]
 
 
-def _start(space: Space, x0: Any, subject: str) -> tuple[float, ...]:
+def _start(space: Space, x0: Any, subject: str) -> tuple[tuple[float, ...], tuple[int, ...]]:
+    """The point, and the variables that it leaves out."""
     if isinstance(x0, Mapping):
-        by_name = {str(name): value for name, value in x0.items()}
-        if strange := [name for name in by_name if name not in space.names]:
-            raise unknown(f"variable in {subject}", strange[0], space.names)
-        if missing := [name for name in space.names if name not in by_name]:
-            raise UsageError(f"{subject} has no value for '{missing[0]}'.")
-        x0 = [by_name[name] for name in space.names]
-    values = np.atleast_1d(np.array(x0, object)).tolist()
-    if len(values) != space.dim:
-        raise UsageError(f"{subject} has {len(values)} values, but the problem has {space.dim} variables.")
-    start = space.point(values)
-    for index in space.outside(start):
-        variable, label, value = space.variables[index], space.label(index), values[index]
-        if isinstance(variable, Choice):
-            raise UsageError(
-                f"{subject} gives {label} the value {value!r}, which is none of {variable.values}."
-            )
-        if math.isnan(start[index]):
-            raise UsageError(f"{subject} must be a list of finite numbers, but {label} has {value!r}.")
-        steps = f" in steps of {variable.step:g}" if variable.step else ""
-        raise UsageError(
-            f"{subject} is outside the bounds of {label}: {value} is not in "
-            f"[{variable.low}, {variable.high}]{steps}."
+        if strange := [str(name) for name in x0 if str(name) not in space.keys]:
+            raise unknown(f"variable in {subject}", strange[0], space.keys)
+        given = {space.keys.index(str(name)): value for name, value in x0.items()}
+    else:
+        given = dict(
+            enumerate(x0 if isinstance(x0, list | tuple) else np.atleast_1d(np.array(x0, object)).tolist())
         )
-    return tuple(start.tolist())
+        if len(given) != space.dim:
+            raise UsageError(f"{subject} has {len(given)} values, but the problem has {space.dim} variables.")
+    stated = {index: value for index, value in given.items() if not (value is None and index in space.needs)}
+    start, wanted = space.middle.copy(), dict[int, list[float]]()
+    for index in stated:
+        for parent, numbers in space.needs.get(index, {}).items():
+            if both := [each for each in wanted.get(parent, numbers) if each in numbers]:
+                wanted[parent], start[parent] = both, both[0]
+    for index, value in stated.items():
+        start[index] = _number(space, index, value, subject)
+    for index, is_on in enumerate(space.is_on(start)):
+        if is_on and index in given:
+            start[index] = _number(space, index, given[index], subject)
+        elif index in stated:
+            raise UsageError(
+                f"{subject} gives {space.label(index)} a value, but it is off there: it needs "
+                f"{condition_text(space.variables[index].when)}. Leave it out."
+            )
+        elif space.variables[index].is_open:
+            raise UsageError(f"{space.label(index)} has an open end, so {subject} must give it a value.")
+    return tuple(space.settled(start).tolist()), tuple(at for at in range(space.dim) if at not in given)
+
+
+def _number(space: Space, index: int, value: Any, subject: str) -> float:
+    variable, label = space.variables[index], space.label(index)
+    if variable.allows(number := variable.number(value)):
+        return number
+    if isinstance(variable, Choice):
+        raise UsageError(f"{subject} gives {label} the value {value!r}, which is none of {variable.values}.")
+    if math.isnan(number):
+        raise UsageError(f"{subject} must be a list of finite numbers, but {label} has {value!r}.")
+    steps = f" in steps of {variable.step:g}" if variable.step else ""
+    raise UsageError(
+        f"{subject} is outside the bounds of {label}: {value} is not in "
+        f"[{variable.low}, {variable.high}]{steps}."
+    )

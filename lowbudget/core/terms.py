@@ -5,7 +5,7 @@ So 0.1 + 0.2 is 0.3. Floats decide wherever their rounding cannot matter, and fr
 
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -24,7 +24,7 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
     "min": min,
     "max": max,
 }
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
 """A share of the numbers in a term that its rounding errors stay far below."""
 _DIGITS, _MAX_POWER = Context(prec=60), 64
 _IN_DECIMALS: dict[Any, Callable[..., Decimal]] = {
@@ -39,7 +39,8 @@ def total(*numbers: Any) -> Any:
     return sum(numbers)
 
 
-_KEEP_ERRORS = {total, operator.add, operator.sub, operator.neg, operator.pos, abs, min, max}
+_SUMS = {total, operator.add, operator.sub}
+_KEEP_ERRORS = {*_SUMS, operator.neg, operator.pos, abs, min, max}
 
 
 def weighted_sum(weights: Sequence[float], names: Sequence[str]) -> Term:
@@ -53,6 +54,35 @@ def names_in(term: Term) -> list[str]:
     return [term] if isinstance(term, str) else []
 
 
+def without(term: Term, off: Set[str]) -> Term | None:
+    """What has a variable that is off counts as 0 in a sum, and is otherwise void."""
+    if not isinstance(term, tuple):
+        return None if term in off else term
+    parts = [without(part, off) for part in term[1:]]
+    if term[0] in _SUMS:
+        return (term[0], *(0.0 if part is None else part for part in parts))
+    return None if None in parts else (term[0], *parts)
+
+
+def weights_in(term: Term) -> dict[str, Fraction] | None:
+    """The factor of each name in a linear term, and its constant under the empty name. `None` for others."""
+    if not names_in(term):
+        return {"": _exact(term, {})}
+    if not isinstance(term, tuple):
+        return {str(term): Fraction(1)}
+    operation, parts = term[0], [found for part in term[1:] if (found := weights_in(part))]
+    if len(parts) < len(term) - 1:
+        return None
+    if operation in (*_SUMS, operator.neg, operator.pos):
+        names = dict.fromkeys(name for part in parts for name in part)
+        return {name: operation(*(part.get(name, Fraction()) for part in parts)) for name in names}
+    if operation is operator.mul and list(parts[0]) == [""]:
+        parts.reverse()
+    if operation in (operator.mul, operator.truediv) and list(parts[1]) == [""]:
+        return {name: operation(weight, parts[1][""]) for name, weight in parts[0].items()}
+    return None
+
+
 def decimal(number: float) -> Fraction:
     """The number as it is printed."""
     return Fraction(Decimal(repr(number)))
@@ -63,11 +93,12 @@ def compared(left: Term, right: Term, values: Mapping[str, Any]) -> tuple[float,
     first = second = gap = math.nan
     with suppress(ArithmeticError, KeyError, TypeError, ValueError):
         (first, size), (second, other_size) = _rough(left, values), _rough(right, values)
-        if abs(gap := first - second) > _ROUNDING * (size + other_size) or not math.isfinite(gap):
+        if abs(gap := first - second) > ROUNDING * (size + other_size) or not math.isfinite(gap):
             return first, second, gap
     try:
         one, other = _exact(left, values), _exact(right, values)
-        gap = float(one - other) or math.ulp(0) * ((one > other) - (one < other))
+        sign = (one > other) - (one < other)
+        gap = gap if gap * sign > 0 else float(one - other) or math.ulp(0) * sign
         return float(one), float(other), gap
     except OverflowError:
         return first, second, gap

@@ -5,17 +5,22 @@ Inside lowbudget a point is a vector of numbers, in which a choice is the positi
 """
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_CHOICES
 
-Value = float | int | str | bool | None
+Value = float | int | str | bool | Sequence[Any] | None
 """What a variable can be set to."""
+When = tuple[tuple[str, tuple[Value, ...]], ...]
+"""Other variables by name, each with the values of which it must have one."""
 
 _EXACT_INTEGERS = 2**53
 
@@ -29,6 +34,8 @@ class Float:
         high: The greatest value.
         log: Give each factor of ten the same attention.
         step: Try only `low`, `low + step` and so on. The steps must lead to `high`.
+        when: The variable is on only where each `Choice` or `Int` that is named here has the given value,
+            or one of a list of values. Elsewhere your function does not get it.
 
     Example:
         >>> variables = {"rate": lowbudget.Float(1e-4, 1, log=True), "gap": lowbudget.Float(0, 1, step=0.25)}
@@ -40,10 +47,18 @@ class Float:
     high: float
     log: bool
     step: float | None
+    when: When = field(repr=False)
 
     def __init__(
-        self, low: float | None, high: float | None, log: bool = False, step: float | None = None
+        self,
+        low: float | None,
+        high: float | None,
+        log: bool = False,
+        step: float | None = None,
+        *,
+        when: Mapping[str, Any] | None = None,
     ) -> None:
+        object.__setattr__(self, "when", _when(when))
         ends = self._end(low, 0.0 if log else -math.inf), self._end(high, math.inf)
         for name, value in zip(("low", "high", "log", "step"), (*ends, log, step), strict=True):
             object.__setattr__(self, name, value)
@@ -86,6 +101,19 @@ class Float:
         is_endless = self.step is None or math.isinf(self.high - self.low)
         return math.inf if is_endless else round((self.high - self.low) / (self.step or 1)) + 1
 
+    @property
+    def is_open(self) -> bool:
+        return self.low == (0 if self.log else -math.inf) or self.high == math.inf
+
+    @property
+    def middle(self) -> float:
+        """Its number where nothing else is said, and where it is off."""
+        if self.is_open:
+            return self.nearest(1.0)
+        return self.nearest(
+            math.sqrt(self.low) * math.sqrt(self.high) if self.log else self.low / 2 + self.high / 2
+        )
+
     def numbers(self) -> Iterable[float]:
         """All of them, if there are finitely many."""
         return (self.nearest(self.low + index * (self.step or 0)) for index in range(int(self.count)))
@@ -113,10 +141,15 @@ class Float:
     def allows(self, number: float) -> bool:
         return self.low <= number <= self.high and self.nearest(number) == number
 
+    def narrowed(self, number: float | None) -> "Float":
+        """Without its condition, and fixed if there is a `number`."""
+        return Float(self.low, self.high, self.log, self.step) if number is None else Float(number, number)
+
     def described(self) -> list[Any]:
         """As JSON, for `from_description`."""
         low = None if self.low == (0 if self.log else -math.inf) else self.low
-        return [type(self).__name__, low, None if self.high == math.inf else self.high, self.log, self.step]
+        high = None if self.high == math.inf else self.high
+        return [type(self).__name__, low, high, self.log, self.step, *_keywords(self.when)]
 
 
 class Int(Float):
@@ -127,6 +160,8 @@ class Int(Float):
         high: The greatest value.
         log: Give each factor of ten the same attention.
         step: Try only `low`, `low + step` and so on. The steps must lead to `high`.
+        when: The variable is on only where each `Choice` or `Int` that is named here has the given value,
+            or one of a list of values. Elsewhere your function does not get it.
 
     Example:
         >>> variables = {"units": lowbudget.Int(16, 64, step=16)}
@@ -134,14 +169,22 @@ class Int(Float):
         {'units': 48}
     """
 
-    def __init__(self, low: int | None, high: int | None, log: bool = False, step: int = 1) -> None:
+    def __init__(
+        self,
+        low: int | None,
+        high: int | None,
+        log: bool = False,
+        step: int = 1,
+        *,
+        when: Mapping[str, Any] | None = None,
+    ) -> None:
         for number in (low, high, step):
             if is_number(number) and math.isfinite(number or 0):
                 if (number or 0) % 1:
                     raise UsageError(f"Int takes whole numbers, not {number!r}. For others, use Float.")
                 if abs(number or 0) > _EXACT_INTEGERS:
                     raise UsageError(f"Int({low}, {high}) is past the limit of 2**53.")
-        super().__init__(low, high, log, 1 if step is None else step)
+        super().__init__(low, high, log, 1 if step is None else step, when=when)
 
     def value(self, number: float) -> Value:
         return int(number) if number.is_integer() else number
@@ -149,10 +192,13 @@ class Int(Float):
 
 @dataclass(frozen=True, init=False)
 class Choice:
-    """One of several values, in no order.
+    """One of several values.
 
     Args:
-        *values: Each may be text, a number, a boolean or `None`.
+        *values: Each may be text, a number, a boolean, `None`, or a tuple or a list of those.
+        ordered: Whether neighbours are alike, as sizes are.
+        when: The variable is on only where each `Choice` or `Int` that is named here has the given value,
+            or one of a list of values. Elsewhere your function does not get it.
 
     Example:
         >>> prices = {"zinc": 3, "epoxy": 5, None: 9}
@@ -162,14 +208,39 @@ class Choice:
     """
 
     values: tuple[Value, ...]
+    ordered: bool
+    when: When = field(repr=False)
 
-    def __init__(self, *values: Value) -> None:
+    def __init__(self, *values: Value, ordered: bool = False, when: Mapping[str, Any] | None = None) -> None:
+        if len(values) == 1 and np.ndim(np.array(values[0], object)):
+            raise UsageError(
+                f"A Choice got the one value {values[0]!r:.60}. To choose from a list, write Choice(*values)."
+            )
+        if not isinstance(ordered, bool):
+            raise UsageError(f"ordered must be true or false, not {ordered!r}.")
+        object.__setattr__(self, "ordered", ordered)
+        object.__setattr__(self, "when", _when(when))
         if not 0 < len(values) <= MAX_CHOICES:
             raise UsageError(f"A Choice needs from 1 to {MAX_CHOICES:,} values, not {len(values):,}.")
-        object.__setattr__(self, "values", tuple(map(_plain, values)))
+        object.__setattr__(self, "values", tuple(map(_choice, values)))
         for position, value in enumerate(self.values):
             if self.number(value) != position:
                 raise UsageError(f"A Choice has the value {value!r} twice.")
+
+    def __hash__(self) -> int:
+        return hash(key_of(self.values))
+
+    @cached_property
+    def _positions(self) -> dict[Hashable, float]:
+        return {key_of(value): float(position) for position, value in enumerate(self.values)}
+
+    @property
+    def is_open(self) -> bool:
+        return False
+
+    @property
+    def middle(self) -> float:
+        return self.high // 2 if self.ordered else 0.0
 
     @property
     def low(self) -> float:
@@ -188,20 +259,25 @@ class Choice:
 
     def number(self, value: Any) -> float:
         """NaN for a value that is not among the choices. `True` is not 1."""
-        value = value.item() if hasattr(value, "item") else value
-        for position, own in enumerate(self.values):
-            if own == value and isinstance(own, bool) == isinstance(value, bool):
-                return float(position)
-        return math.nan
+        return self._positions.get(key_of(value), math.nan)
 
     def value(self, number: float) -> Value:
-        return self.values[int(number)]
+        value = self.values[int(number)]
+        return list(value) if isinstance(value, list) else value  # A function may change what it gets.
 
     def allows(self, number: float) -> bool:
         return not math.isnan(number)
 
+    def narrowed(self, number: float | None) -> "Choice":
+        own = object.__new__(Choice)  # A single tuple is a mistake only where a user gives it.
+        vars(own).update(
+            values=self.values if number is None else (self.value(number),), ordered=self.ordered, when=()
+        )
+        return own
+
     def described(self) -> list[Any]:
-        return ["Choice", *self.values]
+        tuples = [position for position, each in enumerate(self.values) if isinstance(each, tuple)]
+        return ["Choice", *_as_json(self.values), *_keywords(self.when, ordered=self.ordered, tuples=tuples)]
 
 
 Variable = Float | Choice
@@ -215,11 +291,29 @@ def is_description(given: object) -> bool:
 
 
 def from_description(description: list[Any]) -> Variable:
-    return _KINDS[description[0]](*description[1:])
+    kind, *values = description
+    keywords = dict(values.pop()) if isinstance(values[-1], Mapping) else {}
+    for position in keywords.pop("tuples", ()):
+        values[position] = tuple(values[position])
+    return _KINDS[kind](*values, **keywords)
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, float) or (isinstance(value, Real | Decimal) and not isinstance(value, bool))
+
+
+def key_of(value: Any) -> Hashable:
+    """Equal for values that are the same choice. A list is the same as a tuple, and `True` is not 1."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple):
+        return tuple(map(key_of, value))
+    return isinstance(value, bool), value if isinstance(value, Hashable) else object()
+
+
+def _choice(value: Any) -> Value:
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value)) if isinstance(value, list) else tuple(map(_plain, value))
+    return _plain(value)
 
 
 def _plain(value: Any) -> Value:
@@ -227,4 +321,34 @@ def _plain(value: Any) -> Value:
     if plain is None or type(plain) in (str, bool, int) or (type(plain) is float and math.isfinite(plain)):
         return plain
     hint = " To choose from a list, write Choice(*values)." if hasattr(value, "__len__") else ""
-    raise UsageError(f"A choice must be text, a finite number, a boolean or None, not {value!r:.60}.{hint}")
+    raise UsageError(
+        "A choice must be text, a finite number, a boolean, None, or a flat tuple or list of those, "
+        f"not {value!r:.60}.{hint}"
+    )
+
+
+def _when(given: Any) -> When:
+    if given is None:
+        return ()
+    if not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
+        raise UsageError(f"when must be a dict such as {{'model': 'svm'}}, not {given!r:.80}.")
+    found = {name: each if isinstance(each, list | range) else [each] for name, each in given.items()}
+    for name, values in found.items():
+        if not 0 < len(values) <= MAX_CHOICES:
+            raise UsageError(f"when needs from 1 to {MAX_CHOICES:,} values of '{name}', not {len(values):,}.")
+    frozen = {
+        name: [tuple(each) if isinstance(each, list) else each for each in values]
+        for name, values in found.items()
+    }
+    return tuple((name, tuple(map(_choice, values))) for name, values in frozen.items())
+
+
+def _as_json(values: Iterable[Value]) -> list[Value]:
+    return [list(each) if isinstance(each, list | tuple) else each for each in values]
+
+
+def _keywords(when: When, **others: Any) -> list[dict[str, Any]]:
+    """The last item of a description, if it has any."""
+    keywords = others | {"when": {name: _as_json(values) for name, values in when}}
+    given = {key: each for key, each in keywords.items() if each}
+    return [given] if given else []

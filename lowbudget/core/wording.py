@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 if TYPE_CHECKING:
     from lowbudget.core.constraints import Constraint
     from lowbudget.core.history import Trial
@@ -58,6 +60,11 @@ def at_their_limits(known: Mapping[str, Any], constraints: Iterable["Constraint"
     return {name for each in close for name in each.names}
 
 
+def as_json(value: object) -> str:
+    """A choice that is a tuple or a list, as commands and sheets have it."""
+    return msgspec.json.encode(value).decode()
+
+
 def number_text(value: object, digits: int | None) -> str:
     is_cut = isinstance(value, float) and digits and digits < ALL_DIGITS
     return f"{value:.{digits}g}" if is_cut else str(value)
@@ -94,9 +101,18 @@ def point_text(values: Iterable[object], names: Sequence[str], digits: int | Non
     return f"[{', '.join(texts)}]"
 
 
+def design_text(params: Mapping[str, object], digits: int | None = None) -> str:
+    return point_text(params.values(), list(params), digits)
+
+
+def trial_text(trial: "Trial", digits: int | None = None) -> str:
+    """Its point, without the variables that are off."""
+    return design_text(trial.params, digits) if trial.space.names else point_text(trial.values, (), digits)
+
+
 def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constraint"] = ()) -> str:
     start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
-    point = point_text(trial.values, trial.space.names, honest_digits(trial.params, constraints, 6))
+    point = trial_text(trial, honest_digits(trial.params, constraints, 6))
     if trial.origin in ("check", "confirmation"):
         point += f" ({trial.origin})"
     if trial.violation:

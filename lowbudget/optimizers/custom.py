@@ -24,7 +24,8 @@ def handles(*abilities: str) -> Callable[[_Search], _Search]:
     `lowbudget check` tests each ability that is declared.
 
     Args:
-        *abilities: Any of `"types"`, `"constraints"`, `"noise"`, `"batches"` and `"earlier_data"`.
+        *abilities: Any of `"types"`, `"constraints"`, `"noise"`, `"batches"`, `"earlier_data"`,
+            `"conditions"` and `"equalities"`.
 
     Example:
         >>> import lowbudget

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from lowbudget.core.objective import View
-from lowbudget.core.space import Array, is_open
+from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice, Variable
 
 Kind = Literal["real", "whole", "log", "choice"]
@@ -69,6 +69,9 @@ class Parameters(list[Parameter]):
             for at in range(encoding.dim)[place]:
                 self._coordinates.append(at)
                 found.append(("real", float(encoding.lower[at]), float(encoding.upper[at])))
+        for at in range(encoding.dim)[encoding.shared]:
+            self._coordinates.append(at)
+            found.append(("real", float(encoding.lower[at]), float(encoding.upper[at])))
         self._real = [at for at in range(len(found)) if at not in self._counted]
         self.extend(
             Parameter(name, *each) for name, each in zip(variable_names(len(found)), found, strict=True)
@@ -110,7 +113,7 @@ def _kind(variable: Variable) -> Kind:
     """No library has steps with an open end, or logarithmic steps between other than whole numbers."""
     if isinstance(variable, Choice):
         return "choice"
-    if is_open(variable) or variable.count > _MAX_STEPS:
+    if variable.is_open or variable.count > _MAX_STEPS:
         return "real"
     if variable.log:
         return "log" if variable.step == 1 and not variable.low % 1 else "real"

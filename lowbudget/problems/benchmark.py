@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lowbudget.components.contracts import Instance, Problem
-from lowbudget.core import constraints
+from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_INSTANCE, whole_number
@@ -107,7 +107,7 @@ def _typical_regret(problem: Benchmark, instance: int) -> float | None:
 
 @cache
 def _goal(count: int) -> Goal:
-    limits = [replace(constraints.parse(f"{name} <= 0")[0], tolerance=TOLERANCE) for name in _names(count)]
+    limits = [Constraint(f"{name} <= 0", name, 0.0, False, (name,), TOLERANCE) for name in _names(count)]
     return Goal("f" if count else None, on_outputs=tuple(limits), deterministic=True, benchmark=True)
 
 

@@ -16,7 +16,7 @@ from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
-from lowbudget.problems import folders, formulas, placeholders
+from lowbudget.problems import folders, formulas, omissions, placeholders
 from lowbudget.problems.inputs import Inputs
 from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
@@ -28,6 +28,7 @@ _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the 
 _SHELLS = {"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"}
 _WORD = re.compile(r"[\w./+-]{2,}")
 _MAX_SCRIPT_BYTES = 100_000
+_BARE = "\0"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,21 +55,28 @@ class Command(UserProblem):
         return ", ".join(filter(None, [super().variant, f"timeout {self.timeout} s" if self.timeout else ""]))
 
     @cached_property
-    def _words(self) -> list[str]:
+    def _marked_words(self) -> list[str]:
+        """A placeholder that stands alone and without quotes begins with a mark."""
         try:
-            words = shlex.split(self.command)
+            words, text = shlex.split(self.command), self.command
             if len(words) == 1 and shutil.which(words[0].partition(" ")[0]) and not shutil.which(words[0]):
-                words = shlex.split(words[0])  # it was quoted once more, as stock Hydra would need
+                text = words[0]  # it was quoted once more, as stock Hydra would need
+            words = shlex.split(re.sub(r"(?<!\S)(?=\{[^{}\s]+\}(?!\S))", _BARE, text))
         except ValueError as error:
             raise UsageError(f"problem.command cannot be split into words: {error}.") from None
         if not words:
             raise UsageError("problem.command is empty.")
+        return words
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = [word.replace(_BARE, "") for word in self._marked_words]
         return [os.path.expanduser(word) if word.startswith("~/") else word for word in words]  # noqa: PTH111
 
     @cached_property
     def _names(self) -> list[str]:
         """A template may place variables that have no names, as x1, x2 and so on."""
-        return list(self.space.named([0] * self.space.dim) if self.template else self.space.names)
+        return list(self.space.keys if self.template else self.space.names)
 
     @cached_property
     def _placeholders(self) -> set[str]:
@@ -138,6 +146,7 @@ class Command(UserProblem):
         formulas.check({"problem.command": " ".join(self._words)}, [], self._names)
         self._check_placeholders(inputs.templates)
         self._check_choices(inputs.templates)
+        omissions.check(self.space, self._words, inputs.templates)
 
     def _check_placeholders(self, templates: dict[Path, placeholders.Template]) -> None:
         places = {"problem.command": self._placeholders} | {str(at): t.names for at, t in templates.items()}
@@ -151,6 +160,10 @@ class Command(UserProblem):
                 raise UsageError(
                     f"Neither problem.template nor problem.command has {{{name}}}, so the program would "
                     "never see that variable."
+                )
+            if self.space.needs and not placed:
+                raise UsageError(
+                    f"With conditions, problem.command must place the variables, as in --{name}={{{name}}}."
                 )
             if placed:
                 raise UsageError(f"problem.command has no {{{name}}}. Place every variable, or none.")
@@ -206,10 +219,16 @@ class Command(UserProblem):
         return run_program(arguments, self.objective, constrained, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
-        values = filled(self.space.values(x))
+        values = filled(self.space.named(self.space.values(x)))
         if self.by_position:
-            return [*self._words, *map(placeholders.as_argument, values)]
-        return [placeholders.filled(word, self.space.named(values)) for word in self._words]
+            return [*self._words, *map(placeholders.as_argument, values.values())]
+        off = set(self.space.keys).difference(values)
+        empty = {f"{_BARE}{{{name}}}" for name, value in values.items() if value == ""}
+        return [
+            placeholders.filled(word, values)
+            for word, marked in zip(self._words, self._marked_words, strict=True)
+            if marked not in empty and off.isdisjoint(placeholders.names_in(word))
+        ]
 
 
 def _several(names: str | tuple[str, ...] | None) -> tuple[str, ...]:

@@ -55,7 +55,8 @@ def link_best(parent: Path, values: Mapping[str, Value] | None) -> Path | None:
     """Let `best` lead to the first evaluation of a point, which is returned if it has a folder."""
     with suppress(OSError):  # the link is only a convenience
         (parent / "best").unlink(missing_ok=True)
-        marks = [path for path in parent.glob(f"*/{POINT}") if _point_in(path) == values is not None]
+        wanted = json.loads(json.dumps(values))  # a tuple is marked as a list
+        marks = [path for path in parent.glob(f"*/{POINT}") if _point_in(path) == wanted is not None]
         if marks:
             own = min(marks, key=lambda path: path.stat().st_mtime_ns).parent
             (parent / "best").symlink_to(own.name)

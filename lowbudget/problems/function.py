@@ -79,3 +79,9 @@ def require_callable(function: Callable[..., Any], name: str, space: Space) -> N
     except UsageError as error:
         advice = "With bounds, a function gets one vector. With variables, it gets a keyword for each."
         raise UsageError(f"{error} {advice}") from None
+    parameters = loading.signature(function).parameters if space.needs else {}
+    for key in (space.keys[index] for index in sorted(space.needs)):
+        if key in parameters and parameters[key].default is parameters[key].empty:
+            raise UsageError(
+                f"{name} does not get '{key}' where that is off, so it needs a default, as in {key}=None."
+            )

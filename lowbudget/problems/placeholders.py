@@ -10,6 +10,7 @@ from typing import Self
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Value
+from lowbudget.core.wording import as_json
 
 _IN_WORD = re.compile(r"\{([^{}]+)\}")
 IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
@@ -25,6 +26,8 @@ def as_text(value: Value) -> str:
     """As in a config: a float with all its digits, an integer with no point, `true`, `false` and `null`."""
     if value is None:
         return "null"
+    if isinstance(value, list | tuple):
+        return as_json(value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -50,6 +53,7 @@ class Template:
 
     text: str
     encoding: str
+    variables: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, path: Path, names: Collection[str]) -> Self:
@@ -57,7 +61,7 @@ class Template:
         data, readings = path.read_bytes(), []
         for encoding, errors in _ENCODINGS.items():
             with suppress(UnicodeDecodeError):
-                readings.append(cls(data.decode(encoding, errors), encoding))
+                readings.append(cls(data.decode(encoding, errors), encoding, tuple(names)))
         return max(readings, key=lambda reading: len(reading.names.intersection(names)))
 
     @property
@@ -65,9 +69,19 @@ class Template:
         """All that stands in braces."""
         return set(IN_FILE.findall(self.text))
 
+    @property
+    def lines(self) -> list[str]:
+        return re.split(r"(?<=\n)|(?<=\r)(?!\n)", self.text)
+
     def filled(self, values: Mapping[str, Value]) -> bytes:
+        """Without the lines of variables that have no value, since they are off."""
+        text = self.text
+        if off := set(self.variables).difference(values):
+            mark = "\ufeff" * text.startswith("\ufeff")
+            kept = "".join(line for line in self.lines if off.isdisjoint(IN_FILE.findall(line)))
+            text = mark + kept.removeprefix(mark)
         texts = {name: as_text(value) for name, value in values.items()}
-        return self.encoded(IN_FILE.sub(lambda found: texts.get(found[1], found[0]), self.text))
+        return self.encoded(IN_FILE.sub(lambda found: texts.get(found[1], found[0]), text))
 
     def encoded(self, text: str) -> bytes:
         try:

@@ -10,9 +10,10 @@ import numpy as np
 from lowbudget.components.contracts import Problem
 from lowbudget.components.spec import checked_name, digest
 from lowbudget.components.suites import shipped_suites
-from lowbudget.core.encoding import Encoding
+from lowbudget.core.completion import with_whole_starts
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
+from lowbudget.core.parsing import read_constraints
 from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.suite import OWN
@@ -60,7 +61,8 @@ class UserProblem(Problem):
                 name: from_description(each) if is_description(each) else each
                 for name, each in variables.items()
             }
-        return Space.from_user(self.bounds, self.dim, self.x0, variables)
+        space = Space.from_user(self.bounds, self.dim, self.x0, variables)
+        return with_whole_starts(space, read_constraints(self.constraints, space)[0])
 
     @cached_property
     def goal(self) -> Goal:
@@ -82,4 +84,4 @@ class UserProblem(Problem):
         return "setup " + digest([numbers, space.x0 is not None, space.names, self.maximize, *more])[:6]
 
     def check(self) -> None:
-        Region(Encoding(self.space, box_only=False), self.goal.on_variables)
+        Region.of(self.space, self.goal.on_variables)

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.core.suite import Advising, Feature
@@ -32,7 +34,13 @@ class Question(NamedTuple):
     def of_program(cls, space: Space, goal: Goal, keys: Iterable[str]) -> Self:
         """For a problem whose function is not known. Constraints on outputs need an objective beside them."""
         unnamed = bool(goal.on_outputs) and not goal.objective
-        words = (*PROGRAM, *keys, *["problem.objective=loss"] * unnamed)
+        places = [f"--{name}={{{name}}}" for name in space.keys if space.needs]
+        words = (
+            PROGRAM[0],
+            " ".join([PROGRAM[1], *places]),
+            *keys,
+            *["problem.objective=loss"] * unnamed,
+        )
         return cls(space, goal, words, ("program", *["objective"] * unnamed))
 
     @classmethod
@@ -83,24 +91,29 @@ def space_keys(space: Space) -> list[str]:
         keys = [f"problem.variables={{{named}}}"]
     else:
         keys = [f"problem.bounds={{{named}}}" if space.names else f"problem.bounds=[{','.join(ranges)}]"]
-    start = [each.value(number) for each, number in zip(space.variables, space.x0 or (), strict=False)]
-    return keys + [f"problem.x0=[{','.join(map(_typed, start))}]"] * bool(start)
+    starts = [space.values(np.array(start)) for start in space.starts]
+    return [*keys, f"problem.x0={_typed(starts if len(starts) > 1 else starts[0])}"] if starts else keys
 
 
 def _declared(variable: Variable) -> str:
+    conditions = ",".join(f"{name}:{_typed(values)}" for name, values in variable.when)
+    when = f",when={{{conditions}}}" if conditions else ""
     if isinstance(variable, Choice):
-        return f"choice({','.join(map(_typed, variable.values))})"
-    _, low, high, log, step = variable.described()
+        return f"choice({','.join(map(_typed, variable.values))}{',ordered=true' * variable.ordered}{when})"
+    low, high, log, step = variable.described()[1:5]
     whole = isinstance(variable, Int)
     ends = ",".join(_typed(int(end) if whole and end is not None else end) for end in (low, high))
-    steps = "" if step is None or (whole and step == 1) else f",step={int(step) if whole else step}"
+    keywords = "" if step is None or (whole and step == 1) else f",step={int(step) if whole else step}"
+    keywords += when
     if whole:
-        return f"int({ends}{',log=true' * log}{steps})"
-    return f"{'log' if log else 'float'}({ends}{steps})" if log or steps else f"[{ends}]"
+        return f"int({ends}{',log=true' * log}{keywords})"
+    return f"{'log' if log else 'float'}({ends}{keywords})" if log or keywords else f"[{ends}]"
 
 
 def _typed(value: Value) -> str:
     """In Hydra's grammar, where text that is no plain word needs quotes."""
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_typed, value))}]"
     if isinstance(value, str) and (not value.isidentifier() or value.lower() in _NO_TEXT):
         # A backslash escapes only before a quote, the closing one included.
         return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", value).replace('"', r"\"") + '"'

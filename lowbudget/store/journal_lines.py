@@ -143,10 +143,14 @@ class TrialLine(_Line, tag="trial", kw_only=True):
     def fits(self, space: Space) -> bool:
         """Whether it has the variables of the space. Without names on both sides, they go by position."""
         by_name = isinstance(self.x, dict) and space.names
-        return set(self.x) == set(space.names) if by_name else len(self.x) == space.dim
+        if not (by_name and isinstance(self.x, dict)):
+            return len(self.x) == space.dim
+        return (
+            space.named([self.x.get(name) for name in space.names]).keys() <= self.x.keys() <= {*space.names}
+        )
 
     def trial(self, space: Space) -> Trial:
-        values = self.x if isinstance(self.x, list) else [self.x[name] for name in space.names or self.x]
+        values = self.x if isinstance(self.x, list) else [self.x.get(name) for name in space.names or self.x]
         x, made = space.point(values), None
         if self.is_told:
             special = {name: float(text) for name, text in self.special.items()}

@@ -1,9 +1,11 @@
 """What a cell of a sheet means: a number, however it is written, or one of several choices."""
 
+import ast
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -136,6 +138,8 @@ def chosen(cell: Any, choice: Choice) -> list[Value]:
         return [bare]
     if spelled := [each for each in choice.values if str(each).strip() == cell]:
         return spelled
+    if bare.startswith(("[", "(")) and (listed := _lists_in(bare, choice)):
+        return listed
     if cell.startswith('"'):  # `lowbudget export` writes a column of mixed types as JSON
         return [each for each in texts if msgspec.json.encode(each).decode() == cell]
     if alike := [each for each in texts if _folded(each) == _folded(bare)]:
@@ -144,6 +148,15 @@ def chosen(cell: Any, choice: Choice) -> list[Value]:
     meant = [*numbers, *([_WORDS[bare.lower()]] if bare.lower() in _WORDS else [None] * is_gap(bare))]
     typed = [choice.value(at) for each in meant if not math.isnan(at := choice.number(each))]
     return typed or [each for each in choice.values if _is_converted(each, numbers)]
+
+
+def _lists_in(text: str, choice: Choice) -> list[Value]:
+    """As JSON has a list, or as Python prints a list or a tuple."""
+    for read in (msgspec.json.decode, ast.literal_eval):
+        with suppress(msgspec.DecodeError, SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            if not math.isnan(at := choice.number(read(text))):
+                return [choice.value(at)]
+    return []
 
 
 def _is_converted(value: Value, numbers: set[float]) -> bool:

@@ -1,5 +1,6 @@
 """Which column of a sheet holds each variable and each output, and what a row says in them."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -103,8 +104,27 @@ class Columns:
                 f"{self.sheet.name} has no column {listed(missing)}. Its header is: {header:.300}.{advice}"
             )
 
+    def _on(self, row: Row) -> list[str]:
+        """The variables that are on in a row. The cells of the others are not read."""
+        space = self.space
+        values: list[Value] = [math.nan] * space.dim
+        for index in space.outer_first:
+            if index not in space.off(values) and self.has_setting(row, space.keys[index]):
+                values[index] = self.setting(row, space.keys[index])
+        return list(space.named(values))
+
+    def gaps(self, row: Row) -> list[str]:
+        return [name for name in self._on(row) if not self.has_setting(row, name)]
+
+    def settings(self, row: Row) -> list[Value]:
+        """Of a row without gaps."""
+        on = set(self._on(row))
+        return [self.setting(row, name) if name in on else None for name in self.space.keys]
+
     def has_setting(self, row: Row, name: str) -> bool:
         """An empty cell is a gap, unless `None` is a choice."""
+        if name not in self.variables:
+            return False
         cell, variable = row.cells[self.variables[name]], self.declared[name]
         return not cells.is_gap(cell) or (isinstance(variable, Choice) and bool(cells.chosen(cell, variable)))
 

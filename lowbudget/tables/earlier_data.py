@@ -13,6 +13,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, understood
+from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
@@ -60,6 +61,18 @@ def trial_at(number: int, values: list[Value], made: Measurement, space: Space) 
     """An evaluation at the user's own values, which are never clipped."""
     x = space.point(values)
     return Trial(number, x, space, "data", None, "done", made, values if space.outside(x) else None)
+
+
+def unrounded(values: list[Value], history: History) -> list[Value]:
+    """Values that miss an equality only by their rounding are put on it. Any others stay as they are."""
+    space, constraints = history.space, history.goal.on_variables
+    if not (mixture := Region.of(space, constraints).encoding.mixture) or space.outside(
+        x := space.point(values)
+    ):
+        return values
+    is_broken = any(each.violation(space.named(values)) for each in mixture.equalities)
+    found = mixture.unrounded(x) if is_broken else None
+    return values if found is None else space.values(found)
 
 
 def other_variables(lines: Iterable[TrialLine], space: Space) -> str:
@@ -119,7 +132,7 @@ class _Table(Columns):
 
     def __init__(self, sheet: Sheet, space: Space, goal: Goal) -> None:
         super().__init__(sheet, space)
-        self.require(space.keys, self.variables)
+        self.require([name for at, name in enumerate(space.keys) if at not in space.needs], self.variables)
         self._named = columns.output_names(space, goal)
         self._outputs = self.take_outputs(goal)
         self._marks = self._take_marks()
@@ -204,13 +217,13 @@ class _Table(Columns):
             return "as a summary"
         if (state := self._state(row)) in exports.UNFINISHED or cells.says_not_run(state):
             return f"as {state.replace('_', ' ')}"
-        gaps = [name for name in self.variables if not self.has_setting(row, name)]
+        gaps = self.gaps(row)
         if not gaps and not self._has_failed(row):
             gaps = [name for name, at in self._outputs.items() if cells.is_no_result(row.cells[at])]
         return f"for a gap in '{gaps[0]}'" if gaps else ""
 
     def trial(self, row: Row) -> Trial:
-        values = [self.setting(row, name) for name in self.variables]
+        values = self.settings(row)
         if self._has_failed(row):
             made = Measurement(error=self.mark(row, "error") or "it failed in the earlier data")
         else:
@@ -228,7 +241,9 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
     """
     if not rows.trials:
         return [], rows.remarks
-    distinct, twice = (rows.trials, []) if history.goal.noisy else duplicates.without_repeats(rows.trials)
+    moved = _put_on_equalities(rows, history) if history.goal.on_variables else {}
+    given = [moved.get(row.id, row) for row in rows.trials]
+    distinct, twice = (given, []) if history.goal.noisy else duplicates.without_repeats(given)
     known = duplicates.already_in(history, distinct, besides)
     new = [row for row in distinct if row.id not in known]
     trials = [
@@ -248,10 +263,21 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
         *rows.remarks,
         *rows.about([row.id for row in twice], "left out as given twice"),
         *rows.about(list(known) if new or history.goal.noisy else [], "already in the campaign"),
+        *rows.about(
+            [row.id for row in new if row.id in moved], "put on an equality, missed only by rounding"
+        ),
         *_on_outside(rows, [row for row in distinct if row.outside_values is not None]),
         *([] if history.goal.noisy else _on_disagreeing(rows, new, trials, history)),
     ]
     return [*_completed(distinct, known, history), *trials], remarks
+
+
+def _put_on_equalities(rows: Rows, history: History) -> dict[int, Trial]:
+    return {
+        row.id: trial_at(row.id, values, row.measurement, history.space)
+        for row in rows.trials
+        if row.measurement and (values := unrounded(row.values, history)) != row.values
+    }
 
 
 def _completed(rows: list[Trial], known: dict[int, Trial], history: History) -> Iterator[Trial]:
@@ -276,7 +302,8 @@ def _completed(rows: list[Trial], known: dict[int, Trial], history: History) -> 
 
 def _on_outside(rows: Rows, outside: list[Trial]) -> list[str]:
     def named(row: Trial) -> str:
-        name, value = list(row.params.items())[row.space.outside(row.x)[0]]
+        index = row.space.outside(row.x)[0]
+        name, value = row.space.keys[index], row.values[index]
         return f"{row.id} with {point_text([value], [name], 10)}"
 
     shown = [named(row) if at < MAX_NAMES else "" for at, row in enumerate(outside)]

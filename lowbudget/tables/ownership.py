@@ -53,7 +53,9 @@ def require_mark(sheet: Sheet, row: Row, mark: object, code: str) -> None:
 def require_own_points(sheet: Sheet, settings: Mapping[int, Sequence[Value]], history: History) -> None:
     """For a sheet without marks. An edit moves a few rows or a little, and is typed with few digits."""
     variables = history.space.variables
-    is_alike = [len(settings) > 2 and len(set(each)) == 1 for each in zip(*settings.values(), strict=True)]
+    is_alike = [
+        len(settings) > 2 and len(set(map(repr, each))) == 1 for each in zip(*settings.values(), strict=True)
+    ]
     elsewhere, untyped = 0, 0
     for number, values in settings.items():
         moves = zip(variables, history[number].values, values, is_alike, strict=True)
@@ -68,6 +70,6 @@ def require_own_points(sheet: Sheet, settings: Mapping[int, Sequence[Value]], hi
 
 
 def _is_far(variable: Variable, asked: Any, run: Any) -> bool:
-    if isinstance(variable, Choice):
+    if isinstance(variable, Choice) or None in (asked, run):
         return repr(asked) != repr(run)
     return bool(abs(run - asked) > _FAR * (variable.high - variable.low))

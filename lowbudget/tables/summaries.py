@@ -41,7 +41,8 @@ def units_row(table: Columns, results: Collection[int]) -> set[int]:
 def summary_rows(table: Columns, results: Collection[int], doubtful: list[Row]) -> set[int]:
     """The numbers of those `doubtful` rows that sum others up. Raises if a row may be either."""
     rows, suspects = table.sheet.rows, {row.number for row in doubtful}
-    numeric = [*(at for at in table.variables.values() if at not in _choices(table)), *results]
+    always = [at for name, at in table.variables.items() if not table.declared[name].when]
+    numeric = [*(at for at in always if at not in _choices(table)), *results]
     labels = {row.number: label for row, label in _labelled(table, results) if row.number in suspects}
 
     def is_complete(row: Row) -> bool:
@@ -90,7 +91,7 @@ def _labelled(table: Columns, results: Collection[int]) -> Iterator[tuple[Row, s
     found: list[tuple[Row, str]] = []
     for at in set(range(len(table.sheet.header))).difference(results):
         texts = {row.cells[at] for row in rows if isinstance(row.cells[at], str)}
-        declared = set(choices[at].values) if at in choices else set()
+        declared = {each for each in choices[at].values if isinstance(each, str)} if at in choices else set()
         words = {text for text in texts | declared if _is_label(text)}
         own = [(row, cell) for row in rows if isinstance(cell := row.cells[at], str) and cell in words]
         if len(own) < len(rows) and words.isdisjoint(declared):  # or else they are a setting's values

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from lowbudget.core.constraints import Equality
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, understood
-from lowbudget.core.variables import Choice, Value, is_number
-from lowbudget.core.wording import counted, listed, point_text
+from lowbudget.core.variables import Choice, Value, Variable, is_number
+from lowbudget.core.wording import as_json, counted, design_text, listed, point_text
 from lowbudget.tables import cells, columns, earlier_data, ownership, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
 from lowbudget.tables.sheets import Row, Sheet
@@ -35,8 +36,17 @@ def to_fill_in(history: History, trials: Iterable[Trial], mark: str) -> list[lis
         ownership.COLUMN,
     ]
     blanks = [None] * len(results)
-    rows = [[each.id, *("None" if value is None else value for value in each.values)] for each in trials]
+    rows = [[each.id, *_cells(each)] for each in trials]
     return [header, *([*row, *blanks, mark] for row in rows)]
+
+
+def _cells(trial: Trial) -> list[Value]:
+    """That of a variable that is off is empty."""
+    shown = {
+        name: "None" if value is None else as_json(value) if isinstance(value, list | tuple) else value
+        for name, value in trial.params.items()
+    }
+    return list(map(shown.get, trial.space.keys))
 
 
 def expected_names(history: History) -> list[str]:
@@ -167,11 +177,9 @@ class _Filled(Columns):
         if not (outputs or failed):
             self._news.unread.append(f"row {row.number}, which has no id and no result")
             return []
-        names = self.space.keys
-        gaps = [name for name in names if name not in self.variables or not self.has_setting(row, name)]
-        if gaps := gaps or ([] if failed else self._lacking(outputs)):
+        if gaps := self.gaps(row) or ([] if failed else self._lacking(outputs)):
             raise UsageError(f"{self.sheet.place(row)} has a result, but no id and no {gaps[0]}.")
-        values = [self.setting(row, name) for name in names]
+        values = self.settings(row)
         return [earlier_data.trial_at(row.number, values, self._made(outputs, failed), self.space)]
 
     def _tell(self, trial: Trial, row: Row) -> None:
@@ -220,15 +228,22 @@ class _Filled(Columns):
 
     def _values(self, trial: Trial, row: Row) -> list[Value]:
         """The settings as they were run. An empty cell means as they were asked."""
-        values = []
-        for variable, (name, asked) in zip(self.space.variables, trial.params.items(), strict=True):
+        space, typed, asked = self.space, trial.values, trial.params
+        for index in dict.fromkeys([*space.outer_first, *range(space.dim)]):
+            name = space.keys[index]
             is_given = name in self.variables and row.cells[self.variables[name]] is not None
-            run: Any = self.setting(row, name, [asked]) if is_given else asked
-            if not isinstance(variable, Choice) and not variable.step and isinstance(asked, float | int):
-                size = min(abs(asked), variable.high - variable.low)
-                run = asked if abs(run - asked) <= _SAME_SETTING * size else run
-            values.append(run)
-        return values
+            if index in space.off(typed):
+                typed[index] = None
+                if is_given and name not in asked and not cells.is_gap(row.cells[self.variables[name]]):
+                    self._news.unread.append(f"the {name} of trial {trial.id}, where that variable is off")
+            elif is_given:
+                typed[index] = self.setting(row, name, [typed[index]])
+            elif name not in asked:
+                raise UsageError(f"{self.sheet.place(row)}: as it is edited, it needs a setting of {name}.")
+        values = list(map(_as_asked, space.variables, typed, trial.values))
+        sums = (each for each in self._history.goal.on_variables if isinstance(each, Equality))
+        is_kept = not any(each.violation(space.named(values)) for each in sums)
+        return values if is_kept else earlier_data.unrounded(typed, self._history)
 
     def _refuse_shuffled(self, settings: dict[int, list[Value]]) -> None:
         """Sorting some columns without the ids would otherwise pass for edits."""
@@ -246,6 +261,13 @@ class _Filled(Columns):
                 )
 
 
+def _as_asked(variable: Variable, run: Any, asked: Any) -> Value:
+    """What was asked for, if the setting is only a rounding of that."""
+    if isinstance(variable, Choice) or variable.step or not (is_number(run) and is_number(asked)):
+        return run
+    return asked if abs(run - asked) <= _SAME_SETTING * min(abs(asked), variable.high - variable.low) else run
+
+
 def _is_same(had: Any, typed: Any) -> bool:
     both_numbers = is_number(had) and is_number(typed)
     return math.isclose(had, typed, rel_tol=_SAME_VALUE) if both_numbers else bool(had == typed)
@@ -255,13 +277,17 @@ def _past(trial: Trial, had: dict[str, Any], with_point: bool) -> str:
     if trial.measurement is None:
         return "was dropped"
     result = "failed" if trial.measurement.error else point_text(had.values(), list(had))
-    point = f" at {point_text(trial.values, list(trial.params))}" if with_point else ""
+    point = f" at {design_text(trial.params)}" if with_point else ""
     return f"was told as {result}{point}"
 
 
 def _on_editing(asked: Trial, told: Trial) -> str:
-    names = [name for name, value in told.params.items() if repr(value) != repr(asked.params[name])]
-    new, old = (point_text([each.params[name] for name in names], names, 10) for each in (told, asked))
+    pairs = zip(told.space.keys, told.values, asked.values, strict=True)
+    edited = {name for name, one, other in pairs if repr(one) != repr(other)}
+    new, old = (
+        design_text({name: value for name, value in each.params.items() if name in edited}, 10)
+        for each in (told, asked)
+    )
     outside = " That is outside the bounds, steps or choices, so it is never recommended."
     text = f"Trial {told.id} is recorded as it was run, with {new} in place of {old}."
     return text + outside if told.outside_values else text

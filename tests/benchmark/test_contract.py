@@ -166,6 +166,8 @@ FAULTS = {
     "deaf to constraints": ("Handles constraints", "reversed", claiming("constraints", ignores_constraints)),
     "noise": ("Handles noise", "ZeroDivisionError", claiming("noise", crashes_under_noise)),
     "deaf to data": ("Takes earlier data", "when those change", claiming("earlier_data")),
+    "changes what is off": ("Handles conditions", "variables that are off", claiming("conditions")),
+    "misses the sum": ("Handles equalities", "add up to", claiming("equalities")),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),

@@ -167,7 +167,7 @@ def test_a_misspelt_output_stops_at_the_first_evaluation_which_is_kept(tmp_path)
         ({"variables": {"a": (0, None)}}, "x0"),
         ({"variables": MIXED, "x0": [0.1, 2.5, "a", 1]}, "'depth': 2.5"),
         ({"variables": MIXED, "x0": [0.1, 2, 1, 1]}, "none of"),
-        ({"variables": MIXED, "constraints": ["depth + width == 4"]}, "equality"),
+        ({"variables": MIXED, "constraints": ["depth * width == 4"]}, "equality"),
         ({"variables": MIXED, "constraints": ["depth + width < 2"]}, "No point within the bounds"),
         ({"variables": MIXED, "constraints": ["depth < 2"], "x0": [0.1, 2, "a", 1]}, "x0 breaks"),
         ({"variables": MIXED, "constraints": ["loss < 2"]}, "'loss' to be a number"),

@@ -57,7 +57,6 @@ def test_the_tangent_map_gives_cauchy_quartiles_and_finite_faces():
         ({"bounds": [[0, 1]], "x0": [0, 0]}, "x0 has 2 values"),
         ({"bounds": {"a": [0, 1]}, "x0": [2]}, "outside the bounds of 'a'"),
         ({"bounds": {"width": [0, 1]}, "x0": {"widht": 0}}, "Did you mean 'width'"),
-        ({"bounds": {"a": [0, 1], "b": [0, 1]}, "x0": {"a": 0}}, "no value for 'b'"),
         ({"dim": 2, "x0": [0, np.nan]}, "finite numbers"),
         ({"dim": 10_001}, "limit of 10,000"),
     ],

@@ -73,7 +73,9 @@ def test_a_choice_is_one_argument_and_no_shell_reads_it(here):
     texts = ["two words", "$(touch made); *", "it's", "{kind}", ""]
     options = {"bounds": None, "variables": {"kind": ["Choice", *texts, True, None]}}
     run_command("./sim {kind}", budget=7, **options)
-    assert sorted(lines(here / "calls")) == sorted(f"1:{text}" for text in [*texts, "true", "null"])
+    assert sorted(lines(here / "calls")) == sorted(
+        f"{bool(text):d}:{text}" for text in [*texts, "true", "null"]
+    )
     with pytest.raises(lowbudget.UsageError, match="shell read the choice 'two words'"):
         run_command("sh -c './sim {kind}'", **options)
     assert run_command("""sh -c './sim "$1"' sh {kind}""", budget=7, **options).record.best == 1

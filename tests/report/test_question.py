@@ -21,12 +21,25 @@ MIXED = {
 }
 
 
+NESTED = {
+    "net": Choice([8], [8, 8]),
+    "size": Choice("s", "é", "l, xl", ordered=True),
+    "drop": Float(0, 1, when={"net": [[8, 8]]}),
+    "heads": Int(1, 4, when={"size": ["é", "l, xl"], "net": [[8]]}),
+}
+
+
 @pytest.mark.parametrize(
     ("space", "goal", "features"),
     [
         ({"bounds": [(0, 1), (-2, 1e-5)]}, {}, []),
         ({"bounds": {"a": (0, 1), "b": (0, None)}, "x0": [0.5, 3]}, {"maximize": True}, ["open ends"]),
         ({"x0": [1, 2]}, {"noisy": True}, ["noise", "open ends"]),
+        (
+            {"variables": NESTED, "x0": [{"net": [8]}, {"net": [8, 8], "drop": 0.25, "size": "s"}]},
+            {"constraints": ["size != 'l, xl' or drop <= 0.5", "net == [8] or size == 's'"]},
+            ["constraints", "choices", "integers"],
+        ),
         ({"variables": {"a": (0, 1), "fixed": Choice("one")}}, {}, []),
         (
             {"variables": MIXED},

@@ -98,12 +98,42 @@ def takes_earlier_data(exam: Examination) -> Iterator[Finding]:
         )
 
 
+def takes_conditions(exam: Examination) -> Iterator[Finding]:
+    """The best branch has no variable of its own, so it tempts a method to go on changing the others."""
+    own = {name: Float(-5, 5, when={"kind": name}) for name in "bc"}
+    space = Space.from_user(variables={"kind": Choice("a", "b", "c"), **own})
+    probe = exam.run(lambda x, _: float(x[0] and 1 + ((x[1:] - 2) ** 2).sum()), space)
+    yield from crashes("fault", "with conditions", probe)
+    if (repeats := len(probe.points) - len(np.unique(probe.points, axis=0))) > len(probe.points) / 10:
+        yield Finding(
+            "fault",
+            f"It says that it handles conditions, but {repeats} of its points repeat one, or differ from "
+            "it only in variables that are off. objective.is_on(point) tells which coordinates count.",
+        )
+
+
+def takes_equalities(exam: Examination) -> Iterator[Finding]:
+    space = Space.from_user([(0, 1)] * 3)
+    goal = Goal.from_user(space, constraints=["x1 + x2 + x3 == 1"])
+    probe, encoding = exam.run(sphere_at(np.array([0.7, 0.2, 0.1])), space, goal=goal), Encoding(space, False)
+    yield from crashes("fault", "with an equality", probe)
+    sums = [encoding.to_problem(z).sum() for z in probe.asked if len(z) == encoding.dim]
+    if missed := [each for each in sums if abs(each - 1) > 1e-6]:
+        yield Finding(
+            "fault",
+            f"It says that it handles equalities, but asked for shares that add up to {missed[0]:.3g}. "
+            "objective.repaired(point) gives the nearest point that keeps them.",
+        )
+
+
 RULES = {
     "types": ("Handles types", takes_types),
     "constraints": ("Handles constraints", takes_constraints),
     "noise": ("Handles noise", takes_noise),
     "batches": ("Takes batches", takes_batches),
     "earlier_data": ("Takes earlier data", takes_earlier_data),
+    "conditions": ("Handles conditions", takes_conditions),
+    "equalities": ("Handles equalities", takes_equalities),
 }
 """The title and the rule, for each field of `Abilities`."""
 

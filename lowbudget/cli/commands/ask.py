@@ -161,7 +161,8 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
         shown = 1 + history.space.dim
         digits = [honest_digits(each.params, history.goal.on_variables, 7) for each in trials]
         texts = [
-            [number_text(cell, own) for cell in row[:shown]] for row, own in zip(rows, digits, strict=True)
+            ["" if cell is None else number_text(cell, own) for cell in row[:shown]]
+            for row, own in zip(rows, digits, strict=True)
         ]
         terminal.show_table(list(map(str, header[:shown])), texts, text_columns=0)
         terminal.say()

@@ -138,8 +138,7 @@ def _show_bests(contents: Contents) -> None:
         terminal.say(f"{describe_record(best)}{among}:")
         summary.show_best(
             best.best,
-            best.x,
-            best.variables or (),
+            *best.design(),
             best.outputs,
             indent="  ",
             error=best.standard_error,

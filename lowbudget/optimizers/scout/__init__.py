@@ -16,7 +16,15 @@ from lowbudget.core.variables import Float
 class Scout(Optimizer):
     """Finds out what kind of function it has met, and searches accordingly. It has no settings."""
 
-    abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
+    abilities = Abilities(
+        types=True,
+        constraints=True,
+        noise=True,
+        batches=True,
+        earlier_data=True,
+        conditions=True,
+        equalities=True,
+    )
     revision = 3
     self_contained = True
 

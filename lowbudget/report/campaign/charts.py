@@ -140,6 +140,27 @@ def slices(subject: Subject, effects: Effects) -> list[Chart]:
     return charts
 
 
+def branches(subject: Subject) -> list[Chart]:
+    """The evaluations along each variable that turns others on, where it is on itself."""
+    space, up, charts = subject.space, _values_axis(subject), []
+    done = [each for each in subject.evaluations.told if each.state == "done" and each.outside_values is None]
+    for place in space.outer_first:
+        name, variable = space.keys[place], space.variables[place]
+        if own := [each for each in done if name in each.params]:
+            numbers = [each.x[place] for each in own]
+            ends = (
+                (variable.low, variable.high)
+                if isinstance(variable, Choice)
+                else (min(numbers), max(numbers))
+            )
+            across, ticks = _variable_axis(Range(place, name, variable, *ends))
+            marks = _distinct(_mark(each, across.at(each.x[place]), up) for each in own)
+            if (best := subject.recommended) and name in best.trial.params:
+                marks.append(_chosen(best, across.at(best.trial.x[place]), up))
+            charts.append(Chart(name, ticks, up.ticks(), marks, is_log=up.is_log))
+    return charts
+
+
 def _values_axis(subject: Subject) -> Axis:
     """A few very bad values must not press all others into one line."""
     sign, values = -1 if subject.goal.maximize else 1, subject.evaluations.values

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import qmc
 
+from lowbudget.core.constraints import Equality
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice
-from lowbudget.core.wording import counted, listed
+from lowbudget.core.wording import counted, design_text, listed
 from lowbudget.report.campaign.model import Model, Range
 
 FOLDS = 5
@@ -70,6 +71,8 @@ class Effects:
     """The worst evaluations, if a model holds up only without them."""
     noise: float = math.nan
     """The standard deviation of one value."""
+    branch: str = ""
+    """With conditions, the values of the variables that turn others on. All else holds only for those."""
 
 
 class _Samples(NamedTuple):
@@ -105,6 +108,30 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
         return Effects(why_unknown=f"Importances are worked out for up to {_MAX_VARIABLES} variables.")
     if centre not in usable:
         usable.append(centre)
+    if space.needs:
+        return _within_its_branch(space, goal, usable, centre)
+    return _best_effects(space, goal, usable, centre)
+
+
+def tied_names(goal: Goal) -> list[str]:
+    equalities = (each for each in goal.on_variables if isinstance(each, Equality) and not each.strict)
+    return list(dict.fromkeys(name for each in equalities for name, _ in each.weights))
+
+
+def _within_its_branch(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Effects:
+    """A variable has no effect where it is off, and no one number can say how much it has overall."""
+    parents, params = space.outer_first, centre.params
+    own = [each for each in trials if (each.x[parents] == centre.x[parents]).all()]
+    found, fixed = _best_effects(space, goal, own, centre), [space.keys[at] for at in parents]
+    return replace(
+        found,
+        importances=[each for each in found.importances if each.variable in params.keys() - fixed],
+        branch=design_text({name: params[name] for name in fixed if name in params}),
+    )
+
+
+def _best_effects(space: Space, goal: Goal, usable: list[Trial], centre: Trial) -> Effects:
+    sign = -1.0 if goal.maximize else 1.0
     whole = _effects(space, goal, usable, centre)
     limit = max(
         sorted(sign * each.value for each in usable)[int(_BETTER * (len(usable) - 1))], sign * centre.value
@@ -124,6 +151,9 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
     points, values = np.array([each.x for each in trials]), np.array([each.value / size for each in trials])
     ranges, designs = Range.all_of(space, points), np.unique(points, axis=0, return_inverse=True)[1]
     unknown = Effects(ranges, trials=trials)
+    if tied := [each.name for each in ranges if each.name in tied_names(goal)]:
+        mixed = f"An equality ties {listed(tied)} together, so none of them has an effect of its own."
+        return replace(unknown, why_unknown=mixed)
     if (count := int(designs.max()) + 1) < (needed := max(_LEAST_POINTS, len(ranges) + 2)):
         few = f"The data are too few to tell: {counted(count, 'design')} with a value, and it takes {needed}."
         return replace(unknown, why_unknown=few)

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lowbudget.core.constraints import Constraint
+from lowbudget.core.constraints import Constraint, Equality, Match, Rule
 from lowbudget.core.recommendation import SURE, Recommendation
-from lowbudget.core.space import is_open
 from lowbudget.core.variables import Choice, Float, Int, Variable
 from lowbudget.core.wording import (
     ALL_DIGITS,
     at_their_limits,
     chance_text,
     counted,
+    design_text,
     estimate_text,
     number_text,
 )
-from lowbudget.report.campaign.effects import Effects
+from lowbudget.report.campaign.effects import Effects, tied_names
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Subject
 
@@ -116,13 +116,22 @@ def margins(subject: Subject, design: Recommendation) -> list[Margin]:
             margin = margin._replace(
                 standing=standing, room=f"the chance that it holds is {chance_text(chance)}"
             )
-        elif margin.standing == "holds" and _room(constraint, known) <= _NEAR * _spread(subject, constraint):
+        elif (
+            margin.standing == "holds"
+            and margin.room
+            and _room(constraint, known) <= _NEAR * _spread(subject, constraint)
+        ):
             margin = margin._replace(standing="at its limit")
         found.append(margin)
     return found
 
 
 def margin_of(constraint: Constraint, known: dict[str, Any], errors: Mapping[str, float]) -> Margin:
+    if not constraint.applies(known):
+        return Margin(constraint.text, "does not apply", "holds", "")
+    if isinstance(constraint, Equality | Match | Rule):
+        here = design_text({name: known[name] for name in constraint.names if name in known})
+        return Margin(constraint.text, here, "broken" if constraint.violation(known) else "holds", "")
     lesser, greater = constraint.sides(known)
     if math.isnan(room := greater - lesser):
         return Margin(constraint.text, "no value", "broken", "")
@@ -162,8 +171,11 @@ def on_bounds(subject: Subject, effects: Effects) -> list[str]:
     if subject.recommended is None:
         return []
     warnings, space = [], subject.space
+    on, shares = subject.recommended.trial.params, tied_names(subject.goal)
     slight = {each.variable for each in effects.importances if each.high < _NEGLIGIBLE}
     for name, variable, number in zip(space.keys, space.variables, subject.recommended.trial.x, strict=True):
+        if name not in on or (name in shares and not number):  # No share can be less than nothing.
+            continue
         if isinstance(variable, Float) and variable.count > 2 and (side := _side(variable, float(number))):
             end = variable.low if side == "lower" else variable.high
             where = f"{'on' if number == end else 'next to'} its {side} bound, {text_of(variable.value(end))}"
@@ -175,7 +187,7 @@ def on_bounds(subject: Subject, effects: Effects) -> list[str]:
 
 
 def _side(variable: Float, number: float) -> str:
-    if is_open(variable) or variable.count < 1 / _NEAR:
+    if variable.is_open or variable.count < 1 / _NEAR:
         return {variable.low: "lower", variable.high: "upper"}.get(number, "")
     share = Range(0, "", variable, variable.low, variable.high).share(np.array(number))
     return "lower" if share <= _NEAR else "upper" if share >= 1 - _NEAR else ""

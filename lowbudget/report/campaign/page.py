@@ -11,7 +11,7 @@ import pandas as pd
 from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.variables import Choice, is_number
-from lowbudget.core.wording import counted, point_text
+from lowbudget.core.wording import counted, design_text
 from lowbudget.report import templates
 from lowbudget.report.campaign import charts, findings
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
@@ -109,7 +109,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         design=design,
         estimate=design and findings.value_text(design.value, design.error, digits[subject.objective]),
         digits=digits,
-        exact=design and point_text(design.trial.values, subject.space.keys),
+        exact=design and design_text(design.trial.params),
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
         warnings=findings.on_bounds(subject, effects),
@@ -118,6 +118,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         effects=effects,
         ranges={each.name: each for each in effects.ranges},
         folds=FOLDS,
+        branches=charts.branches(subject) if subject.space.needs else [],
         slices=charts.slices(subject, effects),
         causes=Counter(
             public_text(each.error).strip().split("\n")[0] for each in told if each.error

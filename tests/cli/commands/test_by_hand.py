@@ -3,6 +3,7 @@
 import csv
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
@@ -300,3 +301,35 @@ def test_asking_again_and_telling_import_neither_hydra_nor_pandas(said):
         "assert not {'hydra', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_sheet_is_empty_where_a_variable_is_off_and_can_turn_one_on(said):
+    variables = "{coat:choice(one,two),dry:float(5,60,when={coat:two}),net:choice([1],[1,2])}"
+    said(f"ask problem=manual problem.variables={variables} budget=6 n=4 out=round.csv")
+    asked = rows()
+    assert all((row["coat"] == "two") == bool(row["dry"]) and row["net"] in ("[1]", "[1,2]") for row in asked)
+    first = next(at for at, row in enumerate(asked) if not row["dry"])
+    fill(*({"value": 1} | ({"coat": "two"} if at == first else {}) for at in range(4)))
+    assert "it needs a setting of dry" in said("tell file=round.csv", 2)
+    fill(*({"value": 0, "dry": 7} if at == first else {} for at in range(4)))
+    assert "with coat=two, dry=7 in place of coat=one" in said("tell file=round.csv")
+    assert "Best point so far: coat=two, dry=7.0, net=[1" in said("status")
+    said("tell file=round.csv")
+    assert len(told()) == 4
+
+
+def test_a_mixture_keeps_its_sum_in_a_sheet_and_after_a_spreadsheets_rounding(said):
+    variables = ",".join(f"{name}:[0,1]" for name in "abc")
+    shown = said(
+        f"ask problem=manual problem.variables={{{variables}}} problem.constraints=a+b+c==1 n=4 out=round.csv"
+    )
+    printed = [
+        line.split()[1:] for line in shown.splitlines() if line.split()[:1] in (["1"], ["2"], ["3"], ["4"])
+    ]
+    assert [
+        sum(map(Decimal, row)) for row in printed + [[row[name] for name in "abc"] for row in rows()]
+    ] == [1] * 8
+    fill(*({name: f"{float(row[name]):.3f}" for name in "abc"} | {"value": 1} for row in rows()))
+    said("tell file=round.csv")
+    said("tell file=round.csv")
+    assert told().feasible.tolist() == [True] * 4

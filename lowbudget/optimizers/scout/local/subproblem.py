@@ -52,12 +52,12 @@ def least_within_limits(
         gradients[: len(models), :-1] = (gains * reach)[:, None] * rises
         values[len(models)] += point @ point
         gradients[len(models), :-1] = 2 * point
-        broken = max(0, scaled[1:].max()) + max(0, values[len(models)], *values[len(models) + 2 :])
+        broken = scaled[1:].max(initial=0) + max(0, values[len(models)], *values[len(models) + 2 :])
         tried.append((scaled[0] + _PENALTY * broken, point))
         return values, gradients
 
     first = np.append(start, 0)
-    first[-1] = max(0, terms(first.tobytes())[0][1 : len(models)].max())
+    first[-1] = terms(first.tobytes())[0][1 : len(models)].max(initial=0)
     constraints = {
         "type": "ineq",
         "fun": lambda unknowns: -terms(unknowns.tobytes())[0][1:],

@@ -18,7 +18,10 @@ def best_candidate(
 ) -> Array:
     """Score candidates anywhere and near the first `good` points, and then ever nearer the best ones."""
     near = _mutants(good[:_PARENTS], _NEARBY, _SCALES[0], cube, rng)
-    points = cube.rounded(np.vstack([rng.random((_UNIFORM, cube.dim)), near]))
+    anywhere = rng.random((_UNIFORM, cube.dim))
+    if len(cube.tied):  # The other half is projected, which gives the mixtures that lack some parts.
+        anywhere[: _UNIFORM // 2, cube.tied] = cube.mixtures(_UNIFORM // 2, rng)
+    points = cube.rounded(np.vstack([anywhere, near]))
     scores = score(points)
     for scale in _SCALES[1:]:
         parents = points[np.argsort(-scores)[:_PARENTS]]

@@ -54,6 +54,10 @@ class Cube:
         self.count = len(view.encoding.places)
         self.is_open = np.isinf(view.upper - view.lower) & (self.variables < self.ranges)
         self._lower, self._upper = self._window()
+        self.space, self.tied = view.history.space, np.flatnonzero(view.encoding.is_tied)
+        """The space, and the axes that equalities tie together."""
+        self.is_box = not (self.space.needs or len(self.tied))
+        """Whether its variables are independent of each other, but for inequalities."""
         self.stepped = np.array([bool(each.step) for each in ranges.values()], bool)
         """Which of the ranges have steps."""
         self._axes = np.flatnonzero(self.stepped)
@@ -111,7 +115,36 @@ class Cube:
         for choice in self.choices:
             winners = points[:, choice].argmax(axis=1)[:, None]
             rounded[:, choice] = CHOSEN * (winners == np.arange(choice.stop - choice.start))
-        return rounded
+        if self.is_box:
+            return rounded
+        rounded[:, self.tied] = points[:, self.tied]
+        return self.placed(self._view.encoding.settled(self.outside(rounded)))
+
+    def placed(self, coordinates: Array) -> Array:
+        """As `inside`, for rows that could be evaluated. A choice that is off has none of its values."""
+        points = self.inside(coordinates)
+        if self.space.needs:
+            points[:, self.ranges :] *= self._view.encoding.is_on(coordinates)[:, self.ranges :]
+        return points
+
+    def mixtures(self, count: int, rng: np.random.Generator) -> Array:
+        """Rows of the tied axes that are uniform on the equalities."""
+        return self.inside(self._view.encoding.draw(rng, count))[:, self.tied]
+
+    def parents(self, points: Array) -> Array:
+        """For each row, the number of each variable that turns others on. The outermost come first."""
+        return self._view.encoding.numbers(self.outside(points))[:, self.space.outer_first]
+
+    def movable(self, point: Array) -> NDArray[np.bool_]:
+        """The ranges that are on, and turn no others on or off."""
+        if self.is_box:
+            return np.ones(self.ranges, bool)
+        is_parent = np.isin(list(self._view.encoding.ranges), list(self.space.parents))
+        return self._view.is_on(self.outside(point))[: self.ranges] & ~is_parent
+
+    def normals(self, point: Array) -> Array:
+        """A step in the ranges keeps the equalities if it is normal to these rows."""
+        return self._view.encoding.normals(self.outside(point)) * (self._upper - self._lower)[: self.ranges]
 
     def allows(self, point: Array) -> bool:
         """Whether it keeps the constraints on the variables."""
@@ -122,8 +155,7 @@ class Cube:
 
     def moved_in(self, point: Array) -> Array:
         """The point that would be evaluated in its place."""
-        view = self._view
-        return self.inside(view.encoding.from_problem(view.region.locate(self.outside(point))))
+        return self.placed(self._view.repaired(self.outside(point))[None])[0]
 
     def is_known(self, point: Array) -> bool:
         return self._view.history.at(self._view.encoding.to_problem(self.outside(point))) is not None

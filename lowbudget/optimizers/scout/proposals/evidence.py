@@ -52,7 +52,7 @@ class Evidence:
 def _placed(trials: Sequence[Trial], view: View, cube: Cube) -> tuple[list[Trial], Array]:
     if not trials:
         return [], np.empty((0, cube.dim))
-    points = cube.inside(view.points(trials))
+    points = cube.placed(view.points(trials))
     near = np.flatnonzero((np.abs(points - 0.5) < _FAR).all(axis=1))
     return [trials[index] for index in near.tolist()], points[near]
 

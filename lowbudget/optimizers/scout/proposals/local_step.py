@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import null_space
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.local.ball import least_in_ball
@@ -37,56 +38,73 @@ class LocalSearch:
     ) -> None:
         self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
         (self._loss, self._unit), self._limits = near.loss(optimism), near.limits()
+        self._movable = movable = cube.movable(near.centre)
+        self._stepped, self._real = movable & cube.stepped, movable & ~cube.stepped
+        self._normals = cube.normals(near.centre) / near.offsets(near.centre[None] + 1)
 
     def step(self, radius: float) -> Step:
         cube, loss, here = self._cube, self._loss, np.zeros(self._cube.ranges)
         reach = max(radius / loss.model.unit, _FLOOR)
-        offset = self._solved(here, np.ones(cube.ranges, bool), reach)
-        offset = self._on_steps(offset, reach) if cube.stepped.any() else offset
+        offset = self._solved(here, self._movable, reach)
+        offset = self._on_steps(offset, reach) if self._stepped.any() else offset
         gain = loss._replace(optimism=0).at(here[None]) - loss.at(offset[None])
         point = self._near.points(offset[None])[0]
         point = np.where(np.abs(point - 0.5) > 0.5 - _TINY, point > 0.5, point)
+        point = point if cube.is_box else cube.rounded(point[None])[0]
         length = float(np.linalg.norm(offset @ loss.model.beliefs.metric.forward))
         return Step(point, reach * loss.model.unit, length, self._unit * gain.item())
 
     def _solved(self, origin: Array, free: NDArray[np.bool_], reach: float) -> Array:
         """The best offset within `reach` of `origin` that differs from it in the `free` ranges alone."""
-        axes, sizes, _ = np.linalg.svd(self._loss.forward[free], full_matrices=False)
-        backward = (axes / sizes).T
+        along = null_space(self._normals[:, free]).T if len(self._normals) else None
+        if along is not None and not len(along):
+            return origin
+        forward = self._loss.forward[free]
+        axes, sizes, _ = np.linalg.svd(forward if along is None else along @ forward, full_matrices=False)
+        backward = (axes / sizes).T if along is None else (axes / sizes).T @ along
         lower, upper = (self._near.offsets(np.array([[0.0], [1.0]])) - origin)[:, free]
         to_all = backward @ np.eye(len(free))[free]
         loss, *limits = (output.around(origin, to_all) for output in (self._loss, *self._limits))
         offset, ball = origin.copy(), (reach, backward, (lower, upper), self._rng)
-        move = least_within_limits(loss, limits, *ball) if limits else least_in_ball(loss, *ball)
+        # Within equalities, more bounds can meet in a corner than there are directions.
+        move = (
+            least_within_limits(loss, limits, *ball)
+            if limits or along is not None
+            else least_in_ball(loss, *ball)
+        )
         offset[free] += move.clip(lower, upper)
         return offset
 
     def _on_steps(self, offset: Array, reach: float) -> Array:
         """The best of many roundings of the offset, with the ranges that have no steps solved again."""
-        stepped, roundings = self._cube.stepped, self._roundings(offset)
-        if stepped.all():
+        stepped, roundings = self._stepped, self._roundings(offset)
+        if not self._real.any():
             ranked = self._ranked(roundings)
             points = self._near.points(ranked)
             return ranked[next((at for at, point in enumerate(points) if self._evidence.is_new(point)), 0)]
         best = roundings[(self._loss.at(roundings) + _PENALTY * self._broken(roundings)).argmin()]
         # A step that a constraint does not allow is only found out by solving, so staying is tried too.
-        starts = [best, best * ~stepped] if self._limits and np.abs(best[stepped]).max() > _TINY else [best]
-        return self._ranked(np.array([self._solved(start, ~stepped, reach) for start in starts]))[0]
+        starts = (
+            [best, best * ~stepped]
+            if self._limits and not len(self._normals) and np.abs(best[stepped]).max() > _TINY
+            else [best]
+        )
+        return self._ranked(np.array([self._solved(start, self._real, reach) for start in starts]))[0]
 
     def _roundings(self, offset: Array) -> Array:
         """No step, the nearest steps, and scattered ones on the way there."""
-        cube, near, rng, stepped = self._cube, self._near, self._rng, self._cube.stepped
+        cube, near, rng, stepped, real = self._cube, self._near, self._rng, self._stepped, self._real
         shares = np.vstack([[[0], [1]], rng.uniform(0, 1.3, (_ROUNDINGS, 1))])
         points = near.points(offset * np.where(stepped, shares, 1))
-        points[2:, : cube.ranges] += cube.widths(near.centre) * rng.normal(
-            0, _WOBBLE, (_ROUNDINGS, cube.ranges)
+        points[2:, : cube.ranges] += (
+            stepped * cube.widths(near.centre) * rng.normal(0, _WOBBLE, (_ROUNDINGS, cube.ranges))
         )
         offsets = near.offsets(cube.rounded(points))
-        if stepped.all():
+        if not real.any() or len(self._normals):
             return offsets
         # The other ranges follow a rounding along the valley that the metric has learnt.
-        follow = self._loss.forward[stepped] @ np.linalg.pinv(self._loss.forward[~stepped])
-        offsets[:, ~stepped] -= (offsets - offset)[:, stepped] @ follow
+        follow = self._loss.forward[stepped] @ np.linalg.pinv(self._loss.forward[real])
+        offsets[:, real] -= (offsets - offset)[:, stepped] @ follow
         return near.offsets(near.points(offsets).clip(0, 1))
 
     def _broken(self, offsets: Array) -> Array:

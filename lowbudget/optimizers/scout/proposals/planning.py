@@ -18,6 +18,8 @@ from lowbudget.optimizers.scout.proposals.spreading import spread
 
 _OPENING_SHARE = 6
 """One evaluation in so many, at most, is spread before the models begin."""
+_EACH_BRANCH, _BRANCHES_SHARE = 2, 3
+"""With conditions, so many points are spread for each, up to one evaluation in so many."""
 _FIRST_ODDS, _LAST_ODDS = 0.1, 12.0
 """Of a local step against a global one, as the budget is spent."""
 _DISCOURAGEMENT = 0.8
@@ -37,6 +39,8 @@ def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     history, cube = view.history, Cube(view)
     evidence = Evidence(view, cube, rng)
     planned = max(3, min(view.budget // _OPENING_SHARE, 2 * cube.count + 2))
+    branches = len({tuple(each.items()) for each in history.space.needs.values()})
+    planned = max(planned, min(view.budget // _BRANCHES_SHARE, _EACH_BRANCH * branches))
     if len(evidence.points) + len(evidence.pending) < planned or not evidence.tells_points_apart:
         planned = max(planned, min(view.parallel, view.budget))
         return Proposal(cube.outside(spread(cube, evidence, planned, history.spent, rng)))
@@ -58,7 +62,7 @@ def _local_proposal(
 ) -> Proposal | None:
     """A local step, if it is the turn of one and it promises enough. A batch always tries one."""
     history = view.history
-    if view.noisy or not 0 < cube.ranges <= _MAX_LOCAL_DIM:
+    if view.noisy or not 0 < cube.ranges <= _MAX_LOCAL_DIM or not cube.movable(evidence.points[0]).any():
         return None
     waiting = sum(memo.local_step(trial) is not None for trial in history.pending.values())
     radius, failures = _trust_region(history, cube)

@@ -7,7 +7,7 @@ from lowbudget.optimizers.gp.kernel import squared_distances
 from lowbudget.optimizers.scout.proposals.cube import Cube
 from lowbudget.optimizers.scout.proposals.evidence import Evidence
 
-_DRAWS, _FEW = 8, 16
+_DRAWS, _BRANCH_DRAWS, _FEW = 8, 64, 16
 _WIDTH = 0.65
 """The first points keep to this middle share of each range, where they tell more than at its ends."""
 _MAX_DECADES = 5.0
@@ -17,7 +17,8 @@ _MAX_DECADES = 5.0
 def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.random.Generator) -> Array:
     """A point in slices and with choices that the others have left free, of a design of `planned` points."""
     taken = np.vstack([evidence.points, evidence.failed, evidence.pending])
-    draws = rng.random((_DRAWS, cube.dim))
+    count = _BRANCH_DRAWS if cube.space.needs else _DRAWS
+    draws = rng.random((count, cube.dim))
     if not len(taken):
         draws[0, : cube.ranges] = cube.start[: cube.ranges]
         return cube.rounded(draws)[0]
@@ -26,12 +27,24 @@ def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.ran
     for axis in range(cube.ranges):
         used = (((taken[:, axis] - 0.5) / width + 0.5) * slices).astype(int)
         free = np.flatnonzero((np.arange(slices)[:, None] != used).all(axis=1))
-        draws[:, axis] = 0.5 + width * ((rng.choice(free, _DRAWS) + draws[:, axis]) / slices - 0.5)
-    draws[:, cube.ranges :] -= np.count_nonzero(taken[:, cube.ranges :], axis=0)
-    draws = cube.rounded(draws)
+        draws[:, axis] = 0.5 + width * ((rng.choice(free, count) + draws[:, axis]) / slices - 0.5)
+    if len(cube.tied):
+        draws[:, cube.tied] = cube.mixtures(count, rng)
+    if cube.space.needs:
+        draws = _in_the_rarest_branch(cube.rounded(draws), taken, cube, evidence)
+    else:
+        draws[:, cube.ranges :] -= np.count_nonzero(taken[:, cube.ranges :], axis=0)
+        draws = cube.rounded(draws)
     draws = np.array([*filter(cube.allows, draws)] or [*map(cube.moved_in, draws[:3])])
     point = draws[squared_distances(draws, taken).min(axis=1).argmax()]
     if spent - len(evidence.pending) > planned:  # Nothing here tells points apart.
         decades = min((spent - planned) / 4, _MAX_DECADES)
         point[cube.is_open] = 0.5 + (point[cube.is_open] - 0.5) * 10 ** rng.uniform(0, decades)
     return point
+
+
+def _in_the_rarest_branch(draws: Array, taken: Array, cube: Cube, evidence: Evidence) -> Array:
+    """One bad start can bury a branch, so each gets its turn, for as long as it has new points."""
+    draws = np.array([each for each in draws if cube.allows(each) and evidence.is_new(each)] or draws)
+    visits = (cube.parents(draws)[:, None] == cube.parents(taken)).sum(axis=1)
+    return draws[(visits == min(visits.tolist())).all(axis=1)][:_DRAWS]

@@ -1,0 +1,259 @@
+"""Variables that linear equalities tie together, such as shares of a whole. No part is treated specially."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowbudget.core.constraints import Constraint, Equality
+from lowbudget.core.errors import UsageError
+from lowbudget.core.projection import System
+from lowbudget.core.space import Array, Space
+from lowbudget.core.terms import decimal
+from lowbudget.core.variables import Choice, Float
+
+_DIGITS = 9
+"""A real share is rounded to so many digits of its range, so that its sum holds in a spreadsheet too."""
+_MOST_ROUNDING = 0.025
+"""The share of a sum that the rounding of its parts can explain."""
+_FAR = 100.0
+_MARGIN = 1.05
+"""A plane's box reaches past the corners, so that each of them has some room."""
+
+
+class Plane(NamedTuple):
+    """Coordinates from -1 to 1 in which some variables move without changing any sum."""
+
+    indices: list[int]
+    origin: Array
+    forward: Array
+    backward: Array
+
+    def numbers(self, coordinates: Array) -> Array:
+        return self.origin + coordinates @ self.forward
+
+    def coordinates(self, x: Array) -> Array:
+        return (x[..., self.indices] - self.origin) @ self.backward
+
+
+class Mixture:
+    """Puts points on the equalities. It moves ranges that are on, and leaves choices and parents alone."""
+
+    def __init__(self, space: Space, equalities: list[Equality]) -> None:
+        self._space, self.equalities = space, equalities
+        weights = [dict(each.weights) for each in equalities]
+        self._at = [index for index, name in enumerate(space.keys) if any(name in each for each in weights)]
+        self._variables = [space.variables[index] for index in self._at]
+        self._weights = [[each.get(space.keys[index], Fraction()) for index in self._at] for each in weights]
+        self.movable = [index for index in self._at if _is_movable(space, index)]
+        self._moves = np.isin(self._at, self.movable)
+        self._steps = np.array([getattr(each, "step", None) or 0.0 for each in self._variables])
+        self._tables = {
+            at: np.array(each.values, float)
+            for at, each in enumerate(self._variables)
+            if isinstance(each, Choice)
+        }
+        ends = [self._tables.get(at, [each.low, each.high]) for at, each in enumerate(self._variables)]
+        self._low: Array = np.array(list(map(min, ends)))
+        self._high: Array = np.array(list(map(max, ends)))
+        for index in self._at:
+            if space.variables[index].is_open:
+                raise UsageError(f"{space.label(index)} is in an equality, so it needs two finite bounds.")
+        totals = np.array([float(each.total) for each in equalities])
+        self._system = System(np.array(self._weights, float), totals, self._high - self._low)
+        self._is_always = np.array([not each.unless and each.applies({}) for each in equalities])
+        self._refuse_the_impossible()
+
+    @classmethod
+    def of(cls, space: Space, constraints: Iterable[Constraint]) -> "Mixture | None":
+        free = {space.keys[index] for index in range(space.dim) if _is_movable(space, index)}
+        found = [
+            each for each in constraints if isinstance(each, Equality) and free & dict(each.weights).keys()
+        ]
+        return cls(space, found) if found else None
+
+    @cached_property
+    def _widest(self) -> tuple[Array, Array]:
+        """The least and the most that each variable can add, which includes nothing if it can be off."""
+        is_optional = np.isin(self._at, list(self._space.needs))
+        return (
+            np.where(is_optional, np.minimum(self._low, 0), self._low),
+            np.where(is_optional, np.maximum(self._high, 0), self._high),
+        )
+
+    def _refuse_the_impossible(self) -> None:
+        ends = np.array(self._widest)[:, None] * self._system.matrix
+        for each, least, most in zip(self.equalities, ends.min(0).sum(1), ends.max(0).sum(1), strict=True):
+            total, slack = float(each.total), 1e-12 * (abs(least) + abs(most))
+            if not least - slack <= total <= most + slack:
+                raise UsageError(
+                    f"The constraint '{each.text}' can never hold: within the bounds, its variables add up "
+                    f"to between {least:.12g} and {most:.12g}, and not to {total:.12g}."
+                )
+        always, (low, high) = self._system.only(self._is_always), self._widest
+        steps = self._steps * (low == self._low)
+        if always.solved((low + high) / 2, low, high, steps) is None:
+            texts = " and ".join(dict.fromkeys(f"'{each.text}'" for each in self.equalities))
+            cause = (
+                "They contradict each other"
+                if always.solved(low, low, high, 0 * steps) is None
+                else "Its steps miss the sum"
+            )
+            raise UsageError(f"No point within the bounds keeps {texts}. {cause}.")
+
+    def _state(self, x: Array) -> tuple[Array, Array, Array, NDArray[np.bool_]]:
+        """For each row: what each variable adds, how low and high it may go, and which equalities apply."""
+        space, amounts = self._space, x[:, self._at]
+        for at, table in self._tables.items():
+            amounts[:, at] = table[amounts[:, at].astype(int)]
+        amounts *= (is_on := space.is_on(x)[:, self._at])
+        applies = np.tile(self._is_always, (len(x), 1))
+        if not applies.all():
+            designs = [space.named(space.values(row)) for row in x]
+            applies = np.array([[each.applies(design) for each in self.equalities] for design in designs])
+        moves = is_on & self._moves
+        return amounts, np.where(moves, self._low, amounts), np.where(moves, self._high, amounts), applies
+
+    def _with(self, x: Array, amounts: Array) -> Array:
+        x = x.copy()
+        x[..., self.movable] = amounts[..., self._moves]
+        return self._space.settled(x)
+
+    def projected(self, x: Array) -> Array:
+        """Many rows at once, and quickly. With unusual steps or factors, some may still miss a sum."""
+        amounts, low, high, applies = self._state(x)
+        return self._with(x, self._system.projected(amounts, low, high, applies, self._steps))
+
+    def unrounded(self, x: Array) -> Array | None:
+        """A point on the equalities of which this one may be a rounding, as 0.333 is of a third.
+
+        A share that is on a bound or has steps stays as it is.
+        """
+        amounts, low, high, applies = self._state(x[None])
+        stays = (amounts == low) | (amounts == high) | (self._steps > 0)
+        found = self._nearest(
+            x, amounts, np.where(stays, amounts, low), np.where(stays, amounts, high), applies
+        )
+        exponents = [Decimal(repr(each)).normalize().as_tuple().exponent for each in amounts[~stays].tolist()]
+        moves, own = np.abs(found - x), self._state(found[None])[0][0]
+        is_near = (
+            moves.max() <= 10.0 ** min([0, *map(int, exponents)])
+            and moves.sum() <= _MOST_ROUNDING * np.abs(own).sum()
+        )
+        return found if is_near and not self._system.only(applies[0]).misses(own) else None
+
+    def nearest(self, x: Array) -> Array:
+        """A point nearby that keeps the equalities in decimals, if its choices and conditions allow one."""
+        return self._nearest(x, *self._state(x[None]))
+
+    def _nearest(
+        self, x: Array, amounts: Array, low: Array, high: Array, applies: NDArray[np.bool_]
+    ) -> Array:
+        found, system = (
+            self._system.projected(amounts, low, high, applies, self._steps)[0],
+            self._system.only(applies[0]),
+        )
+        if (
+            system.misses(found)
+            and (solved := system.solved(found, low[0], high[0], self._steps)) is not None
+        ):
+            found = solved
+        numbers, is_free = found.tolist(), low[0] < high[0]
+        for at in np.flatnonzero(is_free).tolist():
+            if isinstance(variable := self._variables[at], Float):
+                is_kept = variable.step or numbers[at] in (variable.low, variable.high)
+                numbers[at] = variable.nearest(
+                    numbers[at] if is_kept else round(numbers[at], self._decimals[at])
+                )
+        room = np.minimum(numbers - low[0], high[0] - numbers)
+        pivots = [
+            at for at in np.argsort(-room, kind="stable").tolist() if is_free[at] and not self._steps[at]
+        ]
+        exact = self._balanced(numbers, pivots, applies[0]) if pivots else numbers
+        return self._with(x, np.clip(exact, low[0], high[0]) + 0.0)
+
+    def _balanced(self, numbers: list[float], pivots: list[int], applies: NDArray[np.bool_]) -> list[float]:
+        """Gauss-Jordan in fractions: the first of the `pivots` that can, takes up what rounding has left."""
+        exact, rows, chosen = list(map(decimal, numbers)), list[list[Fraction]](), list[int]()
+        for at in np.flatnonzero(applies).tolist():
+            weights = self._weights[at]
+            row = [*weights, self.equalities[at].total - sum(map(Fraction.__mul__, weights, exact))]
+            for pivot, other in zip(chosen, rows, strict=True):
+                row = _less(row, other, row[pivot])
+            if (own := next((each for each in pivots if row[each]), None)) is not None:
+                row = [each / row[own] for each in row]
+                rows, chosen = [*(_less(each, row, each[own]) for each in rows), row], [*chosen, own]
+        for pivot, row in zip(chosen, rows, strict=True):
+            exact[pivot] += row[-1]
+        return list(map(float, exact))
+
+    def normals(self, x: Array) -> Array:
+        """A row of factors, one for each variable of the space, for each equality that applies."""
+        normals = np.zeros((len(self.equalities), self._space.dim))
+        normals[:, self._at] = self._system.matrix
+        return normals[self._state(x[None])[3][0]]
+
+    def drawn(self, x: Array, rng: np.random.Generator) -> Array:
+        """The rows with mixtures that are uniform, given their choices. They are not yet on their steps."""
+        amounts, low, high, applies = self._state(x)
+        half = self._steps / 2 * (low < high)  # The ends get as much room as the other steps.
+        low, high, cases = low - half, high + half, np.hstack([low, high, applies])
+        for case in np.unique(cases, axis=0):
+            first = (rows := np.flatnonzero((cases == case).all(axis=1)))[0]
+            amounts[rows] = self._system.only(applies[first]).drawn(low[first], high[first], len(rows), rng)
+        return self._with(x, amounts)
+
+    @cached_property
+    def _reach(self) -> tuple[Array, Array]:
+        """The middle of all that the equalities allow, and how widely each variable can vary there."""
+        return self._system.only(self._is_always).extent(*self._widest)
+
+    @cached_property
+    def _decimals(self) -> list[int]:
+        widths = np.where(self._reach[1] > 0, self._reach[1], 1.0)
+        return (_DIGITS - np.ceil(np.log10(widths) - 1e-6)).astype(int).tolist()
+
+    @cached_property
+    def plane(self) -> Plane | None:
+        """Of the variables on a linear scale, in equalities that always apply."""
+        system, (centre, widths) = self._system.only(self._is_always), self._reach
+        is_linear = [not getattr(each, "log", True) for each in self._variables]
+        own = np.flatnonzero(self._moves & is_linear & system.matrix.any(axis=0))
+        if not len(own):
+            return None
+        free = own[widths[own] > 0]
+        forward, backward = np.zeros(
+            (2, len(axes := _even_axes(system.matrix[:, free] * widths[free])), len(centre))
+        )
+        forward[:, free], backward[:, free] = axes * widths[free], axes / widths[free]
+        corners = system.projected(centre + _FAR * np.vstack([forward, -forward]), *self._widest)
+        radius = _MARGIN * np.abs((corners - centre) @ backward.T).max(initial=0) or 1.0
+        indices = [self._at[at] for at in own.tolist()]
+        return Plane(indices, centre[own], radius * forward[:, own], backward[:, own].T / radius)
+
+
+def _is_movable(space: Space, index: int) -> bool:
+    variable = space.variables[index]
+    return isinstance(variable, Float) and variable.count > 1 and index not in space.parents
+
+
+def _less(row: list[Fraction], other: list[Fraction], times: Fraction) -> list[Fraction]:
+    return [own - times * each for own, each in zip(row, other, strict=True)] if times else row
+
+
+def _even_axes(normals: Array) -> Array:
+    """Orthonormal rows that are normal to these, and as near as can be to the waves of Hartley's transform.
+
+    Each wave moves all variables by about as much, so a box in these axes favours none of them.
+    """
+    from scipy.linalg import null_space
+
+    count = normals.shape[1]
+    basis = null_space(normals).T if count else np.empty((0, 0))
+    angles = 2 * np.pi * np.outer(np.arange(count - len(basis), count), np.arange(count)) / (count or 1)
+    left, _, right = np.linalg.svd((np.cos(angles) + np.sin(angles)) @ basis.T)
+    return left @ right @ basis
