@@ -175,6 +175,7 @@ def _described(history: History, estimates: Estimates, place: int) -> Recommenda
         {name: each.error for name, each in found.items()},
         estimates.chances(place),
         estimates.chance(place),
+        own.noise,
     )
 
 

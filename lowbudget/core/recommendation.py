@@ -1,5 +1,6 @@
 """The design that a campaign puts forward, and how sure that is."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -21,6 +22,8 @@ class Recommendation:
     """That it keeps each constraint on outputs, if those are estimates."""
     feasibility: float | None = None
     """That it keeps them all."""
+    noise: float = math.nan
+    """The standard deviation of one value there."""
 
     @classmethod
     def as_read(cls, trial: Trial) -> Self:

@@ -1,4 +1,4 @@
-"""What noisy values would be without their noise, by a Gaussian process that learns how much there is."""
+"""A Gaussian process that learns how much noise there is, for a campaign's estimates, page and score."""
 
 from typing import NamedTuple
 
@@ -18,8 +18,6 @@ class Smoothed(NamedTuple):
     means: Array
     errors: Array
     """The standard deviation of each mean."""
-    noise: float
-    """The standard deviation of one value."""
 
 
 def smoothed(points: Array, values: Array) -> Smoothed:
@@ -30,7 +28,7 @@ def smoothed(points: Array, values: Array) -> Smoothed:
     scale, points = float(values.std()) or abs(median) or 1.0, unit_spans(points)
     fit = most_probable(points, (values - median) / scale)
     means, errors = fit.predict(points)
-    return Smoothed(median + scale * means, scale * errors, scale * fit.prior.noise**0.5)
+    return Smoothed(median + scale * means, scale * errors)
 
 
 def unit_spans(points: Array) -> Array:

@@ -18,6 +18,8 @@ from lowbudget.core.wording import counted, design_text, listed
 from lowbudget.report.campaign.model import Model, Range
 
 FOLDS = 5
+_DEGREES = (0, 2, 6)
+"""Of the trends that compete."""
 _MAX_VARIABLES = 100
 _LEAST_POINTS = 10
 _MAX_POINTS = 300
@@ -69,8 +71,6 @@ class Effects:
     """The share of the variance of unseen evaluations that it predicts."""
     left_out: int = 0
     """The worst evaluations, if a model holds up only without them."""
-    noise: float = math.nan
-    """The standard deviation of one value."""
     branch: str = ""
     """With conditions, the values of the variables that turn others on. All else holds only for those."""
 
@@ -142,7 +142,7 @@ def _best_effects(space: Space, goal: Goal, usable: list[Trial], centre: Trial) 
         and len(better) < len(usable)
         and not (part := _effects(space, goal, better, centre)).why_unknown
     ):
-        return replace(part, left_out=len(usable) - len(better), noise=whole.noise)
+        return replace(part, left_out=len(usable) - len(better))
     return whole
 
 
@@ -169,8 +169,7 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
     rng = np.random.default_rng(0)
     folds = (rng.permutation(count) % FOLDS)[designs]  # Repeats of a design are left out together.
     samples = _samples(space, goal, ranges, centre, rng)
-    fits = [_fit(ranges, points, values, folds, goal.noisy, with_trend) for with_trend in (False, True)]
-    noise = size * fits[0].model.noise
+    fits = [_fit(ranges, points, values, folds, degree) for degree in _DEGREES]
     for model, r_squared, others in sorted(fits, key=lambda fit: -fit.r_squared):
         if (
             r_squared < _least_r_squared(count, goal.noisy)
@@ -179,14 +178,14 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
             continue
         shares = np.array([_shares(each, samples) for each in (model, *others)])
         if np.ptp(shares, axis=0).max() <= _MAX_SPAN:
-            limits = [Model.fitted(ranges, points, excess, goal.noisy) for excess in _excesses(goal, trials)]
+            limits = [Model.fitted(ranges, points, excess) for excess in _excesses(goal, trials)]
             slices = {each.name: _slice(space, goal, each, centre, model, limits, size) for each in ranges}
-            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared, noise=noise)
+            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared)
     why_unknown = (
         f"The data are too few to tell: no model of these {len(trials):,} evaluations holds up when a part "
         "of them is left out. It takes more of them, or ones that are spread more widely."
     )
-    return replace(unknown, why_unknown=why_unknown, noise=noise)
+    return replace(unknown, why_unknown=why_unknown)
 
 
 def _thinned(trials: list[Trial], sign: float) -> list[Trial]:
@@ -211,16 +210,14 @@ def _moved_together(ranges: list[Range], points: Array) -> list[str]:
     return tied if len(tied) > 1 else []
 
 
-def _fit(
-    ranges: list[Range], points: Array, values: Array, folds: NDArray[np.intp], noisy: bool, with_trend: bool
-) -> _Fit:
+def _fit(ranges: list[Range], points: Array, values: Array, folds: NDArray[np.intp], degree: int) -> _Fit:
     """Each fold's model has hyperparameters of its own, since those can overfit a few points too."""
     others, misses = [], 0.0
     for is_out in (folds == fold for fold in range(FOLDS)):
-        others.append(Model.fitted(ranges, points[~is_out], values[~is_out], noisy, with_trend))
+        others.append(Model.fitted(ranges, points[~is_out], values[~is_out], degree))
         misses += float(((others[-1].predict(points[is_out])[0] - values[is_out]) ** 2).sum())
     r_squared = 1 - misses / (len(values) * float(values.var()))
-    return _Fit(Model.fitted(ranges, points, values, noisy, with_trend), r_squared, others)
+    return _Fit(Model.fitted(ranges, points, values, degree), r_squared, others)
 
 
 def _least_r_squared(designs: int, noisy: bool) -> float:

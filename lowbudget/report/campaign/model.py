@@ -1,19 +1,19 @@
 """A Gaussian process of a campaign's values, and the unit cube in which it sees the variables."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.polynomial.legendre import legvander
 from sklearn.linear_model import BayesianRidge
 
 from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Float, Variable
-from lowbudget.optimizers.gp.additive import Prior, Process, TrainingSet
+from lowbudget.optimizers.gp.posterior import Posterior
+from lowbudget.optimizers.gp.smoothing import most_probable
 
-_STEPS = 60
 _REACH = 0.2
 """How far a range goes past the values that were tried, as a share of their span."""
 
@@ -77,39 +77,32 @@ class Model:
 
     ranges: Sequence[Range]
     encoding: Encoding
+    degree: int
     trend: BayesianRidge | None
-    """A parabola in each variable. The process then models only what that leaves."""
-    process: Process
+    """A polynomial of that degree in each variable. The process then models only what that leaves."""
+    process: Posterior
     centre: float
     scale: float
 
     @classmethod
-    def fitted(
-        cls, ranges: Sequence[Range], points: Array, values: Array, noisy: bool, with_trend: bool = False
-    ) -> Self:
+    def fitted(cls, ranges: Sequence[Range], points: Array, values: Array, degree: int = 0) -> Self:
         encoding = Encoding(Space(tuple(each.tried for each in ranges)), box_only=False)
-        prior = Prior(encoding.owners, len(encoding.ranges), noisy)
         centre, scale = float(values.mean()), float(values.std()) or 1.0
         cube, rest = _cube(ranges, encoding, points), (values - centre) / scale
-        if trend := BayesianRidge().fit(_terms(cube), rest) if with_trend else None:
-            rest = rest - trend.predict(_terms(cube))
-        process = prior.fitted(TrainingSet(cube, rest, np.ones_like(rest)), prior.centre, _STEPS)
-        return cls(ranges, encoding, trend, process, centre, scale)
+        if trend := BayesianRidge().fit(_terms(cube, degree), rest) if degree else None:
+            rest = rest - trend.predict(_terms(cube, degree))
+        process = most_probable(cube, rest)
+        return cls(ranges, encoding, degree, trend, process, centre, scale)
 
     def predict(self, points: Array) -> tuple[Array, Array]:
         """The means, and their standard deviations."""
         cube = _cube(self.ranges, self.encoding, points)
         means, errors = self.process.predict(cube)
         if self.trend:
-            means = means + self.trend.predict(_terms(cube))
-            terms = _terms(cube) - self.trend.X_offset_
+            means = means + self.trend.predict(_terms(cube, self.degree))
+            terms = _terms(cube, self.degree) - self.trend.X_offset_
             errors = np.sqrt(errors**2 + (terms @ self.trend.sigma_ * terms).sum(axis=1))
         return self.centre + self.scale * means, self.scale * errors
-
-    @property
-    def noise(self) -> float:
-        """The standard deviation of one value."""
-        return self.scale * math.sqrt(self.process.noise)
 
 
 def _cube(ranges: Sequence[Range], encoding: Encoding, points: Array) -> Array:
@@ -118,5 +111,6 @@ def _cube(ranges: Sequence[Range], encoding: Encoding, points: Array) -> Array:
     return np.where(encoding.owners < len(encoding.ranges), z / (2 * RADIUS) + 0.5, (z > 0) / 2)
 
 
-def _terms(cube: Array) -> Array:
-    return np.hstack([2 * cube - 1, (2 * cube - 1) ** 2])
+def _terms(cube: Array, degree: int) -> Array:
+    """Legendre polynomials, of which the higher ones are expected to be smaller."""
+    return (legvander(2 * cube - 1, degree)[..., 1:] / np.arange(1, degree + 1)).reshape(len(cube), -1)

@@ -113,7 +113,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
         warnings=findings.on_bounds(subject, effects),
-        trend=findings.trend(subject, effects.noise),
+        trend=findings.trend(subject, design.noise if design else math.nan),
         progress=charts.progress(subject) if told else None,
         effects=effects,
         ranges={each.name: each for each in effects.ranges},

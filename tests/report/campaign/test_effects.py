@@ -53,7 +53,7 @@ def test_noise_is_not_taken_for_an_effect():
     rng = np.random.default_rng(1)
     subject = sampled(lambda a, b, c: 2 * a + b + rng.normal(0, 0.4), CUBE, 120, noisy=True)
     assert importances(subject) == pytest.approx(shares(a=4, b=1, c=0), abs=0.08)
-    assert effects(subject).noise == pytest.approx(0.4, rel=0.2)
+    assert subject.recommended.noise == pytest.approx(0.4, rel=0.2)
 
 
 def test_a_search_that_closes_in_on_the_optimum_gives_them_for_the_ranges_that_it_tried():
