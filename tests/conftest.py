@@ -40,9 +40,13 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.fixture(autouse=True, scope="session")
 def _nothing_goes_online():
-    """A developer's own W&B settings must not send the tests' runs anywhere."""
+    """A developer's own W&B settings must not send the tests' runs anywhere.
+
+    W&B's client takes seconds to start, so only the tests of tracking turn it on.
+    """
     for name in [name for name in os.environ if name.startswith("WANDB_")]:
         del os.environ[name]
+    os.environ["WANDB_MODE"] = "disabled"
 
 
 @pytest.fixture(autouse=True, scope="session")

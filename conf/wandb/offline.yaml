@@ -6,4 +6,4 @@ tags: [] # further labels, as in `pilot,cpu`
 max_runs: 200 # a larger sweep logs only its comparison
 timeout: 30 # seconds for which a server may make no progress
 max_wait: 300 # seconds on top of that, if its rate limit asks for a wait
-refresh: 60 # the least seconds between comparisons during an online sweep; `null` sends nothing until it ends
+refresh: 60 # the least seconds between comparisons during an online sweep; `null` logs nothing until a sweep ends

@@ -1,48 +1,133 @@
-"""W&B during a sweep. A process of its own follows the store, so that it can neither slow nor lose a run."""
+"""W&B's client in a process of its own, one for a whole command. It can neither stall nor lose a run."""
 
-import os
+import math
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from multiprocessing.connection import Connection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from lowbudget.cli import terminal
-from lowbudget.cli.following import Assignment, serve
+from lowbudget.core.errors import LowBudgetError
 from lowbudget.system.processes import Child, worker_environment
+from lowbudget.tracking.options import Options
+from lowbudget.tracking.refusals import TrackingError
 
-_DELAY_SECONDS = 2.0  # a sweep that is over by then is logged afterwards just as soon
-_END_SECONDS = 5.0
+_END_SECONDS = 1.0
+# W&B's variables on how to reach its helper and the server.
+# The others would add to what is sent, or redirect it.
+_CONNECTING = (
+    "WANDB_API_KEY",
+    "WANDB_APP_URL",
+    "WANDB_BASE_URL",
+    "WANDB_CONFIG_DIR",
+    "WANDB_CREDENTIALS_FILE",
+    "WANDB_HTTP_PROXY",
+    "WANDB_HTTP_TIMEOUT",
+    "WANDB_HTTPS_PROXY",
+    "WANDB_IDENTITY_TOKEN_FILE",
+    "WANDB_INSECURE_DISABLE_SSL",
+    "WANDB_ORGANIZATION",
+    "WANDB__EXTRA_HTTP_HEADERS",
+    "WANDB__PROXIES",
+    "WANDB__SERVICE_WAIT",
+    "WANDB__STATS_COREWEAVE_METADATA_BASE_URL",
+)
+_FIXED = {
+    "WANDB_ERROR_REPORTING": "false",
+    "WANDB_SILENT": "true",
+    "WANDB_DOCKER": "",  # unset, the client asks Kubernetes for the image's name
+    "WANDB_SAGEMAKER_DISABLE": "true",
+}
+_FOLDERS = ("TMPDIR", "WANDB_ARTIFACT_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR")
 
 
-@contextmanager
-def followed(assignment: Assignment) -> Iterator[None]:
-    """What the follower has not sent when the block ends is sent afterwards, as ever, from the store."""
-    is_over = threading.Event()
-    thread = threading.Thread(target=_accompany, args=(assignment, is_over), daemon=True)
-    thread.start()
+class Tracker(ExitStack):
+    """Calls the methods of `following.Session`. The process starts with the first call, and ends on exit."""
+
+    def __init__(self, options: Options) -> None:
+        super().__init__()
+        self.options = options
+
+    @cached_property
+    def _connection(self) -> Connection:
+        scratch = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+        quiet = subprocess.DEVNULL
+        child = Child(serve, env=_environment(scratch, self.options), stdout=quiet, stderr=quiet)
+        self.callback(_end, child)
+        child.connection.send((Path(scratch), self.options))
+        return child.connection
+
+    def call(self, method: str, *arguments: object) -> Any:
+        """What the process has to say meanwhile is shown, and its error is raised."""
+        connection = self._connection
+        with suppress(ConnectionError):  # `_receive` finds the process dead
+            connection.send((method, arguments))
+        while isinstance(answer := _receive(connection), Remark):
+            terminal.say(*answer)
+        if isinstance(answer, LowBudgetError):
+            raise answer
+        return answer
+
+    @contextmanager
+    def meanwhile(self, method: str, *arguments: object) -> Iterator[None]:
+        """A method that goes on until the next call, and gives no answer of its own."""
+        is_over = threading.Event()
+
+        def relay(connection: Connection) -> None:
+            with suppress(EOFError, OSError):  # the next call finds the process dead
+                connection.send((method, arguments))
+                while not is_over.is_set():
+                    if connection.poll(0.05):
+                        terminal.say(*connection.recv())
+
+        with ExitStack() as stack:
+            with suppress(OSError):  # the next call tries to start the process again, and names the cause
+                thread = threading.Thread(target=relay, args=[self._connection], daemon=True)
+                thread.start()
+                stack.callback(thread.join)
+                stack.callback(is_over.set)
+            yield
+
+
+class Remark(NamedTuple):
+    text: str
+    style: str = ""
+
+
+def _receive(connection: Connection) -> Any:
     try:
-        yield
-    finally:
-        is_over.set()
-        thread.join()
-
-
-def _accompany(assignment: Assignment, is_over: threading.Event) -> None:
-    if is_over.wait(_DELAY_SECONDS):
-        return
-    follower = Child(serve, env=worker_environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    ours = follower.connection
-    try:
-        os.setpriority(os.PRIO_PROCESS, follower.process.pid, os.nice(0) + 10)
-        ours.send(assignment)
-        while not is_over.is_set():
-            if ours.poll(0.05):
-                terminal.say(ours.recv())
+        return connection.recv()
     except (EOFError, ConnectionError):
-        terminal.say("W&B's live copy has stopped. It gets the results when the sweep ends.")
-    finally:
-        ours.close()
-        follower.process.terminate()  # it tidies up first
+        raise TrackingError("its client ended unexpectedly") from None
+
+
+def serve(connection: Connection) -> None:
+    from lowbudget.cli.following import Session  # and W&B with it
+
+    Session(connection, *connection.recv()).serve()
+
+
+def _environment(scratch: str, options: Options) -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in worker_environment().items()
+        if name in _CONNECTING or not name.startswith(("WANDB_", "SLURM_"))
+    }
+    # By default W&B gives a question up after 19 seconds, even if the server has asked it to wait longer.
+    kept.setdefault("WANDB_HTTP_TIMEOUT", str(math.ceil(min(options.timeout + options.max_wait, 86_400)) + 1))
+    return kept | _FIXED | {"WANDB_MODE": options.mode} | dict.fromkeys(_FOLDERS, scratch)
+
+
+def _end(child: Child) -> None:
+    """Hanging up makes the process end its helper and itself. Killing is for one that waits for a server."""
+    child.connection.close()
+    try:
         with suppress(subprocess.TimeoutExpired):
-            follower.process.wait(_END_SECONDS)
-        follower.kill()
+            child.process.wait(_END_SECONDS)
+    finally:
+        child.kill()

@@ -22,6 +22,7 @@ from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.environment import carried_for, labels_of, launcher_options
 from lowbudget.cli.grid import first_run, specs_of
+from lowbudget.cli.live import Tracker
 from lowbudget.cli.progress import Display
 from lowbudget.cli.request import Request, request_of
 from lowbudget.cli.root import AXES, folders_of
@@ -33,6 +34,7 @@ from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.salt import salt_of
 from lowbudget.store.sweeps import Sweep, register
+from lowbudget.tracking.options import Options
 
 
 class SweepResult(NamedTuple):
@@ -69,7 +71,7 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     folders = [folder.removeprefix("file://") for folder in folders_of(call)]
     settings = for_runs(settings, specs, [str(store.root), *folders])
     callbacks = Callbacks.of(root, specs, store.root / "callbacks")
-    tracking = tracked.checked(config["wandb"] | labels_of(root))
+    tracking = tracked.checked(stack.enter_context(Tracker(Options.of(config["wandb"] | labels_of(root)))))
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()

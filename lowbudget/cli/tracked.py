@@ -1,62 +1,67 @@
 """W&B for the command line: checked before a sweep, and logged from the store during it and after it."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 from lowbudget.cli import terminal
+from lowbudget.cli.live import Tracker
 from lowbudget.components.spec import RunSpec
-from lowbudget.core.errors import LowBudgetError, describe
+from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.wording import counted
-from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store
-from lowbudget.store.sweeps import Sweep, read_sweeps
+from lowbudget.store.sweeps import Sweep
 from lowbudget.tracking import offline
-from lowbudget.tracking.copies import DEFAULT_PROJECT, Copy, copies_of, sweep_key
+from lowbudget.tracking.copies import copies_of, sweep_key
 from lowbudget.tracking.ledger import remember_labels
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import DEFAULT_PROJECT, Options
+from lowbudget.tracking.refusals import TrackingError
 
 
-def checked(config: Mapping[str, Any]) -> Options:
-    options = Options.of(config)
-    if options.mode == "online":
-        from lowbudget.tracking.online import require_key
-
-        require_key(options)
-    return options
+def checked(tracker: Tracker) -> Tracker:
+    """Refuses to go online without a key."""
+    try:
+        if tracker.options.mode == "online":
+            tracker.call("require_key")
+    except (TrackingError, OSError) as error:
+        raise UsageError(f"W&B cannot go online: {error}.") from None
+    return tracker
 
 
 def following(
-    sweep: Sweep, missing: Sequence[RunSpec], store: Store, contents: Contents, options: Options
+    sweep: Sweep, missing: Sequence[RunSpec], store: Store, contents: Contents, tracker: Tracker
 ) -> AbstractContextManager[None]:
-    """Surrounds the making of the `missing` runs. Only a server is worth telling of them as they come."""
-    if options.mode != "online" or options.refresh is None or not missing:
+    """Surrounds the making of the `missing` runs, beside which W&B's client starts, and logs them."""
+    options, is_online = tracker.options, tracker.options.mode == "online"
+    has_nothing_yet = not is_online and len(sweep.run_ids) > options.max_runs
+    if options.mode == "off" or options.refresh is None or not missing or has_nothing_yet:
         return nullcontext()
-    from lowbudget.cli.following import Assignment
-    from lowbudget.cli.live import followed
-
-    campaign = missing[0] if missing[0].is_campaign else None
+    campaign = missing[0] if missing[0].is_campaign and is_online else None
     if campaign and campaign.budget > options.max_runs:
         terminal.say(f"Above wandb.max_runs={options.max_runs}, W&B gets no run for each evaluation.")
     earlier = (contents.records[spec.run_id] for spec in missing if spec.run_id in contents.records)
     outdated = {run.run_id: run.finished for run in earlier}
-    return followed(Assignment(sweep, Store(store.root.absolute()), options, outdated, campaign))
+    return tracker.meanwhile("follow", sweep, Store(store.root.absolute()), outdated, campaign)
 
 
-def log(sweep: Sweep, store: Store, contents: Contents, options: Options) -> None:
+def log(sweep: Sweep, store: Store, contents: Contents, tracker: Tracker) -> None:
     """Whatever goes wrong here costs one warning."""
-    if options.mode == "off":
+    if (options := tracker.options).mode == "off":
         return
+    contents = from_anywhere(contents)
     try:
         remember_labels(store, sweep.sweep_id, options.labels)
         copies = copies_of(
             sweep_key(sweep.sweep_id), sweep.run_ids, contents, options.labels, options.max_runs
         )
         if options.mode == "offline":
-            _log_offline(copies, store, options)
+            if options.project:
+                terminal.say(f"WANDB_MODE keeps W&B offline. To send the store, run: {_sync(store, options)}")
+            if copies := offline.missing(copies, store):
+                offline.keep(zip(copies, tracker.call("record", copies), strict=True), store)
         elif copies:
-            _log_online(sweep, copies, store, contents, options)
+            note_size(sweep, options)
+            tracker.call("send_sweep", sweep, copies, Store(store.root.absolute()), contents)
     except BrokenPipeError:
         raise
     except Exception as error:  # the results are stored, and their copy is not worth a traceback
@@ -64,6 +69,13 @@ def log(sweep: Sweep, store: Store, contents: Contents, options: Options) -> Non
         if options.mode == "online":
             mend = f"Repeat the command to send the rest, or send the whole store: {_sync(store, options)}"
         terminal.warn(f"W&B's copy is incomplete: {cause(error)}. The store is complete. {mend}")
+
+
+def from_anywhere(contents: Contents) -> Contents:
+    """W&B's process works in another folder."""
+    paths = {path: path.absolute() for path in {place.path for place in contents.places.values()}}
+    places = {run_id: place._replace(path=paths[place.path]) for run_id, place in contents.places.items()}
+    return Contents(contents.records, places)
 
 
 def cause(error: Exception) -> str:
@@ -76,26 +88,6 @@ def note_size(sweep: Sweep, options: Options) -> None:
             f"W&B gets only the comparison of a sweep of {counted(len(sweep.run_ids), 'run')}, "
             f"which is more than wandb.max_runs={options.max_runs}."
         )
-
-
-def _log_offline(copies: list[Copy], store: Store, options: Options) -> None:
-    if options.project:
-        terminal.say(f"WANDB_MODE keeps W&B offline. To send the store, run: {_sync(store, options)}")
-    offline.log(copies, store, options)
-
-
-def _log_online(sweep: Sweep, copies: list[Copy], store: Store, contents: Contents, options: Options) -> None:
-    from lowbudget.tracking import online
-
-    note_size(sweep, options)
-    sweeps, _ = read_sweeps(store)
-    with online.upload(store, options, terminal.say, hurried=True) as upload:
-        upload.send(copies, copies if len(sweep.run_ids) == 1 else ())
-        shared = Index.of(store).contents(upload.shared_ids(sweeps) - contents.records.keys())
-        contents = Contents(shared.records | contents.records, shared.places | contents.places)
-        address = upload.report(upload.shared_records(sweeps, contents), sweeps, contents)
-        terminal.say(f"W&B Report: {address}", "bold")
-        upload.delete_superseded()
 
 
 def _sync(store: Store, options: Options) -> str:

@@ -1,200 +1,186 @@
-"""W&B's client in a process of its own, which can be ended at any moment whatever it is waiting for."""
+"""W&B's client, and how long it is waited for. Only the process that `cli.live` starts imports this.
 
-import math
+The client cannot give a call up. So each runs in a thread, and ending the process ends those that hang.
+"""
+
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from lowbudget.components.options import convert
-from lowbudget.core.errors import LowBudgetError
-from lowbudget.system.processes import ProcessGroup, worker_environment
+import wandb
+
+from lowbudget.core.errors import UsageError
 from lowbudget.tracking import refusals
-from lowbudget.tracking.messages import Project
+from lowbudget.tracking.messages import AXIS, Content, Figure, Labels, Lines, Media, Table, shortened
+from lowbudget.tracking.options import DEFAULT_PROJECT, Options
+from lowbudget.tracking.refusals import TrackingError
 
 T = TypeVar("T")
 
-# This halves the time to a first run. wandb imports NumPy and pandas if it can, and needs neither.
-_BOOTSTRAP = """
-import gc, sys
-gc.disable()
-sys.modules["numpy"] = sys.modules["pandas"] = None
-descriptor, sys.path[:], sys.argv[1:] = int(sys.argv[1]), sys.argv[2:], []
-from lowbudget.tracking.process.serving import serve
-gc.freeze()
-gc.enable()
-serve(descriptor)
-"""
-_START_SECONDS = 120.0  # importing from a cold shared file system
-_END_SECONDS = 1.0
-_DAY = 86_400
+_RESULTS_ONLY: dict[str, Any] = {
+    "console": "off",
+    "disable_code": True,
+    "disable_git": True,
+    "host": "",
+    "init_timeout": 86_400,  # `Client` decides how long to wait
+    "label_disable": True,
+    "save_code": False,
+    "symlink": False,
+    "use_dot_wandb": False,
+    "x_disable_meta": True,
+    "x_disable_stats": True,
+    "x_save_requirements": False,
+}
+_AT_ONCE = 8  # a run spends its time waiting for the server
+_LOOK_SECONDS = 0.2
 _SECONDS_EARNED = 2.0
 
-# W&B's variables on how to reach its helper and the server.
-# The others would add to what is sent, or redirect it.
-_CONNECTING = (
-    "WANDB_API_KEY",
-    "WANDB_APP_URL",
-    "WANDB_BASE_URL",
-    "WANDB_CONFIG_DIR",
-    "WANDB_CREDENTIALS_FILE",
-    "WANDB_HTTP_PROXY",
-    "WANDB_HTTP_TIMEOUT",
-    "WANDB_HTTPS_PROXY",
-    "WANDB_IDENTITY_TOKEN_FILE",
-    "WANDB_INSECURE_DISABLE_SSL",
-    "WANDB_ORGANIZATION",
-    "WANDB__EXTRA_HTTP_HEADERS",
-    "WANDB__PROXIES",
-    "WANDB__SERVICE_WAIT",
-    "WANDB__STATS_COREWEAVE_METADATA_BASE_URL",
-)
-_FIXED = {
-    "WANDB_ERROR_REPORTING": "false",
-    "WANDB_MODE": "online",
-    "WANDB_SILENT": "true",
-    "WANDB_DOCKER": "",  # unset, the client asks Kubernetes for the image's name
-    "WANDB_SAGEMAKER_DISABLE": "true",
-}
-_FOLDERS = ("TMPDIR", "WANDB_ARTIFACT_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR")
 
-
-class TrackingError(LowBudgetError):
-    """W&B failed, or took too long. The message is a clause, without a full stop."""
-
-
-class Patience(NamedTuple):
-    timeout: float
-    """Seconds to wait for any one answer."""
-    max_wait: float = 0.0
-    """Seconds more if the server asks for a wait. W&B's client keeps to that, but does not say how long."""
-    hurried: bool = False
-    """If true, these hold for all answers together, plus a little for each, however slow the server is."""
-    say: Callable[[str], None] = print
+def require_key() -> None:
+    """This makes no connection."""
+    try:
+        wandb.login(verify=False)
+    except wandb.errors.UsageError:
+        server = wandb.setup().settings.base_url
+        raise UsageError(
+            f"There is no W&B key for {server}. Run `wandb login`, or set WANDB_API_KEY."
+        ) from None
 
 
 class Client:
-    """Calls the functions that `process.serving` lists."""
+    """It writes only to the folder `scratch`."""
 
-    def __init__(self, connection: Connection, scratch: Path, patience: Patience) -> None:
-        self.scratch = scratch
-        self._connection, self._patience = connection, patience
-        self._credit, self._grace = patience.timeout, patience.max_wait
-        self._started = self._told_of_limit = False
+    def __init__(self, scratch: Path, options: Options, say: Callable[[str], None]) -> None:
+        project = options.project or DEFAULT_PROJECT
+        settings = {"root_dir": str(scratch), "entity": options.entity, "project": project, **_RESULTS_ONLY}
+        wandb.setup(wandb.Settings(reinit="create_new", **settings))
+        os.chdir(scratch)  # W&B would add a config-defaults.yaml of the user's folder
+        self._scratch, self._options, self.say = scratch, options, say
+        self._credit, self._grace = options.timeout, options.max_wait
+        self.has_time: Callable[[], bool] = lambda: False
+        """For as long as this holds, nobody is waiting, and so there is no time limit."""
+        self.is_hurried = True
+        """If true, the limits hold for all answers together, plus a little for each."""
 
-    def call(self, name: str, *arguments: object) -> Any:
-        return next(self.map(name, [(None, arguments)]))[1]
+    def call(self, function: Callable[..., T], *arguments: object) -> T:
+        return next(self.map(function, [(None, arguments)]))[1]
 
     def map(
-        self, name: str, calls: Iterable[tuple[T, tuple[object, ...]]], at_once: int = 1
+        self, function: Callable[..., Any], calls: Iterable[tuple[T, tuple[object, ...]]]
     ) -> Iterator[tuple[T, Any]]:
-        """Each call's tag and its result, as they end. `calls` is read while earlier ones run."""
-        waiting: dict[int, T] = {}
-        for number, (tag, arguments) in enumerate(calls):
-            if len(waiting) == at_once:
-                yield self._answer(waiting)
-            self._await_imports()
-            with suppress(ConnectionError):  # `_receive` finds the process dead
-                self._connection.send((number, name, arguments))
-            waiting[number] = tag
-        while waiting:
-            yield self._answer(waiting)
+        """Each call's tag and its result, as they end. After an error, those that have begun are awaited."""
+        threads, calls, errors = ThreadPoolExecutor(_AT_ONCE), iter(calls), list[BaseException]()
+        running: dict[Future[Any], T] = {}
+        while True:
+            for tag, arguments in islice(calls, 0 if errors else _AT_ONCE - len(running)):
+                running[threads.submit(function, *arguments)] = tag
+            if not running:
+                break
+            ended = self._first_of(running)
+            tag = running.pop(ended)
+            if error := ended.exception():
+                errors.append(error)
+            else:
+                yield tag, ended.result()
+        if errors:
+            raise errors[0]
 
-    def start(self, project: Project) -> None:
-        """Start W&B's helper. A busy machine takes long over that, which is no fault of the server."""
-        self._await_imports()
-        with suppress(ConnectionError):
-            self._connection.send((0, "start", (str(self.scratch), project)))
-        # W&B itself gives up after WANDB__SERVICE_WAIT, and says so.
-        if not self._arrives(_START_SECONDS + _service_wait()):
-            raise TrackingError("its background process did not start")
-        if error := self._receive()[2]:
-            raise TrackingError(error)
+    def _first_of(self, running: Iterable[Future[Any]]) -> Future[Any]:
+        def ends(seconds: float) -> Future[Any] | None:
+            return next(iter(wait(running, min(seconds, 86_400), FIRST_COMPLETED).done), None)
 
-    def _await_imports(self) -> None:
-        if not self._started:
-            if not self._arrives(_START_SECONDS + _service_wait()):
-                raise TrackingError("its client did not start. On a busy machine, raise WANDB__SERVICE_WAIT")
-            self._started = self._receive()
-
-    def _answer(self, waiting: dict[int, T]) -> tuple[T, Any]:
-        began, timeout = time.monotonic(), self._patience.timeout
-        is_prompt = self._arrives(min(self._credit, timeout))
-        if not is_prompt:
-            self._sit_out_rate_limit()
-        number, result, error = self._receive()
-        if error:
-            raise TrackingError(error)
-        if self._patience.hurried and is_prompt:
-            self._credit += _SECONDS_EARNED - (time.monotonic() - began)
-        elif self._patience.hurried:
-            self._grace -= time.monotonic() - began
-        return waiting.pop(number), result
-
-    def _sit_out_rate_limit(self) -> None:
-        timeout, max_wait, _, say = self._patience
-        if time.time() - refusals.last_rate_limit(self.scratch) > timeout + max_wait:
+        timeout, max_wait = self._options.timeout, self._options.max_wait
+        due = time.monotonic() + timeout
+        while self.has_time():
+            if ended := ends(_LOOK_SECONDS):
+                return ended
+            if self._options.mode == "online" and time.monotonic() > due:
+                self.say("W&B is behind: the server does not answer. The runs go on.")
+        began = time.monotonic()
+        if ended := ends(min(self._credit, timeout)):
+            self._credit += (_SECONDS_EARNED - (time.monotonic() - began)) * self.is_hurried
+            return ended
+        if time.time() - refusals.last_rate_limit(self._scratch) > timeout + max_wait:
             raise TrackingError(f"the server did not answer within wandb.timeout={timeout:g} seconds")
-        if self._grace > 0 and not self._told_of_limit:
-            self._told_of_limit = True
-            say(f"W&B's rate limit asks for a wait. Waiting up to wandb.max_wait={max_wait:g} seconds.")
-        if not self._arrives(self._grace):
+        self.say(f"W&B's rate limit asks for a wait. Waiting up to wandb.max_wait={max_wait:g} seconds.")
+        if not (ended := ends(self._grace)):
             raise TrackingError(f"its rate limit did not lift within wandb.max_wait={max_wait:g} seconds")
+        self._grace -= (time.monotonic() - began) * self.is_hurried
+        return ended
 
-    def _arrives(self, seconds: float) -> bool:
-        return self._connection.poll(min(max(seconds, 0), _DAY))
-
-    def _receive(self) -> Any:
-        try:
-            return self._connection.recv()
-        except (EOFError, ConnectionError):
-            raise TrackingError("its client ended unexpectedly") from None
+    def end(self) -> None:
+        """Only now is all that was logged offline on the disk."""
+        wandb.teardown()
 
 
-@contextmanager
-def client(scratch: Path, patience: Patience) -> Iterator[Client]:
-    """A client that writes only to the folder `scratch`."""
-    with ExitStack() as stack:
-        ours, theirs = Pipe()
-        stack.enter_context(ours)
-        with theirs:
-            group = ProcessGroup(
-                [sys.executable, "-P", "-c", _BOOTSTRAP, str(theirs.fileno()), *sys.path],
-                pass_fds=[theirs.fileno()],
-                env=_environment(scratch, patience),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-            )
-        stack.callback(_end, group, ours)
-        yield Client(ours, scratch, patience)
+def sign_in(entity: str | None) -> tuple[str, str | None]:
+    """The server and the entity, by default the key's own."""
+    api = wandb.Api()
+    return api.settings["base_url"], entity or api.settings["entity"] or api.default_entity
 
 
-def _service_wait() -> float:
-    return convert("WANDB__SERVICE_WAIT", os.environ.get("WANDB__SERVICE_WAIT", 0), float)
+def delete(project: str, run_id: str) -> None:
+    """Delete a run, unless the server does not have it. `project` has its entity before it."""
+    for run in wandb.Api().runs(project, filters={"name": run_id}):
+        if run.id == run_id:
+            run.delete()
 
 
-def _environment(scratch: Path, patience: Patience) -> dict[str, str]:
-    kept = {
-        name: value
-        for name, value in worker_environment().items()
-        if name in _CONNECTING or not name.startswith(("WANDB_", "SLURM_"))
-    }
-    # By default W&B gives a question up after 19 seconds, even if the server has asked it to wait longer.
-    kept.setdefault("WANDB_HTTP_TIMEOUT", str(math.ceil(min(patience.timeout + patience.max_wait, _DAY)) + 1))
-    return kept | _FIXED | dict.fromkeys(_FOLDERS, os.fspath(scratch))
+def log(run_id: str, content: Content, labels: Labels) -> Path | None:
+    """Gives the run's folder, or `None` if the server has a deleted run of this id.
+
+    Logging it again under the same id adds only what is missing.
+    """
+    starter = ThreadPoolExecutor(1)
+    started = starter.submit(
+        wandb.init,
+        id=run_id,
+        name=shortened(content.name),
+        job_type=content.job_type,
+        config=content.config,
+        group=labels.group and shortened(labels.group),
+        tags=labels.tags or None,
+        resume="allow",
+    )
+    while not wait([started], _LOOK_SECONDS).done:  # W&B would try a deleted run's id again and again
+        if refusals.was_deleted(Path.cwd(), run_id):
+            return None
+    run = started.result()
+    media = {key: _converted(run, key, item) for key, item in content.media.items()}
+    if media:
+        run.log(media, step=0, commit=True)
+    for metric in content.history[0] if content.history else ():
+        run.define_metric(metric, step_metric=None if metric == AXIS else AXIS, hidden=metric == AXIS)
+    for row in content.history:  # steps are explicit, since a resumed run drops those that it already has
+        run.log(row, step=int(row[AXIS]), commit=True)
+    run.summary.update(content.summary | dict(_in_summary(key, item) for key, item in media.items()))
+    settings = run.settings
+    run.finish(exit_code=int(content.failed))
+    refusals.require_whole(Path(settings.log_internal))
+    return Path(settings.sync_dir)
 
 
-def _end(group: ProcessGroup, connection: Connection) -> None:
-    """Hanging up makes the process end its helper and itself. Killing is for one that does not."""
-    connection.close()
-    try:
-        with suppress(subprocess.TimeoutExpired):
-            group.process.wait(_END_SECONDS)
-    finally:
-        group.kill()
+def _in_summary(key: str, media: Any) -> tuple[str, Any]:
+    """It must have them also if their step is dropped."""
+    return (key, media) if isinstance(media, wandb.Table | wandb.Plotly) else (f"{key}_table", media.table)
+
+
+def _converted(run: wandb.Run, key: str, item: Media) -> Any:
+    match item:
+        case Table(columns, rows):
+            table: Any = wandb.Table(columns=list(columns))
+            table.data = rows
+            table.bind_to_run(
+                run, key, 0
+            )  # as a file of the run, since an artifact would lie outside its folder
+            return table
+        case Lines(title, table, x, y):
+            return wandb.plot.line(_converted(run, f"{key}_table", table), x, y, "optimizer", title)
+        case Figure(_, trace, layout):
+            from plotly import graph_objects
+
+            return wandb.Plotly(graph_objects.Figure([trace], layout | {"template": {}}))

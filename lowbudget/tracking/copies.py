@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lowbudget.components.spec import digest
-from lowbudget.core.garbage import uncollected
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.core.wording import counted
 from lowbudget.store.privacy import Names
@@ -17,8 +16,6 @@ from lowbudget.tracking.runs import content_of, is_listed, settings_of, with_add
 
 if TYPE_CHECKING:
     from lowbudget.tracking.comparison import Comparison
-
-DEFAULT_PROJECT = "lowbudget"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +78,7 @@ class ComparisonCopy(Copy):
 
     @cached_property
     def comparison(self) -> "Comparison":
-        with uncollected():
-            from lowbudget.tracking.comparison import Comparison
+        from lowbudget.tracking.comparison import Comparison
 
         name = f"comparison of {counted(len(self.records), 'run')} ({self.key})"
         return Comparison(name, self.records, Names(self.records, self.contents))
@@ -118,9 +114,7 @@ def evaluation_copies(run: Record, contents: Contents, labels: Labels, max_runs:
         return []
     settings = settings_of(run, Names([run], contents))
     shared = {key: settings[key] for key in ("optimizer", "problem", "seed")}
-    labels = Labels(
-        labels.group or "{optimizer} on {problem}, seed {seed}".format(**shared)[:128], labels.tags
-    )
+    labels = Labels(labels.group or "{optimizer} on {problem}, seed {seed}".format(**shared), labels.tags)
     copies: list[Copy] = []
     for index in range(run.evaluations):
         each = evaluation_of(result, index)

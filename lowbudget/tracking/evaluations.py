@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lowbudget.core.record import StoredRun
 from lowbudget.store.privacy import public_values
-from lowbudget.tracking.messages import MAX_ROWS, Content, Table
+from lowbudget.tracking.messages import MAX_ROWS, Content, Table, metric_name
 
 
 class Evaluation(NamedTuple):
@@ -50,4 +50,4 @@ def _is_known(output: Any) -> bool:
 
 
 def _flat(letter: str, values: dict[str, Any]) -> dict[str, Any]:
-    return {f"{letter}_{name}".replace(".", "_"): each for name, each in public_values(values).items()}
+    return {metric_name(f"{letter}_{name}"): each for name, each in public_values(values).items()}

@@ -1,11 +1,30 @@
-"""All that W&B is ever told, in plain values. Its client has no other access to the results."""
+"""All that W&B is ever told, in plain values, and its limits on them."""
 
+import re
 from typing import Any, NamedTuple
 
+from lowbudget.components.spec import digest
+
+MAX_NAME = 128
+"""The characters in the name of a run, a group or a project."""
+MAX_TAG = 64
 MAX_ROWS = 10_000
 """W&B drops the rows of a table beyond these."""
 AXIS = "evaluations"
 """The column of a history against which W&B draws the others."""
+
+
+def shortened(name: str) -> str:
+    """Within W&B's limit. The end stays, which has the seed, and a hash keeps two names apart."""
+    middle = f"…{digest(name)[:6]}…"
+    half = (MAX_NAME - len(middle)) // 2
+    return name if len(name) <= MAX_NAME else name[:half] + middle + name[-half:]
+
+
+def metric_name(name: str) -> str:
+    """W&B sorts and filters only by names of ASCII letters, digits and underscores."""
+    plain = re.sub(r"\W", "_", name, flags=re.ASCII)
+    return plain if plain == name.replace(".", "_") else f"{plain}_{digest(name)[:4]}"
 
 
 class Labels(NamedTuple):
@@ -33,9 +52,6 @@ class Figure(NamedTuple):
     title: str
     trace: dict[str, Any]
     layout: dict[str, Any]
-
-    def as_plotly(self) -> dict[str, Any]:
-        return {"data": [self.trace], "layout": self.layout}
 
 
 Media = Table | Lines | Figure

@@ -1,21 +1,17 @@
 """Sending runs, comparisons and the Report to a server."""
 
+import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterable, Sequence
 
-from lowbudget.core.errors import UsageError
 from lowbudget.core.record import Record
 from lowbudget.core.wording import counted
-from lowbudget.store.files import scratch_folder
 from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
-from lowbudget.tracking.client import Client, Patience, TrackingError, client
+from lowbudget.tracking import client
+from lowbudget.tracking.client import Client
 from lowbudget.tracking.copies import (
-    DEFAULT_PROJECT,
     ComparisonCopy,
     Copy,
     RunCopy,
@@ -25,32 +21,19 @@ from lowbudget.tracking.copies import (
 )
 from lowbudget.tracking.ledger import Ledger
 from lowbudget.tracking.messages import Cell, Outline, Project
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import DEFAULT_PROJECT, Options
 
-_AT_ONCE = 8  # a run spends its time waiting for the server
 _MAX_CELLS = 12
 _OVERALL = "all"
 
 
-def require_key(options: Options) -> None:
-    """Refuse to go online without a key. This makes no connection."""
-    try:
-        with TemporaryDirectory() as scratch, client(Path(scratch), Patience(options.timeout + 60)) as wandb:
-            server, found = wandb.call("find_key")
-    except (TrackingError, OSError) as error:
-        raise UsageError(f"W&B cannot go online: {error}.") from None
-    if not found:
-        raise UsageError(f"There is no W&B key for {server}. Run `wandb login`, or set WANDB_API_KEY.")
-
-
 class Upload:
-    """One visit to a project."""
+    """What a command sends to a project."""
 
-    def __init__(self, wandb: Client, store: Store, options: Options, say: Callable[[str], None]) -> None:
-        self._wandb, self._options, self._say = wandb, options, say
+    def __init__(self, wandb: Client, store: Store, options: Options) -> None:
+        self._wandb, self._options = wandb, options
         name = options.project or DEFAULT_PROJECT
-        wandb.start(Project(options.entity, name))
-        server, entity = wandb.call("sign_in", options.entity)
+        server, entity = wandb.call(client.sign_in, options.entity)
         self._project, self._ledger = Project(entity, name), Ledger(store, server, entity, name)
 
     def send(self, copies: Iterable[Copy], campaigns: Iterable[Copy] = (), force: bool = False) -> None:
@@ -73,7 +56,7 @@ class Upload:
         missing = [copy for copy in wanted if not ledger.has(copy)]
         where = f"{self._project.entity}/{self._project.name}"
         there = f"{len(wanted) - len(missing):,} already in {where}"
-        self._say(f"{counted(len(wanted), 'W&B run')}: {there}, {len(missing):,} to send.")
+        self._wandb.say(f"{counted(len(wanted), 'W&B run')}: {there}, {len(missing):,} to send.")
         self._log(missing)
 
     def add(self, copies: Iterable[Copy]) -> None:
@@ -122,13 +105,15 @@ class Upload:
             list(comparison.tables),
             self._cells(records, contents),
         )
-        report_id, address = self._wandb.call("save_report", self._project, outline, ledger.report_id)
+        from lowbudget.tracking import report  # slow to import
+
+        report_id, address = self._wandb.call(report.save, self._project, outline, ledger.report_id)
         ledger.note_report(report_id)
         return address
 
     def delete_superseded(self) -> None:
-        calls = ((old, (self._project, old[1])) for old in self._ledger.superseded())
-        for old, _ in self._wandb.map("delete", calls, _AT_ONCE):
+        calls = ((old, ("{}/{}".format(*self._project), old[1])) for old in self._ledger.superseded())
+        for old, _ in self._wandb.map(client.delete, calls):
             self._ledger.note_deleted(*old)
 
     def _log(self, copies: Sequence[Copy]) -> None:
@@ -136,8 +121,9 @@ class Upload:
         while copies:
             calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels)) for copy in copies)
             refused = []
-            for copy, is_sent in self._wandb.map("log", calls, _AT_ONCE):
-                if is_sent:
+            for copy, folder in self._wandb.map(client.log, calls):
+                if folder:
+                    shutil.rmtree(folder, ignore_errors=True)
                     self._ledger.finish(copy)
                 else:
                     self._ledger.note_deleted(copy.key, self._ledger.id_of(copy))
@@ -159,10 +145,3 @@ class Upload:
                 ids = list(map(self._ledger.id_of, copies))
                 cells.append(Cell(Names(runs, contents).public(title), metric, ids))
         return sorted(cells, key=lambda cell: -len(cell.run_ids))[:_MAX_CELLS]
-
-
-@contextmanager
-def upload(store: Store, options: Options, say: Callable[[str], None], hurried: bool) -> Iterator[Upload]:
-    patience = Patience(options.timeout, options.max_wait, hurried, say)
-    with scratch_folder(store.root / "wandb") as scratch, client(scratch, patience) as wandb:
-        yield Upload(wandb, store, options, say)

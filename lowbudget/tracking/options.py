@@ -10,7 +10,7 @@ from lowbudget.components import catalog
 from lowbudget.components.options import convert
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.tracking.messages import Labels
+from lowbudget.tracking.messages import MAX_NAME, MAX_TAG, Labels
 
 Mode = Literal["off", "offline", "online"]
 
@@ -22,8 +22,7 @@ _MODES: dict[str, Mode] = {
     "run": "online",
     "shared": "online",
 }
-_MAX_NAME = 128
-_MAX_TAG = 64
+DEFAULT_PROJECT = "lowbudget"
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ def _mode(variable: str | None, project: str | None) -> Mode:
 def _name(key: str, value: Any, variable: str | None, forbidden: str = "") -> str | None:
     if value is None and not variable:
         return None
-    name = _text(key, variable if value is None else value, _MAX_NAME)
+    name = _text(key, variable if value is None else value, MAX_NAME)
     if found := [letter for letter in name if letter in forbidden]:
         raise UsageError(f"wandb.{key}={name} is not valid: W&B does not allow '{found[0]}' in it.")
     return name
@@ -85,7 +84,7 @@ def _tags(value: Any, variable: str) -> tuple[str, ...]:
     if value is None or value == []:
         value = re.findall("[^,]+", variable)
     tags = value if isinstance(value, list) else [value]
-    return tuple(dict.fromkeys(_text("tags", tag, _MAX_TAG) for tag in tags))
+    return tuple(dict.fromkeys(_text("tags", tag, MAX_TAG) for tag in tags))
 
 
 def _text(key: str, value: Any, length: int) -> str:

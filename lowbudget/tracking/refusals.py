@@ -1,12 +1,30 @@
-"""What a server has refused. W&B's client retries in silence, and only its logs tell why."""
+"""What a server or a disk has refused. W&B's client retries or gives up in silence, and only its logs tell.
+
+Where their wording changes, a refusal passes for a server that does not answer, or goes unnoticed.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
+
+from lowbudget.core.errors import LowBudgetError
+
+_CARRIERS = ("writer", "filestream", "runfiles", "file transfer")  # the parts of W&B that can lose data
+
+
+class TrackingError(LowBudgetError):
+    """W&B failed, or took too long. The message is a clause, without a full stop."""
+
+
+def require_whole(log: Path) -> None:
+    log.with_name("room").write_bytes(b"0")  # on a full disk, not even the log would tell
+    for entry in _entries([log], b"ERROR"):
+        if entry.get("level", "").startswith("ERROR") and entry.get("msg", "").startswith(_CARRIERS):
+            raise TrackingError(f"a part of a run was refused ({entry['msg']})")
 
 
 def last_rate_limit(folder: Path) -> float:
@@ -22,10 +40,14 @@ def was_deleted(folder: Path, run_id: str) -> bool:
 
 
 def _retried(folder: Path, pattern: str, status: int) -> Iterator[dict[str, Any]]:
-    for log in folder.glob(pattern):
+    entries = _entries(folder.glob(pattern), b"retrying HTTP error")
+    return (entry for entry in entries if entry.get("status") == status)
+
+
+def _entries(logs: Iterable[Path], words: bytes) -> Iterator[dict[str, Any]]:
+    for log in logs:
         with suppress(OSError):
             for line in log.read_bytes().splitlines():
-                if b"retrying HTTP error" in line:
+                if words in line:
                     with suppress(ValueError):  # it is still being written
-                        if (entry := json.loads(line)).get("status") == status:
-                            yield entry
+                        yield json.loads(line)

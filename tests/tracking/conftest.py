@@ -12,7 +12,8 @@ def server(monkeypatch, tmp_path):
     for name in ("HOME", "TMPDIR"):
         (tmp_path / name).mkdir()
         monkeypatch.setenv(name, str(tmp_path / name))
-    for name in ("NETRC", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+    for name in ("WANDB_MODE", "NETRC", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
         monkeypatch.delenv(name, raising=False)
     yield server
     server.stop()
+    assert not [each for each in server.operations if each.startswith(("/elsewhere", "http"))]

@@ -2,49 +2,82 @@
 
 import json
 import os
-import subprocess
-from importlib.util import find_spec
+from functools import reduce
 from pathlib import Path
 
 import psutil
 
 from lowbudget.benchmark.run import run
+from lowbudget.cli import tracked
+from lowbudget.cli.live import Tracker
+from lowbudget.components import catalog
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import Sweep, register
+from lowbudget.tracking.options import Options
 from tests.tracking.server import Run
 
 SMALL = ["optimizer=random", "problem.dim=2", "budget=12"]
+_BLOCK, _HEAD = 32_768, 7
 
 
 def offline_runs(store):
-    """The store's offline runs, by W&B's own reader."""
-    core = Path(find_spec("wandb").origin).parent / "bin" / "wandb-core"
     runs = []
     for path in sorted(Path(store).glob("wandb/offline-run-*/*.wandb")):
-        command = [core, "leet", "inspect", "--no-observability", "--json", "--run-file", path, path.parent]
-        lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
-        files = path.parent / "files"
-        found = Run(path.stem.removeprefix("run-"))
+        files, found = path.parent / "files", Run(path.stem.removeprefix("run-"))
         found.files = {str(file.relative_to(files)): file.read_bytes() for file in files.rglob("*.json")}
-        for record in map(json.loads, lines):
+        for record in _records(path.read_bytes()):
             _apply(record, found)
         runs.append(found)
     return runs
 
 
+def _records(data):
+    """The file is a LevelDB log. Older clients have no command that reads it, but for `wandb sync`."""
+    from wandb.proto.wandb_internal_pb2 import Record
+
+    pieces = []
+    for start in range(0, len(data), _BLOCK):
+        block = data[start or _HEAD : start + _BLOCK]
+        while len(block) >= _HEAD:
+            end, kind = _HEAD + int.from_bytes(block[4:6], "little"), block[6]
+            pieces.append(block[_HEAD:end])
+            block = block[end:]
+            if kind in (1, 4):  # a whole record, or its last piece
+                yield Record.FromString(b"".join(pieces))
+                pieces = []
+
+
+def _values(items):
+    values = {}
+    for item in items:
+        *outer, last = item.nested_key or [item.key]
+        reduce(lambda inner, key: inner.setdefault(key, {}), outer, values)[last] = json.loads(
+            item.value_json
+        )
+    return values
+
+
 def _apply(record, found):
-    part = record[record["type"]]
-    match record["type"]:
+    match record.WhichOneof("record_type"):
         case "run":
-            found.fields, found.config = part, part["config"]["update"]
+            run = record.run
+            found.fields = {"job_type": run.job_type, "run_group": run.run_group, "tags": list(run.tags)}
+            found.config = _values(run.config.update)
         case "history":
-            found.history.append(part["item"])
+            found.history.append(_values(record.history.item))
         case "summary":
-            found.summary |= part.get("update", {})
+            found.summary |= _values(record.summary.update)
         case "exit":
-            found.exit_code = part["exit_code"]
+            found.exit_code = record.exit.exit_code
+
+
+def log(sweep, folder, **keys):
+    """As at the end of a sweep."""
+    store = Store(folder)
+    with Tracker(Options.of(catalog.read("wandb", "offline") | keys)) as tracker:
+        tracked.log(sweep, store, store.read(), tracker)
 
 
 def strays(folder):

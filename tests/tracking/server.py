@@ -53,6 +53,10 @@ class Server(ThreadingHTTPServer):
             "WANDB_BASE_URL": self.url,
             "WANDB__STATS_COREWEAVE_METADATA_BASE_URL": self.url,
             "WANDB_API_KEY": KEY,
+            "WANDB_ERROR_REPORTING": "false",
+            # A request for any other host would end here, and be seen.
+            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), self.url),
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1"),
         }
 
     def of_type(self, job_type):
@@ -188,6 +192,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply)
 
     do_PUT = do_GET = do_POST
+
+    def do_CONNECT(self):
+        self.server.operations.append(f"/elsewhere/{self.path}")
+        self.send_error(403)
 
     def log_message(self, *_):
         pass

@@ -69,6 +69,24 @@ def test_runs_the_comparison_and_the_report_come_during_a_sweep(launcher, server
     until(lambda: not strays(tmp_path), seconds=30)
 
 
+def test_one_client_serves_a_whole_command_and_a_dead_server_does_not_hold_it_up(server, tmp_path):
+    write(tmp_path, "model.py", SPHERE)
+    helpers, released = set(), threading.Event()
+
+    def note(operation):
+        helpers.update(each.pid for each in strays(tmp_path) if each.name() == "wandb-core")
+        return operation == "upsertView" and not released.wait()
+
+    server.trouble = note
+    process = start(tmp_path, *ONLINE, "problem.dim=2", "budget=2", "seed=range(3)", "wandb.timeout=4")
+    until(lambda: finished(server, "run"))
+    (tmp_path / "go").touch()
+    shown, _ = process.communicate(timeout=120)
+    released.set()
+    assert process.returncode == 0 and "did not answer within wandb.timeout=4" in shown
+    assert len(helpers) == 1 and len(finished(server, "run")) == 3
+
+
 def test_a_server_that_hangs_holds_no_run_up(server, tmp_path):
     write(tmp_path, "model.py", SPHERE)
     released = threading.Event()

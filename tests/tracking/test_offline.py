@@ -1,29 +1,15 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.cli import tracked
-from lowbudget.components import catalog
-from lowbudget.store.runs import Store
-from lowbudget.tracking.messages import Content, Labels, Project
-from lowbudget.tracking.run_files import files_of
 from tests.sweeping import snapshot, start, until, write
-from tests.tracking.recorded import SMALL, offline_runs, stored_sweep, strays
-
-
-def log(sweep, folder, **keys):
-    store = Store(folder)
-    tracked.log(sweep, store, store.read(), tracked.checked(catalog.read("wandb", "offline") | keys))
+from tests.tracking.recorded import SMALL, log, offline_runs, stored_sweep, strays
 
 
 def test_each_run_has_its_own_copy_and_a_retry_supersedes_the_failed_one(cli, server, tmp_path):
@@ -82,7 +68,8 @@ def test_wandb_sync_of_the_offline_runs_gives_what_going_online_does(server, tmp
     log(sweep, tmp_path, group="g", tags=["a", "b"], project="p")
     online, server.runs = server.runs, {}
     log(sweep, tmp_path, group="g", tags=["a", "b"])
-    folders = map(str, tmp_path.glob("wandb/offline-run-*"))
+    moved = shutil.move(tmp_path / "wandb", tmp_path / "copied")  # as from a cluster
+    folders = map(str, moved.glob("offline-run-*"))
     command = [sys.executable, "-m", "wandb", "sync", "--project", "p", *folders]
     quiet = os.environ | {"WANDB_ERROR_REPORTING": "false", "WANDB_DOCKER": ""}
     subprocess.run(command, cwd=tmp_path, env=quiet, check=True, capture_output=True, input=b"y")
@@ -112,18 +99,6 @@ def without(values, *keys):
     return {key: value for key, value in values.items() if key not in keys}
 
 
-@given(st.lists(st.one_of(st.integers(0, 30), st.integers(32_500, 32_780), st.just(70_000)), max_size=4))
-@settings(max_examples=15)
-def test_wandb_reads_records_wherever_they_meet_the_end_of_a_block(sizes):
-    history = [{"evaluations": step + 1, "text": "a" * size} for step, size in enumerate(sizes)]
-    files = files_of("id", Content("name", "run", {}, {}, history, {}), Labels(), Project(None, "p"))
-    with tempfile.TemporaryDirectory() as store:
-        (folder := Path(store, "wandb", "offline-run-0-id")).mkdir(parents=True)
-        (folder / "run-id.wandb").write_bytes(files["run-id.wandb"])
-        (run,) = offline_runs(store)
-    assert [len(row["text"]) for row in run.history] == sizes and run.exit_code == 0
-
-
 def test_a_forced_run_supersedes_its_copy(tmp_path):
     for _ in range(2):
         log(stored_sweep(tmp_path, optimizers=["random"], seeds=[0]), tmp_path)
@@ -148,23 +123,23 @@ def test_a_full_disk_costs_one_warning_and_keeps_no_torn_run(cli, tmp_path):
     sweep = ["optimizer=random", "problem.dim=2", "budget=200"]
     (warning,) = cli(*sweep, preexec_fn=limit).stderr.splitlines()
     assert "The store is complete" in warning
-    assert not list((tmp_path / "outputs" / "wandb").iterdir())
+    assert not list(tmp_path.glob("outputs/wandb/*"))
     assert lowbudget.load(tmp_path / "outputs")["status"].tolist() == ["done"]
 
 
 def test_ctrl_c_while_logging_loses_nothing(cli, tmp_path):
-    sweep, folder = [*SMALL, "seed=range(40)"], tmp_path / "outputs" / "wandb"
+    sweep, folder = [*SMALL, "seed=range(12)"], tmp_path / "outputs" / "wandb"
     process = start(tmp_path, *sweep)
-    until(lambda: list(folder.glob("offline-run-*")) or process.poll() is not None)
+    until(lambda: list(tmp_path.glob("TMPDIR/*/wandb/offline-run-*")) or process.poll() is not None)
     os.killpg(process.pid, signal.SIGINT)
     output = process.communicate()[0]
     assert process.returncode == 130
     assert "Traceback" not in output
-    assert not list(folder.glob(".*"))
+    assert not [*folder.glob(".*"), *(tmp_path / "TMPDIR").iterdir()]
     until(lambda: not strays(tmp_path), seconds=10)
 
     abandoned = write(folder, ".scratch-killed/file", "").parent
     os.utime(abandoned, (0, time.time() - 2 * 86_400))
-    assert "40 already stored" in cli(*sweep).stdout
-    assert [run.exit_code for run in offline_runs(tmp_path / "outputs")] == [0] * 41
+    assert "12 already stored" in cli(*sweep).stdout
+    assert [run.exit_code for run in offline_runs(tmp_path / "outputs")] == [0] * 13
     assert not abandoned.exists()

@@ -8,14 +8,12 @@ import pytest
 from plotly import graph_objects
 
 import lowbudget
-from lowbudget.cli import tracked
 from lowbudget.cli.commands import sync
-from lowbudget.components import catalog
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Store
-from lowbudget.tracking.options import Options
 from tests.sweeping import start, until, write
-from tests.tracking.recorded import SMALL, stored_sweep, strays
+from tests.tracking.recorded import SMALL, log, stored, stored_sweep, strays
 from tests.tracking.server import KEY
 
 
@@ -23,10 +21,6 @@ from tests.tracking.server import KEY
 def store(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     return Store(tmp_path / "outputs")
-
-
-def log(sweep, store, **keys):
-    tracked.log(sweep, store, store.read(), Options.of(catalog.read("wandb", "offline") | keys))
 
 
 def synced(*keys):
@@ -115,8 +109,23 @@ def test_every_name_in_the_report_is_one_that_the_runs_log(server, store):
     assert "No verdict yet" in report["spec"]
 
 
+def test_long_and_odd_names_stay_within_the_limits_and_apart(server, store, tmp_path):
+    write(tmp_path, "model.py", "def f(**p):\n    return sum(p.values())")
+    variables = {"α": [0, 1], "β": [0, 1], "a-b": [0, 1]}  # noqa: RUF001
+    problem = shipped_problem("function", target="model.py:f", variables=variables, name="long " * 40)
+    for seed in (0, 1):
+        stored(store.root, [RunSpec(shipped_optimizer("random"), problem, 1, seed)])
+    synced()
+    names = {run.fields["displayName"] for run in server.of_type("run")}
+    groups = {run.fields["groupName"] for run in server.of_type("evaluation")}
+    assert len(names) == len(groups) == 2 and max(map(len, names | groups)) <= 128
+    assert {name[-6:] for name in names} == {"seed 0", "seed 1"} and max(map(len, server.runs)) <= 64
+    keys = [key for key in server.of_type("evaluation")[0].config if key.startswith("x_")]
+    assert len(keys) == 3 and all(key.isascii() and key.isidentifier() for key in keys)
+
+
 def test_repeating_sync_duplicates_nothing_even_without_its_notes(capsys, server, store):
-    log(stored_sweep(store.root), store, group="first", tags=["t"])
+    log(stored_sweep(store.root), store.root, group="first", tags=["t"])
     synced()
     assert {(run.fields["groupName"], *run.fields["tags"]) for run in server.runs.values()} == {
         ("first", "t")
@@ -184,7 +193,7 @@ def test_the_wait_that_a_rate_limit_asks_for_is_kept(capfd, server, store, limit
         return 429 if operation == limited and len(asked) == 1 else None
 
     server.trouble, server.retry_after = limit_once, 7
-    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=5)
+    log(stored_sweep(store.root, optimizers=["random"]), store.root, project="p", timeout=5)
     out, err = capfd.readouterr()
     assert "rate limit asks for a wait" in out and not err
     assert asked[-1] - asked[0] >= 7
@@ -194,21 +203,21 @@ def test_the_wait_that_a_rate_limit_asks_for_is_kept(capfd, server, store, limit
 @pytest.mark.full
 def test_a_store_whose_path_is_too_long_for_a_socket_works(server, tmp_path):
     store = Store(tmp_path / ("long" * 30))
-    log(stored_sweep(store.root), store, project="p")
+    log(stored_sweep(store.root), store.root, project="p")
     assert_one_whole_copy(server, store)
     assert not list(store.root.glob("wandb/.*"))
 
 
 def test_the_service_wait_reaches_the_client(capfd, monkeypatch, store):
     monkeypatch.setenv("WANDB__SERVICE_WAIT", "1e-9")
-    log(stored_sweep(store.root), store, project="p")
+    log(stored_sweep(store.root), store.root, project="p")
     assert "1e-09 seconds" in capfd.readouterr().err
 
 
 def test_a_sweep_sends_no_other_results_and_the_report_covers_all_that_were_sent(server, store):
     stored_sweep(store.root, functions=[24])
-    log(stored_sweep(store.root, optimizers=["random"]), store, project="p")
-    log(stored_sweep(store.root, optimizers=["centre"]), store, project="p", max_runs=1)
+    log(stored_sweep(store.root, optimizers=["random"]), store.root, project="p")
+    log(stored_sweep(store.root, optimizers=["centre"]), store.root, project="p", max_runs=1)
     assert b"bbob/f24" not in b"".join(server.received)
     assert len(server.of_type("run")) == 2
     ((comparison_id,),) = {tuple(run.id for run in runs) for _, runs in grids(server)}
@@ -253,7 +262,7 @@ def test_sync_goes_on_after_a_kill(server, store):
 )
 def test_a_failing_server_costs_one_warning_and_sync_mends_it(capfd, server, store, refused, status):
     server.trouble = lambda operation: status if operation == refused else None
-    log(stored_sweep(store.root, optimizers=["random"]), store, project="p", timeout=6, max_wait=1)
+    log(stored_sweep(store.root, optimizers=["random"]), store.root, project="p", timeout=6, max_wait=1)
     (warning,) = capfd.readouterr().err.splitlines()
     assert "lowbudget sync wandb.project=p" in warning
     assert refused in server.operations
@@ -273,7 +282,7 @@ def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, s
 
 def test_a_slow_server_cannot_hold_a_sweep_up(capfd, server, store):
     server.trouble = lambda operation: time.sleep(60 * (operation == "UpsertBucket"))
-    log(stored_sweep(store.root), store, project="p", timeout=2)
+    log(stored_sweep(store.root), store.root, project="p", timeout=2)
     assert "wandb.timeout=2 seconds" in capfd.readouterr().err
 
 

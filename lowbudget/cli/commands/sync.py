@@ -22,16 +22,16 @@ import re
 from dataclasses import dataclass
 
 from lowbudget.cli import keys, terminal, tracked
+from lowbudget.cli.live import Tracker
 from lowbudget.components import catalog
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.sweeps import Sweep, read_sweeps
-from lowbudget.tracking import online
-from lowbudget.tracking.client import TrackingError
 from lowbudget.tracking.copies import Copy, RunCopy, copies_of, sweep_key
 from lowbudget.tracking.ledger import remembered_labels
 from lowbudget.tracking.messages import Labels
 from lowbudget.tracking.options import Options
+from lowbudget.tracking.refusals import TrackingError
 
 
 @dataclass(frozen=True)
@@ -50,30 +50,31 @@ class SyncKeys:
 def run(arguments: list[str]) -> int:
     call = keys.parse(SyncKeys, arguments)
     options, store = _options(call), Store.existing(call.store)
-    online.require_key(options)
+    with Tracker(dataclasses.replace(options, mode="online")) as tracker:
+        _send(store, tracked.checked(tracker), call.force)
+    return 0
+
+
+def _send(store: Store, tracker: Tracker, force: bool) -> None:
     contents, (sweeps, damaged) = store.read(), read_sweeps(store)
     for path in contents.damaged + damaged:
         terminal.warn(describe_damage(path))
     if not contents.records:
         terminal.say(f"The store {store.root} has no runs to send.")
-        return 0
+        return
     store.require_writable()
-    by_sweep = _copies(sweeps, store, contents, options)
+    contents = tracked.from_anywhere(contents)
+    by_sweep = _copies(sweeps, store, contents, tracker.options)
     copies = [copy for each in by_sweep for copy in each]
     alone = [copy for each in by_sweep for copy in each if len(each) == 1 and isinstance(copy, RunCopy)]
     try:
-        with online.upload(store, options, terminal.say, hurried=False) as upload:
-            upload.send(copies, alone, call.force)
-            address = upload.report(list(contents.records.values()), sweeps, contents, call.force)
-            terminal.say(f"W&B Report: {address}", "bold")
-            upload.delete_superseded()
+        tracker.call("send_store", copies, alone, Store(store.root.absolute()), contents, force)
     except BrokenPipeError:
         raise
     except (TrackingError, OSError) as error:
         raise LowBudgetError(
             f"W&B's copy is incomplete: {tracked.cause(error)}. Repeat the command to send the rest."
         ) from error
-    return 0
 
 
 def _options(call: SyncKeys) -> Options:

@@ -1,1 +1,0 @@
-"""The only code that imports wandb. It runs in a process of its own, which `tracking.client` starts."""
