@@ -20,8 +20,10 @@ from lowbudget.cli.request import request_of
 from lowbudget.components import environment
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import measure
+from lowbudget.problems.folders import STDERR, STDOUT
 from lowbudget.store.runs import Store
 from lowbudget.store.salt import salt_of
+from tests.cluster import SLURM, login_node
 from tests.leaks import holding
 from tests.sweeping import write
 
@@ -75,7 +77,9 @@ def test_the_search_finds_what_is_compressed(tmp_path):
 
 
 def test_a_program_gets_the_token_and_no_file_does(cli, tmp_path):
-    done = cli(*COMMAND, "optimizer=random", "budget=8", f"+note=with-{REFERENCE}")
+    words = ["optimizer=random", "budget=8", f"+note=with-{REFERENCE}", f"wandb.tags={REFERENCE}"]
+    done = cli(*COMMAND, *words, env=os.environ | {"WANDB_MODE": "offline"})
+    assert list(tmp_path.glob("outputs/wandb/*/*.wandb"))
     cli("report")
     cli("export", "table=evaluations", "format=parquet")
     cli("export")
@@ -235,3 +239,24 @@ def test_a_command_leaves_the_environment_as_it_was(said):
     before = dict(os.environ)
     said(f"{shlex.join(COMMAND)} dry_run=true wandb=off")
     assert dict(os.environ) == before
+
+
+def test_a_text_that_is_decoded_is_read_as_if_typed(monkeypatch, tmp_path):
+    monkeypatch.setenv("CASE", "wing")
+    name = "name: ${oc.decode:${oc.env:CASE}}"
+    write(tmp_path, "conf/problem/p.yaml", f"defaults: [command]\ncommand: ./sim\ndim: 1\n{name}")
+    assert spec("--config-dir=conf", "problem=p").problem.name == "wing"
+
+
+@pytest.mark.xdist_group("slurm")
+@pytest.mark.parametrize("runs", ["seed=0,1", pytest.param("parallel=2", marks=pytest.mark.full)])
+def test_slurm_hands_the_token_on_even_where_it_exports_little(cli, runs, tmp_path):
+    setup = f"hydra.launcher.setup=['test {REFERENCE} = $(cat {tmp_path}/expected) || exit 1']"
+    write(tmp_path, "expected", TOKEN)
+    with login_node() as cluster:
+        site = {"SBATCH_EXPORT": "PYTHONPATH,SLURM_CONF,PATH,SUBMITIT_EXECUTOR"}
+        cli(*SLURM, *COMMAND, setup, runs, "optimizer=random", "budget=4", env=cluster | site)
+    assert list(tmp_path.rglob("*submission.sh")) and list(tmp_path.rglob("*.pkl"))
+    names = {name.rpartition("/")[2] for name in holding(tmp_path / "outputs", TOKEN)}
+    assert names <= {STDOUT, STDERR}  # the program's own logs
+    assert set(lowbudget.load()["y.used"]) == {REFERENCE}

@@ -240,3 +240,11 @@ def test_an_application_that_does_not_use_it_imports_nothing_of_ours(app):
     )
     shown = subprocess.check_output([sys.executable, "-c", code], cwd=app.folder, text=True)
     assert shown.split() == ["hydra_plugins.lowbudget_sweeper"]
+
+
+def test_an_error_that_echoes_a_token_is_journalled_without_it(app, monkeypatch):
+    monkeypatch.setenv("TOKEN", "made4up5token6")
+    (app.folder / "app.py").write_text(APP.replace('"diverged"', "config.token"))
+    app(*SWEEP, "+token=${oc.env:TOKEN}", faults={"0": "raise"}, budget=2)
+    text = (app.folder / "tuning.jsonl").read_text()
+    assert "RuntimeError: ${oc.env:TOKEN}" in text and "made4up" not in text

@@ -20,6 +20,7 @@ from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
+from lowbudget.components.environment import concealed
 from lowbudget.core.errors import StoreError, describe
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, as_number, failure
@@ -80,7 +81,7 @@ class TrialJobs:
             # Launchers wait for their jobs in order. Later ones may still be running, and stay pending.
             self._collect()
             if lost := next((receipt for receipt in receipts if receipt not in self._made), None):
-                self._made[lost] = failure(error)
+                self._made[lost] = _failure(error)
             else:
                 log.warning(f"The launcher failed after its jobs had ended: {describe(error)}")
             return
@@ -116,7 +117,7 @@ def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]
             with noting_files() as opened:
                 returned = task(config)
         except Exception as error:  # Not `SystemExit`, by which submitit ends a job that it has requeued.
-            _write(receipt, failure(error, time.perf_counter() - began))
+            _write(receipt, _failure(error, time.perf_counter() - began))
             raise
         made = _understood(returned, time.perf_counter() - began)
         paths = {(here / name).resolve(): use for name, use in opened.items()}
@@ -132,15 +133,22 @@ def _write(receipt: Path, made: Measurement) -> None:
         write_whole(receipt, msgspec.msgpack.encode(made))
 
 
+def _failure(error: BaseException, seconds: float = 0.0) -> Measurement:
+    made = failure(error, seconds)
+    return msgspec.structs.replace(made, error=concealed(made.error), traceback=concealed(made.traceback))
+
+
 def _measured(job: JobReturn, seconds: float) -> Measurement:
     try:
         returned = job.return_value
     except Exception as error:
-        return failure(error, seconds)
+        return _failure(error, seconds)
     return _understood(returned, seconds)
 
 
 def _understood(returned: object, seconds: float) -> Measurement:
     if (value := as_number(returned)) is None:
-        return Measurement(seconds=seconds, error=f"the job returned {returned!r:.200}, and not one number")
+        return Measurement(
+            seconds=seconds, error=concealed(f"the job returned {returned!r:.200}, and not one number")
+        )
     return Measurement(value, seconds)

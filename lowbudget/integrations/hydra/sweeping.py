@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
+from hydra.core.utils import env_override
 from hydra.errors import CompactHydraException
 from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
@@ -17,6 +18,7 @@ from lowbudget.campaign.continuing import Words, open_journal, watcher_for
 from lowbudget.campaign.evaluating import Evaluator
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.components.environment import carried, references
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
@@ -34,7 +36,9 @@ _WORDS = Words("add hydra.sweeper.reuse=true", "name another hydra.sweeper.journ
 
 def sweep(sweeper: Sweeper, task: TaskFunction, arguments: list[str], **keys: Any) -> None:
     try:
-        _sweep(sweeper, task, arguments, **keys)
+        config = OmegaConf.to_container(sweeper.config)
+        with env_override(carried(references([config, arguments]).values())):
+            _sweep(sweeper, task, arguments, **keys)
     except LowBudgetError as error:
         raise CompactHydraException(str(error)) from None  # Hydra shows it without a traceback.
 
