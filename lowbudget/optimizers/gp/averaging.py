@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import logsumexp, softmax
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import ROOT_5, Floats, matern
@@ -26,9 +26,9 @@ _OFFSETS = (1.5, 0.3, 0.06)
 """Where a logarithm has its pole: so far beyond an extreme, in distances from that to the median."""
 _WARP_PRIOR = -3.0
 _LEAST_TO_WARP = 8
-_CAUTION = 1.15
+_LEAST_NOISE = 0.02
+_CAUTION = 1.2
 """A factor on the errors, since a real function is like none of the processes."""
-_HUGE = 1e100  # whose square is still finite
 
 
 class Means(NamedTuple):
@@ -53,8 +53,9 @@ class _Scale(NamedTuple):
         """The mean reading, the variance of that mean, and that of a reading, which are log-normal."""
         if not self.side:
             return np.array(np.broadcast_arrays(means, variances, noises))
+        # Readings span 1. A process that does not fit them may predict anything, and must not overflow.
         variances, noises = np.minimum(variances, 2), np.minimum(noises, 2)
-        distances = np.exp(means + (variances + noises) / 2)
+        distances = np.exp(np.minimum(means, 2) + (variances + noises) / 2)
         squares = distances**2
         return np.array(
             [self.pole + self.side * distances, squares * np.expm1(variances), squares * np.expm1(noises)]
@@ -66,9 +67,9 @@ def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Means
 
     The readings are not all equal. Designs without any come last.
     """
-    readings = readings.clip(-_HUGE, _HUGE)
-    centre, size = float(np.median(readings)), float(np.ptp(readings))
-    readings, counts, points = (readings - centre) / size, np.bincount(designs), unit_spans(points)
+    unit = float(np.abs(readings).max())  # A penalty may be too large to subtract or to square.
+    centre, size = float(np.median(readings / unit)), float(np.ptp(readings / unit))
+    readings, counts, points = (readings / unit - centre) / size, np.bincount(designs), unit_spans(points)
     tried = slice(len(counts))
     scales = _scales(readings)
     rows = np.array([scale.of(readings) for scale in scales])
@@ -92,13 +93,24 @@ def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Means
             likelihood, *found = _conditioned(kernel, roughness, counts, means, scatter)
             likelihoods.append(likelihood + prior + priors[:, None] + _RATIO_PRIOR)
             moments.append([scale.back(*own) for scale, *own in zip(scales, *found, strict=True)])
-    weights = softmax(likelihoods).ravel()
-    values, variances, noises = np.moveaxis(np.array(moments), 2, 0).reshape(3, len(weights), len(points))
-    # A miss matters by the noise that it is measured against, so processes with more of it count less.
-    shares = weights[:, None] / np.sqrt(noises)
-    value = (shares * values).sum(axis=0) / shares.sum(axis=0)
-    errors = _CAUTION * np.sqrt(weights @ (variances + (values - value) ** 2))
-    return Means(centre + size * value, size * errors, size * np.sqrt(weights @ noises))
+    value, error, noise = _mixed(np.array(likelihoods), np.array(moments))
+    return Means(unit * (centre + size * value), unit * (size * error), unit * (size * noise))
+
+
+def _mixed(likelihoods: Array, moments: Array) -> tuple[Array, Array, Array]:
+    """The fields of `Means`. The axes are kernels, scales, the three moments, ratios and designs."""
+    values, variances, noises = np.moveaxis(moments, 2, 0)
+    within, weights = softmax(likelihoods, axis=(0, 2)), softmax(logsumexp(likelihoods, axis=(0, 2)))
+
+    def by_scale(numbers: Array) -> Array:
+        return np.einsum("ksr,ksrd->sd", within, numbers)
+
+    # A miss matters by the noise that it is measured against, so a process with more of it counts less.
+    # One with next to none must not win by that alone.
+    shares = 1 / np.sqrt(noises + _LEAST_NOISE * by_scale(noises)[:, None] + 1e-300)
+    value = weights @ by_scale(shares * values) / (weights @ by_scale(shares))
+    error = _CAUTION * np.sqrt(weights @ by_scale(variances + (values - value) ** 2))
+    return value, error, np.sqrt(weights @ by_scale(noises))
 
 
 def _scales(readings: Array) -> list[_Scale]:
