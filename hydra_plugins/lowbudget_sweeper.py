@@ -17,6 +17,7 @@ class LowBudgetSweeperConf:
     params: dict[str, str] | None = None
     budget: int | str = "10d"
     maximize: bool = False
+    noisy: bool = False
     parallel: int = 1
     optimizer: str = "scout"
     seed: int = 0

@@ -153,6 +153,15 @@ def test_it_makes_the_points_of_minimize(app):
     assert campaign.result().ys.tolist() == expected.ys.tolist()
 
 
+def test_under_noise_it_saves_an_estimate_with_its_error(app):
+    write = app.folder.joinpath("app.py").write_text
+    write(
+        APP.replace("import json,", "import json, random,").replace("config.offset", "random.gauss(0, 0.1)")
+    )
+    assert "an estimate, with a standard error" in app(*SWEEP, budget=12, noisy=True)
+    assert 0 < app.results["standard_error"] < 1 and app.calls[-1] in app.calls[:-1]
+
+
 def test_params_sweep_groups_and_give_way_to_the_command_line(app):
     (app.folder / "model").mkdir()
     for name, offset in (("small", 0), ("large", 50)):

@@ -51,6 +51,7 @@ def _sweep(
     params: Mapping[str, str] | None,
     budget: int | str,
     maximize: bool,
+    noisy: bool,
     parallel: int,
     optimizer: str,
     seed: int,
@@ -62,7 +63,7 @@ def _sweep(
     lines = [*(f"{key}={value}" for key, value in (params or {}).items()), *arguments]
     overrides = Overrides(lines, context.config_loader)
     space = Space.from_user(variables=overrides.variables)
-    goal = Goal.from_user(space, maximize=maximize)
+    goal = Goal.from_user(space, maximize=maximize, noisy=noisy)
     spec = CampaignSpec.from_user(space, goal, optimizer, None, budget, seed, parallel)
     rows = earlier_data.read(data, space, goal)
     folder = Path(config.hydra.sweep.dir).absolute()
@@ -117,6 +118,11 @@ def _spend(campaign: Campaign, jobs: TrialJobs, watcher: Watcher | None) -> None
 def _save(result: Result, folder: Path) -> None:
     if result.params is not None:
         found = {"name": "lowbudget", "best_params": result.params, "best_value": result.fun}
+        if result.error is not None:
+            found["standard_error"] = result.error
         OmegaConf.save(found, folder / "optimization_results.yaml")
         log.info(f"Best parameters: {result.params}")
-        log.info(f"Best value: {result.fun}")
+        estimate = (
+            "" if result.error is None else f" (an estimate, with a standard error of {result.error:.2g})"
+        )
+        log.info(f"Best value: {result.fun}{estimate}")
