@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _DIGITS = 9
 """A real share is rounded to so many digits of its range, so that its sum holds in a spreadsheet too."""
 _MOST_ROUNDING = 0.025
 """The share of a sum that the rounding of its parts can explain."""
+_MAX_REMEMBERED = 10_000
 _FAR = 100.0
 _MARGIN = 1.05
 """A plane's box reaches past the corners, so that each of them has some room."""
@@ -66,6 +68,7 @@ class Mixture:
         totals = np.array([float(each.total) for each in equalities])
         self._system = System(np.array(self._weights, float), totals, self._high - self._low)
         self._is_always = np.array([not each.unless and each.applies({}) for each in equalities])
+        self._solved = lru_cache(_MAX_REMEMBERED)(self._solve)
         self._refuse_the_impossible()
 
     @classmethod
@@ -93,6 +96,12 @@ class Mixture:
                 raise UsageError(
                     f"The constraint '{each.text}' can never hold: within the bounds, its variables add up "
                     f"to between {least:.12g} and {most:.12g}, and not to {total:.12g}."
+                )
+        for each in compress(self.equalities, self._is_always):
+            if each.total and (case := _all_off(self._space, [name for name, _ in each.weights])):
+                raise UsageError(
+                    f"The constraint '{each.text}' can never hold where {case}, since all its variables "
+                    f'are off there. To keep it only elsewhere, write "{case} or {each.text}".'
                 )
         always, (low, high) = self._system.only(self._is_always), self._widest
         steps = self._steps * (low == self._low)
@@ -153,15 +162,9 @@ class Mixture:
     def _nearest(
         self, x: Array, amounts: Array, low: Array, high: Array, applies: NDArray[np.bool_]
     ) -> Array:
-        found, system = (
-            self._system.projected(amounts, low, high, applies, self._steps)[0],
-            self._system.only(applies[0]),
-        )
-        if (
-            system.misses(found)
-            and (solved := system.solved(found, low[0], high[0], self._steps)) is not None
-        ):
-            found = solved
+        found = self._system.projected(amounts, low, high, applies, self._steps)[0]
+        if self._system.only(applies[0]).misses(found):
+            found = self._solved(*(tuple(each.tolist()) for each in (found, low[0], high[0], applies[0])))
         numbers, is_free = found.tolist(), low[0] < high[0]
         for at in np.flatnonzero(is_free).tolist():
             if isinstance(variable := self._variables[at], Float):
@@ -175,6 +178,11 @@ class Mixture:
         ]
         exact = self._balanced(numbers, pivots, applies[0]) if pivots else numbers
         return self._with(x, np.clip(exact, low[0], high[0]) + 0.0)
+
+    def _solve(self, *parts: tuple[float, ...]) -> Array:
+        x, low, high, applies = map(np.array, parts)
+        found = self._system.only(applies).solved(x, low, high, self._steps)
+        return x if found is None else found
 
     def _balanced(self, numbers: list[float], pivots: list[int], applies: NDArray[np.bool_]) -> list[float]:
         """Gauss-Jordan in fractions: the first of the `pivots` that can, takes up what rounding has left."""
@@ -239,6 +247,17 @@ class Mixture:
 def _is_movable(space: Space, index: int) -> bool:
     variable = space.variables[index]
     return isinstance(variable, Float) and variable.count > 1 and index not in space.parents
+
+
+def _all_off(space: Space, names: list[str]) -> str:
+    """A value of one variable that turns all of these off, if there is any."""
+    needs = [space.needs.get(index, {}) for index, name in enumerate(space.keys) if name in names]
+    for parent in (at for at in space.outer_first if all(at in each for each in needs)):
+        variable, wanted = space.variables[parent], {number for each in needs for number in each[parent]}
+        numbers = () if variable.is_open else islice(variable.numbers(), len(wanted) + 1)
+        if others := [number for number in numbers if number not in wanted]:
+            return f"{space.keys[parent]} == {variable.value(others[0])!r}"
+    return ""
 
 
 def _less(row: list[Fraction], other: list[Fraction], times: Fraction) -> list[Fraction]:

@@ -68,7 +68,7 @@ class Space:
             )
         if size not in (None, space.dim):
             raise UsageError(f"dim is {size}, but {space.dim} variables are declared.")
-        _ = space.needs
+        _ = space.needs  # An impossible condition is refused here.
         if not len(space.free):
             raise UsageError("Every variable has only one value, so there is nothing to optimize.")
         if x0 is None and space.scale is None and not space.bounded:

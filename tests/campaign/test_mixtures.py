@@ -158,6 +158,10 @@ def test_a_start_keeps_what_it_names_and_the_rest_makes_up_the_sum():
         (shares(3) | {"constraints": ["s0 + power == 1"]}, "allow a tolerance"),
         (shares(3) | {"constraints": ["s0 < 0.5 or power < 1"]}, "only variables"),
         (shares(2, kind=Choice("a", "b")) | {"constraints": ["kind != 'c'"]}, "'c', which is none of"),
+        (
+            shares(2, kind=Choice("a", "b"), **dict.fromkeys(["s0", "s1"], Float(0, 1, when={"kind": "a"}))),
+            "never hold where kind == 'b'",
+        ),
         (shares(3) | {"x0": {"s0": 0.7, "s1": 0.7}}, "x0 breaks"),
         (shares(2, s0=Float(0, None)) | {"x0": [0.5, 0.5]}, "finite bounds"),
     ],

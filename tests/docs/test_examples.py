@@ -1,5 +1,6 @@
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -41,6 +42,12 @@ def test_the_boosted_model_is_tuned_within_its_limit(tmp_path):
     shown = subprocess.check_output([sys.executable, "examples/tune_boosting.py"], cwd=tmp_path, text=True)
     leaves, *_, score = shown.splitlines()[-1].split()
     assert int(leaves) <= 100 and float(score) > 0.4
+
+
+def test_a_model_is_chosen_with_only_its_own_settings(tmp_path):
+    shown = subprocess.check_output([sys.executable, "examples/choose_model.py"], cwd=tmp_path, text=True)
+    assert all(f"model={name}, " in shown for name in ("ridge", "neighbours", "svm", "forest"))
+    assert not re.search(r"model=ridge, alpha=\S+,", shown) and float(shown.split()[-1]) < 56
 
 
 @pytest.mark.skipif(not shutil.which("ngspice") and not os.environ.get("CI"), reason="needs ngspice")

@@ -80,7 +80,8 @@ def _importances(subject: Subject, effects: Effects) -> pd.DataFrame:
     """Where the data cannot tell, each variable has a blank."""
     space = subject.space
     blanks = [Importance(space.keys[place], math.nan, math.nan, math.nan) for place in space.free]
-    return pd.DataFrame(effects.importances or blanks)
+    table = pd.DataFrame(effects.importances or blanks)
+    return table.assign(among=effects.branch) if effects.branch else table
 
 
 def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:

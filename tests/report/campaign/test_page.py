@@ -178,3 +178,15 @@ def test_any_values_give_marks_that_lie_in_their_charts(values, maximize):
     html = report_files(told({"a": (0, 1)}, rows, maximize=maximize))["index.html"].decode()
     marks = np.array(re.findall(r'<use href="#\w+" x="(\S+)%" y="(\S+)%"', html), float)
     assert len(marks) >= len(values) and ((marks >= -7) & (marks <= 100)).all()
+
+
+def test_a_page_claims_no_effect_of_what_is_off_or_tied(tmp_path):
+    own = {"a": lowbudget.Float(0, 1, when={"kind": "one"}), "b": lowbudget.Float(0, 1, when={"kind": "two"})}
+    keys = {"optimizer": "random", "budget": 40, "constraints": ["b <= 0.9"]}
+    variables = {"kind": lowbudget.Choice("one", "two"), **own}
+    page = lowbudget.minimize(lambda kind, a=2, b=0: a + b, variables=variables, **keys).report(tmp_path)
+    assert "Among the designs with kind=one" in page.read_text() and "does not apply" in page.read_text()
+    assert (tmp_path / "tables/importances.csv").read_text().splitlines()[1:] == ["a,1.0,1.0,1.0,kind=one"]
+    keys["constraints"] = ["x1 + x2 + x3 == 1"]
+    text = lowbudget.minimize(lambda x: x[0], [(0, 1)] * 3, **keys).report(tmp_path).read_text()
+    assert "An equality ties x1, x2 and x3 together" in text and 'id="importances"' not in text
