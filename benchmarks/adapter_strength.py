@@ -1,6 +1,6 @@
 """No adapter weakens its library: `python -m benchmarks.adapter_strength [NAME ...]`.
 
-With whole numbers and with constraints, our runs meet the library's own call, run against run.
+With whole numbers, constraints and noise, our runs meet the library's own call, run against run.
 On BBOB at 10·D, our share of targets is compared with the libraries' results in `baselines.csv`.
 """
 
@@ -12,7 +12,7 @@ from itertools import product
 
 import pandas as pd
 
-from benchmarks.adapter_direct import CALLS, best_of
+from benchmarks.adapter_direct import CALLS, UNDER_NOISE, best_of
 from benchmarks.measuring import SHARED_DATA, timed_run, verdict
 from lowbudget.components import catalog
 from lowbudget.components.spec import shipped_optimizer, shipped_problem
@@ -37,16 +37,23 @@ MARGIN = 0.015
 PROBLEMS = 24
 """At most so many of a suite, evenly spread."""
 DIM, BUDGET, SEEDS = 5, 70, 3
+MORE_SEEDS = dict.fromkeys([("cmafmin2", "constrained"), ("cmafmin2", "noisy"), ("lqcma", "constrained")], 20)
+"""Where the two are close, and runs are cheap."""
 
 
 def meet(name: str, suite: str) -> bool:
     optimizer, scores = shipped_optimizer(name), []
     members = [each for each in catalog.names("problem") if each.startswith(f"{suite}/")]
-    for member, seed in product(members[:: math.ceil(len(members) / PROBLEMS)], range(SEEDS)):
+    seeds = range(MORE_SEEDS.get((name, suite), SEEDS))
+    for member, seed in product(members[:: math.ceil(len(members) / PROBLEMS)], seeds):
         problem = shipped_problem(member, dim=DIM)
-        best = timed_run(optimizer, problem, BUDGET, seed)[0].best
-        ours = math.inf if best is None or math.isnan(best) else best
-        direct = best_of(CALLS[name, suite], problem.component, BUDGET, seed)
+        record = timed_run(optimizer, problem, BUDGET, seed)[0]
+        if suite == "noisy":
+            own = shipped_optimizer("custom", **UNDER_NOISE[name])
+            ours, direct = record.loss, timed_run(own, problem, BUDGET, seed)[0].loss
+        else:
+            ours = math.inf if record.best is None or math.isnan(record.best) else record.best
+            direct = best_of(CALLS[name, suite], problem.component, BUDGET, seed)
         scores.append(0.5 if math.isclose(ours, direct, rel_tol=1e-12) else float(ours < direct))
     rate, error = statistics.mean(scores), statistics.stdev(scores) / math.sqrt(len(scores))
     figure = f"wins {rate:.2f} ± {error:.2f} of {len(scores)} runs"
@@ -66,7 +73,8 @@ def compare(name: str, dim: int, theirs: pd.DataFrame) -> bool:
 
 def main(names: list[str]) -> int:
     warnings.simplefilter("ignore")
-    results = [meet(name, suite) for name, suite in CALLS if name in names or not names]
+    meetings = [*CALLS, *product(UNDER_NOISE, ["noisy"])]
+    results = [meet(name, suite) for name, suite in meetings if name in names or not names]
     if not (path := SHARED_DATA / "baselines.csv").exists():
         print(f"BBOB is left out, since {path} is absent.")
         return 0 if all(results) else 1

@@ -17,10 +17,14 @@ SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def timed_run(
-    optimizer: Configured[Optimizer], problem: Configured[Problem], budget: int | str, seed: int
+    optimizer: Configured[Optimizer],
+    problem: Configured[Problem],
+    budget: int | str,
+    seed: int,
+    parallel: int = 1,
 ) -> tuple[Record, float]:
     """A run's record and its CPU seconds, on one thread and without imports."""
-    spec = RunSpec(optimizer, problem, evaluations(budget, problem.component.space.dim), seed)
+    spec = RunSpec(optimizer, problem, evaluations(budget, problem.component.space.dim), seed, parallel)
     prepare(optimizer.component)
     with threadpool_limits(1):
         began = time.process_time()

@@ -15,11 +15,6 @@ from benchmarks.speed.rows import LOWBUDGET, Cost, Peer, Row, Work, command
 
 RELEASE = "8fafe57"
 _CHEAP_RUN = ["optimizer=random"]
-_TURBO = """
-import ioh, lowbudget
-f = ioh.get_problem(15, 1, 100)
-lowbudget.minimize(lambda x: f(x), [(-5, 5)] * 100, budget=701, optimizer="turbo")
-"""
 
 
 @cache
@@ -80,7 +75,6 @@ ROWS = [
     _as_quick("ask", ours("ask", "n=1", before=partial(begin_by_hand, optimizer="scout"))),
     _as_quick("tell", commands.tell),
     _as_quick("status", ours("status", before=begin_by_hand)),
-    _both("turbo-100d", 1, 1 / 3, sys.executable, "-c", _TURBO),
     _LOAD,
     Row("release/first-load", "runs", _HUGE, _first_load, _LOAD.peer and _LOAD.peer._replace(target=1.0)),
     _both("report", stores.HUGE, 1 / 3, *_REPORT, memory=1 / 3),

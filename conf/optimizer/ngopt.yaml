@@ -5,6 +5,6 @@ about:
   start: That of its choice
   paper: null
   reference: Meunier et al. 2022
-  note: "Told of noise, it picks a method for noise, which is slow to start."
+  note: "It is not told of noise, since it would then pick a method that is slow to start."
   seconds: 2.0e-3
 algorithm: NGOpt

@@ -13,3 +13,4 @@ fit_steps: 1 # Adam steps on the hyperparameters for each new point (published: 
 warm_start: true # continue from the last fit (published: false)
 sampler: pathwise # or exact (published)
 candidates: uniform # or sobol (published)
+reuse_samples: false # only with one region

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from lowbudget.core.objective import Objective, Outcome, Stop, View
+from lowbudget.core.objective import Objective, Outcome, Stop
 from lowbudget.core.space import Array
 
 Evaluate = Callable[[Any], float]
@@ -17,11 +17,6 @@ MARGIN = 1e-9
 _SAME_POINT = 1e-11
 _ABSENT = object()
 _Result = TypeVar("_Result")
-
-
-def is_told_of_noise(view: View) -> bool:
-    """Whether to switch on a treatment of noise that the study left off on Gym, which has no bounds."""
-    return view.noisy and view.history.space.scale is None
 
 
 def until_spent(objective: Objective) -> Evaluate:

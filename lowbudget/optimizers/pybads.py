@@ -22,10 +22,12 @@ class Bads(Optimizer):
 
     It keeps constraints on the variables itself, but knows none on outputs. It has no types either.
     Under noise lowbudget recommends the point: on the noisy suite, that was no worse than its own choice.
+    Under noise it would also open with 33 points and keep 10 to repeat its last one, so that a budget of 40
+    had no search at all. Here its design takes at most a quarter of the budget, and nothing is kept back.
     """
 
     abilities = Abilities(noise=True, earlier_data=True)
-    revision = 2
+    revision = 3
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -35,6 +37,16 @@ class Bads(Optimizer):
         from unittest.mock import patch
 
         from pybads import BADS
+        from pybads.bads import bads as module
+
+        sobol = module.init_sobol
+
+        def design(*arguments: Any, **keys: Any) -> tuple[Array, int]:
+            """No option shortens it under noise."""
+            points = sobol(*arguments, **keys)[0]
+            if bads.optim_state["uncertainty_handling_level"]:
+                points = points[: max(objective.budget // 4, 1)]
+            return points, len(points)
 
         x0 = start(objective, rng)
         keys: dict[str, Any] = {}
@@ -55,11 +67,12 @@ class Bads(Optimizer):
             "display": "off",
             "show_tips": False,  # A tip can write to the user's cache folder.
             "max_fun_evals": objective.remaining,
+            "noise_final_samples": 0,
             "random_seed": library_seed(rng),
         }
         if objective.deterministic or objective.noisy:  # Otherwise it evaluates the start twice to find out.
             options["uncertainty_handling"] = objective.noisy
-        with Silence("BADS") as silence:
+        with Silence("BADS", (module, "init_sobol", design)) as silence:
             with patch.object(logging, "basicConfig"):  # BADS would send the caller's logs to stdout.
                 plausible = np.clip((middle - reach, middle + reach), objective.lower, objective.upper)
                 evaluate = silence.around(for_a_surrogate(objective))

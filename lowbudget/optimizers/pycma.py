@@ -12,9 +12,8 @@ from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.library import Library
 from lowbudget.core.encoding import RADIUS
 from lowbudget.core.history import Trial
-from lowbudget.core.objective import Objective, Outcome, Stop
+from lowbudget.core.objective import Objective, Stop
 from lowbudget.core.space import Array
-from lowbudget.optimizers.bridge import is_told_of_noise
 from lowbudget.optimizers.generations import fitted_to_rounds
 from lowbudget.optimizers.parameters import Parameters
 from lowbudget.optimizers.starts import Step, first_step, new_start, start
@@ -29,8 +28,10 @@ _RESTARTS = 9
 class _Pycma(Optimizer):
     """pycma has whole numbers, but no choices and no logarithmic scale. Those are left to the coordinates.
 
-    Constraints go to its augmented Lagrangian, as in `cma.fmin_con2`.
+    At low budgets its augmented Lagrangian does no better than our penalty, and its noise handler does harm.
     """
+
+    revision = 2
 
     step: Step = None
 
@@ -41,23 +42,22 @@ class _Pycma(Optimizer):
 
 @dataclass(frozen=True)
 class CmaFmin2(_Pycma):
-    """`cma.fmin2`, as COCO's example experiment calls it. Under noise, its `NoiseHandler` repeats points."""
+    """`cma.fmin2`, as COCO's example experiment calls it."""
 
-    abilities = Abilities(types=True, constraints=True, noise=True, batches=True)
+    abilities = Abilities(types=True, batches=True)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         import cma
 
         run = _Run(objective, rng, self.step)
-        noise = cma.NoiseHandler(run.size) if is_told_of_noise(objective) else None
-        run.solve(cma.fmin2, parallel_objective=run.generation, init_callback=run.watch, noise_handler=noise)
+        run.solve(cma.fmin2, parallel_objective=run.generation, init_callback=run.watch)
 
 
 @dataclass(frozen=True)
 class LqCma(_Pycma):
     """A linear or quadratic model ranks each generation, of which only a part is evaluated."""
 
-    abilities = Abilities(types=True, constraints=True)
+    abilities = Abilities(types=True)
 
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         import cma
@@ -67,29 +67,15 @@ class LqCma(_Pycma):
 
 class _Run:
     def __init__(self, objective: Objective, rng: np.random.Generator, step: float | None) -> None:
-        import cma
-
         self._objective, self._rng, self._step = objective, rng, first_step(step, objective)
         self._parameters = Parameters(objective, {"whole"})
         self.size = max(len(self._parameters), 2)
         """pycma does not support one dimension, so it gets a second variable that has no effect."""
         self._runs = itertools.count()
         self._strategy: Any = None
-        self._outcome: Outcome
-        """That of the point which the Lagrangian is being asked about."""
-        self._lagrangian: Any = None
-        if objective.history.goal.constraints:
-            self._lagrangian = cma.ConstrainedFitnessAL(
-                lambda _: self._outcome.loss,
-                lambda _: self._outcome.excess.tolist(),
-                logging=0,
-                archives=False,
-            )
 
     def solve(self, fmin: Callable[..., object], **keys: object) -> None:
-        callback = self._lagrangian and self._lagrangian.update
-        options = self._options()
-        fmin(self._evaluate, self._start, self._step, options, restarts=_RESTARTS, callback=callback, **keys)
+        fmin(self._evaluate, self._start, self._step, self._options(), restarts=_RESTARTS, **keys)
 
     def watch(self, strategy: Any) -> None:
         self._strategy = strategy
@@ -99,8 +85,7 @@ class _Run:
         ids = [self._submit(point).id for point in points]
         while not self._objective.history.pending.keys().isdisjoint(ids):
             self._submit(self._strategy.ask(1)[0])
-        history = self._objective.history
-        return [self._fitness(x, history[trial_id]) for x, trial_id in zip(points, ids, strict=True)]
+        return [self._objective.loss(self._objective.history[trial_id]) for trial_id in ids]
 
     def _evaluate(self, x: Array) -> float:
         return self.generation([x])[0]
@@ -110,12 +95,6 @@ class _Run:
         if not self._objective.remaining:
             raise Stop
         return trial
-
-    def _fitness(self, x: Array, trial: Trial) -> float:
-        if self._lagrangian is None:
-            return self._objective.loss(trial)
-        self._outcome = self._objective.outcome(trial, self._point(x))
-        return self._lagrangian(x)
 
     def _point(self, x: Array) -> Array:
         return self._parameters.point(x[: len(self._parameters)])

@@ -1,23 +1,34 @@
-"""The points that each optimizer makes on one function, recorded so that a change of them is noticed."""
+"""The points that each optimizer makes on a few problems, recorded so that a change of them is noticed."""
 
 import json
+import os
 import platform
+import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_name
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from lowbudget.benchmark.contract.probe import watch
 from lowbudget.components.library import installed_version
 from lowbudget.components.spec import shipped_optimizer
+from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from tests.optimizers.shipped import OPTIONS, budget_for, component
 
 FOLDER = Path(__file__).parent / "recorded"
 COMMAND = "python -m tests.optimizers.regenerate"
-CASES = ("box", "unbounded")
+SMALL = ("box", "unbounded", "rough")
+"""Two variables each. The last has noise and a constraint."""
+CASES = (*SMALL, "wide")
+WIDE = 70
+"""The wide case has more variables than any size at which an optimizer is known to change its ways."""
+WIDE_BUDGETS = {"bads": 135, "bobyqa": 145, "cobyqa": 145, "newuoa": 145, "scout": 175}
+WIDE_BUDGETS |= {"hyperopt": 26, "smac": 2, "smac2": 2}
+"""Where 80 evaluations would end within the opening, or take too long."""
+OLDER_PROCESSOR = {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL"}
 
 TOLERANCE = 1e-4
 # A point is steady if errors of this size in the values do not move it, in any of so many draws.
@@ -29,10 +40,26 @@ def valley(x):
     return float(np.log1p(u * u + 3 * (v - 0.4 * u) ** 2) + 0.05 * u * u + 0.02 * v * v)
 
 
-def points(name, case, function=valley):
-    space = Space.box(2, 5.0) if case == "box" else Space.unbounded(2)
+def points(name, case, shake=lambda: 1):
+    """Of the wide case, two sums of each point, which keep the file small and change with any coordinate."""
+    space, goal, budget = Space.box(2, 5.0), None, budget_for(name)
+    noise = np.random.default_rng(0)
+
+    def function(x, _):
+        if case == "rough":
+            return {"y": shake() * valley(x) + noise.normal(0, 0.1), "g": x[0] - x[1] - 2}
+        return shake() * (valley(x) + float(np.linalg.norm(x[2:] - np.linspace(-3, 2, len(x) - 2))))
+
+    if case == "unbounded":
+        space = Space.unbounded(2)
+    elif case == "rough":
+        goal = Goal.from_user(space, "y", constraints=["g <= 0"], noisy=True)
+        budget = budget_for(name, 45)
+    elif case == "wide":
+        space, budget = Space.box(WIDE, 5.0), WIDE_BUDGETS.get(name, budget_for(name, 80))
     with threadpool_limits(1):
-        return watch(component(name), lambda x, _: function(x), space, budget_for(name), seed=0).points
+        made = watch(component(name), function, space, budget, seed=0, goal=goal).points
+    return made @ np.sqrt([np.ones(WIDE), np.arange(1, WIDE + 1)]).T if case == "wide" else made
 
 
 def identity(name):
@@ -41,7 +68,8 @@ def identity(name):
     used = ["numpy", "scipy", *(library.name for library in choice.component.libraries)]
     instructions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
     # Python's version counts too: from 3.12, its `sum` rounds differently.
-    machine = [platform.system(), *platform.libc_ver(), get_host_cpu_name()]
+    kernels = sorted({each["architecture"] for each in threadpool_info() if "architecture" in each})
+    machine = [platform.system(), *platform.libc_ver(), get_host_cpu_name(), *kernels]
     return {
         "revision": choice.component.revision,
         "options": {key: value for key, value in choice.config.items() if key not in ("about", "_target_")},
@@ -63,10 +91,14 @@ def agreeing(made, other, tolerance=TOLERANCE):
 
 
 def is_unchanged(made, recorded, processor):
-    """Another processor's rounding tips close choices, so it need only make one case's steady points."""
+    """Another processor's rounding tips close choices, so it need only make the steady points.
+
+    Of the small cases, one is enough.
+    """
     if processor == recorded["processor"]:
         return all(agreeing(made[case], recorded[case]) == len(recorded[case]) for case in CASES)
-    return any(agreeing(made[case], recorded[case]) >= recorded["steady"][case] for case in CASES)
+    steady = {case: agreeing(made[case], recorded[case]) >= recorded["steady"][case] for case in CASES}
+    return steady["wide"] and any(steady[case] for case in SMALL)
 
 
 def record(name):
@@ -84,5 +116,9 @@ def record(name):
 
 def _steady(name, case, made):
     rng = np.random.default_rng(0)
-    shaken = (points(name, case, lambda x: valley(x) * rng.normal(1, ROUNDING)) for _ in range(DRAWS))
-    return min(agreeing(made, other, TOLERANCE / 10) for other in shaken)
+    others = [points(name, case, lambda: rng.normal(1, ROUNDING)) for _ in range(DRAWS)]
+    if case == "wide":  # It must hold on every processor, so it is also tried with another's kernels.
+        code = f"from {__name__} import points; print(points({name!r}, 'wide').tolist())"
+        printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | OLDER_PROCESSOR)
+        others.append(json.loads(printed))
+    return min(agreeing(made, other, TOLERANCE / 10) for other in others)

@@ -5,7 +5,6 @@ import sys
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
 
 import lowbudget
 from lowbudget import Choice, Float, Int
@@ -176,15 +175,6 @@ def pycma_options():
     return {"seed": np.nan, "randn": randn, "verbose": -9, "bounds": [-5, 5], "maxfevals": 30}
 
 
-def test_pycma_with_constraints():
-    import cma
-
-    paid = Paid()
-    excess = lambda x: [paid.outputs(x)["g"]]  # noqa: E731
-    cma.fmin_con2(paid.loss, [0, 0], 2, excess, options=pycma_options(), kwargs_confit={"logging": 0})
-    np.testing.assert_allclose(points_of("cmafmin2", bowl_in_a_disc, 30, **IN_A_DISC), paid[:30])
-
-
 @pytest.mark.parametrize(("size", "population"), [(1, 6), (8, 8)])
 def test_pycma_with_whole_numbers_and_in_rounds(size, population):
     import cma
@@ -196,12 +186,11 @@ def test_pycma_with_whole_numbers_and_in_rounds(size, population):
     np.testing.assert_allclose(ours, direct[:24])
 
 
-def test_pycma_measures_the_noise_only_when_there_is_some():
-    def near_twins(**keys):
-        points = np.array(points_of("cmafmin2", bowl, 30, variables=PLANE, **keys))[:27]
-        return (pdist(points) < 1e-5).sum()
-
-    assert near_twins(noisy=True) > near_twins() == 0
+@pytest.mark.parametrize("name", ["cmafmin2", "ngopt", "ngopt16"])
+def test_a_treatment_of_noise_that_loses_at_low_budgets_is_left_off(name):
+    assert points_of(name, bowl, 30, variables=PLANE, noisy=True) == points_of(
+        name, bowl, 30, variables=PLANE
+    )
 
 
 @every_optimizer(names=["hyperopt"])

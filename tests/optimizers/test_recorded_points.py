@@ -12,7 +12,7 @@ import pytest
 
 from lowbudget.optimizers import nlopt
 from tests.optimizers import recording
-from tests.optimizers.shipped import NAMES, every_optimizer, is_costly, missing_libraries
+from tests.optimizers.shipped import NAMES, OPTIONS, every_optimizer, is_costly, missing_libraries
 
 pytestmark = pytest.mark.xdist_group("recorded points")  # They share the points, and one other process.
 
@@ -71,10 +71,19 @@ def test_changed_points_are_recorded_only_under_a_new_revision(tmp_path, monkeyp
 
 def test_another_processor_must_make_the_steady_points_only():
     line, late, early = [[0], [1], [2]], [[0], [1], [9]], [[0], [9], [2]]
-    recorded = {"processor": "this", "steady": {"box": 2, "unbounded": 2}, "box": line, "unbounded": line}
-    assert not recording.is_unchanged({"box": line, "unbounded": late}, recorded, "this")
-    assert recording.is_unchanged({"box": late, "unbounded": early}, recorded, "another")
-    assert not recording.is_unchanged({"box": early, "unbounded": early}, recorded, "another")
+    same = dict.fromkeys(recording.CASES, line)
+    recorded = {"processor": "this", "steady": dict.fromkeys(recording.CASES, 2), **same}
+    assert not recording.is_unchanged(same | {"unbounded": late}, recorded, "this")
+    assert recording.is_unchanged(same | {"box": early, "rough": early, "wide": late}, recorded, "another")
+    assert not recording.is_unchanged(same | dict.fromkeys(recording.SMALL, early), recorded, "another")
+    assert not recording.is_unchanged(same | {"wide": early}, recorded, "another")
+
+
+def test_a_change_in_high_dimensions_alone_is_noticed(monkeypatch):
+    made = {case: points("turbo", case) for case in recording.CASES}
+    monkeypatch.setitem(OPTIONS, "turbo", {"reuse_samples": True})
+    made["wide"] = recording.points("turbo", "wide")
+    assert not recording.is_unchanged(made, recording.read("turbo"), "another")
 
 
 def test_no_recording_outlives_its_optimizer():

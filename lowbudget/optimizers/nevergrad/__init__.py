@@ -48,7 +48,7 @@ _BACKENDS: dict[str, tuple[Library, ...]] = {
 
 _SEQUENTIAL = {"BO", "Cobyla"}
 _WIZARDS = {"NGOpt", "NGOpt16"}
-"""These choose another algorithm when they are told of noise."""
+"""Told of noise, these would choose an algorithm that is too slow to start. So none is told."""
 _LEARN_FROM_STRANGERS = {"BO", "DE", "GeneticDE", "PSO", "RotatedTwoPointsDE"}
 """The others refuse a point that they did not ask for, are upset by it, or use only the best one."""
 
@@ -84,6 +84,11 @@ class Nevergrad(AskTell):
             raise UsageError(f"Nevergrad's {self.algorithm} needs {module}, which is not installed.{fix}")
 
     @property
+    def revision(self) -> int:  # type: ignore[override]
+        """Revision 1 told of noise, which a wizard heeds, and an algorithm that we do not know may."""
+        return 1 if self.algorithm in _BACKENDS.keys() - _WIZARDS else 2
+
+    @property
     def libraries(self) -> tuple[Library, ...]:
         return (_NEVERGRAD, *_BACKENDS.get(self.algorithm, _ANY))
 
@@ -92,7 +97,6 @@ class Nevergrad(AskTell):
         """Nevergrad's only treatment of constraints on outputs is a penalty, so it gets ours."""
         return Abilities(
             types=True,
-            noise=self.algorithm in _WIZARDS,
             batches=self.algorithm in _BACKENDS.keys() - _SEQUENTIAL,
             earlier_data=self.algorithm in _LEARN_FROM_STRANGERS,
         )

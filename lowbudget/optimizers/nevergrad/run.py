@@ -9,7 +9,6 @@ from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
 from lowbudget.optimizers.asktell import Session
-from lowbudget.optimizers.bridge import is_told_of_noise
 from lowbudget.optimizers.nevergrad.repairs import Threads
 from lowbudget.optimizers.parameters import Parameter, Parameters
 
@@ -25,7 +24,6 @@ class Run(Session):
         self._is_typed = any(each.kind != "real" for each in self._parameters)
         space = self._tuple(objective) if self._is_typed else self._array(objective)
         space.random_state = np.random.RandomState(library_seed(rng))
-        space.function.deterministic = not is_told_of_noise(objective)
         workers = max(objective.parallel, len(objective.history.pending) + 1)
         self._optimizer = registry[algorithm](space, budget=objective.remaining, num_workers=workers)
         self._first: Any = None

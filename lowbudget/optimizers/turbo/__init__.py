@@ -1,13 +1,14 @@
 """TuRBO: Eriksson et al., "Scalable Global Optimization via Local Bayesian Optimization" (2019)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Annotated, Literal
 
 import msgspec
 import numpy as np
 
-from lowbudget.components.contracts import Abilities
+from lowbudget.components.contracts import KEEPS_IDS, Abilities
+from lowbudget.core.errors import UsageError
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.asktell import AskTell, Session
 
@@ -32,6 +33,20 @@ class Turbo(AskTell):
     warm_start: bool = True
     sampler: Literal["pathwise", "exact"] = "pathwise"
     candidates: Literal["uniform", "sobol"] = "uniform"
+    reuse_samples: bool = field(default=False, metadata={KEEPS_IDS: True})
+
+    def __post_init__(self) -> None:
+        if self.reuse_samples and not self._can_reuse_samples:
+            raise UsageError("optimizer.reuse_samples=true needs regions=1 and sampler=pathwise.")
+
+    @property
+    def _can_reuse_samples(self) -> bool:
+        return self.regions == 1 and self.sampler == "pathwise"
+
+    @property
+    def revision(self) -> int:  # type: ignore[override]
+        """Revision 1 reused samples above 40 dimensions wherever it could, without being asked."""
+        return 2 if self._can_reuse_samples else 1
 
     def prepare(self) -> None:
         import_module("lowbudget.optimizers.turbo.search")

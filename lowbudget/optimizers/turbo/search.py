@@ -22,9 +22,8 @@ _SAMPLERS = {"pathwise": pathwise, "exact": exact}
 _FILLS = {"uniform": uniform, "sobol": sobol}
 # One more point tells a large model little: past 200 points a warm fit moves at every second, and so on.
 _POINTS_PER_PAUSE = 200
-# Above 40 dimensions most steps fail, and a failure moves neither the box nor, by much, the model. So one
-# model gives a batch of samples, as the paper's does in such sizes, which lasts until the box moves.
-_MAX_DIM_UNBATCHED = 40
+# In many dimensions most steps fail, and a failure moves neither the box nor, by much, the model. So with
+# `reuse_samples`, one model gives a batch of samples, which lasts until the box moves.
 _POINTS_PER_SAMPLE, _MAX_SAMPLES = 10, 16
 
 
@@ -45,16 +44,11 @@ class _Model(NamedTuple):
 class TrustRegion:
     """One trust region, with its own data and its own model."""
 
-    def __init__(
-        self, seen: Observations, options: Turbo, smooths: bool = False, batched: bool = False
-    ) -> None:
-        """If it `smooths`, its centre is the point with the best mean, and not that with the best value.
-
-        If it is `batched`, the samples of one model serve several steps.
-        """
+    def __init__(self, seen: Observations, options: Turbo, smooths: bool = False) -> None:
+        """If it `smooths`, its centre is the point with the best mean, and not that with the best value."""
         self.seen = seen
         self.trust = Trust(patience=max(4 if options.regions == 1 else 5, seen.points.shape[1]))
-        self._options, self._smooths, self._batched = options, smooths, batched
+        self._options, self._smooths = options, smooths
         self._fit: Fit | None = None
         self._fitted_to = 0
         self._model: _Model | None = None
@@ -79,7 +73,7 @@ class TrustRegion:
         for point, value in batch:
             self.seen.add(point, value)
         self._model = None
-        if not (self._batched and is_judged and box == (self.trust.side, self.seen.best)):
+        if not (self._options.reuse_samples and is_judged and box == (self.trust.side, self.seen.best)):
             self._bids = []
 
     def _fitted(self) -> _Model:
@@ -102,15 +96,15 @@ class TrustRegion:
         # One of m regions waits about m steps for its next point, and its model stands still until then.
         # Drawing those m samples together, on one set of candidates, costs little more than drawing one.
         count = options.regions if options.sampler == "pathwise" else 1
-        if self._batched:
+        if options.reuse_samples:
             count = min(math.ceil(len(posterior.points) / _POINTS_PER_SAMPLE), _MAX_SAMPLES)
         bids = []
         for draw in (draws := _SAMPLERS[options.sampler](posterior, centre, offsets, count, rng)):
             lowest = draw.argmin()
             bids.append(Bid(shift + scale * float(draw[lowest]), (centre + offsets[lowest]).clip(0, 1)))
-            if self._batched:
+            if options.reuse_samples:
                 draws[:, lowest] = np.inf  # no point is evaluated twice
-        return bids[::-1] if self._batched else bids
+        return bids[::-1] if options.reuse_samples else bids
 
 
 class _Ticket(NamedTuple):
@@ -173,10 +167,7 @@ class Search(Session):
         objective, options = self._objective, self._options
         # The paper on TuRBO smooths under noise. Its code, which the study ran on Gym, does not.
         smooths = objective.noisy and objective.history.space.bounded
-        batched = (
-            objective.dim > _MAX_DIM_UNBATCHED and options.regions == 1 and options.sampler == "pathwise"
-        )
-        self._regions.append(region := TrustRegion(Observations(objective.dim), options, smooths, batched))
+        self._regions.append(region := TrustRegion(Observations(objective.dim), options, smooths))
         design = initial_design(objective, max(0, options.n_init - known), self._rng)
         self._design = [self._ticket(region, point) for point in design[int(start_is_due(objective)) :][::-1]]
 

@@ -69,12 +69,21 @@ def test_refuses_a_bad_option(option):
         turbo(sphere, 2, 5, **option)
 
 
-@pytest.mark.parametrize(("dim", "f", "models"), [(40, "flat", 12), (41, "flat", 5), (41, "falling", 12)])
-def test_above_forty_dimensions_a_model_serves_until_the_box_moves(monkeypatch, dim, f, models):
+@pytest.mark.parametrize(
+    ("dim", "f", "reuse", "models"),
+    [(41, "flat", False, 12), (41, "flat", True, 5), (20, "flat", True, 5), (41, "falling", True, 12)],
+)
+def test_only_on_request_a_model_serves_until_the_box_moves(monkeypatch, dim, f, reuse, models):
     sizes, fitted = [], TrustRegion._fitted
     monkeypatch.setattr(
         TrustRegion, "_fitted", lambda self: sizes.append(len(self.seen.points)) or fitted(self)
     )
     values = iter(np.ones(32) if f == "flat" else -np.arange(32.0))
-    points = turbo(lambda x: next(values), dim, 32).xs
+    points = turbo(lambda x: next(values), dim, 32, reuse_samples=reuse).xs
     assert len(sizes) == models and len(np.unique(points, axis=0)) == 32
+
+
+@pytest.mark.parametrize("option", [{"regions": 2}, {"sampler": "exact"}])
+def test_samples_are_not_reused_where_that_is_not_defined(option):
+    with pytest.raises(UsageError, match="reuse_samples=true needs"):
+        turbo(sphere, 2, 5, reuse_samples=True, **option)
