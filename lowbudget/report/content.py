@@ -25,6 +25,7 @@ from lowbudget.analysis.verdicts import verdict_on
 from lowbudget.core.space import Array
 from lowbudget.core.suite import OWN, Suite
 from lowbudget.report.marks import Look, looks
+from lowbudget.report.openings import unfinished_openings
 from lowbudget.store.folders import file_names
 
 _MAX_PROBLEM_VIEWS = 24
@@ -179,9 +180,8 @@ def analyse(
         Chapter(name, stems[name], [sections[study] for study in found], _losses(found))
         for name, found in by_suite.items()
     ]
-    return ReportContent(
-        runs, [*notes, *left_out], suites, analysis.check_claims(runs) if claims is None else claims
-    )
+    notes = [*notes, *left_out, *unfinished_openings(runs)]
+    return ReportContent(runs, notes, suites, analysis.check_claims(runs) if claims is None else claims)
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
