@@ -1,18 +1,21 @@
 """The shipped runs are those of the code, the configs and the docs as they are now."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import lowbudget
 from benchmarks.study import __main__ as rebuilding
-from benchmarks.study import pages
+from benchmarks.study import pages, renew
 from benchmarks.study.pieces import PIECES, runs_of
 from lowbudget.analysis.claims import check_claims, without_fresh_seeds
 from lowbudget.analysis.claims.paper import ON_BBOB, ON_GYM, STATEMENTS
 from lowbudget.benchmark.run import run
 from lowbudget.components.suites import suites
 from lowbudget.core.targets import share_reached
+from lowbudget.optimizers import nlopt
 from lowbudget.store.shipped import FOLDER
 
 pytestmark = pytest.mark.xdist_group("study")
@@ -120,6 +123,45 @@ def test_a_piece_is_rebuilt_only_when_whole_and_always_alike(tmp_path, monkeypat
     assert pd.read_parquet(file)["loss"].tolist() == lowbudget.load(store)["loss"].tolist()
 
 
+def test_a_new_revision_keeps_a_pieces_results_only_if_they_come_again(tmp_path, monkeypatch, capsys):
+    piece = {"tiny": ["optimizer=bobyqa,random", "problem=bbob/f8", "problem.dim=2", "seed=range(4)"]}
+    for module in (rebuilding, renew):
+        monkeypatch.setattr(module, "PIECES", piece)
+        monkeypatch.setattr(module, "FOLDER", tmp_path)
+    rebuilding.main([str(tmp_path / "store"), "--run", "--workers=1"])
+    first = pd.read_parquet(tmp_path / "tiny.parquet")
+
+    def renewed():
+        monkeypatch.setattr(nlopt.Bobyqa, "revision", nlopt.Bobyqa.revision + 1)
+        renew.renew("tiny", ["bobyqa"])
+        runs = pd.read_parquet(tmp_path / "tiny.parquet")
+        assert set(runs["run_id"]) == {spec.run_id for spec in runs_of(piece["tiny"])}
+        return runs
+
+    ids = ["run_id", "version", "optimizer_id"]
+    pd.testing.assert_frame_equal(renewed().drop(columns=ids), first.drop(columns=ids))
+    monkeypatch.setattr(nlopt, "first_step", lambda step, objective: 1.5)
+    assert ((renewed()["loss"] != first["loss"]) == (first["optimizer"] == "bobyqa")).all()
+    assert capsys.readouterr().out.endswith("4 runs of bobyqa made again\n")
+
+
 def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
-    texts, docs = pages.tables(runs), "".join(page.read_text() for page in pages.DOCS.glob("*.md"))
-    assert all(text in docs for text in texts.values()), "Run: python -m benchmarks.study.pages"
+    texts, docs = pages.tables(runs), [page.read_text() for page in pages.PAGES]
+    assert all(text in "".join(docs) for text in texts.values()), "Run: python -m benchmarks.study.pages"
+    assert all(pages.filled(page, texts) == page for page in docs), "Run: python -m benchmarks.study.pages"
+
+
+def test_the_readmes_figures_are_those_of_their_tables():
+    readme = pages.PAGES[0].read_text()
+    scout, speed = ((pages.DOCS / f"{name}.md").read_text() for name in ("scout", "performance"))
+    table = re.findall(
+        r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+) \|$", scout, re.MULTILINE
+    )
+    quoted = re.findall(r"(\S+ ± \S+) \(([^,)]+)", readme)
+    assert len(quoted) == readme.count("±") - 1 == 8
+    assert set(quoted) <= {(rate, suite) for suite, _, *rates in table for rate in rates}
+    for rival, column in (("optuna", 2), ("optuna", 3), ("optuna_gp", 2)):
+        rates = [row[column] for row in table if row[1] == rival]
+        assert {min(rates)[:4], max(rates)[:4]} <= {rate[:4] for rate, _ in quoted}
+    ours, hydras = re.search(r"takes (\d+) seconds.* about (\d+) seconds", readme).groups()
+    assert f"{ours} s, against {hydras} s" in speed

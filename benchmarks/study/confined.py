@@ -56,10 +56,11 @@ def main() -> None:
     changed = pd.concat([shipped[shipped["optimizer"] != NAME], made], ignore_index=True)
     rivals = [name for name in ON_GYM if name not in (NAME, "ax", "bo")]
     for label, runs in {"as shipped": shipped, "confined": changed}.items():
-        evidence = Evidence(runs, "seen")
+        evidence = Evidence(runs)
         for budget in GYM_BUDGETS:
-            values = evidence.gym("paired", 1, budget).duels(NAME, rivals)
-            duels = PairedComparison(NAME, label, "winning rate", evidence.seeds, values)
+            cell = evidence.gym("paired", 1, budget)
+            values = cell.duels(NAME, cell.distinct(rivals))
+            duels = PairedComparison(NAME, label, "winning rate", values)
             rate, (low, high) = duels.means.value[0], duels.interval()
             print(f"{label}, budget {budget}: wins {rate:.1%} of its duels ({low:.1%} to {high:.1%})")
 

@@ -10,26 +10,14 @@ from lowbudget.analysis.grouping import suite_titles
 from lowbudget.components.suites import suites
 
 _DIM = 5
-_BUDGETS = (40, 80)
-_IN_ROUNDS = (48, 96)
+BUDGETS = (40, 80)
+IN_ROUNDS = (48, 96)
 _OPPONENT = "optuna"
-_RIVALS = (
-    "optuna",
-    "optuna_gp",
-    "smac2",
-    "catcma",
-    "turbo",
-    "bads",
-    "bobyqa",
-    "cobyqa",
-    "nlopt_cobyla",
-    "nomad",
-)
 
 
 def what_to_use(runs: pd.DataFrame) -> tuple[list[str], Iterator[list[str]]]:
     """The first two of what `advise` lists."""
-    headers = ["Your problem", "Suite", *(f"About {budget} evaluations" for budget in _BUDGETS)]
+    headers = ["Your problem", "Suite", *(f"About {budget} evaluations" for budget in BUDGETS)]
     return headers, _choices(runs[runs["optimizer"] != "centre"])
 
 
@@ -38,7 +26,7 @@ def _choices(runs: pd.DataFrame) -> Iterator[list[str]]:
         if advising := suite.advising:
             own = runs[runs["suite"] == suite.name]
             for size in sorted(own["parallel"].unique()):
-                budgets = _BUDGETS if size == 1 else _IN_ROUNDS
+                budgets = BUDGETS if size == 1 else IN_ROUNDS
                 tables = (advice(own, advising.kind, _DIM, budget, None, size).table for budget in budgets)
                 words = advising.problems + f", {size} at a time" * bool(size > 1)
                 yield [words, f"`{suite.name}`", *map(_first_two, tables)]
@@ -52,7 +40,7 @@ def _first_two(table: pd.DataFrame) -> str:
 
 def against_optuna(runs: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
     """Each optimizer's winning rate against Optuna's default sampler, in percent, at two budgets."""
-    runs = _newer(runs[runs["budget"].isin([*_BUDGETS, *_IN_ROUNDS])])
+    runs = newer(runs[runs["budget"].isin([*BUDGETS, *IN_ROUNDS])])
     columns = {}
     for title, study in runs.groupby(suite_titles(runs)):
         rates = [analysis.winning_rates(part, pool=True)[_OPPONENT] for _, part in study.groupby("budget")]
@@ -64,23 +52,6 @@ def against_optuna(runs: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
     return ["Optimizer", *columns], table.reset_index().to_numpy().tolist()
 
 
-def scout_against_rivals(runs: pd.DataFrame) -> tuple[list[str], Iterator[list[str]]]:
-    """Scout's winning rate on the same problem and seed, with the rival's budget and with half of it."""
-    return ["Suite", "Against", "Pairs of runs", "Same budget", "Half the budget"], _scouts_rates(
-        _newer(runs)
-    )
-
-
-def _scouts_rates(runs: pd.DataFrame) -> Iterator[list[str]]:
-    for title, study in runs.groupby(suite_titles(runs)):
-        ours = study[study["optimizer"] == "scout"]
-        rivals = study[study["budget"].isin([*_BUDGETS, *_IN_ROUNDS]) & study["optimizer"].isin(_RIVALS)]
-        for rival, theirs in rivals.groupby("optimizer"):
-            both = (pd.concat([ours.assign(budget=times * ours["budget"]), theirs]) for times in (1, 2))
-            rates = [analysis.winning_rates(each, pool=True).loc["scout", rival] for each in both]
-            yield [str(title), f"`{rival}`", str(len(theirs)), *(f"{rate:.2f}" for rate in rates)]
-
-
-def _newer(runs: pd.DataFrame) -> pd.DataFrame:
+def newer(runs: pd.DataFrame) -> pd.DataFrame:
     """Without the paper's two studies."""
     return runs[runs["suite"].ne("bbob") & runs["suite"].ne("gym") | (runs["parallel"] > 1)]

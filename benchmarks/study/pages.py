@@ -10,7 +10,7 @@ from PIL import Image
 
 import lowbudget
 from benchmarks.advice import TARGET, held_out
-from benchmarks.study import kinds
+from benchmarks.study import headlines, kinds
 from benchmarks.study.designs import designs
 from lowbudget import analysis
 from lowbudget.analysis.claims import FIRST_FRESH_SEED, parts, without_fresh_seeds
@@ -23,6 +23,7 @@ from lowbudget.report.content import analyse
 from lowbudget.report.drawing import save
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAGES = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
 
 _BBOB = "suite == 'bbob' and parallel == 1"
 _PIXELS = 1200
@@ -64,14 +65,17 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
     """The text for each `<!-- generated: NAME -->` of the docs."""
     found, fresh = analysis.check_claims(runs), runs[runs["seed"] >= FIRST_FRESH_SEED]
     runs, answers = without_fresh_seeds(runs), claims.summary(found)
-    bbob = runs.query(_BBOB)
+    bbob, meetings = runs.query(_BBOB), list(headlines.meetings(runs))
     return {
         "what-to-use": _markdown(*kinds.what_to_use(runs), text_columns=4),
         "against-optuna": _markdown(*kinds.against_optuna(runs)),
-        "scout-against-rivals": _markdown(*kinds.scout_against_rivals(runs), text_columns=2),
+        "scout-against-rivals": _markdown(*headlines.against_rivals(meetings), text_columns=2),
+        "best-and-worst": _markdown(*headlines.best_and_worst(meetings), text_columns=3),
+        "separable": _markdown(*headlines.separable_share(bbob)),
         "advice": _advice(runs),
         "experiments": _markdown(["`experiment=`", "What it runs"], _experiments(), text_columns=2),
-        "answers": _markdown(answers.headers, answers.rows, answers.text_columns),
+        "answers": f"{answers.note}\n\n{_markdown(answers.headers, answers.rows, answers.text_columns)}",
+        "tally": claims.tally(found),
         "criteria": _criteria(runs),
         "parts": _parts(found),
         "designs": _markdown(*designs(runs), text_columns=3),
@@ -89,20 +93,17 @@ def filled(page: str, texts: dict[str, str]) -> str:
 
 
 def _criteria(runs: pd.DataFrame) -> str:
-    every = parts(Evidence(runs[:0], "seen"))
-    rows = dict.fromkeys((f"{part.claim}{part.part}", part.statement, part.criterion) for part in every)
-    return _markdown(["", "The paper says", "Criterion"], rows, text_columns=3)
+    rows = dict.fromkeys((str(part.claim), part.criterion) for part in parts(Evidence(runs[:0])))
+    return _markdown(["Claim", "Criterion"], rows, text_columns=2)
 
 
 def _parts(found: pd.DataFrame) -> str:
     lines = [part for line in claims.rows(found) for part in line.parts]
     cells = (
-        [part.claim, part.setting, part.answer, part.seeds, part.figure, reason]
-        for part, reason in zip(lines, found["reason"], strict=True)
+        [f"{part.claim}. {part.statement}", part.setting, part.answer, f"{shown} of {total}", part.finding]
+        for part, shown, total in zip(lines, found["shown"], found["comparisons"], strict=True)
     )
-    return _markdown(
-        ["", "Setting", "Answer", "Seeds", "Figure (95% interval)", "Where"], cells, text_columns=6
-    )
+    return _markdown(["Part", "Setting", "Answer", "Shown", "Deciding figure"], cells, text_columns=5)
 
 
 def _advice(runs: pd.DataFrame) -> str:
@@ -196,7 +197,7 @@ def _draw(name: str, runs: pd.DataFrame, pattern: str) -> None:
 def main() -> None:
     runs = lowbudget.reference()
     texts = tables(runs)
-    for page in DOCS.glob("*.md"):
+    for page in PAGES:
         page.write_text(filled(page.read_text("utf-8"), texts), "utf-8")
     for picture in _pictures(without_fresh_seeds(runs)):
         _draw(*picture)

@@ -1,15 +1,22 @@
-"""The answers to the paper's claims as people read them: one line for each, with its parts beneath."""
+"""The answers to the paper's claims as people read them, in the docs, on the page and in the terminal."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.claims.judging import Answer
+from lowbudget.analysis.claims.judging import KEY, Answer, worst
 from lowbudget.analysis.claims.paper import STATEMENTS
-from lowbudget.core.wording import figure
+from lowbudget.core.wording import counted, figure
 from lowbudget.report.summaries import Summary
+
+_VERBS: dict[Answer, tuple[str, str]] = {
+    "held": ("show", "that"),
+    "not held": ("contradict", "that"),
+    "undecided": ("cannot tell", "whether"),
+}
 
 
 class ClaimLine(NamedTuple):
@@ -17,9 +24,9 @@ class ClaimLine(NamedTuple):
 
     claim: str
     statement: str
-    answer: str
+    answer: Answer
     seeds: str
-    figure: str
+    finding: str
     setting: str = ""
     details: str = ""
     parts: Sequence["ClaimLine"] = ()
@@ -29,13 +36,11 @@ def rows(claims: pd.DataFrame) -> list[ClaimLine]:
     """A line for each claim in a table of `check_claims`. Beside the shipped study, own runs are details."""
     lines = []
     for number, statement in STATEMENTS.items():
-        if parts := [_part(row) for row in claims[claims["claim"] == number].itertuples()]:
-            judged = [part for part in parts if part.seeds != "own"] or parts
-            answer, kinds = _combined({part.answer for part in judged}), {part.seeds for part in judged}
-            behind = min(judged, key=lambda part: _remoteness(part, answer))
-            where = f"{behind.setting}: " if len({part.setting for part in judged}) > 1 else ""
-            seeds = kinds.pop() if len(kinds) == 1 else "partly fresh"
-            lines.append(ClaimLine(str(number), statement, answer, seeds, where + behind.figure, parts=parts))
+        if len(every := claims[claims["claim"] == number]):
+            judged = every[every["seeds"] == every["seeds"].iloc[0]]
+            answer, parts = worst(judged["answer"]), [_part(row) for row in every.itertuples()]
+            finding = f"{_what_held(judged)} {_deciding(judged[judged['answer'] == answer])}".strip()
+            lines.append(ClaimLine(str(number), statement, answer, parts[0].seeds, finding, parts=parts))
     return lines
 
 
@@ -43,38 +48,63 @@ def tally(claims: pd.DataFrame) -> str:
     """One sentence on all of them."""
     lines = rows(claims)
     counts = Counter(line.answer for line in lines)
-    answers = ", ".join(f"{counts[answer]} {answer}" for answer in get_args(Answer) if answer in counts)
+    answers = ", ".join(f"{counts[answer]} {answer}" for answer in KEY if answer in counts)
     runs = "These runs" if lines[0].seeds == "own" else "The shipped runs"
     return f"{runs} bear on {len(lines)} of the paper's {len(STATEMENTS)} claims: {answers}."
 
 
+def key() -> str:
+    return " ".join(f"{answer.capitalize()}: {meaning}." for answer, meaning in KEY.items())
+
+
 def summary(claims: pd.DataFrame) -> Summary:
-    cells = [
-        [f"{line.claim}. {line.statement}", line.answer, line.figure, line.seeds] for line in rows(claims)
-    ]
-    return Summary(["The paper says", "Answer", "Figure (95% interval)", "Seeds"], cells, text_columns=4)
+    cells = [[f"{line.claim}. {line.statement}", line.answer, line.finding] for line in rows(claims)]
+    return Summary(["The paper says", "Answer", "What the runs say"], cells, key(), text_columns=3)
 
 
-def _combined(answers: set[str]) -> str:
-    """A claim held only if each of its parts did."""
-    if len(answers) > 1 and answers & {"held", "held in part"}:
-        return "held in part"
-    return min(answers, key=get_args(Answer).index)
+def _what_held(judged: pd.DataFrame) -> str:
+    """One sentence with every part, over all its settings."""
+    clauses = defaultdict(list)
+    for statement, part in judged.groupby("statement", sort=False):
+        answer = worst(part["answer"])
+        total, covered, shown, against = part[["comparisons", "covered", "shown", "contradicted"]].sum()
+        counts = {
+            "against": against,
+            "for": shown,
+            "too close": covered - shown - against,
+            "not run": total - covered,
+        }
+        tallied = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+        aside = f" ({counted(total, 'comparison')}: {tallied})" if covered else " (not run)"
+        clauses[answer].append(f"{_VERBS[answer][1]} {statement}{aside * (answer != 'held')}")
+    said = (
+        f"{verb} {', and '.join(clauses[answer])}" for answer, (verb, _) in _VERBS.items() if clauses[answer]
+    )
+    return f"The runs {'; they '.join(said)}."
 
 
-def _remoteness(part: ClaimLine, answer: str) -> tuple[bool, ...]:
-    """A claim's figure is from a part with its answer, or else with any. Fresh seeds come first."""
-    return part.answer != answer, part.answer == "undecided", part.seeds == "seen"
+def _deciding(parts: pd.DataFrame) -> str:
+    """The figure with the least support, of the parts that have the claim's answer."""
+    weakest = parts.dropna(subset="support").sort_values("support", kind="stable").head(1).itertuples()
+    return "".join(f"The deciding figure is from {row.setting}: {_figure(row)}" for row in weakest)
 
 
 def _part(row: Any) -> ClaimLine:
-    value, low, high = (_number(each, row.measure) for each in (row.figure, row.low, row.high))
-    unit = {"time ratio": " times", "winning rate": "% won"}.get(row.measure, " points")
-    text = f"{row.comparison}, {value}{unit} ({low} to {high})"
+    statement = f"{row.statement[0].upper()}{row.statement[1:]}."
     details = f"{row.reason} {row.evidence} Criterion: {row.criterion}"
     return ClaimLine(
-        f"{row.claim}{row.part}", row.statement, row.answer, row.seeds, text, row.setting, details
+        f"{row.claim}{row.part}", statement, row.answer, row.seeds, _figure(row), row.setting, details
     )
+
+
+def _figure(row: Any) -> str:
+    if np.isnan(row.figure):
+        return "Runs are missing."
+    value, low, high = (_number(each, row.measure) for each in (row.figure, row.low, row.high))
+    unit = {"time ratio": " times", "winning rate": "% won"}.get(row.measure, " points")
+    by_chance = row.answer == "undecided" and row.support < -1
+    aside = ", which chance can give among so many comparisons" * bool(by_chance)
+    return f"{row.comparison}, {value}{unit} ({low} to {high}){aside}."
 
 
 def _number(value: float, measure: str) -> str:

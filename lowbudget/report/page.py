@@ -36,6 +36,7 @@ def page(content: ReportContent, links: Mapping[str, str] | None = None) -> byte
         shipped=(runs["source"] == "shipped").any(),
         claims=claims.rows(content.claims),
         tally=claims.tally,
+        key=claims.key(),
         sizes=[counted(number, noun) for noun, number in sizes.items()],
         plotly=get_plotlyjs(),
         data=base64.b64encode(data).decode(),

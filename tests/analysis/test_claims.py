@@ -10,15 +10,14 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from lowbudget import analysis
-from lowbudget.analysis.claims import FIRST_FRESH_SEED, gym, paper
+from lowbudget.analysis.claims import gym, paper
 from lowbudget.core.errors import UsageError
 from lowbudget.report import claims
 from tests.analysis import worlds
 from tests.analysis.made_up import functions, noisy, series, table
 
 ROOT = Path(__file__).parents[2]
-PARTS = ["1", "2a", "2b", "3a", "3b", "3c", "4", "5a", "5b", "6a", "6b", "7"]
-PARTS += ["8a", "8b", "9", "10", "11"]
+PARTS = "1a 1b 2a 2b 2c 3a 3b 3c 3d 4a 4b 5a 5b 6a 6b 6c 6d 7a 7b 7c 7d 7e 8a 8b 9 10 11".split()  # noqa: SIM905
 TINY = {"protocol": "paired", "neural_factor": 1, "scale": 1.0}
 design = cache(worlds.design)
 
@@ -47,27 +46,33 @@ def findings(name):
 )
 def test_each_part_can_give_each_answer(part, name, answer):
     rows = findings(name).loc[[part]]
-    other_algorithm = answer == "not held" and part in ("3b", "9")
-    assert set(rows["answer"]) == {"does not carry over" if other_algorithm else answer}
+    if name == "false":  # Reversed places are kept too, but there no run reaches the finer targets.
+        answer = {"5a": "held", "5b": "undecided"}.get(part, answer)
+    assert set(rows["answer"]) == {answer}
     assert ((rows["low"] <= rows["figure"]) & (rows["figure"] <= rows["high"])).all()
     assert ((rows["covered"] == rows["comparisons"]) == (name != "thin")).all()
-    assert ((rows["shown"] == rows["comparisons"]) == (name == "true")).all()
+    assert ((rows["shown"] == rows["comparisons"]) == (rows["answer"] == "held")).all()
+    assert ((rows["contradicted"] > 0) == (rows["answer"] == "not held")).all()
 
 
-def test_the_time_ratios_of_the_papers_own_table():
-    assert findings("true")["figure"]["6a"] == pytest.approx(1_733 / (38 * 51 * 70) ** (1 / 3))
-    assert findings("true")["figure"]["6b"] == pytest.approx(23_274 / 11_535)
+def test_times_are_set_one_against_one():
+    assert findings("true")["figure"]["6a"] == pytest.approx(1_969 / 100)
+    assert findings("true")["figure"]["6c"] == pytest.approx(23_274 / 11_535)
+    runs = world("true").query("budget == 100 and dim == 10")
+    quick = runs.assign(optimizer_seconds=runs["optimizer_seconds"].mask(runs["optimizer"] == "turbo", 55))
+    found = judged(quick).loc["6b"]
+    assert (found["answer"], found["comparison"]) == ("not held", "the time of turbo over defaultcma in 10-D")
 
 
 def test_a_lead_is_that_of_the_ranking():
-    runs = world("noisy").query("optimizer in ('smac2', 'cmafmin2') and budget == 10 * dim and dim <= 5")
+    runs = world("noisy").query("optimizer in ('smac2', 'cmafmin2') and budget == 10 * dim and dim <= 10")
     found, shares = judged(runs), analysis.shares(runs).set_index(["optimizer", "dim"])["share"]
     pair = analysis.comparisons(runs).query("optimizer == 'smac2'").iloc[0]
-    assert found.loc["2a", ["figure", "low", "high"]].tolist() == pytest.approx(
+    assert found.loc["2b", ["figure", "low", "high"]].tolist() == pytest.approx(
         pair[["difference", "low", "high"]].tolist()
     )
     leads = shares["smac2"] - shares["cmafmin2"]
-    assert found["figure"]["2b"] == pytest.approx(leads[2] - leads[5])
+    assert found["figure"]["2c"] == pytest.approx(leads[10] - leads[2])
 
 
 def test_a_change_between_benchmarks_is_the_difference_of_two_rates_whose_variances_add():
@@ -75,7 +80,7 @@ def test_a_change_between_benchmarks_is_the_difference_of_two_rates_whose_varian
     on_bbob, on_gym = (
         analysis.winning_rates(study.runs)["pso"]["cobyla"] for study in analysis.studies(runs)
     )
-    found = judged(runs).loc["10"]
+    found = judged(runs).loc["10"].iloc[0]
     assert found["figure"] == pytest.approx(on_gym - on_bbob)
     assert found["high"] - found["figure"] == pytest.approx(2 * np.sqrt(0.25 / 27 + 0.25 / 72), rel=0.3)
 
@@ -87,29 +92,45 @@ def changed(runs, query, decades):
 
 
 @pytest.mark.parametrize(
-    ("decades", "words"),
-    [(-2, "Contradicted: cobyla over ax in 5-D;"), (-0.1, "Level: cobyla over ax in 5-D;")],
+    ("decades", "answer", "words"),
+    [(-2, "not held", "Contradicted: cobyla over ax in 5-D;"), (-0.11, "undecided", "Too close to call: ")],
 )
-def test_a_claim_that_holds_in_part_names_where_it_does_not(decades, words):
+def test_one_comparison_does_not_hide_behind_all_that_held(decades, answer, words):
     runs = changed(world("true").query("budget == 10 * dim"), "optimizer == 'ax' and dim == 5", decades)
-    found = judged(runs).loc["1"]
-    assert (found["answer"], found["shown"], found["comparison"]) == (
-        "held in part",
-        122,
+    found = judged(runs)
+    assert found.loc["1b", ["answer", "shown", "comparison"]].tolist() == [
+        answer,
+        30,
         "cobyla over ax in 5-D",
+    ]
+    assert words in found["reason"]["1b"]
+    line = claims.rows(found)[0]
+    assert line.answer == answer and line.finding.startswith("The runs show that both beat CMA")
+    assert "Ax, BO and SMAC (32 comparisons: " in line.finding and "cobyla over ax in 5-D" in line.finding
+
+
+@pytest.mark.parametrize("part", ["5a", "5b"])
+def test_a_lead_that_changes_its_sign_changes_the_picture(part):
+    runs = world("true").query("budget == 10 * dim")
+    only_on_the_slope = np.where(runs["problem"] == "bbob/f5", -8, 0.1)
+    found = judged(changed(runs, "optimizer == 'bo'", only_on_the_slope)).loc[part].iloc[0]
+    assert found["answer"] == "not held" and found["comparison"].startswith("bo over cobyla in 2-D to 10-D")
+
+
+def test_to_win_most_duels_is_not_to_lead():
+    runs = world("true").query("neural_factor == 1 and budget <= 100 and scale == 1")
+    runs = changed(
+        changed(runs, "optimizer == 'pso'", 0.5),
+        "optimizer in @gym.VERSIONS",
+        np.linspace(0.3, 0.4, len(runs)),
     )
-    assert words in found["reason"]
-
-
-def test_optimizers_that_are_shown_to_be_close_are_level():
-    runs = world("true").query("optimizer in ('smac2', 'cmafmin2') and budget == 10 * dim")
-    assert judged(changed(runs, "dim > 0", 0))["answer"][["2a", "2b"]].tolist() == ["level", "level"]
+    assert judged(runs)["answer"][["7c", "7d"]].tolist() == ["held", "not held"]
 
 
 def test_leads_in_different_dimensions_do_not_cancel():
     runs = world("true").query("optimizer in ('defaultcma', 'cmafmin2') and budget == 10 * dim")
     runs = changed(runs, "optimizer == 'cmafmin2'", np.where(runs["dim"] < 10, -0.1, 1.9))
-    assert judged(runs)["answer"]["4"] == "held in part"
+    assert judged(runs)["answer"]["4a"] == "not held"
 
 
 def test_tasks_that_prefer_opposite_scales_do_not_cancel():
@@ -128,11 +149,12 @@ def test_choosing_the_scales_gives_chance_no_advantage(seed):
     assert found["figure"] == pytest.approx(0.5, abs=0.08) and found["answer"] != "held"
 
 
-@pytest.mark.parametrize(("absent", "answer"), [(2, "held"), (10, "undecided")])
+@pytest.mark.parametrize(("absent", "answer"), [(2, "held"), (8, "undecided")])
 def test_an_answer_stands_only_whatever_the_absent_rivals_would_do(absent, answer):
     runs = world("true").query("neural_factor == 1 and optimizer not in @gym.ON_GYM[9:9 + @absent]")
-    found = judged(runs).loc["9"]
-    assert (found["answer"], found["figure"]) == (answer, 0) and found["high"] > absent / 20
+    runs = changed(runs, "optimizer in ('cma', 'de', 'diagonalcma')", np.linspace(8, 9, len(runs)))
+    found = judged(runs).loc["9"].iloc[0]
+    assert found["answer"] == answer and found["high"] > (3 + absent) / 20
 
 
 @pytest.mark.parametrize(
@@ -143,38 +165,36 @@ def test_one_covered_comparison_can_refute_a_claim_but_not_uphold_it(decades, co
     runs = table(
         *noisy("cobyla", decades, functions(count), seeds), *noisy("pso", 0, functions(count), seeds)
     )
-    found = judged(runs).loc["1"]
+    found = judged(runs).loc["1a"]
     assert (found["answer"], found["seeds"], found["covered"]) == (answer, "own", count == 24)
     assert "Runs are missing: cobyla over cmafmin2 in 2-D" in found["reason"]
 
 
 def test_seeds_on_one_instance_are_one_run():
     runs = world("false").query("optimizer in ('cobyla', 'pso') and budget == 20")
-    assert judged(runs.assign(instance=1))["evidence"]["1"] == "Runs on each problem: 1."
+    assert judged(runs.assign(instance=1))["evidence"]["1a"] == "Runs on each problem: 1."
 
 
-def test_fresh_seeds_alone_decide_what_they_cover_but_for_times():
-    def fresh(query):
-        new = world("false").query(query)
-        later = {name: new[name] + FIRST_FRESH_SEED for name in ("seed", "instance")}
-        runs = pd.concat([world("true"), new.assign(**later, run_id="fresh" + new["run_id"])])
-        return judged(runs.query("budget == 10 * dim").assign(source="shipped"))[["answer", "seeds"]]
-
-    assert fresh("dim > 0").loc[["1", "6a"]].to_numpy().tolist() == [["not held", "fresh"], ["held", "seen"]]
-    assert fresh("dim == 2").loc["1"].tolist() == ["held in part", "partly fresh"]
-    assert fresh("problem != 'bbob/f7'").loc["1"].tolist() == ["held", "seen"]
+def with_a_copy(runs, name, copy):
+    own = runs[runs["optimizer"] == name]
+    return pd.concat(
+        [runs[runs["optimizer"] != copy], own.assign(optimizer=copy, run_id="c" + own["run_id"])]
+    )
 
 
-def test_a_copy_of_an_optimizer_does_not_lead_it():
-    cobyla = world("noisy").query("optimizer == 'cobyla' and budget == 100 * dim")
-    found = judged(pd.concat([cobyla, cobyla.assign(optimizer="ngopt16", run_id="copy" + cobyla["run_id"])]))
-    assert found["answer"].to_dict() == {"3b": "does not carry over"}
+def test_one_algorithm_under_two_names_counts_once_and_does_not_lead_itself():
+    found = judged(with_a_copy(world("true"), "cobyla", "ngopt16"))
+    assert 2 * found["comparisons"]["1a"] == findings("true")["comparisons"]["1a"]
+    assert (found["answer"]["1a"], found["answer"]["3c"]) == ("held", "not held")
+    assert "Contradicted: ngopt16 over cobyla in 2-D" in found["reason"]["3c"]
+    found = judged(with_a_copy(world("true"), "cma", "metamodel"))
+    assert found["comparisons"]["7a"] == 3 * 15
 
 
 def test_protocols_and_scales_are_judged_apart():
     true = world("true").query("neural_factor == 1")
     false = worlds.false_world(worlds.design("noisy").query("neural_factor == 1"))
-    found = judged(pd.concat([true, false])).loc["7"].set_index("setting")["answer"]
+    found = judged(pd.concat([true, false])).loc["7d"].set_index("setting")["answer"]
     assert found.to_dict() == {
         "Gym (paired, neural factor 1)": "held",
         "Gym (noisy, neural factor 1)": "not held",
@@ -183,29 +203,36 @@ def test_protocols_and_scales_are_judged_apart():
 
 
 def test_a_failed_run_loses_and_has_no_time():
-    lost = series("lamcts_turbo", [None] * 3, "gym/nchain-v0", budget=25, **TINY)
-    found = judged(table(*lost, *series("de", [5] * 3, "gym/nchain-v0", budget=25, **TINY)))
-    assert found["figure"]["9"] == 0
+    names = {"cobyla": [None] * 3, "pso": [5] * 3}
+    lost = [run for n, ends in names.items() for run in series(n, ends, "gym/nchain-v0", budget=25, **TINY)]
+    won = [*series("cobyla", [1, 1]), *series("pso", [2, 2])]
+    assert judged(table(*lost, *won))["figure"]["10"].iloc[0] == -1
     cell = {"dim": 10, "budget": 100}
     for status, timed in (("done", True), ("timeout", False)):
         runs = table(*series("ax", [1, 1], status=status, **cell), *series("turbo", [1, 1], **cell))
-        assert ("6b" in judged(runs).index) == timed
+        assert ("6c" in judged(runs).index) == timed
 
 
 @pytest.mark.parametrize(
-    ("parts", "answer"),
+    ("worlds", "answer", "verbs"),
     [
-        (["held", "held"], "held"),
-        (["undecided", "held"], "held in part"),
-        (["not held", "held in part"], "held in part"),
-        (["undecided", "not held"], "not held"),
-        (["undecided", "undecided"], "undecided"),
+        (["true", "true"], "held", ["show"]),
+        (["noisy", "true"], "undecided", ["show", "cannot tell"]),
+        (["true", "false"], "not held", ["show", "contradict"]),
+        (["noisy", "false"], "not held", ["contradict", "cannot tell"]),
     ],
 )
-def test_a_claims_line_combines_its_parts(parts, answer):
-    (line,) = claims.rows(findings("true").loc[["2a", "2b"]].assign(answer=parts))
-    assert (line.claim, line.answer, [part.answer for part in line.parts]) == ("2", answer, parts)
-    assert line.figure == line.parts[parts[0] != parts[1]].figure
+def test_a_claim_has_the_answer_and_the_figure_of_its_worst_part(worlds, answer, verbs):
+    (line,) = claims.rows(pd.concat(findings(w).loc[[p]] for w, p in zip(worlds, ["1a", "1b"], strict=True)))
+    assert (line.answer, re.findall("show|contradict|cannot tell", line.finding)) == (answer, verbs)
+    assert any(line.finding.endswith(part.finding) for part in line.parts if part.answer == answer)
+
+
+def test_a_part_without_any_runs_keeps_its_claim_from_holding():
+    found = judged(world("true").query("optimizer in ('cmafmin2', 'defaultcma') and budget == 10 * dim"))
+    (line,) = claims.rows(found)
+    assert (line.answer, [part.answer for part in line.parts]) == ("undecided", ["held", "undecided"])
+    assert line.finding.endswith("at 100·D (not run).")
 
 
 @pytest.mark.parametrize(
@@ -249,5 +276,5 @@ def test_the_experiments_make_the_runs_that_the_claims_need():
 
 def test_the_docs_state_each_criterion_and_column():
     text, found = (ROOT / "docs" / "claims.md").read_text() + analysis.check_claims.__doc__, findings("true")
-    wanted = [*found["statement"], *found["criterion"], *(f"`{column}`" for column in found)]
+    wanted = [*found["criterion"], *(f"`{column}`" for column in found)]
     assert [each for each in wanted if each not in text] == []

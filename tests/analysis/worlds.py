@@ -8,9 +8,10 @@ import pandas as pd
 from lowbudget.analysis.claims import gym, paper
 from tests.analysis.made_up import record, table
 
-# The 10-D column of the paper's Table I.
-SECONDS = {"cmafmin2": 38, "ax": 291_845, "turbo": 11_535, "cobyla": 51, "bo": 23_274, "optuna": 1_733}
+# The 10-D column of the paper's Table I, but for Optuna, which is slow enough here for claim 6.
+SECONDS = {"cmafmin2": 38, "ax": 291_845, "turbo": 11_535, "cobyla": 51, "bo": 23_274, "optuna": 17_330}
 SECONDS |= {"lamcts": 47_218, "smac": 66_733, "hyperopt": 1_969, "pso": 70}
+SECONDS |= {"smac2": 66_733, "turbo20": 11_535}
 SEEDS = range(3)
 
 
@@ -54,23 +55,32 @@ def merit(run):
     """As the paper has it, in powers of ten of the loss."""
     if isinstance(run.protocol, str):
         early = dict.fromkeys(gym.LEADERS, 1) | {"ngopt16rl": 0.9}
-        late = dict.fromkeys(("cma", "de", "ngopt16rl", "specialrl"), 1)
+        late = dict.fromkeys((*gym.CHASERS, *gym.VERSIONS), 1)
         known = (early if run.budget <= 100 else late) | {"lamcts_turbo": -2, "cobyla": -1}
         return known.get(run.optimizer, 0)
     if run.budget == 100 * run.dim:
         return float(run.optimizer in ("cmafmin2", "defaultcma", "ngopt16", "ngopt"))
-    return {"cobyla": 1, "ngopt16": 1, "smac2": 1.6 / run.dim}.get(run.optimizer, 0)
+    return {"cobyla": 1, "ngopt16": 1, "smac": 0.35 + 0.9 / run.dim, "smac2": 0.35 + 0.9 / run.dim}.get(
+        run.optimizer, 0
+    )
+
+
+def merits_of(runs):
+    """A trifle tells the optimizers apart, since those with equal results are taken for one."""
+    case = runs.groupby(["optimizer", "problem", "seed"]).ngroup()
+    trifles = np.random.default_rng(0).uniform(0, 1e-3, len(runs))[case]
+    return np.array([merit(run) for run in runs.itertuples()]) + trifles
 
 
 def true_world(runs):
-    merits = np.array([merit(run) for run in runs.itertuples()]) + np.log10(runs["scale"].fillna(1))
+    merits = merits_of(runs) + np.log10(runs["scale"].fillna(1))
     return with_results(runs, 0.9 - merits, runs["optimizer"].map(SECONDS).fillna(100))
 
 
 def false_world(runs):
     """The merits reversed, and the scale does nothing."""
-    decades = 0.9 + np.array([merit(run) for run in runs.itertuples()])
-    decades[(runs["optimizer"] == "defaultcma").to_numpy()] += 0.4
+    decades = 0.9 + merits_of(runs)
+    decades[(runs["optimizer"] == "defaultcma").to_numpy()] += 0.2
     return with_results(runs, decades, 1 / runs["optimizer"].map(SECONDS).fillna(100))
 
 

@@ -50,7 +50,7 @@ def test_the_ert_table_has_a_row_for_each_function():
 def test_claims_are_written_only_if_the_runs_bear_on_them(files):
     rows = list(csv.DictReader(io.StringIO(files["tables/claims.csv"].decode())))
     assert {(row["claim"], row["answer"]) for row in rows} == {("1", "undecided"), ("5", "undecided")}
-    assert "cobyla over pso in 2-D (incomplete), " in files["tables/claims.tex"].decode()
+    assert "The runs cannot tell whether" in files["tables/claims.tex"].decode()
     others = table_files(analyse(table(*series("cobyla", [1, 2]), *series("random", [2, 3]))))
     assert not [name for name in others if "claims" in name]
 

@@ -1,7 +1,6 @@
 """The paper's 11 claims, judged on a table of runs. docs/claims.md gives each criterion."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 
 import pandas as pd
@@ -11,11 +10,11 @@ from lowbudget.analysis.claims.evidence import NAMED, Evidence
 from lowbudget.analysis.claims.judging import Judgement, Part, judge
 
 FIRST_FRESH_SEED = 1000
-"""The shipped runs from this seed up were made after the criteria had been fixed."""
+"""The shipped runs from this seed up were made only for the claims."""
 
 
 def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
-    """A row for each part of a claim, in each setting that the runs bear on, with its `answer` and `figure`.
+    """A row for each part of a claim, in each setting, for the claims that the runs bear on.
 
     Imported runs are left out, since they were not told their budget. So are shipped runs beside a
     user's own, since a claim must not set the times of two machines against each other.
@@ -31,24 +30,30 @@ def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
 
         - `claim`, `part`, `statement`, `criterion`: What the paper says, and our reading of it.
         - `setting`: The budget on BBOB, or the protocol and neural factor on Gym.
-        - `answer`, `seeds`: The answer, and whether it rests on `fresh`, `seen` or your `own` seeds.
-        - `comparison`, `measure`, `figure`, `low`, `high`: The least favourable comparison, and its
-          interval. Leads and rates are fractions of 1.
-        - `comparisons`, `covered`, `shown`: How many the criterion needs, how many have runs on every
-          problem, and how many are shown.
+        - `answer`: `held`, `not held` or `undecided`. A claim has the worst answer of its rows.
+        - `seeds`: Whether the runs are the `shipped` ones or your `own`.
+        - `comparison`, `measure`, `figure`, `low`, `high`: The comparison that decides the answer, and its
+          95% interval. Leads and rates are fractions of 1. They are NaN if it has no runs.
+        - `support`: By how many of its half widths that interval's middle lies on the claim's side.
+          It is NaN if a problem has no runs.
+        - `comparisons`, `covered`, `shown`, `contradicted`: How many the criterion needs, how many have
+          runs on every problem, and how many of those are for the claim and against it.
         - `reason`: Each comparison that is not shown, and why.
-        - `evidence`: How many runs each problem has, and how many comparisons are on fresh seeds.
+        - `evidence`: How many runs each problem has.
 
     Example:
-        >>> found = analysis.check_claims(lowbudget.reference().query("optimizer in ['smac2', 'cmafmin2']"))
-        >>> found.query("claim == 2 and part == 'a'")["answer"].item()
-        'level'
+        >>> found = analysis.check_claims(lowbudget.reference().query("optimizer in ['cobyla', 'pso']"))
+        >>> found.query("claim == 1 and part == 'a'")["answer"].item()
+        'undecided'
     """
     if not runs["optimizer"].isin(NAMED).any():
         return pd.DataFrame(columns=Judgement._fields)
     shipped = (runs["source"] == "shipped").all()
-    found = _on_shipped_runs(runs) if shipped else parts(Evidence(runs[runs["source"] == "run"], "own"))
-    return pd.DataFrame([judge(part) for part in found if part.has_runs], columns=Judgement._fields)
+    every = list(parts(Evidence(runs if shipped else runs[runs["source"] == "run"])))
+    borne = {part.claim for part in every if part.has_runs}
+    needed = (part for part in every if part.has_runs or (part.claim in borne and not part.is_extra))
+    rows = [judge(part, "shipped" if shipped else "own") for part in needed]
+    return pd.DataFrame(rows, columns=Judgement._fields)
 
 
 def has_the_papers_problems(runs: pd.DataFrame) -> bool:
@@ -58,16 +63,6 @@ def has_the_papers_problems(runs: pd.DataFrame) -> bool:
 def without_fresh_seeds(shipped: pd.DataFrame) -> pd.DataFrame:
     """The shipped runs to rank. Few optimizers have the fresh seeds, so those would tilt a ranking."""
     return shipped[shipped["seed"] < FIRST_FRESH_SEED]
-
-
-def _on_shipped_runs(runs: pd.DataFrame) -> Iterator[Part]:
-    """Each comparison is made on the fresh seeds alone if they cover it, whatever they show."""
-    # The fresh runs were made on a busy machine, so their times decide nothing.
-    fresh = runs[runs["seed"] >= FIRST_FRESH_SEED].assign(optimizer_seconds=float("nan"))
-    seen = without_fresh_seeds(runs)
-    for new, old in zip(parts(Evidence(fresh, "fresh")), parts(Evidence(seen, "seen")), strict=True):
-        pairs = zip(new.comparisons, old.comparisons, strict=True)
-        yield replace(new, comparisons=[first if first.covered else second for first, second in pairs])
 
 
 def parts(evidence: Evidence) -> Iterator[Part]:

@@ -1,139 +1,149 @@
 """Claims 1 to 6, on BBOB. A figure is a lead in the share of COCO's targets, or a ratio of times."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import PairedComparison, Part
-from lowbudget.analysis.claims.paper import COSTLY, DIMS, ON_BBOB
+from lowbudget.analysis.claims.paper import DIMS, LOW_DIMS, ON_BBOB
 
 _CMA = ("cmafmin2", "defaultcma")
+_SMAC = ("smac", "smac2")
 _LEADERS = {10: ("cobyla", "ngopt16"), 100: (*_CMA, "ngopt16")}
 
 
 def cobyla_leads(evidence: Evidence) -> Iterator[Part]:
-    yield Part(
-        1,
-        "",
-        "Cobyla and NGOpt16 perform best at 10·D, in every dimension.",
-        _setting(10),
-        "In each dimension from 2 to 40, cobyla and ngopt16 each reach more targets than each other "
-        "optimizer that the paper ran there.",
-        _against_the_rest(evidence, 10, _LEADERS[10]),
-    )
+    slowest = ("ax", "bo", *_SMAC)
+    for part, words, rivals in (
+        ("a", "CMA, PSO, HyperOpt, Optuna, TuRBO and LA-MCTS", [n for n in _rivals(10) if n not in slowest]),
+        ("b", "Ax, BO and SMAC", slowest),
+    ):
+        yield Part(
+            1,
+            part,
+            f"both beat {words}",
+            _setting(10),
+            "In each dimension, cobyla and ngopt16 each reach more targets than each other optimizer that "
+            "the paper ran there.",
+            _against(evidence, 10, _LEADERS[10], rivals),
+        )
 
 
 def smac_beats_cma(evidence: Evidence) -> Iterator[Part]:
+    for part, name, model in (("a", "smac", "a Gaussian process"), ("b", "smac2", "a random forest")):
+        yield Part(
+            2,
+            part,
+            f"SMAC with {model} ({name}) beats CMA",
+            _setting(10),
+            "Over 2 to 10 dimensions together, smac and smac2 each reach more targets than cmafmin2 and than "
+            "defaultcma.",
+            [_lead(evidence, 10, LOW_DIMS, name, rival) for rival in _CMA],
+        )
     yield Part(
         2,
-        "a",
-        "SMAC outperforms CMA at 10·D.",
+        "c",
+        "SMAC's lead shrinks as the dimension grows",
         _setting(10),
-        "smac2 reaches more targets than cmafmin2 over 2, 3 and 5 dimensions together, and in 10.",
-        [_lead(evidence, 10, dims, "smac2", "cmafmin2") for dims in ((2, 3, 5), (10,))],
-    )
-    leads = {dim: evidence.bbob(10, dim).lead("smac2", "cmafmin2") for dim in (2, 5, 10)}
-    subject = "smac2's lead in 2-D over that"
-    yield Part(
-        2,
-        "b",
-        "SMAC weakens as the dimension grows.",
-        _setting(10),
-        "The lead of smac2 over cmafmin2 is larger in 2-D than in 5-D, and than in 10-D.",
+        "Each of those four leads is smaller in 10-D than in 2-D.",
         [
-            PairedComparison(subject, f"in {dim}-D", "lead in targets", evidence.seeds, leads[2] - leads[dim])
-            for dim in (5, 10)
+            replace(
+                _lead(evidence, 10, [10], name, rival),
+                place="from 2-D to 10-D",
+                baseline=evidence.bbob(10, 2).lead(name, rival),
+            )
+            for name, rival in product(_SMAC, _CMA)
         ],
+        below=True,
     )
 
 
 def cma_and_the_wizard_lead(evidence: Evidence) -> Iterator[Part]:
-    is_cobyla = "At this budget, today's NGOpt16 chooses Cobyla, where the paper's wizard chose CMA."
-    for part, statement, subject, leaders, differs in (
-        ("a", "Both CMAs perform", "cmafmin2 and defaultcma each reach", _CMA, ""),
-        ("b", "The wizard NGOpt16 performs", "ngopt16 reaches", ("ngopt16",), is_cobyla),
-        ("c", "The wizard NGOpt performs", "ngopt reaches", ("ngopt",), ""),
+    for part, statement, leaders, rivals in (
+        ("a", "both CMAs beat PSO and HyperOpt", _CMA, ("pso", "hyperopt")),
+        ("b", "both CMAs beat Cobyla, TuRBO and SMAC", _CMA, ("cobyla", "turbo", "turbo20", *_SMAC)),
+        ("c", "NGOpt16 beats the rest", ("ngopt16",), _rivals(100)),
+        ("d", "today's wizard NGOpt beats the rest", ("ngopt",), _rivals(100)),
     ):
         yield Part(
             3,
             part,
-            f"{statement} best at 100·D.",
+            statement,
             _setting(100),
-            f"In each dimension from 2 to 10, {subject} more targets than each of cobyla, hyperopt, pso, "
-            "smac, smac2, turbo and turbo20.",
-            _against_the_rest(evidence, 100, leaders),
-            differs=differs,
+            "In each dimension from 2 to 10, cmafmin2, defaultcma, ngopt16 and ngopt each reach more targets "
+            "than each of cobyla, hyperopt, pso, smac, smac2, turbo and turbo20.",
+            _against(evidence, 100, leaders, rivals),
         )
 
 
 def the_tuned_start_gains_little(evidence: Evidence) -> Iterator[Part]:
-    for per_dim, dims in DIMS.items():
+    for part, (per_dim, dims) in zip("ab", DIMS.items(), strict=True):
         yield Part(
             4,
-            "",
-            "A start that is tuned for BBOB does not improve CMA much.",
+            part,
+            f"the tuned start gains less than 1 point at {per_dim}·D",
             _setting(per_dim),
             "In each dimension, cmafmin2 is less than 1 point ahead of defaultcma.",
             [_lead(evidence, per_dim, [dim], *_CMA) for dim in dims],
             bound=0.01,
             below=True,
-            can_be_level=False,
         )
 
 
 def the_scoring_does_not_matter(evidence: Evidence) -> Iterator[Part]:
+    def kept(per_dim: int, leader: str, rival: str, scoring: str) -> PairedComparison:
+        dims = ON_BBOB[per_dim][rival]
+        is_behind = np.nansum(_lead(evidence, per_dim, dims, leader, rival).values) < 0
+        first, second = (rival, leader) if is_behind else (leader, rival)
+        return _lead(evidence, per_dim, dims, first, second, scoring)
+
     for part, change, scorings in (
-        ("a", "Leaving out the linear slope", ["without f5"]),
-        ("b", "Changing the precision", ["targets 1e2 to 1e-2", "targets 1e0 to 1e-8"]),
+        ("a", "without the linear slope", ["without f5"]),
+        ("b", "with other targets", ["targets 1e2 to 1e-2", "targets 1e0 to 1e-8"]),
     ):
-        for per_dim, leaders in ((10, ["cobyla"]), (100, _CMA)):
+        for per_dim, leaders in _LEADERS.items():
+            names = [*_rivals(per_dim), *leaders]
+            distinct = {name for dim in DIMS[per_dim] for name in evidence.bbob(per_dim, dim).distinct(names)}
+            pairs = [pair for pair in product(leaders, _rivals(per_dim)) if distinct.issuperset(pair)]
             yield Part(
                 5,
                 part,
-                f"{change} does not change the overall picture.",
+                f"each leader keeps its place against each rival {change}",
                 _setting(per_dim),
-                "Over all dimensions together, cobyla at 10·D and both CMAs at 100·D stay ahead of each of "
-                f"their rivals that the paper ran up to 40-D, when scored anew: {', and '.join(scorings)}.",
-                [
-                    _lead(evidence, per_dim, DIMS[per_dim], leader, rival, scoring)
-                    for leader in leaders
-                    for rival in _rivals(per_dim)
-                    if rival not in COSTLY
-                    for scoring in scorings
-                ],
+                "Take each of the paper's leaders at 10·D and at 100·D, and each other optimizer that it ran "
+                "there. The one that is ahead over all their dimensions stays ahead when scored anew: "
+                "without f5, with the targets 1e2 to 1e-2, and with 1e0 to 1e-8.",
+                [kept(per_dim, *pair, scoring) for pair in pairs for scoring in scorings],
             )
 
 
 def bayesian_optimizers_are_slow(evidence: Evidence) -> Iterator[Part]:
     """In 10-D, the last column of the paper's Table I that has them all."""
-    costly, cheap = ("ax", "bo", "lamcts", "smac"), ("turbo", "hyperopt")
-
-    def slowness(name: str, label: str, rivals: Sequence[str]) -> PairedComparison:
-        values = evidence.bbob(10, 10).slowness(name, rivals)
-        return PairedComparison(
-            f"the time of {name} over {label}", "in 10-D", "time ratio", evidence.seeds, values
+    cell, costly = evidence.bbob(10, 10), ("ax", "bo", "lamcts", *_SMAC)
+    classical, cheap = cell.distinct([*_CMA, "cobyla", "ngopt16", "pso"]), ("turbo", "turbo20", "hyperopt")
+    others = (*costly, "hyperopt", "optuna")
+    for part, statement, slow, fast in (
+        ("a", "all but TuRBO take longer than the classical optimizers", others, classical),
+        ("b", "TuRBO takes longer than the classical optimizers", cheap[:2], classical),
+        ("c", "TuRBO and HyperOpt are quicker than Ax, BO, LA-MCTS and SMAC", costly, cheap),
+        ("d", "TuRBO and HyperOpt are quicker than Optuna", ("optuna",), cheap),
+    ):
+        yield Part(
+            6,
+            part,
+            statement,
+            _setting(10),
+            "In 10-D, in the geometric mean, each of ax, bo, hyperopt, lamcts, optuna, smac, smac2, turbo "
+            "and turbo20 takes longer than each of cmafmin2, defaultcma, cobyla, ngopt16 and pso. Each of "
+            "turbo, turbo20 and hyperopt takes less time than each of the other six.",
+            [
+                PairedComparison(f"the time of {a} over {b}", "in 10-D", "time ratio", cell.slowness(a, b))
+                for a, b in product(slow, fast)
+            ],
         )
-
-    classical = "the classical three", ("cmafmin2", "cobyla", "pso")
-    yield Part(
-        6,
-        "a",
-        "Bayesian optimizers cost more time than classical ones.",
-        _setting(10),
-        "In 10-D, each of ax, bo, hyperopt, lamcts, optuna, smac and turbo takes longer than cmafmin2, "
-        "cobyla and pso do in the geometric mean.",
-        [slowness(name, *classical) for name in (*costly, *cheap, "optuna")],
-    )
-    yield Part(
-        6,
-        "b",
-        "TuRBO and HyperOpt cost less than the other Bayesian optimizers.",
-        _setting(10),
-        "In 10-D, each of ax, bo, lamcts and smac takes longer than turbo and than hyperopt, in the "
-        "geometric mean.",
-        [slowness(slow, fast, [fast]) for slow in costly for fast in cheap],
-    )
 
 
 CLAIMS = (
@@ -150,16 +160,20 @@ def _setting(per_dim: int) -> str:
     return f"BBOB, {per_dim}·D"
 
 
-def _rivals(per_dim: int) -> dict[str, tuple[int, ...]]:
-    return {name: dims for name, dims in ON_BBOB[per_dim].items() if name not in _LEADERS[per_dim]}
+def _rivals(per_dim: int) -> list[str]:
+    return [name for name in ON_BBOB[per_dim] if name not in _LEADERS[per_dim]]
 
 
-def _against_the_rest(evidence: Evidence, per_dim: int, leaders: Sequence[str]) -> list[PairedComparison]:
+def _against(
+    evidence: Evidence, per_dim: int, leaders: Sequence[str], rivals: Sequence[str]
+) -> list[PairedComparison]:
+    """In each dimension in which the paper ran the rival."""
     return [
-        _lead(evidence, per_dim, [dim], leader, rival)
-        for leader in leaders
-        for rival, dims in _rivals(per_dim).items()
-        for dim in dims
+        replace(_lead(evidence, per_dim, [dim], leader, rival), is_impossible=cell.are_one(leader, rival))
+        for rival in rivals
+        for dim in ON_BBOB[per_dim][rival]
+        for cell in [evidence.bbob(per_dim, dim)]
+        for leader in cell.distinct(leaders)
     ]
 
 
@@ -170,4 +184,4 @@ def _lead(
     values = np.vstack([evidence.bbob(per_dim, dim).lead(first, second, scoring) for dim in dims])
     place = f"in {dims[0]}-D" if len(dims) == 1 else f"in {dims[0]}-D to {dims[-1]}-D"
     place += f" ({scoring})" * (scoring != "standard")
-    return PairedComparison(f"{first} over {second}", place, "lead in targets", evidence.seeds, values)
+    return PairedComparison(f"{first} over {second}", place, "lead in targets", values)

@@ -7,7 +7,6 @@ a seed on Gym. A NaN is a run that was not made.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -19,8 +18,6 @@ from lowbudget.analysis.grouping import comparable
 from lowbudget.analysis.runtimes import run_shares, scorings
 from lowbudget.core.space import Array
 from lowbudget.core.suite import BBOB
-
-Seeds = Literal["fresh", "seen", "own"]
 
 NAMED = {*paper.ON_BBOB[10], *paper.ON_GYM, "ngopt"}
 _SCORINGS = scorings(BBOB, np.array(BBOB.targets))
@@ -44,26 +41,34 @@ class RunGrid:
         return (self.of(first, scoring) - self.of(second, scoring))[kept]
 
     def duels(self, first: str, rivals: Sequence[str]) -> Array:
-        """How often the first has a lower loss than those of the rivals that ran."""
-        present = [name for name in rivals if (name, "loss") in self.values] or rivals
-        return np.array([wins(self.of(first), self.of(name)) for name in present]).mean(axis=0)
+        """How often the first has a lower loss than the rivals that ran a case, if most of them did."""
+        won = wins(self.of(first)[None], np.array([self.of(name) for name in rivals]))
+        ran = (~np.isnan(won)).sum(axis=0)
+        return np.where(2 * ran > len(rivals), np.nansum(won, axis=0) / np.maximum(ran, 1), np.nan)
+
+    def are_one(self, first: str, second: str) -> bool:
+        """Whether both ran every problem, and ended alike in every case: one algorithm under two names."""
+        ran = ~np.isnan(won := wins(self.of(first), self.of(second)))
+        return bool(ran.any(axis=1).all() and (won[ran] == 0.5).all())
+
+    def distinct(self, names: Sequence[str]) -> list[str]:
+        """Each algorithm under the first of its names."""
+        return [name for at, name in enumerate(names) if not any(self.are_one(name, b) for b in names[:at])]
 
     def absent(self, rivals: Sequence[str]) -> float:
         """The share of them that did not run."""
         return sum((name, "loss") not in self.values for name in rivals) / len(rivals)
 
-    def slowness(self, first: str, rivals: Sequence[str]) -> Array:
-        """By how many powers of ten the first takes longer than the rivals do on average."""
-        theirs: Array = np.mean([self.of(name, "decades") for name in rivals], axis=0)
-        return self.of(first, "decades") - theirs
+    def slowness(self, first: str, second: str) -> Array:
+        """By how many powers of ten the first takes longer."""
+        return self.of(first, "decades") - self.of(second, "decades")
 
 
 class Evidence:
     """A table's runs by cell."""
 
-    def __init__(self, runs: pd.DataFrame, seeds: Seeds) -> None:
+    def __init__(self, runs: pd.DataFrame) -> None:
         runs = comparable(runs[runs["optimizer"].isin(NAMED) & (runs["parallel"] == 1)])
-        self.seeds = seeds
         self._bbob = _on_bbob(runs[runs["problem"].isin(paper.FUNCTIONS) & runs["instance"].notna()])
         self._gym = _on_gym(runs[runs["problem"].isin(paper.TASKS[3]) & runs["protocol"].notna()])
         self.bbob, self.gym = cache(self._bbob_cell), cache(self._gym_cell)

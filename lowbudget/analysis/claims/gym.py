@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 
@@ -10,31 +11,39 @@ from lowbudget.analysis.claims.evidence import Evidence
 from lowbudget.analysis.claims.judging import PairedComparison, Part
 from lowbudget.analysis.claims.paper import GYM_BUDGETS, LOW_DIMS, ON_GYM, TASKS
 
-LEADERS = ("bo", "ax", "hyperopt", "pso", "ngopt16rl")
+LEADERS = {"bo": "BO", "ax": "Ax", "hyperopt": "HyperOpt", "pso": "PSO", "ngopt16rl": "NGOpt16RL"}
 SCALED = ("cma", "de", "oneplusone", "pso")
 """The paper's optimizers in the experiment gym_scale."""
 SCALES = (0.1, 1, 10, 100)
+CHASERS = ("cma", "de", "ngopt16rl", "specialrl")
+VERSIONS = ("diagonalcma", "multicma", "multiscalecma", "sdiagonalcma", "geneticde", "rotatedtwopointsde")
+"""The paper's other versions of CMA and DE."""
 
 _PROTOCOLS = ("paired", "noisy")
 _SETTINGS = list(product(_PROTOCOLS, TASKS))
-_CHASERS = ("cma", "de", "ngopt16rl", "specialrl")
+_ON_BOTH = {"hyperopt": "hyperopt", "pso": "pso", "cma": "defaultcma"}
+"""The rivals that are cheap enough for every budget, by their names on Gym and on BBOB."""
 
 
 def five_lead_at_low_budgets(evidence: Evidence) -> Iterator[Part]:
-    for protocol in _PROTOCOLS:
+    def leads(protocol: str, name: str) -> Iterator[PairedComparison]:
+        for budget in GYM_BUDGETS[:3]:
+            cell = evidence.gym(protocol, 1, budget)
+            field = cell.distinct(ON_GYM)
+            for rival in cell.distinct([each for each in ON_GYM if each not in LEADERS]):
+                values = cell.duels(name, field) - cell.duels(rival, field)
+                words = f"at budget {budget}, the winning rate of {name} over", rival
+                yield PairedComparison(*words, "change in winning rate", values)
+
+    for (part, name), protocol in product(zip("abcde", LEADERS, strict=True), _PROTOCOLS):
         yield Part(
             7,
-            "",
-            "Up to budget 100, BO, Ax, HyperOpt, PSO and NGOpt16RL are the leading group.",
-            _setting(protocol, 1),
-            "At each of the budgets 25, 50 and 100, each of the five wins over half of its duels with the "
-            "paper's other 16 optimizers.",
-            [
-                _rate(evidence, (protocol, 1, budget), name, "the rest", _others(LEADERS))
-                for name in LEADERS
-                for budget in GYM_BUDGETS[:3]
-            ],
-            bound=0.5,
+            part,
+            f"{LEADERS[name]} leads",
+            criterion="With tiny networks, at each of the budgets 25, 50 and 100, each of the five wins more "
+            "of its duels with all the paper's optimizers than each of the other 16 does.",
+            comparisons=list(leads(protocol, name)),
+            **_setting(protocol, 1),
         )
 
 
@@ -42,72 +51,74 @@ def the_others_catch_up(evidence: Evidence) -> Iterator[Part]:
     """Of the Bayesian optimizers in the leading group, only hyperopt is cheap enough for these budgets."""
     for protocol, factor in _SETTINGS:
         first, last = (evidence.gym(protocol, factor, budget) for budget in (25, 400))
-        gains = [last.duels(name, ["hyperopt"]) - first.duels(name, ["hyperopt"]) for name in _CHASERS]
+        gains = [last.duels(name, ["hyperopt"]) - first.duels(name, ["hyperopt"]) for name in CHASERS]
         label = "cma, de and the RL wizards against hyperopt", "from budget 25 to 400"
         yield Part(
             8,
             "a",
-            "CMA, DE and the RL wizards gain on Bayesian optimization as the budget grows.",
-            _setting(protocol, factor),
-            "Together, cma, de, ngopt16rl and specialrl win more of their duels with hyperopt at budget 400 "
-            "than at 25.",
-            [PairedComparison(*label, "change in winning rate", evidence.seeds, np.mean(gains, axis=0))],
+            "the group gains on HyperOpt as the budget grows",
+            criterion="Together, cma, de, ngopt16rl and specialrl win more of their duels with hyperopt at "
+            "budget 400 than at 25.",
+            comparisons=[PairedComparison(*label, "change in winning rate", np.mean(gains, axis=0))],
+            **_setting(protocol, factor),
         )
     for protocol, factor in _SETTINGS:
         yield Part(
             8,
             "b",
-            "At the largest budget, they leave PSO and HyperOpt behind.",
-            _setting(protocol, factor),
-            "At budget 3,200, each of cma, de, ngopt16rl and specialrl wins over half of its duels with "
-            "pso, and of those with hyperopt.",
-            [
+            "each passes PSO and HyperOpt",
+            criterion="At budget 3,200, each of those four and of the paper's six other versions of CMA and "
+            "DE wins over half of its duels with pso, and of those with hyperopt.",
+            comparisons=[
                 _rate(evidence, (protocol, factor, 3200), name, rival, [rival])
-                for name, rival in product(_CHASERS, ("pso", "hyperopt"))
+                for name, rival in product((*CHASERS, *VERSIONS), ("pso", "hyperopt"))
             ],
             bound=0.5,
+            **_setting(protocol, factor),
         )
 
 
 def lamcts_does_poorly(evidence: Evidence) -> Iterator[Part]:
-    rest = _others(["lamcts_turbo"])
+    name = "lamcts_turbo"
+    rest = [each for each in ON_GYM if each != name]
     for protocol, factor in _SETTINGS:
         yield Part(
             9,
             "",
-            "LA-MCTS with TuRBO does poorly on Gym, at every budget.",
-            _setting(protocol, factor),
-            "At each budget from 25 to 400, lamcts_turbo wins under half of its duels with the paper's "
-            "other 20 optimizers.",
-            [_rate(evidence, (protocol, factor, n), "lamcts_turbo", "the rest", rest) for n in GYM_BUDGETS],
+            "LA-MCTS with TuRBO loses most of its duels",
+            criterion="At each budget from 25 to 400, lamcts_turbo wins under half of its duels with the "
+            "paper's other optimizers.",
+            comparisons=[_rate(evidence, (protocol, factor, n), name, "the rest", rest) for n in GYM_BUDGETS],
             bound=0.5,
             below=True,
-            differs="Our LA-MCTS can reach any weight, where nevergrad's of 2020 kept them small.",
+            **_setting(protocol, factor),
         )
 
 
 def cobyla_does_worse(evidence: Evidence) -> Iterator[Part]:
-    """Against the two leaders on Gym that are cheap enough to run everywhere on both benchmarks."""
+    on_bbob = {
+        rival: np.vstack([evidence.bbob(10, dim).duels("cobyla", [there]) for dim in LOW_DIMS])
+        for rival, there in _ON_BOTH.items()
+    }
     for protocol, factor in _SETTINGS:
         yield Part(
             10,
             "",
-            "Cobyla does not do as well on Gym as on BBOB.",
-            _setting(protocol, factor),
-            "At each budget from 25 to 400, cobyla wins fewer of its duels with hyperopt, and of those with "
-            "pso, than it does on BBOB at 10·D, over 2 to 10 dimensions.",
-            [
+            "Cobyla wins less often on Gym against CMA, HyperOpt and PSO",
+            criterion="At each budget from 25 to 400, cobyla wins fewer of its duels with each of cma, "
+            "hyperopt and pso than it does on BBOB at 10·D, over 2 to 10 dimensions.",
+            comparisons=[
                 PairedComparison(
                     f"cobyla against {rival}, from BBOB to Gym",
                     f"at budget {budget}",
                     "change in winning rate",
-                    evidence.seeds,
                     evidence.gym(protocol, factor, budget).duels("cobyla", [rival]),
-                    baseline=np.vstack([evidence.bbob(10, dim).duels("cobyla", [rival]) for dim in LOW_DIMS]),
+                    baseline=on_bbob[rival],
                 )
-                for rival, budget in product(("hyperopt", "pso"), GYM_BUDGETS)
+                for rival, budget in product(_ON_BOTH, GYM_BUDGETS)
             ],
             below=True,
+            **_setting(protocol, factor),
         )
 
 
@@ -123,14 +134,13 @@ def the_scale_decides(evidence: Evidence) -> Iterator[Part]:
         yield Part(
             11,
             "",
-            "Results on Gym are very sensitive to the scale of the weights.",
-            _setting(protocol, 1),
-            "At budget 100, cma, de, oneplusone and pso duel with themselves at the scales 0.1, 1, 10 and "
-            "100. Every second seed picks the two scales that differ most on each task. On the other seeds, "
-            "the better scale wins over 60% of the duels.",
-            [PairedComparison(*label, "winning rate", evidence.seeds, values)],
+            "an optimizer with the better scale wins over 60% of its duels with itself",
+            criterion="At budget 100, cma, de, oneplusone and pso duel with themselves at the scales 0.1, 1, "
+            "10 and 100. Every second seed picks the two scales that differ most on each task. On the other "
+            "seeds, the better scale wins over 60% of the duels.",
+            comparisons=[PairedComparison(*label, "winning rate", values)],
             bound=0.6,
-            can_be_level=False,
+            **_setting(protocol, 1),
         )
 
 
@@ -148,13 +158,10 @@ def _rate(
 ) -> PairedComparison:
     """`where` is a protocol, a neural factor and a budget."""
     cell, words = evidence.gym(*where), (f"{name} against {label}", f"at budget {where[2]}")
-    values = cell.duels(name, rivals)
-    return PairedComparison(*words, "winning rate", evidence.seeds, values, absent=cell.absent(rivals))
+    rivals = cell.distinct(rivals)
+    return PairedComparison(*words, "winning rate", cell.duels(name, rivals), absent=cell.absent(rivals))
 
 
-def _setting(protocol: str, factor: int) -> str:
-    return f"Gym ({protocol}, neural factor {factor})"
-
-
-def _others(names: Sequence[str]) -> list[str]:
-    return [name for name in ON_GYM if name not in names]
+def _setting(protocol: str, factor: int) -> dict[str, Any]:
+    """The paper describes the paired protocol."""
+    return {"setting": f"Gym ({protocol}, neural factor {factor})", "is_extra": protocol != "paired"}

@@ -1,22 +1,33 @@
 """From the comparisons that a claim needs to its answer: one rule for all claims."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from lowbudget.analysis.claims.evidence import Seeds
 from lowbudget.analysis.uncertainty import LEVEL, TARGET_SHARE, WINNING_RATE, Means, Unit, mean_of
 from lowbudget.core.space import Array
 from lowbudget.core.wording import counted
 
-Answer = Literal["held", "held in part", "level", "not held", "does not carry over", "undecided"]
+Answer = Literal["not held", "undecided", "held"]
+"""From the worst to the best."""
 Quantity = Literal["lead in targets", "winning rate", "change in winning rate", "time ratio"]
-Showing = Literal["Shown", "Contradicted", "Level", "Too close to call", "Runs are missing"]
+Showing = Literal["Contradicted", "Too close to call", "Runs are missing", "Shown"]
 
+KEY: dict[Answer, str] = {
+    "held": "the runs show every comparison that the claim needs",
+    "not held": "the runs contradict at least one",
+    "undecided": "they contradict none, but at least one is too close to call or lacks runs",
+}
+_ANSWERS: dict[Showing, Answer] = {
+    "Contradicted": "not held",
+    "Too close to call": "undecided",
+    "Runs are missing": "undecided",
+    "Shown": "held",
+}
 _UNITS: dict[Quantity, Unit] = {
     "lead in targets": TARGET_SHARE,
     "winning rate": WINNING_RATE,
@@ -32,12 +43,13 @@ class PairedComparison:
     subject: str
     place: str
     quantity: Quantity
-    seeds: Seeds
     values: Array
     baseline: Array | None = None
     """Values from other problems, whose mean is subtracted."""
     absent: float = 0
     """The share of a winning rate's rivals that did not run."""
+    is_impossible: bool = False
+    """Whether it asks one algorithm to beat itself under another name."""
 
     @property
     def samples(self) -> list[Array]:
@@ -49,8 +61,8 @@ class PairedComparison:
 
     @property
     def covered(self) -> bool:
-        """Whether it has every problem, and most of the rivals."""
-        return self.absent < 0.5 and not any(np.isnan(each).all(axis=1).any() for each in self.samples)
+        """Whether it has every problem."""
+        return not any(np.isnan(each).all(axis=1).any() for each in self.samples)
 
     @cached_property
     def means(self) -> Means:
@@ -70,20 +82,24 @@ class Part:
     claim: int
     part: str
     statement: str
+    """A clause that can follow "the runs show that"."""
     setting: str
     criterion: str
     comparisons: Sequence[PairedComparison]
     bound: float = 0
     """For a time ratio, in powers of ten."""
     below: bool = False
-    can_be_level: bool = True
-    """False if the bound is not the point at which two optimizers are equal."""
-    differs: str = ""
-    """How the optimizer that it speaks of is known to differ from the paper's."""
+    is_extra: bool = False
+    """Whether the paper does not describe this setting, so that it counts only if it was run."""
 
     @property
     def has_runs(self) -> bool:
         return any(each.has_runs for each in self.comparisons)
+
+    @cached_property
+    def strict_level(self) -> float:
+        """With Bonferroni's correction for the comparisons that can be made."""
+        return 1 - (1 - LEVEL) / sum(each.covered for each in self.comparisons)
 
 
 class Judgement(NamedTuple):
@@ -100,69 +116,71 @@ class Judgement(NamedTuple):
     low: float
     high: float
     comparison: str
+    support: float
     comparisons: int
     covered: int
     shown: int
+    contradicted: int
     reason: str
     evidence: str
     criterion: str
 
 
-def judge(part: Part) -> Judgement:
-    """The answer, with the figure of the comparison that is least favourable to the statement."""
-    showings = [_showing(part, each, LEVEL) for each in part.comparisons]
-    if len(set(showings)) > 1:  # Picking some out of many needs Bonferroni's correction.
-        showings = [_showing(part, each, 1 - (1 - LEVEL) / len(showings)) for each in part.comparisons]
-    covered = [each for each in part.comparisons if each.covered]
-    used = covered or [each for each in part.comparisons if each.has_runs]
-    worst = (max if part.below else min)(used, key=lambda each: each.means.value[0])
-    answer, reason = _answer(part, Counter(showings)), _where(part, showings)
-    if _showing(part, worst, LEVEL) != showings[part.comparisons.index(worst)]:
-        reason += " The figure's own interval is not corrected for the number of comparisons."
-    figure, low, high = _in_units(worst.quantity, [worst.means.value[0], *worst.interval()])
-    kinds = {each.seeds for each in used}
+def worst(answers: Iterable[Answer]) -> Answer:
+    """Nothing hides behind what held: this gives a part's answer, and a claim's."""
+    return min(answers, key=get_args(Answer).index)
+
+
+def judge(part: Part, seeds: str) -> Judgement:
+    """The answer, with the figure of the comparison that has that answer and the least support."""
+    showings = {each: _showing(part, each) for each in part.comparisons}
+    counts = list(showings.values())
+    answer = worst(_ANSWERS[showing] for showing in counts)
+    deciding = min(
+        part.comparisons,
+        key=lambda each: (_ANSWERS[showings[each]] != answer, not each.covered, _support(part, each)),
+    )
+    figures = [deciding.means.value[0], *deciding.interval()] if deciding.has_runs else [np.nan] * 3
+    figure, low, high = _in_units(deciding.quantity, figures)
+    words = f"{deciding.subject} {deciding.place}" + " (incomplete)" * (not deciding.covered)
     return Judgement(
         claim=part.claim,
         part=part.part,
         statement=part.statement,
         setting=part.setting,
         answer=answer,
-        seeds=kinds.pop() if len(kinds) == 1 else "partly fresh",
-        measure=worst.quantity,
+        seeds=seeds,
+        measure=deciding.quantity,
         figure=figure,
         low=low,
         high=high,
-        comparison=f"{worst.subject} {worst.place}" + " (incomplete)" * (not worst.covered),
-        comparisons=len(showings),
-        covered=len(covered),
-        shown=showings.count("Shown"),
-        reason=reason + f" {part.differs}" * (answer == "does not carry over"),
-        evidence=_evidence(used),
+        comparison=words + " (one algorithm under two names)" * deciding.is_impossible,
+        support=_support(part, deciding) if deciding.covered else np.nan,
+        comparisons=len(counts),
+        covered=len(counts) - counts.count("Runs are missing"),
+        shown=counts.count("Shown"),
+        contradicted=counts.count("Contradicted"),
+        reason=_where(showings),
+        evidence=_evidence(part),
         criterion=part.criterion,
     )
 
 
-def _showing(part: Part, comparison: PairedComparison, level: float) -> Showing:
+def _showing(part: Part, comparison: PairedComparison) -> Showing:
+    """All must be shown, but one contradiction is enough. So only that needs the strict level."""
     if not comparison.covered:
         return "Runs are missing"
-    low, high = (end - part.bound for end in comparison.interval(level))
-    if low > 0 or high < 0:
-        return "Shown" if (high < 0) == part.below else "Contradicted"
-    close = part.can_be_level and max(-low, high) < _UNITS[comparison.quantity].margin
-    return "Level" if close else "Too close to call"
+    if comparison.is_impossible or _support(part, comparison, part.strict_level) < -1:
+        return "Contradicted"
+    return "Shown" if _support(part, comparison) > 1 else "Too close to call"
 
 
-def _answer(part: Part, counts: Counter[Showing]) -> Answer:
-    shown, against, level = counts["Shown"], counts["Contradicted"], counts["Level"]
-    if shown == counts.total():
-        return "held"
-    if part.differs and (against or level):
-        return "does not carry over"
-    if against:
-        return "held in part" if shown >= against else "not held"
-    if 2 * (shown + level) < counts.total():
-        return "undecided"
-    return "held in part" if shown else "level"
+def _support(part: Part, comparison: PairedComparison, level: float = LEVEL) -> float:
+    """By how many of its half widths the middle of the interval lies on the statement's side."""
+    if not comparison.has_runs:
+        return np.inf
+    low, high = comparison.interval(level)
+    return (low + high - 2 * part.bound) / (high - low) * (-1 if part.below else 1)
 
 
 def _means(values: Array, unit: Unit) -> Means:
@@ -177,21 +195,20 @@ def _in_units(quantity: Quantity, figures: list[float]) -> list[float]:
     return np.clip(figures, 0 if quantity == "winning rate" else -1, 1).tolist()
 
 
-def _where(part: Part, showings: list[Showing]) -> str:
+def _where(showings: dict[PairedComparison, Showing]) -> str:
     """It names each comparison that is not shown."""
     places: dict[Showing, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for each, showing in zip(part.comparisons, showings, strict=True):
+    for each, showing in showings.items():
         places[showing][each.subject].append(each.place)
-    sentences = [f"Shown in {showings.count('Shown')} of {counted(len(showings), 'comparison')}."]
-    for showing in sorted(places.keys() - {"Shown"}):
+    shown = list(showings.values()).count("Shown")
+    sentences = [f"Shown in {shown} of {counted(len(showings), 'comparison')}."]
+    for showing in sorted(places.keys() - {"Shown"}, key=get_args(Showing).index):
         named = (f"{subject} {', '.join(where)}" for subject, where in places[showing].items())
         sentences.append(f"{showing}: {'; '.join(named)}.")
     return " ".join(sentences)
 
 
-def _evidence(used: list[PairedComparison]) -> str:
+def _evidence(part: Part) -> str:
+    used = [each for each in part.comparisons if each.has_runs] or part.comparisons
     counts = np.concatenate([(~np.isnan(each.values)).sum(axis=1) for each in used])
-    span = " to ".join(map(str, sorted({counts.min(), counts.max()})))
-    fresh = sum(each.seeds == "fresh" for each in used)
-    on_fresh = f" On fresh seeds: {fresh} of {counted(len(used), 'comparison')}." * bool(fresh)
-    return f"Runs on each problem: {span}.{on_fresh}"
+    return f"Runs on each problem: {' to '.join(map(str, sorted({counts.min(), counts.max()})))}."

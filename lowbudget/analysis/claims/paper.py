@@ -3,7 +3,7 @@
 STATEMENTS = {
     1: "On BBOB at 10·D, Cobyla and NGOpt16 perform best in every dimension.",
     2: "At 10·D, SMAC outperforms CMA, but weakens as the dimension grows.",
-    3: "At 100·D, CMA and the wizard perform best.",
+    3: "At 100·D, both CMAs and the wizard NGOpt16 perform best.",
     4: "A start that is tuned for BBOB does not improve CMA much.",
     5: "Other targets, or leaving out the linear slope, do not change the picture.",
     6: "Bayesian optimizers cost more time, TuRBO and HyperOpt the least.",
@@ -19,10 +19,10 @@ LOW_DIMS: tuple[int, ...] = (2, 3, 5, 10)
 DIMS: dict[int, tuple[int, ...]] = {10: (*LOW_DIMS, 20, 40), 100: LOW_DIMS}
 """For each budget, in evaluations a dimension."""
 
-COSTLY = ("ax", "bo", "lamcts", "smac", "smac2")
+_COSTLY = ("ax", "bo", "lamcts", "smac", "smac2")
 _ALWAYS = ("cmafmin2", "cobyla", "defaultcma", "hyperopt", "ngopt16", "pso", "turbo", "turbo20")
 ON_BBOB: dict[int, dict[str, tuple[int, ...]]] = {
-    10: dict.fromkeys((*_ALWAYS, "optuna"), DIMS[10]) | dict.fromkeys(COSTLY, LOW_DIMS),
+    10: dict.fromkeys((*_ALWAYS, "optuna"), DIMS[10]) | dict.fromkeys(_COSTLY, LOW_DIMS),
     100: dict.fromkeys((*_ALWAYS, "smac", "smac2"), LOW_DIMS),
 }
 """For each budget, the optimizers and the dimensions in which they ran."""

@@ -48,6 +48,7 @@ from lowbudget.core.wording import counted
 from lowbudget.report import claims
 from lowbudget.report.content import ReportContent, analyse
 from lowbudget.report.layout import Layout, formats, inches
+from lowbudget.report.openings import unfinished_openings
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
 from lowbudget.store.campaigns import campaigns
@@ -114,7 +115,7 @@ def run(arguments: list[str]) -> int:
         from lowbudget.report import figures  # and Matplotlib with it
 
         charts = figures.charts(content, layout)
-    for note in (*notes, *without_head_starts(runs)[1]):
+    for note in (*notes, *without_head_starts(runs)[1], *unfinished_openings(content.runs)):
         warn(note)
     _write(out, files, later=[f"{name}.{suffix}" for name in charts for suffix in layout.formats])
     if charts:
@@ -168,7 +169,8 @@ def _answers(runs: pd.DataFrame) -> pd.DataFrame:
         found = pd.concat([found, check_claims(runs)], ignore_index=True)
     say("The paper's claims, and what the shipped study answers", "bold")
     for line in claims.rows(found):
-        say(f"{line.claim:>2}. {line.statement} {line.answer.upper()}, on {line.seeds} seeds. {line.figure}.")
+        say(f"{line.claim:>2}. {line.statement} {line.answer.upper()}. {line.finding}")
+    say(claims.key())
     say()
     return found
 

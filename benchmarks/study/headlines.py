@@ -1,0 +1,109 @@
+"""Scout against its rivals in the shipped runs: the tables of its page, and the README's figures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.study.kinds import BUDGETS, IN_ROUNDS, newer
+from lowbudget.analysis.cases import losses_of, wins
+from lowbudget.analysis.curves import Curves
+from lowbudget.analysis.grouping import CASE, suite_titles
+from lowbudget.analysis.runtimes import run_shares
+from lowbudget.analysis.uncertainty import TARGET_SHARE, WINNING_RATE, Unit, mean_of
+from lowbudget.core.suite import BBOB
+
+Table = tuple[list[str], list[list[str]]]
+
+_OPTUNA = ("optuna", "optuna_gp")
+_SPECIALISTS = ("smac2", "catcma", "turbo", "bads", "bobyqa", "cobyqa", "nlopt_cobyla", "nomad")
+_SEPARABLE = [f"bbob/f{number}" for number in range(1, 6)]
+
+
+class Figure(NamedTuple):
+    value: float
+    error: float
+    """Half the width of its 95% interval."""
+
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ± {self.error:.2f}"
+
+    @property
+    def in_points(self) -> str:
+        return f"{100 * self.value:+z.1f} ± {100 * self.error:.1f}"
+
+
+class Meeting(NamedTuple):
+    """Scout's winning rate on the same problem and seed, with the rival's budget and with half of it."""
+
+    suite: str
+    rival: str
+    pairs: int
+    same: Figure
+    half: Figure
+
+
+def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
+    runs = newer(runs)
+    for title, study in runs.assign(score=losses_of(runs)).groupby(suite_titles(runs)):
+        ours, rivals = study[study["optimizer"] == "scout"], study[study["budget"].isin(BUDGETS + IN_ROUNDS)]
+        for rival, theirs in rivals[rivals["optimizer"].isin(_OPTUNA + _SPECIALISTS)].groupby("optimizer"):
+            both = (ours.assign(budget=times * ours["budget"]).merge(theirs, on=CASE) for times in (1, 2))
+            rates = (
+                _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
+                for pairs in both
+            )
+            yield Meeting(str(title), str(rival), len(theirs), *rates)
+
+
+def against_rivals(found: list[Meeting]) -> Table:
+    rows = [[each.suite, f"`{each.rival}`", *map(str, each[2:])] for each in found]
+    return ["Suite", "Against", "Pairs of runs", "Same budget", "Half the budget"], rows
+
+
+def best_and_worst(found: list[Meeting]) -> Table:
+    """Of the rows of `against_rivals`. Among the specialists, each suite's strongest counts."""
+    rows = []
+    for words, rivals, column in (
+        ("Optuna's default sampler", ["optuna"], "same"),
+        ("The same, with half the budget for `scout`", ["optuna"], "half"),
+        ("Optuna's slower `GPSampler`", ["optuna_gp"], "same"),
+        ("The strongest other rival", _SPECIALISTS, "same"),
+    ):
+        rates = sorted(
+            (getattr(each, column), each.suite, each.rival) for each in found if each.rival in rivals
+        )
+        hardest = sorted({suite: (rate, suite, rival) for rate, suite, rival in reversed(rates)}.values())
+        ends = (hardest[-1], hardest[0])
+        rows.append([words, *(f"{a} ({b}{f', `{c}`' * (len(rivals) > 1)})" for a, b, c in ends)])
+    return ["Against", "Best suite", "Worst suite"], rows
+
+
+def separable_share(bbob: pd.DataFrame) -> Table:
+    """Scout's lead over the best rival of those that have all its seeds."""
+    bbob = bbob.assign(score=run_shares(bbob, np.array(BBOB.targets), Curves(bbob)))
+    rows = []
+    for (level, dim), cell in bbob.groupby([bbob["budget"] // bbob["dim"], "dim"]):
+        counts = cell.groupby("optimizer")["score"].transform("size")
+        cell = cell[counts == counts.max()]
+        (rival, whole), (other, rest) = _leads(cell), _leads(cell[~cell["problem"].isin(_SEPARABLE)])
+        share = whole["value"][whole["problem"].isin(_SEPARABLE)].sum() / whole["value"].sum()
+        leads = (f"{_mean(a, TARGET_SHARE).in_points} over `{b}`" for a, b in ((whole, rival), (rest, other)))
+        rows.append([f"{level}·D, {dim}-D", next(leads), f"{share:.0%}", next(leads)])
+    return ["Budget", "Lead on all 24", "Part of it from the five", "Lead on the other 19"], rows
+
+
+def _leads(runs: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    is_ours = runs["optimizer"] == "scout"
+    rival = str(runs[~is_ours].groupby("optimizer")["score"].mean().idxmax())
+    pairs = runs[is_ours].merge(runs[runs["optimizer"] == rival], on=CASE)
+    return rival, pairs.assign(value=pairs["score_x"] - pairs["score_y"])
+
+
+def _mean(pairs: pd.DataFrame, unit: Unit) -> Figure:
+    """With one run on each problem, the spread between the problems counts as chance."""
+    problem = pairs.groupby(["problem", "dim", "budget"]).ngroup()
+    means = replace(mean_of(pairs["value"], problem, pairs["seed"], unit), repeated=np.array([True]))
+    return Figure(float(means.value[0]), float(means.half_width()[0]))
