@@ -10,9 +10,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.core.conditions import Needs, condition_text, needs_of
-from lowbudget.core.errors import UsageError, unknown
+from lowbudget.core.conditions import Needs, needs_of
+from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_DIM, whole_number
+from lowbudget.core.starts import start_of, starts_in
 from lowbudget.core.variables import Choice, Float, Value, Variable, from_description, is_number
 
 Array = NDArray[np.float64]
@@ -52,7 +53,7 @@ class Space:
             raise UsageError(
                 f"variables must be a dict that gives each name its range or choices, not {variables!r:.80}."
             )
-        starts = _listed(x0, variables)
+        starts = starts_in(x0, variables)
         length = size or (np.size(starts[0]) if starts and variables is None else 1)
         if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
             bounds = _pairs(bounds, length)
@@ -75,7 +76,7 @@ class Space:
             label = space.label(next(at for at, each in enumerate(space.variables) if each.is_open))
             raise UsageError(f"The bounds of {label} must be two finite numbers, unless there is an x0.")
         labels = ["x0"] if len(starts) == 1 else [f"start {at + 1} of x0" for at in range(len(starts))]
-        found = dict(_start(space, *each) for each in zip(starts, labels, strict=True))
+        found = dict(start_of(space, *each) for each in zip(starts, labels, strict=True))
         return replace(space.starting_at(found), unstated=tuple(found.values()))
 
     @property
@@ -267,62 +268,3 @@ def _variable(given: Any, label: str, typed: bool) -> Variable:
         if all(isinstance(end, int | float) for end in pair) and pair[0] > pair[1]:
             wrong = f"The bounds of {label} are reversed: {pair[0]} is above {pair[1]}."
         raise UsageError(wrong) from error
-
-
-def _listed(x0: Any, variables: Mapping[str, Any] | None) -> list[Any]:
-    """One start, or each of several. A choice that is a list is no start."""
-    given = x0.tolist() if hasattr(x0, "tolist") else x0
-    if not isinstance(given, list | tuple) or not given:
-        return [] if given is None else [given]
-    first = next(iter((variables or {}).values()), None)
-    is_choice = isinstance(first, Choice) and not math.isnan(first.number(given[0]))
-    are_points = all(isinstance(each, Mapping | list | tuple | np.ndarray) for each in given)
-    return list(given) if are_points and not is_choice else [given]
-
-
-def _start(space: Space, x0: Any, subject: str) -> tuple[tuple[float, ...], tuple[int, ...]]:
-    """The point, and the variables that it leaves out."""
-    if isinstance(x0, Mapping):
-        if strange := [str(name) for name in x0 if str(name) not in space.keys]:
-            raise unknown(f"variable in {subject}", strange[0], space.keys)
-        given = {space.keys.index(str(name)): value for name, value in x0.items()}
-    else:
-        given = dict(
-            enumerate(x0 if isinstance(x0, list | tuple) else np.atleast_1d(np.array(x0, object)).tolist())
-        )
-        if len(given) != space.dim:
-            raise UsageError(f"{subject} has {len(given)} values, but the problem has {space.dim} variables.")
-    stated = {index: value for index, value in given.items() if not (value is None and index in space.needs)}
-    start, wanted = space.middle.copy(), dict[int, list[float]]()
-    for index in stated:
-        for parent, numbers in space.needs.get(index, {}).items():
-            if both := [each for each in wanted.get(parent, numbers) if each in numbers]:
-                wanted[parent], start[parent] = both, both[0]
-    for index, value in stated.items():
-        start[index] = _number(space, index, value, subject)
-    for index, is_on in enumerate(space.is_on(start)):
-        if is_on and index in given:
-            start[index] = _number(space, index, given[index], subject)
-        elif index in stated:
-            raise UsageError(
-                f"{subject} gives {space.label(index)} a value, but it is off there: it needs "
-                f"{condition_text(space.variables[index].when)}. Leave it out."
-            )
-        elif space.variables[index].is_open:
-            raise UsageError(f"{space.label(index)} has an open end, so {subject} must give it a value.")
-    return tuple(space.settled(start).tolist()), tuple(at for at in range(space.dim) if at not in given)
-
-
-def _number(space: Space, index: int, value: Any, subject: str) -> float:
-    variable, label = space.variables[index], space.label(index)
-    if variable.allows(number := variable.number(value)):
-        return number
-    if isinstance(variable, Choice):
-        raise UsageError(f"{subject} gives {label} the value {value!r}, which is none of {variable.values}.")
-    if math.isnan(number):
-        raise UsageError(f"{subject} must be a list of finite numbers, but {label} has {value!r}.")
-    steps = f" in steps of {variable.step:g}" if variable.step else ""
-    raise UsageError(
-        f"{subject} is outside the bounds of {label}: {value} is not in "
-        f"[{variable.low}, {variable.high}]{steps}."
-    )

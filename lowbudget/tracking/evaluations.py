@@ -28,6 +28,7 @@ def evaluation_of(result: StoredRun, index: int) -> Evaluation:
     names = record.variables or map(str, range(record.dim))
     point = [] if result.points is None else result.points[index].tolist()
     variables = dict(zip(names, point, strict=False)) | _after("x.", row)
+    variables = {name: each if _is_known(each) else None for name, each in variables.items()}  # NaN is off
     outputs = {name: each for name, each in _after("y.", row).items() if _is_known(each)}
     results = {"evaluation": index + 1} | ({"value": value} if math.isfinite(value) else {})
     results |= {name: row[name] for name in ("feasible", "origin") if name in row}
