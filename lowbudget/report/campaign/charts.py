@@ -25,7 +25,9 @@ _LOG_RATIO = 200
 """Values that differ by a larger factor get a logarithmic axis."""
 _FAR = 10
 """An axis may end so many times further from the best value than the median does."""
-_MAX_CHOICE_LABELS = 6
+_LABEL_ROOM = 36
+"""The characters that fit under a chart."""
+_MAX_NUMBERED = 15
 _FAILED_ROW = -7.0
 """Failures have no value, so they stand in a row above the chart."""
 
@@ -96,6 +98,8 @@ class Chart:
     shaded: list[tuple[float, float]] = field(default_factory=list)
     """Where each infeasible stretch starts, and its width."""
     is_log: bool = False
+    choices: list[str] = field(default_factory=list)
+    """If they do not fit under the chart, which then has their numbers."""
 
     @property
     def margin(self) -> int:
@@ -105,18 +109,15 @@ class Chart:
 
 def progress(subject: Subject) -> Chart:
     told, improved_at = subject.evaluations.told, subject.evaluations.improved_at
-    across, up = Axis(0, len(told) + max(1, len(told) / 50)), _values_axis(subject)
+    last = max(trial.id for trial in told)
+    across, up = Axis(0, last + max(1, last / 50)), _values_axis(subject)
     chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
-    places = {trial.id: across.at(place) for place, trial in enumerate(told, 1)}
-    chart.marks = _distinct(
-        _mark(trial, places[trial.id], up, f"Evaluation {place}: ") for place, trial in enumerate(told, 1)
-    )
-    steps = [f"H{across.at(at)}V{up.down(told[at - 1].value)}" for at in improved_at]
-    if steps:
-        first = told[improved_at[0] - 1]
-        chart.line = f"M{places[first.id]} {up.down(first.value)}{''.join(steps)}H{across.at(len(told))}"
+    chart.marks = _distinct(_mark(each, across.at(each.id), up, f"Evaluation {each.id}: ") for each in told)
+    if improved := [told[at - 1] for at in improved_at]:
+        steps = "".join(f"H{across.at(each.id)}V{up.down(each.value)}" for each in improved)
+        chart.line = f"M{across.at(improved[0].id)} {up.down(improved[0].value)}{steps}H{across.at(last)}"
     if best := subject.recommended:
-        chart.marks.append(_chosen(best, across.at(subject.places[0]), up))
+        chart.marks.append(_chosen(best, across.at(subject.ids[0]), up))
     return chart
 
 
@@ -128,9 +129,9 @@ def slices(subject: Subject, effects: Effects) -> list[Chart]:
     order = {each.variable: place for place, each in enumerate(effects.importances)}
     charts = []
     for along in sorted(effects.ranges, key=lambda each: order.get(each.name, 0)):
-        across, ticks = _variable_axis(along)
-        chart = Chart(along.name, ticks, up.ticks(), is_log=up.is_log)
-        dots = (_mark(each, across.at(each.x[along.place]), up) for each in effects.trials)
+        ends = [along.low, along.high, *(each.x[along.place] for each in effects.failed)]
+        across, chart = _along(along._replace(low=min(ends), high=max(ends)), up)
+        dots = (_mark(each, across.at(each.x[along.place]), up) for each in effects.trials + effects.failed)
         chart.marks = _distinct(each for each in dots if each.kind not in ("above", "below"))
         if found := effects.slices.get(along.name):
             _draw(chart, found, across, up, isinstance(along.variable, Choice))
@@ -153,11 +154,11 @@ def branches(subject: Subject) -> list[Chart]:
                 if isinstance(variable, Choice)
                 else (min(numbers), max(numbers))
             )
-            across, ticks = _variable_axis(Range(place, name, variable, *ends))
-            marks = _distinct(_mark(each, across.at(each.x[place]), up) for each in own)
+            across, chart = _along(Range(place, name, variable, *ends), up)
+            chart.marks = _distinct(_mark(each, across.at(each.x[place]), up) for each in own)
             if (best := subject.recommended) and name in best.trial.params:
-                marks.append(_chosen(best, across.at(best.trial.x[place]), up))
-            charts.append(Chart(name, ticks, up.ticks(), marks, is_log=up.is_log))
+                chart.marks.append(_chosen(best, across.at(best.trial.x[place]), up))
+            charts.append(chart)
     return charts
 
 
@@ -183,28 +184,37 @@ def _slices_axis(effects: Effects, design: Recommendation) -> Axis:
     return Axis.around([*edges.clip(means.min() - reach, means.max() + reach), design.value])
 
 
-def _variable_axis(along: Range) -> tuple[Axis, list[tuple[float, str]]]:
+def _along(along: Range, up: Axis) -> tuple[Axis, Chart]:
+    """A variable's axis, and a chart that has no marks yet."""
+    chart = Chart(along.name, [], up.ticks(), is_log=up.is_log)
     if not isinstance(along.variable, Choice):
         axis = Axis.around([along.low, along.high], along.is_log)
-        return axis, axis.ticks(whole=(along.variable.step or 0.5) % 1 == 0)
-    axis, values = Axis(-0.5, along.high + 0.5), along.variable.values
-    every = math.ceil(len(values) / _MAX_CHOICE_LABELS)
-    room = 36 // len(values[::every])
-    labels = [text if len(text) <= room else f"{text[: room - 1]}…" for text in map(text_of, values)]
-    return axis, [(axis.at(place), labels[place]) for place in range(0, len(values), every)]
+        chart.across = axis.ticks(whole=(along.variable.step or 0.5) % 1 == 0)
+        return axis, chart
+    axis, labels = Axis(-0.5, along.high + 0.5), list(map(text_of, along.variable.values))
+    if max(map(len, labels)) * len(labels) > _LABEL_ROOM:
+        chart.choices, labels = labels, [str(number + 1) for number in range(len(labels))]
+    every = math.ceil(len(labels) / _MAX_NUMBERED)
+    chart.across = [(axis.at(place), labels[place]) for place in range(0, len(labels), every)]
+    return axis, chart
 
 
 def _draw(chart: Chart, found: Slice, across: Axis, up: Axis, is_choice: bool) -> None:
-    """Choices have no order, so each gets a short level line of its own."""
+    """Choices have no order, so each gets a short level line of its own. None is drawn through failures."""
     xs = np.array([across.at(number) for number in found.numbers])
-    means, lows, highs = ([up.down(each) for each in row] for row in (found.means, found.lows, found.highs))
-    if is_choice:
-        half = 30 / len(xs)
-        for x, mean, low, high in zip(xs, means, lows, highs, strict=True):
-            chart.line += f"M{x - half:.2f} {mean}h{2 * half:.2f}"
-            chart.band += f"M{x - half:.2f} {low}h{2 * half:.2f}V{high}h{-2 * half:.2f}Z"
-    else:
-        chart.line, chart.band = f"M{_path(xs, means)}", f"M{_path(xs, lows)} {_path(xs[::-1], highs[::-1])}Z"
+    heights = np.array([[up.down(each) for each in row] for row in (found.means, found.lows, found.highs)])
+    for is_failing, stretch in groupby(range(len(xs)), key=lambda at: found.numbers[at] in found.failing):
+        if is_failing:
+            continue
+        own, (means, lows, highs) = xs[places := list(stretch)], heights[:, places]
+        if is_choice:
+            half = 30 / len(xs)
+            for x, mean, low, high in zip(own, means, lows, highs, strict=True):
+                chart.line += f"M{x - half:.2f} {mean}h{2 * half:.2f}"
+                chart.band += f"M{x - half:.2f} {low}h{2 * half:.2f}V{high}h{-2 * half:.2f}Z"
+        else:
+            chart.line += f"M{_path(own, means)}"
+            chart.band += f"M{_path(own, lows)} {_path(own[::-1], highs[::-1])}Z"
     edges = [0.0, *(xs[1:] + xs[:-1]) / 2, 100.0]
     for is_infeasible, run in groupby(range(len(xs)), key=lambda at: found.is_infeasible[at]):
         if is_infeasible and (places := list(run)):

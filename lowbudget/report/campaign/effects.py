@@ -55,6 +55,8 @@ class Slice(NamedTuple):
     lows: Array
     highs: Array
     is_infeasible: NDArray[np.bool_]
+    failing: frozenset[float] = frozenset()
+    """The numbers at which an evaluation is expected to fail."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Effects:
     slices: dict[str, Slice] = field(default_factory=dict)
     trials: list[Trial] = field(default_factory=list)
     """Those that the model was fitted to."""
+    failed: list[Trial] = field(default_factory=list)
     r_squared: float = math.nan
     """The share of the variance of unseen evaluations that it predicts."""
     left_out: int = 0
@@ -108,9 +111,31 @@ def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial 
         return Effects(why_unknown=f"Importances are worked out for up to {_MAX_VARIABLES} variables.")
     if centre not in usable:
         usable.append(centre)
-    if space.needs:
-        return _within_its_branch(space, goal, usable, centre)
-    return _best_effects(space, goal, usable, centre)
+    found = (_within_its_branch if space.needs else _best_effects)(space, goal, usable, centre)
+    failed = [each for each in trials if each.state == "failed" and each.outside_values is None]
+    own = [each for each in failed if (each.x == centre.x)[list(space.outer_first)].all()]
+    return _with_failures(space, found, own[-_MAX_POINTS:], centre) if own else found
+
+
+def _with_failures(space: Space, found: Effects, failed: list[Trial], centre: Trial) -> Effects:
+    """A model of the values knows nothing of where there are none, so a second one learns that."""
+    if not found.slices:
+        return replace(found, failed=failed)
+    points = np.array([each.x for each in (*found.trials, *failed)])
+    outcomes = np.repeat([-1.0, 1.0], [len(found.trials), len(failed)])
+    model, slices = Model.fitted(Range.all_of(space, points), points, outcomes), {}
+    for along in found.ranges:
+        numbers = found.slices[along.name].numbers
+        is_failing = model.predict(_through(centre, along, numbers))[0] > 0
+        failing = frozenset(numbers[is_failing].tolist()) - {centre.x[along.place]}
+        slices[along.name] = found.slices[along.name]._replace(failing=failing)
+    return replace(found, slices=slices, failed=failed)
+
+
+def _through(centre: Trial, along: Range, numbers: Array) -> Array:
+    points = np.tile(centre.x, (len(numbers), 1))
+    points[:, along.place] = numbers
+    return points
 
 
 def tied_names(goal: Goal) -> list[str]:
@@ -180,7 +205,7 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
         if np.ptp(shares, axis=0).max() <= _MAX_SPAN:
             limits = [Model.fitted(ranges, points, excess) for excess in _excesses(goal, trials)]
             slices = {each.name: _slice(space, goal, each, centre, model, limits, size) for each in ranges}
-            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared)
+            return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared=r_squared)
     why_unknown = (
         f"The data are too few to tell: no model of these {len(trials):,} evaluations holds up when a part "
         "of them is left out. It takes more of them, or ones that are spread more widely."
@@ -286,8 +311,7 @@ def _slice(
 ) -> Slice:
     steps = max(_SLICE_POINTS, int(along.variable.count) * 2 if isinstance(along.variable, Choice) else 0)
     numbers = np.union1d(along.numbers(np.linspace(0, 1, steps)), centre.x[along.place])
-    points = np.tile(centre.x, (len(numbers), 1))
-    points[:, along.place] = numbers
+    points = _through(centre, along, numbers)
     means, errors = model.predict(points)
     is_infeasible = ~_is_allowed(space, goal, points)
     for limit in limits:

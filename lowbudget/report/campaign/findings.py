@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,12 +28,15 @@ _NEAR = 0.01
 """So near a limit or a bound, as a share of the spread of the values or of the range, a design is on it."""
 _NEGLIGIBLE = 0.01
 _LEAST_SEARCHED = 10
+_LEAST_FAILED = 5
 _GAIN = 0.02
 """Of all that was gained since the first quarter of the search."""
 _RELATIVE_GAIN = 0.1
 """Of the value itself, for one that nears zero."""
 _ROUNDING = 1e-4
 """A gain below this share of both the value and the spread of all values is only polish."""
+_NOTHING = 1e-11
+"""A gain below this share of how far the first values lie from the best is rounding, also next to zero."""
 
 
 def text_of(value: Any, digits: int = 6) -> str:
@@ -204,6 +208,10 @@ def trend(subject: Subject, noise: float) -> Trend:
     places = [
         at for at, each in enumerate(made.told, 1) if each.origin not in ("data", "check", "confirmation")
     ]
+    failed = len(list(takewhile(lambda trial: trial.state == "failed", reversed(made.told))))
+    if made.improved_at and failed >= _LEAST_FAILED:
+        advice = "Mend the cause, which is named below, or narrow the ranges, before you raise the budget."
+        return Trend("Held up by failures", f"The last {failed:,} evaluations have failed. {advice}")
     if not made.improved_at:
         return Trend("Nothing feasible yet" if subject.nearest_miss else "No result yet", "")
     if len(places) < _LEAST_SEARCHED:
@@ -223,6 +231,13 @@ def trend(subject: Subject, noise: float) -> Trend:
     )
     gain, best = sign * (before - now), "the best single value" if subject.goal.noisy else "the best value"
     stalled = "No gain that stands out from the noise" if subject.goal.noisy else "Levelled off"
+    if subject.goal.noisy and math.isnan(noise):
+        first, last = text_of(best_at(0), 4), text_of(now, 4)
+        course = f"went from {first} to {last}" if first != last else f"is still the first, {first}"
+        return Trend(
+            "The noise is unknown",
+            f"The best single value {course}. More evaluations would tell how much of that is luck.",
+        )
     if not gain:
         return Trend(stalled, f"In {recent}, {best} did not improve.")
     digits = next(digits for digits in range(4, 18) if text_of(before, digits) != text_of(now, digits))
@@ -231,7 +246,10 @@ def trend(subject: Subject, noise: float) -> Trend:
         moved = f"In {recent}, {best} changed only after its tenth digit."
     if subject.goal.noisy and not gain > 2 * noise:
         return Trend(stalled, moved)
+    values = made.values[np.isfinite(made.values)].tolist()
+    if gain < _NOTHING * statistics.median_low(abs(each - now) for each in values[:5]):
+        return Trend(stalled, f"{moved} Beside the first values, that is nothing.")
     is_large = gain > min(_GAIN * sign * (early - now), _RELATIVE_GAIN * abs(before))
-    spread = statistics.pstdev(made.values[np.isfinite(made.values)].tolist())
+    spread = statistics.pstdev(values)
     is_large &= gain > _ROUNDING * min(abs(before), spread)
     return Trend("Still improving" if is_large else stalled, moved)

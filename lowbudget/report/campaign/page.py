@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -11,11 +11,12 @@ import pandas as pd
 from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.variables import Choice, is_number
-from lowbudget.core.wording import counted, design_text
+from lowbudget.core.wording import counted
 from lowbudget.report import templates
 from lowbudget.report.campaign import charts, findings
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.snippets import snippets
 from lowbudget.report.campaign.subject import Subject
 from lowbudget.store.export import as_csv
 from lowbudget.store.privacy import public_table, public_text, public_value
@@ -24,6 +25,8 @@ from lowbudget.store.traces import told_table
 _MAX_CELLS = 60_000
 """A larger table makes a page slow to open."""
 _MAX_TEXT = 200
+_MAX_CAUSES = 10
+_NUMBER = re.compile(r"0x[0-9a-f]+|[-+]?\d*\.?\d+(?:e[-+]?\d+)?", re.IGNORECASE)
 _ORIGINS = {"data": "earlier data", "check": "a check", "confirmation": "a repeat"}
 
 
@@ -34,8 +37,6 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    place: int | None
-    """Among the evaluations. A pending trial has none."""
     id: int
     kind: str
     origin: str
@@ -69,8 +70,6 @@ def _public(subject: Subject) -> Callable[[Any], Any]:
     def public(text: Any) -> Any:
         if type(text) is not str:  # as is markup, whose parts have passed already
             return text
-        if text.endswith("…") and any(each.startswith(text[:-1]) for each in choices):  # a label, cut short
-            return "…"
         return public_text(hidden.sub(lambda found: choices[found[0]], text) if choices else text)
 
     return public
@@ -110,7 +109,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         design=design,
         estimate=design and findings.value_text(design.value, design.error, digits[subject.objective]),
         digits=digits,
-        exact=design and design_text(design.trial.params),
+        snippets=design and snippets(design.trial.params),
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
         warnings=findings.on_bounds(subject, effects),
@@ -121,14 +120,23 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         folds=FOLDS,
         branches=charts.branches(subject) if subject.space.needs else [],
         slices=charts.slices(subject, effects),
-        causes=Counter(
-            public_text(each.error).strip().split("\n")[0] for each in told if each.error
-        ).most_common(5),
+        causes=_causes(told),
         columns=[subject.objective, *subject.space.keys, *outputs],
         rows=rows,
-        has_ids=any(row.place != row.id for row in rows),
         links=links,
     )
+
+
+def _causes(told: list[Trial]) -> list[tuple[str, int]]:
+    """Each kind of failure, by one of its messages, and how often. Messages of a kind differ in numbers."""
+    kinds = defaultdict[str, list[str]](list)
+    for line in (public_text(trial.error).strip().split("\n")[0] for trial in told if trial.error):
+        kinds[_NUMBER.sub("0", line)].append(line)
+    ranked = sorted(kinds.values(), key=len, reverse=True)
+    causes = [(own[0] + " (or with other numbers)" * (len(set(own)) > 1), len(own)) for own in ranked]
+    if len(rare := causes[_MAX_CAUSES:]) < 2:
+        return causes
+    return [*causes[:_MAX_CAUSES], (f"{len(rare):,} rarer causes", sum(count for _, count in rare))]
 
 
 def _tally(subject: Subject) -> list[str]:
@@ -145,27 +153,25 @@ def _tally(subject: Subject) -> list[str]:
 
 
 def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[Row]:
-    """If not all fit: the recommended one, those that improved, those that failed, and the latest."""
-    told, chosen, improved = (
-        subject.evaluations.told,
-        set(subject.places),
-        set(subject.evaluations.improved_at),
+    """The pending ones first. If not all fit: the recommended, the improving, the failed and the latest."""
+    told, chosen = subject.evaluations.told, set(subject.ids)
+    improved = {told[at - 1].id for at in subject.evaluations.improved_at}
+    ranked = sorted(
+        told, key=lambda each: (each.id in chosen, each.id in improved, bool(each.error), each.id)
     )
-    places = sorted(
-        range(1, len(told) + 1), key=lambda at: (at in chosen, at in improved, bool(told[at - 1].error), at)
-    )[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
+    kept = ranked[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
 
-    def row(place: int | None, trial: Trial) -> Row:
+    def row(trial: Trial) -> Row:
         made, value = trial.outputs, trial.value if trial.state == "done" else ""
         digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
         cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
-        kind = "recommended" if place in chosen else _kind(trial)
+        kind = "recommended" if trial.id in chosen else _kind(trial)
         cause = trial.error or _broken(subject, trial)
-        return Row(place, trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
+        return Row(trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
 
-    return [*(row(at, told[at - 1]) for at in sorted(places)), *(row(None, each) for each in subject.pending)]
+    return list(map(row, [*subject.pending, *sorted(kept, key=lambda each: each.id)]))
 
 
 def _kind(trial: Trial) -> str:

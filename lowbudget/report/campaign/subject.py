@@ -42,13 +42,13 @@ class Subject:
         return self.recommended or self.nearest_miss
 
     @property
-    def places(self) -> list[int]:
-        """The evaluations of the recommended design, counted from 1. Under noise there may be several."""
+    def ids(self) -> list[int]:
+        """Those of the recommended design's trials. Under noise there may be several."""
         if (best := self.recommended) is None:
             return []
         return [
-            place
-            for place, trial in enumerate(self.evaluations.told, 1)
+            trial.id
+            for trial in self.evaluations.told
             if trial.id == best.trial.id
             or (self.goal.noisy and trial.state == "done" and (trial.x == best.trial.x).all())
         ]

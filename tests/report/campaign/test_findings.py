@@ -18,6 +18,8 @@ STEPS = np.arange(40.0)
         (0.5**STEPS, "Still improving"),
         ([1e9, *(100 - STEPS)], "Still improving"),
         (1 + 0.5**STEPS, "Levelled off"),
+        ([*0.3 ** STEPS[:26], *[2e-14] * 13, 3e-16], "Levelled off"),
+        ([*-STEPS[:32], *[np.nan] * 8], "Held up by failures"),
         (abs(STEPS - 5), "Levelled off"),
         (5 - 1e-9 * (STEPS == 38) + STEPS % 2, "Levelled off"),
     ],
@@ -31,6 +33,13 @@ def test_under_noise_a_lucky_value_is_no_progress():
     subject = told({"a": (0, 40)}, [(at, -0.5 * (at == 38)) for at in STEPS], noisy=True)
     assert "noise" in findings.trend(subject, noise=0.3).verdict
     assert findings.trend(subject, noise=0.1).verdict == "Still improving"
+
+
+def test_while_the_noise_is_unknown_a_gain_is_not_called_noise():
+    variables, rng = dict.fromkeys("abcdefghijkl", (0, 1)), np.random.default_rng(0)
+    subject = told(variables, [(*rng.random(12), 24 - at) for at in STEPS[:13]], noisy=True)
+    found = findings.trend(subject, subject.recommended.noise)
+    assert found.verdict == "The noise is unknown" and "from 24 to 12" in found.evidence
 
 
 def test_an_infeasible_value_is_no_progress():

@@ -1,21 +1,29 @@
 """What a reader sees, in the real browser."""
 
+import ast
 import io
+import json
 import math
 import re
+import shlex
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget import Choice, Float, Int
+from lowbudget.report.campaign import charts
+from lowbudget.report.campaign.effects import effects_of
 from lowbudget.report.campaign.page import report_files
+from lowbudget.report.campaign.snippets import snippets
 from lowbudget.report.campaign.subject import About
+from lowbudget.store.privacy import public_value
 from tests.report.campaign.made_up import sampled, told
 
 ODD = "</script><img src=x>{{7*7}}"
@@ -84,16 +92,75 @@ def test_progress_marks_each_kind_of_evaluation_by_its_shape(visit, files):
 
 def test_the_keyboard_sorts_the_evaluations_and_each_failure_has_its_cause(visit, files):
     tab, values = visit(files["index.html"]), table(files, "evaluations")["value"]
-    for _ in range(6):
+    for _ in range(8):
         tab.keyboard.press("Tab")
     assert tab.evaluate("document.activeElement.textContent") == "gain"
     for ascending in (True, False):
         tab.keyboard.press("Enter")
         order = values.sort_values(ascending=ascending, kind="stable").index + 1
         assert [int(row[0]) for row in cells(tab, "evaluations")] == list(order)
-    causes = {row[1]: row[-1] for row in cells(tab, "evaluations")}
-    assert causes["failed"] == f"no convergence in …/7 {ODD}"
-    assert causes["infeasible"].startswith("breaks power <= 5 by 0.")
+    assert tab.inner_text("tr.failed .cause") == f"no convergence in …/7 {ODD}"
+    assert tab.inner_text("tr.infeasible .cause").startswith("breaks power <= 5 by 0.")
+
+
+def test_filters_narrow_the_table_and_the_id_stays_in_view(visit, files):
+    tab, rows = visit(files["index.html"], width=340), table(files, "evaluations")
+    tab.select_option("#filters select", "failed")
+    assert tab.locator("#evaluations tbody tr:visible").count() == rows["failed"].sum()
+    cause = tab.locator("tr.failed .cause").first.bounding_box()
+    assert cause["x"] + cause["width"] < 340
+    tab.select_option("#filters select", "")
+    tab.fill("#filters input", "BREAKS power")
+    assert tab.inner_text("#filters output") == f"{(rows['y.power'] > 5).sum()} of 50 rows"
+    tab.eval_on_selector(".scroll", "box => box.scrollLeft = 999")
+    assert 0 < tab.locator("#evaluations tbody tr:visible td").first.bounding_box()["x"] < 20
+
+
+def test_the_keyboard_takes_the_design_away(visit, subject, files):
+    tab = visit(files["index.html"])
+    for key in ("Tab", "Enter", "Tab", "Enter"):
+        tab.keyboard.press(key)
+    tab.locator("#snippets output:not(:empty)").wait_for()
+    assert ast.literal_eval(tab.evaluate("getSelection().toString()")) == subject.recommended.trial.params
+
+
+@given(st.text("a1 '\"\\,[=é", max_size=5) | st.sampled_from(["gelu", "true", "1e3", True, None, 1e-7, 3]))
+def test_each_form_of_a_design_reads_back(value):
+    forms, shown = snippets({"a": value}), public_value("a", value)
+    (word,) = shlex.split(forms["overrides"])
+    read = OverridesParser.create().parse_override(word).value()
+    assert ast.literal_eval(forms["Python"]) == json.loads(forms["JSON"]) == {"a": read} == {"a": shown}
+
+
+def test_pending_rows_come_first_and_evaluations_go_by_their_ids(visit, tmp_path):
+    campaign = lowbudget.Campaign(variables={"a": (0, 1)}, optimizer="random")
+    campaign.ask(4)
+    for number, value in {4: 1.0, 1: 3.0, 2: 2.0}.items():
+        campaign.tell(number, value)
+    tab = visit(campaign.result().report(tmp_path / "page").read_bytes())
+    assert [row[0] for row in cells(tab, "evaluations")] == ["3", "1", "2", "4"]
+    assert "It is evaluation 4," in tab.inner_text("header") and "Evaluation 4: 1<" in tab.content()
+
+
+def test_failures_are_counted_by_kind_and_every_long_choice_is_named(visit):
+    names = [f"a long name of a choice {letter}" for letter in "abcdefg"]
+    errors = ["no convergence after {} steps", "the residual {}e-3 is too large", "exit code -{}"]
+    rows = [(names[at % 7], errors[at % 3].format(at * 1.5)) for at in range(36)]
+    files = report_files(told({"c": Choice(*names)}, [*rows, (names[0], 1.0), (names[1], 2.0)]))
+    tab = visit(files["index.html"])
+    assert [text.partition(":")[0] for text in tab.locator("#causes li").all_inner_texts()] == [
+        "12 times"
+    ] * 3
+    assert tab.locator("#slices .choices li").all_inner_texts() == names
+
+
+def test_a_slice_marks_the_failures_and_its_line_ends_at_them():
+    subject = sampled(lambda a, b: "crash" if a > 0.6 else b - a, dict.fromkeys("ab", (0, 1)), 60)
+    effects = effects_of(subject.space, subject.goal, subject.evaluations.told, subject.shown.trial)
+    chart = next(each for each in charts.slices(subject, effects) if each.title == "a")
+    failures = [mark.x for mark in chart.marks if mark.kind == "failed"]
+    end = float(chart.line.split()[-2])
+    assert len(failures) > 10 and end == pytest.approx(min(failures), abs=5)
 
 
 def test_text_stays_text_and_the_stores_path_stays_out(visit, files):
@@ -109,8 +176,8 @@ def test_it_fits_any_width_and_passes_axe(visit, files):
     for width in (1280, 340):
         tab.set_viewport_size({"width": width, "height": 800})
         assert tab.evaluate("document.documentElement.scrollWidth") == width
-        charts = [each.bounding_box() for each in tab.locator(".frame > svg").all()]
-        assert len(charts) == 5 and all(box["height"] > 150 and box["width"] > 240 for box in charts)
+        boxes = [each.bounding_box() for each in tab.locator(".frame > svg").all()]
+        assert len(boxes) == 5 and all(box["height"] > 150 and box["width"] > 240 for box in boxes)
         script = "all => all.map(each => each.getBoundingClientRect()).filter(box => box.left < 0).length"
         assert tab.eval_on_selector_all(".frame text", script) == 0
         found = Axe().run(tab)
