@@ -5,6 +5,7 @@ averaged, each by its marginal likelihood. They differ in their lengths, in the 
 a design may lie off the smooth surface, and in whether the noise grows towards high or low values.
 """
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +19,17 @@ from lowbudget.optimizers.gp.smoothing import most_probable, unit_spans, usual_l
 _RATIOS = np.exp(np.arange(-22.0, 6.0, 0.75))[:, None]
 """Of the variance of the noise to that of the surface."""
 _RATIO_PRIOR = -(((np.log(_RATIOS[:, 0]) + 3) / 5) ** 2) / 2
-_STRETCHES = (0.4, 1.0, 2.5, 6.0)
-"""Factors on the most probable lengths."""
+_STRETCHES = {0.4: -2.0, 1.0: 0.0, 2.5: 0.0, 6.0: 0.0}
+"""Factors on the lengths, and their log priors. With short ones, any noise passes for signal."""
+_FITTING_COST = 0.5
+"""The log likelihood that fitting one length gains by chance alone."""
 _ROUGHNESS = {0.01: 0.0, 0.5: -1.0}
 """The variance of a design's own offset from the surface, over that of the noise, and its log prior."""
 _OFFSETS = (1.5, 0.3, 0.06)
 """Where a logarithm has its pole: so far beyond an extreme, in distances from that to the median."""
 _WARP_PRIOR = -3.0
 _LEAST_TO_WARP = 8
-_LEAST_NOISE = 0.02
+_LEAST_NOISE = 1e-3
 _CAUTION = 1.2
 """A factor on the errors, since a real function is like none of the processes."""
 
@@ -86,12 +89,15 @@ def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Means
     # Lengths that were fitted to a few points are too good to be true, so equal ones compete with them.
     usual = np.full_like(lengths, usual_length(len(lengths)))
     likelihoods, moments = [], []
-    for each in (*(lengths * stretch for stretch in _STRETCHES), usual / 3, usual, usual * 3):
-        scaled = (points - points.mean(axis=0)) * ROOT_5 / each
+    cost = _FITTING_COST * len(lengths) + float((np.log(lengths / usual) ** 2).sum()) / 2
+    for (each, charge), stretch in product([(lengths, cost), (usual, 0.0)], _STRETCHES):
+        scaled = (points - points.mean(axis=0)) * ROOT_5 / (each * stretch)
         kernel = matern(scaled, scaled[tried])[0]
         for roughness, prior in _ROUGHNESS.items():
             likelihood, *found = _conditioned(kernel, roughness, counts, means, scatter)
-            likelihoods.append(likelihood + prior + priors[:, None] + _RATIO_PRIOR)
+            likelihoods.append(
+                likelihood + prior + _STRETCHES[stretch] - charge + priors[:, None] + _RATIO_PRIOR
+            )
             moments.append([scale.back(*own) for scale, *own in zip(scales, *found, strict=True)])
     value, error, noise = _mixed(np.array(likelihoods), np.array(moments))
     return Means(unit * (centre + size * value), unit * (size * error), unit * (size * noise))

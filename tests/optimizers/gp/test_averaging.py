@@ -35,3 +35,9 @@ def test_any_readings_give_numbers_in_their_own_unit(seed, count, unit):
     plain, scaled = (averaged(points, np.arange(count), readings * each) for each in (1, unit))
     assert np.isfinite(plain).all() and (plain.errors > 0).all()
     assert (abs(scaled.values / unit - plain.values) <= plain.errors / 5).all()
+
+
+def test_among_many_variables_noise_is_not_taken_for_a_pattern():
+    rngs = map(np.random.default_rng, range(10))
+    found = [averaged(rng.random((30, 6)), np.arange(30), rng.normal(size=30)) for rng in rngs]
+    assert sum((each.values + 1.64 * each.errors).min() < 0 for each in found) <= 2
