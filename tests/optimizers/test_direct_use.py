@@ -180,7 +180,7 @@ def test_pycma_with_whole_numbers_and_in_rounds(size, population):
     import cma
 
     direct, options = [], {"integer_variables": [1], "bounds": [[-5, 0], [5, 9]], "popsize": population}
-    with Isolation(component("cmafmin2"), 0, guest=False):  # It rounds with NumPy's global generator.
+    with Isolation(component("cmafmin2"), 0, embedded=False):  # It rounds with NumPy's global generator.
         cma.fmin2(lambda x: direct.append(list(x)) or bowl(*x), [0, 4], 2, pycma_options() | options)
     ours = points_of("cmafmin2", bowl, 24, size, variables={"a": (-5, 5), "b": Int(0, 9)})
     np.testing.assert_allclose(ours, direct[:24])
@@ -188,9 +188,8 @@ def test_pycma_with_whole_numbers_and_in_rounds(size, population):
 
 @pytest.mark.parametrize("name", ["cmafmin2", "ngopt", "ngopt16"])
 def test_a_treatment_of_noise_that_loses_at_low_budgets_is_left_off(name):
-    assert points_of(name, bowl, 30, variables=PLANE, noisy=True) == points_of(
-        name, bowl, 30, variables=PLANE
-    )
+    noisy, exact = (points_of(name, bowl, 30, variables=PLANE, noisy=told) for told in (True, False))
+    assert noisy[:24] == exact[:24]  # A noisy campaign ends by repeating its best points.
 
 
 @every_optimizer(names=["hyperopt"])
