@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
     from lowbudget.core.variables import Choice, Float, Int
+    from lowbudget.evaluators.steps import Stopped, progress
     from lowbudget.optimizers.custom import handles
     from lowbudget.optimizers.parameters import Parameters
     from lowbudget.report.advice import advise
@@ -29,6 +30,7 @@ __all__ = [
     "Objective",
     "Parameters",
     "Result",
+    "Stopped",
     "StoreError",
     "Trial",
     "UsageError",
@@ -37,6 +39,7 @@ __all__ = [
     "load",
     "minimize",
     "policy",
+    "progress",
     "reference",
     "sweep",
     "trace",
@@ -52,6 +55,7 @@ _HOMES = {
     "Objective": "core.objective",
     "Parameters": "optimizers.parameters",
     "Result": "campaign.result",
+    "Stopped": "evaluators.steps",
     "StoreError": "core.errors",
     "Trial": "core.history",
     "UsageError": "core.errors",
@@ -60,6 +64,7 @@ _HOMES = {
     "load": "store.tables",
     "minimize": "campaign.minimize",
     "policy": "benchmark.policies",
+    "progress": "evaluators.steps",
     "reference": "store.shipped",
     "sweep": "cli.python",
     "trace": "store.traces",

@@ -1,7 +1,7 @@
 """A store's campaigns that are evaluated by hand. The journal is the truth, and a stored run sums it up."""
 
 import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,17 +11,18 @@ from typing import Self, cast
 import msgspec
 
 from lowbudget.benchmark.result import Measures, result_of
-from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.spec import RunSpec, choose_optimizer, choose_problem, digest
 from lowbudget.core.errors import UsageError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.record import Ending, StoredRun
 from lowbudget.core.wording import counted
-from lowbudget.store import journal
-from lowbudget.store.journal import Journal, Kept
-from lowbudget.store.journal_lines import Asked, Refund, SettingsLine, TrialLine
+from lowbudget.store import snapshots
+from lowbudget.store.journal import Journal
+from lowbudget.store.journal_lines import Asked, Refund, SettingsLine
 from lowbudget.store.runs import Store
+from lowbudget.store.snapshots import Snapshot
 from lowbudget.tables.earlier_data import other_variables
 
 KEYS = ("problem.name", "optimizer", "seed")
@@ -32,11 +33,11 @@ def identity(settings: SettingsLine) -> dict[str, str]:
     return dict(zip(KEYS, (settings.problem, settings.optimizer, str(settings.seed)), strict=True))
 
 
-def campaigns(store: Store, given: Mapping[str, str]) -> list[tuple[Kept, SettingsLine]]:
+def campaigns(store: Store, given: Mapping[str, str]) -> list[tuple[Snapshot, SettingsLine]]:
     """Those that have the `given` values of `KEYS`, the one whose settings are the newest last."""
     found = [
         (kept, kept.settings)
-        for kept in journal.read_all(store.journals, "manual-")
+        for kept in snapshots.in_folder(store.journals, "manual-")
         if kept.settings and all(_is(kept.settings, key, given[key]) for key in KEYS if key in given)
     ]
     return sorted(found, key=lambda each: each[1].time)
@@ -47,7 +48,7 @@ def _is(settings: SettingsLine, key: str, text: str) -> bool:
     return own.lower() == text.lower() if key == "optimizer" else own == text.strip()
 
 
-def only_campaign(store: Store, given: Mapping[str, str]) -> tuple[Kept, SettingsLine]:
+def only_campaign(store: Store, given: Mapping[str, str]) -> tuple[Snapshot, SettingsLine]:
     """One that has never had a trial gives way to one that has."""
     found = campaigns(store, given)
     found = [each for each in found if each[0].trials or each[1].problem != found[0][1].problem] or found
@@ -90,17 +91,24 @@ class ByHand:
     def open(
         cls, store: Store, path: Path, warn: Callable[[str], None], settings: SettingsLine | None = None
     ) -> Iterator[Self]:
-        """Under its own settings, or under new ones. Those are written only by `campaign`."""
+        """Under its own settings, or under new ones. Those are written with the first change."""
         opened = Journal(path, warn)
         with opened.held():
-            old = opened.kept.settings
+            opened.news()
+            old = opened.snapshot.settings
             now = cast(SettingsLine, settings or old)
             run_id = old.run_id if old else digest([path.stem, 0])
             yield cls(store, opened, msgspec.structs.replace(now, run_id=run_id, own_id=run_id, time=0.0))
 
     @cached_property
+    def engine(self) -> Engine:
+        return Engine(
+            replace(CampaignSpec.of_run(self.run), settings=self.settings, embedded=True), self.journal
+        )
+
+    @property
     def history(self) -> History:
-        return self.journal.kept.history(*self.settings.space_and_goal())
+        return self.engine.history
 
     @cached_property
     def run(self) -> RunSpec:
@@ -112,7 +120,7 @@ class ByHand:
         return RunSpec(optimizer, choose_problem(asked.problem), settings.budget or 0, settings.seed)
 
     def require_same_variables(self) -> None:
-        trials = [line for line in self.journal.kept.trials.values() if line.state != "dropped"]
+        trials = [line for line in self.journal.snapshot.trials.values() if line.state != "dropped"]
         if had := other_variables(trials, self.history.space):
             raise UsageError(
                 f"The campaign's {counted(len(trials), 'trial')} have other variables: {had}. To change a "
@@ -122,26 +130,12 @@ class ByHand:
 
     def start_anew(self) -> Path:
         """Returns where the old journal is kept. Ids go on, so an old sheet cannot pass for a new one."""
-        last_id = self.journal.kept.last_id
-        old, run_id = self.journal.start_anew(), digest([self.journal.path.stem, last_id])
-        self.journal.append([Refund([last_id])])
+        last_id = self.journal.snapshot.last_id
+        old, run_id = self.journal.start_anew(last_id), digest([self.journal.path.stem, last_id])
         self.settings = msgspec.structs.replace(self.settings, run_id=run_id, own_id=run_id)
-        self.history = self.journal.kept.history(*self.settings.space_and_goal())
+        self.journal.append_under(self.settings, [Refund([last_id])])
+        vars(self).pop("engine", None)
         return old
-
-    def campaign(self) -> Campaign:
-        """For asking. Telling does without, since it would import the optimizer's libraries."""
-        spec = replace(CampaignSpec.of_run(self.run), settings=self.settings, embedded=True)
-        campaign = Campaign.of(spec, self.journal)
-        self.history = campaign.history
-        return campaign
-
-    def record(self, trials: Sequence[Trial]) -> None:
-        """All in one write."""
-        if trials:
-            self.journal.append(map(TrialLine.of, trials))
-        for trial in trials:
-            self.history.put(trial)
 
     def save(self) -> StoredRun | None:
         """Bring the stored run up to date, which is what `load`, `trace` and `export` read."""

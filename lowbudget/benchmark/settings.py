@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lowbudget.benchmark.cluster.launcher import Launcher
 from lowbudget.benchmark.keys import SweepKeys
-from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.engine import Engine
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure
@@ -35,7 +35,7 @@ class RunSettings(SweepKeys):
 class Observer:
     """Is told how a run is going. This one only passes warnings on."""
 
-    def started(self, campaign: Campaign, optimum: float | None) -> None:
+    def started(self, engine: Engine, optimum: float | None) -> None:
         """Imports are over, and the run's clock is going."""
 
     def around(self, evaluate: Measure) -> Measure:

@@ -101,7 +101,7 @@ def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
 def result_of(
     spec: CampaignSpec, history: History, restarts: list[Note], message: str, went_well: bool
 ) -> Result:
-    subject = subject_of(history, restarts, About("", spec.name, spec.seed, spec.budget, message))
+    subject = subject_of(history, restarts, About("", spec.name, spec.seed, spec.budget.evaluations, message))
     space, best, made, told = (
         history.space,
         subject.recommended,

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from lowbudget.campaign.adapter import MAX_IDLE_ATTEMPTS, LoopAdapter
 from lowbudget.campaign.isolation import Isolation
-from lowbudget.campaign.loop import MAX_IDLE_ATTEMPTS, Loop
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History, Origin, Trial
@@ -49,7 +49,7 @@ class Search:
         self._region = spec.optimizer.region(spec.space, spec.goal)
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.embedded)
         self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
-        self._loop: Loop | None = None
+        self._loop: LoopAdapter | None = None
         self._origin: Origin = "loop"
         self._expected: tuple[int, ...] = ()
         self.restarts: list[Note] = []
@@ -73,6 +73,10 @@ class Search:
             self.seconds += time.perf_counter() - began
         self._expected, self.has_ended = (history.last_id + 1, history.rewrites, budget), trial is None
         return trial
+
+    def should_stop(self, trial: Trial, step: int, budget: int) -> bool:
+        with np.errstate(all="ignore"):
+            return self._spec.optimizer.should_stop(self._view(self._history, budget), trial, step)
 
     def close(self) -> None:
         loop, self._loop, self._expected = self._loop, None, ()
@@ -125,7 +129,7 @@ class Search:
         spec, from_the_best = self._spec, origin == "restart" and not self._spec.optimizer.takes_any_trial
         self._isolation, self._origin = Isolation(spec.optimizer, spec.seed, spec.embedded), origin
         view, start = self._view(history, budget), history.leader if from_the_best else None
-        self._loop = loop = Loop(spec.optimizer, view, spec.seed, start, on_restart)
+        self._loop = loop = LoopAdapter(spec.optimizer, view, spec.seed, start, on_restart)
         if from_the_best:
             on_restart(FROM_THE_BEST, "")
 

@@ -14,9 +14,9 @@ from lowbudget.cli.request import request_of
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import counted
 from lowbudget.problems.manual import Manual
-from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import Asked, SettingsLine
 from lowbudget.store.runs import Store
+from lowbudget.store.snapshots import Snapshot
 
 _GROUPS = ("problem", "optimizer", "budget", "seed")
 _DATA = "problem.data"
@@ -65,7 +65,7 @@ def settled(arguments: list[str], store: Store) -> Settled:
     return Settled(path, by_hand.settings_of(run, words, call.config_dirs), data)
 
 
-def _remembered(call: Call, store: Store) -> tuple[Kept, SettingsLine] | None:
+def _remembered(call: Call, store: Store) -> tuple[Snapshot, SettingsLine] | None:
     """The campaign that is meant or, for another optimizer or seed, the latest on the same problem."""
     typed = call.overrides
     which = {

@@ -12,7 +12,7 @@ from lowbudget.core.history import History
 from lowbudget.core.wording import counted
 from lowbudget.report.campaign.page import report_files
 from lowbudget.report.campaign.subject import About
-from lowbudget.store import activity, journal
+from lowbudget.store import activity, snapshots
 from lowbudget.store.campaigns import Journaled
 from lowbudget.store.folders import file_names
 from lowbudget.store.index import Index
@@ -67,7 +67,7 @@ def of_store(
 
 
 def of_journal(path: Path) -> dict[str, bytes]:
-    kept = journal.read(path)
+    kept = snapshots.read(path)
     if kept.settings is None:
         raise UsageError(
             f"{path} does not say what its variables are. Repeat the call that made it, which adds that."

@@ -11,7 +11,7 @@ from lowbudget.cli.live import Remark
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, describe
 from lowbudget.core.record import Ending, StoredRun
-from lowbudget.store import frames, journal
+from lowbudget.store import frames, snapshots
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Follower, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps
@@ -155,7 +155,7 @@ class _Arrivals:
         if self._campaign:
             path = cast(Path, self._campaign.journal)
             if (size := path.stat().st_size if path.exists() else 0) != self._progress[0]:
-                result = _so_far(self._campaign, journal.read(path))
+                result = _so_far(self._campaign, snapshots.read(path))
                 self._progress = size, live_copies_of(result, sweep.started, options.labels, options.max_runs)
             return self._progress[1]
         for record, place in self._follower.news(("",)):
@@ -186,11 +186,11 @@ class _Arrivals:
         return address
 
 
-def _so_far(spec: RunSpec, kept: journal.Kept) -> StoredRun:
+def _so_far(spec: RunSpec, kept: snapshots.Snapshot) -> StoredRun:
     """A campaign as it would be stored. It ends before the first pending trial, so that numbers stay."""
     from lowbudget.benchmark.result import Measures, result_of
 
-    first_pending = min((each.id for each in kept.trials.values() if each.state == "pending"), default=None)
+    first_pending = min((each.id for each in kept.pending), default=None)
     kept.trials = {key: each for key, each in kept.trials.items() if key < (first_pending or key + 1)}
     history = kept.history(spec.problem.component.space, spec.problem.component.goal)
     result = result_of(spec, history, Ending("done"), Measures(inherited=len(kept.inherited(spec.own_id))))

@@ -1,7 +1,6 @@
 """W&B's client in a process of its own, one for a whole command. It can neither stall nor lose a run."""
 
 import math
-import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -56,8 +55,7 @@ class Tracker(ExitStack):
     @cached_property
     def _connection(self) -> Connection:
         scratch = self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
-        quiet = subprocess.DEVNULL
-        child = Child(serve, env=_environment(scratch, self.options), stdout=quiet, stderr=quiet)
+        child = Child(serve, env=_environment(scratch, self.options), quiet=True)
         self.callback(_end, child)
         child.connection.send((Path(scratch), self.options))
         return child.connection
@@ -127,7 +125,6 @@ def _end(child: Child) -> None:
     """Hanging up makes the process end its helper and itself. Killing is for one that waits for a server."""
     child.connection.close()
     try:
-        with suppress(subprocess.TimeoutExpired):
-            child.process.wait(_END_SECONDS)
+        child.process.join(_END_SECONDS)
     finally:
         child.kill()

@@ -13,9 +13,9 @@ from lowbudget.core.record import StoredRun
 from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
 from lowbudget.problems.user import UserProblem
 from lowbudget.store.index import Index
-from lowbudget.store.journal import Kept
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Contents
+from lowbudget.store.snapshots import Snapshot
 from lowbudget.store.sweeps import Sweep, displaced
 
 _DIFFERENCES = {
@@ -93,7 +93,7 @@ def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals:
         yield f"{runs} will go on from {done}, which are not paid for again."
     yield from journals.remarks
     used = {kept.path for kept in (*journals.sources.values(), *journals.explained)}
-    others: dict[str, list[Kept]] = {}
+    others: dict[str, list[Snapshot]] = {}
     for kept in journals.kept:
         if kept.settings and kept.path not in used and any(line.state == "done" for line in kept.told):
             others.setdefault(kept.settings.problem, []).append(kept)
@@ -104,7 +104,7 @@ def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals:
         yield f"The same goes for {counted(len(names) - MAX_NAMES, 'more problem')}."
 
 
-def _on_going_on(spec: RunSpec, kept: Kept) -> str:
+def _on_going_on(spec: RunSpec, kept: Snapshot) -> str:
     changes = _differences(kept.settings, [SettingsLine.of_run(spec)]) if kept.settings else set()
     changed = f" What has changed: {'; '.join(sorted(changes))}." if changes else ""
     if kept.paid >= spec.budget:
@@ -113,7 +113,7 @@ def _on_going_on(spec: RunSpec, kept: Kept) -> str:
     return f"The campaign will go on from {done}, which are not paid for again.{changed}"
 
 
-def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journals) -> str:
+def _on_passing_over(others: list[Snapshot], specs: list[RunSpec], journals: Journals) -> str:
     name, asked = specs[0].problem.name, list(map(SettingsLine.of_run, specs))
     paid = counted(sum(kept.paid for kept in others), "paid evaluation")
     if journals.settings.force:
@@ -124,7 +124,7 @@ def _on_passing_over(others: list[Kept], specs: list[RunSpec], journals: Journal
     text = (
         f"Not reused: {paid} of {name} in the store. What differs: {'; '.join(causes) or 'other settings'}."
     )
-    if changes := journals.changes.get(name):
+    if changes := journals.decisions[name].changes:
         return f"{text} It has changed in {listed(changes)}. If its values are the same, add reuse=true."
     same = [
         kept

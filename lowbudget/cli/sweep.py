@@ -10,7 +10,7 @@ from hydra.core.utils import env_override
 from omegaconf import OmegaConf
 
 from lowbudget.benchmark.evaluation import has_jobs
-from lowbudget.benchmark.settings import RunSettings
+from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.benchmark.sweep.local import run_locally
 from lowbudget.benchmark.sweep.plan import Plan
 from lowbudget.benchmark.sweep.rescoring import rescored
@@ -42,6 +42,14 @@ class SweepResult(NamedTuple):
     """The exit status."""
     records: list[Record]
     """The sweep's runs that have a result."""
+
+
+class _OnTheTerminal(Observer):
+    def say(self, text: str) -> None:
+        terminal.say(text)
+
+    def warn(self, text: str) -> None:
+        terminal.warn(text)
 
 
 def run(arguments: list[str]) -> int:
@@ -76,7 +84,7 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
         if settings.launcher:
             settings.launcher.check()
         store.require_writable()
-    reuse = Reuse.of(specs, settings, terminal.say, settings.dry_run)
+    reuse = Reuse.of(specs, settings, _OnTheTerminal())
     specs, index = reuse.specs, Index.of(store)
     sweep = Sweep.of(specs, command)
     contents = index.contents(sweep.run_ids)

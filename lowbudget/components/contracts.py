@@ -118,6 +118,10 @@ class Optimizer(Component):
         """Spend the budget. After an early return or an exception, it is called again with a new `rng`."""
         raise NotImplementedError
 
+    def should_stop(self, view: View, trial: Trial, step: int) -> bool:
+        """Whether a pending trial, which has just reported this step, is not worth finishing."""
+        return False
+
     def recommend(self, view: View) -> Trial | None:
         """Under noise, the feasible trial that it takes to be the best. `None` leaves that to lowbudget."""
         return None
@@ -221,19 +225,14 @@ class Problem(Component):
         return self.sources
 
     @property
-    def live_sources(self) -> bool:
-        """Whether evaluating reads its code again, so that an edit would change the values in mid-run."""
-        return False
+    def watched(self) -> tuple[Path, ...]:
+        """The files on which the user has said that its values depend."""
+        return ()
 
     @property
     def python_function(self) -> Callable[..., Any] | None:
         """The user's Python function, whose globals decide the values too."""
         return None
-
-    @property
-    def tools(self) -> tuple[Path, ...]:
-        """Programs that it may run. A change of one is a reason to check a value."""
-        return ()
 
     def instance_number(self, seed: int) -> int | None:
         """The `instance` column."""

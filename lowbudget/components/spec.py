@@ -24,7 +24,7 @@ from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.record import Record
 from lowbudget.core.space import Space
-from lowbudget.usercode.fingerprint import Fingerprint, file_digest
+from lowbudget.usercode.digests import file_digest
 from lowbudget.usercode.imports import with_imports
 
 C = TypeVar("C", Optimizer, Problem)
@@ -45,10 +45,11 @@ class Configured(Generic[C]):
     libraries: tuple[str, ...]
     """Those whose versions are a part of its own."""
     source: str
-    """Stands for the user's code in it. A store keeps it the same for as long as `fingerprint` holds."""
+    """Stands for the user's code in it. A store keeps it the same for as long as the code is."""
     code: dict[str, Path]
-    """The user's files that it runs, by the names that they have in `fingerprint`."""
-    fingerprint: Fingerprint
+    """The user's files that it runs, by name."""
+    digests: dict[str, str]
+    """Their hashes when it was chosen."""
     variant: str = ""
     """What tells a problem from others under its name."""
     formula: str = ""
@@ -81,7 +82,7 @@ class Configured(Generic[C]):
     def require_unchanged(self) -> None:
         """A file that was edited after the sweep was planned would give results under the wrong id."""
         for name, path in self.code.items():
-            if file_digest(path) != self.fingerprint.code[name]:
+            if file_digest(path) != self.digests[name]:
                 raise LowBudgetError(
                     f"{name} changed while the command was running. Undo that, or repeat the command."
                 )
@@ -264,13 +265,13 @@ def _name(config: Mapping[str, Any], label: str) -> str:
 
 def _own_code(
     component: Optimizer | Problem, files: tuple[Path, ...]
-) -> tuple[str, dict[str, Path], Fingerprint]:
-    """`source`, `code` and `fingerprint`. A class of the user's own is a part of them too."""
+) -> tuple[str, dict[str, Path], dict[str, str]]:
+    """`source`, `code` and `digests`. A class of the user's own is a part of them too."""
     cls = type(component)
     own_class = () if cls.__module__.startswith("lowbudget.") else (Path(inspect.getfile(cls)),)
     sources, code = component.sources + own_class, with_imports(files + own_class)
     digests = {name: file_digest(path) for name, path in code.items()}
-    return source_digest(sources) if sources else "", code, Fingerprint(digests)
+    return source_digest(sources) if sources else "", code, digests
 
 
 def _settings(component: Optimizer | Problem) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """What makes one evaluation better than another."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from lowbudget.core import limits
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.parsing import read_constraints
@@ -11,10 +13,16 @@ from lowbudget.core.space import Space
 from lowbudget.core.variables import is_number
 
 
+class Target(NamedTuple):
+    name: str | None
+    """The output. `None` if there is only one."""
+    maximize: bool
+
+
 @dataclass(frozen=True)
 class Goal:
     objective: str | None = None
-    """The output to optimize, if there are several."""
+    """The output to optimize, if there are several. With `maximize`, it is the first of the `targets`."""
     maximize: bool = False
     on_variables: tuple[Constraint, ...] = ()
     """The constraints that can be tested without an evaluation."""
@@ -26,6 +34,11 @@ class Goal:
     latest_tie_wins: bool = False
     benchmark: bool = False
     """If true, a point that is repeated is charged again, and the function is taken to work."""
+    further_targets: tuple[Target, ...] = ()
+    steps: int | None = None
+    """How often a whole evaluation reports its progress, if it does."""
+    min_steps: int = 1
+    """The first step at which a trial can be stopped."""
 
     @classmethod
     def from_user(
@@ -35,6 +48,8 @@ class Goal:
         maximize: Any = False,
         constraints: Any = (),
         noisy: Any = False,
+        steps: Any = None,
+        min_steps: Any = None,
     ) -> Self:
         if objective is not None and not isinstance(objective, str):
             raise UsageError(f"objective must be the name of one output, not {objective!r}.")
@@ -42,17 +57,22 @@ class Goal:
             if value not in (True, False):
                 raise UsageError(f"{key} must be true or false, not {value!r}.")
         free, paid = read_constraints(constraints, space)
-        return cls(objective, bool(maximize), free, paid, bool(noisy))
+        return cls(objective, bool(maximize), free, paid, bool(noisy), **_stepping(steps, min_steps))
 
     def described(self) -> dict[str, Any]:
         """As JSON: the keywords of `from_user`."""
         texts = list(dict.fromkeys(constraint.text for constraint in self.constraints))
+        objective = {name: "max" if is_max else "min" for name, is_max in self.targets}
         return {
-            "objective": self.objective,
-            "maximize": self.maximize,
+            "objective": objective if self.further_targets else self.objective,
+            "maximize": self.maximize and not self.further_targets,
             "constraints": texts,
             "noisy": self.noisy,
-        }
+        } | ({"steps": self.steps, "min_steps": self.min_steps} if self.steps else {})
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return (Target(self.objective, self.maximize), *self.further_targets)
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
@@ -61,10 +81,18 @@ class Goal:
     def constrained_outputs(self, variables: tuple[str, ...]) -> list[str]:
         return [name for each in self.on_outputs for name in each.names if name not in variables]
 
+    def reported(self, report: float | Mapping[str, Any]) -> list[float]:
+        """The value of each target in a report, or NaN. It need not have the outputs in constraints."""
+        if not isinstance(report, Mapping):
+            return [report] + [math.nan] * len(self.further_targets)
+        numbers = {name: float(value) for name, value in report.items() if is_number(value)}
+        alone = next(iter(numbers.values())) if len(numbers) == 1 else math.nan
+        return [numbers.get(name, math.nan) if name else alone for name, _ in self.targets]
+
     def value_of(self, outputs: Mapping[str, Any] | None, variables: tuple[str, ...]) -> Any:
         """The objective's output. `None` stands for a plain number. Raises if a name is not there."""
         named = self.constrained_outputs(variables)
-        wanted = [self.objective, *named] if self.objective else named
+        wanted = [*(target.name for target in self.targets if target.name), *named]
         if missing := [name for name in wanted if name not in (outputs or ())]:
             if outputs is None:
                 near = unknown("variable or output", missing[0], variables)
@@ -82,3 +110,17 @@ class Goal:
                 f"Set objective to the output to optimize: {', '.join(outputs) or 'there is none'}."
             )
         return outputs[numbers[0]]
+
+
+def _stepping(steps: object, min_steps: object) -> dict[str, Any]:
+    if steps is None:
+        if min_steps is not None:
+            raise UsageError(
+                "min_steps needs steps, which says how often an evaluation reports its progress."
+            )
+        return {}
+    whole = limits.whole_number("steps", steps, 1, limits.MAX_STEPS)
+    least = limits.whole_number("min_steps", 1 if min_steps is None else min_steps, 1, limits.MAX_STEPS)
+    if least > whole:
+        raise UsageError(f"min_steps={least} is above steps={whole}, so no trial could ever be stopped.")
+    return {"steps": whole, "min_steps": least}

@@ -5,26 +5,45 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.measurement import Measurement, as_number
+from lowbudget.core.pareto import undominated
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Value
 
-State = Literal["pending", "done", "failed", "dropped"]
+State = Literal["pending", "done", "failed", "stopped", "dropped"]
+TOLD = ("done", "failed", "stopped")
+"""The states of a trial that has a result."""
 Origin = Literal["loop", "restart", "proposal", "data", "check", "confirmation"]
 """Who chose a point.
 
 - `loop`: the optimizer's own loop. `restart`: the same, just after it began again from the best point.
 - `proposal`: the optimizer, from the history.
 - `data`: the user, who evaluated it elsewhere. It costs no budget.
-- `check`, `confirmation`: lowbudget, which repeats a point to test the function, or to measure its noise.
+- `check`, `confirmation`: lowbudget, which repeats a point to look for an outage, or to measure its noise.
 """
+
+
+Report = float | dict[str, Any]
+"""What a function would return if it ended at that step."""
 
 
 class Trial(msgspec.Struct, gc=False, eq=False):
     """One point and, once it is told, what its evaluation gave.
+
+    Attributes:
+        id: Its number in the campaign, which `Campaign.tell` takes.
+        params: The value of each variable, by name.
+        x: The point as a vector of floats, with a choice as its position.
+        state: `pending`, `done`, `failed`, `stopped` or `dropped`.
+        value: The objective. It is not finite if the trial failed, and the last report if it was stopped.
+        outputs: All that the function returned, if that was a dict.
+        feasible: Whether it is done, and keeps every constraint.
+        error: Why it failed.
+        seconds: How long its evaluation took.
 
     Example:
         >>> lowbudget.Campaign(variables={"minutes": (5, 60)}, x0={"minutes": 30}).ask()
@@ -32,9 +51,7 @@ class Trial(msgspec.Struct, gc=False, eq=False):
     """
 
     id: int
-    """Its number in the campaign, which `Campaign.tell` takes."""
     x: Array
-    """The point as a vector of floats, with a choice as its position."""
     space: Space
     origin: Origin = "loop"
     memo: Any = None
@@ -43,11 +60,14 @@ class Trial(msgspec.Struct, gc=False, eq=False):
     measurement: Measurement | None = None
     outside_values: list[Value] | None = None
     """The values as they were evaluated, if the space does not allow them. It is then never the best."""
+    reports: dict[int, Report] | None = None
+    """What it has reported, by step. Of a long series only some are kept, and always the latest."""
     # The history works out the rest, from its goal.
-    index: int = 0
-    """The evaluations before it that count against the budget."""
+    index: int = -1
+    """The evaluations before it that count against the budget. It seeds the function."""
     value: float = math.nan
-    """The objective in the user's own sign. That of a failed trial is not finite."""
+    further_values: tuple[float, ...] = ()
+    """Those of the goal's further targets."""
     error: str = ""
     violation: float = 0.0
     """Zero if it keeps every constraint."""
@@ -60,7 +80,6 @@ class Trial(msgspec.Struct, gc=False, eq=False):
 
     @property
     def params(self) -> dict[str, Value]:
-        """The value of each variable, by name."""
         return self.space.named(self.values)
 
     @property
@@ -68,8 +87,16 @@ class Trial(msgspec.Struct, gc=False, eq=False):
         return dict(self.measurement.outputs or {}) if self.measurement else {}
 
     @property
+    def seconds(self) -> float:
+        return self.measurement.seconds if self.measurement else 0.0
+
+    @property
     def feasible(self) -> bool:
         return self.state == "done" and not self.violation and self.outside_values is None
+
+    def copy(self) -> "Trial":
+        """One whose vector may be overwritten."""
+        return msgspec.structs.replace(self, x=self.x.copy())
 
     def __repr__(self) -> str:
         value = f", value={self.value!r}" if self.state == "done" else ""
@@ -91,7 +118,8 @@ class History:
         self.pending: dict[int, Trial] = {}
         self.last_id = 0
         self.spent = 0
-        """The trials that count against the budget, pending ones included."""
+        """The whole evaluations that count against the budget, pending ones included, and rounded up."""
+        self._steps, self._paid = 0, 0
         self.rewrites = 0
         """How often a trial has changed in another way than by being told once."""
         self._trials: dict[int, Trial] = {}
@@ -121,7 +149,7 @@ class History:
 
     @property
     def told(self) -> list[Trial]:
-        return [trial for trial in self._trials.values() if trial.state in ("done", "failed")]
+        return [trial for trial in self._trials.values() if trial.state in TOLD]
 
     @property
     def best(self) -> Trial | None:
@@ -129,8 +157,21 @@ class History:
 
     @property
     def leader(self) -> Trial | None:
-        """The best trial or, while none is feasible, the one that comes nearest."""
-        return self.best or self.nearest_miss
+        """The best trial, or one of the front. While none is feasible, it is the one that comes nearest."""
+        return self.best or next(iter(self.front), self.nearest_miss)
+
+    @property
+    def front(self) -> list[Trial]:
+        """The feasible trials that no other beats in every target."""
+        if self.least == math.inf:
+            return []
+        trials = [trial for trial in self._trials.values() if trial.feasible]
+        return [trials[index] for index in undominated(self.losses(trials))]
+
+    def losses(self, trials: list[Trial]) -> Array:
+        """A row for each trial that is done, and a column for each target."""
+        signs = [-1.0 if target.maximize else 1.0 for target in self.goal.targets]
+        return np.reshape([(each.value, *each.further_values) for each in trials], (-1, len(signs))) * signs
 
     def at(self, x: Array) -> Trial | None:
         """The first trial at a point."""
@@ -143,20 +184,25 @@ class History:
         trial_id, trials = trial.id, self._trials
         earlier, trials[trial_id] = trials.get(trial_id), trial
         if earlier is None:
-            trial.index = self.spent
-            self.spent += trial.origin != "data" and trial.state != "dropped"
+            if trial.index < 0:
+                trial.index = self._paid
+            self._charge(trial, 1)
             if trial_id > self.last_id:
                 self.last_id = trial_id
             if self._by_point is not None:
                 self._by_point.setdefault(_key(trial.x), trial_id)
         else:
             trial.index = earlier.index
-            self.spent += (earlier.state == "dropped") - (trial.state == "dropped")
+            if self.goal.steps or trial.state == "dropped" or earlier.state == "dropped":
+                self._charge(earlier, -1)
+                self._charge(trial, 1)
         if trial.state == "pending":
             self.pending[trial_id] = trial
+            if earlier is not None and earlier.state != "pending":
+                self._rewritten()
             return
         was_pending = self.pending.pop(trial_id, None)
-        if trial.measurement is not None:
+        if trial.measurement is not None and trial.state != "dropped":
             self._judge(trial, trial.measurement)
         if earlier is not None and not (
             was_pending and (earlier.x is trial.x or _key(earlier.x) == _key(trial.x))
@@ -170,16 +216,29 @@ class History:
     def remove(self, ids: list[int]) -> None:
         """Forget trials, as if they had never been asked for. Their ids are not used again."""
         for trial in filter(None, (self._trials.pop(trial_id, None) for trial_id in ids)):
-            self.spent -= trial.origin != "data" and trial.state != "dropped"
+            self._charge(trial, -1)
             self.pending.pop(trial.id, None)
         if ids:
             self.last_id = max(self.last_id, *ids)
             self._rewritten()
 
+    def _charge(self, trial: Trial, times: int) -> None:
+        """One that has ended early pays for its steps."""
+        if trial.origin != "data" and trial.state != "dropped":
+            self.spent = self._paid = self._paid + times
+            if whole := self.goal.steps:
+                made = trial.measurement
+                self._steps += times * min(
+                    whole, (made.steps or (1 if made.error else whole)) if made else whole
+                )
+                self.spent = -(-self._steps // whole)
+
     def fault_in(self, made: Measurement) -> str:
         """What the goal names and the outputs lack, if the evaluation itself went well."""
         try:
-            if not made.error and (made.outputs is not None or math.isfinite(made.value)):
+            if not (made.error or made.is_stopped) and (
+                made.outputs is not None or math.isfinite(made.value)
+            ):
                 self.goal.value_of(made.outputs, self.space.keys)
         except UsageError as error:
             return str(error)
@@ -187,14 +246,22 @@ class History:
 
     def _judge(self, trial: Trial, made: Measurement) -> None:
         goal, value, error = self.goal, made.value, made.error
-        if made.outputs is not None or goal.objective or goal.on_outputs:
+        if made.is_stopped:
+            value, *further = goal.reported(made.value if made.outputs is None else made.outputs)
+            trial.further_values = tuple(further)
+        elif made.outputs is not None or goal.objective or goal.on_outputs:
             if error := error or self.fault_in(made):
                 value = math.nan
             elif made.outputs is not None:
-                number = as_number(goal.value_of(made.outputs, self.space.keys))
-                value = math.nan if number is None else number
+                value = _number(goal.value_of(made.outputs, self.space.keys))
+                others = (made.outputs[str(target.name)] for target in goal.further_targets)
+                trial.further_values = tuple(map(_number, others))
+                value = next((each for each in trial.further_values if not math.isfinite(each)), value)
         if not error and not math.isfinite(value):
             error = f"the value is {value}"
+        if made.is_stopped and not error:
+            trial.state, trial.value = "stopped", value
+            return
         if not error and (goal.on_outputs or goal.on_variables):
             known = trial.outputs | trial.params
             trial.excesses = tuple(each.excess(known) for each in goal.on_outputs + goal.on_variables)
@@ -213,7 +280,8 @@ class History:
         loss = self.sign * trial.value
         if loss < self.least or (loss == self.least and self.goal.latest_tie_wins):
             self.least = loss
-            self.improvements.append(trial)
+            if not self.goal.further_targets:
+                self.improvements.append(trial)
         if loss > self.worst:
             self.worst = loss
 
@@ -235,6 +303,10 @@ class History:
         self.rewrites += 1
         self._by_point = None
         self._rank_all()
+
+
+def _number(output: object) -> float:
+    return math.nan if (number := as_number(output)) is None else number
 
 
 def _key(x: Array) -> bytes:

@@ -25,11 +25,14 @@ class Measurement(msgspec.Struct, gc=False):
     error: str = ""
     """Empty if the function itself returned NaN or an infinity, which is its way to say "not here"."""
     traceback: str = ""
-    files: dict[str, str] | None = None
-    """The files that it opened, if those were watched: each was `read`, `written`, or `changed` meanwhile.
-
-    A value of its own that it changed in another process counts as `written` too.
-    """
+    files: dict[str, bool] | None = None
+    """The files that it opened, if those were noted, and whether that was to write."""
+    is_misfit: bool = False
+    """Whether the error is in the form of what came back, and so would come at any point."""
+    steps: int = 0
+    """How often it reported its progress."""
+    is_stopped: bool = False
+    """Whether it was stopped early. This is then its last report."""
 
 
 Measure = Callable[[Array, int], Measurement]
@@ -63,7 +66,8 @@ def understood(returned: Any, seconds: float = 0.0) -> Measurement:
         )
     if (value := as_number(returned)) is None:
         hint = "Return one number, or a dict of outputs"
-        return Measurement(seconds=seconds, error=f"the value {returned!r:.200} is not a number. {hint}")
+        error = f"the value {returned!r:.200} is not a number. {hint}"
+        return Measurement(seconds=seconds, error=_storable(error), is_misfit=returned is not None)
     return Measurement(value, seconds)
 
 

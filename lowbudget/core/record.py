@@ -16,6 +16,8 @@ class Ending(NamedTuple):
     status: Status
     message: str = ""
     traceback: str = ""
+    is_wrong_call: bool = False
+    """Whether the function does not fit what the user has said of it."""
 
 
 class Note(NamedTuple):

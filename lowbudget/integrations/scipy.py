@@ -12,9 +12,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, NonlinearConstraint, OptimizeResult, OptimizeWarning
 from scipy.sparse import csr_array
 
-from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.evaluating import Evaluator
-from lowbudget.campaign.minimize import run
+from lowbudget.campaign.engine import Engine
+from lowbudget.campaign.running import Audience, Memory, run_campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core import limits
 from lowbudget.core.constraints import Constraint
@@ -28,6 +27,7 @@ from lowbudget.core.space import Array, Space
 from lowbudget.core.terms import Term, weighted_sum
 from lowbudget.core.variables import is_number
 from lowbudget.core.wording import evaluation_line
+from lowbudget.evaluators.base import InThisThread
 
 _SPENT, _FAILED, _INFEASIBLE, _STOPPED = 0, 1, 2, 99
 """Values of `status`. The last is SciPy's own for a callback that ends the run."""
@@ -100,10 +100,9 @@ def scout(
             raise EvaluationError(f"the value {returned!r:.200} is not one number")
         return {"fun": value} | {row.name: row.value(*x.tolist()) for row in paid}
 
-    campaign = Campaign.of(spec)
-    progress = _Progress(campaign, paid, callback, disp)
-    result = run(Evaluator(campaign, partial(measure, outputs), observe=progress.observe), verbose=False)
-    is_infeasible = campaign.history.best is None and campaign.history.nearest_miss is not None
+    progress = _Progress(paid, callback, disp)
+    result = run_campaign(spec, InThisThread(partial(measure, outputs), None), progress, Memory())
+    is_infeasible = progress.engine.history.best is None and progress.engine.history.nearest_miss is not None
     status = _STOPPED if progress.stopped else _SPENT if result.success else _FAILED
     status = _INFEASIBLE if status == _FAILED and is_infeasible else status
     message = result.message
@@ -250,29 +249,31 @@ def _with_allowed_start(space: Space, kept: tuple[Constraint, ...]) -> Space:
 
 
 @dataclass
-class _Progress:
+class _Progress(Audience):
     """Shows the best point so far in SciPy's terms."""
 
-    campaign: Campaign
     rows: list[_Row]
     callback: Callable[..., object] | None
     disp: bool
     calls: int = 0
     stopped: bool = False
 
+    def started(self, engine: Engine) -> None:
+        self.engine = engine
+
     def so_far(self) -> OptimizeResult:
-        history = self.campaign.history
+        history = self.engine.history
         x, value, maxcv = history.space.x0, math.nan, math.nan
         if leader := history.leader:
             x, value = tuple(leader.x), leader.value
             maxcv = float(np.max([0.0, *(row.violation(leader) for row in self.rows)]))
         return OptimizeResult(x=np.array(x), fun=value, maxcv=maxcv, nfev=self.calls, nit=self.calls)
 
-    def observe(self, trial: Trial) -> None:
+    def told(self, trial: Trial) -> None:
         self.calls += 1
         if self.disp:
-            spec = self.campaign.spec
-            print(evaluation_line(trial, spec.budget or 0, spec.goal.constraints), flush=True)
+            spec = self.engine.spec
+            print(evaluation_line(trial, spec.budget.evaluations or 0, spec.goal.constraints), flush=True)
         if self.callback is None:
             return
         try:

@@ -88,7 +88,7 @@ class Command(UserProblem):
     @property
     def sources(self) -> tuple[Path, ...]:
         inputs = [path.resolve() for path in self._named_inputs().copied.values()]
-        return (*self._programs, *map(loading.resolve, self.watch), *inputs)
+        return (*self._programs, *self.watched, *inputs)
 
     @property
     def _programs(self) -> tuple[Path, ...]:
@@ -115,18 +115,6 @@ class Command(UserProblem):
         is_wrapper = bool(modules) and os.sep not in self._words[0]
         program = loading.resolve(shutil.which(self._words[0]) or ".")
         return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
-
-    @cached_property
-    def tools(self) -> tuple[Path, ...]:
-        """The programs on PATH that the command, or one of its scripts, has the name of."""
-        scripts = [path for path in self.sources if path.stat().st_size < _MAX_SCRIPT_BYTES]
-        texts = [self.command, *(path.read_text(errors="replace") for path in scripts if _is_script(path))]
-        words = {word for text in texts for word in _WORD.findall(text)}
-        return tuple(sorted(Path(found) for word in words if (found := shutil.which(word))))
-
-    @property
-    def live_sources(self) -> bool:
-        return True
 
     @property
     def by_position(self) -> bool:

@@ -1,22 +1,19 @@
 """A user's Python function as a problem."""
 
-import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from lowbudget.components.contracts import Instance
 from lowbudget.components.environment import filled
 from lowbudget.core.errors import UsageError
-from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.core.space import Array, Space
 from lowbudget.core.wording import listed
 from lowbudget.problems.user import UserProblem
 from lowbudget.usercode import loading
+from lowbudget.usercode.generators import Generators
 
 _KEY = "problem.target"
 
@@ -33,11 +30,7 @@ class Function(UserProblem):
 
     @property
     def sources(self) -> tuple[Path, ...]:
-        return (*loading.sources(_KEY, self.target), *map(loading.resolve, self.watch))
-
-    @property
-    def live_sources(self) -> bool:
-        return bool(self.watch)
+        return (*loading.sources(_KEY, self.target), *self.watched)
 
     @property
     def python_function(self) -> Callable[..., Any]:
@@ -49,12 +42,10 @@ class Function(UserProblem):
 
     def open(self, seed: int) -> Instance:
         function = partial(_with_values, self.python_function) if self.typed else self.python_function
+        generators = Generators(self.python_function, seed, self.noisy)
 
         def evaluate(x: Array, index: int) -> object:
-            # Noise from the global generators is then paired, and the same after a resume.
-            noise = library_seed(generator(seed, Stream.FUNCTION, index))
-            np.random.seed(noise)
-            random.seed(noise)
+            generators.reseed(index)  # Noise is then paired, and the same after a resume.
             return call(function, self.space, x)
 
         return Instance(evaluate)

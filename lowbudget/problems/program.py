@@ -1,9 +1,7 @@
 """Running a user's program once, and saying why if that gave no result."""
 
-import signal
 import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,7 +12,7 @@ from lowbudget.core.wording import listed
 from lowbudget.problems import causes
 from lowbudget.problems.folders import STDERR, STDOUT, tail
 from lowbudget.problems.printed import read_output
-from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment
+from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment, wait_if_pre_empted
 
 _STDOUT_BYTES = 64 * 2**20
 _SEARCHED_BYTES = 2**20
@@ -71,8 +69,7 @@ def _wait_for(arguments: list[str], timeout: float | None, **options: object) ->
         group.kill()
         raise EvaluationError(f"The program took longer than problem.timeout={timeout:g} seconds") from None
     group.release()
-    if code in (-signal.SIGTERM, -signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGKILL):
-        time.sleep(1)  # in a pre-emption our own signal is on its way, and this is no result to journal
+    wait_if_pre_empted(code)
     if code:
         raise EvaluationError(f"The program {describe_exit(code)}")
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.suite import OWN
 from lowbudget.core.variables import from_description, is_description
+from lowbudget.usercode import loading
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +69,10 @@ class UserProblem(Problem):
     @cached_property
     def goal(self) -> Goal:
         return Goal.from_user(self.space, self.objective, self.maximize, self.constraints, self.noisy)
+
+    @property
+    def watched(self) -> tuple[Path, ...]:
+        return tuple(map(loading.resolve, self.watch))
 
     @property
     def earlier_data(self) -> str | None:

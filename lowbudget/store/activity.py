@@ -10,6 +10,7 @@ import msgspec
 
 from lowbudget.store.files import unique_name, write_whole
 from lowbudget.store.runs import Store
+from lowbudget.system.posix import pid_namespace
 
 _BEAT_SECONDS = 2.0
 _SILENT_SECONDS = 120.0  # leaves room for a shared file system's caches, and for clocks that differ
@@ -37,8 +38,7 @@ class _Beat(msgspec.Struct):
 
 def _machine() -> str:
     """Equal for two processes only if a process id means the same to both."""
-    namespace = Path("/proc/self/ns/pid")
-    return f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
+    return f"{socket.gethostname()} {pid_namespace()}"
 
 
 class Heartbeat:

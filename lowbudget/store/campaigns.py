@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 from lowbudget.core.history import History
 from lowbudget.store.index import Index
-from lowbudget.store.journal import Kept, read_all
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
+from lowbudget.store.snapshots import Snapshot, in_folder
 from lowbudget.store.sweeps import read_sweeps
 
 
 class Journaled(NamedTuple):
     """A journal that says what it is of."""
 
-    kept: Kept
+    kept: Snapshot
     settings: SettingsLine
 
     def history(self) -> History:
@@ -27,7 +27,7 @@ class Journaled(NamedTuple):
 
 def campaigns(store: Store) -> list[Journaled]:
     """The one that was last asked for comes first. One that was started anew has only its latest journal."""
-    if not (journals := read_all(store.journals)):
+    if not (journals := in_folder(store.journals)):
         return []
     alone = {sweep.run_ids[0]: sweep.started for sweep in read_sweeps(store)[0] if len(sweep.run_ids) == 1}
     found = [
@@ -42,9 +42,9 @@ def campaigns(store: Store) -> list[Journaled]:
     return list(latest.values())
 
 
-def unfinished(index: Index) -> dict[str, Kept]:
+def unfinished(index: Index) -> dict[str, Snapshot]:
     """By run id, the journals with evaluations that a run can go on from."""
-    swept = (each for each in read_all(index.store.journals) if not (each.settings and each.settings.asked))
+    swept = (each for each in in_folder(index.store.journals) if not (each.settings and each.settings.asked))
     kept = sorted((each for each in swept if each.paid), key=lambda each: each.time)
     latest = {each.settings.run_id if each.settings else each.path.stem: each for each in kept}
     contents = index.contents(latest)

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from lowbudget.core.errors import StoreError, UsageError
 
-FORMAT = 2
+FORMAT = 3
 """The version of every kind of file in a store. docs/store.md describes them."""
 _DAY = 86_400
 
@@ -95,20 +95,17 @@ class AppendOnly:
             except OSError:
                 self._file.truncate(self._file.seek(0, os.SEEK_END) - (len(entry) - len(rest)))
                 raise
-        self.size, self._is_synced = self.size + len(entry), False
-
-    def fileno(self) -> int:
-        return self._file.fileno()
+        self.size, self._is_synced = self.size + len(entry), self._is_synced and not entry
 
     def sync(self) -> None:
         with writing(self.path):
             os.fsync(self._file.fileno())
         self._is_synced = True
 
-    def close(self, keep: bool = False) -> None:
-        """Sync and close. Unless it is to be kept, a file that never got an entry is removed."""
+    def close(self) -> None:
+        """Sync and close. A file that never got an entry is removed."""
         with self._file:
             if not self._is_synced:
                 self.sync()
-            if not keep and not os.fstat(self._file.fileno()).st_size:
+            if not os.fstat(self._file.fileno()).st_size:
                 self.path.unlink(missing_ok=True)

@@ -1,23 +1,17 @@
-"""The lines of a journal, as JSON with a checksum. docs/store.md describes the format."""
+"""The lines of a journal. docs/store.md describes the format."""
 
 import math
-import re
-import zlib
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import msgspec
 
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Origin, State, Trial
+from lowbudget.core.history import TOLD, Origin, Report, State, Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Value
-from lowbudget.store.files import FORMAT
-from lowbudget.usercode.fingerprint import Fingerprint
-
-HEADER = b'{"lowbudget_journal":%d}\n' % FORMAT
-_CHECKSUM = re.compile(rb'(.*),"crc":(\d{1,10})\}\s*')
+from lowbudget.usercode.hints import Hints
 
 
 class _Line(msgspec.Struct, tag_field="line", omit_defaults=True, kw_only=True):
@@ -40,7 +34,7 @@ class SettingsLine(_Line, tag="settings", kw_only=True):
 
     space: dict[str, Any]
     goal: dict[str, Any]
-    budget: int | None
+    budget: int | None = None
     seed: int
     optimizer: str
     """Its name without its options."""
@@ -50,6 +44,7 @@ class SettingsLine(_Line, tag="settings", kw_only=True):
     """The optimizer's config, from which it can be built again."""
     by_position: bool = False
     """Whether the function takes its variables in their order, whatever they are called."""
+    time_limit: float | None = None
     time: float = 0.0
     # Only a run in a store has the rest.
     run_id: str = ""
@@ -74,6 +69,7 @@ class SettingsLine(_Line, tag="settings", kw_only=True):
             seed=run.seed,
             optimizer=run.optimizer.base_name,
             recipe=run.optimizer.recipe,
+            config=run.optimizer.config,
             by_position=problem.by_position,
             run_id=run.run_id,
             own_id=run.own_id,
@@ -87,19 +83,37 @@ class SettingsLine(_Line, tag="settings", kw_only=True):
     def is_of_function(self, function: str, version: str) -> bool:
         return self.version == version and self.function in ("", function)
 
+    def is_like(self, other: "SettingsLine | None") -> bool:
+        """Whether they read the same once stored, but for their times."""
+        stored = [
+            msgspec.json.encode(msgspec.structs.replace(each, time=0.0), enc_hook=str)
+            for each in (self, other or self)
+        ]
+        return other is not None and stored[0] == stored[1]
+
     def space_and_goal(self) -> tuple[Space, Goal]:
         space = Space.from_description(self.space)
         return space, Goal.from_user(space, **self.goal)
 
 
-class FunctionLine(_Line, tag="function"):
+class HintsLine(_Line, tag="hints"):
     """News of what the values depend on."""
 
-    fingerprint: Fingerprint
+    hints: Hints
+
+
+class Start(_Line, tag="start"):
+    """The first line of a campaign that takes the place of another. Its `key` tells it from others."""
+
+    key: str
 
 
 class Complete(_Line, tag="complete"):
     """The run has reached its end."""
+
+
+class Pause(_Line, tag="pause"):
+    """The run was ended from outside, so the trials that were running did not end it."""
 
 
 class Refund(_Line, tag="refund"):
@@ -108,12 +122,35 @@ class Refund(_Line, tag="refund"):
     ids: list[int]
 
 
+class ReportLine(_Line, tag="report"):
+    """One step of a pending trial."""
+
+    id: int
+    step: int
+    report: str | dict[str, str]
+
+    @classmethod
+    def of(cls, trial: Trial, step: int, report: Report) -> Self:
+        texts = (
+            {name: repr(each) for name, each in report.items()} if isinstance(report, dict) else repr(report)
+        )
+        return cls(trial.id, step, texts)
+
+    @property
+    def numbers(self) -> Report:
+        texts = self.report
+        return (
+            {name: float(each) for name, each in texts.items()} if isinstance(texts, dict) else float(texts)
+        )
+
+
 class TrialLine(_Line, tag="trial", kw_only=True):
-    """The whole state of a trial. It replaces any earlier line with its id."""
+    """The whole state of a trial but for its reports. It replaces any earlier line with its id."""
 
     id: int
     x: dict[str, Value] | list[Value]
-    state: State = "pending"
+    state: State | Literal["apart"] = "pending"
+    """`apart` is pending, with a value that may be of another function."""
     origin: Origin = "loop"
     memo: Any = None
     value: str | None = None  # as text, since JSON has no NaN and no infinity
@@ -122,13 +159,29 @@ class TrialLine(_Line, tag="trial", kw_only=True):
     """The outputs that are NaN or infinite."""
     seconds: float = 0.0
     error: str = ""
+    steps: int = 0
+    index: int = -1
+    attempts: int = 0
+    """How often it was begun in a process that it could crash, and did not come back."""
+    clock: float = 0.0
+    """The seconds that the campaign had run by then."""
+    time: float = 0.0
 
     @classmethod
-    def of(cls, trial: Trial) -> Self:
+    def of(cls, trial: Trial, clock: float = 0.0, time: float = 0.0) -> Self:
         x = trial.params if trial.space.names else trial.values
-        line = cls(id=trial.id, x=x, state=trial.state, origin=trial.origin, memo=trial.memo)
+        line = cls(
+            id=trial.id, x=x, state=trial.state, origin=trial.origin, memo=trial.memo, index=trial.index
+        )
+        line.clock, line.time = round(clock, 3), round(time, 3)
         if made := trial.measurement:
-            line.outputs, line.seconds, line.error = made.outputs, made.seconds, made.error
+            line.outputs, line.seconds, line.error, line.steps = (
+                made.outputs,
+                made.seconds,
+                made.error,
+                made.steps,
+            )
+            line.state = "stopped" if made.is_stopped else line.state
             if made.outputs is None:
                 line.value = repr(made.value)
             else:
@@ -138,7 +191,12 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     @property
     def is_told(self) -> bool:
-        return self.state in ("done", "failed")
+        return self.state in TOLD
+
+    @property
+    def is_put_off(self) -> bool:
+        """Whether it failed before any had worked. It costs no budget, and other points are tried first."""
+        return self.state == "dropped" and (self.value, self.outputs) != (None, None)
 
     def fits(self, space: Space) -> bool:
         """Whether it has the variables of the space. Without names on both sides, they go by position."""
@@ -151,31 +209,18 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     def trial(self, space: Space) -> Trial:
         values = self.x if isinstance(self.x, list) else [self.x.get(name) for name in space.names or self.x]
-        x, made = space.point(values), None
-        if self.is_told:
-            special = {name: float(text) for name, text in self.special.items()}
-            outputs = None if self.outputs is None else self.outputs | special
-            made = Measurement(float(self.value or "nan"), self.seconds, outputs, self.error)
-        given = values if space.outside(x) else None
-        return Trial(self.id, x, space, self.origin, self.memo, self.state, made, given)
+        x, state = space.point(values), "pending" if self.state == "apart" else self.state
+        made = self.measurement if self.is_told or self.is_put_off else None
+        outside = values if space.outside(x) else None
+        return Trial(self.id, x, space, self.origin, self.memo, state, made, outside, index=self.index)
+
+    @property
+    def measurement(self) -> Measurement:
+        special = {name: float(text) for name, text in self.special.items()}
+        outputs = None if self.outputs is None else self.outputs | special
+        made = Measurement(float(self.value or "nan"), self.seconds, outputs, self.error)
+        made.steps, made.is_stopped = self.steps, self.state == "stopped"
+        return made
 
 
-Line = SettingsLine | FunctionLine | Complete | Refund | TrialLine
-_DECODER = msgspec.json.Decoder(Line)
-
-
-def encode(line: Line) -> bytes:
-    text = msgspec.json.encode(line, enc_hook=str)
-    return b'%s,"crc":%d}\n' % (text[:-1], zlib.crc32(text))
-
-
-def verified(text: bytes) -> bytes | None:
-    """A line without its checksum, or `None` if it is damaged."""
-    found = _CHECKSUM.fullmatch(text)
-    return found[1] + b"}" if found and zlib.crc32(found[1] + b"}") == int(found[2]) else None
-
-
-def decode(text: bytes) -> Line | bytes:
-    """A damaged line is returned as it is."""
-    whole = verified(text)
-    return _DECODER.decode(whole) if whole else text
+Line = SettingsLine | HintsLine | Start | Complete | Pause | Refund | ReportLine | TrialLine

@@ -1,113 +1,102 @@
 """Child processes that cannot outlive us, and the thread counts that they start with."""
 
+import multiprocessing
 import os
+import pkgutil
 import signal
 import subprocess
-import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import IO, Any, cast
+from typing import Any
+
+from lowbudget.system import posix
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _THREADS_ARE_OURS = "LOWBUDGET_SET_THREADS"
-# A shell, since there is one for each evaluation. Python starts only if there is something to kill.
-_GUARD = """trap '' HUP INT TERM USR2; read pid; read _; [ "$pid" ] && "$@" "$pid"; kill -s KILL 0"""
-# SLURM sends its warning of the time limit, SIGUSR2, to every process. It is for the sweep alone.
-_BOOTSTRAP = """
-import gc
-gc.disable()  # while importing, which makes no garbage
-import os, pkgutil, signal, sys
-from multiprocessing.connection import Connection
-signal.signal(signal.SIGUSR2, signal.SIG_IGN)
-target, numbers, sys.path[:], sys.argv[1:] = *sys.argv[1:3], sys.argv[3:], []
-channel, *others = descriptors = [int(number) for number in numbers.split()]
-for descriptor in descriptors:
-    os.set_inheritable(descriptor, False)
-serve = pkgutil.resolve_name(target)
-gc.freeze()
-gc.enable()
-try:
-    serve(Connection(channel), *others)
-except (EOFError, ConnectionError):
-    pass
-"""
+_SAFE_PATH = "PYTHONSAFEPATH"
+"""Keeps the user's files from standing in for Python's own while a child starts."""
 
 
 class ProcessGroup:
-    """A process and all its descendants.
-
-    A guard in the group waits on a pipe from us. When we die, even by SIGKILL, the pipe closes
-    and the guard kills them all. A terminal's Ctrl-C does not reach the group.
-    """
+    """A program and all its descendants."""
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        guard = ["/bin/sh", "-c", _GUARD, "guard", sys.executable, "-P", __file__]
-        self._guard = subprocess.Popen(guard, stdin=subprocess.PIPE, bufsize=0, process_group=0)
+        self._guard = guard = posix.Guard()
         try:
             self.process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, process_group=self._guard.pid, **options
+                command, stdin=subprocess.DEVNULL, **guard.popen_options, **options
             )
         except BaseException:
-            self._guard.communicate()
+            guard.release()
             raise
-        cast(IO[bytes], self._guard.stdin).write(b"%d\n" % self.process.pid)
+        guard.watch(self.process.pid)
 
     def kill(self) -> None:
-        if self.process.poll() is None:
-            _kill_family(self.process.pid)
-        if self._guard.returncode is None:
-            _kill_group(self._guard.pid)
+        self._guard.kill(self.process.pid if self.process.poll() is None else None)
         self.process.wait()
-        self.release()
 
     def release(self) -> None:
-        """Stop guarding: what the process has left running on purpose goes on."""
-        self._guard.kill()
-        self._guard.communicate()
+        """Stop guarding: what the program has left running on purpose goes on."""
+        self._guard.release()
 
 
-class Child(ProcessGroup):
-    """A Python process that calls `serve` with its end of our `connection`, and with more descriptors."""
+class Child:
+    """A Python process that calls `serve` with its end of our `connection`, and with the `arguments`.
 
-    def __init__(self, serve: Callable[..., None], *descriptors: int, **options: Any) -> None:
-        self.connection: Connection
-        self.connection, theirs = Pipe()
-        with theirs:
-            passed = [theirs.fileno(), *descriptors]
-            arguments = [
-                f"{serve.__module__}:{serve.__name__}",
-                " ".join(map(str, passed)),
-                *map(str, sys.path),
-            ]
-            super().__init__([sys.executable, "-P", "-c", _BOOTSTRAP, *arguments], pass_fds=passed, **options)
+    It is one of loky's, which unlike Python's own do not run the user's script again.
+    """
+
+    def __init__(
+        self, serve: Callable[..., None], *arguments: object, env: Mapping[str, str], quiet: bool = False
+    ) -> None:
+        from loky.backend import get_context
+
+        self._guard, (self.connection, theirs) = posix.Guard(), Pipe()
+        call = (f"{serve.__module__}:{serve.__name__}", theirs, *arguments)
+        self.process = get_context("loky").Process(
+            target=_serve,
+            args=(self._guard.group, set(env), quiet, *call),
+            env={**env, _SAFE_PATH: "1"},
+        )
+        multiprocessing.current_process().daemon = False  # Even a pool's worker may start what is guarded.
+        with theirs, posix.deaf():
+            self.process.start()
+        self._guard.watch(self.process.pid)
+
+    def end_of_it(self, patience: float = 1.0) -> str:
+        """How it ended, once its connection has closed. All that it has started is ended too."""
+        self.process.join(patience)
+        self.kill()
+        return describe_exit(self.process.exitcode)
+
+    def kill(self) -> None:
+        self._guard.kill(self.process.pid if self.process.is_alive() else None)
+        self.process.join()
 
 
-def _kill_family(pid: int) -> None:
-    """A process and its descendants may have groups of their own, as under `timeout` or `mpirun`."""
-    import psutil
-
-    groups = set()
-    with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
-        process = psutil.Process(pid)
-        for member in (process, *process.children(recursive=True)):
-            with suppress(ProcessLookupError):
-                groups.add(os.getpgid(member.pid))
-        process.kill()  # first, so that it cannot take the death of a child for a result
-    for group in groups - {os.getpgrp()}:
-        _kill_group(group)
+def _serve(group: int, names: set[str], quiet: bool, target: str, *arguments: Connection) -> None:
+    posix.join(group)
+    for stream in (1, 2) if quiet else ():
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    for name in os.environ.keys() - names:  # loky only adds to the parent's
+        del os.environ[name]
+    with suppress(EOFError, ConnectionError):
+        pkgutil.resolve_name(target)(*arguments)
 
 
-def _kill_group(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+def wait_if_pre_empted(code: int | None) -> None:
+    """After a child was killed, our own signal may be on its way, and then that is no result to keep."""
+    if code and (-code in posix.KILLS or code - 128 in posix.KILLS):
+        time.sleep(1)
 
 
 def describe_exit(code: int) -> str:
     """How a process ended, to follow its name in a sentence."""
     if code >= 0:
         return f"ended with exit status {code}"
-    hint = ", as happens when memory runs out" if code == -signal.SIGKILL else ""
+    hint = ", as happens when memory runs out" if code == -posix.KILLS[-1] else ""
     name = signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
     return f"was killed by {name} ({signal.strsignal(-code)}){hint}"
 
@@ -127,7 +116,3 @@ def user_environment() -> dict[str, str]:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-if __name__ == "__main__":  # run by a guard whose parent has died
-    _kill_family(int(sys.argv[1]))

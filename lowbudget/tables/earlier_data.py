@@ -17,7 +17,7 @@ from lowbudget.core.region import Region
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
-from lowbudget.store import journal
+from lowbudget.store import journal_text, snapshots
 from lowbudget.store.journal_lines import TrialLine
 from lowbudget.tables import cells, columns, duplicates, exports, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
@@ -51,7 +51,7 @@ def read(source: Any, space: Space, goal: Goal) -> Rows:
     if not isinstance(source, str | os.PathLike):
         return _of_sheet(sheets.from_frame(source), space, goal)
     data = sheets.contents(path := Path(source))
-    if journal.is_journal(data):
+    if journal_text.is_journal(data):
         return _of_journal(path, space, goal)
     expected = [*columns.expected_names(space, goal), "x"]
     return _of_sheet(sheets.from_bytes(str(path), data, expected), space, goal)
@@ -84,7 +84,7 @@ def other_variables(lines: Iterable[TrialLine], space: Space) -> str:
 
 
 def _of_journal(path: Path, space: Space, goal: Goal) -> Rows:
-    kept = journal.read(path.expanduser())
+    kept = snapshots.read(path.expanduser())
     if had := other_variables(kept.told, space):
         raise UsageError(
             f"The evaluations in {path} have other variables: {had}. Give a table with a column for each."

@@ -67,15 +67,19 @@ def _imported(file: Path, folders: list[Path]) -> Iterator[Path]:
     except (OSError, SyntaxError, ValueError):  # running it will say what is wrong
         return
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
+        if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                yield from module_files(alias.name, [*folders, file.parent])
-        elif isinstance(node, ast.ImportFrom):
-            places = (
-                list(file.parents[node.level - 1 : node.level]) if node.level else [*folders, file.parent]
-            )
-            if node.level and not node.module:
-                yield from (place / "__init__.py" for place in places if (place / "__init__.py").is_file())
-            for alias in node.names:
-                name = ".".join(filter(None, (node.module, alias.name)))
-                yield from module_files(name, places, anywhere=not node.level)
+                yield from imported_files(node, alias, file, folders)
+
+
+def imported_files(
+    node: ast.Import | ast.ImportFrom, alias: ast.alias, file: Path, folders: Iterable[Path] = ()
+) -> list[Path]:
+    """The user's files that one name of an import in `file` runs."""
+    nearby = [*(folders or [_top_folder(file)]), file.parent]
+    if isinstance(node, ast.Import):
+        return module_files(alias.name, nearby)
+    places = list(file.parents[node.level - 1 : node.level]) if node.level else nearby
+    packages = [place / "__init__.py" for place in places if node.level and not node.module]
+    name = ".".join(filter(None, (node.module, alias.name)))
+    return [*filter(Path.is_file, packages), *module_files(name, places, anywhere=not node.level)]

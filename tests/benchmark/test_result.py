@@ -8,10 +8,10 @@ import pytest
 from lowbudget.benchmark.result import Measures, result_of
 from lowbudget.benchmark.run import run
 from lowbudget.benchmark.sweep.mirror import Mirror, bytes_for
-from lowbudget.campaign.campaign import Campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.contracts import Abilities
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
+from lowbudget.core.budget import Budget
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, measure
@@ -19,6 +19,7 @@ from lowbudget.core.record import Ending
 from lowbudget.core.space import Space
 from lowbudget.optimizers.controls import RandomSearch
 from lowbudget.store.traces import steps_table
+from tests.optimizers.kinds import campaign_of
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,13 @@ def test_an_optimizer_may_recommend_for_itself_and_fails_the_run_if_it_cannot():
 
 
 def test_a_campaign_confirms_the_optimizers_own_recommendation():
-    campaign = Campaign.of(CampaignSpec(Space.box(2, 5), Goal(noisy=True), Stubborn(3), "stubborn", 20, 0))
+    campaign = campaign_of(
+        CampaignSpec(Space.box(2, 5), Goal(noisy=True), Stubborn(3), "stubborn", Budget(20), 0)
+    )
     for _ in range(20):
         trial = campaign.ask()
         campaign.tell(trial.id, trial.id)
-    assert campaign.result().x.tolist() == campaign.history[3].values
+    assert campaign.result().x.tolist() == campaign._engine.history[3].values
 
 
 def test_a_long_noisy_run_keeps_its_points():

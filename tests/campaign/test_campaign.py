@@ -15,7 +15,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from lowbudget import Campaign, StoreError, UsageError, minimize
+from lowbudget import Campaign, UsageError, minimize
 from lowbudget.campaign import spec
 from tests.optimizers.shipped import OPTIONS, budget_for, every_optimizer
 
@@ -159,16 +159,47 @@ def test_a_value_is_on_the_disk_when_tell_returns(path, monkeypatch):
     assert "61.25" in synced[0]
 
 
-def test_a_journal_with_pending_trials_is_not_set_aside_and_a_replaced_one_is_noticed(path):
+def test_a_journal_with_pending_trials_is_not_set_aside_and_two_seeds_may_take_turns(path):
     campaign = Campaign(variables=SQUARE, journal=path)
     trial = campaign.ask()
     with pytest.raises(UsageError, match="waiting for values"):
         Campaign(variables=SQUARE, journal=path, seed=1)
     campaign.tell(trial, 1)
     with pytest.warns(UserWarning, match="Not reused"):
-        Campaign(variables=SQUARE, journal=path, seed=1).ask()
-    with pytest.raises(StoreError, match="replaced"):
-        campaign.tell(trial.id, 2, correct=True)
+        other = Campaign(variables=SQUARE, journal=path, seed=1)
+    other.tell(other.ask(), 7)
+    campaign.tell(trial.id, 2, correct=True)
+    other.tell(other.ask(), 8)
+    assert [Campaign(variables=SQUARE, journal=path, seed=seed).result().ys.tolist() for seed in (0, 1)] == [
+        [2],
+        [7, 8],
+    ]
+
+
+def test_looking_at_a_journal_changes_nothing(path):
+    campaign = Campaign(variables=SQUARE, journal=path, seed=3, budget=9, maximize=True, optimizer="turbo")
+    for value in range(5):
+        campaign.tell(campaign.ask(), value)
+    files = {file: file.read_bytes() for file in path.parent.iterdir()}
+    with pytest.warns(UserWarning, match="seed 3"):
+        assert Campaign(variables=SQUARE, journal=path).result().nfev == 0
+    assert Campaign(variables=SQUARE, journal=path, seed=3, optimizer="turbo").result().nfev == 5
+    opened = Campaign.open(path)
+    assert (opened.result().fun, opened.remaining, opened.pending) == (4, 4, [])
+    assert {file: file.read_bytes() for file in path.parent.iterdir()} == files
+    opened.tell(opened.ask(), 9)
+    assert (campaign.remaining, campaign.result().fun) == (3, 9)
+
+
+def test_a_journal_opens_without_the_users_optimizer_and_without_the_right_to_write(path, monkeypatch):
+    minimize(sum, [(0, 1)], budget=4, journal=path, optimizer=lambda objective, rng: objective(rng.random(1)))
+    Campaign([(0, 1)], budget=6, journal=path.with_name("other")).ask()
+    assert Campaign.open(path).result().nfev == 4
+    with pytest.raises(UsageError, match="no journal"):
+        Campaign.open(path.with_name("none"))
+    monkeypatch.setattr("filelock.FileLock.acquire", pytest.fail)
+    monkeypatch.setattr("lowbudget.store.journal.Journal.append", pytest.fail)
+    assert len(Campaign.open(path.with_name("other")).pending) == 1
 
 
 def test_a_newer_library_keeps_the_evaluations(path, monkeypatch):
@@ -176,7 +207,7 @@ def test_a_newer_library_keeps_the_evaluations(path, monkeypatch):
     minimize(f := lambda a, b: calls.append(a) or bowl(a, b), **keys)
     monkeypatch.setattr("lowbudget.components.library.installed_version", lambda name: "99.0")
     assert "99.0" in spec.shipped_optimizer("bobyqa").version
-    assert (minimize(f, **keys).nfev, len(calls)) == (8, 8)
+    assert (minimize(f, **keys).nfev, len(calls)) == (8, 8 + 1)
 
 
 class Laboratory(RuleBasedStateMachine):
@@ -193,7 +224,7 @@ class Laboratory(RuleBasedStateMachine):
     @rule(who=st.integers(0, 1), count=st.integers(1, 3))
     def ask(self, who, count):
         campaign = self.campaigns[who]
-        if not campaign.spec.optimizer.abilities.batches:
+        if not campaign._engine.spec.optimizer.abilities.batches:
             count = int(not self.pending)
         for trial in campaign.ask(count):
             assert trial.id not in self.pending | self.told
@@ -240,14 +271,15 @@ class Laboratory(RuleBasedStateMachine):
             assert {trial.id: trial.params for trial in campaign.pending} == self.pending
             found = {
                 each.id: (each.params, each.value if each.state == "done" else None)
-                for each in campaign.history.told
+                for each in campaign._engine.history.told
             }
             assert found == self.told
             inside = [
                 value
                 for params, value in found.values()
                 if value is not None
-                and params["a"] <= campaign.spec.space.upper[campaign.spec.space.names.index("a")]
+                and params["a"]
+                <= campaign._engine.spec.space.upper[campaign._engine.spec.space.names.index("a")]
             ]
             np.testing.assert_equal(campaign.result().fun, min(inside, default=np.nan))
 

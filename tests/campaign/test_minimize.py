@@ -85,7 +85,6 @@ def test_no_valid_value_gives_the_first_error():
     ("function", "shown"),
     [
         (lambda x: None, "the value None is not a number"),
-        (lambda x: (1.0, 2.0), "the value (1.0, 2.0) is not a number"),
         (lambda x: float(f"diverged at {x}"), "diverged at ["),
         (lambda x: bytearray(2**62), "MemoryError"),
     ],
@@ -94,6 +93,34 @@ def test_a_broken_set_up_stops_at_max_errors_and_shows_what_came_back(function, 
     result = minimize(function, BOX, budget=30)
     assert (result.nfev, result.success) == (10, False) and shown in result.message
     assert minimize(function, BOX, budget=30, max_errors=None).nfev == 30
+
+
+@pytest.mark.parametrize(
+    ("returned", "shown"), [([1.0, 2.0], "[1.0, 2.0]"), ("3", "'3'"), ({"cost": 1.0}, "{'cost': 1.0}")]
+)
+def test_a_wrong_type_stops_at_once_unless_the_function_has_worked(returned, shown):
+    result = minimize(lambda x: returned, BOX, budget=30, objective="y")
+    assert (result.nfev, result.success) == (1, False) and shown in result.message
+    assert minimize(scripted({"y": 1}, returned, {"y": 2}), BOX, budget=3, objective="y").nfev == 3
+
+
+def test_a_callback_of_one_argument_gets_the_trial():
+    seen = []
+    result = minimize(sphere, BOX, budget=4, callback=seen.append)
+    assert [(each.id, each.value, each.state) for each in seen] == [
+        (number, value, "done") for number, value in enumerate(result.ys, 1)
+    ]
+
+
+def test_a_terminal_shows_a_bar_once_the_run_has_lasted(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    minimize(sphere, BOX, budget=3, optimizer="random")
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("lowbudget.campaign.display._QUIET_SECONDS", 0)
+    minimize(sphere, BOX, budget=3, optimizer="random", verbose=False)
+    assert capsys.readouterr().err == ""
+    best = minimize(sphere, BOX, budget=3, optimizer="random").fun
+    assert "3/3" in (shown := capsys.readouterr().err) and f"best {best:.7g}" in shown
 
 
 def test_nan_is_no_sign_of_a_broken_set_up():

@@ -22,7 +22,7 @@ SPACE = "problem.bounds={a:[0,1],b:[0,1]} optimizer=random wandb=off"
 
 @pytest.fixture
 def paid(said, tmp_path):
-    """Runs a command, and gives the calls that it made. `paid.shown` has what it printed."""
+    """Runs a command, and gives the calls that it made, checks included. `paid.shown` has what it printed."""
     write(tmp_path, "model.py", MODEL)
     write(tmp_path, "physics.py", "PEAK = 0.3")
     write(tmp_path, "data.txt", "0")
@@ -52,25 +52,25 @@ def latest():
 
 
 def test_the_budget_is_the_total_so_far_and_bounds_may_move(paid, said):
-    assert [paid("budget=10"), paid("budget=16")] == [10, 6]
+    assert [paid("budget=10"), paid("budget=16")] == [10, 1 + 6]
     assert "go on from 10 of 16 evaluations" in paid.shown and "changed: the budget" in paid.shown
     assert lowbudget.load()[["budget", "inherited"]].values.tolist() == [[10, 0], [16, 10]]
-    assert paid.shown.startswith("Minimizing") and "lowbudget report" in paid.shown
+    assert paid.shown.startswith("Checking") and "lowbudget report" in paid.shown
     assert said("status").count("Best value") == 1
     best = latest().best
-    assert paid("budget=5") == 0 and f"Best value: {best}" in paid.shown
-    assert paid("budget=16 problem.bounds={a:[0,2],b:[0.7,1]}") == 0 and "raise budget" in paid.shown
+    assert paid("budget=5 reuse=true") == 0 and f"Best value: {best}" in paid.shown
+    assert paid("budget=16 problem.bounds={a:[0,2],b:[0.7,1]}") == 1 and "raise budget" in paid.shown
     assert latest()["x.b"] >= 0.7 and latest().best > best
-    assert paid("budget=16 problem.maximize=true") == 0 and latest().best > 1
-    assert paid("budget=18") == 2 and latest().best <= best
+    assert paid("budget=16 problem.maximize=true") == 1 and latest().best > 1
+    assert paid("budget=18") == 1 + 2 and latest().best <= best
 
 
 def test_a_sweep_inherits_nothing_and_a_campaign_leaves_its_runs_as_they_are(paid, tmp_path):
     assert paid("budget=4,6") == 10 and "add workers=N" in paid.shown
     journals = {path: path.read_bytes() for path in tmp_path.rglob("*.jsonl")}
-    assert [paid("budget=6"), paid("budget=9")] == [0, 3]
+    assert [paid("budget=6"), paid("budget=9")] == [1, 1 + 3]
     assert all(path.read_bytes() == data for path, data in journals.items())
-    assert paid("budget=6,9") == 9
+    assert paid("budget=6,9") == 1 + 9
     assert sorted(lowbudget.load().query("budget == 9").inherited) == [0, 6]
 
 
@@ -78,7 +78,7 @@ def test_another_seed_starts_afresh_and_names_the_line_that_takes_over(paid):
     paid("budget=6")
     paid("budget=3 seed=1 dry_run=true")
     line = next(word for word in paid.shown.split() if word.startswith("problem.data="))
-    assert [paid(f"budget=3 seed=1 {line}"), paid(f"budget=3 seed=1 {line}")] == [3, 0]
+    assert [paid(f"budget=3 seed=1 {line}"), paid(f"budget=3 seed=1 {line}")] == [1 + 3, 1]
     assert (latest().evaluations, latest().inherited) == (9, 6)
 
 
@@ -88,26 +88,26 @@ def test_another_variable_stops_the_campaign(paid):
     assert "problem.data" in paid.shown and "force=true" in paid.shown
 
 
-def test_comments_cost_nothing_and_a_print_needs_reuse(paid, tmp_path):
+def test_comments_change_nothing_and_a_print_needs_reuse(paid, tmp_path):
     paid("budget=5")
     edit(tmp_path / "model.py", "a comment", "another one\n\n")
     edit(tmp_path / "model.py", "A model.", "The model.")
-    assert [paid("budget=5"), paid("budget=7")] == [0, 2]
+    assert [paid("budget=5"), paid("budget=7")] == [1, 1 + 2]
     edit(tmp_path / "model.py", "def f(x):\n", "def f(x):\n    print('hello')\n")
     assert paid("budget=10", status=2) == 0
     assert all(word in paid.shown for word in ("model.py", "reuse=true", "force=true"))
-    assert [paid("budget=10 reuse=true"), paid("budget=11")] == [3, 1]
+    assert [paid("budget=10 reuse=true"), paid("budget=11")] == [3, 1 + 1]
 
 
 @pytest.mark.parametrize(("file", "old", "new"), [("physics.py", "0.3", "5"), ("data.txt", "0", "20")])
 def test_a_module_and_a_file_that_it_reads_are_watched(paid, tmp_path, file, old, new):
     paid("budget=4")
     edit(tmp_path / file, old, new)
-    assert paid("budget=6", status=2) == 0 and file in paid.shown
-    assert paid("budget=4") == 4 and "reuse=true" in paid.shown
+    assert paid("budget=6", status=2) == (0 if file.endswith(".py") else 2) and file in paid.shown
+    assert paid("budget=4") == 2 + 4 and "Not reused: 4" in paid.shown
     assert (lowbudget.load().best > 10).tolist() == [True]
     edit(tmp_path / file, new, old)
-    assert [paid("budget=4"), paid("budget=5")] == [0, 1] and (lowbudget.load().best < 2).all()
+    assert [paid("budget=4"), paid("budget=5")] == [1, 1 + 1] and (lowbudget.load().best < 2).all()
 
 
 def test_a_module_that_python_runs_and_a_solver_on_the_path_are_watched(paid, tmp_path, monkeypatch):
@@ -121,36 +121,44 @@ def test_a_module_that_python_runs_and_a_solver_on_the_path_are_watched(paid, tm
     direct, wrapped = (["problem=command", f"problem.command={words}"] for words in ("solver", "nice solver"))
     assert [paid("budget=2", problem=each) for each in (direct, wrapped)] == [2, 2]
     program(tmp_path, "echo 2", ".bin/solver")
-    assert [paid("budget=3", 2, each) for each in (direct, wrapped)] == [0, 1]
+    assert [paid("budget=3", 2, each) for each in (direct, wrapped)] == [0, 2]
 
 
-def test_a_file_that_a_program_may_read_is_checked_with_one_evaluation(paid, tmp_path):
-    command = program(tmp_path, "cat data.txt; echo $1 > scratch.txt")
-    write(tmp_path, "scratch.txt", "")
-    write(tmp_path, "notes.txt", "")
-    assert [paid(f"budget={budget}", problem=command) for budget in (4, 5)] == [4, 1]
-    assert paid("budget=5 problem.timeout=60", problem=command) == 0
+@pytest.mark.parametrize("file", ["data.txt", ".hidden", "new.txt"])
+def test_whatever_a_program_reads_is_checked_with_one_evaluation(paid, tmp_path, file):
+    command = program(
+        tmp_path, f'touch "result_$(wc -l < calls)"; echo $1 > scratch.txt; cat {file} || echo 1'
+    )
+    write(tmp_path, ".hidden", "0")
+    assert [paid(f"budget={budget}", problem=command) for budget in (4, 5)] == [4, 1 + 1]
     write(tmp_path, "notes.txt", "Monday")
-    assert [paid("budget=5", problem=command) for _ in range(2)] == [1, 0]
-    write(tmp_path, "data.txt", "7")
-    assert paid("budget=8", 2, command) == 1 and "data.txt" in paid.shown
+    assert paid("budget=5 problem.timeout=60", problem=command) == 1
+    write(tmp_path, file, "7")
+    assert paid("budget=8 dry_run=true", 0, command) == 0 and "will check" in paid.shown
+    assert paid("budget=8", 2, command) == 2 and "now gives 7" in paid.shown
 
 
-def test_a_new_file_is_checked_too_unless_it_is_a_log_or_the_programs_own(paid, tmp_path):
-    command = program(tmp_path, 'touch "result_$(wc -l < calls)"; cat override.txt || echo 1')
-    paid("budget=2", problem=command)
-    for name in ("run.log", "result_77"):
-        write(tmp_path, name, "")
-    write(tmp_path, "page/.lowbudget-files", "index.html")
-    write(tmp_path, "page/index.html", "")
-    assert paid("budget=2", problem=command) == 0
-    write(tmp_path, "plot.png", "")
-    assert [paid("budget=2", problem=command) for _ in range(2)] == [1, 0]
-    write(tmp_path, "override.txt", "7")
-    assert paid("budget=2 problem.noisy=true", 2, command) == 0 and "reuse=true" in paid.shown
-    assert paid("budget=3", 2, command) == 1 and "override.txt" in paid.shown
-    (tmp_path / "override.txt").unlink()
-    assert paid("budget=3", problem=command) == 1 and latest().best == 1
+def test_the_environment_is_checked_and_a_new_token_costs_only_checks(paid, tmp_path, monkeypatch):
+    program(tmp_path, 'echo "$LOAD"')
+    command = ["problem=command", "problem.command=./simulate --token ${oc.env:TOKEN}"]
+    for token, calls in (("first-token", 4), ("second-token", 3)):
+        monkeypatch.setenv("TOKEN", token)
+        assert paid("budget=4 +hydra.job.env_set.LOAD=1", 0, command) == calls
+    assert paid("budget=6 +hydra.job.env_set.LOAD=2", 2, command) == 2
+
+
+def test_a_sweep_makes_one_check_and_runs_the_new_version_of_other_code(paid, tmp_path):
+    assert [paid("budget=3 seed=0,1"), paid("budget=3 seed=0,1,2")] == [6, 1 + 3]
+    edit(tmp_path / "model.py", "return", "return 100 +")
+    assert paid("budget=3 seed=0,1") == 6 and (lowbudget.load().best > 100).tolist() == [True, True]
+
+
+def test_reuse_tries_the_failed_points_of_a_finished_campaign_again(paid, tmp_path):
+    edit(tmp_path / "model.py", "    return", "    assert x[0] > 0.5\n    return")
+    paid("budget=6")
+    failed = latest().failed_evaluations
+    edit(tmp_path / "model.py", "assert x[0] > 0.5", "")
+    assert paid("budget=6 reuse=true") == failed > 0 == latest().failed_evaluations
 
 
 def test_the_check_sees_a_change_in_a_constraints_output(paid, tmp_path):
@@ -158,42 +166,39 @@ def test_the_check_sees_a_change_in_a_constraints_output(paid, tmp_path):
     keys = "problem.objective=cost problem.constraints=[power<=5]"
     paid(f"budget=2 {keys}", problem=command)
     write(tmp_path, "data.txt", "4")
-    assert paid(f"budget=3 {keys}", 2, command) == 1 and "power=4" in paid.shown
+    assert paid(f"budget=3 {keys}", 2, command) == 2 and "power=4" in paid.shown
 
 
 def test_an_early_edit_is_not_taken_for_the_programs_output_and_an_early_log_is(paid, tmp_path):
     write(tmp_path, "progress.txt", "begun\n")
     second = '[ "$(wc -l < calls)" = 2 ] && echo more >> progress.txt'
-    command = program(tmp_path, f'{second}; [ "$(wc -l < calls)" = 3 ] && echo 7 > data.txt; cat data.txt')
-    assert paid("budget=6", 1, command) == 4 and "\n  data.txt changed during the run" in paid.shown
+    command = program(tmp_path, f'{second}; [ "$(wc -l < calls)" = 4 ] && echo 7 > data.txt; cat data.txt')
+    assert paid("budget=6", 1, command) == 3 + 1 + 2 and "\n  data.txt changed during the run" in paid.shown
 
 
 def test_a_log_that_starts_to_grow_late_costs_one_check(paid, tmp_path):
     command = program(tmp_path, '[ "$(wc -l < calls)" -gt 4 ] && echo slow >> data.txt; echo $1')
-    paid("budget=12", problem=command)
-    assert lowbudget.trace(latest().run_id).origin.tolist().count("check") == 1
+    assert paid("budget=12", problem=command) == 12 + 1 and latest().evaluations == 12
 
 
 @pytest.mark.parametrize(
-    ("new", "keys", "calls"), [("-7", "", 7), ("7", "", 7), ("7", "problem.noisy=true", 6)]
+    ("new", "keys", "calls"), [("-7", "", 6 + 2), ("7", "", 6 + 2), ("7", "problem.noisy=true", 6)]
 )
 def test_a_file_that_changes_during_the_run_adds_no_value_to_it(paid, tmp_path, new, keys, calls):
     command = program(tmp_path, f'[ "$(wc -l < calls)" = 6 ] && echo {new} > data.txt; cat data.txt')
     assert paid(f"budget=4 {keys}", problem=command) + paid(f"budget=9 {keys}", 1, command) == calls
     assert "data.txt changed during the run" in paid.shown
     write(tmp_path, "data.txt", "0")
-    assert paid(f"budget=9 {keys}", problem=command) == 4
+    assert paid(f"budget=9 {keys}", problem=command) == 1 + 5
     assert set(lowbudget.trace(latest().run_id).value) == {0}
 
 
-def test_reuse_goes_on_from_the_latest_function_or_from_what_that_only_repeated(paid, tmp_path):
+def test_reuse_goes_on_from_the_latest_function(paid, tmp_path):
     paid("budget=6")
     edit(tmp_path / "model.py", "return", "return 100 +")
     paid("budget=4 force=true")
     edit(tmp_path / "model.py", "def f(x):\n", "def f(x):\n    print('hello')\n")
     assert paid("budget=8 reuse=true") == 4 and latest().best > 100
-    edit(tmp_path / "model.py", "hello", "goodbye")
-    assert [paid("budget=2"), paid("budget=9 reuse=true")] == [2, 1]
 
 
 def test_variables_that_go_by_position_cannot_change_places(paid):
@@ -208,9 +213,9 @@ def test_the_modules_of_an_optimizer_are_watched_and_mending_it_costs_nothing(pa
     own = "optimizer=custom optimizer.target=method.py:search"
     assert paid(f"{own} budget=4") == 4
     edit(tmp_path / "steps.py", "1", "2")
-    assert paid(f"{own} budget=7") == 3
+    assert paid(f"{own} budget=7") == 1 + 3
     edit(tmp_path / "steps.py", "2", "3")
-    assert paid(f"{own} budget=7") == 7
+    assert paid(f"{own} budget=7") == 1 + 7
 
 
 def test_an_outage_stops_the_run_and_costs_no_budget(paid, tmp_path, monkeypatch):
@@ -220,7 +225,7 @@ def test_an_outage_stops_the_run_and_costs_no_budget(paid, tmp_path, monkeypatch
     assert paid("budget=30", 1, command) == 19
     assert "stopped working" in paid.shown and "no licence" in paid.shown
     monkeypatch.delenv("DOWN")
-    assert paid("budget=30", problem=command) == 22
+    assert paid("budget=30", problem=command) == 1 + 22
     assert (latest().status, latest().failed_evaluations, latest().inherited) == ("done", 0, 0)
 
 
@@ -233,7 +238,7 @@ def test_a_failed_repeat_does_not_hide_a_finished_result(paid, said, tmp_path):
     paid("budget=4 force=true", 1, command)
     assert lowbudget.load().best.tolist() == [best] and f"Best value: {best}" in said("status")
     write(tmp_path, "licence", "")
-    assert paid("budget=5", problem=command) == 1
+    assert paid("budget=5", problem=command) == 1 + 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import lowbudget
-from lowbudget.store import journal
+from lowbudget.store import snapshots
 from tests.sweeping import processes_in, results, start, until, write
 
 FAULTY = """
@@ -81,7 +81,7 @@ def test_a_simulator_in_a_group_of_its_own_dies_with_a_killed_command(tmp_path, 
     kill(process.pid, signal.SIGKILL)
     process.communicate()
     until(lambda: not processes_in(tmp_path), seconds=10)
-    assert not journal.read(next(tmp_path.rglob("*.jsonl"))).told  # its death is no evaluation
+    assert not snapshots.read(next(tmp_path.rglob("*.jsonl"))).told  # its death is no evaluation
 
 
 @pytest.mark.filterwarnings("ignore:.*cut short")

@@ -12,7 +12,7 @@ from omegaconf import OmegaConf
 import lowbudget
 from lowbudget import Choice, Float, Int, UsageError
 from lowbudget.integrations.hydra.overrides import Overrides
-from lowbudget.store import journal
+from lowbudget.store import snapshots
 from tests.sweeping import write
 
 APP = """
@@ -60,7 +60,7 @@ class App:
 
     @property
     def told(self):
-        return journal.read(self.folder / "tuning.jsonl").told
+        return snapshots.read(self.folder / "tuning.jsonl").told
 
     @property
     def results(self):

@@ -86,7 +86,7 @@ def test_it_learns_from_enqueued_and_added_trials_as_they_really_were():
     study.add_trial(optuna.create_trial(params={"b": 1.0, "a": 1.0}, distributions=BOX, value=bowl(1, 1)))
     with pytest.warns(UserWarning, match="out of range"):
         study.optimize(objective, n_trials=4)
-    seen = {trial.id - 1: trial.values for trial in study.sampler._mirror._campaign.history}
+    seen = {trial.id - 1: trial.values for trial in study.sampler._mirror._engine.history}
     assert seen == {trial.number: [trial.params["b"], trial.params["a"]] for trial in study.trials}
 
 
@@ -181,7 +181,7 @@ def test_it_leaves_a_region_where_trials_end_early(ending):
 
     study = studied(fragile, trials=40, catch=ValueError)
     assert study.best_value < 2 and by_scout(study.trials[-1]) == {"a", "b"}
-    assert study.sampler._mirror._campaign.history.spent == 40
+    assert study.sampler._mirror._engine.history.spent == 40
 
 
 def test_hyperband_hides_no_trial():

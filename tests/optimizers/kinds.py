@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget import Campaign, Choice, Float, Int
+from lowbudget.campaign.engine import Engine
 
 MIXED = {
     "a": Float(-2, 3),
@@ -42,13 +43,20 @@ def table_of(points):
     return pd.DataFrame([{"a": a, "b": b, "value": bowl(a, b)} for a, b in points])
 
 
+def campaign_of(spec):
+    """For an optimizer that has no config, or for settings that only a sweep has."""
+    campaign = Campaign.__new__(Campaign)
+    campaign._engine = Engine(spec)
+    return campaign
+
+
 def points_of(optimizer, function, budget, size=1, **keys):
     """All points of a campaign in rounds of `size`, which no exception may interrupt."""
     campaign = Campaign(optimizer=optimizer, budget=budget, **keys)
-    campaign = Campaign.of(replace(campaign.spec, parallel=size)) if size > 1 else campaign
+    campaign = campaign_of(replace(campaign._engine.spec, parallel=size)) if size > 1 else campaign
     while trials := campaign.ask(size):
         for trial in trials:
             campaign.tell(trial, function(**trial.params))
-    campaign.close()
-    assert [note.traceback for note in campaign.restarts if note.traceback] == []
-    return [trial.values for trial in campaign.history]
+    campaign._engine.close()
+    assert [note.traceback for note in campaign._engine.restarts if note.traceback] == []
+    return [trial.values for trial in campaign._engine.history]

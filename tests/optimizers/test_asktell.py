@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from lowbudget import Campaign, Float
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.contracts import Abilities
+from lowbudget.core.budget import Budget
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.optimizers.asktell import AskTell, Session
-from tests.optimizers.kinds import PLANE, bowl, points_of, table_of
+from tests.optimizers.kinds import PLANE, bowl, campaign_of, points_of, table_of
 from tests.optimizers.shipped import every_optimizer
 
 
@@ -54,7 +55,9 @@ class Noting(AskTell):
 
 
 def noting_campaign():
-    return Campaign.of(CampaignSpec(Space.from_user(variables=PLANE), Goal(), Noting(), "noting", 60, 0))
+    return campaign_of(
+        CampaignSpec(Space.from_user(variables=PLANE), Goal(), Noting(), "noting", Budget(60), 0)
+    )
 
 
 @settings(max_examples=40)
@@ -66,13 +69,13 @@ def noting_campaign():
 def test_the_library_knows_each_trial_once_and_as_it_is(steps):
     campaign = noting_campaign()
     for number, (step, which) in enumerate(steps[:25]):
-        pending, told = campaign.pending, campaign.history.told
+        pending, told = campaign.pending, campaign._engine.history.told
         if step == "ask":
             campaign.ask(1 + which % 2)
         elif step == "add":
             campaign.add(table_of([(number / 8, which / 2)]))
         elif step == "close":
-            campaign.close()
+            campaign._engine.close()
         elif step == "correct" and told:
             campaign.tell(told[which % len(told)].id, -number, correct=True)
         elif pending:
@@ -80,11 +83,11 @@ def test_the_library_knows_each_trial_once_and_as_it_is(steps):
             campaign.drop(trial) if step == "drop" else campaign.tell(trial, number)
     campaign.ask()
     expected = {
-        tuple(each.x): each.value if each.state == "done" else each.state for each in campaign.history
+        tuple(each.x): each.value if each.state == "done" else each.state for each in campaign._engine.history
     }
     kept = lambda fates: {point: fate for point, fate in fates.items() if fate != "dropped"}  # noqa: E731
-    assert kept(campaign.spec.optimizer.sessions[-1].fates) == kept(expected)
-    assert campaign.restarts == []
+    assert kept(campaign._engine.spec.optimizer.sessions[-1].fates) == kept(expected)
+    assert campaign._engine.restarts == []
 
 
 def test_a_model_learns_early_failures_on_the_scale_of_the_first_value():
@@ -92,7 +95,7 @@ def test_a_model_learns_early_failures_on_the_scale_of_the_first_value():
     for value in (math.nan, 2.0, 4.0):
         campaign.tell(campaign.ask(), value)
     campaign.ask()
-    assert list(campaign.spec.optimizer.sessions[-1].fates.values()) == [4.0, 2.0, 4.0, "pending"]
+    assert list(campaign._engine.spec.optimizer.sessions[-1].fates.values()) == [4.0, 2.0, 4.0, "pending"]
 
 
 @every_optimizer(names=["catcma", "cmafmin2", "de", "hyperopt", "optuna", "turbo"])
@@ -104,7 +107,7 @@ def test_rounds_make_the_same_points_when_each_has_a_process_of_its_own(name, tm
         for campaign in (whole, reopened):
             for trial in campaign.ask(8)[::-1]:
                 campaign.tell(trial, bowl(**trial.params))
-    assert list(reopened.history) == list(whole.history)
+    assert list(reopened._engine.history) == list(whole._engine.history)
 
 
 @every_optimizer(names=["bads", "de", "hyperopt", "optuna", "turbo"])

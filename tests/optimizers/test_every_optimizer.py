@@ -17,8 +17,8 @@ import pytest
 
 from lowbudget.benchmark import contract
 from lowbudget.benchmark.run import run
+from lowbudget.campaign.adapter import STOPPED_EARLY
 from lowbudget.campaign.isolation import prepare
-from lowbudget.campaign.loop import STOPPED_EARLY
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from tests.optimizers.shipped import (
     NAMES,

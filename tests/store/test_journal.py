@@ -1,3 +1,4 @@
+import json
 import os
 import runpy
 import subprocess
@@ -7,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from lowbudget import UsageError, minimize
+from lowbudget import Campaign, UsageError, minimize
 from tests.sweeping import lines, write
 
 
@@ -36,8 +37,9 @@ def optimize(f, path, **options):
 
 
 def paid_for(path, **options):
+    """The calls, without the check."""
     simulator = Simulator()
-    result = optimize(simulator, path, **options)
+    result = optimize(simulator, path, reuse=True, **options)
     unbroken = optimize(Simulator(), None, **options)
     assert np.array_equal(result.xs, unbroken.xs) and np.array_equal(result.ys, unbroken.ys, equal_nan=True)
     return simulator.calls
@@ -58,7 +60,8 @@ def test_another_seed_starts_afresh_and_can_take_the_evaluations_over(path):
         assert paid_for(path, seed=1) == 30
     assert [file.read_bytes() for file in path.parent.glob("*.old")] == [old]
     assert paid_for(path, seed=1) == 0
-    assert len(optimize(Simulator(), path, seed=1, data=f"{path}.1.old").ys) == 60
+    assert [paid_for(path, seed=0), paid_for(path, seed=0, budget=32), paid_for(path, seed=1)] == [0, 2, 0]
+    assert len(optimize(Simulator(), path, seed=1, data=f"{path}.1.old").ys) == 62
 
 
 @pytest.mark.filterwarnings("ignore:.*damaged line")
@@ -132,14 +135,54 @@ def test_a_damaged_first_line_is_named_and_costs_nothing(path):
         assert paid_for(path) == 0
 
 
-def test_a_journal_that_has_lost_its_function_says_so(path):
+def test_a_journal_that_has_lost_its_hints_is_checked_at_three_points(path):
     optimize(Simulator(), path)
-    path.write_text(path.read_text().replace('"values"', '"valves"'))
-    with (
-        pytest.warns(UserWarning),
-        pytest.raises(UsageError, match=r"The start of .* is damaged.*reuse=True"),
-    ):
-        optimize(Simulator(), path)
+    path.write_text(path.read_text().replace('"hints":', '"hunts":'))
+    with pytest.warns(UserWarning, match="damaged"):
+        optimize(simulator := Simulator(), path)
+    assert simulator.calls == 3
+
+
+def as_javascript(text):
+    return float(text) if float(text) % 1 else int(float(text))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda lines: "\n".join(json.dumps(json.loads(each)) for each in lines),
+        lambda lines: "\n".join(json.dumps(json.loads(each), indent=2, sort_keys=True) for each in lines),
+        lambda lines: json.dumps(list(map(json.loads, lines)), indent=1),
+        lambda lines: "\n".join(
+            json.dumps(json.loads(each, parse_float=as_javascript), separators=(",", ":")) for each in lines
+        ),
+    ],
+)
+def test_a_journal_that_another_tool_has_reformatted_keeps_its_values(path, rewrite):
+    optimize(Simulator(), path)
+    path.write_text(rewrite(lines(path)))
+    assert Campaign.open(path).result().nfev == 30
+    assert [paid_for(path, budget=32), paid_for(path, budget=32)] == [2, 0]
+
+
+@pytest.mark.parametrize("at", [5, 30])
+@pytest.mark.parametrize("how", ["removed", "older", "stashed", "overwritten", "another"])
+def test_a_journal_that_is_replaced_during_a_run_ends_with_every_value(path, how, at):
+    def replace(trial):
+        if trial.id == at:
+            data = path.read_bytes()
+            if how != "overwritten":
+                path.unlink()
+            if how != "removed":
+                path.write_bytes({"stashed": data, "another": other}.get(how, older))
+
+    optimize(Simulator(), path.with_name("other"), seed=9, budget=3)
+    optimize(Simulator(), path, budget=2)
+    older, other = path.read_bytes(), path.with_name("other").read_bytes()
+    optimize(Simulator(), path, callback=replace)
+    assert paid_for(path) == 0
+    assert [file.read_bytes() for file in path.parent.glob("*.old")] == [other] * (how == "another")
 
 
 def test_two_processes_on_one_journal_pay_once(tmp_path):
@@ -154,7 +197,7 @@ def test_two_processes_on_one_journal_pay_once(tmp_path):
     command = [sys.executable, write(tmp_path, "job.py", job)]
     both = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
     assert len({float(process.communicate()[0]) for process in both}) == 1
-    assert len(lines(tmp_path / "calls")) == 20
+    assert len(lines(tmp_path / "calls")) == 20 + 1
 
 
 def test_another_processor_pays_for_nothing_again(tmp_path):
@@ -168,4 +211,4 @@ def test_another_processor_pays_for_nothing_again(tmp_path):
     for budget, core in (("50", {}), ("60", {"OPENBLAS_CORETYPE": "Nehalem"})):
         command = [sys.executable, write(tmp_path, "job.py", job), budget]
         subprocess.run(command, cwd=tmp_path, env=os.environ | core, check=True)
-    assert len(set(lines(tmp_path / "calls"))) == len(lines(tmp_path / "calls")) == 60
+    assert len(set(lines(tmp_path / "calls"))) == len(lines(tmp_path / "calls")) - 1 == 60

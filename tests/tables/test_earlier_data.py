@@ -35,7 +35,7 @@ def add(to, table):
 
 
 def held(by):
-    return [(trial.values, trial.value) for trial in by.history.told]
+    return [(trial.values, trial.value) for trial in by._engine.history.told]
 
 
 @pytest.fixture
@@ -174,9 +174,9 @@ def test_a_row_given_twice_counts_once_unless_the_problem_is_noisy(saved):
     assert add(noisy, table) == ""
     for each, count in ((exact, 3), (noisy, 4)):
         add(each, table)
-        assert len(each.history) == count and each.history.told[-1].state == "failed"
+        assert len(each._engine.history) == count and each._engine.history.told[-1].state == "failed"
     assert "3 rows already in the campaign" in add(noisy, saved("a,value\n1,5\n1,5\n1,6\n1,5\n"))
-    assert len(noisy.history) == 5
+    assert len(noisy._engine.history) == 5
 
 
 @pytest.mark.parametrize("form", ["%.17g", "%.15g", "%.9g", "%.4g", "%.2f", "%.5f", "%.2E"])
@@ -187,14 +187,14 @@ def test_a_campaigns_own_evaluations_are_known_after_rounding(tmp_path, form, no
         own.tell(trial, None if trial.id == 4 else trial.params["a"] * trial.params["b"])
     own.result().evaluations.to_csv(tmp_path / "own.csv", float_format=form)
     add(own, tmp_path / "own.csv")
-    assert len(own.history) == 15
+    assert len(own._engine.history) == 15
 
 
 def test_a_nearby_experiment_is_not_taken_for_a_rounded_one():
     near = campaign({"a": (0, 99)}, data=[{"a": 20.3, "value": 5.2}, {"a": 1.2345, "value": 1.2345}])
     add(near, [{"a": 20, "value": 5}])
     add(near, [{"a": 1.234, "value": 1.236}])
-    assert len(near.history) == 4
+    assert len(near._engine.history) == 4
 
 
 def test_a_new_constraint_finds_its_output_in_the_same_table(saved, tmp_path):

@@ -13,14 +13,12 @@ import msgspec
 
 from lowbudget.components.spec import RunSpec, digest
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
-from lowbudget.core.space import Array
-from lowbudget.store.files import write_whole
+from lowbudget.store.files import unique_name, write_whole
 from lowbudget.store.runs import Store
 from lowbudget.store.submissions import Submitted
 from lowbudget.system.processes import user_environment
-from lowbudget.usercode.fingerprint import nearby_digest
 
 
 @dataclass(frozen=True)
@@ -88,16 +86,11 @@ class Mailboxes:
         return _folder_of_all(self.store) / name
 
     def of(self, trial: Trial) -> Mailbox:
-        return Mailbox(self._folder / f"{trial.id}-{digest([self.spec.problem.version, trial.params])}")
-
-    def of_pending(self, history: History, x: Array, index: int) -> Mailbox:
-        """For the trial that is evaluated with these arguments."""
-        return self.of(next(each for each in history.pending.values() if each.x is x and each.index == index))
-
-    def of_check(self, trial: Trial, changed: list[str]) -> Mailbox:
-        files = [nearby_digest(Path(name)) for name in changed]
-        state = [self.spec.problem.name, self.spec.problem.fingerprint, trial.params, files]
-        return Mailbox(self._folder.with_name("check") / digest(state))
+        """A check has no id, and is never answered by an earlier one."""
+        name = (
+            f"{trial.id}-{digest([self.spec.problem.version, trial.params])}" if trial.id else unique_name()
+        )
+        return Mailbox(self._folder / name)
 
     def unanswered(self) -> list[Submitted]:
         return unanswered(self.store, self._folder.name)

@@ -1,4 +1,4 @@
-"""An executor that makes each evaluation a job, and takes up the jobs that an earlier command has left."""
+"""An evaluator that makes each evaluation a job, and takes up the jobs that an earlier command has left."""
 
 import pickle
 import shutil
@@ -6,20 +6,24 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import submitit
 
 from lowbudget.benchmark.cluster import slurm
 from lowbudget.benchmark.cluster.feeder import Feeder
-from lowbudget.benchmark.cluster.job import Job, Mailbox
+from lowbudget.benchmark.cluster.job import Job, Mailboxes
 from lowbudget.benchmark.cluster.launcher import Launcher
+from lowbudget.benchmark.settings import Observer
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.measurement import Measurement
+from lowbudget.core.history import Trial
+from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.evaluators.base import Recorder
+from lowbudget.evaluators.executors import Concurrent
 
 
 @dataclass(eq=False)
@@ -33,17 +37,13 @@ class _Awaited:
     losses: int = 0
 
 
-class Jobs(Executor):
-    """`mailbox` takes the arguments of an evaluation, and must give the same one in every command."""
-
+class Jobs(Concurrent):
     def __init__(
-        self,
-        launcher: Launcher,
-        mailbox: Callable[..., Mailbox],
-        say: Callable[[str], None],
-        warn: Callable[[str], None],
+        self, launcher: Launcher, mailboxes: Mailboxes, measure: Measure, room: int, observer: Observer
     ) -> None:
-        self._launcher, self._mailbox, self._say, self._warn = launcher, mailbox, say, warn
+        super().__init__(room)
+        self._launcher, self._mailboxes, self._measure = launcher, mailboxes, measure
+        self._say, self._warn = observer.say, observer.warn
         self._awaited: list[_Awaited] = []
         self._answered: list[Path] = []
         self._local: dict[str, submitit.Job[None]] = {}
@@ -57,17 +57,17 @@ class Jobs(Executor):
         self._thread.start()
         return self
 
-    def __exit__(self, kind: object, *_: object) -> None:
+    def __exit__(self, *error: object) -> None:
         """SLURM's jobs go on. After an error, a result may not be in the journal yet, and stays."""
         self._closing.set()
         self._thread.join()
         for job in self._local.values():
             job.cancel()
-        for folder in self._answered if kind is None else ():
+        for folder in self._answered if error[0] is None else ():
             shutil.rmtree(folder, ignore_errors=True)
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        mailbox, call = self._mailbox(*args), pickle.dumps(partial(fn, *args, **kwargs))
+    def start(self, trial: Trial, recorder: Recorder) -> Future[Measurement]:
+        mailbox, call = self._mailboxes.of(trial), pickle.dumps(partial(self._measure, trial.x, trial.index))
         job = Job(mailbox, mailbox.last_attempt(), call, list(sys.path), self._launcher.destination)
         is_sent = bool(mailbox.jobs(job.attempt))
         if is_sent:

@@ -17,19 +17,21 @@ from unittest.mock import patch
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.evaluating import Evaluator
-from lowbudget.campaign.loop import STOPPED_EARLY
+from lowbudget.campaign.adapter import STOPPED_EARLY
+from lowbudget.campaign.engine import Engine
+from lowbudget.campaign.loop import Loop
 from lowbudget.campaign.search import FROM_THE_BEST
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.contracts import Optimizer, Proposal
 from lowbudget.components.spec import check_run
+from lowbudget.core.budget import Budget
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array, Space
+from lowbudget.evaluators.base import InThisThread
 
 Function = Callable[[Array, int], object]
 """Takes a point, and the number of evaluations before it."""
@@ -81,13 +83,18 @@ def watch(
     check_run(optimizer, "It", space, budget, parallel)
     watched = _WatchedOptimizer(optimizer)
     goal = replace(goal or Goal(), benchmark=True)
-    campaign = Campaign.of(CampaignSpec(space, goal, cast(Optimizer, watched), "It", budget, seed, parallel))
+    campaign = Engine(
+        CampaignSpec(space, goal, cast(Optimizer, watched), "It", Budget(budget), seed, parallel)
+    )
     for number, (x, value) in enumerate(earlier, 1):
         campaign.put([Trial(number, x, space, "data", state="done", measurement=Measurement(value))])
+    _ = campaign.search  # Its imports are not the optimizer's doing.
     watched.probe = probe = Probe(campaign.history, budget)
     output, before = io.StringIO(), _surroundings()
     with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
-        probe.error = Evaluator(campaign, partial(measure, function)).run().message
+        probe.error = (
+            Loop(campaign, InThisThread(partial(measure, function), goal.steps, parallel)).run().message
+        )
     probe.restarts = campaign.restarts
     files = {f"the file {path}" for path in written if path.is_file() and "__pycache__" not in path.parts}
     probe.leftovers = sorted(files | (_surroundings() - before))

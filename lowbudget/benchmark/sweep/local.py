@@ -57,7 +57,7 @@ class _Pool:
         self._size, self._settings, self._listener, self._heartbeat = size, settings, listener, heartbeat
         self._mirror_bytes = max(map(bytes_for, specs), default=0)
         self._workers: list[Worker] = []
-        self._busy = selectors.PollSelector()
+        self._busy = selectors.DefaultSelector()
         self._elsewhere: list[Flight] = []
         self._announced: set[str] = set()
         self._next_tick = 0.0

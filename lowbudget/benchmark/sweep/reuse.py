@@ -2,16 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, cast
 
-from lowbudget.benchmark.settings import RunSettings
-from lowbudget.benchmark.sweep.journals import Journals, campaign_key
-from lowbudget.benchmark.sweep.versions import Versions
+from lowbudget.benchmark.settings import Observer, RunSettings
+from lowbudget.benchmark.sweep.journals import Journals
+from lowbudget.benchmark.sweep.versions import Versions, campaign_key
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.problems.manual import USE_ASK, Manual
-from lowbudget.store import activity, journal
+from lowbudget.store import activity, snapshots
 from lowbudget.store.runs import Store
 
 
@@ -23,9 +23,7 @@ class Reuse:
     journals: Journals
 
     @classmethod
-    def of(
-        cls, specs: Sequence[RunSpec], settings: RunSettings, say: Callable[[str], None], dry_run: bool
-    ) -> Self:
+    def of(cls, specs: Sequence[RunSpec], settings: RunSettings, observer: Observer) -> Self:
         """One run on a user's own problem is a campaign. Nothing is written until `save`."""
         if any(isinstance(spec.problem.component, Manual) for spec in specs):
             raise UsageError(USE_ASK)
@@ -36,20 +34,18 @@ class Reuse:
                 "reuse=true keeps the evaluations of your own function or program, but this has none."
             )
         is_campaign = is_costly and len(specs) == 1
-        if is_campaign and not dry_run:
-            _wait_for_others(specs[0], store, say)
-        kept = journal.read_all(store.journals) if is_costly else []
-        versions = Versions(store, settings, kept, say, dry_run)
-        specs = versions.settle(specs)
-        journals = Journals(store.journals, kept, settings, versions.changes)
-        placed = [
-            journals.place(spec, is_campaign) if spec.problem.component.expensive else spec for spec in specs
-        ]
+        if is_campaign and not settings.dry_run:
+            _wait_for_others(specs[0], store, observer.say)
+        kept = snapshots.in_folder(store.journals) if is_costly else []
+        versions = Versions(store, settings, kept, observer)
+        specs = versions.settle([replace(specs[0], is_campaign=True)] if is_campaign else list(specs))
+        journals = Journals(store.journals, kept, settings, versions.decisions)
+        placed = [journals.place(spec) if spec.problem.component.expensive else spec for spec in specs]
         return cls(placed, versions, journals)
 
     def save(self, missing: Sequence[RunSpec]) -> None:
         self.versions.save()
-        self.journals.copy_sources(missing)
+        self.journals.prepare(missing)
 
     def has_budget_left(self, missing: Sequence[RunSpec]) -> bool:
         sources = self.journals.sources
@@ -64,7 +60,7 @@ def _wait_for_others(spec: RunSpec, store: Store, say: Callable[[str], None]) ->
 
     def is_running() -> bool:
         names = [name for name in activity.running(store) if name.startswith(campaign_key(spec))]
-        others = [journal.read(path).settings for name in names if (path := store.journals / name).exists()]
+        others = [snapshots.read(path).settings for name in names if (path := store.journals / name).exists()]
         asked = (spec.budget, spec.problem.variant)
         return any(other is None or (other.budget, other.variant) != asked for other in others)
 

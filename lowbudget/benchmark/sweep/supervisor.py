@@ -1,8 +1,9 @@
 """A worker process, as its sweep sees it. Whatever happens to the process costs one run at most."""
 
 import mmap
+import os
+import shutil
 import signal
-import subprocess
 import tempfile
 import time
 from contextlib import suppress
@@ -13,14 +14,15 @@ from lowbudget.benchmark.result import Measures, result_of
 from lowbudget.benchmark.settings import RunSettings
 from lowbudget.benchmark.sweep.listener import Listener
 from lowbudget.benchmark.sweep.mirror import Mirror
-from lowbudget.benchmark.sweep.worker import STACK_SIGNAL, Notice, Started, serve
+from lowbudget.benchmark.sweep.worker import MEMORY, STACKS, Notice, Started, serve
 from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.errors import StoreError
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note, StoredRun
-from lowbudget.store import journal
+from lowbudget.store import snapshots
 from lowbudget.store.files import writing
-from lowbudget.system.processes import Child, describe_exit, worker_environment
+from lowbudget.system.posix import STACK_SIGNAL
+from lowbudget.system.processes import Child, worker_environment
 
 _IMPORT_SECONDS = 120.0  # allowed on top of `timeout`, before a run's clock starts
 
@@ -43,11 +45,13 @@ class Worker:
         self.flight: Flight | None = None
         self.alive = True
         self._last: dict[str, object] = {}
-        with writing(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as memory:
-            memory.truncate(mirror_bytes)
-            self._buffer = memoryview(mmap.mmap(memory.fileno(), 0))
-            self._stacks = tempfile.TemporaryFile()  # noqa: SIM115 (closed by `kill`)
-            self._child = Child(serve, memory.fileno(), self._stacks.fileno(), env=worker_environment())
+        with writing(Path(tempfile.gettempdir())):
+            self._folder = Path(tempfile.mkdtemp(prefix="lowbudget-"))
+            with (self._folder / MEMORY).open("w+b") as memory:
+                memory.truncate(mirror_bytes)
+                self._buffer = memoryview(mmap.mmap(memory.fileno(), 0))
+            self._stacks = (self._folder / STACKS).open("w+b")
+        self._child = Child(serve, self._folder, env=worker_environment())
         self.connection = self._child.connection
 
     def send(self, flight: Flight) -> None:
@@ -91,7 +95,7 @@ class Worker:
     def inspect(self) -> StoredRun | Flight | None:
         """End the run if its time is up, or if the process has died without a word."""
         flight, timeout = self._flight(), self._settings.timeout
-        if self._child.process.poll() is not None:
+        if not self._child.process.is_alive():
             return None if self.connection.poll() else self._crashed()
         began = flight.started.time if flight.started else flight.sent + _IMPORT_SECONDS
         if timeout is None or time.monotonic() - began < timeout:
@@ -106,9 +110,8 @@ class Worker:
         return self.flight
 
     def _stack_now(self) -> str:
-        self._child.process.send_signal(STACK_SIGNAL)
-        with suppress(subprocess.TimeoutExpired):
-            self._child.process.wait(0.2)
+        os.kill(self._child.process.pid, STACK_SIGNAL)
+        self._child.process.join(0.2)
         return self._stack()
 
     def _stack(self) -> str:
@@ -116,12 +119,9 @@ class Worker:
         return self._stacks.read().decode(errors="replace").partition("\nExtension modules:")[0]
 
     def _crashed(self) -> StoredRun | Flight:
-        with suppress(subprocess.TimeoutExpired):
-            self._child.process.wait(1)
-        flight, code = self._flight(), self._child.process.returncode
-        if code == -signal.SIGTERM:
+        flight, how, stack = self._flight(), self._child.end_of_it(), self._stack()
+        if self._child.process.exitcode == -signal.SIGTERM:
             time.sleep(0.5)  # if the whole job is being ended, let our own signal arrive first
-        how, stack = describe_exit(-signal.SIGKILL if code is None else code), self._stack()
         if not (flight.spec.journal and Mirror(flight.spec, self._buffer).is_evaluating):
             return self._land_killed(Ending("failed", f"The worker process {how}", stack))
         self.kill()
@@ -139,7 +139,7 @@ class Worker:
             {note.evaluation: note.text for note in flight.notes if note.kind == "failure"}
         )
         if spec.journal and spec.journal.exists():
-            kept = journal.read(spec.journal)
+            kept = snapshots.read(spec.journal)
             history, measures.inherited = (
                 kept.history(history.space, history.goal),
                 len(kept.inherited(spec.own_id)),
@@ -161,3 +161,4 @@ class Worker:
         self._child.kill()
         self.connection.close()
         self._stacks.close()
+        shutil.rmtree(self._folder, ignore_errors=True)

@@ -1,55 +1,60 @@
-"""Which stored version, if any, the user's code is today."""
+"""Which stored version, if any, the user's code is today, and so which journal a campaign goes on from."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from lowbudget.benchmark.evaluation import check_point
-from lowbudget.benchmark.settings import RunSettings
-from lowbudget.campaign.evaluating import is_same_result, what_changed
-from lowbudget.components.contracts import Problem
+from lowbudget.benchmark.evaluation import check_point, dependencies_of
+from lowbudget.benchmark.settings import Observer, RunSettings
+from lowbudget.campaign.past import Past
+from lowbudget.campaign.resume import ON_THE_COMMAND_LINE, Decision, FunctionAtHand, decide
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.components.contracts import Optimizer
 from lowbudget.components.spec import Configured, RunSpec, digest
-from lowbudget.core.errors import LowBudgetError, UsageError
-from lowbudget.core.history import History, Trial
-from lowbudget.core.wording import listed
-from lowbudget.store import activity, versions
-from lowbudget.store.journal import Kept
+from lowbudget.store import activity, migration, versions
+from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
+from lowbudget.store.snapshots import Snapshot
 from lowbudget.usercode import loading
-from lowbudget.usercode.fingerprint import Fingerprint, changed_nearby, nearby_digest
-from lowbudget.watching.nearby import nearby_files, newcomers
-from lowbudget.watching.reach import values_of
+from lowbudget.usercode.hints import Hints
 
 
 @dataclass
 class Versions:
-    """Gives code the `source` under which the store knows it, so that a new comment makes no new version."""
+    """Gives code the `source` under which the store knows it, so a harmless edit makes no new version."""
 
     store: Store
     settings: RunSettings
-    journals: Sequence[Kept]
-    say: Callable[[str], None]
-    dry_run: bool
-    changes: dict[str, list[str]] = field(default_factory=dict)
-    """By a problem's name, what is new in its function since the last version."""
-    _news: list[tuple[str, str, Fingerprint]] = field(default_factory=list)
-    _settled: dict[object, tuple[str, Fingerprint]] = field(default_factory=dict)
+    journals: Sequence[Snapshot]
+    observer: Observer
+    decisions: dict[str, Decision] = field(default_factory=dict)
+    """By a problem's name."""
+    _news: list[tuple[str, str, Hints]] = field(default_factory=list)
 
     @loading.scope()
-    def settle(self, specs: Sequence[RunSpec]) -> list[RunSpec]:
-        own = {each: spec for spec in specs for each in (spec.optimizer, spec.problem) if each.source}
-        new: dict[object, Any] = {each: self._settle(each, spec) for each, spec in own.items()}
-        if not new:
-            return list(specs)
+    def settle(self, specs: list[RunSpec]) -> list[RunSpec]:
+        optimizers = {
+            spec.optimizer: self._optimizer(spec.optimizer) for spec in _one_each(specs, "optimizer")
+        }
+        specs = [
+            replace(spec, optimizer=optimizers[spec.optimizer]) if spec.optimizer in optimizers else spec
+            for spec in specs
+        ]
+        alike: dict[str, list[RunSpec]] = {}
+        for spec in _one_each(specs, "problem"):
+            problem = spec.problem
+            alike.setdefault(
+                digest([problem.component.label, problem.digests, problem.environment]), []
+            ).append(spec)
+        problems: dict[object, Any] = {}
+        for group in alike.values():
+            source = self._problem(group)
+            problems |= {spec.problem: replace(spec.problem, source=source) for spec in group}
         return [
-            replace(
-                spec,
-                optimizer=new.get(spec.optimizer, spec.optimizer),
-                problem=new.get(spec.problem, spec.problem),
-            )
+            replace(spec, problem=problems[spec.problem]) if spec.problem in problems else spec
             for spec in specs
         ]
 
@@ -57,115 +62,122 @@ class Versions:
         for news in self._news:
             versions.save(self.store, *news)
 
-    def _settle(self, configured: Configured[Any], spec: RunSpec) -> Configured[Any]:
-        component = configured.component
-        is_problem = isinstance(component, Problem)
-        subject = component.label if is_problem else f"optimizer {' '.join(list(configured.code)[:1])}"
-        key = (subject, digest(configured.fingerprint))
-        if key not in self._settled:
-            function = component.python_function if is_problem else None
-            now = Fingerprint(configured.fingerprint.code, values_of(function) if function else {})
-            known = versions.read(self.store, subject)
-            if is_problem:
-                source, news = self._find(known, now, spec)
-            else:
-                source, news = next((each for each in known if not known[each].changes(now)), None), None
-            if source is None:
-                is_taken = configured.source in known
-                source = digest([configured.source, now, len(known)])[:8] if is_taken else configured.source
-                news = Fingerprint().renewed(now)
-            fingerprint = known.get(source, Fingerprint())
-            if news:
-                self._news.append((subject, source, news))
-                fingerprint = fingerprint.updated(news)
-            self._settled[key] = source, msgspec.structs.replace(fingerprint, code=now.code)
-        source, fingerprint = self._settled[key]
-        return replace(configured, source=source, fingerprint=fingerprint)
+    def _optimizer(self, optimizer: Configured[Optimizer]) -> Configured[Optimizer]:
+        return replace(
+            optimizer, source=self._by_code(optimizer, f"optimizer {' '.join(list(optimizer.code)[:1])}")
+        )
 
-    def _find(
-        self, known: dict[str, Fingerprint], now: Fingerprint, spec: RunSpec
-    ) -> tuple[str | None, Fingerprint | None]:
-        """The version that the function is, and the news that brings its fingerprint up to date."""
-        if not known:
-            return None, None
-        similar = [source for source, each in known.items() if not each.changes(now)]
-        for source in similar:
-            if not changed_nearby(known[source].nearby) and not self._new_files(spec, source, known):
-                return source, None
-        source, name = next(iter(similar or known)), spec.problem.name
-        edited = known[source].changes(now) or changed_nearby(known[source].nearby)
-        new = {each: nearby_digest(Path(each)) for each in self._new_files(spec, source, known)}
-        changed = edited or list(new)
-        what = f"{listed(edited)} changed" if edited else f"{listed(changed)} appeared in the working folder"
-        if self.settings.reuse:
-            self.say(f"reuse=true keeps the evaluations of {name}, though {what}.")
-        else:
-            is_same = self._gives_the_same(spec, source, changed, what, bool(edited)) if similar else False
-            if is_same is None:
-                return source, None
-            if not is_same:
-                self.changes[name] = changed
-                return None, None
-        news = known[source].renewed(now)
-        news.nearby |= new
-        after = self._new_files(spec, source, known)  # The check may have written some.
-        news.own = [each for each in after if new.get(each) != nearby_digest(Path(each))]
-        return source, news
+    def _by_code(self, configured: Configured[Any], subject: str) -> str:
+        known, now = versions.read(self.store, subject), Hints(configured.digests)
+        if source := next((source for source, hints in known.items() if hints == now), None):
+            return source
+        old = {name: migration.code_digest(path) for name, path in configured.code.items()}
+        earlier = (
+            source for source, code in versions.format2_code(self.store, subject).items() if code == old
+        )
+        source = next(earlier, None) or _unused(configured.source, now, list(known))
+        self._news.append((subject, source, now))
+        return source
 
-    def _new_files(self, spec: RunSpec, source: str, known: dict[str, Fingerprint]) -> list[str]:
-        """While another command runs the program, they may well be its output."""
-        if not known[source].nearby:
-            return []
-        if not activity.running(self.store).isdisjoint(
-            each.path.name for each in self._journals_of(spec, source)
-        ):
-            return []
-        written = [name for each in known.values() for name in each.own]
-        return newcomers(nearby_files(spec.problem, self.settings.no_inputs), known[source].nearby, written)
-
-    def _journals_of(self, spec: RunSpec, source: str) -> list[Kept]:
-        label, version = spec.problem.component.label, replace(spec.problem, source=source).version
-        found = [
-            each for each in self.journals if each.settings and each.settings.is_of_function(label, version)
-        ]
-        return sorted(found, key=lambda kept: -kept.time)
-
-    def _best(self, spec: RunSpec, source: str) -> Trial | None:
-        problem, name = spec.problem.component, spec.problem.name
-        for kept in self._journals_of(spec, source):
-            best = kept.history(problem.space, problem.goal).leader
-            if best and best.origin != "data" and kept.settings and kept.settings.problem == name:
-                return best
-        return None
-
-    def _gives_the_same(
-        self, spec: RunSpec, source: str, changed: list[str], what: str, is_edit: bool
-    ) -> bool | None:
-        """Evaluate the best point once more. `None` if that is not known."""
-        problem, subject = spec.problem.component, f"{what}, and the program may read that"
-        if (best := self._best(spec, source)) is None:
-            return False if is_edit or any(each.paid for each in self._journals_of(spec, source)) else None
-        if problem.goal.noisy:
-            if is_edit or self.settings.force:
-                return False
-            raise UsageError(
-                f"{subject}. Since the problem is noisy, a repeat cannot tell. If its values are the same, "
-                "add reuse=true. To start anew, add force=true."
+    def _problem(self, group: list[RunSpec]) -> str:
+        """One function, perhaps under several bounds. It is checked under those that its journals fit."""
+        label = group[0].problem.component.label
+        if not group[0].problem.component.expensive:
+            return self._by_code(group[0].problem, label)
+        names = {spec.problem.name for spec in group}
+        stored = [each for each in self.journals if each.told and _is_of(each, label, names)]
+        spec = max(
+            group, key=lambda spec: any(each.told[0].fits(spec.problem.component.space) for each in stored)
+        )
+        known, pasts = versions.read(self.store, label), self._pasts(spec, stored)
+        if pasts and self.settings.dry_run and not self.settings.reuse:
+            self.observer.say(
+                "The run will check the function first. This plan takes it to give the same values."
             )
-        if self.dry_run:
-            self.say(f"{subject}. The run will check its best point. This plan takes it to be the same.")
-            return None
-        self.say(f"{subject}. Checking the result at the best point once.")
-        made = check_point(spec, self.settings, best, changed, self.say)
-        again = Trial(1, best.x, problem.space, state="done", measurement=made)
-        History(problem.space, problem.goal).put(again)  # which works out its value
-        if again.error:
-            if self.settings.force:
-                return None
-            raise LowBudgetError(
-                f"The check failed: {again.error.splitlines()[0]}. Repeat the command once it works. "
-                "If the change is what makes that point fail, add force=true."
+        # Another command that is evaluating it has checked it, and a second evaluation might disturb it.
+        is_busy = not activity.running(self.store).isdisjoint(past.snapshot.path.name for past in pasts)
+        evaluate = (
+            None
+            if self.settings.dry_run or is_busy
+            else partial(check_point, spec, self.settings, self.observer)
+        )
+        function = FunctionAtHand(dependencies_of(spec.problem, self.settings), evaluate, self.observer.say)
+        reuse, force = self.settings.reuse, self.settings.force
+        decision = decide(pasts, CampaignSpec.of_run(spec), function, ON_THE_COMMAND_LINE, reuse, force)
+        source, _, of_label = (decision.version or "").partition(" ")
+        hints = decision.hints or Hints()
+        if of_label != label:
+            source = _unused(spec.problem.source, hints, [*known, *(_source(each) or "" for each in stored)])
+        if hints != known.get(source):
+            self._news.append((label, source, hints))
+        self.decisions |= {spec.problem.name: decision for spec in group}
+        return source
+
+    def _pasts(self, spec: RunSpec, stored: list[Snapshot]) -> list[Past]:
+        """A campaign's own journals first, then the others of its function, then versions that have none."""
+        problem, label = spec.problem, spec.problem.component.label
+        ours = [] if self.settings.force or not spec.is_campaign else self._of_campaign(spec)
+        others = sorted((each for each in stored if each not in ours), key=lambda each: -each.time)
+        labels = {label, *(_label(each, label) for each in ours)}
+        known = {each: versions.read(self.store, each) for each in labels}
+        pasts = []
+        for each in (*ours, *others):
+            source, of_label = _source(each) or problem.source, _label(each, label)
+            pasts.append(Past(each, f"{source} {of_label}", known[of_label].get(source), each in ours))
+        for source, hints in known[label].items():
+            if hints or source == problem.source:
+                pasts.append(Past(Snapshot(Path()), f"{source} {label}", hints, is_ours=False))
+        return pasts
+
+    def _of_campaign(self, spec: RunSpec) -> list[Snapshot]:
+        """Those of its problem, optimizer and seed: the latest campaign's first, then the runs of sweeps."""
+        now, space = SettingsLine.of_run(spec), spec.problem.component.space
+
+        def is_related(each: Snapshot) -> bool:
+            if (old := each.settings) is None:
+                return each.path.stem == spec.own_id or each.path.stem.startswith(campaign_key(spec))
+            is_usable = old.is_campaign or (
+                each.told[0].fits(space) and not (old.asked or each.is_reordered(now))
             )
-        is_same = is_same_result(best, again)
-        self.say("It is the same." if is_same else f"It differs: {what_changed(best, again)}.")
-        return is_same
+            return is_usable and (old.problem, old.optimizer, old.seed) == (
+                now.problem,
+                now.optimizer,
+                now.seed,
+            )
+
+        def preference(each: Snapshot) -> tuple[float, ...]:
+            old = each.settings or now
+            is_alike = (old.variant, old.budget, old.recipe) == (now.variant, now.budget, now.recipe)
+            return old.is_campaign, each.time * old.is_campaign, is_alike, each.paid
+
+        return sorted(
+            (each for each in self.journals if each.told and is_related(each)), key=preference, reverse=True
+        )
+
+
+def campaign_key(spec: RunSpec) -> str:
+    return f"campaign-{digest([spec.problem.name, spec.optimizer.base_name, spec.seed])}"
+
+
+def _one_each(specs: Sequence[RunSpec], role: str) -> list[RunSpec]:
+    """A run for each optimizer or problem that has code of the user's."""
+    return list({getattr(spec, role): spec for spec in specs if getattr(spec, role).source}.values())
+
+
+def _label(snapshot: Snapshot, default: str) -> str:
+    """Format 1 did not always keep it."""
+    return (snapshot.settings.function if snapshot.settings else "") or default
+
+
+def _is_of(snapshot: Snapshot, label: str, names: set[str]) -> bool:
+    old = snapshot.settings
+    return old is not None and (old.function == label if old.function else old.problem in names)
+
+
+def _source(snapshot: Snapshot) -> str | None:
+    found = re.search(r"source (\w+)", snapshot.settings.version) if snapshot.settings else None
+    return found[1] if found else None
+
+
+def _unused(source: str, hints: Hints, taken: Sequence[str]) -> str:
+    return digest([source, hints, len(taken)])[:8] if source in taken else source

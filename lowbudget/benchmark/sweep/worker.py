@@ -2,11 +2,12 @@
 
 import faulthandler
 import mmap
-import signal
+import shutil
 import sys
 import time
 from functools import lru_cache
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_info
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_info
 from lowbudget.benchmark.run import run
 from lowbudget.benchmark.settings import Observer
 from lowbudget.benchmark.sweep.mirror import Mirror
-from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.engine import Engine
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import StoreError
 from lowbudget.core.evaluations import MAX_NOTES
@@ -23,10 +24,10 @@ from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.wording import evaluation_line
+from lowbudget.system.posix import show_stack_on_request
 from lowbudget.usercode import loading
 
-STACK_SIGNAL = signal.SIGUSR1
-"""Makes a worker write where it is, even from inside native code, and die."""
+MEMORY, STACKS = "memory", "stacks"
 
 
 class Started(NamedTuple):
@@ -43,11 +44,14 @@ class Notice(NamedTuple):
     is_warning: bool
 
 
-def serve(connection: Connection, memory: int, stacks: int) -> None:
-    """The descriptors are of the shared mirror, and of the file for a dying process's stack."""
+def serve(connection: Connection, folder: Path) -> None:
+    """The folder has the shared mirror, and the file for a dying process's stack."""
+    stacks, parts = (folder / STACKS).open("ab"), dict[str, Any]()
     faulthandler.enable(stacks)
-    faulthandler.register(STACK_SIGNAL, stacks, chain=True)
-    buffer, parts = memoryview(mmap.mmap(memory, 0)), dict[str, Any]()
+    show_stack_on_request(stacks)
+    with (folder / MEMORY).open("r+b") as memory:
+        buffer = memoryview(mmap.mmap(memory.fileno(), 0))
+    shutil.rmtree(folder, ignore_errors=True)  # Both sides have them open, and a kill then leaves no litter.
     while True:
         news, settings, crash = connection.recv()
         spec = RunSpec(**(parts := parts | news))
@@ -70,8 +74,8 @@ class _Reporter(Observer):
         self._is_journalled = spec.problem.component.expensive
         self._restarts = self._failures = 0
 
-    def started(self, campaign: Campaign, optimum: float | None) -> None:
-        self._campaign, self._mirror.optimum = campaign, optimum
+    def started(self, engine: Engine, optimum: float | None) -> None:
+        self._history, self._search, self._mirror.optimum = engine.history, engine.search, optimum
         self._send(Started(threads=_largest_pool(len(sys.modules)), time=time.monotonic()))
 
     def around(self, evaluate: Measure) -> Measure:
@@ -87,16 +91,15 @@ class _Reporter(Observer):
 
     def told(self, trial: Trial) -> None:
         if not self._is_journalled:
-            seconds = trial.measurement.seconds if trial.measurement else 0.0
-            self._mirror.append(trial, seconds, trial is self._campaign.history.best)
+            self._mirror.append(trial, trial.seconds, trial is self._history.best)
             if trial.error and (failures := self._failures + 1) <= MAX_NOTES:
                 self._failures = failures
                 self._send(Note("failure", trial.index, trial.error))
         elif self._spec.is_campaign:
-            line = evaluation_line(trial, self._spec.budget, self._campaign.history.goal.constraints)
+            line = evaluation_line(trial, self._spec.budget, self._history.goal.constraints)
             self._send(Notice(line, is_warning=False))
-        while self._restarts < len(self._campaign.restarts):
-            self._send(self._campaign.restarts[self._restarts])
+        while self._restarts < len(self._search.restarts):
+            self._send(self._search.restarts[self._restarts])
             self._restarts += 1
 
     def say(self, text: str) -> None:

@@ -22,6 +22,7 @@ import shlex
 from pathlib import Path
 
 from lowbudget.benchmark.by_hand import KEYS, ByHand, campaigns, only_campaign
+from lowbudget.campaign.campaign import hand_out
 from lowbudget.cli import by_hand, keys, terminal
 from lowbudget.components.options import convert
 from lowbudget.components.spec import require_batches
@@ -96,14 +97,15 @@ def _pending_in(out: Path, opened: ByHand) -> list[int]:
 def _ask(opened: ByHand, n: int, rows: earlier_data.Rows, force: bool) -> list[Trial]:
     run, before, waiting = (
         opened.run,
-        opened.journal.kept.settings,
+        opened.journal.snapshot.settings,
         [] if force else [*opened.history.pending],
     )
     if n and n + len(waiting) > 1:
         require_batches(run.optimizer.component, run.optimizer.name, waiting)
-    if force and opened.journal.kept.trials:
+    if force and opened.journal.snapshot.trials:
         _start_anew(opened)
-    campaign = opened.campaign()
+    campaign = opened.engine
+    campaign.write()
     try:
         history, had = campaign.history, len(campaign.history)
         remarks = campaign.take_over(rows)
@@ -111,12 +113,12 @@ def _ask(opened: ByHand, n: int, rows: earlier_data.Rows, force: bool) -> list[T
             terminal.say(
                 f"problem.data adds {counted(len(history) - had, 'evaluation')}, which cost no budget."
             )
-        if opened.journal.kept.settings is not before or rows.trials:
+        if opened.journal.snapshot.settings is not before or rows.trials:
             remarks += _on_new_settings(history) if before else []
             opened.save()
         for remark in remarks:
             terminal.say(remark, "yellow")
-        trials = campaign.ask(n)
+        trials = hand_out(campaign, n)
         if len(trials) < n:
             advice = " To go on, raise budget." * (not campaign.remaining)
             got = f"Only {counted(len(trials), 'new point')}" if trials else "No new point"
@@ -127,7 +129,7 @@ def _ask(opened: ByHand, n: int, rows: earlier_data.Rows, force: bool) -> list[T
 
 
 def _start_anew(opened: ByHand) -> None:
-    pending = sum(line.state == "pending" for line in opened.journal.kept.trials.values())
+    pending = sum(line.state == "pending" for line in opened.journal.snapshot.trials.values())
     terminal.say(f"The campaign starts anew. Its evaluations are kept as {opened.start_anew()}", "yellow")
     if pending:
         terminal.say(

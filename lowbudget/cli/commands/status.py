@@ -25,8 +25,8 @@ from lowbudget.core.wording import MAX_NAMES, counted
 from lowbudget.store import activity, submissions
 from lowbudget.store.campaigns import campaigns, unfinished
 from lowbudget.store.index import Index
-from lowbudget.store.journal import Kept
 from lowbudget.store.runs import Contents, Store, describe_damage
+from lowbudget.store.snapshots import Snapshot
 from lowbudget.store.submissions import Submitted
 from lowbudget.store.sweeps import Sweep, read_sweeps
 
@@ -85,7 +85,7 @@ def _show(
     index: Index,
     running: set[str],
     queued: dict[str, Submitted],
-    journals: dict[str, Kept],
+    journals: dict[str, Snapshot],
 ) -> None:
     # Of a benchmark's run that is done, there is nothing more to tell.
     rows = index.find(sweep.run_ids)
@@ -152,7 +152,7 @@ def _show_bests(contents: Contents) -> None:
         )
 
 
-def _show_progress(kept: Kept, verb: str) -> None:
+def _show_progress(kept: Snapshot, verb: str) -> None:
     run = kept.settings
     if run is None:
         terminal.say(f"A run {verb} at {counted(kept.paid, 'evaluation')}.")

@@ -48,11 +48,11 @@ def run(arguments: list[str]) -> int:
     with ByHand.open(store, only_campaign(store, given)[0].path, terminal.warn) as opened:
         history = opened.history
         if drop:
-            opened.record(dropped := list(_dropped(given["id"], history)))
+            opened.engine.put(dropped := list(_dropped(given["id"], history)))
             terminal.say(f"Dropped {counted(len(dropped), 'trial')}, whose budget is free again.")
         else:
             news = _news(given, typed, history, ownership.code_of(store, opened.journal.path), correct)
-            opened.record(news.trials)
+            opened.engine.put(news.trials)
             _show(news)
             opened.save()
         by_hand.show_progress(opened.settings, history)

@@ -5,6 +5,7 @@ leaves its value in a file, a receipt, which stays until the campaign has that v
 """
 
 import functools
+import hashlib
 import logging
 import time
 from collections.abc import Callable, Iterable
@@ -22,59 +23,73 @@ from omegaconf import DictConfig
 
 from lowbudget.components.environment import concealed
 from lowbudget.core.errors import StoreError, describe
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, as_number, failure
-from lowbudget.core.space import Array
+from lowbudget.evaluators.base import Evaluator, Event, Recorder
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.store.files import write_whole
-from lowbudget.usercode.fingerprint import short_hash
-from lowbudget.watching.files import noting_files
+from lowbudget.usercode.reads import noting_files
 
 log = logging.getLogger("lowbudget")
 
 
-class TrialJobs:
+class TrialJobs(Evaluator):
     def __init__(
-        self, sweeper: Sweeper, task: TaskFunction, overrides: Overrides, history: History, receipts: Path
+        self, sweeper: Sweeper, task: TaskFunction, overrides: Overrides, room: int, receipts: Path
     ) -> None:
-        self._sweeper, self._overrides, self._history, self._receipts = sweeper, overrides, history, receipts
+        self._sweeper, self._overrides, self._receipts = sweeper, overrides, receipts
+        config = cast(DictConfig, sweeper.config)
         self._launcher = Plugins.instance().instantiate_launcher(
-            cast(HydraContext, sweeper.hydra_context),
-            _leaving_a_receipt(task, receipts),
-            cast(DictConfig, sweeper.config),
+            cast(HydraContext, sweeper.hydra_context), _leaving_a_receipt(task, receipts), config
         )
-        self._launched = history.last_id
+        self.room = self._size = room
+        self.is_exposed = type(self._launcher).__name__ == "BasicLauncher"
+        numbers = [int(path.name) for path in Path(config.hydra.sweep.dir).iterdir() if path.name.isdecimal()]
+        self._launched = max(numbers, default=-1) + 1
         """A sweep that goes on in the same folder must not write over the folders of earlier jobs."""
+        self._round: list[Trial] = []
+        self._waiting: dict[int, tuple[Trial, Recorder]] = {}
         self._made: dict[Path, Measurement] = {}
-        self._options: dict[str, str] = {}
+        self._options: dict[str, bool] = {}
         """The files of the swept config groups, which are a part of the function once they were used."""
 
-    def launch(self, trials: list[Trial]) -> list[Trial]:
-        """Run those that have no value yet. Gives every pending trial that has one then."""
+    def submit(self, trial: Trial, recorder: Recorder) -> None:
+        self._waiting[trial.id] = trial, recorder
+        self._round.append(trial)
+        self.room -= 1
+        if trial.origin == "check":
+            self._receipt(trial).unlink(missing_ok=True)
+
+    def events(self) -> list[Event]:
+        """Trials that a round has left without a value may yet report, so they are launched again last."""
+        trials = self._round or [trial for trial, _ in self._waiting.values()][: self._size]
+        self._round, self.room = [], self._size
         self._collect()
-        if due := [trial for trial in trials if self._receipt(trial.x) not in self._made]:
-            self._run(due)
-        return [trial for trial in self._history.pending.values() if self._receipt(trial.x) in self._made]
+        # Repeats of one point would share a receipt, so a round has only one of them.
+        if due := {self._receipt(each): each for each in trials if self._receipt(each) not in self._made}:
+            self._run(list(due.values()))
+        waiting = list(self._waiting.values())
+        return [
+            self._take(trial, recorder) for trial, recorder in waiting if self._receipt(trial) in self._made
+        ]
 
-    def measurement(self, x: Array, _index: int) -> Measurement:
-        made = self._made[self._receipt(x)]
-        return msgspec.structs.replace(made, files=(made.files or {}) | self._options)
-
-    def forget(self, trial: Trial) -> None:
-        """Call it once the campaign has the trial's value."""
-        receipt = self._receipt(trial.x)
-        if not any(self._receipt(each.x) == receipt for each in self._history.pending.values()):
-            del self._made[receipt]
-            receipt.unlink(missing_ok=True)
+    def _take(self, trial: Trial, recorder: Recorder) -> Event:
+        del self._waiting[trial.id]
+        made = self._made.pop(receipt := self._receipt(trial))
+        made.files = (made.files or {}) | self._options
+        recorder.finished(trial, made)
+        receipt.unlink(missing_ok=True)
+        return trial, made
 
     def _run(self, trials: list[Trial]) -> None:
         batch = [self._overrides.of_job(trial.params) for trial in trials]
         with noting_files() as opened:
             self._sweeper.validate_batch_is_legal(batch)
         chosen = tuple(self._overrides.files_of(trial.params) for trial in trials)
-        self._options |= {name: "read" for name in opened if any(map(name.endswith, chosen))}
-        first, self._launched = self._launched, self._launched + len(batch)
-        receipts = list(map(self._receipt, (trial.x for trial in trials)))
+        self._options |= {name: False for name in opened if any(map(name.endswith, chosen))}
+        first = max(self._launched, trials[0].id - 1)
+        self._launched = first + len(batch)
+        receipts = list(map(self._receipt, trials))
         try:
             returns = self._launcher.launch(batch, initial_job_idx=first)
         except (Exception, SystemExit) as error:
@@ -93,25 +108,24 @@ class TrialJobs:
             )
 
     def _collect(self) -> None:
-        for trial in self._history.pending.values():
-            if (receipt := self._receipt(trial.x)) not in self._made and receipt.exists():
-                self._made[receipt] = msgspec.msgpack.decode(receipt.read_bytes(), type=Measurement)
+        for receipt in (self._receipt(trial) for trial, _ in self._waiting.values()):
+            if receipt not in self._made and receipt.exists():
+                self._made[receipt] = Measurement(**msgspec.msgpack.decode(receipt.read_bytes()))
 
-    def _receipt(self, x: Array) -> Path:
-        space = self._history.space
-        return self._receipts / _name(self._overrides.of_job(space.named(space.values(x))))
+    def _receipt(self, trial: Trial) -> Path:
+        return self._receipts / _name(self._overrides.of_job(trial.params))
 
 
 def _name(overrides: Iterable[str]) -> str:
     """A job knows which trial it is only by its overrides, among which Hydra's own are not."""
     own = [line for line in overrides if not line.lstrip("+~").startswith(("hydra.", "hydra/"))]
-    return short_hash(repr(own).encode())
+    return hashlib.sha256(repr(own).encode()).hexdigest()[:16]
 
 
 def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]:
     @functools.wraps(task)
     def job(config: Any) -> Any:
-        hydra, here, began = HydraConfig.get(), Path.cwd(), time.perf_counter()
+        hydra, began = HydraConfig.get(), time.perf_counter()
         receipt, outputs = folder / _name(hydra.overrides.task), Path(hydra.runtime.output_dir).resolve()
         try:
             with noting_files() as opened:
@@ -120,8 +134,9 @@ def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]
             _write(receipt, _failure(error, time.perf_counter() - began))
             raise
         made = _understood(returned, time.perf_counter() - began)
-        paths = {(here / name).resolve(): use for name, use in opened.items()}
-        made.files = {str(path): use for path, use in paths.items() if not path.is_relative_to(outputs)}
+        made.files = {
+            name: use for name, use in opened.items() if not Path(name).resolve().is_relative_to(outputs)
+        }
         _write(receipt, made)
         return returned
 
@@ -148,7 +163,6 @@ def _measured(job: JobReturn, seconds: float) -> Measurement:
 
 def _understood(returned: object, seconds: float) -> Measurement:
     if (value := as_number(returned)) is None:
-        return Measurement(
-            seconds=seconds, error=concealed(f"the job returned {returned!r:.200}, and not one number")
-        )
+        error = concealed(f"the job returned {returned!r:.200}, and not one number")
+        return Measurement(seconds=seconds, error=error, is_misfit=returned is not None)
     return Measurement(value, seconds)

@@ -1,7 +1,7 @@
 """One campaign on a Hydra application."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,12 +13,12 @@ from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
-from lowbudget.campaign.campaign import Campaign
-from lowbudget.campaign.continuing import Words, open_journal, watcher_for
-from lowbudget.campaign.evaluating import Evaluator
+from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.result import Result
+from lowbudget.campaign.resume import Words
+from lowbudget.campaign.running import Audience, Memory, run_campaign
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.components.environment import carried, references
+from lowbudget.components.environment import carried, hashes, references
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
@@ -26,8 +26,11 @@ from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.integrations.hydra.jobs import TrialJobs
 from lowbudget.integrations.hydra.overrides import Overrides
+from lowbudget.store.runs import Store
+from lowbudget.store.salt import salt_of
 from lowbudget.tables import earlier_data
-from lowbudget.watching.watcher import Watcher
+from lowbudget.usercode.digests import text_digest
+from lowbudget.usercode.hints import Dependencies
 
 log = logging.getLogger("lowbudget")
 
@@ -69,50 +72,60 @@ def _sweep(
     folder = Path(config.hydra.sweep.dir).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     OmegaConf.save(config, folder / "multirun.yaml")
-    with open_journal(journal, spec, _with_its_config(task, config, overrides), reuse, _WORDS) as opened:
-        campaign = Campaign.of(spec, opened)
-        for remark in campaign.take_over(rows):
-            log.warning(remark)
-        if paid := len(campaign.history.told):
-            log.info(f"Going on from {counted(paid, 'evaluation')}, which are not paid for again.")
-        receipts = opened.path.with_name(f".{opened.path.name}.jobs") if opened else folder / ".jobs"
-        watcher = watcher_for(opened, reuse, _WORDS) if opened else None
-        try:
-            _spend(campaign, TrialJobs(sweeper, task, overrides, campaign.history, receipts), watcher)
-        finally:
-            _save(campaign.result(), folder)
-            with suppress(OSError):  # It stays while it holds a value.
-                receipts.rmdir()
-
-
-def _with_its_config(task: Callable[..., Any], config: DictConfig, overrides: Overrides) -> partial[Any]:
-    """Never called. A journal holds the values of this function, under these settings of all other keys."""
-    left_out = {"hydra", *(key.lstrip("+") for key in overrides.variables)}
-
-    def others(node: Any, prefix: str) -> Any:
-        if not isinstance(node, dict):
-            return node
-        paths = {key: f"{prefix}{key}" for key in node}
-        return {key: others(node[key], f"{path}.") for key, path in paths.items() if path not in left_out}
-
-    return partial(task, config=others(OmegaConf.to_container(config), ""), overrides=overrides.fixed)
-
-
-def _spend(campaign: Campaign, jobs: TrialJobs, watcher: Watcher | None) -> None:
-    def observe(trial: Trial) -> None:
-        jobs.forget(trial)
-        level = logging.WARNING if trial.error else logging.INFO
-        log.log(level, evaluation_line(trial, campaign.spec.budget or 0, campaign.spec.goal.constraints))
-        if trial.measurement and trial.measurement.traceback:
-            log.warning(trial.measurement.traceback)
-
-    evaluator = Evaluator(campaign, jobs.measurement, watcher=watcher, observe=observe, launch=jobs.launch)
-    ending = evaluator.run()
-    result = campaign.result(ending)
-    campaign.conclude(ending, evaluator.refunds)
+    kept_in = Path(journal).expanduser().absolute() if journal else None
+    receipts = kept_in.with_name(f".{kept_in.name}.jobs") if kept_in else folder / ".jobs"
+    own = OmegaConf.to_container(
+        OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    )
+    salt = partial(salt_of, Store(receipts.with_suffix(".keys")), True)
+    environment = hashes([own, arguments], salt) if journal else {}
+    function = Dependencies(task, {}, _other_settings(own, overrides), environment, ours=[folder, receipts])
+    jobs, audience = TrialJobs(sweeper, task, overrides, spec.parallel, receipts), _HydraLog(folder)
+    try:
+        result = run_campaign(spec, jobs, audience, Memory(rows, journal, reuse, function, _WORDS))
+    finally:
+        with suppress(OSError):  # It stays while it holds a value.
+            receipts.rmdir()
     if not result.success:
         raise LowBudgetError(result.message)
     log.info(result.message)
+
+
+def _other_settings(config: Any, overrides: Overrides) -> dict[str, str]:
+    """A journal holds the values of the application under these settings of all keys that are not swept."""
+    left_out = {key.lstrip("+") for key in overrides.variables}
+
+    def digests(node: Any, path: str) -> Iterator[tuple[str, str]]:
+        if path not in left_out and isinstance(node, dict):
+            for key, inner in node.items():
+                yield from digests(inner, f"{path}.{key}".removeprefix("."))
+        elif path not in left_out:
+            yield path, text_digest(repr((path, node)))
+
+    fixed = text_digest(repr(overrides.fixed))
+    return {**dict(digests(config, "")), "the overrides": fixed}
+
+
+class _HydraLog(Audience):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def warn(self, text: str) -> None:
+        log.warning(text)
+
+    def started(self, engine: Engine) -> None:
+        self._engine = engine
+        if paid := len(engine.history.told):
+            log.info(f"Going on from {counted(paid, 'evaluation')}, which are not paid for again.")
+
+    def told(self, trial: Trial) -> None:
+        spec, level = self._engine.spec, logging.WARNING if trial.error else logging.INFO
+        log.log(level, evaluation_line(trial, spec.budget.evaluations or 0, spec.goal.constraints))
+        if trial.measurement and trial.measurement.traceback:
+            log.warning(trial.measurement.traceback)
+
+    def ended(self) -> None:
+        _save(self._engine.result(), self._folder)
 
 
 def _save(result: Result, folder: Path) -> None:

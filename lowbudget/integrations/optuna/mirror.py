@@ -14,9 +14,12 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from lowbudget.campaign.campaign import Campaign
+from lowbudget.campaign.engine import Engine
+from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.core.goal import Goal
 from lowbudget.core.history import Origin, Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.space import Space
 from lowbudget.integrations.optuna.distributions import centre, variable_of
 
 _NOTE_KEY = "lowbudget:note:{}"
@@ -101,20 +104,19 @@ class StudyMirror:
         can_start = all(each.allows(each.number(value)) for each, value in zip(variables, first, strict=True))
         # Optuna's names may be any text, so they stay out of the constraints.
         self._outputs = {f"c{index}": name for index, name in enumerate(setting.constraints)}
-        self._campaign = Campaign(
+        space = Space.from_user(
             variables={f"x{index}": variable for index, variable in enumerate(variables)},
             x0=first if can_start and first != list(map(centre, variables)) else None,
-            budget=setting.budget,
-            seed=setting.seed,
-            objective="value",
-            maximize=setting.maximize,
-            constraints=[f"{output} <= 0" for output in self._outputs],
-            noisy=setting.noisy,
+        )
+        constraints = [f"{output} <= 0" for output in self._outputs]
+        goal = Goal.from_user(space, "value", setting.maximize, constraints, setting.noisy)
+        self._engine = Engine(
+            CampaignSpec.from_user(space, goal, "scout", None, setting.budget, setting.seed)
         )
 
     def params_for(self, study: Study, trials: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
         """The parameters of a trial that has just begun. Empty if every point has been tried."""
-        history, space = self._campaign.history, self.setting.space
+        history, space = self._engine.history, self.setting.space
         for each in trials:
             if each.number not in self._finished and each.state != TrialState.WAITING:
                 self._follow(each)
@@ -130,30 +132,32 @@ class StudyMirror:
         return {name: space[name].to_external_repr(value) for name, value in values.items()}
 
     def _propose(self, trial_id: int) -> None:
-        campaign = self._campaign
-        if (trial := campaign.propose()) is None:
+        engine = self._engine
+        if (trial := engine.propose()) is None:
             self._is_used_up = True
-        elif trial.id != trial_id:
-            campaign.refund([trial.id])
-            campaign.put([msgspec.structs.replace(trial, id=trial_id)])
+            return
+        engine.begin(trial)
+        if trial.id != trial_id:
+            engine.refund([trial.id])
+            engine.put([msgspec.structs.replace(trial, id=trial_id)])
 
     def _follow(self, trial: FrozenTrial) -> None:
-        campaign, trial_id, note = self._campaign, trial.number + 1, Proposed.read(trial)
-        space, known = campaign.spec.space, note.values | _values_of(trial, self.setting.space)
+        engine, trial_id, note = self._engine, trial.number + 1, Proposed.read(trial)
+        space, known = engine.spec.space, note.values | _values_of(trial, self.setting.space)
         values = [known.get(name) for name in self.setting.space]
         x = space.point(values)
         if is_finished := trial.state.is_finished():
             self._finished.add(trial.number)
         if any(map(math.isnan, x)):
-            campaign.refund([trial_id] if is_finished and trial_id in campaign.history else [])
+            engine.refund([trial_id] if is_finished and trial_id in engine.history else [])
             return
         given = values if space.outside(x) else None
         followed = Trial(trial_id, x, space, note.origin, note.memo, outside_values=given)
         if is_finished:
-            campaign.record(followed, self._measurement(trial))
-        elif trial_id not in campaign.history or campaign.history[trial_id].values != followed.values:
-            campaign.refund([trial_id] if trial_id in campaign.history else [])
-            campaign.put([followed])
+            engine.record(followed, self._measurement(trial))
+        elif trial_id not in engine.history or engine.history[trial_id].values != followed.values:
+            engine.refund([trial_id] if trial_id in engine.history else [])
+            engine.put([followed])
 
     def _measurement(self, trial: FrozenTrial) -> Measurement:
         """A pruned trial's last report is not its value. As in TPE, it ranks after the complete ones."""

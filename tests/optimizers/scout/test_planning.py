@@ -107,7 +107,7 @@ def test_it_goes_on_from_any_memo(memo):
     while trials := campaign.ask(2):
         for trial in trials:
             campaign.tell(trial.id, bowl(**trial.params))
-            campaign.history[trial.id].memo = memo
+            campaign._engine.history[trial.id].memo = memo
     assert campaign.restarts == []
     assert campaign.result().fun < 1e-2
 

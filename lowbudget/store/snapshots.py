@@ -1,0 +1,154 @@
+"""What a journal holds at one moment. Reading it locks nothing, and writes nothing."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from lowbudget.core.errors import UsageError
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import History, Report, Trial
+from lowbudget.core.space import Space
+from lowbudget.store.files import reading
+from lowbudget.store.journal_lines import (
+    Complete,
+    HintsLine,
+    Line,
+    Pause,
+    Refund,
+    ReportLine,
+    SettingsLine,
+    TrialLine,
+)
+from lowbudget.store.journal_text import parse
+from lowbudget.usercode.hints import Hints
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """What a journal's lines add up to."""
+
+    path: Path
+    settings: SettingsLine | None = None
+    hints: Hints | None = None
+    """`None` if they are not known."""
+    trials: dict[int, TrialLine] = field(default_factory=dict)
+    reports: dict[int, dict[int, Report]] = field(default_factory=dict)
+    made_under: dict[int, str] = field(default_factory=dict)
+    """By id, the run whose settings were in force when a trial got its value."""
+    campaign_runs: set[str] = field(default_factory=set)
+    """The ids of the runs that have gone on with it as a campaign."""
+    order: list[str] = field(default_factory=list)
+    """The names of the variables when the first trial was asked for."""
+    last_id: int = 0
+    clock: float = 0.0
+    complete: bool = False
+    is_damaged: bool = False
+
+    @classmethod
+    def of(cls, path: Path, lines: Iterable[Line], is_damaged: bool = False) -> Self:
+        snapshot = cls(path, is_damaged=is_damaged)
+        for line in lines:
+            snapshot.note(line)
+        return snapshot
+
+    def note(self, line: Line) -> None:
+        match line:
+            case TrialLine():
+                self.trials[line.id], self.complete = line, False
+                self.last_id, self.clock = max(self.last_id, line.id), max(self.clock, line.clock)
+                if line.is_told:
+                    self.made_under.setdefault(
+                        line.id, self.settings.own_id if self.settings else self.path.stem
+                    )
+                elif line.state == "pending":  # It begins at its first step.
+                    self.reports.pop(line.id, None)
+            case ReportLine():
+                self.reports.setdefault(line.id, {})[line.step] = line.numbers
+            case SettingsLine():
+                self.order = self.order if self.trials else line.space["names"]
+                self.settings, self.complete = line, False
+                self.campaign_runs.update([line.run_id] * line.is_campaign)
+            case HintsLine():
+                self.hints = (self.hints or Hints()).updated(line.hints)
+            case Refund():
+                self.trials = {key: each for key, each in self.trials.items() if key not in line.ids}
+                self.last_id = max([self.last_id, *line.ids])
+            case Pause():
+                for each in self.pending:
+                    self.trials[each.id] = msgspec.structs.replace(each, attempts=max(0, each.attempts - 1))
+            case Complete():
+                self.complete = True
+
+    @property
+    def time(self) -> float:
+        """When it last went on under new settings."""
+        return self.settings.time if self.settings else 0.0
+
+    @property
+    def told(self) -> list[TrialLine]:
+        return [trial for trial in self.trials.values() if trial.is_told]
+
+    @property
+    def pending(self) -> list[TrialLine]:
+        return [trial for trial in self.trials.values() if trial.state in ("pending", "apart")]
+
+    @property
+    def paid(self) -> int:
+        """The evaluations that count against the budget."""
+        return sum(trial.origin != "data" for trial in self.told)
+
+    def is_reordered(self, now: SettingsLine) -> bool:
+        """Whether a function that takes its variables in order would now get them in another."""
+        names = now.space["names"]
+        return now.by_position and self.order != names and set(self.order) == set(names)
+
+    def inherited(self, own_id: str) -> list[TrialLine]:
+        """The evaluations that the run with this id did not make itself."""
+        return [trial for trial in self.told if trial.origin == "data" or self.made_under[trial.id] != own_id]
+
+    def trial(self, trial_id: int, space: Space) -> Trial:
+        trial = self.trials[trial_id].trial(space)
+        trial.reports = dict(self.reports[trial_id]) if trial_id in self.reports else None
+        return trial
+
+    def history(self, space: Space, goal: Goal) -> History:
+        history = History(space, goal)
+        history.last_id = self.last_id
+        for trial_id, line in sorted(self.trials.items()):
+            if line.fits(space):
+                history.put(self.trial(trial_id, space))
+        return history
+
+
+def read(path: Path) -> Snapshot:
+    with reading(path) as file:
+        parsed = parse(path, file.read())
+    return Snapshot.of(path, parsed.lines, bool(parsed.damaged))
+
+
+def read_all(paths: Iterable[Path]) -> list[Snapshot]:
+    """If one cannot be read, its own run will say why."""
+    found = []
+    for path in paths:
+        with suppress(UsageError):
+            found.append(read(path))
+    return found
+
+
+def in_folder(folder: Path, prefix: str = "") -> list[Snapshot]:
+    return read_all(sorted(folder.glob(f"{prefix}[!.]*.jsonl")))
+
+
+def old_names(path: Path) -> Iterator[Path]:
+    """Those under which the campaigns are kept that have made way for another in a journal."""
+    return (path.with_name(f"{path.name}.{number}.old") for number in count(1))
+
+
+def set_aside(path: Path) -> list[Path]:
+    """The latest first."""
+    return sorted(takewhile(Path.exists, old_names(path)), key=lambda each: -each.stat().st_mtime_ns)
