@@ -110,7 +110,7 @@ def trial_text(trial: "Trial", digits: int | None = None) -> str:
     return design_text(trial.params, digits) if trial.space.names else point_text(trial.values, (), digits)
 
 
-def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constraint"] = ()) -> str:
+def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constraint"]) -> str:
     start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
     point = trial_text(trial, honest_digits(trial.params, constraints, 6))
     if trial.origin in ("check", "confirmation"):
