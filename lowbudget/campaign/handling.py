@@ -21,6 +21,7 @@ def handling_of(optimizer: Optimizer, history: History) -> str:
         else False,
         "penalty": goal.on_outputs and not can.constraints,
         "moved to feasible points": goal.on_variables and not can.constraints,
+        "every trial is finished": goal.steps and not can.stopping,
         "confirmed by repeats": goal.noisy and not goal.benchmark,
         "started from the best point": not optimizer.takes_any_trial
         and any(trial.origin == "restart" for trial in history),

@@ -75,8 +75,16 @@ class Search:
         return trial
 
     def should_stop(self, trial: Trial, step: int, budget: int) -> bool:
-        with np.errstate(all="ignore"):
-            return self._spec.optimizer.should_stop(self._view(self._history, budget), trial, step)
+        """A rule that raises costs no evaluation: the trial goes on."""
+        optimizer, history = self._spec.optimizer, self._history
+        try:
+            with np.errstate(all="ignore"):
+                view = self._view(history, budget)
+                return optimizer.abilities.stopping and bool(optimizer.should_stop(view, trial, step))
+        except Exception as error:
+            if all(note.text != describe(error) for note in self.restarts):
+                self.restarts.append(Note.restart(history.spent, describe(error), traceback.format_exc()))
+            return False
 
     def close(self) -> None:
         loop, self._loop, self._expected = self._loop, None, ()

@@ -44,6 +44,8 @@ class Abilities(NamedTuple):
     """It knows which variables are off, and spends no point on changing only those."""
     equalities: bool = False
     """It sees every variable of an equality, and keeps that itself."""
+    stopping: bool = False
+    """It stops trials that are not worth finishing, by `should_stop`."""
 
     def __str__(self) -> str:
         return ", ".join(name.replace("_", " ") for name, has in self._asdict().items() if has)

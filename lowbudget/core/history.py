@@ -44,6 +44,7 @@ class Trial(msgspec.Struct, gc=False, eq=False):
         feasible: Whether it is done, and keeps every constraint.
         error: Why it failed.
         seconds: How long its evaluation took.
+        reports: What it has reported to `lowbudget.progress`, by step.
 
     Example:
         >>> lowbudget.Campaign(variables={"minutes": (5, 60)}, x0={"minutes": 30}).ask()

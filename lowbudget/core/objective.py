@@ -105,11 +105,13 @@ class View:
         """One finite number, lower being better.
 
         An infeasible trial ranks after all feasible ones, by its violation. A failed one gets a
-        stand-in that is worse than both.
+        stand-in that is worse than both. A stopped one is no better than the worst that is feasible.
         """
         history = self.history
         if trial.state == "done" and not trial.violation:
             return _compressed(history.sign * trial.value)
+        if trial.state == "stopped" and history.least < math.inf:
+            return _compressed(max(history.worst, history.sign * trial.value))
         broken = math.log1p(min(trial.violation, _HUGE)) if trial.state == "done" else None
         if history.best is None:
             return _BLIND_STAND_IN if broken is None else _BLIND_PENALTY * (1 + broken)
@@ -195,7 +197,7 @@ class Objective(View):
         trial = self.submit(point)
         if trial.state == "pending":
             raise RuntimeError("the point has no value yet. To take batches, use objective.submit(point)")
-        self.last_failed = trial.state != "done"
+        self.last_failed = trial.state == "failed"
         return trial
 
     def submit(self, point: ArrayLike) -> Trial:

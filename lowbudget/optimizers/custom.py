@@ -11,21 +11,25 @@ import numpy as np
 from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.environment import concealing_errors
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.objective import Objective
+from lowbudget.core.history import Trial
+from lowbudget.core.objective import Objective, View
 from lowbudget.usercode import loading
 
 _KEY = "optimizer.target"
+_Rule = Callable[[View, Trial, int], bool]
 _Search = TypeVar("_Search", bound=Callable[..., object])
 
 
-def handles(*abilities: str) -> Callable[[_Search], _Search]:
+def handles(*abilities: str, should_stop: _Rule | None = None) -> Callable[[_Search], _Search]:
     """Declare what your optimizer handles itself, so that lowbudget does not make up for it.
 
     `lowbudget check` tests each ability that is declared.
 
     Args:
         *abilities: Any of `"types"`, `"constraints"`, `"noise"`, `"batches"`, `"earlier_data"`,
-            `"conditions"` and `"equalities"`.
+            `"conditions"`, `"equalities"` and `"stopping"`.
+        should_stop: Your rule for `"stopping"`. It is called as `should_stop(objective, trial, step)` with a
+            running trial, whose `reports` are by step, and returns true to stop it.
 
     Example:
         >>> import lowbudget
@@ -41,9 +45,15 @@ def handles(*abilities: str) -> Callable[[_Search], _Search]:
             raise UsageError('Name the abilities, as in @lowbudget.handles("constraints").')
         if name not in Abilities._fields:
             raise unknown("ability", str(name), Abilities._fields)
+    if ("stopping" in abilities) != callable(should_stop):
+        raise UsageError(
+            'Declare early stopping with its rule, as in @lowbudget.handles("stopping", should_stop=rule). '
+            "It is called as rule(objective, trial, step)."
+        )
 
     def declare(search: _Search) -> _Search:
         search.abilities = Abilities(**dict.fromkeys(abilities, True))  # type: ignore[attr-defined]
+        search.should_stop = should_stop  # type: ignore[attr-defined]
         return search
 
     return declare
@@ -75,6 +85,9 @@ class Plain(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         self.search(objective, rng, **self.options)
 
+    def should_stop(self, view: View, trial: Trial, step: int) -> bool:
+        return self.search.should_stop(view, trial, step)  # type: ignore[attr-defined]
+
 
 @dataclass(frozen=True)
 class Custom(Optimizer):
@@ -102,6 +115,10 @@ class Custom(Optimizer):
     def minimize(self, objective: Objective, rng: np.random.Generator) -> None:
         with concealing_errors():
             self._loaded().minimize(objective, rng)
+
+    def should_stop(self, view: View, trial: Trial, step: int) -> bool:
+        with concealing_errors():
+            return self._loaded().should_stop(view, trial, step)
 
     def _loaded(self) -> Plain:
         return Plain(loading.load(_KEY, self.target), self.options)

@@ -136,6 +136,10 @@ def crashes_under_noise(objective, rng):
     climb(objective, rng, step=2 / (not objective.noisy))
 
 
+def stopping_if(rule):
+    return handles("stopping", should_stop=rule)(lambda objective, rng: climb(objective, rng))
+
+
 def claiming(ability, search=climb):
     return handles(ability)(lambda objective, rng: search(objective, rng))
 
@@ -168,6 +172,9 @@ FAULTS = {
     "deaf to data": ("Takes earlier data", "when those change", claiming("earlier_data")),
     "changes what is off": ("Handles conditions", "variables that are off", claiming("conditions")),
     "misses the sum": ("Handles equalities", "add up to", claiming("equalities")),
+    "never stops": ("Stops trials early", "finished all", stopping_if(lambda *_: False)),
+    "stops the best": ("Stops trials early", "the best trial", stopping_if(lambda *_: True)),
+    "a rule that raises": ("Stops trials early", "ZeroDivisionError", stopping_if(lambda *_: 1 / 0)),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),
     "output": ("Leaves nothing behind", "the output 'hello'", lambda o, r: (print("hello"), climb(o, r))),

@@ -16,10 +16,11 @@ from lowbudget.benchmark.contract.examination import (
 from lowbudget.benchmark.contract.probe import Probe
 from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.goal import Goal
-from lowbudget.core.space import Space
+from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Float, Int
+from lowbudget.evaluators.steps import progress
 
-_ROUND, _EARLIER, _NOISE = 4, 24, 2.0
+_ROUND, _EARLIER, _NOISE, _STEPS = 4, 24, 2.0, 3
 _SPHERE = sphere_at(shifted_optimum(DIM, 0))
 
 
@@ -126,6 +127,28 @@ def takes_equalities(exam: Examination) -> Iterator[Finding]:
         )
 
 
+def takes_steps(exam: Examination) -> Iterator[Finding]:
+    """The curves never cross, so the first report tells all."""
+
+    def train(x: Array, index: int) -> float:
+        for step in range(1, _STEPS + 1):
+            progress(loss := _SPHERE(x, index) * (1 + 1 / step))
+        return loss
+
+    probe = exam.run(train, goal=Goal(steps=_STEPS))
+    yield from crashes("fault", "with steps", probe)
+    told = probe.history.told
+    if probe.error or probe.crash:
+        return
+    if all(trial.state != "stopped" for trial in told):
+        yield Finding(
+            "fault",
+            f"It says that it stops trials early, but finished all {len(told)}, on curves that never cross.",
+        )
+    elif min(told, key=lambda each: _SPHERE(each.x, 0)).state == "stopped":
+        yield Finding("fault", "It stopped the best trial, which was ahead of all others at every step.")
+
+
 RULES = {
     "types": ("Handles types", takes_types),
     "constraints": ("Handles constraints", takes_constraints),
@@ -134,6 +157,7 @@ RULES = {
     "earlier_data": ("Takes earlier data", takes_earlier_data),
     "conditions": ("Handles conditions", takes_conditions),
     "equalities": ("Handles equalities", takes_equalities),
+    "stopping": ("Stops trials early", takes_steps),
 }
 """The title and the rule, for each field of `Abilities`."""
 

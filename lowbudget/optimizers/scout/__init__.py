@@ -24,6 +24,7 @@ class Scout(Optimizer):
         earlier_data=True,
         conditions=True,
         equalities=True,
+        stopping=True,
     )
     revision = 3
     self_contained = True
@@ -40,12 +41,17 @@ class Scout(Optimizer):
         """The loop is made for exact values of real numbers, and alone finds a scale without any bounds."""
         space, goal = history.space, history.goal
         has_steps = any(not isinstance(each, Float) or each.step for each in space.variables)
-        return not (has_steps or goal.constraints or (goal.noisy and space.scale is None))
+        return not (has_steps or goal.steps or goal.constraints or (goal.noisy and space.scale is None))
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
         from lowbudget.optimizers.scout.proposals.planning import next_proposal
 
         return next_proposal(view, rng)
+
+    def should_stop(self, view: View, trial: Trial, step: int) -> bool:
+        from lowbudget.optimizers.scout.curves import is_poor_in_all
+
+        return is_poor_in_all(view.history, trial)
 
     def recommend(self, view: View) -> Trial | None:
         from lowbudget.optimizers.scout.proposals.planning import recommended

@@ -8,6 +8,7 @@ from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import squared_distances
+from lowbudget.optimizers.scout.curves import stand_ins
 from lowbudget.optimizers.scout.proposals.cube import Cube
 
 _MAX_POINTS = 200
@@ -25,6 +26,7 @@ class Evidence:
     def __init__(self, view: View, cube: Cube, rng: np.random.Generator) -> None:
         history, self._cube, self.noisy = view.history, cube, view.noisy
         done = [trial for trial in history if trial.state == "done"]
+        done += stand_ins(view, done)
         done.sort(
             key=lambda trial: (trial.outside_values is not None, trial.violation, history.sign * trial.value)
         )

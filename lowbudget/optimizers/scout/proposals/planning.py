@@ -86,12 +86,17 @@ def recommended(view: View) -> Trial | None:
     evidence = Evidence(view, cube, np.random.default_rng(0))
     if evidence.on_outputs or not (evidence.feasible.any() and evidence.tells_points_apart):
         return None
-    return evidence.trials[GlobalSearch(cube, evidence, memo.latest_fits(view.history)).order[0]]
+    order = GlobalSearch(cube, evidence, memo.latest_fits(view.history)).order
+    return next((each for at in order if (each := view.history[evidence.trials[at].id]).feasible), None)
 
 
 def _progress(view: View) -> float:
     """The share of the work that is done. Earlier data counts, since it has done some of the exploring."""
-    return len(view.history) / (len(view.history) + view.remaining)
+    history = view.history
+    work = (
+        history.spent + sum(each.origin == "data" for each in history) if history.goal.steps else len(history)
+    )
+    return work / (work + view.remaining)
 
 
 def _least_gain(view: View, evidence: Evidence) -> float:
