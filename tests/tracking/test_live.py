@@ -87,6 +87,7 @@ def test_one_client_serves_a_whole_command_and_a_dead_server_does_not_hold_it_up
     assert len(helpers) == 1 and len(finished(server, "run")) == 3
 
 
+@pytest.mark.full
 def test_a_server_that_hangs_holds_no_run_up(server, tmp_path):
     write(tmp_path, "model.py", SPHERE)
     released = threading.Event()

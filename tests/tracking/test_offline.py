@@ -7,6 +7,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 import lowbudget
 from tests.sweeping import snapshot, start, until, write
 from tests.tracking.recorded import SMALL, log, offline_runs, stored_sweep, strays
@@ -99,6 +101,7 @@ def without(values, *keys):
     return {key: value for key, value in values.items() if key not in keys}
 
 
+@pytest.mark.full
 def test_a_forced_run_supersedes_its_copy(tmp_path):
     for _ in range(2):
         log(stored_sweep(tmp_path, optimizers=["random"], seeds=[0]), tmp_path)

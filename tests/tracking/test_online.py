@@ -158,6 +158,7 @@ def test_later_results_supersede_earlier_ones(server, store):
     assert len(server.deleted) == 2  # the failed run and the comparison
 
 
+@pytest.mark.full
 def test_force_sends_deleted_runs_under_new_ids(server, store):
     stored_sweep(store.root, optimizers=["random"], seeds=[0])
     synced()
@@ -168,6 +169,7 @@ def test_force_sends_deleted_runs_under_new_ids(server, store):
     assert_one_whole_copy(server, store)
 
 
+@pytest.mark.full
 def test_the_ids_of_deleted_runs_are_passed_over_without_force(server, store):
     stored_sweep(store.root, optimizers=["random"])
     for _ in range(2):
@@ -224,6 +226,7 @@ def test_a_sweep_sends_no_other_results_and_the_report_covers_all_that_were_sent
     assert {row["optimizer"] for row in server.runs[comparison_id].table("ranking")} == {"random", "centre"}
 
 
+@pytest.mark.full
 def test_sync_goes_on_after_a_kill(server, store):
     stored_sweep(store.root, seeds=range(5))
     arrived, killed = threading.Event(), threading.Event()
@@ -280,6 +283,7 @@ def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, s
     assert not strays(store.root.parent)
 
 
+@pytest.mark.full
 def test_a_slow_server_cannot_hold_a_sweep_up(capfd, server, store):
     server.trouble = lambda operation: time.sleep(60 * (operation == "UpsertBucket"))
     log(stored_sweep(store.root), store.root, project="p", timeout=2)
