@@ -25,7 +25,7 @@ from lowbudget.store.runs import Store
 from lowbudget.store.salt import salt_of
 from tests.cluster import SLURM, login_node
 from tests.leaks import holding
-from tests.sweeping import write
+from tests.sweeping import lines, write
 
 TOKEN, OTHER, REFERENCE = "zq7Xv41madeUp9Kd03", "other5madeUpToken", "${oc.env:TOKEN}"
 PROGRAM = f"""
@@ -200,8 +200,8 @@ def test_a_job_without_the_variable_names_it(monkeypatch):
 
 
 def test_the_lines_of_a_job_script_get_the_variable(tmp_path):
-    lines = [f"echo {REFERENCE}", f'echo "it\'s {REFERENCE}"', f"echo '$x {REFERENCE}'"]
-    setup = "".join(f"\n      - >-\n        {line}" for line in lines)
+    typed = [f"echo {REFERENCE}", f'echo "it\'s {REFERENCE}"', f"echo '$x {REFERENCE}'"]
+    setup = "".join(f"\n      - >-\n        {line}" for line in typed)
     text = (
         "# @package _global_\ndefaults: [{override /hydra/launcher: submitit_slurm}]\nhydra:\n  launcher:\n"
     )
@@ -260,3 +260,18 @@ def test_slurm_hands_the_token_on_even_where_it_exports_little(cli, runs, tmp_pa
     names = {name.rpartition("/")[2] for name in holding(tmp_path / "outputs", TOKEN)}
     assert names <= {STDOUT, STDERR}  # the program's own logs
     assert set(lowbudget.load()["y.used"]) == {REFERENCE}
+
+
+def test_a_new_token_costs_only_a_check_and_another_material_is_never_stale(cli, monkeypatch, tmp_path):
+    write(tmp_path, "cost", "#!/bin/sh\necho >> calls\necho ${#2}\n")
+    words = ["problem=command", "problem.command=./cost {a} ${oc.env:MATERIAL} ${oc.env:TOKEN}"]
+    words += ["problem.variables={a:[0,1]}", "optimizer=random", "budget=8"]
+    monkeypatch.setenv("MATERIAL", "oak")
+    cli(*words)
+    monkeypatch.setenv("TOKEN", OTHER)
+    cli(*words)
+    assert 8 < len(lines(tmp_path / "calls")) <= 8 + 3
+    monkeypatch.setenv("MATERIAL", "steel")
+    cli(*words)
+    assert lowbudget.load()["best"].tolist() == [len("steel")]
+    assert holding(tmp_path / "outputs", TOKEN, OTHER, "steel") == []

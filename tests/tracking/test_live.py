@@ -123,5 +123,5 @@ def test_a_campaigns_evaluations_come_as_runs_that_the_panels_can_compare(cli, s
 
     cli(*CAMPAIGN, "budget=10")
     cli("sync", "wandb.project=p")
-    assert len(lines(tmp_path / "calls")) == len(server.of_type("evaluation")) == 10
+    assert (len(lines(tmp_path / "calls")), len(server.of_type("evaluation"))) == (11, 10)  # one is the check
     assert {copy.id for copy in copies} <= server.runs.keys()
