@@ -59,7 +59,7 @@ class Campaign:
         optimizer: str | Callable[..., object] = DEFAULT_OPTIMIZER,
         options: Mapping[str, Any] | None = None,
         seed: int = 0,
-        objective: str | None = None,
+        objective: str | Mapping[str, str] | None = None,
         maximize: bool = False,
         constraints: Sequence[str] = (),
         noisy: bool = False,

@@ -63,6 +63,8 @@ class Caller(Audience):
             self._bar = tqdm(total=self._engine.spec.budget.evaluations, initial=done, unit="evaluation")
         if history.best:
             self._bar.set_postfix_str(f"best {history.best.value:.7g}", refresh=False)
+        elif history.goal.further_targets and not history.goal.noisy:
+            self._bar.set_postfix_str(f"{len(history.front)} on the front", refresh=False)
         self._bar.update(done - self._bar.n)
 
 

@@ -14,6 +14,7 @@ from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import as_number
+from lowbudget.core.pareto import undominated
 from lowbudget.core.space import Array
 from lowbudget.core.variables import is_number
 
@@ -88,6 +89,23 @@ class Estimates:
         design = self.designs[place]
         return self._failures[_key(design[0])] <= len(design) and not self.violation(place)
 
+    def front(self) -> list[int]:
+        """The candidates whose estimates no other beats, the best in the first objective first."""
+        places = [
+            at
+            for at in self.places
+            if self.is_candidate(at) and any(each.feasible for each in self.designs[at])
+        ]
+        signs = {name: -1 if is_max else 1 for name, is_max in self._history.goal.targets}
+        rows = [[sign * self._value(name, at) for name, sign in signs.items()] for at in places]
+        kept = undominated(np.reshape(rows, (-1, len(signs))))
+        return [places[at] for at in sorted(kept, key=rows.__getitem__)]
+
+    def _value(self, name: str | None, place: int) -> float:
+        if self.knows_noise:
+            return self.of(name, place).value
+        return float(_mean([_reading(trial, name) for trial in self.designs[place]]))
+
     def chances(self, place: int) -> tuple[float, ...]:
         """For each constraint on outputs, the chance that the design's true means keep it."""
         return tuple(np.mean(list(self._draws(place)), axis=0).tolist())
@@ -159,6 +177,8 @@ def _key(trial: Trial) -> tuple[bytes, bool]:
 
 def _of_interest(history: History, designs: list[list[Trial]], points: Array, wanted: Trial | None) -> Array:
     """The places of the designs to model."""
+    if history.goal.further_targets and designs:
+        return _nearest_the_front(history, designs, wanted)
     losses = np.array([min(history.sign * trial.value for trial in design) for design in designs])
     is_feasible = np.array([any(trial.feasible for trial in design) for design in designs], bool)
     with np.errstate(over="ignore"):
@@ -172,6 +192,20 @@ def _of_interest(history: History, designs: list[list[Trial]], points: Array, wa
         kept = kept[np.linalg.norm(points[kept] - centre, axis=1).argsort()[:_MAX_DESIGNS]]
     keys = [_key(trial) for trial in (wanted, history.leader) if trial]
     return np.union1d(kept, [at for at, design in enumerate(designs) if _key(design[0]) in keys]).astype(int)
+
+
+def _nearest_the_front(history: History, designs: list[list[Trial]], wanted: Trial | None) -> Array:
+    """The front of the feasible readings is peeled off again and again, until there are enough."""
+    losses = np.array([history.losses(design).mean(axis=0) for design in designs])
+    is_feasible = np.array([any(trial.feasible for trial in design) for design in designs])
+    left, order = np.flatnonzero(is_feasible), list[int]()
+    while len(left) and len(order) < _MAX_DESIGNS:
+        layer = np.random.default_rng(0).permutation(undominated(losses[left]))
+        order, left = order + left[layer].tolist(), np.delete(left, layer)
+    order += sorted(np.flatnonzero(~is_feasible).tolist(), key=lambda at: designs[at][0].violation)
+    keys = [_key(trial) for trial in (wanted, history.leader) if trial]
+    needed = [at for at, design in enumerate(designs) if _key(design[0]) in keys]
+    return np.union1d(order[:_MAX_DESIGNS], needed).astype(int)
 
 
 def _is_exact(groups: list[list[float]]) -> bool:

@@ -40,7 +40,7 @@ def minimize(
     optimizer: str | Callable[..., object] = DEFAULT_OPTIMIZER,
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
-    objective: str | None = None,
+    objective: str | Mapping[str, str] | None = None,
     maximize: bool = False,
     constraints: Sequence[str] = (),
     noisy: bool = False,
@@ -74,7 +74,8 @@ def minimize(
         optimizer: A name from `lowbudget list`, or a function `search(objective, rng, **options)`.
         options: The optimizer's options.
         seed: The same seed gives the same points.
-        objective: The output to optimize, if `f` returns several.
+        objective: The output to optimize, if `f` returns several. A dict such as
+            `{"gain": "max", "power": "min"}` states several objectives, and the result then has a `front`.
         maximize: Look for the largest value instead.
         constraints: Inequalities such as `"power <= 5"`. Those on variables alone may also be linear
             equalities, or compare choices, and be joined by `and`, `or` and `not`.

@@ -1,7 +1,7 @@
 """The point to recommend. Under noise the best value is luck, so a model chooses and repeats test that."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import takewhile
 from traceback import format_exc
 
@@ -38,7 +38,7 @@ def recommend(history: History) -> Recommendation | None:
     if not is_estimated(history):
         return Recommendation.as_read(best)
     estimates, place = _choice(history)
-    return None if place is None else _described(history, estimates, place)
+    return None if place is None else described(history, estimates, place)
 
 
 def nearest_miss(history: History) -> Recommendation | None:
@@ -46,20 +46,20 @@ def nearest_miss(history: History) -> Recommendation | None:
     if (leader := history.leader) is None or not is_estimated(history):
         return Recommendation.as_read(leader) if leader else None
     estimates = Estimates(history)
-    return _described(history, estimates, min(estimates.places, key=estimates.violation))
+    return described(history, estimates, min(estimates.places, key=estimates.violation))
 
 
 def noise_of(history: History) -> dict[str | None, float] | None:
     """The standard deviation of a reading at the best trial, or `None` while the noise is unknown.
 
-    The key `None` is the objective's, and the others are the outputs in constraints.
+    The key `None` is the objective's, and the others are further objectives and the outputs in constraints.
     """
     if (leader := history.leader) is None:
         return None
     estimates = Estimates(history)
     if not estimates.knows_noise or (place := estimates.place_of(leader)) is None:
         return None
-    names = [None, *history.goal.constrained_outputs(history.space.keys)]
+    names = [None, *dict(history.goal.further_targets), *history.goal.constrained_outputs(history.space.keys)]
     return {name: estimates.of(name, place).noise for name in names}
 
 
@@ -73,6 +73,8 @@ def confirmations_left(history: History, budget: int) -> int:
 
 def to_confirm(history: History, optimizer: Optimizer) -> Trial | None:
     """The repeats then show the choice to all who read the history, with or without the optimizer."""
+    if history.goal.further_targets and history.front:
+        return _least_measured(history)
     if history.best is None:
         return None
     if repeats := confirmations(history):
@@ -87,6 +89,15 @@ def to_confirm(history: History, optimizer: Optimizer) -> Trial | None:
     if may_move and (nearer := _nearer_the_limit(history, estimates, place)):
         return nearer
     return None if place is None else estimates.designs[place][0]
+
+
+def _least_measured(history: History) -> Trial | None:
+    """Of the front's designs. Repeats also show which of the objectives have no noise."""
+    estimates = Estimates(history)
+    counts = Counter(trial.x.tobytes() for trial in history if trial.state != "dropped")
+    trials = [estimates.designs[place][0] for place in estimates.front()]
+    order = np.random.default_rng(len(history)).permutation(len(trials))
+    return min((trials[at] for at in order), key=lambda trial: counts[trial.x.tobytes()], default=None)
 
 
 def confirmations(history: History) -> list[Trial]:
@@ -156,13 +167,13 @@ def _value(estimates: Estimates, place: int) -> float:
     return estimates.of(None, place).value if estimates.knows_noise else estimates.mean_value(place)
 
 
-def _described(history: History, estimates: Estimates, place: int) -> Recommendation:
+def described(history: History, estimates: Estimates, place: int) -> Recommendation:
     goal, design = history.goal, estimates.designs[place]
     trial, outputs = next((each for each in design if each.feasible), design[0]), mean_outputs(design)
     if not estimates.knows_noise:
         feasibility = None if goal.on_outputs else 1.0
         return Recommendation(trial, estimates.mean_value(place), outputs, feasibility=feasibility)
-    named = [goal.objective, *goal.constrained_outputs(history.space.keys)]
+    named = [*dict(goal.targets), *goal.constrained_outputs(history.space.keys)]
     others = [name for name in outputs if name not in named and is_number(outputs[name])][:_MAX_OUTPUTS]
     found = {name: estimates.of(name, place) for name in outputs if name in named or name in others}
     found = {name: each for name, each in found.items() if each.error}

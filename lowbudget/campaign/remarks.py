@@ -19,6 +19,18 @@ def remark_on(history: History, best: Recommendation | None) -> str:
     return " ".join(filter(None, sentences))
 
 
+def remark_on_front(history: History, front: list[Recommendation]) -> str:
+    if not front:
+        return _on_the_miss(history)
+    if not is_estimated(history):
+        return ""
+    if front[0].error is None:
+        return "With so few evaluations the noise is unknown, so the front is partly luck."
+    doubtful = sum((each.feasibility or 0) < SURE for each in front)
+    doubt = f" For {doubtful} of its designs, it is too close to tell whether the constraints hold."
+    return "The front is that of estimates, since the values are noisy." + doubt * bool(doubtful)
+
+
 def _on_repeats(history: History, best: Recommendation | None) -> str:
     told = [trial for trial in confirmations(history) if trial.state in ("done", "failed")]
     own = [trial for trial in told if np.array_equal(trial.x, told[0].x)]
@@ -59,12 +71,12 @@ def _on_the_miss(history: History) -> str:
         is_outside = any(trial.state == "done" for trial in history)
         return "No evaluation with a valid value lies within the bounds." if is_outside else ""
     known, point = miss.outputs | miss.trial.params, _point(history, miss.trial)
-    opening = "No design is likely to keep" if history.best else "No evaluation keeps"
+    opening = "No design is likely to keep" if history.front else "No evaluation keeps"
     opening = f"{opening} every constraint. The nearest miss, at {point},"
     if miss.feasibility is not None and 1 - SURE < miss.feasibility < SURE:
         return f"{opening} is too close to tell: {_doubts(history, miss)}."
     if not (broken := [each for each in history.goal.constraints if each.violation(known)]):
-        if not history.best or (miss.feasibility or 0) < SURE:
+        if not history.front or (miss.feasibility or 0) < SURE:
             return f"{opening} is too close to tell with so few evaluations."
         return f"No design can be recommended. At {point}, most evaluations have failed."
     shown = {

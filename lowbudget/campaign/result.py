@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from lowbudget.campaign.front import front_of
 from lowbudget.campaign.recommending import nearest_miss, recommend
-from lowbudget.campaign.remarks import remark_on
+from lowbudget.campaign.remarks import remark_on, remark_on_front
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
@@ -38,7 +39,7 @@ class Result:
     """
 
     params: dict[str, Value] | None
-    """The recommended point by name, or `None` if no evaluation was valid and feasible."""
+    """The recommended point by name, or `None` if none was feasible or there are several objectives."""
     x: NDArray[Any] | None
     """The same point as a vector."""
     fun: float
@@ -54,7 +55,7 @@ class Result:
     nfev: int
     """The evaluations that counted against the budget."""
     success: bool
-    """Whether the search ended well, and has a point to recommend."""
+    """Whether the search ended well, and has a point to recommend or a front."""
     message: str
     """Why it ended, the nearest miss if no point was feasible, and any doubt that noise leaves."""
     restarts: int
@@ -74,6 +75,19 @@ class Result:
 
         return told_table(self._subject.space, self._subject.evaluations)
 
+    @cached_property
+    def front(self) -> "pd.DataFrame":
+        """The rows of `evaluations` that are feasible, and that no other beats in every objective.
+
+        Under noise each design has one row, with estimates, and their standard errors as `error.NAME`.
+        """
+        from lowbudget.store.traces import front_table
+
+        subject, table = self._subject, self.evaluations
+        if subject.goal.further_targets or subject.goal.noisy:
+            return front_table(table, subject.front or list(filter(None, [subject.recommended])))
+        return table.loc[[each.feasible and each.value == self.fun for each in subject.evaluations.told]]
+
     def report(self, folder: str | Path) -> Path:
         """Write the campaign's page and its tables into a folder. Returns the page's path."""
         from lowbudget.report.campaign.page import report_files
@@ -85,16 +99,18 @@ class Result:
 
 def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
     """The campaign as it is now, for its page."""
-    best = recommend(history)
+    best, is_several = recommend(history), bool(history.goal.further_targets)
+    front = front_of(history) if is_several else []
     return Subject(
         space=history.space,
         goal=history.goal,
         evaluations=Evaluations.of(history, restarts),
         pending=list(history.pending.values()),
         recommended=best,
-        nearest_miss=None if best else nearest_miss(history),
-        remark=remark_on(history, best),
+        nearest_miss=None if best or front else nearest_miss(history),
+        remark=remark_on_front(history, front) if is_several else remark_on(history, best),
         about=about,
+        front=front,
     )
 
 
@@ -108,8 +124,9 @@ def result_of(
         subject.evaluations,
         subject.evaluations.told,
     )
+    is_found = bool(best or subject.front)
     if remark := subject.remark:
-        message = remark if went_well and best is None else f"{message} {remark}"
+        message = remark if went_well and not is_found else f"{message} {remark}"
     return Result(
         params=best.trial.params if best else None,
         x=space.vector(best.trial.values) if best else None,
@@ -119,7 +136,7 @@ def result_of(
         output_errors=best.output_errors if best else {},
         feasibility=best.feasibility if best else None,
         nfev=sum(trial.origin != "data" for trial in told),
-        success=went_well and best is not None,
+        success=went_well and is_found,
         message=message,
         restarts=len(restarts),
         names=space.names,

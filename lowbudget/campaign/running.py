@@ -16,7 +16,7 @@ from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.record import Ending
-from lowbudget.core.wording import point_text
+from lowbudget.core.wording import counted, point_text
 from lowbudget.evaluators.base import Evaluator
 from lowbudget.store import snapshots
 from lowbudget.store.journal_lines import HintsLine
@@ -37,6 +37,8 @@ class Interrupted(KeyboardInterrupt):
             if params
             else "none"
         )
+        if not params and len(result.front):
+            best = f"a front of {counted(len(result.front), 'design')}"
         super().__init__(f"after {result.nfev} evaluations. The best so far: {best}")
         self.result = result
 

@@ -46,6 +46,8 @@ class Abilities(NamedTuple):
     """It sees every variable of an equality, and keeps that itself."""
     stopping: bool = False
     """It stops trials that are not worth finishing, by `should_stop`."""
+    objectives: bool = False
+    """It searches for the front of several objectives, whose values `history.losses` gives."""
 
     def __str__(self) -> str:
         return ", ".join(name.replace("_", " ") for name, has in self._asdict().items() if has)

@@ -165,6 +165,11 @@ def check_run(
         )
     if len(space.starts) > budget:
         raise UsageError(f"x0 has {len(space.starts):,} starts, but the budget is only {budget:,}.")
+    if goal and goal.further_targets and not optimizer.abilities.objectives:
+        raise UsageError(
+            f"{name} can only take one objective. Use scout or random, which take several, or keep one "
+            "objective and state the others as constraints."
+        )
     optimizer.check(dim, space.bounded, budget)
     if parallel > 1:
         require_batches(optimizer, name)

@@ -1,6 +1,7 @@
 """What makes one evaluation better than another."""
 
 import math
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -10,7 +11,10 @@ from lowbudget.core.constraints import Constraint
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.parsing import read_constraints
 from lowbudget.core.space import Space
+from lowbudget.core.terms import weights_in
 from lowbudget.core.variables import is_number
+
+_IS_MAXIMIZED = {"min": False, "minimize": False, "max": True, "maximize": True}
 
 
 class Target(NamedTuple):
@@ -51,13 +55,13 @@ class Goal:
         steps: Any = None,
         min_steps: Any = None,
     ) -> Self:
-        if objective is not None and not isinstance(objective, str):
-            raise UsageError(f"objective must be the name of one output, not {objective!r}.")
         for key, value in {"maximize": maximize, "noisy": noisy}.items():
             if value not in (True, False):
                 raise UsageError(f"{key} must be true or false, not {value!r}.")
         free, paid = read_constraints(constraints, space)
-        return cls(objective, bool(maximize), free, paid, bool(noisy), **_stepping(steps, min_steps))
+        first, *further = _targets(objective, bool(maximize))
+        stepping = _stepping(steps, min_steps)
+        return cls(*first, free, paid, bool(noisy), further_targets=tuple(further), **stepping)
 
     def described(self) -> dict[str, Any]:
         """As JSON: the keywords of `from_user`."""
@@ -73,6 +77,25 @@ class Goal:
     @property
     def targets(self) -> tuple[Target, ...]:
         return (Target(self.objective, self.maximize), *self.further_targets)
+
+    @property
+    def worst_losses(self) -> list[float]:
+        """For each target, the most that a constraint such as `power <= 8` allows. Infinite without one."""
+        found = dict.fromkeys(self.targets, math.inf)
+        for each in self.on_outputs:
+            weights = (
+                weights_in((operator.sub, each.lesser, each.greater)) if type(each) is Constraint else None
+            )
+            for name, is_max in self.targets:
+                if (
+                    weights
+                    and name
+                    and each.names == (name,)
+                    and (slope := weights[name] * (-1) ** is_max) > 0
+                ):
+                    target = Target(name, is_max)
+                    found[target] = min(found[target], float(-weights.get("", 0) / slope))
+        return list(found.values())
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
@@ -97,9 +120,8 @@ class Goal:
             if outputs is None:
                 near = unknown("variable or output", missing[0], variables)
                 raise UsageError(f"{near} The function gave only one number, and no outputs by name.")
-            raise unknown(
-                "output", missing[0], outputs if missing[0] == self.objective else [*outputs, *variables]
-            )
+            is_target = missing[0] in dict(self.targets)
+            raise unknown("output", missing[0], outputs if is_target else [*outputs, *variables])
         if outputs is None:
             return None
         if self.objective:
@@ -110,6 +132,31 @@ class Goal:
                 f"Set objective to the output to optimize: {', '.join(outputs) or 'there is none'}."
             )
         return outputs[numbers[0]]
+
+
+def _targets(objective: object, maximize: bool) -> list[Target]:
+    if objective is None or isinstance(objective, str):
+        return [Target(objective, maximize)]
+    if not (isinstance(objective, Mapping) and objective):
+        raise UsageError(
+            "objective must be the name of one output, or a dict of outputs and their directions such as "
+            f"{{gain: max, power: min}}, not {objective!r:.80}."
+        )
+    if maximize:
+        raise UsageError("objective already says which outputs to maximize, so leave out maximize.")
+    if len(objective) > limits.MAX_OBJECTIVES:
+        raise UsageError(
+            f"There are {len(objective)} objectives, and the limit is {limits.MAX_OBJECTIVES}. "
+            "State the others as constraints."
+        )
+    for name, direction in objective.items():
+        if not (isinstance(name, str) and name):
+            raise UsageError(f"An objective must be the name of an output, not {name!r:.80}.")
+        if not (isinstance(direction, str) and direction.lower() in _IS_MAXIMIZED):
+            raise UsageError(
+                f"The direction of the objective {name} must be min or max, not {direction!r:.80}."
+            )
+    return [Target(name, _IS_MAXIMIZED[direction.lower()]) for name, direction in objective.items()]
 
 
 def _stepping(steps: object, min_steps: object) -> dict[str, Any]:

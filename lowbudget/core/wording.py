@@ -119,6 +119,9 @@ def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constrai
         point += " (infeasible)"
     if trial.error:
         return f"{start}  {'failed':<13} at {point}: {trial.error.splitlines()[0]}"
+    if trial.further_values:
+        values = (trial.value, *trial.further_values)
+        return f"{start}  {' '.join(f'{number_text(each, 7):<13}' for each in values)} at {point}"
     close = at_their_limits(trial.outputs | trial.params, constraints) - trial.params.keys()
     is_at_a_limit = any(trial.outputs.get(name) == trial.value for name in close)
     return f"{start}  {number_text(trial.value, None if is_at_a_limit else 7):<13} at {point}"

@@ -14,7 +14,7 @@ _NUMBERS_PER_DRAW = 100_000
 class RandomSearch(Optimizer):
     """Uniform points in a box, and standard Gaussian ones around the start without one."""
 
-    abilities = Abilities(batches=True, earlier_data=True, equalities=True)
+    abilities = Abilities(batches=True, earlier_data=True, equalities=True, objectives=True)
     self_contained = True
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
 from lowbudget.store.campaigns import Journaled, ahead_of_the_store
@@ -74,6 +75,20 @@ def steps_table(result: StoredRun) -> pd.DataFrame:
 def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
     """The table of `trace`, with each trial's id."""
     return _table([_of_trials(space, made) | {"id": [trial.id for trial in made.told]}])
+
+
+def front_table(told: pd.DataFrame, front: Sequence[Recommendation]) -> pd.DataFrame:
+    """The rows of a `told_table` for these designs, with their estimates in place of one reading."""
+    designs = {each.trial.id: each for each in front}
+    rows = told[told["id"].isin(designs)]
+    own = [designs[trial_id] for trial_id in rows["id"]]
+    columns = {"value": [each.value for each in own]}
+    for name in dict.fromkeys(name for each in own for name in each.outputs):
+        columns[f"y.{name}"] = [each.outputs.get(name, np.nan) for each in own]
+        if any(name in each.output_errors for each in own):
+            columns[f"error.{name}"] = [each.output_errors.get(name, 0.0) for each in own]
+    is_as_read = all(each.outputs == each.trial.outputs and each.value == each.trial.value for each in own)
+    return rows if is_as_read else rows.assign(**columns)
 
 
 def _with_keys(run: Record | SettingsLine, columns: _Columns) -> _Columns:

@@ -132,6 +132,10 @@ class Process:
         return self._mean + self._prior.bowl[0] * features[:, -1]
 
     @property
+    def values(self) -> Array:
+        return self._data.values
+
+    @property
     def means(self) -> Array:
         """The mean at each of its own points."""
         return self._data.values - self.noise * self._data.noises * self._weights

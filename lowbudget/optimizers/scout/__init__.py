@@ -25,6 +25,7 @@ class Scout(Optimizer):
         conditions=True,
         equalities=True,
         stopping=True,
+        objectives=True,
     )
     revision = 3
     self_contained = True
@@ -41,7 +42,8 @@ class Scout(Optimizer):
         """The loop is made for exact values of real numbers, and alone finds a scale without any bounds."""
         space, goal = history.space, history.goal
         has_steps = any(not isinstance(each, Float) or each.step for each in space.variables)
-        return not (has_steps or goal.steps or goal.constraints or (goal.noisy and space.scale is None))
+        is_more = goal.steps or goal.constraints or goal.further_targets
+        return not (has_steps or is_more or (goal.noisy and space.scale is None))
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:
         from lowbudget.optimizers.scout.proposals.planning import next_proposal

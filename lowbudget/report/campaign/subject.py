@@ -1,5 +1,6 @@
 """What a page is told of a campaign. The campaign chooses the design, so page and terminal agree."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ class Subject:
     remark: str
     """Why there is no recommendation, or why it may not be what the user wants."""
     about: About
+    front: Sequence[Recommendation] = ()
+    """With several objectives, it takes the place of the recommended design."""
 
     @property
     def shown(self) -> Recommendation | None:

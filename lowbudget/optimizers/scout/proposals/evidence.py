@@ -30,7 +30,10 @@ class Evidence:
         done.sort(
             key=lambda trial: (trial.outside_values is not None, trial.violation, history.sign * trial.value)
         )
-        self.trials, self.points = _thinned(*_placed(done, view, cube), rng)
+        front = history.front if history.goal.further_targets else []
+        leading = [front[at] for at in rng.permutation(len(front))[: _MAX_POINTS * 3 // 4]] if front else []
+        done = list({trial.id: trial for trial in leading + done}.values())
+        self.trials, self.points = _thinned(*_placed(done, view, cube), len(leading), rng)
         self.failed = _placed([trial for trial in history if trial.state == "failed"], view, cube)[1]
         self.failed = self.failed[-_MAX_POINTS // 2 :]
         self.pending = _placed(list(history.pending.values()), view, cube)[1]
@@ -42,7 +45,8 @@ class Evidence:
 
     @property
     def tells_points_apart(self) -> bool:
-        return any(len(values) > 1 and np.ptp(values) > 0 for values in (self.losses, *self.on_outputs))
+        further = np.array([trial.further_values for trial in self.trials]).T
+        return any(len(each) > 1 and np.ptp(each) > 0 for each in (self.losses, *further, *self.on_outputs))
 
     def is_new(self, point: Array) -> bool:
         """Whether evaluating it could tell anything. Under noise, a repeat does."""
@@ -59,14 +63,16 @@ def _placed(trials: Sequence[Trial], view: View, cube: Cube) -> tuple[list[Trial
     return [trials[index] for index in near.tolist()], points[near]
 
 
-def _thinned(trials: list[Trial], points: Array, rng: np.random.Generator) -> tuple[list[Trial], Array]:
-    """The best point's neighbours, other good points, the latest ones, and a sample of the rest."""
+def _thinned(
+    trials: list[Trial], points: Array, leading: int, rng: np.random.Generator
+) -> tuple[list[Trial], Array]:
+    """The `leading` ones, the best point's neighbours, good points, the latest, and a sample of the rest."""
     if len(trials) <= _MAX_POINTS:
         return trials, points
     nearest = squared_distances(points - points[0], np.zeros_like(points[:1]))[:, 0].argsort(kind="stable")
     latest = np.argsort([-trial.id for trial in trials])
     share = _MAX_POINTS // 8
-    wanted = np.r_[:share, nearest[: 4 * share], latest[:share], rng.permutation(len(trials))]
+    wanted = np.r_[: max(share, leading), nearest[: 4 * share], latest[:share], rng.permutation(len(trials))]
     kept = sorted(list(dict.fromkeys(wanted.tolist()))[:_MAX_POINTS])
     return [trials[index] for index in kept], points[kept]
 

@@ -46,14 +46,14 @@ def _is_due(fitted_to: float, count: int) -> bool:
     return not count / _REFIT < fitted_to <= count
 
 
-class GlobalSearch:
+class Models:
     """The models of the whole cube. A pending point is believed to give what they predict."""
 
     def __init__(self, cube: Cube, evidence: Evidence, fits: Fits) -> None:
         self._cube, self._evidence, self._fits = cube, evidence, fits
         self._prior = Prior(cube.variables, cube.ranges, evidence.noisy, _ASSUMED._replace(bowl=_BOWL))
         points, failed, waiting = evidence.points, evidence.failed, evidence.pending[-_MAX_PENDING:]
-        self._features = self._prior.features(points)
+        self._features, self._waiting = self._prior.features(points), waiting
         self._limits: list[tuple[Process, float]] = []
         """Models, each with the value that it must not exceed."""
         for number, excess in enumerate(evidence.on_outputs):
@@ -63,7 +63,51 @@ class GlobalSearch:
         if len(failed):
             outcomes = np.repeat([-1.0, 1.0], [len(points), len(failed)])
             self._limits.append(self._limit("failure", np.vstack([points, failed]), outcomes))
-        loss = self._noisy_loss() if evidence.noisy and np.ptp(evidence.losses) else self._exact_loss()
+
+    def _log_chance(self, points: Array, features: Array) -> Array:
+        """That of a value that keeps every constraint."""
+        log_chance = np.zeros(len(points))
+        for model, limit in self._limits:
+            mean, deviation = model.predict(points, features)
+            log_chance += log_ndtr((limit - mean) / deviation)
+        return log_chance
+
+    def _warped(self, name: str, losses: Array) -> Process:
+        """The model of the standardized losses, under the warp that the last fit explains best."""
+        points, prior = self._evidence.points, self._prior
+        data = TrainingSet(points, np.zeros_like(losses), np.ones_like(losses))
+        if np.ptp(losses):
+            warps = warp(losses - losses.min())
+            sizes = warps.values.std(axis=1)
+            rows = (warps.values - warps.values.mean(axis=1)[:, None]) / sizes[:, None]
+            last = Process(prior, _last_fit(self._fits, name, prior)[1], data, self._features)
+            distances = last.distances(rows)
+            likelihoods = warps.log_jacobians - len(points) / 2 * np.log(distances * sizes**2)
+            data = data._replace(values=rows[likelihoods.argmax()])
+        return self._fitted(name, self._prior, data)
+
+    def _fitted(self, name: str, prior: Prior, data: TrainingSet) -> Process:
+        (fitted_to, start), count = _last_fit(self._fits, name, prior), len(data.points)
+        if not _is_due(fitted_to, count):
+            return Process(prior, start, data, self._features if count == len(self._features) else None)
+        model = prior.fitted(data, start, _WARM_STEPS if fitted_to else _COLD_STEPS)
+        self._fits.keep(name, count, model.parameters)
+        return model
+
+    def _limit(self, name: str, points: Array, excess: Array) -> tuple[Process, float]:
+        size = float(excess.std() if np.ptp(excess) else abs(excess[0])) or 1.0
+        data = TrainingSet(points, (excess - excess.mean()) / size, np.ones_like(excess))
+        prior = Prior(self._cube.variables, self._cube.ranges, self._evidence.noisy, _ASSUMED)
+        return self._fitted(name, prior, data), -excess.mean() / size
+
+
+class GlobalSearch(Models):
+    """For one objective."""
+
+    def __init__(self, cube: Cube, evidence: Evidence, fits: Fits) -> None:
+        super().__init__(cube, evidence, fits)
+        points, failed, waiting, losses = evidence.points, evidence.failed, self._waiting, evidence.losses
+        loss = self._noisy_loss() if evidence.noisy and np.ptp(losses) else self._warped("loss", losses)
         self._loss = loss.believing(np.vstack([waiting, failed]))
         means = loss.means
         self.order = np.lexsort((means, ~evidence.feasible)) if evidence.noisy else np.arange(len(points))
@@ -82,7 +126,7 @@ class GlobalSearch:
             log_chance, mean, deviation = self._predict(points)
             if target == math.inf:
                 return log_chance
-            return log_chance + np.log(deviation) + _log_improvement((target - mean) / deviation)
+            return log_chance + np.log(deviation) + log_improvement((target - mean) / deviation)
 
         return best_candidate(score, self._evidence.points[self.order], self._cube, self._evidence, rng)
 
@@ -95,26 +139,8 @@ class GlobalSearch:
 
     def _predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The log chance of a value that keeps every constraint, and the loss's mean and its deviation."""
-        features, log_chance = self._prior.features(points), np.zeros(len(points))
-        for model, limit in self._limits:
-            mean, deviation = model.predict(points, features)
-            log_chance += log_ndtr((limit - mean) / deviation)
-        mean, deviation = self._loss.predict(points, features)
-        return log_chance, mean, deviation
-
-    def _exact_loss(self) -> Process:
-        """The model of the standardized losses, under the warp that the last fit explains best."""
-        points, losses, prior = self._evidence.points, self._evidence.losses, self._prior
-        data = TrainingSet(points, np.zeros_like(losses), np.ones_like(losses))
-        if np.ptp(losses):
-            warps = warp(losses - losses.min())
-            sizes = warps.values.std(axis=1)
-            rows = (warps.values - warps.values.mean(axis=1)[:, None]) / sizes[:, None]
-            last = Process(prior, _last_fit(self._fits, "loss", prior)[1], data, self._features)
-            distances = last.distances(rows)
-            likelihoods = warps.log_jacobians - len(points) / 2 * np.log(distances * sizes**2)
-            data = data._replace(values=rows[likelihoods.argmax()])
-        return self._fitted("loss", self._prior, data)
+        features = self._prior.features(points)
+        return self._log_chance(points, features), *self._loss.predict(points, features)
 
     def _noisy_loss(self) -> Process:
         """The model with even noise, or that with noise that grows with the loss, if it is more likely."""
@@ -129,22 +155,8 @@ class GlobalSearch:
         self._fits.keep("noise grows", grows)
         return model
 
-    def _fitted(self, name: str, prior: Prior, data: TrainingSet) -> Process:
-        (fitted_to, start), count = _last_fit(self._fits, name, prior), len(data.points)
-        if not _is_due(fitted_to, count):
-            return Process(prior, start, data, self._features if count == len(self._features) else None)
-        model = prior.fitted(data, start, _WARM_STEPS if fitted_to else _COLD_STEPS)
-        self._fits.keep(name, count, model.parameters)
-        return model
 
-    def _limit(self, name: str, points: Array, excess: Array) -> tuple[Process, float]:
-        size = float(excess.std() if np.ptp(excess) else abs(excess[0])) or 1.0
-        data = TrainingSet(points, (excess - excess.mean()) / size, np.ones_like(excess))
-        prior = Prior(self._cube.variables, self._cube.ranges, self._evidence.noisy, _ASSUMED)
-        return self._fitted(name, prior, data), -excess.mean() / size
-
-
-def _log_improvement(z: Array) -> Array:
+def log_improvement(z: Array) -> Array:
     """log E max(z + N(0, 1), 0), in a form that does not underflow (Ament et al., 2023)."""
     low = np.minimum(np.maximum(z, -1e6), 5)
     ratio = math.sqrt(math.pi / 2) * erfcx(-low / math.sqrt(2))

@@ -11,6 +11,7 @@ from lowbudget.optimizers.scout.local.ball import next_radius
 from lowbudget.optimizers.scout.proposals import memo
 from lowbudget.optimizers.scout.proposals.cube import Cube
 from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.front_step import FrontSearch
 from lowbudget.optimizers.scout.proposals.global_step import GlobalSearch, lengths_in
 from lowbudget.optimizers.scout.proposals.local_step import LocalSearch
 from lowbudget.optimizers.scout.proposals.neighbourhood import Neighbourhood
@@ -45,6 +46,9 @@ def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
         planned = max(planned, min(view.parallel, view.budget))
         return Proposal(cube.outside(spread(cube, evidence, planned, history.spent, rng)))
     fits = memo.latest_fits(history)
+    if history.goal.further_targets:
+        point = FrontSearch(cube, evidence, fits, history).best_point(_progress(view), rng)
+        return Proposal(cube.outside(point), memo.written(fits))
     if local := _local_proposal(view, cube, evidence, fits, rng):
         return local
     search = GlobalSearch(cube, evidence, fits)
