@@ -74,7 +74,7 @@ class Engine:
 
     @property
     def _horizon(self) -> int:
-        return _FIRST_HORIZON << (self.history.spent // _FIRST_HORIZON).bit_length()
+        return horizon(self.history.spent)
 
     def repeat(self, trial: Trial, origin: Origin) -> Trial:
         return Trial(self.history.last_id + 1, trial.x, trial.space, origin)
@@ -166,6 +166,10 @@ class Engine:
         """End the optimizer's loop. Asking again takes it up from the history."""
         if self._has_search:
             self.search.close()
+
+
+def horizon(spent: int) -> int:
+    return _FIRST_HORIZON << (spent // _FIRST_HORIZON).bit_length()
 
 
 def with_result(trial: Trial, made: Measurement) -> Trial:
