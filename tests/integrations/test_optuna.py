@@ -13,8 +13,8 @@ from optuna.trial import TrialState
 
 import lowbudget
 from lowbudget import Float, Int
-from lowbudget.integrations.optuna import ScoutSampler
-from lowbudget.integrations.optuna.mirror import Proposed
+from lowbudget.integrations.optuna import ScoutSampler, conditions
+from lowbudget.integrations.optuna.notes import Proposed
 
 BOX = {"b": FloatDistribution(-5, 5), "a": FloatDistribution(0, 3)}
 
@@ -197,13 +197,105 @@ def test_hyperband_hides_no_trial():
     assert points(study) == minimized().xs.tolist()
 
 
-def test_conditional_parameters_go_to_tpe():
-    def conditional(trial):
-        kind = trial.suggest_categorical("kind", ["p", "q"])
-        return objective(trial) + (kind == "p") + trial.suggest_float(kind, 0, 1) ** 2
+def learnt(study):
+    return conditions.conditions_in(study.trials, conditions.searched(study.trials))
 
-    study = studied(conditional, trials=40)
-    assert by_scout(study.trials[-1]) == {"kind", "a", "b"} and study.best_params["kind"] == "q"
+
+def models(trial):
+    model = trial.suggest_categorical("model", ["svm", "mean", "forest"])
+    if model == "mean":
+        return 0.5
+    if model == "forest":
+        return 0.3 + sum((trial.suggest_int(name, 1, 20) / 20 - 0.3) ** 2 for name in ("trees", "depth"))
+    loss = (trial.suggest_float("C", 0, 1) - 0.7) ** 2
+    is_linear = trial.suggest_categorical("kernel", ["linear", "rbf", "poly"]) == "linear"
+    return loss + (0.2 if is_linear else trial.suggest_float("gamma", 0, 1) ** 2)
+
+
+def layers(trial):
+    sizes = [trial.suggest_int(f"units{at}", 1, 64) for at in range(trial.suggest_int("layers", 1, 4))]
+    return (len(sizes) - 3) ** 2 + sum((size - 20) ** 2 for size in sizes) / 1000
+
+
+def test_scout_chooses_conditional_parameters_and_repeats_nothing(caplog):
+    study = studied(models, trials=30)
+    assert len({frozenset(trial.params.items()) for trial in study.trials}) == 30
+    assert all(by_scout(trial) == set(trial.params) for trial in study.trials[-3:])
+    assert [trial.params["model"] for trial in study.trials].count("mean") == 1
+    assert "TPE" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("function", "expected"),
+    [
+        (
+            models,
+            {name: {"model": [2]} for name in ("trees", "depth")}
+            | {"C": {"model": [0]}, "kernel": {"model": [0]}, "gamma": {"kernel": [1, 2]}},
+        ),
+        (layers, {f"units{at}": {"layers": list(range(at + 1, 5))} for at in (1, 2, 3)}),
+        (
+            lambda t: t.suggest_int("p", 0, 1) * t.suggest_int("q", 0, 1) and t.suggest_float("both", 0, 1),
+            {"both": {"p": [1], "q": [1]}},
+        ),
+        (lambda t: t.suggest_float("x", 0, 1) > 0.5 and t.suggest_float("y", 0, 1), {}),
+    ],
+)
+def test_the_conditions_are_those_of_the_function(function, expected):
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(0))
+    study.optimize(function, n_trials=60)
+    assert learnt(study) == expected
+
+
+@settings(max_examples=25)
+@given(st.lists(st.dictionaries(st.sampled_from("pqrs"), st.integers(0, 2)), min_size=1, max_size=8))
+def test_a_condition_fits_every_trial_whatever_they_have(rows):
+    kinds = dict(zip("pqrs", [IntDistribution(0, 2), CategoricalDistribution([0, 1, 2])] * 2, strict=True))
+    study = optuna.create_study(sampler=ScoutSampler(seed=0))
+    for row in rows:
+        own = {name: kinds[name] for name in row}
+        study.add_trial(optuna.create_trial(params=row, distributions=own, value=sum(row.values())))
+    for name, when in learnt(study).items():
+        assert all((name in row) == all(row.get(each) in when[each] for each in when) for row in rows)
+    assert set(study.ask(kinds).params.values()) <= {0, 1, 2}
+
+
+def test_a_parameter_may_be_added_and_another_removed():
+    study = studied(trials=6)
+    study.optimize(lambda t: bowl(t.suggest_float("b", -5, 5), t.suggest_float("new", 0, 3)), n_trials=8)
+    assert by_scout(study.trials[7]) == {"a", "b", "new"} and by_scout(study.trials[-1]) == {"b", "new"}
+
+
+@pytest.mark.parametrize("way", ["optimize", "tell", "heartbeat"])
+def test_an_interrupted_trial_is_tried_again(way):
+    def interrupted(trial):
+        objective(trial)
+        raise KeyboardInterrupt
+
+    study = optuna.create_study(sampler=ScoutSampler(seed=1, budget=20))
+    study.optimize(objective, n_trials=6)
+    if way == "optimize":
+        with pytest.raises(KeyboardInterrupt):
+            study.optimize(interrupted, n_trials=1)
+    else:
+        try:
+            interrupted(trial := study.ask())
+        except KeyboardInterrupt:
+            if way == "tell":
+                study.tell(trial, state=TrialState.FAIL)
+            else:
+                study._storage.set_trial_state_values(trial._trial_id, TrialState.FAIL)
+    study.optimize(objective, n_trials=14)
+    found = points(study)
+    assert found.pop(6) == found[6] and found == minimized().xs.tolist()
+
+
+def test_a_noisy_study_is_searched_to_its_end():
+    rng = np.random.default_rng(0)
+    study = optuna.create_study(sampler=ScoutSampler(seed=1, budget=30, noisy=True))
+    study.optimize(lambda trial: objective(trial) + rng.normal(0, 0.3), n_trials=30)
+    assert study.sampler._mirror._engine.history.goal.noisy
+    assert len(set(map(tuple, points(study)[-3:]))) == 3 and bowl(*points(study)[-1]) < 1
 
 
 def test_a_range_that_was_changed_returns_to_scout():
@@ -215,14 +307,16 @@ def test_a_range_that_was_changed_returns_to_scout():
     assert 2 <= min(trial.params["b"] for trial in study.trials[10:]) < 2.2
 
 
-def test_a_range_that_depends_on_another_parameter_goes_to_tpe():
+def test_a_range_that_depends_on_another_parameter_goes_to_tpe_with_one_warning(caplog):
     study = studied(lambda trial: trial.suggest_float("y", 0, trial.suggest_float("x", 1, 2)), trials=12)
     assert by_scout(study.trials[-1]) == {"x"}
+    assert caplog.text.count("TPE choose 'y', since its range has changed") == 1
 
 
-def test_a_small_space_is_tried_whole_before_any_point_is_repeated():
+def test_a_small_space_is_tried_whole_before_any_point_is_repeated(caplog):
     study = studied(lambda trial: trial.suggest_int("n", 1, 3) + trial.suggest_int("m", 0, 1), trials=9)
     assert len(set(map(tuple, points(study)[:6]))) == 6 and len(study.trials) == 9
+    assert "all points have been tried" in caplog.text
 
 
 @pytest.mark.filterwarnings("ignore:Choices for a categorical")
@@ -268,6 +362,8 @@ def test_a_long_note_is_split_to_fit_a_database():
 def test_wrong_calls_are_refused_by_name():
     with pytest.raises(ValueError, match="budget must be at least 1"):
         lowbudget.integrations.optuna.ScoutSampler(budget=0)
+    with pytest.raises(ValueError, match="noisy must be true or false"):
+        ScoutSampler(noisy="no")
     study = optuna.create_study(directions=["minimize"] * 2, sampler=ScoutSampler())
     with pytest.raises(ValueError, match="takes one objective, but the study has 2"):
         study.optimize(objective, n_trials=1)

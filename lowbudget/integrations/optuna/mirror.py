@@ -1,57 +1,23 @@
-"""A campaign that follows a study. The study is the truth, and the campaign can be made again from it.
+"""A campaign that follows a study. The study is the truth, and the campaign can be made again from it."""
 
-Optuna gives samplers no public way to write to a trial, so this uses its storage as its own samplers do.
-"""
-
-import json
 import math
 from dataclasses import dataclass
-from itertools import count, takewhile
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, Self, cast
 
 import msgspec
-from optuna.distributions import BaseDistribution, FloatDistribution
+from optuna.distributions import FloatDistribution
 from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
-from lowbudget.campaign.engine import Engine
+from lowbudget.campaign.engine import Engine, horizon
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Origin, Trial
+from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
-from lowbudget.integrations.optuna.distributions import centre, variable_of
-
-_NOTE_KEY = "lowbudget:note:{}"
-_MAX_LENGTH = 1000
-"""Of one part of a note. A database holds 2,048 characters, and JSON may double their number."""
-
-
-def trials_of(study: Study) -> list[FrozenTrial]:
-    """All of them, as they are now. Under Hyperband, `get_trials` gives only those of one bracket."""
-    return study._get_trials(deepcopy=False)
-
-
-class Proposed(NamedTuple):
-    """What a trial was proposed with. Optuna stores a parameter only once the function has asked for it."""
-
-    values: dict[str, Any]
-    origin: Origin
-    memo: Any
-
-    def write(self, study: Study, trial: FrozenTrial) -> None:
-        text = json.dumps(self)
-        for part, start in enumerate(range(0, len(text), _MAX_LENGTH)):
-            key = _NOTE_KEY.format(part)
-            study._storage.set_trial_system_attr(trial._trial_id, key, text[start : start + _MAX_LENGTH])
-
-    @classmethod
-    def read(cls, trial: FrozenTrial) -> Self:
-        parts = takewhile(bool, (trial.system_attrs.get(_NOTE_KEY.format(part), "") for part in count()))
-        try:
-            return cls(*json.loads("".join(parts)))
-        except json.JSONDecodeError:  # It has none, or another process is still writing it.
-            return cls({}, "proposal" if trial.number else "loop", None)
+from lowbudget.integrations.optuna.conditions import Condition, conditions_in
+from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
+from lowbudget.integrations.optuna.notes import Proposed, was_interrupted
 
 
 @dataclass(frozen=True)
@@ -59,60 +25,61 @@ class Setting:
     """All that a campaign is made from, besides the trials."""
 
     study: tuple[object, ...]
-    space: dict[str, BaseDistribution]
+    space: Distributions
+    conditions: dict[str, Condition]
     first: dict[str, Any]
     """The first trial's values."""
     constraints: tuple[str, ...]
     maximize: bool
     noisy: bool
     seed: int
-    budget: int | None
 
     @classmethod
     def of(
-        cls,
-        study: Study,
-        trials: list[FrozenTrial],
-        space: dict[str, BaseDistribution],
-        seed: int,
-        budget: int | None,
+        cls, study: Study, trials: list[FrozenTrial], space: Distributions, seed: int, noisy: bool
     ) -> Self:
         complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
-        others = (trial.distributions[name] for trial in complete for name in trial.params.keys() - space)
+        others = (
+            trial.distributions[name] for trial in complete[-RECENT:] for name in trial.params.keys() - space
+        )
         is_endless = any(isinstance(each, FloatDistribution) and not each.step for each in space.values())
         return cls(
             study=(study.study_name, trials[0].datetime_start),
             space=space,
-            first=_values_of(trials[0], space),
+            conditions=conditions_in(trials, space),
+            first=values_of(trials[0], space),
             constraints=tuple(sorted({name for trial in complete for name in trial.constraints})),
             maximize=study.direction == StudyDirection.MAXIMIZE,
             # With other parameters at work, a point's value varies. A few choices, though, are better
             # tried once each and then left to TPE, which also picks the parameters that depend on them.
-            noisy=is_endless and any(not each.single() for each in others),
+            noisy=noisy or (is_endless and any(not each.single() for each in others)),
             seed=seed,
-            budget=budget if budget and len(trials) <= budget else None,
         )
+
+    def our_space(self) -> Space:
+        """Optuna's names may be any text, so ours stand in for them."""
+        keys = {name: f"x{index}" for index, name in enumerate(self.space)}
+        variables: dict[str, Any] = {}
+        for name, distribution in self.space.items():
+            when = {keys[parent]: values for parent, values in self.conditions.get(name, {}).items()}
+            variables[keys[name]] = variable_of(distribution, when)
+        first = [self.first.get(name) for name in self.space]
+        pairs = zip(variables.values(), first, strict=True)
+        can_start = not self.conditions and all(each.allows(each.number(value)) for each, value in pairs)
+        is_own = can_start and first != list(map(centre, self.space.values()))
+        return Space.from_user(variables=variables, x0=first if is_own else None)
 
 
 class StudyMirror:
     """A trial's id is its number plus one, so that the optimizer's memos hold in every process."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self._finished, self._is_used_up = setting, set[int](), False
-        variables: list[Any] = list(map(variable_of, setting.space.values()))
-        first = [setting.first.get(name) for name in setting.space]
-        can_start = all(each.allows(each.number(value)) for each, value in zip(variables, first, strict=True))
-        # Optuna's names may be any text, so they stay out of the constraints.
+    def __init__(self, setting: Setting, budget: int | None) -> None:
+        self.setting, self._budget, self._finished, self._is_used_up = setting, budget, set[int](), False
         self._outputs = {f"c{index}": name for index, name in enumerate(setting.constraints)}
-        space = Space.from_user(
-            variables={f"x{index}": variable for index, variable in enumerate(variables)},
-            x0=first if can_start and first != list(map(centre, variables)) else None,
-        )
-        constraints = [f"{output} <= 0" for output in self._outputs]
+        self._centres = {name: centre(each) for name, each in setting.space.items()}
+        space, constraints = setting.our_space(), [f"{output} <= 0" for output in self._outputs]
         goal = Goal.from_user(space, "value", setting.maximize, constraints, setting.noisy)
-        self._engine = Engine(
-            CampaignSpec.from_user(space, goal, "scout", None, setting.budget, setting.seed)
-        )
+        self._engine = Engine(CampaignSpec.from_user(space, goal, "scout", None, None, setting.seed))
 
     def params_for(self, study: Study, trials: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
         """The parameters of a trial that has just begun. Empty if every point has been tried."""
@@ -127,13 +94,16 @@ class StudyMirror:
         if trial.number + 1 not in history:
             return {}
         chosen = history[trial.number + 1]
-        values = dict(zip(space, cast(list[float], chosen.values), strict=True))
+        pairs = zip(space, cast(list[float | None], chosen.values), strict=True)
+        values = {name: value for name, value in pairs if value is not None}
         Proposed(values, chosen.origin, chosen.memo).write(study, trial)
         return {name: space[name].to_external_repr(value) for name, value in values.items()}
 
     def _propose(self, trial_id: int) -> None:
-        engine = self._engine
-        if (trial := engine.propose()) is None:
+        """The engine would end a noisy campaign with repeats, which Optuna's best trial ignores."""
+        engine, count = self._engine, len(self._engine.history)
+        budget = self._budget if self._budget and count < self._budget else horizon(count)
+        if (trial := engine.search.next_trial(budget)) is None:
             self._is_used_up = True
             return
         engine.begin(trial)
@@ -143,13 +113,15 @@ class StudyMirror:
 
     def _follow(self, trial: FrozenTrial) -> None:
         engine, trial_id, note = self._engine, trial.number + 1, Proposed.read(trial)
-        space, known = engine.spec.space, note.values | _values_of(trial, self.setting.space)
-        values = [known.get(name) for name in self.setting.space]
-        x = space.point(values)
         if is_finished := trial.state.is_finished():
             self._finished.add(trial.number)
-        if any(map(math.isnan, x)):
+        unasked = self._centres if is_finished or note.values or not trial.number else {}
+        space, known = engine.spec.space, unasked | note.values | values_of(trial, self.setting.space)
+        values = [known.get(name) for name in self.setting.space]
+        x = space.point(values)
+        if any(map(math.isnan, x)) or was_interrupted(trial):
             engine.refund([trial_id] if is_finished and trial_id in engine.history else [])
+            self._is_used_up &= not is_finished
             return
         given = values if space.outside(x) else None
         followed = Trial(trial_id, x, space, note.origin, note.memo, outside_values=given)
@@ -166,14 +138,3 @@ class StudyMirror:
         constraints = trial.constraints
         outputs = {output: constraints.get(name, 0.0) for output, name in self._outputs.items()}
         return Measurement(outputs={"value": trial.value, **outputs})
-
-
-def _values_of(trial: FrozenTrial, space: dict[str, BaseDistribution]) -> dict[str, Any]:
-    """As our variables have them. That of a choice which is no longer offered is `None`."""
-    values: dict[str, Any] = {}
-    for name in space.keys() & trial.params:
-        try:
-            values[name] = space[name].to_internal_repr(trial.params[name])
-        except ValueError:
-            values[name] = None
-    return values
