@@ -10,6 +10,7 @@ from pathlib import Path
 from lowbudget.benchmark.cluster.job import Mailboxes
 from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.components.contracts import Instance, Problem
+from lowbudget.components.environment import concealed
 from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, measure
@@ -45,11 +46,11 @@ class Opened:
 
     def __call__(self, x: Array, index: int) -> Measurement:
         evaluate = partial(measure, self.open().evaluate)
-        return (
-            with_its_files(evaluate, x, index)
-            if self.problem.component.runs_in_python
-            else evaluate(x, index)
-        )
+        if not self.problem.component.runs_in_python:
+            return evaluate(x, index)
+        made = with_its_files(evaluate, x, index)
+        made.files = {name: use for name, use in (made.files or {}).items() if concealed(name) == name}
+        return made
 
     def __reduce__(self) -> tuple[object, ...]:
         return _reopened, (self.problem, self.seed, self.folder, self.apart)

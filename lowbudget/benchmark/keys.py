@@ -55,7 +55,11 @@ class SweepKeys:
         "After so many failures in a row, find out whether the function works at all; `null` turns that off",
     )
     force: bool = _key(False, _switch, "Run again what the store already has")
-    reuse: bool = _key(False, _switch, "Keep paid evaluations although the function's code has changed")
+    reuse: bool = _key(
+        False,
+        _switch,
+        "Keep paid evaluations without checking the function, and although its code has changed",
+    )
     dry_run: bool = _key(False, _switch, "Say what would be run, and stop")
 
     def __post_init__(self) -> None:

@@ -56,7 +56,7 @@ class Crashes:
             else "Name a journal to go on next time"
         )
         return LowBudgetError(
-            f"A process of the executor died ({describe(error)}). {advice}, or leave executor out: in "
+            f"The executor lost an evaluation ({describe(error)}). {advice}, or leave executor out: in "
             "lowbudget's own processes, a crash costs one evaluation."
         )
 

@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import CancelledError
 
 from lowbudget.campaign.crashes import Crashes
 from lowbudget.campaign.edits import Edits
 from lowbudget.campaign.engine import Engine, with_result
 from lowbudget.campaign.failures import Failures
-from lowbudget.core.errors import OptimizerError
+from lowbudget.core.errors import LowBudgetError, OptimizerError
 from lowbudget.core.history import Report, Trial
 from lowbudget.core.limits import MAX_BUDGET, MAX_ERRORS
 from lowbudget.core.measurement import Measurement
@@ -54,9 +54,7 @@ class Loop(Recorder):
                 self._spend()
             except BaseException:
                 for trial, outcome in self._evaluator.cancel():
-                    if isinstance(outcome, Measurement) and not (
-                        self._edits and trial.id in self._edits.apart
-                    ):
+                    if isinstance(outcome, Measurement) and not self._is_apart(trial):
                         self._engine.history.put(with_result(trial, outcome))
                 raise
             finally:
@@ -82,7 +80,7 @@ class Loop(Recorder):
                     self._running, self._is_alone = self._running - 1, self._is_alone and self._running > 1
                     if not isinstance(outcome, Measurement):
                         self._fail(outcome)
-                    elif not (edits and trial.id in edits.apart):
+                    elif not (edits and self._is_apart(trial)):
                         self._tell(trial, outcome)
             elif edits and edits.apart and not self._error:
                 if ending := edits.judge(evaluator):
@@ -104,6 +102,9 @@ class Loop(Recorder):
                 line.state = "apart"
             self._engine.write([line])
 
+    def _is_apart(self, trial: Trial) -> bool:
+        return self._edits is not None and trial.id in self._edits.apart
+
     def _take_up_pending(self) -> None:
         """An earlier call may have been stopped with more in flight than today's budget allows."""
         engine, history = self._engine, self._engine.history
@@ -119,7 +120,7 @@ class Loop(Recorder):
             return None
         engine = self._engine
         with engine.turn:
-            if self._due:
+            if self._due and not engine.spec.budget.is_over(engine.clock):
                 attempts = self._crashes.attempts_at(self._due[0])
                 if attempts > 1 and self._running:
                     return None
@@ -178,6 +179,5 @@ class Loop(Recorder):
     def _fail(self, error: BaseException) -> None:
         if not isinstance(error, Exception):
             raise error
-        self._error = self._error or (
-            self._crashes.broken(error) if isinstance(error, BrokenExecutor) else error
-        )
+        is_death = self._evaluator.is_exposed and not isinstance(error, LowBudgetError | CancelledError)
+        self._error = self._crashes.broken(error) if is_death else self._error or error

@@ -24,7 +24,12 @@ _DIFFERENCES = {
     "optimizer": "the optimizer",
     "seed": "the seed",
 }
-_PARTS_OF_A_SPACE = {"variables": "the bounds or choices", "names": "the variables", "x0": "problem.x0"}
+_PARTS_OF_A_SPACE = {
+    "variables": "the bounds or choices",
+    "names": "the variables",
+    "x0": "problem.x0",
+    "further_starts": "problem.x0",
+}
 
 
 def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: RunSettings) -> Iterator[str]:
@@ -147,8 +152,10 @@ def _differences(old: SettingsLine, asked: list[SettingsLine]) -> set[str]:
         causes.add("the optimizer's options or code")
     if all(old.variant != new.variant for new in asked):
         new = asked[0]
-        parts = {words for key, words in _PARTS_OF_A_SPACE.items() if old.space[key] != new.space[key]}
-        parts |= {f"problem.{key}" for key in old.goal if old.goal[key] != new.goal[key]}
+        parts = {
+            words for key, words in _PARTS_OF_A_SPACE.items() if old.space.get(key) != new.space.get(key)
+        }
+        parts |= {f"problem.{key}" for key in old.goal if old.goal[key] != new.goal.get(key)}
         causes |= parts or {"the problem's command or timeout"}
     return causes
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import partial
 
-from lowbudget.core.errors import UsageError
+from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.evaluators.base import Evaluator, Event, Recorder
@@ -26,8 +26,9 @@ class Concurrent(Evaluator):
     def submit(self, trial: Trial, recorder: Recorder) -> None:
         try:
             future = self.start(trial, recorder)
-        except Exception as error:  # An executor that has broken raises here too.
-            (future := Future()).set_exception(error)
+        except Exception as error:  # as from an executor that has broken, which is not this trial's fault
+            refusal = LowBudgetError(f"The evaluation could not be started: {describe(error)}")
+            (future := Future()).set_exception(error if isinstance(error, LowBudgetError) else refusal)
         self._futures.add(future)
         self.room -= 1
         future.add_done_callback(partial(self._arrive, trial, recorder))

@@ -58,3 +58,14 @@ def test_ctrl_c_and_a_schedulers_signal_are_no_deaths(tmp_path, number):
 def test_our_own_workers_lose_one_evaluation_to_it():
     made = minimize(deadly, [(0, 5)], budget=8, optimizer="random", parallel=2, x0=[4.5]).evaluations
     assert made.failed.tolist() == (made["x.x1"] > 4).tolist() and "exit status 11" in made.error[0]
+
+
+def test_an_executor_that_was_broken_before_blames_no_point(tmp_path):
+    with ProcessPoolExecutor(1, FORK) as pool:
+        pool.submit(os._exit, 1).exception()
+        for _ in range(3):
+            with pytest.raises(LowBudgetError, match="could not be started"):
+                minimize(sum, [(0, 5)], journal=tmp_path / "j", executor=pool, parallel=1)
+    assert (
+        minimize(sum, [(0, 5)], budget=3, journal=tmp_path / "j").evaluations.failed.tolist() == [False] * 3
+    )

@@ -12,7 +12,6 @@ from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.campaign.past import Past
 from lowbudget.campaign.resume import ON_THE_COMMAND_LINE, Decision, FunctionAtHand, decide
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.components.contracts import Optimizer
 from lowbudget.components.spec import Configured, RunSpec, digest
 from lowbudget.store import activity, migration, versions
 from lowbudget.store.journal_lines import SettingsLine
@@ -36,36 +35,26 @@ class Versions:
 
     @loading.scope()
     def settle(self, specs: list[RunSpec]) -> list[RunSpec]:
-        optimizers = {
-            spec.optimizer: self._optimizer(spec.optimizer) for spec in _one_each(specs, "optimizer")
-        }
-        specs = [
-            replace(spec, optimizer=optimizers[spec.optimizer]) if spec.optimizer in optimizers else spec
-            for spec in specs
-        ]
+        settled: dict[object, Any] = {}
+        for spec in _one_each(specs, "optimizer"):
+            subject = f"optimizer {next(iter(spec.optimizer.code), '')}"
+            settled[spec.optimizer] = replace(spec.optimizer, source=self._by_code(spec.optimizer, subject))
         alike: dict[str, list[RunSpec]] = {}
         for spec in _one_each(specs, "problem"):
-            problem = spec.problem
-            alike.setdefault(
-                digest([problem.component.label, problem.digests, problem.environment]), []
-            ).append(spec)
-        problems: dict[object, Any] = {}
+            problem, optimizer = spec.problem, settled.get(spec.optimizer, spec.optimizer)
+            function = digest([problem.component.label, problem.digests, problem.environment])
+            alike.setdefault(function, []).append(replace(spec, optimizer=optimizer))
         for group in alike.values():
             source = self._problem(group)
-            problems |= {spec.problem: replace(spec.problem, source=source) for spec in group}
-        return [
-            replace(spec, problem=problems[spec.problem]) if spec.problem in problems else spec
-            for spec in specs
-        ]
+            settled |= {spec.problem: replace(spec.problem, source=source) for spec in group}
+        if not settled:
+            return specs
+        parts = ((spec, spec.optimizer, spec.problem) for spec in specs)
+        return [replace(spec, optimizer=settled.get(a, a), problem=settled.get(b, b)) for spec, a, b in parts]
 
     def save(self) -> None:
         for news in self._news:
             versions.save(self.store, *news)
-
-    def _optimizer(self, optimizer: Configured[Optimizer]) -> Configured[Optimizer]:
-        return replace(
-            optimizer, source=self._by_code(optimizer, f"optimizer {' '.join(list(optimizer.code)[:1])}")
-        )
 
     def _by_code(self, configured: Configured[Any], subject: str) -> str:
         known, now = versions.read(self.store, subject), Hints(configured.digests)
@@ -94,13 +83,9 @@ class Versions:
             self.observer.say(
                 "The run will check the function first. This plan takes it to give the same values."
             )
-        # Another command that is evaluating it has checked it, and a second evaluation might disturb it.
-        is_busy = not activity.running(self.store).isdisjoint(past.snapshot.path.name for past in pasts)
-        evaluate = (
-            None
-            if self.settings.dry_run or is_busy
-            else partial(check_point, spec, self.settings, self.observer)
-        )
+        # A program that another command is running may have its scratch files in the working folder.
+        settings = replace(self.settings, apart=self.settings.apart or bool(activity.running(self.store)))
+        evaluate = None if settings.dry_run else partial(check_point, spec, settings, self.observer)
         function = FunctionAtHand(dependencies_of(spec.problem, self.settings), evaluate, self.observer.say)
         reuse, force = self.settings.reuse, self.settings.force
         decision = decide(pasts, CampaignSpec.of_run(spec), function, ON_THE_COMMAND_LINE, reuse, force)
@@ -136,14 +121,9 @@ class Versions:
         def is_related(each: Snapshot) -> bool:
             if (old := each.settings) is None:
                 return each.path.stem == spec.own_id or each.path.stem.startswith(campaign_key(spec))
-            is_usable = old.is_campaign or (
-                each.told[0].fits(space) and not (old.asked or each.is_reordered(now))
-            )
-            return is_usable and (old.problem, old.optimizer, old.seed) == (
-                now.problem,
-                now.optimizer,
-                now.seed,
-            )
+            fits = each.told[0].fits(space) and not (old.asked or each.is_reordered(now))
+            is_namesake = (old.problem, old.optimizer, old.seed) == (now.problem, now.optimizer, now.seed)
+            return is_namesake and (old.is_campaign or fits)
 
         def preference(each: Snapshot) -> tuple[float, ...]:
             old = each.settings or now
