@@ -58,7 +58,7 @@ class SweepKeys:
     reuse: bool = _key(
         False,
         _switch,
-        "Keep paid evaluations without checking the function, and although its code has changed",
+        "Keep paid evaluations without a check, even if the code has changed",
     )
     dry_run: bool = _key(False, _switch, "Say what would be run, and stop")
 

@@ -67,7 +67,10 @@ class Search:
         try:
             if expected != (history.last_id, history.rewrites, budget) or self._is_loop_blocked():
                 self._catch_up(budget)
-            with self._isolation:
+            if self._isolation.is_needed:
+                with self._isolation:
+                    trial = self._unknown_trial(history, budget, history.last_id + 1)
+            else:
                 trial = self._unknown_trial(history, budget, history.last_id + 1)
         finally:
             self.seconds += time.perf_counter() - began

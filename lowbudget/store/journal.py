@@ -60,7 +60,7 @@ class Journal:
                     except TimeoutError:
                         on_wait()
                         self._lock.acquire(poll_interval=0.01)
-                stack.callback(self._lock.release)
+                stack.callback(self._release)
             self._holds += 1
             try:
                 yield
@@ -73,6 +73,11 @@ class Journal:
                         self._holds -= 1
                         if not self._holds:
                             self._close()
+
+    def _release(self) -> None:
+        if self._stamp is None and not self.path.exists():  # A call that has begun nothing leaves nothing.
+            self.beside("lock").unlink(missing_ok=True)
+        self._lock.release()
 
     def news(self) -> list[Line]:
         """Read what others have added since the last time."""
