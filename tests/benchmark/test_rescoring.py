@@ -29,7 +29,7 @@ def test_stored_runs_take_on_a_suite_and_an_optimum_as_if_they_had_been_made_wit
     stated = f"{SWEEP} problem.suite=lab problem.optimum=6.96"
     assert "2 stored runs" in said(stated) and "stored runs" not in said(stated)
     runs = lowbudget.load()
-    assert len(Path("calls").read_text()) == 24
+    assert len(Path("calls").read_text()) == 24 + 3  # each later command checks the function
     assert runs["regret"].tolist() == (6.96 - plain["best"]).tolist()
     assert [(study.suite, study.by_targets) for study in analysis.studies(runs)] == [("lab", True)]
     said(f"{stated} store=fresh")

@@ -86,7 +86,7 @@ def test_a_cancelled_task_ends_the_wait_and_loses_only_its_evaluation_in_flight(
     assert process.returncode == 1 and f"Task {job} ended with 1 run left" in shown and "1 missing" in shown
     (tmp_path / "go").touch()
     cli(*SLURM, *FUNCTION, "budget=20", env=cluster)
-    assert len(lines(tmp_path / "calls")) == 21
+    assert len(lines(tmp_path / "calls")) == 21 + 1  # the check
 
 
 @pytest.mark.parametrize("cause", ["pre-emption", pytest.param("time limit", marks=pytest.mark.full)])
@@ -107,7 +107,7 @@ def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
     )
     see_through_requeue(cluster, process, job, tmp_path)
     assert process.returncode == 0, process.stdout.read()
-    assert len(lines(tmp_path / "calls")) == 21
+    assert len(lines(tmp_path / "calls")) == 21 + 1  # the check
     pd.testing.assert_frame_equal(results(tmp_path / "outputs"), results(tmp_path / "local"))
 
 
@@ -214,7 +214,7 @@ def test_a_task_without_srun_is_requeued_at_its_time_limit(cluster, tmp_path):
     ]
     process = start(tmp_path, *SLURM, *options, *FUNCTION, "budget=20", env=cluster)
     see_through_requeue(cluster, process, blocked_job(tmp_path), tmp_path)
-    assert process.returncode == 0 and len(lines(tmp_path / "calls")) == 21
+    assert process.returncode == 0 and len(lines(tmp_path / "calls")) == 21 + 1  # the check
 
 
 def test_a_busy_controller_at_the_start_is_waited_for(cli, cluster, tmp_path):

@@ -62,7 +62,7 @@ def test_a_campaign_whose_budget_was_raised_is_one_page_that_agrees_with_the_ter
     for kind, read in (("csv", pd.read_csv), ("parquet", pd.read_parquet)):
         said(f"export table=evaluations format={kind}")
         assert read(f"outputs/evaluations.{kind}")["x.a"].tolist() == pytest.approx(
-            list(map(float, lines(Path("calls"))))
+            list(map(float, dict.fromkeys(lines(Path("calls")))))  # without the check
         )
 
 

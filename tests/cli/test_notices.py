@@ -62,7 +62,7 @@ def test_a_journal_whose_settings_are_damaged_is_counted_and_goes_on(said, kille
     (journal,) = tmp_path.rglob("*.jsonl")
     journal.write_text(journal.read_text().replace('"settings"', '"sett') + '{"line')
     assert "5 evaluations of unfinished runs" in said("status")
-    assert "will go on from 5 of 8" in said(keys()) and len(lines(tmp_path / "calls")) == 9
+    assert "will go on from 5 of 8" in said(keys()) and len(lines(tmp_path / "calls")) == 9 + 1
 
 
 def test_the_plan_says_why_paid_evaluations_are_not_reused(said, tmp_path):
@@ -77,7 +77,7 @@ def test_the_plan_says_why_paid_evaluations_are_not_reused(said, tmp_path):
         assert expected in said(keys(f"{change} dry_run=true"))
     write(tmp_path, "simulate", "#!/bin/sh\necho 1")
     plan = said(keys("dry_run=true"))
-    assert "has changed (simulate). If its values are the same, add reuse=true" in plan
+    assert "has changed. What differs: simulate." in plan
     assert "hide 1 earlier run of command(" in plan
 
 

@@ -52,13 +52,13 @@ def explained(value):
     return set(re.findall(r"^    \**(\w+): \S+ \S", "".join(sections), re.MULTILINE))
 
 
-NOT_YET = {"Campaign", "minimize", "Result", "Trial", "Objective", "Float", "Int", "Choice"}
+MADE_BY_US = {"Objective", "Result", "Trial"}
 
 
 @pytest.mark.parametrize("package", ["lowbudget", "lowbudget.analysis", "lowbudget.report.plots"])
 def test_help_explains_each_argument_and_field_and_no_other(package):
     module = import_module(package)
-    for name in set(module.__all__) - NOT_YET:
+    for name in set(module.__all__) - MADE_BY_US:
         value = getattr(module, name)
         if callable(value) and not (isinstance(value, type) and issubclass(value, Exception)):
             assert explained(value) == set(inspect.signature(value).parameters), name

@@ -80,9 +80,7 @@ class Versions:
         )
         known, pasts = versions.read(self.store, label), self._pasts(spec, stored)
         if pasts and self.settings.dry_run and not self.settings.reuse:
-            self.observer.say(
-                "The run will check the function first. This plan takes it to give the same values."
-            )
+            self.observer.say("The run will check the function first, which may change this plan.")
         # A program that another command is running may have its scratch files in the working folder.
         settings = replace(self.settings, apart=self.settings.apart or bool(activity.running(self.store)))
         evaluate = None if settings.dry_run else partial(check_point, spec, settings, self.observer)
