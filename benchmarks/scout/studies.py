@@ -7,10 +7,12 @@ of `ScoutPruner` get the same number of epochs. Two objectives are scored by hyp
 """
 
 import argparse
+import logging
 import math
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +22,11 @@ from optuna.trial import Trial, TrialState
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import verdict
-from lowbudget.integrations.optuna import ScoutSampler
+from lowbudget.integrations.optuna import ScoutPruner, ScoutSampler
 
 _TRIALS, _EPOCHS, _INSTANCES = 40, 27, 12
 _WHOLE_TRAININGS = 15
+_HYPERBAND = partial(pruners.HyperbandPruner, 1, _EPOCHS)
 
 
 class Landscape:
@@ -156,10 +159,12 @@ STYLES = {
     "MedianPruner": Style(training, pruners.MedianPruner),
     "PercentilePruner": Style(training, lambda: pruners.PercentilePruner(25)),
     "SuccessiveHalvingPruner": Style(training, pruners.SuccessiveHalvingPruner),
-    "HyperbandPruner": Style(training, lambda: pruners.HyperbandPruner(1, _EPOCHS)),
+    "HyperbandPruner": Style(training, _HYPERBAND),
     "PatientPruner": Style(training, lambda: pruners.PatientPruner(pruners.MedianPruner(), 1, 0.01)),
     "ThresholdPruner": Style(training, lambda: pruners.ThresholdPruner(upper=1.5, n_warmup_steps=4)),
     "WilcoxonPruner": Style(instances, pruners.WilcoxonPruner),
+    "ScoutPruner against MedianPruner": Style(training, pruners.MedianPruner, our_pruner=ScoutPruner),
+    "ScoutPruner against HyperbandPruner": Style(training, _HYPERBAND, our_pruner=ScoutPruner),
 }
 
 
@@ -220,6 +225,7 @@ def main() -> int:
     given = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     met = True
+    logging.getLogger("lowbudget").setLevel(logging.ERROR)
     with threadpool_limits(1):
         for name, style in STYLES.items():
             if any(word in name for word in given.only):

@@ -14,7 +14,7 @@ PUBLIC = {
     "lowbudget": None,
     "lowbudget.analysis": None,
     "lowbudget.report.plots": None,
-    "lowbudget.integrations.optuna": ["ScoutSampler"],
+    "lowbudget.integrations.optuna": ["ScoutPruner", "ScoutSampler"],
     "lowbudget.integrations.scipy": ["scout"],
 }
 

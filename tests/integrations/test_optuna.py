@@ -1,6 +1,7 @@
 import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import optuna
@@ -13,7 +14,7 @@ from optuna.trial import TrialState
 
 import lowbudget
 from lowbudget import Float, Int
-from lowbudget.integrations.optuna import ScoutSampler, conditions
+from lowbudget.integrations.optuna import ScoutPruner, ScoutSampler, conditions
 from lowbudget.integrations.optuna.notes import Proposed
 
 BOX = {"b": FloatDistribution(-5, 5), "a": FloatDistribution(0, 3)}
@@ -22,10 +23,8 @@ BOX = {"b": FloatDistribution(-5, 5), "a": FloatDistribution(0, 3)}
 class TestOptunasOwn(
     pytest_samplers.BasicSamplerTestCase,
     pytest_samplers.RelativeSamplerTestCase,
-    pytest_samplers.SingleOnlySamplerTestCase,
+    pytest_samplers.MultiObjectiveSamplerTestCase,
 ):
-    """All but `MultiObjectiveSamplerTestCase`, which is for samplers that take several objectives."""
-
     @pytest.fixture
     def sampler(self):
         return lambda: ScoutSampler(seed=0)
@@ -197,6 +196,76 @@ def test_hyperband_hides_no_trial():
     assert points(study) == minimized().xs.tolist()
 
 
+def test_it_makes_the_points_of_minimize_with_two_objectives():
+    def pair(b, a):
+        return {"cost": bowl(b, a), "gain": b - a}
+
+    study = optuna.create_study(directions=["minimize", "maximize"], sampler=ScoutSampler(seed=1, budget=12))
+    for _ in range(12):
+        trial = study.ask(BOX)
+        study.tell(trial, list(pair(**trial.params).values()))
+    targets = {"cost": "min", "gain": "max"}
+    result = lowbudget.minimize(
+        pair, variables={"b": (-5, 5), "a": (0, 3)}, objective=targets, budget=12, seed=1
+    )
+    assert points(study) == result.xs.tolist()
+
+
+def training(trial, sign=1):
+    final = objective(trial)
+    for epoch in range(9):
+        trial.report(sign * (final + 8 - epoch), 100 * epoch)
+        if trial.should_prune():
+            raise optuna.TrialPruned
+    return sign * final
+
+
+@pytest.mark.parametrize(
+    "pruner", [ScoutPruner(), optuna.pruners.HyperbandPruner(100, 800), optuna.pruners.PercentilePruner(1, 2)]
+)
+def test_pruned_trials_are_stopped_ones_in_either_direction(pruner):
+    found = []
+    for sign, direction in {1: "minimize", -1: "maximize"}.items():
+        sampler = ScoutSampler(seed=1, budget=20)
+        study = optuna.create_study(study_name="s", direction=direction, sampler=sampler, pruner=pruner)
+        study.optimize(partial(training, sign=sign), n_trials=20)
+        history, pruned = sampler._mirror._engine.history, study.get_trials(states=[TrialState.PRUNED])
+        assert {
+            trial.id - 1: list(trial.reports.values()) for trial in history if trial.state == "stopped"
+        } == {trial.number: list(trial.intermediate_values.values()) for trial in pruned if trial.number < 19}
+        assert pruned and history.spent == 20 and sign * study.best_value < 1
+        found.append(points(study))
+    assert found[0] == found[1]
+
+
+def is_pruned(finished, reports, is_enqueued=False, excess=0, **keywords):
+    study = optuna.create_study(pruner=ScoutPruner(**keywords))
+    for curve in finished:
+        trial = study.ask()
+        trial.set_constraint("size", excess)
+        for step, report in enumerate(curve):
+            trial.report(report, step)
+        study.tell(trial, curve[-1])
+    if is_enqueued:
+        study.enqueue_trial({"a": 1.0})
+    trial = study.ask()
+    for step, report in enumerate(reports):
+        trial.report(report, step)
+    return trial.should_prune()
+
+
+def test_the_pruner_stops_only_what_lags_and_could_be_spared():
+    parallel = [[level + 2, level + 1, level] for level in range(6)]
+    assert is_pruned(parallel, [9]) and is_pruned(parallel, [9, 8], min_steps=2)
+    assert not is_pruned(parallel, [2]) and not is_pruned(parallel, [])
+    assert not is_pruned(parallel, [9], min_steps=2) and not is_pruned(parallel, [9, 9, 9])
+    assert not is_pruned(parallel, [9], is_enqueued=True) and not is_pruned(parallel, [9], excess=1)
+
+
+def test_the_pruner_learns_that_early_ranks_mislead():
+    assert not is_pruned([[12 - level, 6, level] for level in range(6)], [13])
+
+
 def learnt(study):
     return conditions.conditions_in(study.trials, conditions.searched(study.trials))
 
@@ -362,8 +431,10 @@ def test_a_long_note_is_split_to_fit_a_database():
 def test_wrong_calls_are_refused_by_name():
     with pytest.raises(ValueError, match="budget must be at least 1"):
         lowbudget.integrations.optuna.ScoutSampler(budget=0)
+    with pytest.raises(ValueError, match="min_steps must be at least 1"):
+        ScoutPruner(min_steps=0)
     with pytest.raises(ValueError, match="noisy must be true or false"):
         ScoutSampler(noisy="no")
-    study = optuna.create_study(directions=["minimize"] * 2, sampler=ScoutSampler())
-    with pytest.raises(ValueError, match="takes one objective, but the study has 2"):
+    study = optuna.create_study(directions=["minimize"] * 99, sampler=ScoutSampler())
+    with pytest.raises(ValueError, match="objectives, but the study has 99"):
         study.optimize(objective, n_trials=1)

@@ -6,18 +6,21 @@ from typing import Any, Self, cast
 
 import msgspec
 from optuna.distributions import FloatDistribution
-from optuna.study import Study, StudyDirection
+from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from lowbudget.campaign.engine import Engine, horizon
+from lowbudget.campaign.engine import Engine, horizon, note_report
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
+from lowbudget.core.limits import MAX_STEPS
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
+from lowbudget.evaluators.steps import stopped_at
 from lowbudget.integrations.optuna.conditions import Condition, conditions_in
 from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
 from lowbudget.integrations.optuna.notes import Proposed, was_interrupted
+from lowbudget.integrations.optuna.pruner import most_steps, reports_of
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,9 @@ class Setting:
     first: dict[str, Any]
     """The first trial's values."""
     constraints: tuple[str, ...]
-    maximize: bool
+    directions: tuple[str, ...]
+    steps: int | None
+    """The reports of a whole trial, if there are pruned ones whose reports can be learnt from."""
     noisy: bool
     seed: int
 
@@ -39,6 +44,7 @@ class Setting:
         cls, study: Study, trials: list[FrozenTrial], space: Distributions, seed: int, noisy: bool
     ) -> Self:
         complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
+        pruned = [trial for trial in trials if trial.state == TrialState.PRUNED]
         others = (
             trial.distributions[name] for trial in complete[-RECENT:] for name in trial.params.keys() - space
         )
@@ -49,7 +55,8 @@ class Setting:
             conditions=conditions_in(trials, space),
             first=values_of(trials[0], space),
             constraints=tuple(sorted({name for trial in complete for name in trial.constraints})),
-            maximize=study.direction == StudyDirection.MAXIMIZE,
+            directions=tuple(each.name for each in study.directions),
+            steps=min(most_steps(complete or pruned), MAX_STEPS) or None if most_steps(pruned) else None,
             # With other parameters at work, a point's value varies. A few choices, though, are better
             # tried once each and then left to TPE, which also picks the parameters that depend on them.
             noisy=noisy or (is_endless and any(not each.single() for each in others)),
@@ -78,7 +85,8 @@ class StudyMirror:
         self._outputs = {f"c{index}": name for index, name in enumerate(setting.constraints)}
         self._centres = {name: centre(each) for name, each in setting.space.items()}
         space, constraints = setting.our_space(), [f"{output} <= 0" for output in self._outputs]
-        goal = Goal.from_user(space, "value", setting.maximize, constraints, setting.noisy)
+        self._targets = {f"v{index}": direction for index, direction in enumerate(setting.directions)}
+        goal = Goal.from_user(space, self._targets, False, constraints, setting.noisy, setting.steps)
         self._engine = Engine(CampaignSpec.from_user(space, goal, "scout", None, None, setting.seed))
 
     def params_for(self, study: Study, trials: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
@@ -86,7 +94,7 @@ class StudyMirror:
         history, space = self._engine.history, self.setting.space
         for each in trials:
             if each.number not in self._finished and each.state != TrialState.WAITING:
-                self._follow(each)
+                self._follow(study, each)
         # Another process may be choosing for an earlier trial just now. It would choose the same point.
         for each in trials[: trial.number + 1]:
             if each.state == TrialState.RUNNING and each.number + 1 not in history and not self._is_used_up:
@@ -111,7 +119,7 @@ class StudyMirror:
             engine.refund([trial.id])
             engine.put([msgspec.structs.replace(trial, id=trial_id)])
 
-    def _follow(self, trial: FrozenTrial) -> None:
+    def _follow(self, study: Study, trial: FrozenTrial) -> None:
         engine, trial_id, note = self._engine, trial.number + 1, Proposed.read(trial)
         if is_finished := trial.state.is_finished():
             self._finished.add(trial.number)
@@ -126,15 +134,21 @@ class StudyMirror:
         given = values if space.outside(x) else None
         followed = Trial(trial_id, x, space, note.origin, note.memo, outside_values=given)
         if is_finished:
-            engine.record(followed, self._measurement(trial))
+            reports = reports_of(study, trial) if self.setting.steps else []
+            for step, report in enumerate(reports, 1):
+                note_report(followed, step, report)
+            engine.record(followed, self._measurement(trial, reports))
         elif trial_id not in engine.history or engine.history[trial_id].values != followed.values:
             engine.refund([trial_id] if trial_id in engine.history else [])
             engine.put([followed])
 
-    def _measurement(self, trial: FrozenTrial) -> Measurement:
-        """A pruned trial's last report is not its value. As in TPE, it ranks after the complete ones."""
-        if trial.state != TrialState.COMPLETE:
-            return Measurement(error=trial.state.name)
-        constraints = trial.constraints
-        outputs = {output: constraints.get(name, 0.0) for output, name in self._outputs.items()}
-        return Measurement(outputs={"value": trial.value, **outputs})
+    def _measurement(self, trial: FrozenTrial, reports: list[float]) -> Measurement:
+        """A study's budget counts trials, so a pruned one pays for all the steps."""
+        constraints, steps = trial.constraints, self.setting.steps
+        known = {output: constraints[name] for output, name in self._outputs.items() if name in constraints}
+        if trial.state == TrialState.COMPLETE:
+            values = dict(zip(self._targets, trial.values, strict=True))
+            return Measurement(outputs=values | dict.fromkeys(self._outputs, 0.0) | known)
+        if trial.state == TrialState.PRUNED and steps and reports:
+            return stopped_at(steps, dict.fromkeys(self._targets, reports[-1]) | known)
+        return Measurement(error=trial.state.name)

@@ -31,10 +31,11 @@ class ScoutSampler(BaseSampler):
     - a list of more than 1,000 choices, or integers past 2⁵³;
     - every parameter, once all points of a small space have been tried.
 
-    Failed trials and infinite values count as bad designs, but trials that were ended by Ctrl-C or a lost
-    heartbeat do not. Enqueued and added trials are learnt from, and count towards `budget`. With `n_jobs`,
-    or several processes on one storage, it keeps away from the points that are running. All that it knows
-    is kept in the study, so any process can go on with that.
+    A pruned trial counts with the value that its reports point to. One without reports, a failed trial and
+    an infinite value count as bad designs, but a trial that was ended by Ctrl-C or a lost heartbeat does
+    not. Enqueued and added trials are learnt from, and count towards `budget`. With `n_jobs`, or several
+    processes on one storage, it keeps away from the points that are running. All that it knows is kept in
+    the study, so any process can go on with that.
 
     Args:
         seed: The same seed gives the same trials, if they run one at a time. Without one, each study
@@ -81,13 +82,16 @@ class ScoutSampler(BaseSampler):
         notes.note_start(study, trial)
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Distributions:
-        _require_one_objective(study)
         return conditions.searched(_others(study, trial))
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: Distributions
     ) -> dict[str, Any]:
-        _require_one_objective(study)
+        if len(study.directions) > limits.MAX_OBJECTIVES:
+            raise UsageError(
+                f"ScoutSampler takes up to {limits.MAX_OBJECTIVES} objectives, but the study has "
+                f"{len(study.directions)}. Turn some into constraints with trial.set_constraint."
+            )
         if not search_space:
             return {}
         with self._turn:
@@ -105,7 +109,6 @@ class ScoutSampler(BaseSampler):
     def sample_independent(
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
     ) -> Any:
-        _require_one_objective(study)
         others = _others(study, trial)
         ranges = distributions.recent_ranges(others).get(param_name, [])
         if obstacle := distributions.obstacle([*ranges, param_distribution]):
@@ -151,11 +154,3 @@ def _others(study: Study, trial: FrozenTrial) -> list[FrozenTrial]:
 
 def _hashed(*parts: object) -> int:
     return zlib.crc32(repr(parts).encode())
-
-
-def _require_one_objective(study: Study) -> None:
-    if len(study.directions) > 1:
-        raise UsageError(
-            f"ScoutSampler takes one objective, but the study has {len(study.directions)}. Turn the others "
-            "into constraints with trial.set_constraint, or use Optuna's TPESampler."
-        )
