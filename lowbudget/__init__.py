@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from lowbudget.core.errors import LowBudgetError, StoreError, UsageError
     from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
+    from lowbudget.core.steps import Stopped, progress
     from lowbudget.core.variables import Choice, Float, Int
-    from lowbudget.evaluators.steps import Stopped, progress
     from lowbudget.optimizers.custom import handles
     from lowbudget.optimizers.parameters import Parameters
     from lowbudget.report.advice import advise
@@ -55,7 +55,7 @@ _HOMES = {
     "Objective": "core.objective",
     "Parameters": "optimizers.parameters",
     "Result": "campaign.result",
-    "Stopped": "evaluators.steps",
+    "Stopped": "core.steps",
     "StoreError": "core.errors",
     "Trial": "core.history",
     "UsageError": "core.errors",
@@ -64,7 +64,7 @@ _HOMES = {
     "load": "store.tables",
     "minimize": "campaign.minimize",
     "policy": "benchmark.policies",
-    "progress": "evaluators.steps",
+    "progress": "core.steps",
     "reference": "store.shipped",
     "sweep": "cli.python",
     "trace": "store.traces",

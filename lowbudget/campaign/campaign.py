@@ -17,8 +17,8 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.space import Space
+from lowbudget.core.steps import report_of, stopped_at, too_many
 from lowbudget.core.variables import is_number
-from lowbudget.evaluators.steps import report_of, stopped_at, too_many
 from lowbudget.tables import earlier_data
 
 

@@ -1,5 +1,6 @@
 """What `minimize` shows while it runs, and the user's callback."""
 
+import math
 import sys
 import time
 from collections.abc import Callable
@@ -42,13 +43,15 @@ class Caller(Audience):
     def told(self, trial: Trial) -> None:
         spec = self._engine.spec
         if self._verbose:
-            self.say(evaluation_line(trial, spec.budget.evaluations or 0, spec.goal.constraints))
+            used = self._engine.history.used if spec.goal.steps else None
+            self.say(evaluation_line(trial, spec.budget.evaluations, spec.goal.constraints, used))
         elif self._wants_bar and time.monotonic() - self._began > _QUIET_SECONDS:
             self._show_bar()
         if self._callback and self._takes_trial:
             self._callback(trial.copy())
         elif self._callback:
-            self._callback(trial.params if spec.space.by_name else trial.x.copy(), trial.value)
+            value = math.nan if trial.state == "stopped" else trial.value
+            self._callback(trial.params if spec.space.by_name else trial.x.copy(), value)
 
     def ended(self) -> None:
         if self._bar is not None:

@@ -16,7 +16,7 @@ from lowbudget.core.history import History, Origin, Report, Trial
 from lowbudget.core.limits import MAX_BUDGET
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note
-from lowbudget.evaluators.steps import is_kept
+from lowbudget.core.steps import is_kept
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Line, Refund, ReportLine, TrialLine
 from lowbudget.tables import earlier_data
@@ -34,6 +34,7 @@ class Engine:
         self.history = stored.history(spec.space, spec.goal) if stored else History(spec.space, spec.goal)
         self._began = time.monotonic() - (stored.clock if stored else 0.0)
         self._has_search = False
+        self._reporting: set[int] = set()
 
     @cached_property
     def search(self) -> Search:
@@ -90,8 +91,12 @@ class Engine:
     def report(self, trial: Trial, step: int, report: Report) -> bool:
         """Take a step of a pending trial, and say whether that is to go on. Starts and repeats always do."""
         goal, space = self.spec.goal, self.spec.space
+        goal.require_reported(report)
         with self.turn:
-            self.write([ReportLine.of(trial, step, report)], sync=False)
+            # A process that makes only one report must leave the count for the next.
+            if is_kept(step) or trial.id not in self._reporting:
+                self.write([ReportLine.of(trial, step, report)], sync=False)
+            self._reporting.add(trial.id)
             note_report(trial, step, report)
             if not goal.min_steps <= step < (goal.steps or 0) or not is_kept(step):
                 return True
@@ -193,7 +198,8 @@ def last_step(trial: Trial) -> int:
 
 
 def note_report(trial: Trial, step: int, report: Report) -> None:
-    trial.reports = trial.reports or {}
+    """A job that is submitted again begins at its first step."""
+    trial.reports = trial.reports if trial.reports and step > 1 else {}
     if not is_kept(last := last_step(trial)):
         del trial.reports[last]
     trial.reports[step] = report

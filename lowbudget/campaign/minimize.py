@@ -91,8 +91,8 @@ def minimize(
         journal: A file that keeps each evaluation. Repeating the call goes on from it, after
             evaluating the best point once more to check that `f` is the same.
         reuse: Skip that check, and keep the journal's evaluations although `f` has changed.
-        callback: Called with each new `Trial` or, if it takes two arguments, with the point and its value.
-            It can raise `StopIteration` to end the run.
+        callback: Called with each new `Trial` or, if it takes two arguments, with the point and its value,
+            which is NaN for a trial that was stopped. It can raise `StopIteration` to end the run.
         verbose: `True` prints each evaluation, and `False` nothing. By default, a terminal or a notebook
             shows a progress bar.
         max_errors: After so many failures in a row, find out whether `f` works at all. `None` lifts that.

@@ -7,7 +7,7 @@ from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.history import History, Trial
 from lowbudget.core.recommendation import SURE, Recommendation
-from lowbudget.core.wording import chance_text, counted, honest_digits, outputs_text, trial_text
+from lowbudget.core.wording import chance_text, counted, honest_digits, outputs_text, share_text, trial_text
 
 _EDGE = 9e5
 """In steps from the start. A search without bounds goes to about a million."""
@@ -16,7 +16,18 @@ _EDGE = 9e5
 def remark_on(history: History, best: Recommendation | None) -> str:
     sentences = [_on_repeats(history, best)]
     sentences += [_on_noise(history, best), _on_the_edge(history, best)] if best else [_on_the_miss(history)]
-    return " ".join(filter(None, sentences))
+    return " ".join(filter(None, [*sentences, _on_stopping(history)]))
+
+
+def _on_stopping(history: History) -> str:
+    """It explains why there are more trials than the budget."""
+    paid = [trial for trial in history.told if trial.origin != "data"] if history.goal.steps else []
+    if not (stopped := sum(trial.state == "stopped" for trial in paid)):
+        return ""
+    return (
+        f"{stopped:,} of {counted(len(paid), 'trial')} {'were' if stopped > 1 else 'was'} stopped early, "
+        f"so they cost as much as {share_text(history.used)} whole ones."
+    )
 
 
 def remark_on_front(history: History, front: list[Recommendation]) -> str:

@@ -53,7 +53,7 @@ class Result:
     feasibility: float | None
     """Under noise, the chance that the point keeps its constraints. `None` while that cannot be told."""
     nfev: int
-    """The evaluations that counted against the budget."""
+    """The evaluations that counted against the budget. With `steps`, a stopped one counts only in part."""
     success: bool
     """Whether the search ended well, and has a point to recommend or a front."""
     message: str
@@ -65,12 +65,12 @@ class Result:
     xs: NDArray[Any] = field(repr=False)
     """Every point that has a result, one row each."""
     ys: Array = field(repr=False)
-    """Every value, those of earlier data included. That of a failed evaluation is not finite."""
+    """Every value, those of earlier data included. A failed or stopped evaluation has no finite one."""
     _subject: Subject = field(repr=False)
 
     @cached_property
     def evaluations(self) -> "pd.DataFrame":
-        """A row for each evaluation, with its trial's `id` and the columns of `trace`."""
+        """A row for each evaluation, with `id`, `state`, `steps`, `seconds` and the columns of `trace`."""
         from lowbudget.store.traces import told_table
 
         return told_table(self._subject.space, self._subject.evaluations)
@@ -141,6 +141,6 @@ def result_of(
         restarts=len(restarts),
         names=space.names,
         xs=space.vectors([trial.values for trial in told]),
-        ys=made.values,
+        ys=made.results,
         _subject=subject,
     )

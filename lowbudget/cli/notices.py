@@ -92,7 +92,7 @@ def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals:
     if begun and to_pay[0].is_campaign:
         yield _on_going_on(to_pay[0], begun[to_pay[0]])
     elif begun:
-        paid, budgets = sum(kept.paid for kept in begun.values()), sum(spec.budget for spec in begun)
+        paid, budgets = sum(kept.spent for kept in begun.values()), sum(spec.budget for spec in begun)
         done = f"{paid:,} of {counted(budgets, 'evaluation')}"
         runs = counted(len(begun), "interrupted run")
         yield f"{runs} will go on from {done}, which are not paid for again."
@@ -112,9 +112,9 @@ def on_paid_work(specs: Sequence[RunSpec], missing: Sequence[RunSpec], journals:
 def _on_going_on(spec: RunSpec, kept: Snapshot) -> str:
     changes = _differences(kept.settings, [SettingsLine.of_run(spec)]) if kept.settings else set()
     changed = f" What has changed: {'; '.join(sorted(changes))}." if changes else ""
-    if kept.paid >= spec.budget:
+    if kept.spent >= spec.budget:
         return f"The campaign keeps its {counted(kept.paid, 'evaluation')}, and evaluates nothing.{changed}"
-    done = f"{kept.paid:,} of {counted(spec.budget, 'evaluation')}"
+    done = f"{kept.spent:,} of {counted(spec.budget, 'evaluation')}"
     return f"The campaign will go on from {done}, which are not paid for again.{changed}"
 
 
@@ -155,7 +155,7 @@ def _differences(old: SettingsLine, asked: list[SettingsLine]) -> set[str]:
         parts = {
             words for key, words in _PARTS_OF_A_SPACE.items() if old.space.get(key) != new.space.get(key)
         }
-        parts |= {f"problem.{key}" for key in old.goal if old.goal[key] != new.goal.get(key)}
+        parts |= {f"problem.{key}" for key in old.goal | new.goal if old.goal.get(key) != new.goal.get(key)}
         causes |= parts or {"the problem's command or timeout"}
     return causes
 

@@ -39,6 +39,20 @@ class Evaluations(NamedTuple):
             told, values, [places[trial.id] for trial in history.improvements], notes, _columns(history, told)
         )
 
+    @property
+    def results(self) -> Array:
+        """The values, with NaN for a trial that was stopped, whose last report is no result."""
+        return np.where([trial.state == "stopped" for trial in self.told], np.nan, self.values)
+
+
+def course_of(told: list[Trial]) -> dict[str, list[Any]]:
+    """How each evaluation went. One that was not timed has no seconds."""
+    return {
+        "state": [trial.state for trial in told],
+        "steps": [trial.measurement.steps if trial.measurement else 0 for trial in told],
+        "seconds": [trial.seconds or math.nan for trial in told],
+    }
+
 
 def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     space, columns = history.space, dict[str, list[Any]]()
@@ -54,4 +68,6 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     origins = [trial.origin if trial.origin in others else "optimizer" for trial in told]
     if set(origins) - {"optimizer"}:
         columns["origin"] = origins
+    if history.goal.steps or any(trial.state == "stopped" for trial in told):
+        columns |= course_of(told)
     return columns

@@ -112,6 +112,14 @@ class Goal:
         alone = next(iter(numbers.values())) if len(numbers) == 1 else math.nan
         return [numbers.get(name, math.nan) if name else alone for name, _ in self.targets]
 
+    def require_reported(self, report: float | Mapping[str, Any]) -> None:
+        """A report by names must have a target, or it would be taken for NaN."""
+        if isinstance(report, Mapping) and not any(
+            name in report if name else len(report) == 1 for name, _ in self.targets
+        ):
+            wanted = f"'{self.objective}'" if self.objective else "one number, or set objective"
+            raise UsageError(f"A step's report has {', '.join(report) or 'no number'}. It needs {wanted}.")
+
     def value_of(self, outputs: Mapping[str, Any] | None, variables: tuple[str, ...]) -> Any:
         """The objective's output. `None` stands for a plain number. Raises if a name is not there."""
         named = self.constrained_outputs(variables)

@@ -153,6 +153,11 @@ class History:
         return [trial for trial in self._trials.values() if trial.state in TOLD]
 
     @property
+    def used(self) -> float:
+        """What the trials with a result have cost, in whole evaluations."""
+        return (self._steps / self.goal.steps if self.goal.steps else self.spent) - len(self.pending)
+
+    @property
     def best(self) -> Trial | None:
         return self.improvements[-1] if self.improvements else None
 
@@ -229,9 +234,7 @@ class History:
             self.spent = self._paid = self._paid + times
             if whole := self.goal.steps:
                 made = trial.measurement
-                self._steps += times * min(
-                    whole, (made.steps or (1 if made.error else whole)) if made else whole
-                )
+                self._steps += times * (steps_paid(whole, made.steps, made.error) if made else whole)
                 self.spent = -(-self._steps // whole)
 
     def fault_in(self, made: Measurement) -> str:
@@ -304,6 +307,11 @@ class History:
         self.rewrites += 1
         self._by_point = None
         self._rank_all()
+
+
+def steps_paid(whole: int, reported: int, error: str) -> int:
+    """One that has never reported is taken to be whole, unless it has failed."""
+    return min(whole, reported or (1 if error else whole))
 
 
 def _number(output: object) -> float:

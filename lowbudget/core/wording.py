@@ -110,8 +110,18 @@ def trial_text(trial: "Trial", digits: int | None = None) -> str:
     return design_text(trial.params, digits) if trial.space.names else point_text(trial.values, (), digits)
 
 
-def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constraint"]) -> str:
-    start = f"{trial.index + 1:>{len(str(budget))}}/{budget}"
+def share_text(evaluations: float) -> str:
+    """Rounded down, so that a budget is not shown as spent before it is."""
+    return f"{math.floor(10 * evaluations + 1e-9) / 10:.1f}"
+
+
+def evaluation_line(
+    trial: "Trial", budget: int | None, constraints: Sequence["Constraint"], used: float | None = None
+) -> str:
+    """Where trials have steps, it starts with the budget that is `used`, and not with the trial's number."""
+    width = len(str(budget or 100))
+    start = f"{trial.index + 1:>{width}}" if used is None else f"{share_text(used):>{width + 2}}"
+    start += f"/{budget}" if budget else ""
     point = trial_text(trial, honest_digits(trial.params, constraints, 6))
     if trial.origin in ("check", "confirmation"):
         point += f" ({trial.origin})"
@@ -122,6 +132,9 @@ def evaluation_line(trial: "Trial", budget: int, constraints: Sequence["Constrai
     if trial.further_values:
         values = (trial.value, *trial.further_values)
         return f"{start}  {' '.join(f'{number_text(each, 7):<13}' for each in values)} at {point}"
+    if trial.state == "stopped" and trial.measurement:
+        after = counted(trial.measurement.steps, "step")
+        return f"{start}  {'stopped':<13} at {point}: {number_text(trial.value, 7)} after {after}"
     close = at_their_limits(trial.outputs | trial.params, constraints) - trial.params.keys()
     is_at_a_limit = any(trial.outputs.get(name) == trial.value for name in close)
     return f"{start}  {number_text(trial.value, None if is_at_a_limit else 7):<13} at {point}"

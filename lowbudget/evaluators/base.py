@@ -6,7 +6,7 @@ from typing import Self
 
 from lowbudget.core.history import Report, Trial
 from lowbudget.core.measurement import Measure, Measurement
-from lowbudget.evaluators.steps import in_steps
+from lowbudget.core.steps import in_steps
 
 Event = tuple[Trial, Measurement | BaseException]
 """A trial has ended. An exception is not the function's, but a fault of the evaluator."""

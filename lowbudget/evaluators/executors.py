@@ -8,8 +8,8 @@ from functools import partial
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.steps import in_steps
 from lowbudget.evaluators.base import Evaluator, Event, Recorder
-from lowbudget.evaluators.steps import in_steps
 
 
 class Concurrent(Evaluator):

@@ -13,11 +13,11 @@ import cloudpickle
 from lowbudget.core.errors import LowBudgetError, describe
 from lowbudget.core.history import Report, Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.steps import in_steps
 from lowbudget.core.wording import duration
 from lowbudget.evaluators.base import Event, Recorder
 from lowbudget.evaluators.executors import Concurrent
 from lowbudget.evaluators.portable import Portable
-from lowbudget.evaluators.steps import in_steps
 from lowbudget.system.processes import Child, usable_cores, wait_if_pre_empted, worker_environment
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Report, Trial
+from lowbudget.core.history import History, Report, Trial, steps_paid
 from lowbudget.core.space import Space
 from lowbudget.store.files import reading
 from lowbudget.store.journal_lines import (
@@ -101,6 +101,13 @@ class Snapshot:
     def paid(self) -> int:
         """The evaluations that count against the budget."""
         return sum(trial.origin != "data" for trial in self.told)
+
+    @property
+    def spent(self) -> int:
+        """What those have cost, in whole evaluations and rounded up."""
+        whole = (self.settings and self.settings.goal.get("steps")) or 1
+        steps = sum(steps_paid(whole, each.steps, each.error) for each in self.told if each.origin != "data")
+        return -(-steps // whole)
 
     def is_reordered(self, now: SettingsLine) -> bool:
         """Whether a function that takes its variables in order would now get them in another."""

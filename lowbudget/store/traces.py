@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.evaluations import Evaluations, course_of
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
@@ -22,7 +22,9 @@ _Columns = dict[str, Any]
 """Those of one run, as lists or arrays. A DataFrame for each of many runs would take most of the time."""
 
 _KEYS = ("run_id", "optimizer", "problem", "seed")
-_DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart"), "str") | {"x": "object"}
+_DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart", "state"), "str") | {
+    "x": "object"
+}
 
 
 def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
@@ -30,8 +32,9 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
 
     The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
     `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
-    output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. The causes
-    of a run's first 1,000 failures are kept.
+    output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. With
+    early stopping there are `state`, `steps` and `seconds`, and a stopped trial's `value` is its last report.
+    The causes of a run's first 1,000 failures are kept.
 
     Args:
         run_id: From the column `run_id` of `load`. `lowbudget status` has the id of an unfinished run.
@@ -74,7 +77,9 @@ def steps_table(result: StoredRun) -> pd.DataFrame:
 
 def told_table(space: Space, made: Evaluations) -> pd.DataFrame:
     """The table of `trace`, with each trial's id."""
-    return _table([_of_trials(space, made) | {"id": [trial.id for trial in made.told]}])
+    return _table(
+        [_of_trials(space, made) | course_of(made.told) | {"id": [trial.id for trial in made.told]}]
+    )
 
 
 def front_table(told: pd.DataFrame, front: Sequence[Recommendation]) -> pd.DataFrame:

@@ -276,6 +276,8 @@ def _is_same(had: Any, typed: Any) -> bool:
 def _past(trial: Trial, had: dict[str, Any], with_point: bool) -> str:
     if trial.measurement is None:
         return "was dropped"
+    if trial.state == "stopped":
+        return "was stopped early"
     result = "failed" if trial.measurement.error else point_text(had.values(), list(had))
     point = f" at {design_text(trial.params)}" if with_point else ""
     return f"was told as {result}{point}"

@@ -18,7 +18,8 @@ class Evaluation(NamedTuple):
     """Its number, its value, each output by `y_NAME`, and whether it is feasible."""
 
     def content(self, config: dict[str, Any]) -> Content:
-        name, failed = f"evaluation {self.results['evaluation']}", "value" not in self.results
+        name = f"evaluation {self.results['evaluation']}"
+        failed = self.results.keys().isdisjoint(("value", "last_report"))
         return Content(name, "evaluation", config | self.variables, self.results, [], {}, failed)
 
 
@@ -30,8 +31,12 @@ def evaluation_of(result: StoredRun, index: int) -> Evaluation:
     variables = dict(zip(names, point, strict=False)) | _after("x.", row)
     variables = {name: each if _is_known(each) else None for name, each in variables.items()}  # NaN is off
     outputs = {name: each for name, each in _after("y.", row).items() if _is_known(each)}
-    results = {"evaluation": index + 1} | ({"value": value} if math.isfinite(value) else {})
-    results |= {name: row[name] for name in ("feasible", "origin") if name in row}
+    results: dict[str, Any] = {"evaluation": index + 1}
+    if row.get("state") == "stopped":  # W&B would rank it among the results.
+        results["last_report"], outputs = value, {}
+    elif math.isfinite(value):
+        results["value"] = value
+    results |= {name: row[name] for name in ("feasible", "origin", "state", "steps") if name in row}
     return Evaluation(_flat("x", variables), results | _flat("y", outputs))
 
 

@@ -17,8 +17,8 @@ from lowbudget.benchmark.contract.probe import Probe
 from lowbudget.core.encoding import RADIUS, Encoding
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Array, Space
+from lowbudget.core.steps import progress
 from lowbudget.core.variables import Choice, Float, Int
-from lowbudget.evaluators.steps import progress
 
 _ROUND, _EARLIER, _NOISE, _STEPS = 4, 24, 2.0, 3
 _SPHERE = sphere_at(shifted_optimum(DIM, 0))

@@ -34,5 +34,6 @@ def _stated(contents: Contents, record: Record) -> tuple[object, object]:
 
 def _curve(run: StoredRun) -> Curve:
     counts = np.isfinite(run.values) & run.details.columns.get("feasible", True)
+    counts &= np.array(run.details.columns.get("state", "done")) == "done"
     losses = run.values[counts] * (-1 if run.record.maximize else 1)
     return Curve(np.flatnonzero(counts) + 1, np.minimum.accumulate(losses))

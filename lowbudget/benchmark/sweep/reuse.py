@@ -49,7 +49,7 @@ class Reuse:
 
     def has_budget_left(self, missing: Sequence[RunSpec]) -> bool:
         sources = self.journals.sources
-        return any(spec.run_id not in sources or sources[spec.run_id].paid < spec.budget for spec in missing)
+        return any(spec.run_id not in sources or sources[spec.run_id].spent < spec.budget for spec in missing)
 
 
 def _wait_for_others(spec: RunSpec, store: Store, say: Callable[[str], None]) -> None:

@@ -96,7 +96,8 @@ class _Reporter(Observer):
                 self._failures = failures
                 self._send(Note("failure", trial.index, trial.error))
         elif self._spec.is_campaign:
-            line = evaluation_line(trial, self._spec.budget, self._history.goal.constraints)
+            goal, used = self._history.goal, self._history.used
+            line = evaluation_line(trial, self._spec.budget, goal.constraints, used if goal.steps else None)
             self._send(Notice(line, is_warning=False))
         while self._restarts < len(self._search.restarts):
             self._send(self._search.restarts[self._restarts])

@@ -160,6 +160,6 @@ def _show_progress(kept: Snapshot, verb: str) -> None:
     history, budget = kept.history(*run.space_and_goal()), run.budget or 0
     name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
     terminal.say(
-        f"{name} {verb} at {kept.paid:,} of {counted(budget, 'evaluation')}. Its id is {run.run_id}."
+        f"{name} {verb} at {kept.spent:,} of {counted(budget, 'evaluation')}. Its id is {run.run_id}."
     )
     by_hand.show_best(history, "  ")

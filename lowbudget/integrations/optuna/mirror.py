@@ -16,7 +16,7 @@ from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_STEPS
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
-from lowbudget.evaluators.steps import stopped_at
+from lowbudget.core.steps import stopped_at
 from lowbudget.integrations.optuna.conditions import Condition, conditions_in
 from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
 from lowbudget.integrations.optuna.notes import Proposed, was_interrupted

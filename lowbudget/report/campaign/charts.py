@@ -28,8 +28,9 @@ _FAR = 10
 _LABEL_ROOM = 36
 """The characters that fit under a chart."""
 _MAX_NUMBERED = 15
+_MAX_CURVES = 200
 _FAILED_ROW = -7.0
-"""Failures have no value, so they stand in a row above the chart."""
+"""Failed and stopped trials have no result, so they stand in a row above the chart."""
 
 
 class Axis(NamedTuple):
@@ -93,6 +94,8 @@ class Chart:
     up: list[tuple[float, str]]
     marks: list[Mark] = field(default_factory=list)
     line: str = ""
+    others: str = ""
+    """Fainter lines."""
     band: str = ""
     """Like `line`, as SVG's path data."""
     shaded: list[tuple[float, float]] = field(default_factory=list)
@@ -118,6 +121,33 @@ def progress(subject: Subject) -> Chart:
         chart.line = f"M{across.at(improved[0].id)} {up.down(improved[0].value)}{steps}H{across.at(last)}"
     if best := subject.recommended:
         chart.marks.append(_chosen(best, across.at(subject.ids[0]), up))
+    return chart
+
+
+def curves(subject: Subject) -> Chart | None:
+    """What the latest trials have reported at each step, and where each ended."""
+    goal, best = subject.goal, subject.recommended
+    trials = [*subject.evaluations.told[-_MAX_CURVES:], *([best.trial] if best else [])]
+    found = {}
+    for trial in trials:
+        values = {step: goal.reported(report)[0] for step, report in (trial.reports or {}).items()}
+        if finite := {step: value for step, value in values.items() if math.isfinite(value)}:
+            found[trial] = finite
+    if not found:
+        return None
+    ends = [(own[min(own)], own[max(own)]) for own in found.values()]
+    across = Axis.around([1, max(goal.steps or 1, *map(max, found.values()))])
+    up = _axis_of(subject, np.ravel(ends))
+    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
+    for trial, own in found.items():
+        xs, ys = list(map(across.at, own)), [min(max(up.down(each), 0), 100) for each in own.values()]
+        if best and trial.id == best.trial.id:
+            chart.line = f"M{_path(xs, ys)}"
+        else:
+            chart.others += f"M{_path(xs, ys)}"
+        if trial.state != "done":
+            label = f"Evaluation {trial.id}: {trial.state} after step {max(own):,}"
+            chart.marks.append(Mark(trial.state, xs[-1], ys[-1], label))
     return chart
 
 
@@ -163,9 +193,13 @@ def branches(subject: Subject) -> list[Chart]:
 
 
 def _values_axis(subject: Subject) -> Axis:
+    return _axis_of(subject, subject.evaluations.results)
+
+
+def _axis_of(subject: Subject, values: Array) -> Axis:
     """A few very bad values must not press all others into one line."""
-    sign, values = -1 if subject.goal.maximize else 1, subject.evaluations.values
-    needed = [values[at - 1] for at in subject.evaluations.improved_at[-1:]]
+    sign = -1 if subject.goal.maximize else 1
+    needed = [subject.evaluations.values[at - 1] for at in subject.evaluations.improved_at[-1:]]
     needed += [subject.recommended.value] if subject.recommended else []
     values = np.append(values[np.isfinite(values)], needed).clip(-_HUGE, _HUGE)
     if len(values) and sign > 0 and 0 < _LOG_RATIO * values.min() < values.max():
@@ -230,6 +264,8 @@ def _path(xs: Iterable[float], ys: Iterable[float]) -> str:
 def _mark(trial: Trial, x: float, up: Axis, name: str = "") -> Mark:
     if trial.state == "failed":
         return Mark("failed", x, _FAILED_ROW, name and f"{name}failed")
+    if trial.state == "stopped":
+        return Mark("stopped", x, _FAILED_ROW, name and f"{name}stopped early")
     y, label = (
         up.down(trial.value),
         name and f"{name}{text_of(trial.value)}{', infeasible' * (not trial.feasible)}",

@@ -246,7 +246,7 @@ def trend(subject: Subject, noise: float) -> Trend:
         moved = f"In {recent}, {best} changed only after its tenth digit."
     if subject.goal.noisy and not gain > 2 * noise:
         return Trend(stalled, moved)
-    values = made.values[np.isfinite(made.values)].tolist()
+    values = made.results[np.isfinite(made.results)].tolist()
     if gain < _NOTHING * statistics.median_low(abs(each - now) for each in values[:5]):
         return Trend(stalled, f"{moved} Beside the first values, that is nothing.")
     is_large = gain > min(_GAIN * sign * (early - now), _RELATIVE_GAIN * abs(before))

@@ -115,6 +115,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         warnings=findings.on_bounds(subject, effects),
         trend=findings.trend(subject, design.noise if design else math.nan),
         progress=charts.progress(subject) if told else None,
+        curves=charts.curves(subject),
         effects=effects,
         ranges={each.name: each for each in effects.ranges},
         folds=FOLDS,
@@ -145,10 +146,13 @@ def _tally(subject: Subject) -> list[str]:
     counts = {
         "from earlier data": len(told) - paid,
         "failed": sum(trial.state == "failed" for trial in told),
+        "stopped early": sum(trial.state == "stopped" for trial in told),
         "infeasible": sum(trial.state == "done" and bool(trial.violation) for trial in told),
         "pending": len(subject.pending),
     }
     spent = f"{paid:,} of {counted(budget, 'evaluation')}" if budget else counted(paid, "evaluation")
+    if subject.goal.steps and budget:
+        spent = f"{counted(paid, 'evaluation')} for a budget of {budget:,} whole ones"
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
 
 
@@ -162,13 +166,14 @@ def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[R
     kept = ranked[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
 
     def row(trial: Trial) -> Row:
-        made, value = trial.outputs, trial.value if trial.state == "done" else ""
+        made = {} if trial.state == "stopped" else trial.outputs
+        value = trial.value if trial.state == "done" else ""
         digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
         cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
         kind = "recommended" if trial.id in chosen else _kind(trial)
-        cause = trial.error or _broken(subject, trial)
+        cause = trial.error or _last_report(trial) or _broken(subject, trial)
         return Row(trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
 
     return list(map(row, [*subject.pending, *sorted(kept, key=lambda each: each.id)]))
@@ -178,6 +183,12 @@ def _kind(trial: Trial) -> str:
     if trial.state != "done":
         return trial.state
     return "out of range" if trial.outside_values is not None else "infeasible" if trial.violation else "done"
+
+
+def _last_report(trial: Trial) -> str:
+    if not (trial.state == "stopped" and trial.measurement):
+        return ""
+    return f"at {text_of(trial.value, 4)}, after {counted(trial.measurement.steps, 'step')}"
 
 
 def _broken(subject: Subject, trial: Trial) -> str:
