@@ -28,7 +28,10 @@ WIDE = 70
 WIDE_BUDGETS = {"bads": 135, "bobyqa": 145, "cobyqa": 145, "newuoa": 145, "scout": 175}
 WIDE_BUDGETS |= {"hyperopt": 26, "smac": 2, "smac2": 2}
 """Where 80 evaluations would end within the opening, or take too long."""
-OLDER_PROCESSOR = {"OPENBLAS_CORETYPE": "Haswell", "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL"}
+OLDER_PROCESSORS = [
+    {"OPENBLAS_CORETYPE": kernels, "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL"}
+    for kernels in ("Haswell", "Nehalem")
+]
 
 TOLERANCE = 1e-4
 # A point is steady if errors of this size in the values do not move it, in any of so many draws.
@@ -117,8 +120,10 @@ def record(name):
 def _steady(name, case, made):
     rng = np.random.default_rng(0)
     others = [points(name, case, lambda: rng.normal(1, ROUNDING)) for _ in range(DRAWS)]
-    if case == "wide":  # It must hold on every processor, so it is also tried with another's kernels.
+    if case == "wide":  # It must hold on every processor, so it is also tried with others' kernels.
         code = f"from {__name__} import points; print(points({name!r}, 'wide').tolist())"
-        printed = subprocess.check_output([sys.executable, "-c", code], env=os.environ | OLDER_PROCESSOR)
-        others.append(json.loads(printed))
+        for older in OLDER_PROCESSORS:
+            others.append(
+                json.loads(subprocess.check_output([sys.executable, "-c", code], env=os.environ | older))
+            )
     return min(agreeing(made, other, TOLERANCE / 10) for other in others)

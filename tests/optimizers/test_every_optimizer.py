@@ -133,7 +133,8 @@ def test_twelve_variables_keep_their_order(name):
 @every_optimizer()
 def test_units_do_not_matter(name):
     """Given the same values, it makes the same points in a tiny, a huge and a distant interval."""
-    usual = minimize(name, sphere, [(-5, 5)] * 3)
+    # A model would hit a sphere's optimum twice, and rounding would decide whether that is one point.
+    usual = minimize(name, lambda x: sphere(x) ** 0.7, [(-5, 5)] * 3)
     lower, upper = np.array([1e-9, -1e300, 1e6]), np.array([2e-9, 1e300, 1e6 + 1])
     values = iter(usual.ys)
     odd = minimize(name, lambda x: next(values), np.column_stack([lower, upper]))
