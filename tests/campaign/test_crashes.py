@@ -69,3 +69,18 @@ def test_an_executor_that_was_broken_before_blames_no_point(tmp_path):
     assert (
         minimize(sum, [(0, 5)], budget=3, journal=tmp_path / "j").evaluations.failed.tolist() == [False] * 3
     )
+
+
+def test_each_point_that_was_running_at_a_death_runs_alone(tmp_path):
+    def f(x):
+        running.append(x)
+        time.sleep(0.03)
+        beside.append(len(running) - 1)
+        running.pop()
+        return x[0]
+
+    running, beside = [], []
+    assert exit_of(tmp_path / "j", lambda x: time.sleep(0.3) or os._exit(11), ThreadPoolExecutor) == 11
+    suspects = len(Campaign.open(tmp_path / "j").pending)
+    run(tmp_path / "j", f, ThreadPoolExecutor)
+    assert beside[:suspects] == [0] * suspects != [] and len(beside) == 12

@@ -62,3 +62,9 @@ def test_a_journal_of_minimize_goes_on(monkeypatch, capsys, caplog, words, paid)
     runpy.run_path("job.py")
     assert (capsys.readouterr().out.strip(), calls()) == (words.split()[0], paid)
     assert ("older lowbudget" in caplog.text) == ("noisy" in words)
+
+
+def test_a_campaign_that_was_named_with_a_text_from_the_environment_goes_on(said, monkeypatch):
+    monkeypatch.setenv("MODEL", "model.py")
+    shown = said(f"{FUNCTION.replace('model.py', '${oc.env:MODEL}')} {USUAL} budget=11")
+    assert "go on from 9 of 11" in shown and calls() == 3 + 2

@@ -12,6 +12,7 @@ from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.campaign.past import Past
 from lowbudget.campaign.resume import ON_THE_COMMAND_LINE, Decision, FunctionAtHand, decide
 from lowbudget.campaign.spec import CampaignSpec
+from lowbudget.components.environment import filled
 from lowbudget.components.spec import Configured, RunSpec, digest
 from lowbudget.store import activity, migration, versions
 from lowbudget.store.journal_lines import SettingsLine
@@ -120,7 +121,8 @@ class Versions:
             if (old := each.settings) is None:
                 return each.path.stem == spec.own_id or each.path.stem.startswith(campaign_key(spec))
             fits = each.told[0].fits(space) and not (old.asked or each.is_reordered(now))
-            is_namesake = (old.problem, old.optimizer, old.seed) == (now.problem, now.optimizer, now.seed)
+            names = (now.problem, filled(now.problem))  # Format 2 had the environment's texts in a name.
+            is_namesake = old.problem in names and (old.optimizer, old.seed) == (now.optimizer, now.seed)
             return is_namesake and (old.is_campaign or fits)
 
         def preference(each: Snapshot) -> tuple[float, ...]:
