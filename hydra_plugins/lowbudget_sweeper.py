@@ -17,6 +17,7 @@ class LowBudgetSweeperConf:
     params: dict[str, str] | None = None
     budget: int | str = "10d"
     maximize: bool = False
+    direction: Any = None
     noisy: bool = False
     parallel: int = 1
     optimizer: str = "scout"

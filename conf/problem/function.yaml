@@ -6,7 +6,7 @@ variables: null # the variables by name, as in `{rate:log(1e-4,1),depth:int(1,8)
 bounds: null # in place of variables, `[[0,1],[10,20]]` or `{angle:[5,85]}`; a function then takes one vector
 dim: null # in place of both, the number of unbounded variables; scale them so that 1 is a sensible step
 x0: null # the start, as a list or by name, or a list of several starts. They are evaluated first
-objective: null # the output to optimize, if there are several
+objective: null # the output to optimize, or several, as in `{gain:max,power:min}`
 maximize: false # look for the largest value
 constraints: [] # limits on outputs and variables, as in `[power<=5,inner+2<=outer]`
 noisy: false # whether a point gives another value each time

@@ -4,7 +4,7 @@ about:
 variables: null # {minutes: [5,60], coats: int(1,4), primer: choice(a,b)}
 bounds: null # [[lower, upper], ...] or {name: [lower, upper], ...}
 x0: null # the start, which is handed out first
-objective: null # the output to optimize, if you measure several
+objective: null # the output to optimize, or several, as in `{gain:max,power:min}`
 maximize: false
 constraints: [] # as in [power<=5, inner+2<=outer]
 noisy: false # whether a point gives another value each time

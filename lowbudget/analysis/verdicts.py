@@ -153,8 +153,10 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     own = contest.losses[:, contest.names.get_loc(first.optimizer)]
     if first.problems == 1 and not contest.by_targets and math.isfinite(loss := np.nanmedian(own)):
         runs = contest.runs
-        kind = "regret" if runs["regret"].count() else "result"
-        result = -loss if kind == "result" and runs["maximize"].any() else loss
+        kind = next(
+            (name for name in ("regret", "hypervolume") if name in runs and runs[name].count()), "result"
+        )
+        result = -loss if kind == "hypervolume" or (kind == "result" and runs["maximize"].any()) else loss
         yield f"The {'median ' * (first.runs > 1)}{kind} of {first.optimizer} is {result:z.6g}."
 
 

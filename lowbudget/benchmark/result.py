@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lowbudget.benchmark.scoring import as_measured, fill_in_losses, without_noise
+from lowbudget.campaign.front import front_of
 from lowbudget.campaign.handling import handling_of
 from lowbudget.campaign.remarks import remark_on
 from lowbudget.components.contracts import Assessment
@@ -14,8 +15,9 @@ from lowbudget.components.spec import RunSpec
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.errors import OptimizerError
 from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.fronts import advances_of
 from lowbudget.core.history import History
-from lowbudget.core.record import Details, Ending, Note, Record, StoredRun
+from lowbudget.core.record import Design, Details, Ending, Note, Record, StoredRun
 from lowbudget.problems.benchmark import Benchmark
 from lowbudget.problems.user import UserProblem
 
@@ -37,7 +39,8 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
     problem, goal = spec.problem.component, history.goal
     if ending.message or ending.traceback:
         ending = Ending(*concealed(tuple(ending)))
-    made = Evaluations.of(history, [Note(*concealed(tuple(note))) for note in measures.restarts])
+    front = front_of(history)
+    made = Evaluations.of(history, [Note(*concealed(tuple(note))) for note in measures.restarts], front)
     if isinstance(problem, Benchmark) and goal.noisy and history.best:
         try:  # An optimizer that has failed, or hung, is not asked again.
             asked = spec.optimizer.component if ending.status == "done" else None
@@ -72,11 +75,11 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         outputs=best.outputs or None if best else None,
         output_errors=best.output_errors or None if best else None,
         feasibility=best.feasibility if best else None,
-        feasible=best is not None if history.goal.constraints else None,
+        feasible=bool(best or front) if history.goal.constraints else None,
         optimizer_seconds=measures.optimizer_seconds,
         objective_seconds=sum([trial.measurement.seconds for trial in made.told if trial.measurement]),
         variant=spec.problem.variant,
-        maximize=history.goal.maximize,
+        maximize=goal.maximize and not goal.further_targets,
         variables=list(problem.space.names) or None,
         mapping=mapping_of(problem.space, spec.optimizer.component.box_only),
         handling=handling_of(spec.optimizer.component, history) or None,
@@ -86,6 +89,11 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         finished=time.time(),
         **problem.columns,
     )
+    if goal.further_targets:
+        record.objectives, record.front_size = goal.directions, len(front)
+        record.front, record.advances = list(map(Design.of, front)), advances_of(history)
+        stated = zip(goal.targets, goal.worst_losses, strict=True)
+        record.limits = {str(name): (-1) ** is_max * loss for (name, is_max), loss in stated if loss < np.inf}
     fill_in_losses(record, curve, problem.optimum if isinstance(problem, UserProblem) else measures.optimum)
     if isinstance(problem, Benchmark):
         record.typical_regret = None if measures.optimum is None else problem.typical_regret(spec.seed)
@@ -99,7 +107,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         libraries=spec.libraries,
         notes=made.notes,
         traceback=ending.traceback,
-        message=" ".join(filter(None, [measures.remark, remark_on(history, best)])),
+        message=" ".join(filter(None, [measures.remark, remark_on(history, best, front)])),
         own_problem=problem.expensive,
         columns=made.columns | columns,
     )

@@ -66,7 +66,7 @@ class Engine:
             return None
         if budget is None:
             budget = self._horizon
-        elif self.spec.goal.noisy and (kept := confirmations_left(history, budget)):
+        elif history.goal.noisy and (kept := confirmations_left(history, budget)):
             if self.remaining > kept:
                 budget -= kept
             elif chosen := to_confirm(history, self.spec.optimizer):

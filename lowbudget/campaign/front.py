@@ -9,11 +9,10 @@ from lowbudget.core.recommendation import Recommendation
 
 
 def front_of(history: History) -> list[Recommendation]:
-    """The best in the first objective comes first."""
-    if not is_estimated(history):
-        trials = history.front
-        return [Recommendation.as_read(trials[at]) for at in np.lexsort(history.losses(trials).T[::-1])]
-    if not history.front:
+    """The best in the first objective comes first. One objective has a recommendation instead."""
+    if not (history.goal.further_targets and (trials := history.front)):
         return []
+    if not is_estimated(history):
+        return [Recommendation.as_read(trials[at]) for at in np.lexsort(history.losses(trials).T[::-1])]
     estimates = Estimates(history)
     return [described(history, estimates, place) for place in estimates.front()]

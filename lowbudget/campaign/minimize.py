@@ -132,7 +132,8 @@ def minimize(
 def _evaluator(
     f: Callable[..., Any], spec: CampaignSpec, executor: object, timeout: object, notes_files: bool
 ) -> Evaluator:
-    evaluate: Measure = partial(measure, partial(call, f, spec.space))
+    is_only_timed = spec.goal.needs_only_seconds(spec.space.keys)
+    evaluate: Measure = partial(measure, partial(call, f, spec.space, may_be_silent=is_only_timed))
     evaluate, steps = partial(with_its_files, evaluate) if notes_files else evaluate, spec.goal.steps
     if executor is None and timeout is None and spec.parallel == 1:
         return InThisThread(evaluate, steps, is_exposed=True)

@@ -1,5 +1,7 @@
 """Why there is no recommendation, or why it may not be what the user wants."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lowbudget.campaign.recommending import confirmations, is_estimated, nearest_miss
@@ -13,7 +15,9 @@ _EDGE = 9e5
 """In steps from the start. A search without bounds goes to about a million."""
 
 
-def remark_on(history: History, best: Recommendation | None) -> str:
+def remark_on(history: History, best: Recommendation | None, front: Sequence[Recommendation] = ()) -> str:
+    if history.goal.further_targets:
+        return _on_the_front(history, front)
     sentences = [_on_repeats(history, best)]
     sentences += [_on_noise(history, best), _on_the_edge(history, best)] if best else [_on_the_miss(history)]
     return " ".join(filter(None, [*sentences, _on_stopping(history)]))
@@ -30,7 +34,7 @@ def _on_stopping(history: History) -> str:
     )
 
 
-def remark_on_front(history: History, front: list[Recommendation]) -> str:
+def _on_the_front(history: History, front: Sequence[Recommendation]) -> str:
     if not front:
         return _on_the_miss(history)
     if not is_estimated(history):

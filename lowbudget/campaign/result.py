@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lowbudget.campaign.front import front_of
 from lowbudget.campaign.recommending import nearest_miss, recommend
-from lowbudget.campaign.remarks import remark_on, remark_on_front
+from lowbudget.campaign.remarks import remark_on
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.history import History
@@ -99,16 +99,15 @@ class Result:
 
 def subject_of(history: History, restarts: list[Note], about: About) -> Subject:
     """The campaign as it is now, for its page."""
-    best, is_several = recommend(history), bool(history.goal.further_targets)
-    front = front_of(history) if is_several else []
+    best, front = recommend(history), front_of(history)
     return Subject(
         space=history.space,
         goal=history.goal,
-        evaluations=Evaluations.of(history, restarts),
+        evaluations=Evaluations.of(history, restarts, front),
         pending=list(history.pending.values()),
         recommended=best,
         nearest_miss=None if best or front else nearest_miss(history),
-        remark=remark_on_front(history, front) if is_several else remark_on(history, best),
+        remark=remark_on(history, best, front),
         about=about,
         front=front,
     )

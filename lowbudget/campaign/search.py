@@ -48,7 +48,6 @@ class Search:
         self._spec, self._history = spec, history
         self._region = spec.optimizer.region(spec.space, spec.goal)
         self._isolation = Isolation(spec.optimizer, spec.seed, spec.embedded)
-        self._answers_known = not spec.goal.benchmark and not spec.goal.noisy
         self._loop: LoopAdapter | None = None
         self._origin: Origin = "loop"
         self._expected: tuple[int, ...] = ()
@@ -171,7 +170,8 @@ class Search:
         return True
 
     def _unknown_trial(self, history: History, budget: int, trial_id: int) -> Trial | None:
-        loop, answers_known, pending = self._loop, self._answers_known, list(history.pending) or None
+        loop, pending = self._loop, list(history.pending) or None
+        answers_known = not (history.goal.benchmark or history.goal.noisy)
         for attempt in range(_MAX_KNOWN):
             x, memo = (loop.next_point(), pending) if loop else self._proposal(budget, attempt)
             known = history.at(x) if answers_known else None

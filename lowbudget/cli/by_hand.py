@@ -1,10 +1,13 @@
 """What `ask`, `tell` and `status` say of a campaign that is evaluated by hand."""
 
 from lowbudget.benchmark.by_hand import keys_for
+from lowbudget.campaign.front import front_of
 from lowbudget.campaign.recommending import recommend
 from lowbudget.campaign.remarks import remark_on
 from lowbudget.cli import keys, summary, terminal
+from lowbudget.cli.fronts import show_front
 from lowbudget.core.history import History
+from lowbudget.core.record import Design
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
@@ -40,5 +43,7 @@ def show_best(history: History, indent: str = "", when: str = " so far") -> None
             best.error,
             best.output_errors,
         )
-    if remark := remark_on(history, best):
+    front = front_of(history)
+    show_front(list(map(Design.of, front)), history.goal.directions or (), when, indent)
+    if remark := remark_on(history, best, front):
         terminal.say(indent + remark)

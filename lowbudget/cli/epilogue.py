@@ -32,7 +32,9 @@ def sum_up(records: list[Record], missing: int, store: Store, is_campaign: bool,
     tally = ", ".join(f"{count:,} {word}" for word, count in parts.items() if count)
     where = f"The results are in the folder {store.root}."
     terminal.say(f"\n{where}" if is_campaign and not missing else f"\n{tally}. {where}")
-    if any(run.status == "failed" and run.evaluations and run.best is None for run in records):
+    if any(
+        run.status == "failed" and run.evaluations and run.best is None and not run.front for run in records
+    ):
         terminal.say("Fix the error above, and then repeat the command.")
         return 1
     if counts["done"] < len(records) + missing:

@@ -58,7 +58,14 @@ def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
     problem, optimizer, budget = spec.problem.name, spec.optimizer.name, counted(spec.budget, "evaluation")
     if is_stored:
         return f"The result of {optimizer} on {problem}, with a budget of {budget}, is already stored."
-    verb = "Maximizing" if spec.problem.component.goal.maximize else "Minimizing"
+    goal = spec.problem.component.goal
+    verb = (
+        "Looking for the front of"
+        if goal.further_targets
+        else "Maximizing"
+        if goal.maximize
+        else "Minimizing"
+    )
     return f"{verb} {problem} with {optimizer}, in {budget}."
 
 

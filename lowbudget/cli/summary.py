@@ -7,10 +7,12 @@ from statistics import fmean
 from typing import TypeVar
 
 from lowbudget.cli import terminal
+from lowbudget.cli.fronts import show_front
 from lowbudget.components.spec import describe_record
 from lowbudget.components.suites import suite_named
+from lowbudget.core.fronts import with_hypervolumes
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.wording import counted, duration, outputs_text, point_text
+from lowbudget.core.wording import counted, design_text, duration, outputs_text, point_text
 from lowbudget.store.runs import Contents
 
 K = TypeVar("K", bound=Hashable)
@@ -18,15 +20,18 @@ K = TypeVar("K", bound=Hashable)
 _SCREEN_ROWS = 30
 _HEAD_ROWS = 5  # around the rows of a table
 _SHOWN_CAUSES = 10
+_RISING = ("best", "hypervolume")
 _MEANINGS = {
     "regret": "The regret is the distance from the best possible value, so lower is better.",
     "loss": "A lower loss is better.",
     "best": "Higher is better.",
+    "hypervolume": "The hypervolume is the volume that a front beats, so higher is better.",
 }
 
 
 def show_results(records: Sequence[Record]) -> None:
     """A table for each problem if they fit a screen. Or else each study's verdict, or one row a problem."""
+    records = with_hypervolumes(records)
     cells = _grouped(records, lambda run: (run.problem, run.variant, run.dim, run.parallel, run.budget))
     rows = sum(len({run.optimizer for run in runs}) + _HEAD_ROWS for runs in cells.values())
     if len(cells) == 1 or rows <= _SCREEN_ROWS + 2 * _HEAD_ROWS:
@@ -56,9 +61,11 @@ def _show_problem(runs: list[Record]) -> None:
         sentences.append(found.headline)
     if any(run.feasible is not None for run in runs):
         sentences.append(suite_named(runs[0].suite or "").tolerance_words)
+    if limits := next((run.limits for run in runs if run.front), None):
+        sentences.insert(0, f"It is measured from {design_text(limits, 6)}.")
     measure, rows = _measure(runs), []
     for optimizer, own in by_optimizer.items():
-        levels = (0.75, 0.5, 0.25) if measure == "best" else (0.25, 0.5, 0.75)
+        levels = (0.75, 0.5, 0.25) if measure in _RISING else (0.25, 0.5, 0.75)
         low, median, high = (_quantile(own, level, measure) for level in levels)
         rows.append([optimizer, str(len(own)), median, f"{low} to {high}", *_costs(own)])
     terminal.show_table(["optimizer", "runs", f"median {measure}", "quartiles", "failed", "time a run"], rows)
@@ -104,9 +111,10 @@ def show_campaign(result: StoredRun, had_budget: bool) -> None:
     run = result.record
     terminal.say()
     show_best(run.best, *run.design(), run.outputs, error=run.standard_error, errors=run.output_errors)
+    show_front(run.front or (), run.objectives or ())
     if result.details.message:
         terminal.say(result.details.message)
-    if run.failed_evaluations and run.x:
+    if run.failed_evaluations and (run.x or run.front):
         terminal.say(f"{run.failed_evaluations} of {counted(run.evaluations, 'evaluation')} failed.")
     if not had_budget:
         terminal.say("No budget is left. To go on, raise budget. To start anew, add force=true.")
@@ -168,6 +176,8 @@ def _without_head_starts(records: Sequence[Record]) -> list[Record]:
 
 def _measure(runs: Sequence[Record]) -> str:
     """What the losses on one problem are called. Those of a maximized one are shown in its own sign."""
+    if runs[0].objectives:
+        return "hypervolume"
     return "regret" if any(run.regret is not None for run in runs) else "best" if runs[0].maximize else "loss"
 
 
@@ -179,7 +189,7 @@ def _quantile(runs: Sequence[Record], level: float, measure: str) -> str:
     if low.loss is None or high.loss is None:
         return "infeasible" if high.status == "done" and high.feasible is False else "failed"
     loss = low.loss + (high.loss - low.loss) * (position % 1)
-    return f"{-loss if measure == 'best' else loss:z.4g}"
+    return f"{-loss if measure in _RISING else loss:z.4g}"
 
 
 def _costs(runs: Sequence[Record]) -> list[str]:

@@ -1,11 +1,13 @@
 """A history's evaluations in the plain form that is stored, and that tables are made from."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from lowbudget.core.history import History, Trial
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 
@@ -24,8 +26,15 @@ class Evaluations(NamedTuple):
     """What the numbers of a point and its value cannot say."""
 
     @classmethod
-    def of(cls, history: History, restarts: list[Note]) -> Self:
-        told = history.told
+    def of(
+        cls, history: History, restarts: list[Note], front: Sequence[Recommendation] | None = None
+    ) -> Self:
+        """With several objectives under noise, only the caller can know the `front`."""
+        told, goal = history.told, history.goal
+        columns = _columns(history, told)
+        if goal.further_targets and not (goal.noisy and front is None):
+            ids = {each.id for each in (history.front if front is None else [own.trial for own in front])}
+            columns["front"] = [trial.id in ids for trial in told]
         values = np.array([trial.value for trial in told])
         places = {trial.id: place for place, trial in enumerate(told, 1)}
         failed = [told[index] for index in np.flatnonzero(~np.isfinite(values))[:MAX_NOTES]]
@@ -35,9 +44,7 @@ class Evaluations(NamedTuple):
             Note("failure", places[trial.id], trial.error, tracebacks.get(trial.id, "")) for trial in failed
         ]
         notes = sorted(notes + restarts[:MAX_NOTES], key=lambda note: note.evaluation)[:MAX_NOTES]
-        return cls(
-            told, values, [places[trial.id] for trial in history.improvements], notes, _columns(history, told)
-        )
+        return cls(told, values, [places[trial.id] for trial in history.improvements], notes, columns)
 
     @property
     def results(self) -> Array:
@@ -59,7 +66,9 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     if not space.is_plain:
         rows = [trial.params for trial in told]
         columns = {f"x.{name}": [row.get(name, math.nan) for row in rows] for name in space.names}
-    outputs = [trial.measurement.outputs for trial in told if trial.measurement and trial.measurement.outputs]
+    outputs = [
+        each.outputs for each in told if each.is_timed or (each.measurement and each.measurement.outputs)
+    ]
     for name in dict.fromkeys(name for each in outputs for name in each):
         columns[f"y.{name}"] = [trial.outputs.get(name, math.nan) for trial in told]
     if history.goal.constraints or any(trial.outside_values for trial in told):

@@ -14,6 +14,7 @@ from lowbudget.core.space import Space
 from lowbudget.core.terms import weights_in
 from lowbudget.core.variables import is_number
 
+SECONDS = "seconds"
 _IS_MAXIMIZED = {"min": False, "minimize": False, "max": True, "maximize": True}
 
 
@@ -66,9 +67,8 @@ class Goal:
     def described(self) -> dict[str, Any]:
         """As JSON: the keywords of `from_user`."""
         texts = list(dict.fromkeys(constraint.text for constraint in self.constraints))
-        objective = {name: "max" if is_max else "min" for name, is_max in self.targets}
         return {
-            "objective": objective if self.further_targets else self.objective,
+            "objective": self.directions or self.objective,
             "maximize": self.maximize and not self.further_targets,
             "constraints": texts,
             "noisy": self.noisy,
@@ -77,6 +77,12 @@ class Goal:
     @property
     def targets(self) -> tuple[Target, ...]:
         return (Target(self.objective, self.maximize), *self.further_targets)
+
+    @property
+    def directions(self) -> dict[str, str] | None:
+        """Those of several objectives, as the user states them."""
+        targets = self.targets if self.further_targets else ()
+        return {str(name): "max" if is_max else "min" for name, is_max in targets} or None
 
     @property
     def worst_losses(self) -> list[float]:
@@ -104,6 +110,18 @@ class Goal:
     def constrained_outputs(self, variables: tuple[str, ...]) -> list[str]:
         return [name for each in self.on_outputs for name in each.names if name not in variables]
 
+    def needed_outputs(self, variables: tuple[str, ...]) -> list[str]:
+        """Those that it names, the objectives first."""
+        objectives = [target.name for target in self.targets if target.name]
+        return list(dict.fromkeys([*objectives, *self.constrained_outputs(variables)]))
+
+    def needs_seconds(self, variables: tuple[str, ...]) -> bool:
+        """Whether it names `seconds`, which is an evaluation's time unless that gives such an output."""
+        return SECONDS not in variables and SECONDS in self.needed_outputs(variables)
+
+    def needs_only_seconds(self, variables: tuple[str, ...]) -> bool:
+        return self.objective == SECONDS not in variables and self.needed_outputs(variables) == [SECONDS]
+
     def reported(self, report: float | Mapping[str, Any]) -> list[float]:
         """The value of each target in a report, or NaN. It need not have the outputs in constraints."""
         if not isinstance(report, Mapping):
@@ -122,9 +140,7 @@ class Goal:
 
     def value_of(self, outputs: Mapping[str, Any] | None, variables: tuple[str, ...]) -> Any:
         """The objective's output. `None` stands for a plain number. Raises if a name is not there."""
-        named = self.constrained_outputs(variables)
-        wanted = [*(target.name for target in self.targets if target.name), *named]
-        if missing := [name for name in wanted if name not in (outputs or ())]:
+        if missing := [name for name in self.needed_outputs(variables) if name not in (outputs or ())]:
             if outputs is None:
                 near = unknown("variable or output", missing[0], variables)
                 raise UsageError(f"{near} The function gave only one number, and no outputs by name.")
@@ -135,6 +151,7 @@ class Goal:
         if self.objective:
             return outputs[self.objective]
         numbers = [name for name, value in outputs.items() if is_number(value) or len(outputs) == 1]
+        numbers = [name for name in numbers if name != SECONDS] or numbers
         if len(numbers) != 1:
             raise UsageError(
                 f"Set objective to the output to optimize: {', '.join(outputs) or 'there is none'}."

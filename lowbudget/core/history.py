@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.goal import Goal
+from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.measurement import Measurement, as_number
 from lowbudget.core.pareto import undominated
 from lowbudget.core.space import Array, Space
@@ -69,6 +70,8 @@ class Trial(msgspec.Struct, gc=False, eq=False):
     value: float = math.nan
     further_values: tuple[float, ...] = ()
     """Those of the goal's further targets."""
+    is_timed: bool = False
+    """Whether its time stands among its outputs, because the goal names `seconds`."""
     error: str = ""
     violation: float = 0.0
     """Zero if it keeps every constraint."""
@@ -85,7 +88,8 @@ class Trial(msgspec.Struct, gc=False, eq=False):
 
     @property
     def outputs(self) -> dict[str, Any]:
-        return dict(self.measurement.outputs or {}) if self.measurement else {}
+        own = dict(self.measurement.outputs or {}) if self.measurement else {}
+        return own | {SECONDS: self.seconds} if self.is_timed else own
 
     @property
     def seconds(self) -> float:
@@ -116,6 +120,7 @@ class History:
     def __init__(self, space: Space, goal: Goal) -> None:
         self.space, self.goal = space, goal
         self.sign = -1.0 if goal.maximize else 1.0
+        self._needs_seconds = goal.needs_seconds(space.keys)
         self.pending: dict[int, Trial] = {}
         self.last_id = 0
         self.spent = 0
@@ -243,12 +248,32 @@ class History:
             if not (made.error or made.is_stopped) and (
                 made.outputs is not None or math.isfinite(made.value)
             ):
-                self.goal.value_of(made.outputs, self.space.keys)
+                self.goal.value_of(self._timed(made).outputs, self.space.keys)
         except UsageError as error:
             return str(error)
         return ""
 
+    def _timed(self, made: Measurement) -> Measurement:
+        """With `seconds` among its outputs, if the goal needs that. What was told by hand took no time."""
+        if not (self._needs_seconds and made.seconds) or made.error or made.is_stopped:
+            return made
+        if (outputs := made.outputs) is None:
+            if not math.isfinite(made.value) or self.goal.needed_outputs(self.space.keys) != [SECONDS]:
+                return made
+            outputs = {"value": made.value}
+        return (
+            made
+            if SECONDS in outputs
+            else msgspec.structs.replace(made, outputs=outputs | {SECONDS: made.seconds})
+        )
+
     def _judge(self, trial: Trial, made: Measurement) -> None:
+        if self._needs_seconds:
+            made = self._timed(made)
+            trial.is_timed = made is not trial.measurement
+            # Only now is it known that no output has that name.
+            if trial.is_timed and not self.goal.noisy and SECONDS in dict(self.goal.targets):
+                self.goal, self.rewrites = replace(self.goal, noisy=True), self.rewrites + 1
         goal, value, error = self.goal, made.value, made.error
         if made.is_stopped:
             value, *further = goal.reported(made.value if made.outputs is None else made.outputs)

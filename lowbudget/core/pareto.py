@@ -7,7 +7,7 @@ from lowbudget.core.space import Array
 
 MAX_EXACT = 3
 """With more columns, `free_boxes` gives too many."""
-_DIRECTIONS = 50_000
+_DIRECTIONS, _ROUGH_DIRECTIONS = 50_000, 2000
 
 
 def undominated(losses: Array) -> NDArray[np.intp]:
@@ -57,6 +57,17 @@ def reach(gains: Array, towards: Array) -> Array:
     for row in gains:
         np.maximum(farthest, (row / towards).min(axis=1), out=farthest)
     return farthest
+
+
+def growth(losses: Array, reference: Array) -> Array:
+    """About what share of the rows' hypervolume the first row has, the first two, and so on."""
+    gains = (reference - losses).clip(0)
+    towards = directions(_ROUGH_DIRECTIONS, len(reference), np.random.default_rng(0))
+    farthest, volumes = np.zeros(len(towards)), np.zeros(len(gains))
+    for at, row in enumerate(gains / np.maximum(gains.max(axis=0), np.finfo(float).tiny)):
+        farthest = np.maximum(farthest, reach(row[None], towards))
+        volumes[at] = (farthest ** len(reference)).sum()
+    return volumes / (volumes[-1] or 1.0)
 
 
 def hypervolume(losses: Array, reference: Array) -> float:

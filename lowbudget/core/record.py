@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, Self
 import msgspec
 
 from lowbudget.core.measurement import MAX_TEXT
+from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Array
 
 Status = Literal["done", "failed", "timeout"]
@@ -31,6 +32,20 @@ class Note(NamedTuple):
     @classmethod
     def restart(cls, evaluation: int, cause: str, traceback: str) -> Self:
         return cls("restart", evaluation, cause[:MAX_TEXT], traceback[-MAX_TEXT:])
+
+
+class Design(msgspec.Struct, omit_defaults=True):
+    """One point of a front."""
+
+    id: int
+    x: dict[str, Any]
+    y: dict[str, Any]
+    errors: dict[str, float] = {}
+    """The standard errors of the outputs that are estimates."""
+
+    @classmethod
+    def of(cls, design: Recommendation) -> Self:
+        return cls(design.trial.id, design.trial.params, design.outputs, design.output_errors)
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -84,6 +99,18 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """Whether there is a point to recommend that keeps the constraints, if there are any."""
     feasibility: float | None = None
     """The chance that it truly keeps them, if the problem is noisy and the noise is known."""
+    objectives: dict[str, str] | None = None
+    """With several objectives, whether each is `min` or `max`. There is then no `best` and no `x`."""
+    front: list[Design] | None = None
+    """The designs that no other beats. Each has its `id`, its variables `x` and its outputs `y`."""
+    front_size: int | None = None
+    """How many those are."""
+    hypervolume: float | None = None
+    """The volume that the front beats, up to `limits`. The `loss` is its negative."""
+    limits: dict[str, float] | None = None
+    """Each objective's constraint, or else a value just beyond the fronts of all runs on the problem."""
+    advances: list[list[float]] | None = None
+    """Each evaluation that was on the front when it was made: its number, and then its losses."""
     regret: float | None = None
     """`best` less the optimum, where that is known."""
     typical_regret: float | None = None

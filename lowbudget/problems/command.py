@@ -203,8 +203,9 @@ class Command(UserProblem):
         return result
 
     def _result(self, arguments: list[str], folder: Path | None = None) -> object:
-        constrained = self.goal.constrained_outputs(self.space.keys)
-        return run_program(arguments, self.objective, constrained, self.timeout, folder)
+        objective = self.goal.objective
+        constrained = [name for name in self.goal.needed_outputs(self.space.keys) if name != objective]
+        return run_program(arguments, objective, constrained, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
         values = filled(self.space.named(self.space.values(x)))

@@ -43,10 +43,11 @@ class Function(UserProblem):
     def open(self, seed: int) -> Instance:
         function = partial(_with_values, self.python_function) if self.typed else self.python_function
         generators = Generators(self.python_function, seed, self.noisy)
+        is_only_timed = self.goal.needs_only_seconds(self.space.keys)
 
         def evaluate(x: Array, index: int) -> object:
             generators.reseed(index)  # Noise is then paired, and the same after a resume.
-            return call(function, self.space, x)
+            return call(function, self.space, x, may_be_silent=is_only_timed)
 
         return Instance(evaluate)
 
@@ -56,8 +57,12 @@ def _with_values(function: Callable[..., Any], /, *vector: Array, **variables: A
     return function(*vector, **filled(variables))
 
 
-def call(function: Callable[..., Any], space: Space, x: Array, index: int = 0) -> object:
-    return function(**space.named(space.values(x))) if space.by_name else function(x)
+def call(
+    function: Callable[..., Any], space: Space, x: Array, index: int = 0, may_be_silent: bool = False
+) -> object:
+    """A function whose time is all that counts need return nothing."""
+    returned = function(**space.named(space.values(x))) if space.by_name else function(x)
+    return {} if returned is None and may_be_silent else returned
 
 
 def require_callable(function: Callable[..., Any], name: str, space: Space) -> None:

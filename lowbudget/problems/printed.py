@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from lowbudget.core.errors import EvaluationError
+from lowbudget.core.goal import SECONDS
 from lowbudget.core.variables import is_number
 
 _COLOUR = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B)")
@@ -33,8 +34,10 @@ def is_named_output(line: str) -> bool:
 
 
 def read_output(stdout: str, objective: str | None = None, constrained: Sequence[str] = ()) -> object:
-    """A number, or the outputs by name. `constrained` has the outputs that constraints name."""
+    """A number, or the outputs by name. `constrained` has the other outputs that the goal names."""
     text = plain_text(stdout)
+    if objective == SECONDS and not constrained:  # Its time will do, so it need print nothing.
+        return _checked(_named(text)[0], [SECONDS])
     if not text:
         raise EvaluationError("The program printed nothing")
     last, wanted = text.rpartition("\n")[2].strip(), [*filter(None, [objective]), *constrained]
@@ -42,6 +45,8 @@ def read_output(stdout: str, objective: str | None = None, constrained: Sequence
     if alone is not None and not wanted:
         return alone
     outputs, latest = _named(text)
+    if alone is not None and wanted == [SECONDS] and SECONDS not in outputs:
+        return alone
     if alone is not None:
         return _checked({"value": alone} | outputs, wanted) if outputs else alone
     numbers = [name for name, value in outputs.items() if is_number(value)]

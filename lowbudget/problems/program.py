@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from lowbudget.core.errors import EvaluationError, describe
+from lowbudget.core.goal import SECONDS
 from lowbudget.core.wording import listed
 from lowbudget.problems import causes
 from lowbudget.problems.folders import STDERR, STDOUT, tail
@@ -49,7 +50,8 @@ def _lacking(result: object, wanted: list[str]) -> list[str]:
     if not isinstance(result, dict):
         return []
     printed = [name.lower() for name in result if name not in wanted]
-    return [name for name in wanted if name not in result and not get_close_matches(name.lower(), printed)]
+    missing = [name for name in wanted if name not in (*result, SECONDS)]
+    return [name for name in missing if not get_close_matches(name.lower(), printed)]
 
 
 def _file(folder: Path | None, name: str) -> IO[bytes]:

@@ -31,7 +31,7 @@ class UserProblem(Problem):
     """For each name, a pair, or a variable as `Variable.described` gives it."""
     dim: int | None = None
     x0: Any = None
-    objective: str | None = None
+    objective: str | dict[str, Any] | None = None
     maximize: bool = False
     constraints: tuple[str, ...] = ()
     noisy: bool = False
@@ -90,4 +90,8 @@ class UserProblem(Problem):
         return "setup " + digest([numbers, space.x0 is not None, space.names, self.maximize, *more])[:6]
 
     def check(self) -> None:
+        if self.optimum is not None and self.goal.further_targets:
+            raise UsageError(
+                "Several objectives have a front and no best value, so leave out problem.optimum."
+            )
         Region.of(self.space, self.goal.on_variables)

@@ -91,6 +91,8 @@ def loss_panels(suite: Chapter) -> dict[str, Panel]:
 def loss_name(section: StudySection) -> str:
     if section.targets or section.has_optima.all():
         return "regret"
+    if "hypervolume" in section.study.runs and section.study.runs["hypervolume"].count():
+        return "loss (a hypervolume is negated)"
     negated = section.study.runs["maximize"][~section.has_optima].any()
     return (
         "regret or " * bool(section.has_optima.any())

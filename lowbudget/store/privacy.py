@@ -125,7 +125,7 @@ def public_table(table: "pd.DataFrame", names: "Names | None" = None) -> "pd.Dat
                 shown = {text: public_text(each) for text, each in shown.items()}
             if any(text != each for text, each in shown.items()):
                 changed[str(column)] = pd.Series(cells.map(shown), dtype=str(cells.dtype))
-        elif re.match(r"(x|y|added)\.|(outputs|added)$", str(column)) and may_be_private:
+        elif re.match(r"(x|y|added)\.|(outputs|added|front)$", str(column)) and may_be_private:
             found = [public_value(name, each) for each in cells.tolist()]
             changed[str(column)] = as_they_are(found).set_axis(table.index)
     if "x" in table and (chosen := [column for column in changed if column.startswith("x.")]):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.components.suites import with_suites
+from lowbudget.core.fronts import with_hypervolumes
 from lowbudget.core.record import Record
 from lowbudget.store import columns
 from lowbudget.store.index import Index, OutdatedError
@@ -45,6 +46,8 @@ def stored_runs(index: Index, all_versions: bool, lean: bool = False) -> tuple[p
         rows = rows[index.are_within(rows, current_versions(index))]
     try:
         table = columns.of_rows(index, rows, lean)
+        if table["front_size"].any():  # A front's loss depends on the other runs, so no cache has it.
+            table = columns.of_records(with_hypervolumes(index.records(np.sort(rows))))
     except OutdatedError:
         return stored_runs(index.afresh(), all_versions, lean)
     return with_suites(table) if lean else _completed(table), index
@@ -52,7 +55,7 @@ def stored_runs(index: Index, all_versions: bool, lean: bool = False) -> tuple[p
 
 def runs_table(records: Iterable[Record]) -> pd.DataFrame:
     """Records as the table of `load`."""
-    return _completed(columns.of_records(records))
+    return _completed(columns.of_records(with_hypervolumes(records)))
 
 
 def _completed(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Evaluations as pandas tables, with a row for each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.core.evaluations import Evaluations, course_of
+from lowbudget.core.history import History
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note, Record, StoredRun
 from lowbudget.core.space import Array, Space
@@ -20,6 +21,7 @@ from lowbudget.store.runs import Store
 
 _Columns = dict[str, Any]
 """Those of one run, as lists or arrays. A DataFrame for each of many runs would take most of the time."""
+_Front = Callable[[History], Sequence[Recommendation]]
 
 _KEYS = ("run_id", "optimizer", "problem", "seed")
 _DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart", "state"), "str") | {
@@ -32,7 +34,7 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
 
     The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
     `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
-    output, `feasible`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. With
+    output, `feasible`, `front`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. With
     early stopping there are `state`, `steps` and `seconds`, and a stopped trial's `value` is its last report.
     The causes of a run's first 1,000 failures are kept.
 
@@ -54,7 +56,9 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
     return steps_table(contents.result(run_id))
 
 
-def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], index: Index) -> pd.DataFrame:
+def all_evaluations(
+    runs: pd.DataFrame, journals: Sequence[Journaled], index: Index, front_of: _Front
+) -> pd.DataFrame:
     """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
     latest = {each.settings.run_id: each for each in journals}
     covered = {run_id for each in journals for run_id in each.run_ids}
@@ -65,7 +69,7 @@ def all_evaluations(runs: pd.DataFrame, journals: Sequence[Journaled], index: In
         if run_id not in covered
     ]
     parts += [
-        _with_keys(contents.records.get(run_id, each.settings), _of_journal(each))
+        _with_keys(contents.records.get(run_id, each.settings), _of_journal(each, front_of))
         for run_id, each in latest.items()
     ]
     return _table(parts) if parts else pd.DataFrame(columns=[*_KEYS, "evaluation", "value"])
@@ -108,9 +112,9 @@ def _of_run(result: StoredRun) -> _Columns:
     )
 
 
-def _of_journal(run: Journaled) -> _Columns:
+def _of_journal(run: Journaled, front_of: _Front | None = None) -> _Columns:
     history = run.history()
-    return _of_trials(history.space, Evaluations.of(history, []))
+    return _of_trials(history.space, Evaluations.of(history, [], front_of(history) if front_of else None))
 
 
 def _of_trials(space: Space, made: Evaluations) -> _Columns:

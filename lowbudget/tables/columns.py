@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.goal import Goal
+from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Choice, Value
 from lowbudget.core.wording import listed
@@ -23,8 +23,8 @@ OF_OUTPUTS = ("y.", "value_", "values_", "summary.", "user_attrs_", "")
 
 def output_names(space: Space, goal: Goal) -> list[str]:
     """The outputs that an evaluation must give, the objective first. None, if that is one plain number."""
-    constrained = goal.constrained_outputs(space.keys)
-    return list(dict.fromkeys([goal.objective, *constrained] if goal.objective else constrained))
+    names = goal.needed_outputs(space.keys)
+    return [VALUE, SECONDS] if names == [SECONDS] and not goal.objective else names
 
 
 def expected_names(space: Space, goal: Goal) -> list[str]:

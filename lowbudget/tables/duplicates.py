@@ -66,7 +66,8 @@ def _numbers(trials: Sequence[Trial], history: History) -> Array:
         made, name = trial.measurement, history.goal.objective
         if made is None or made.error:
             return _FAILED
-        numbers = [as_number(each) for key, each in trial.outputs.items() if name in (key, None)]
+        outputs = trial.outputs if name else made.outputs or {}
+        numbers = [as_number(each) for key, each in outputs.items() if name in (key, None)]
         value = next((each for each in numbers if each is not None), made.value)
         return value if math.isfinite(value) else _FAILED
 

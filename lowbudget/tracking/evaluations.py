@@ -6,7 +6,7 @@ W&B's parallel coordinates and parameter importance compare runs: a config again
 import math
 from typing import Any, NamedTuple
 
-from lowbudget.core.record import StoredRun
+from lowbudget.core.record import Design, StoredRun
 from lowbudget.store.privacy import public_values
 from lowbudget.tracking.messages import MAX_ROWS, Content, Table, metric_name
 
@@ -36,13 +36,21 @@ def evaluation_of(result: StoredRun, index: int) -> Evaluation:
         results["last_report"], outputs = value, {}
     elif math.isfinite(value):
         results["value"] = value
-    results |= {name: row[name] for name in ("feasible", "origin", "state", "steps") if name in row}
+    results |= {name: row[name] for name in ("feasible", "front", "origin", "state", "steps") if name in row}
     return Evaluation(_flat("x", variables), results | _flat("y", outputs))
 
 
 def table_of(result: StoredRun) -> Table:
     evaluations = (evaluation_of(result, index) for index in range(min(len(result.values), MAX_ROWS)))
-    rows = [{"evaluation": None} | each.variables | each.results for each in evaluations]
+    return _table([{"evaluation": None} | each.variables | each.results for each in evaluations])
+
+
+def front_table(front: list[Design]) -> Table:
+    parts = ((each.id, _flat("x", each.x), _flat("y", each.y), _flat("error", each.errors)) for each in front)
+    return _table([{"id": number} | x | y | errors for number, x, y, errors in parts][:MAX_ROWS])
+
+
+def _table(rows: list[dict[str, Any]]) -> Table:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     return Table(columns, [[row.get(name) for name in columns] for row in rows])
 

@@ -37,6 +37,8 @@ RESULTS = (
     "feasible",
     "feasibility",
     "best",
+    "front_size",
+    "hypervolume",
     "standard_error",
     "regret",
     "loss",
@@ -62,6 +64,8 @@ def content_of(result: StoredRun, names: Names) -> Content:
     if run.outputs:
         summary["y"] = public_values(run.outputs)
     media: dict[str, Media] = {"all_evaluations": evaluations.table_of(result)} if is_listed(result) else {}
+    if run.front and is_listed(result):
+        media["front"] = evaluations.front_table(run.front)
     name = f"{config['optimizer']} on {config['problem']}, {run.dim}-D, budget {run.budget}, seed {run.seed}"
     return Content(name, "run", config, summary, _curve(result), media, failed=run.status != "done")
 

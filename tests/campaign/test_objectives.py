@@ -110,3 +110,29 @@ def test_under_noise_the_front_is_that_of_the_estimates():
     assert front["y.power"].tolist() == pytest.approx(true["power"].tolist())
     assert (front["error.gain"] > 0).all()
     assert front.sort_values("y.gain")["y.power"].is_monotonic_increasing
+
+
+def test_a_front_goes_on_from_its_journal_and_from_its_table(tmp_path):
+    keys = {"variables": SQUARE, "objective": BOTH}
+    first = lowbudget.minimize(amplifier, budget=5, journal=tmp_path / "amplifier.jsonl", **keys)
+    second = lowbudget.minimize(amplifier, budget=8, journal=tmp_path / "amplifier.jsonl", **keys)
+    assert second.ys[:5].tolist() == first.ys.tolist()
+    campaign = lowbudget.Campaign(data=second.evaluations, **keys)
+    assert campaign.result().front["y.power"].tolist() == second.front["y.power"].tolist()
+    batch = np.array([trial.x for trial in campaign.ask(4)])
+    assert np.diff(np.sort(batch[:, 0])).min() > 0.02
+
+
+def test_failures_and_stopped_trials_are_never_on_the_front():
+    def train(a, b):
+        if b > 0.8:
+            raise RuntimeError("It diverged.")
+        for step in range(1, 6):
+            lowbudget.progress(outputs := {"gain": 0.1 * a - b**2 - 1 / step, "power": 0.1 * a + b**2})
+        return outputs
+
+    result = lowbudget.minimize(train, variables=SQUARE, objective=BOTH, steps=5, budget=12)
+    assert not result.restarts and len(result.front) > 1
+    assert result.front["y.gain"].tolist() == pytest.approx(
+        (0.1 * result.front["x.a"] - result.front["x.b"] ** 2 - 0.2).tolist()
+    )

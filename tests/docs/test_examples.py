@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -59,6 +60,23 @@ def test_the_amplifier_keeps_its_constraints_and_its_best_netlist_gives_its_gain
     (best,) = tmp_path.glob("outputs/evaluations/*/best")
     shown = subprocess.check_output(["ngspice", "-b", "examples/amplifier/amp.cir"], cwd=best, text=True)
     assert f"{run.best:.6e}" in shown
+
+
+@pytest.mark.skipif(not shutil.which("ngspice") and not os.environ.get("CI"), reason="needs ngspice")
+def test_the_amplifier_pays_for_more_gain_with_more_power(cli, tmp_path):
+    cli("--config-dir", "examples/conf", "problem=amplifier_front", "budget=25", "wandb=off")
+    front = [each["y"] for each in results(tmp_path / "outputs").front[0]]
+    assert front and all(each["gain"] >= 10 and each["bandwidth"] >= 5e5 for each in front)
+    assert all(
+        one["gain"] > other["gain"] and one["power"] > other["power"] for one, other in pairwise(front)
+    )
+
+
+@pytest.mark.skipif(not shutil.which("cc") and not os.environ.get("CI"), reason="needs a C compiler")
+def test_the_compiler_gets_each_flag_or_none_and_its_program_is_timed(cli, tmp_path):
+    cli("--config-dir", "examples/conf", "problem=flags", "budget=6", "wandb=off")
+    run = results(tmp_path / "outputs").iloc[0]
+    assert (run.evaluations, run.failed_evaluations) == (6, 0) and run.best == run["y.seconds"] > 0
 
 
 def last_line(tmp_path, *command):

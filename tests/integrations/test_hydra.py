@@ -253,3 +253,14 @@ def test_an_error_that_echoes_a_token_is_journalled_without_it(app, monkeypatch)
     app(*SWEEP, "+token=${oc.env:TOKEN}", faults={"0": "raise"}, budget=2)
     text = (app.folder / "tuning.jsonl").read_text()
     assert "RuntimeError: ${oc.env:TOKEN}" in text and "made4up" not in text
+
+
+def test_several_directions_give_the_solutions_of_a_front(app):
+    (app.folder / "app.py").write_text(
+        APP.replace("return (config.x - 1) ** 2 +", "return config.x, abs(config.x) +")
+    )
+    app(*SWEEP, budget=6, direction="[maximize,minimize]")
+    xs = [call["x"] for call in app.calls]
+    front = [x for x in xs if not any(other > x and abs(other) <= abs(x) for other in xs)]
+    expected = [{"params": {"x": x}, "values": [x, abs(x)]} for x in sorted(front, reverse=True)]
+    assert app.results["solutions"] == expected

@@ -127,6 +127,24 @@ def takes_equalities(exam: Examination) -> Iterator[Finding]:
         )
 
 
+def takes_objectives(exam: Examination) -> Iterator[Finding]:
+    """The same first objective, with a second one that is minimized and then maximized."""
+
+    def run(direction: str) -> Probe:
+        goal = Goal.from_user(Space.box(DIM, RADIUS), {"y": "min", "z": direction})
+        return exam.run(lambda x, n: {"y": _SPHERE(x, n), "z": x[0] + x[1] / 2}, goal=goal)
+
+    probes = run("min"), run("max")
+    if crashed := [each for probe in probes for each in crashes("fault", "with two objectives", probe)]:
+        yield crashed[0]
+    elif _is_deaf(exam, *probes):
+        yield Finding(
+            "fault",
+            "It says that it handles several objectives, but makes the same points when the second is "
+            "reversed. objective.history.losses(trials) has a column for each.",
+        )
+
+
 def takes_steps(exam: Examination) -> Iterator[Finding]:
     """The curves never cross, so the first report tells all."""
 
@@ -157,6 +175,7 @@ RULES = {
     "earlier_data": ("Takes earlier data", takes_earlier_data),
     "conditions": ("Handles conditions", takes_conditions),
     "equalities": ("Handles equalities", takes_equalities),
+    "objectives": ("Handles several objectives", takes_objectives),
     "stopping": ("Stops trials early", takes_steps),
 }
 """The title and the rule, for each field of `Abilities`."""

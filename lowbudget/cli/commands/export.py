@@ -23,6 +23,7 @@ from typing import Literal
 import pandas as pd
 
 from lowbudget.analysis.grouping import Study, studies, without_head_starts
+from lowbudget.campaign.front import front_of
 from lowbudget.cli import keys
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import say, warn
@@ -72,7 +73,9 @@ def run(arguments: list[str]) -> int:
         return 0
     if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
         raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
-    table = public_table(runs if call.table == "runs" else all_evaluations(runs, journals, index), names)
+    table = public_table(
+        runs if call.table == "runs" else all_evaluations(runs, journals, index, front_of), names
+    )
     write_whole(out, as_csv(table) if kind == "csv" else as_parquet(table))
     say(f"Wrote {counted(len(table), call.table.removesuffix('s'))} to {out}")
     if call.table == "runs" and (left := begun.keys() & {each.settings.run_id for each in journals}):

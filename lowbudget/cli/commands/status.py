@@ -18,8 +18,10 @@ from lowbudget.benchmark.by_hand import campaigns as campaigns_by_hand
 from lowbudget.benchmark.cluster import slurm
 from lowbudget.benchmark.cluster.job import unanswered
 from lowbudget.cli import by_hand, keys, summary, terminal
+from lowbudget.cli.fronts import show_front
 from lowbudget.components.spec import describe_record, describe_run
 from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.fronts import with_hypervolumes
 from lowbudget.core.record import Record
 from lowbudget.core.wording import MAX_NAMES, counted
 from lowbudget.store import activity, submissions
@@ -130,7 +132,7 @@ def _show(
 def _show_bests(contents: Contents) -> None:
     """The best run on each of the user's own problems."""
     problems: dict[tuple[str, str, int], list[Record]] = {}
-    for run in (run for run in contents.records.values() if run.status == "done"):
+    for run in with_hypervolumes(run for run in contents.records.values() if run.status == "done"):
         problems.setdefault((run.problem, run.variant, run.dim), []).append(run)
     for runs in list(problems.values())[:MAX_NAMES]:
         best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
@@ -144,6 +146,7 @@ def _show_bests(contents: Contents) -> None:
             error=best.standard_error,
             errors=best.output_errors,
         )
+        show_front(best.front or (), best.objectives or (), indent="  ")
         if remark := contents.result(best.run_id).details.message:
             terminal.say(f"  {remark}")
     if len(problems) > MAX_NAMES:

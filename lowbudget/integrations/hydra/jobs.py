@@ -8,7 +8,7 @@ import functools
 import hashlib
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
@@ -35,12 +35,20 @@ log = logging.getLogger("lowbudget")
 
 class TrialJobs(Evaluator):
     def __init__(
-        self, sweeper: Sweeper, task: TaskFunction, overrides: Overrides, room: int, receipts: Path
+        self,
+        sweeper: Sweeper,
+        task: TaskFunction,
+        overrides: Overrides,
+        room: int,
+        receipts: Path,
+        names: list[str],
     ) -> None:
+        """`names` are those of the objectives, if there are several."""
+        self._names = names
         self._sweeper, self._overrides, self._receipts = sweeper, overrides, receipts
         config = cast(DictConfig, sweeper.config)
         self._launcher = Plugins.instance().instantiate_launcher(
-            cast(HydraContext, sweeper.hydra_context), _leaving_a_receipt(task, receipts), config
+            cast(HydraContext, sweeper.hydra_context), _leaving_a_receipt(task, receipts, names), config
         )
         self.room = self._size = room
         self.is_exposed = type(self._launcher).__name__ == "BasicLauncher"
@@ -104,7 +112,7 @@ class TrialJobs(Evaluator):
         for receipt, returned in zip(receipts, returns, strict=True):
             noted = self._made.get(receipt, Measurement())
             self._made[receipt] = msgspec.structs.replace(
-                _measured(returned, noted.seconds), files=noted.files
+                _measured(returned, noted.seconds, self._names), files=noted.files
             )
 
     def _collect(self) -> None:
@@ -122,7 +130,7 @@ def _name(overrides: Iterable[str]) -> str:
     return hashlib.sha256(repr(own).encode()).hexdigest()[:16]
 
 
-def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]:
+def _leaving_a_receipt(task: TaskFunction, folder: Path, names: list[str]) -> Callable[[Any], Any]:
     @functools.wraps(task)
     def job(config: Any) -> Any:
         hydra, began = HydraConfig.get(), time.perf_counter()
@@ -133,7 +141,7 @@ def _leaving_a_receipt(task: TaskFunction, folder: Path) -> Callable[[Any], Any]
         except Exception as error:  # Not `SystemExit`, by which submitit ends a job that it has requeued.
             _write(receipt, _failure(error, time.perf_counter() - began))
             raise
-        made = _understood(returned, time.perf_counter() - began)
+        made = _understood(returned, time.perf_counter() - began, names)
         made.files = {
             name: use for name, use in opened.items() if not Path(name).resolve().is_relative_to(outputs)
         }
@@ -153,16 +161,21 @@ def _failure(error: BaseException, seconds: float = 0.0) -> Measurement:
     return msgspec.structs.replace(made, error=concealed(made.error), traceback=concealed(made.traceback))
 
 
-def _measured(job: JobReturn, seconds: float) -> Measurement:
+def _measured(job: JobReturn, seconds: float, names: list[str]) -> Measurement:
     try:
         returned = job.return_value
     except Exception as error:
         return _failure(error, seconds)
-    return _understood(returned, seconds)
+    return _understood(returned, seconds, names)
 
 
-def _understood(returned: object, seconds: float) -> Measurement:
-    if (value := as_number(returned)) is None:
-        error = concealed(f"the job returned {returned!r:.200}, and not one number")
-        return Measurement(seconds=seconds, error=error, is_misfit=returned is not None)
-    return Measurement(value, seconds)
+def _understood(returned: object, seconds: float, names: list[str]) -> Measurement:
+    listed = returned.tolist() if hasattr(returned, "tolist") else returned
+    if names and isinstance(listed, Sequence) and len(listed) == len(names):
+        if None not in (values := list(map(as_number, listed))):
+            return Measurement(seconds=seconds, outputs=dict(zip(names, values, strict=True)))
+    elif not names and (value := as_number(returned)) is not None:
+        return Measurement(value, seconds)
+    wanted = f"{len(names)} numbers, one for each direction" if names else "one number"
+    error = concealed(f"the job returned {returned!r:.200}, and not {wanted}")
+    return Measurement(seconds=seconds, error=error, is_misfit=returned is not None)

@@ -1,7 +1,7 @@
 """One campaign on a Hydra application."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -14,14 +14,15 @@ from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig, OmegaConf
 
 from lowbudget.campaign.engine import Engine
+from lowbudget.campaign.front import front_of
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.resume import Words
 from lowbudget.campaign.running import Audience, Memory, run_campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.environment import carried, hashes, references
-from lowbudget.core.errors import LowBudgetError
+from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
+from lowbudget.core.history import History, Trial
 from lowbudget.core.space import Space
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.integrations.hydra.jobs import TrialJobs
@@ -54,6 +55,7 @@ def _sweep(
     params: Mapping[str, str] | None,
     budget: int | str,
     maximize: bool,
+    direction: object,
     noisy: bool,
     parallel: int,
     optimizer: str,
@@ -66,7 +68,7 @@ def _sweep(
     lines = [*(f"{key}={value}" for key, value in (params or {}).items()), *arguments]
     overrides = Overrides(lines, context.config_loader)
     space = Space.from_user(variables=overrides.variables)
-    goal = Goal.from_user(space, maximize=maximize, noisy=noisy)
+    goal = _goal(space, direction, maximize, noisy)
     spec = CampaignSpec.from_user(space, goal, optimizer, None, budget, seed, parallel)
     rows = earlier_data.read(data, space, goal)
     folder = Path(config.hydra.sweep.dir).absolute()
@@ -80,7 +82,10 @@ def _sweep(
     salt = partial(salt_of, Store(receipts.with_suffix(".keys")), True)
     environment = hashes([own, arguments], salt) if journal else {}
     function = Dependencies(task, {}, _other_settings(own, overrides), environment, ours=[folder, receipts])
-    jobs, audience = TrialJobs(sweeper, task, overrides, spec.parallel, receipts), _HydraLog(folder)
+    jobs, audience = (
+        TrialJobs(sweeper, task, overrides, spec.parallel, receipts, list(goal.directions or ())),
+        _HydraLog(folder),
+    )
     try:
         result = run_campaign(spec, jobs, audience, Memory(rows, journal, reuse, function, _WORDS))
     finally:
@@ -89,6 +94,24 @@ def _sweep(
     if not result.success:
         raise LowBudgetError(result.message)
     log.info(result.message)
+
+
+def _goal(space: Space, direction: object, maximize: bool, noisy: bool) -> Goal:
+    """Several objectives have the names that Optuna's tables give them."""
+    if direction is None:
+        return Goal.from_user(space, maximize=maximize, noisy=noisy)
+    if maximize:
+        raise UsageError("Give either hydra.sweeper.direction or hydra.sweeper.maximize, and not both.")
+    ways = (
+        [direction] if isinstance(direction, str) or not isinstance(direction, Sequence) else list(direction)
+    )
+    if not ways or any(way not in ("minimize", "maximize") for way in ways):
+        raise UsageError(
+            f"hydra.sweeper.direction must be minimize, maximize or a list of those, not {direction!r:.80}."
+        )
+    if len(ways) == 1:
+        return Goal.from_user(space, maximize=ways == ["maximize"], noisy=noisy)
+    return Goal.from_user(space, {f"values_{at}": way for at, way in enumerate(ways)}, noisy=noisy)
 
 
 def _other_settings(config: Any, overrides: Overrides) -> dict[str, str]:
@@ -125,7 +148,22 @@ class _HydraLog(Audience):
             log.warning(trial.measurement.traceback)
 
     def ended(self) -> None:
-        _save(self._engine.result(), self._folder)
+        if self._engine.spec.goal.further_targets:
+            _save_front(self._engine.history, self._folder)
+        else:
+            _save(self._engine.result(), self._folder)
+
+
+def _save_front(history: History, folder: Path) -> None:
+    names, solutions = history.goal.directions or {}, []
+    for design in front_of(history):
+        solution = {"params": design.trial.params, "values": [design.outputs[name] for name in names]}
+        if design.output_errors:
+            solution["standard_errors"] = [design.output_errors.get(name, 0.0) for name in names]
+        log.info(f"On the front: {solution['values']} at {solution['params']}")
+        solutions.append(solution)
+    if solutions:
+        OmegaConf.save({"name": "lowbudget", "solutions": solutions}, folder / "optimization_results.yaml")
 
 
 def _save(result: Result, folder: Path) -> None:

@@ -115,7 +115,7 @@ def progress(subject: Subject) -> Chart:
     last = max(trial.id for trial in told)
     across, up = Axis(0, last + max(1, last / 50)), _values_axis(subject)
     chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
-    chart.marks = _distinct(_mark(each, across.at(each.id), up, f"Evaluation {each.id}: ") for each in told)
+    chart.marks = distinct(_mark(each, across.at(each.id), up, f"Evaluation {each.id}: ") for each in told)
     if improved := [told[at - 1] for at in improved_at]:
         steps = "".join(f"H{across.at(each.id)}V{up.down(each.value)}" for each in improved)
         chart.line = f"M{across.at(improved[0].id)} {up.down(improved[0].value)}{steps}H{across.at(last)}"
@@ -162,7 +162,7 @@ def slices(subject: Subject, effects: Effects) -> list[Chart]:
         ends = [along.low, along.high, *(each.x[along.place] for each in effects.failed)]
         across, chart = _along(along._replace(low=min(ends), high=max(ends)), up)
         dots = (_mark(each, across.at(each.x[along.place]), up) for each in effects.trials + effects.failed)
-        chart.marks = _distinct(each for each in dots if each.kind not in ("above", "below"))
+        chart.marks = distinct(each for each in dots if each.kind not in ("above", "below"))
         if found := effects.slices.get(along.name):
             _draw(chart, found, across, up, isinstance(along.variable, Choice))
         if subject.recommended:
@@ -185,7 +185,7 @@ def branches(subject: Subject) -> list[Chart]:
                 else (min(numbers), max(numbers))
             )
             across, chart = _along(Range(place, name, variable, *ends), up)
-            chart.marks = _distinct(_mark(each, across.at(each.x[place]), up) for each in own)
+            chart.marks = distinct(_mark(each, across.at(each.x[place]), up) for each in own)
             if (best := subject.recommended) and name in best.trial.params:
                 chart.marks.append(_chosen(best, across.at(best.trial.x[place]), up))
             charts.append(chart)
@@ -278,6 +278,6 @@ def _chosen(design: Recommendation, x: float, up: Axis) -> Mark:
     return Mark("chosen", x, up.down(design.value), f"Recommended: {text_of(design.value)}")
 
 
-def _distinct(marks: Iterable[Mark]) -> list[Mark]:
+def distinct(marks: Iterable[Mark]) -> list[Mark]:
     """Of marks that cover each other, one is enough."""
     return list({(each.kind, round(each.x * 3), round(each.y)): each for each in marks}.values())

@@ -13,14 +13,14 @@ from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.variables import Choice, is_number
 from lowbudget.core.wording import counted
 from lowbudget.report import templates
-from lowbudget.report.campaign import charts, findings
+from lowbudget.report.campaign import charts, findings, front
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.snippets import snippets
 from lowbudget.report.campaign.subject import Subject
 from lowbudget.store.export import as_csv
 from lowbudget.store.privacy import public_table, public_text, public_value
-from lowbudget.store.traces import told_table
+from lowbudget.store.traces import front_table, told_table
 
 _MAX_CELLS = 60_000
 """A larger table makes a page slow to open."""
@@ -47,6 +47,13 @@ class Row(NamedTuple):
 def report_files(subject: Subject, links: Mapping[str, str] | None = None) -> dict[str, bytes]:
     """Each file's name and bytes. `links` has the title of each other page, by its address."""
     shown = subject.shown
+    if subject.goal.further_targets:
+        told = told_table(subject.space, subject.evaluations)
+        return {
+            "index.html": _page(subject, Effects(), links or {}).encode(errors="replace"),
+            "tables/evaluations.csv": as_csv(public_table(told)),
+            "tables/front.csv": as_csv(public_table(front_table(told, subject.front))),
+        }
     effects = effects_of(
         subject.space, subject.goal, subject.evaluations.told, shown.trial if shown else None
     )
@@ -95,14 +102,24 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
     environment.globals |= {"counted": counted, "zip": zip}
     environment.globals |= {"range_text": findings.range_text, "tried_text": findings.tried_text}
     told = subject.evaluations.told
-    outputs = list(
-        dict.fromkeys(name for trial in told for name in trial.outputs if name != subject.objective)
-    )
+    further = list(subject.goal.directions or ())[1:]
+    named = dict.fromkeys(name for trial in told for name in trial.outputs)
+    outputs = [name for name in named if name not in (subject.objective, *further)]
     spans = [[each.low, each.high] for each in subject.space.variables]
     usual = {subject.objective: findings.digits_for(subject.evaluations.values.tolist())}
     usual |= dict(zip(subject.space.keys, map(findings.digits_for, spans), strict=True))
     digits = usual | findings.digits_of(subject, design, usual) if design else usual
-    rows = _rows(subject, outputs, usual)
+    rows = _rows(subject, further, outputs, usual)
+    if subject.goal.further_targets:
+        own: dict[str, Any] = {"pairs": front.pairs(subject), "front": front.table(subject, usual)}
+    else:
+        own = {
+            "trend": findings.trend(subject, design.noise if design else math.nan),
+            "progress": charts.progress(subject) if told else None,
+            "curves": charts.curves(subject),
+            "branches": charts.branches(subject) if subject.space.needs else [],
+            "slices": charts.slices(subject, effects),
+        }
     return environment.get_template("campaign/assets/page.html").render(
         subject=subject,
         about=subject.about,
@@ -113,18 +130,14 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
         warnings=findings.on_bounds(subject, effects),
-        trend=findings.trend(subject, design.noise if design else math.nan),
-        progress=charts.progress(subject) if told else None,
-        curves=charts.curves(subject),
         effects=effects,
         ranges={each.name: each for each in effects.ranges},
         folds=FOLDS,
-        branches=charts.branches(subject) if subject.space.needs else [],
-        slices=charts.slices(subject, effects),
         causes=_causes(told),
-        columns=[subject.objective, *subject.space.keys, *outputs],
+        columns=[subject.objective, *further, *subject.space.keys, *outputs],
         rows=rows,
         links=links,
+        **own,
     )
 
 
@@ -156,7 +169,7 @@ def _tally(subject: Subject) -> list[str]:
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
 
 
-def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[Row]:
+def _rows(subject: Subject, further: list[str], outputs: list[str], usual: dict[str, int]) -> list[Row]:
     """The pending ones first. If not all fit: the recommended, the improving, the failed and the latest."""
     told, chosen = subject.evaluations.told, set(subject.ids)
     improved = {told[at - 1].id for at in subject.evaluations.improved_at}
@@ -170,9 +183,10 @@ def _rows(subject: Subject, outputs: list[str], usual: dict[str, int]) -> list[R
         value = trial.value if trial.state == "done" else ""
         digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
+        cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in further]
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
         cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
-        kind = "recommended" if trial.id in chosen else _kind(trial)
+        kind = ("front" if subject.front else "recommended") if trial.id in chosen else _kind(trial)
         cause = trial.error or _last_report(trial) or _broken(subject, trial)
         return Row(trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
 

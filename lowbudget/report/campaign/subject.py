@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lowbudget.core.evaluations import Evaluations
-from lowbudget.core.goal import Goal
+from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Space
@@ -46,18 +46,18 @@ class Subject:
 
     @property
     def ids(self) -> list[int]:
-        """Those of the recommended design's trials. Under noise there may be several."""
-        if (best := self.recommended) is None:
-            return []
+        """Those of the recommended design's trials, or the front's. Under noise a design may have several."""
+        chosen = [each.trial for each in ([self.recommended] if self.recommended else self.front)]
+        ids, points = {each.id for each in chosen}, {tuple(each.x) for each in chosen}
         return [
             trial.id
             for trial in self.evaluations.told
-            if trial.id == best.trial.id
-            or (self.goal.noisy and trial.state == "done" and (trial.x == best.trial.x).all())
+            if trial.id in ids or (self.goal.noisy and trial.state == "done" and tuple(trial.x) in points)
         ]
 
     @property
     def objective(self) -> str:
         """Its name. If the goal has none, it is the only output that is a number."""
         outputs = self.shown.outputs if self.shown else {}
-        return self.goal.objective or next((name for name in outputs if is_number(outputs[name])), "value")
+        numbers = [name for name in outputs if is_number(outputs[name]) and name != SECONDS]
+        return self.goal.objective or next(iter(numbers), "value")

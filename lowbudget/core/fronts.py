@@ -1,0 +1,72 @@
+"""Runs with several objectives are compared by the hypervolumes of their fronts, all at one point."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+
+from lowbudget.core.history import History
+from lowbudget.core.pareto import growth, hypervolume
+from lowbudget.core.record import Record
+from lowbudget.core.space import Array
+
+_BEYOND = 0.1
+"""A share of the extent of all the fronts. Without it, their ends would count for nothing."""
+
+
+def with_hypervolumes(records: Iterable[Record]) -> list[Record]:
+    """The runs on one problem share their reference point, so a further run can change each one's loss."""
+    records, problems = list(records), defaultdict[object, list[int]](list)
+    for at, run in enumerate(records):
+        if run.front:
+            problems[run.problem, run.variant, run.dim, run.problem_version].append(at)
+    for places in problems.values():
+        fronts = [_losses(records[at]) for at in places]
+        signs, stated = _signs(first := records[places[0]]), first.limits or {}
+        inferred = _just_beyond(np.vstack(fronts)).tolist()
+        point = {
+            name: stated.get(name, sign * own)
+            for (name, sign), own in zip(signs.items(), inferred, strict=True)
+        }
+        reference = np.array([sign * point[name] for name, sign in signs.items()])
+        for at, losses in zip(places, fronts, strict=True):
+            records[at] = _scored(records[at], hypervolume(losses, reference), reference)
+            records[at].limits = point
+    return records
+
+
+def advances_of(history: History) -> list[list[float]]:
+    """For `Record.advances`."""
+    told = history.told
+    places = [at for at, trial in enumerate(told) if trial.feasible]
+    front, found = np.empty((0, len(history.goal.targets))), []
+    for at, row in zip(places, history.losses([told[at] for at in places]), strict=True):
+        if not (front <= row).all(axis=1).any():
+            front = np.vstack([front[(front < row).any(axis=1)], row])
+            found.append([at + 1.0, *row.tolist()])
+    return found
+
+
+def _scored(run: Record, volume: float, reference: Array) -> Record:
+    run = msgspec.structs.replace(run, hypervolume=volume, loss=-volume)
+    if run.advances:
+        rows = np.array(run.advances)
+        losses = -volume * growth(rows[:, 1:], reference)
+        is_gain = np.diff(losses, prepend=np.inf) < 0
+        run.improved_at, run.improved_to = rows[is_gain, 0].astype(int).tolist(), losses[is_gain].tolist()
+    return run
+
+
+def _just_beyond(losses: Array) -> Array:
+    worst, extent = losses.max(axis=0), np.ptp(losses, axis=0)
+    return worst + _BEYOND * np.where(extent > 0, extent, np.where(worst, np.abs(worst), 1))
+
+
+def _signs(run: Record) -> dict[str, float]:
+    return {name: -1.0 if way == "max" else 1.0 for name, way in (run.objectives or {}).items()}
+
+
+def _losses(run: Record) -> Array:
+    signs = _signs(run).items()
+    return np.array([[sign * each.y[name] for name, sign in signs] for each in run.front or ()], float)
