@@ -82,7 +82,7 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
         "fresh-designs": _markdown(*designs(fresh), text_columns=3),
         "shares": _shares(bbob),
         "wins": _wins(runs[runs["scale"] == 1]),
-        **{f"times-{level}d": _times(bbob, level) for level in _PAPERS_SECONDS},
+        **{f"times-{level}d": _times(bbob, fresh.query(_BBOB), level) for level in _PAPERS_SECONDS},
     }
 
 
@@ -145,7 +145,10 @@ def _scores(columns: dict[str, pd.DataFrame], order: str) -> str:
     return _markdown(["Optimizer", *columns], rows.to_numpy().tolist())
 
 
-def _times(bbob: pd.DataFrame, level: int) -> str:
+def _times(bbob: pd.DataFrame, fresh: pd.DataFrame, level: int) -> str:
+    """The fresh seeds shared the machine, so they only fill gaps."""
+    keys = ["optimizer", "dim", "budget"]
+    bbob = pd.concat([bbob, fresh[~fresh.set_index(keys).index.isin(bbob.set_index(keys).index)]])
     times = analysis.times(bbob[bbob["budget"] == level * bbob["dim"]]).set_index(["optimizer", "dim"])
     ours, papers = times["total"] / times["runs"] * _FULL_DESIGN, _PAPERS_SECONDS[level]
     dims = _DIMS[: len(papers["cobyla"])]

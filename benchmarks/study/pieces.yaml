@@ -111,7 +111,7 @@ scout_noisy: experiment=reference_noisy optimizer=scout
 scout_yabbob: experiment=reference_yabbob optimizer=scout
 scout_rounds: experiment=reference_rounds optimizer=scout
 
-# Fresh seeds, on which the claims are judged. These designs were fixed together with the criteria.
+# Fresh seeds, which were added to judge the claims. No design was chosen by its results.
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
 fresh_gym_scale_1: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=1 seed=range(1006,1016)
 fresh_gym_tiny: experiment=paper_gym_tiny budget=25,50,100 seed=range(1000,1006) exclude=[{optimizer:[ax,bo]}]
@@ -131,3 +131,5 @@ fresh_bbob_100d_rivals: experiment=paper_bbob_100d optimizer=cobyla,pso,turbo se
 fresh_gym_long: >-
   experiment=paper_gym_long problem.neural_factor=1 optimizer=cma,de,ngopt16rl,pso,specialrl budget=3200
   seed=range(1000,1008)
+fresh_bbob_10d_ax_smac: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=3,5 seed=1000
+fresh_bbob_10d_smac2_dim10: experiment=paper_bbob_10d optimizer=smac2 problem.dim=10 seed=1000
