@@ -30,7 +30,7 @@ class Campaign:
 
     Args:
         bounds, variables, dim, x0: The space, as in `minimize`.
-        objective, maximize, constraints, noisy, steps, min_steps: The goal, as in `minimize`.
+        objective, maximize, constraints, noisy, residuals, steps, min_steps: The goal, as in `minimize`.
         optimizer, options, seed, data, journal: As in `minimize`.
         budget, time_limit: As in `minimize`, but `budget=None` sets no end.
         reuse: Keep a finished journal's evaluations although the optimizer's options have changed.
@@ -63,6 +63,7 @@ class Campaign:
         maximize: bool = False,
         constraints: Sequence[str] = (),
         noisy: bool = False,
+        residuals: bool = False,
         steps: int | None = None,
         min_steps: int | None = None,
         data: Any = None,
@@ -70,7 +71,7 @@ class Campaign:
         reuse: bool = False,
     ) -> None:
         space = Space.from_user(bounds, dim, x0, variables)
-        goal = Goal.from_user(space, objective, maximize, constraints, noisy, steps, min_steps)
+        goal = Goal.from_user(space, objective, maximize, constraints, noisy, steps, min_steps, residuals)
         spec = CampaignSpec.from_user(space, goal, optimizer, options, budget, seed, 1, time_limit)
         rows = earlier_data.read(data, space, goal)
         self._engine, _ = opened(spec, named_journal(journal, reuse), reuse=reuse)
@@ -112,7 +113,7 @@ class Campaign:
         return trials[0] if n is None else trials
 
     def tell(self, id: int | Trial, value: object, *, correct: bool = False) -> None:
-        """Give a trial its value: a number, a dict of outputs, or `None` if the evaluation failed.
+        """Give a trial its value: a number, residuals, a dict of outputs, or `None` if it failed.
 
         A trial that has a value keeps it, unless you `correct` it.
         """
@@ -122,8 +123,10 @@ class Campaign:
                 had = {"done": f"already has the value {trial.value!r}", "failed": "has already failed"}
                 state = had.get(trial.state, f"was {trial.state}")
                 raise UsageError(f"Trial {trial.id} {state}. To replace that, add correct=True.")
-            made = Measurement(error="it was told as failed") if value is None else understood(value)
-            if fault := value is not None and (made.error or self._engine.history.fault_in(made)):
+            history = self._engine.history
+            failed = Measurement(error="it was told as failed")
+            made = failed if value is None else understood(value, goal=history.goal)
+            if fault := made.error if made.is_misfit else history.fault_in(made):
                 raise UsageError(f"Cannot tell trial {trial.id}: {fault.rstrip('.')}.")
             made.steps = last_step(trial)
             self._engine.record(trial, made)

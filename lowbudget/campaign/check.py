@@ -74,6 +74,8 @@ class Check:
     def _compare(self, history: History, old: Trial, spread: Mapping[str, float]) -> Finding:
         stored, is_noisy = _numbers(history, old), history.goal.noisy or bool(spread)
         first = self._repeat(history, old, 0)
+        if _agree(stored, first) and not is_noisy and _has_moved(history, old, self._made(old)[0]):
+            return Finding("other", f"A point that gave {_shown(stored)} now has other residuals.")
         if _agree(stored, first) or (is_noisy and not _is_far(history, stored, first, spread)):
             return Finding("same", spread=spread)
         second = self._repeat(history, old, 1)
@@ -89,9 +91,12 @@ class Check:
             self.say(f"The function is noisy: one point gave {_shown(first)} and then {_shown(second)}.")
         return Finding("same", spread=seen)
 
-    def _repeat(self, history: History, old: Trial, number: int) -> _Numbers:
+    def _made(self, old: Trial) -> list[Measurement]:
         """Several histories may have the same point."""
-        made = self._repeats.setdefault(repr((old.values, old.index)), [])
+        return self._repeats.setdefault(repr((old.values, old.index)), [])
+
+    def _repeat(self, history: History, old: Trial, number: int) -> _Numbers:
+        made = self._made(old)
         if len(made) <= number:
             made.append(self.evaluate(Trial(0, old.x, old.space, "check", index=old.index)))
         History(history.space, history.goal).put(again := with_result(old, made[number]))
@@ -100,7 +105,18 @@ class Check:
             raise CheckFailed(
                 f"The check of the function failed at {point}, which worked before: {again.error}"
             )
+        if old.fit and again.fit and not _has_moved(history, old, made[number]):
+            again.value = old.value  # That of a close fit is nothing but rounding.
         return _numbers(history, again)
+
+
+def _has_moved(history: History, old: Trial, new: Measurement) -> bool:
+    """Whether the residuals differ by more than the rounding of a typical evaluation's."""
+    if not (old.fit and new.residuals):
+        return False
+    values = [trial.value for trial in history if trial.state == "done"]
+    typical = max(old.value, float(np.median(values[: 2 * history.space.dim + 1])))
+    return old.fit.distance(new.residuals) > _ROUNDING * math.sqrt(typical)
 
 
 def repeatable(history: History, since: int = 0) -> list[Trial]:

@@ -17,6 +17,7 @@ from lowbudget.core.limits import MAX_BUDGET
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note
 from lowbudget.core.steps import is_kept
+from lowbudget.store import residuals
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Line, Refund, ReportLine, TrialLine
 from lowbudget.tables import earlier_data
@@ -114,8 +115,16 @@ class Engine:
             self.write(map(self.line_of, trials))
         for trial in trials:
             self.history.put(trial)
+        self.trim()
+
+    def trim(self) -> None:
+        if self.spec.goal.residuals:
+            residuals.trim(self.history, self.journal.path if self.journal else None)
 
     def line_of(self, trial: Trial) -> TrialLine:
+        """What is too long for the line is put beside the journal."""
+        if self.journal:
+            residuals.save(self.journal.path, trial.fit)
         return TrialLine.of(trial, self.clock, time.time())
 
     def take_over(self, rows: earlier_data.Rows) -> list[str]:
@@ -165,6 +174,8 @@ class Engine:
     def result(self, ending: Ending | None = None) -> Result:
         message = ending.message if ending and ending.message else self.why_none_is_left()
         went_well = not ending or ending.status == "done"
+        if self.journal and self.spec.goal.residuals:
+            residuals.restore(self.journal.path, self.history)
         return result_of(self.spec, self.history, self.restarts, message, went_well)
 
     def close(self) -> None:

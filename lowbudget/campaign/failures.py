@@ -94,7 +94,8 @@ class Failures:
         )
 
     def _fault(self, trial: Trial) -> str:
-        return self._history.fault_in(trial.measurement) if trial.measurement else ""
+        fault = self._history.fault_in(trial.measurement) if trial.measurement else ""
+        return fault or self._history.length_fault(trial)
 
 
 def _shown(trial: Trial) -> str:

@@ -19,6 +19,7 @@ def handling_of(optimizer: Optimizer, history: History) -> str:
         "coordinates that equalities leave": optimizer.region(history.space, goal).encoding.is_reduced
         if goal.on_variables
         else False,
+        "sum of squares": goal.residuals and not can.residuals,
         "penalty": goal.on_outputs and not can.constraints,
         "moved to feasible points": goal.on_variables and not can.constraints,
         "every trial is finished": goal.steps and not can.stopping,

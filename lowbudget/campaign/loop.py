@@ -152,6 +152,7 @@ class Loop(Recorder):
         engine, failures = self._engine, self._failures
         with engine.turn:
             engine.history.put(told := with_result(trial, made))
+            engine.trim()
             if told.error or failures.trials or not failures.has_worked:
                 is_first = not (failures.has_worked or told.error)
                 ending = failures.judge(told)

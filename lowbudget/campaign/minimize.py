@@ -44,6 +44,7 @@ def minimize(
     maximize: bool = False,
     constraints: Sequence[str] = (),
     noisy: bool = False,
+    residuals: bool = False,
     steps: int | None = None,
     min_steps: int | None = None,
     parallel: int | None = None,
@@ -80,6 +81,8 @@ def minimize(
         constraints: Inequalities such as `"power <= 5"`. Those on variables alone may also be linear
             equalities, or compare choices, and be joined by `and`, `or` and `not`.
         noisy: Whether a point gives another value each time. Without it, no point is paid for twice.
+        residuals: Whether `f` returns a vector, such as a model less its data, whose sum of squares is to
+            be small. If `f` returns a dict, `objective` names the vector.
         steps: How often `f` calls `lowbudget.progress`, so that a bad trial can be stopped early. It then
             costs only its share of one evaluation.
         min_steps: The first step at which a trial can be stopped.
@@ -118,7 +121,7 @@ def minimize(
         limits.whole_number("max_errors", max_errors, 1, limits.MAX_BUDGET)
     caller = Caller(verbose, callback)
     space = Space.from_user(bounds, dim, x0, variables)
-    goal = Goal.from_user(space, objective, maximize, constraints, noisy, steps, min_steps)
+    goal = Goal.from_user(space, objective, maximize, constraints, noisy, steps, min_steps, residuals)
     require_callable(f, "f", space)
     room = 1 if parallel is None else parallel
     spec = CampaignSpec.from_user(space, goal, optimizer, options, budget, seed, room, time_limit)
@@ -133,7 +136,9 @@ def _evaluator(
     f: Callable[..., Any], spec: CampaignSpec, executor: object, timeout: object, notes_files: bool
 ) -> Evaluator:
     is_only_timed = spec.goal.needs_only_seconds(spec.space.keys)
-    evaluate: Measure = partial(measure, partial(call, f, spec.space, may_be_silent=is_only_timed))
+    evaluate: Measure = partial(
+        measure, partial(call, f, spec.space, may_be_silent=is_only_timed), goal=spec.goal
+    )
     evaluate, steps = partial(with_its_files, evaluate) if notes_files else evaluate, spec.goal.steps
     if executor is None and timeout is None and spec.parallel == 1:
         return InThisThread(evaluate, steps, is_exposed=True)

@@ -20,6 +20,7 @@ def remark_on(history: History, best: Recommendation | None, front: Sequence[Rec
         return _on_the_front(history, front)
     sentences = [_on_repeats(history, best)]
     sentences += [_on_noise(history, best), _on_the_edge(history, best)] if best else [_on_the_miss(history)]
+    sentences += [_on_residuals(history, best)] if best and history.goal.residuals else []
     return " ".join(filter(None, [*sentences, _on_stopping(history)]))
 
 
@@ -67,6 +68,16 @@ def _on_noise(history: History, best: Recommendation) -> str:
     if best.feasibility >= SURE:
         return f"The chance that it keeps its constraints is {chance_text(best.feasibility)}."
     return f"Whether it keeps its constraints is too close to tell: {_doubts(history, best)}."
+
+
+def _on_residuals(history: History, best: Recommendation) -> str:
+    if len(odd := list(filter(history.length_fault, history.told))) > len(history.told) / 2:
+        return f"Most evaluations count as failed, so this fit is in doubt. {odd[0].error}"
+    if best.trial.fit is None:
+        return "Only the sum of squares of the best point is known, and not its residuals."
+    if any(each.fit and each.fit.vector is not None for each in history if (each.x == best.trial.x).all()):
+        return ""
+    return "The residuals of the best point are not at hand. They are too many for the journal itself."
 
 
 def _on_the_edge(history: History, best: Recommendation) -> str:

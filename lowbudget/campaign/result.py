@@ -44,6 +44,8 @@ class Result:
     """The same point as a vector."""
     fun: float
     """Its value. If the function is noisy, this is an estimate of its mean."""
+    residuals: Array | None = field(repr=False)
+    """With `residuals=True`, the vector there, whose sum of squares is `fun`. Under noise, it is a mean."""
     outputs: dict[str, Any]
     """All that the function returned there, if that was a dict. Under noise, its numbers are estimates."""
     error: float | None
@@ -126,11 +128,14 @@ def result_of(
     is_found = bool(best or subject.front)
     if remark := subject.remark:
         message = remark if went_well and not is_found else f"{message} {remark}"
+    residuals, name = subject.residuals, history.goal.objective
+    named = {name: residuals} if name and residuals is not None else {}
     return Result(
         params=best.trial.params if best else None,
         x=space.vector(best.trial.values) if best else None,
         fun=best.value if best else math.nan,
-        outputs=best.outputs if best else {},
+        residuals=residuals,
+        outputs=best.outputs | named if best else {},
         error=best.error if best else None,
         output_errors=best.output_errors if best else {},
         feasibility=best.feasibility if best else None,

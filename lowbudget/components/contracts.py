@@ -44,6 +44,8 @@ class Abilities(NamedTuple):
     """It knows which variables are off, and spends no point on changing only those."""
     equalities: bool = False
     """It sees every variable of an equality, and keeps that itself."""
+    residuals: bool = False
+    """It reads the residuals of a fit, and not only their sum of squares."""
     stopping: bool = False
     """It stops trials that are not worth finishing, by `should_stop`."""
     objectives: bool = False

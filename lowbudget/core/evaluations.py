@@ -71,6 +71,8 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
     ]
     for name in dict.fromkeys(name for each in outputs for name in each):
         columns[f"y.{name}"] = [trial.outputs.get(name, math.nan) for trial in told]
+    if history.goal.residuals and any(cells := [trial.fit and trial.fit.cell for trial in told]):
+        columns["residuals"] = cells
     if history.goal.constraints or any(trial.outside_values for trial in told):
         columns["feasible"] = [trial.feasible for trial in told]
     others = ("data", "check", "confirmation")

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from lowbudget.core import limits
@@ -44,6 +44,8 @@ class Goal:
     """How often a whole evaluation reports its progress, if it does."""
     min_steps: int = 1
     """The first step at which a trial can be stopped."""
+    residuals: bool = False
+    """Whether the objective is a vector, whose sum of squares is to be small."""
 
     @classmethod
     def from_user(
@@ -55,24 +57,30 @@ class Goal:
         noisy: Any = False,
         steps: Any = None,
         min_steps: Any = None,
+        residuals: Any = False,
     ) -> Self:
-        for key, value in {"maximize": maximize, "noisy": noisy}.items():
+        for key, value in {"maximize": maximize, "noisy": noisy, "residuals": residuals}.items():
             if value not in (True, False):
                 raise UsageError(f"{key} must be true or false, not {value!r}.")
         free, paid = read_constraints(constraints, space)
         first, *further = _targets(objective, bool(maximize))
         stepping = _stepping(steps, min_steps)
-        return cls(*first, free, paid, bool(noisy), further_targets=tuple(further), **stepping)
+        goal = cls(*first, free, paid, bool(noisy), further_targets=tuple(further), **stepping)
+        if residuals:
+            _require_a_fit(goal)
+        return replace(goal, residuals=bool(residuals))
 
     def described(self) -> dict[str, Any]:
         """As JSON: the keywords of `from_user`."""
         texts = list(dict.fromkeys(constraint.text for constraint in self.constraints))
+        further: dict[str, Any] = {"residuals": True} if self.residuals else {}
+        further |= {"steps": self.steps, "min_steps": self.min_steps} if self.steps else {}
         return {
             "objective": self.directions or self.objective,
             "maximize": self.maximize and not self.further_targets,
             "constraints": texts,
             "noisy": self.noisy,
-        } | ({"steps": self.steps, "min_steps": self.min_steps} if self.steps else {})
+        } | further
 
     @property
     def targets(self) -> tuple[Target, ...]:
@@ -143,13 +151,16 @@ class Goal:
         if missing := [name for name in self.needed_outputs(variables) if name not in (outputs or ())]:
             if outputs is None:
                 near = unknown("variable or output", missing[0], variables)
-                raise UsageError(f"{near} The function gave only one number, and no outputs by name.")
+                given = "vector" if self.residuals else "number"
+                raise UsageError(f"{near} The function gave only one {given}, and no outputs by name.")
             is_target = missing[0] in dict(self.targets)
             raise unknown("output", missing[0], outputs if is_target else [*outputs, *variables])
         if outputs is None:
             return None
         if self.objective:
             return outputs[self.objective]
+        if self.residuals and outputs.keys() != {"value", SECONDS}:
+            raise UsageError(f"Set objective to the output that has the residuals: {', '.join(outputs)}.")
         numbers = [name for name, value in outputs.items() if is_number(value) or len(outputs) == 1]
         numbers = [name for name in numbers if name != SECONDS] or numbers
         if len(numbers) != 1:
@@ -182,6 +193,15 @@ def _targets(objective: object, maximize: bool) -> list[Target]:
                 f"The direction of the objective {name} must be min or max, not {direction!r:.80}."
             )
     return [Target(name, _IS_MAXIMIZED[direction.lower()]) for name, direction in objective.items()]
+
+
+def _require_a_fit(goal: Goal) -> None:
+    if goal.further_targets:
+        raise UsageError("residuals does not go with several objectives. Name only the vector as objective.")
+    if goal.steps:
+        raise UsageError("residuals does not go with steps: a fit cannot be stopped early.")
+    if goal.maximize:
+        raise UsageError("residuals does not go with maximize: their sum of squares is always minimized.")
 
 
 def _stepping(steps: object, min_steps: object) -> dict[str, Any]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import SECONDS, Goal
-from lowbudget.core.measurement import Measurement, as_number
+from lowbudget.core.measurement import Measurement, as_number, understood
 from lowbudget.core.pareto import undominated
+from lowbudget.core.residuals import Residuals
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Value
 
@@ -96,6 +97,10 @@ class Trial(msgspec.Struct, gc=False, eq=False):
         return self.measurement.seconds if self.measurement else 0.0
 
     @property
+    def fit(self) -> Residuals | None:
+        return self.measurement.residuals if self.measurement else None
+
+    @property
     def feasible(self) -> bool:
         return self.state == "done" and not self.violation and self.outside_values is None
 
@@ -130,6 +135,7 @@ class History:
         """How often a trial has changed in another way than by being told once."""
         self._trials: dict[int, Trial] = {}
         self._by_point: dict[bytes, int] | None = None
+        self._length = 0
         self._forget_ranks()
 
     def _forget_ranks(self) -> None:
@@ -215,7 +221,11 @@ class History:
         was_pending = self.pending.pop(trial_id, None)
         if trial.measurement is not None and trial.state != "dropped":
             self._judge(trial, trial.measurement)
-        if earlier is not None and not (
+        if self.goal.residuals and self._has_new_length():
+            for each in self.told:
+                self._judge(each, each.measurement or Measurement())
+            self._rewritten()
+        elif earlier is not None and not (
             was_pending and (earlier.x is trial.x or _key(earlier.x) == _key(trial.x))
         ):
             self._rewritten()
@@ -267,7 +277,21 @@ class History:
             else msgspec.structs.replace(made, outputs=outputs | {SECONDS: made.seconds})
         )
 
+    def length_fault(self, trial: Trial) -> str:
+        """The first trial with residuals says how many there are."""
+        if not (self.goal.residuals and trial.fit) or self._length in (0, trial.fit.count):
+            return ""
+        return f"There are {trial.fit.count:,} residuals, but the first evaluation has {self._length:,}."
+
+    def _has_new_length(self) -> bool:
+        """As when the first trial is told late, or is corrected."""
+        before = self._length
+        self._length = next((each.fit.count for each in self if each.fit and each.state in TOLD), 0)
+        return before not in (0, self._length)
+
     def _judge(self, trial: Trial, made: Measurement) -> None:
+        if self.goal.residuals and isinstance(trial.outputs.get(self.goal.objective or ""), list):
+            made = trial.measurement = understood(made.outputs, made.seconds, self.goal)  # named only now
         if self._needs_seconds:
             made = self._timed(made)
             trial.is_timed = made is not trial.measurement
@@ -275,6 +299,8 @@ class History:
             if trial.is_timed and not self.goal.noisy and SECONDS in dict(self.goal.targets):
                 self.goal, self.rewrites = replace(self.goal, noisy=True), self.rewrites + 1
         goal, value, error = self.goal, made.value, made.error
+        if goal.residuals and (fault := self.length_fault(trial)):
+            value, error = math.nan, fault
         if made.is_stopped:
             value, *further = goal.reported(made.value if made.outputs is None else made.outputs)
             trial.further_values = tuple(further)

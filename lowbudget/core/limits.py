@@ -20,6 +20,7 @@ MAX_ROWS = 100_000
 MAX_OBJECTIVES = 8
 MAX_PARALLEL = 1000
 MAX_STEPS = 100_000
+MAX_RESIDUALS = 1_000_000
 MAX_ERRORS = 10
 """By default, so many failures in a row make a run ask whether its function works at all."""
 MAX_SEED = 2**63 - 1

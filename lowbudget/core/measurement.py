@@ -10,6 +10,8 @@ import msgspec
 import numpy as np
 
 from lowbudget.core.errors import EvaluationError, describe
+from lowbudget.core.goal import Goal
+from lowbudget.core.residuals import Residuals, as_vector, gap_in, sum_of_squares
 from lowbudget.core.space import Array
 
 MAX_TEXT = 4000
@@ -33,14 +35,18 @@ class Measurement(msgspec.Struct, gc=False):
     """How often it reported its progress."""
     is_stopped: bool = False
     """Whether it was stopped early. This is then its last report."""
+    residuals: Residuals | None = None
+    """Those of a fit. The value, or the output that had them, is then their sum of squares."""
 
 
 Measure = Callable[[Array, int], Measurement]
 """Evaluates a point, given the number of evaluations before it."""
 
 
-def measure(evaluate: Callable[[Array, int], object], x: Array, index: int) -> Measurement:
-    """Call the problem with a copy of `x`, which it may change."""
+def measure(
+    evaluate: Callable[[Array, int], object], x: Array, index: int, goal: Goal | None = None
+) -> Measurement:
+    """Call the problem with a copy of `x`, which it may change. Only a fit needs its `goal`."""
     x = x.copy()
     began = time.perf_counter()
     try:
@@ -50,7 +56,9 @@ def measure(evaluate: Callable[[Array, int], object], x: Array, index: int) -> M
     except (Exception, SystemExit) as error:
         return failure(error, time.perf_counter() - began)
     seconds = time.perf_counter() - began
-    return Measurement(returned, seconds) if type(returned) is float else understood(returned, seconds)
+    if type(returned) is float and not (goal and goal.residuals):
+        return Measurement(returned, seconds)
+    return understood(returned, seconds, goal)
 
 
 def failure(error: BaseException, seconds: float = 0.0) -> Measurement:
@@ -58,8 +66,10 @@ def failure(error: BaseException, seconds: float = 0.0) -> Measurement:
     return Measurement(seconds=seconds, error=_storable(describe(error)), traceback=_storable(where))
 
 
-def understood(returned: Any, seconds: float = 0.0) -> Measurement:
+def understood(returned: Any, seconds: float = 0.0, goal: Goal | None = None) -> Measurement:
     """What a function returned, or a user told."""
+    if goal and goal.residuals:
+        return _of_a_fit(returned, seconds, goal.objective)
     if isinstance(returned, Mapping):
         return Measurement(
             seconds=seconds, outputs={str(name): _plain(each) for name, each in returned.items()}
@@ -69,6 +79,25 @@ def understood(returned: Any, seconds: float = 0.0) -> Measurement:
         error = f"the value {returned!r:.200} is not a number. {hint}"
         return Measurement(seconds=seconds, error=_storable(error), is_misfit=returned is not None)
     return Measurement(value, seconds)
+
+
+def _of_a_fit(returned: Any, seconds: float, name: str | None) -> Measurement:
+    """Outputs that lack the name are kept as they are, so that they count once it is put right."""
+    is_named = isinstance(returned, Mapping)
+    if is_named and name not in returned:
+        return understood(returned, seconds)
+    given = returned[name] if is_named else returned
+    if given is None or (np.isscalar(given) and not math.isfinite(as_number(given) or 0)):
+        given = [math.nan]
+    try:
+        vector = as_vector(given)
+    except EvaluationError as error:
+        return Measurement(seconds=seconds, error=_storable(str(error)), is_misfit=True)
+    gap = gap_in(vector)
+    value = math.nan if gap else sum_of_squares(vector)
+    made = understood({**returned, name: value} if is_named else value, seconds)
+    made.error, made.residuals = gap, Residuals.of(vector) if math.isfinite(value) else None
+    return made
 
 
 def as_number(returned: Any) -> float | None:

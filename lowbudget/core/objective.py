@@ -118,6 +118,14 @@ class View:
         best, worst = _compressed(history.least), _compressed(history.worst)
         return worst + _penalty(best, worst) * (1 if broken is None else 0.1 + 0.9 * broken / (1 + broken))
 
+    def residuals(self, trial: Trial) -> Array | None:
+        """Those of a fit. Over 1,000 are condensed to fewer, with the same sum of squares.
+
+        It is `None` if the trial has failed, or has only a value.
+        """
+        has_them = self.history.goal.residuals and trial.state == "done"
+        return trial.fit.short.copy() if has_them and trial.fit else None
+
     def outcome(self, trial: Trial, asked: Array | None = None) -> Outcome:
         """The loss and the constraints, apart. What a failed trial lacks is as bad as the worst seen.
 

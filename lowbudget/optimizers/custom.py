@@ -27,7 +27,7 @@ def handles(*abilities: str, should_stop: _Rule | None = None) -> Callable[[_Sea
 
     Args:
         *abilities: Any of `"types"`, `"constraints"`, `"noise"`, `"batches"`, `"earlier_data"`,
-            `"conditions"`, `"equalities"`, `"objectives"` and `"stopping"`.
+            `"conditions"`, `"equalities"`, `"objectives"`, `"residuals"` and `"stopping"`.
         should_stop: Your rule for `"stopping"`. It is called as `should_stop(objective, trial, step)` with a
             running trial, whose `reports` are by step, and returns true to stop it.
 

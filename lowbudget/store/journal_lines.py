@@ -4,11 +4,13 @@ import math
 from typing import Any, Literal, Self
 
 import msgspec
+import numpy as np
 
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import TOLD, Origin, Report, State, Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.residuals import Residuals
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Value
 from lowbudget.usercode.hints import Hints
@@ -157,6 +159,9 @@ class TrialLine(_Line, tag="trial", kw_only=True):
     outputs: dict[str, Any] | None = None
     special: dict[str, str] = {}
     """The outputs that are NaN or infinite."""
+    residuals: list[float] | None = None
+    sketched: int = 0
+    """How many residuals there are, if the line has only a sketch of them."""
     seconds: float = 0.0
     error: str = ""
     steps: int = 0
@@ -182,6 +187,8 @@ class TrialLine(_Line, tag="trial", kw_only=True):
                 made.steps,
             )
             line.state = "stopped" if made.is_stopped else line.state
+            if fit := made.residuals:
+                line.residuals, line.sketched = fit.short.tolist(), fit.count * (fit.count > len(fit.short))
             if made.outputs is None:
                 line.value = repr(made.value)
             else:
@@ -220,6 +227,8 @@ class TrialLine(_Line, tag="trial", kw_only=True):
         outputs = None if self.outputs is None else self.outputs | special
         made = Measurement(float(self.value or "nan"), self.seconds, outputs, self.error)
         made.steps, made.is_stopped = self.steps, self.state == "stopped"
+        if self.residuals:
+            made.residuals = Residuals(self.sketched or len(self.residuals), np.array(self.residuals))
         return made
 
 

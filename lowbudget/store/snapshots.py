@@ -13,6 +13,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, Report, Trial, steps_paid
 from lowbudget.core.space import Space
+from lowbudget.store import residuals
 from lowbudget.store.files import reading
 from lowbudget.store.journal_lines import (
     Complete,
@@ -129,6 +130,8 @@ class Snapshot:
         for trial_id, line in sorted(self.trials.items()):
             if line.fits(space):
                 history.put(self.trial(trial_id, space))
+        if goal.residuals:
+            residuals.restore(self.path, history)
         return history
 
 

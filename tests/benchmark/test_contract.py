@@ -172,6 +172,7 @@ FAULTS = {
     "deaf to data": ("Takes earlier data", "when those change", claiming("earlier_data")),
     "changes what is off": ("Handles conditions", "variables that are off", claiming("conditions")),
     "misses the sum": ("Handles equalities", "add up to", claiming("equalities")),
+    "ignores residuals": ("Handles residuals", "signs change", claiming("residuals")),
     "never stops": ("Stops trials early", "finished all", stopping_if(lambda *_: False)),
     "stops the best": ("Stops trials early", "the best trial", stopping_if(lambda *_: True)),
     "a rule that raises": ("Stops trials early", "ZeroDivisionError", stopping_if(lambda *_: 1 / 0)),

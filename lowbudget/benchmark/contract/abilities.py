@@ -167,6 +167,20 @@ def takes_steps(exam: Examination) -> Iterator[Finding]:
         yield Finding("fault", "It stopped the best trial, which was ahead of all others at every step.")
 
 
+def takes_residuals(exam: Examination) -> Iterator[Finding]:
+    """The same sums of squares, once without the residuals' signs."""
+    goal, optimum = Goal(residuals=True), shifted_optimum(DIM, 0)
+    apart = exam.run(lambda x, _: np.rint(1e3 * (x - optimum)), goal=goal)
+    if crashed := list(crashes("fault", "with residuals", apart)):
+        yield crashed[0]
+    elif _is_deaf(exam, apart, exam.run(lambda x, _: np.abs(np.rint(1e3 * (x - optimum))), goal=goal)):
+        yield Finding(
+            "fault",
+            "It says that it handles residuals, but makes the same points when their signs change. "
+            "objective.residuals(objective.submit(point)) gives them.",
+        )
+
+
 RULES = {
     "types": ("Handles types", takes_types),
     "constraints": ("Handles constraints", takes_constraints),
@@ -176,6 +190,7 @@ RULES = {
     "conditions": ("Handles conditions", takes_conditions),
     "equalities": ("Handles equalities", takes_equalities),
     "objectives": ("Handles several objectives", takes_objectives),
+    "residuals": ("Handles residuals", takes_residuals),
     "stopping": ("Stops trials early", takes_steps),
 }
 """The title and the rule, for each field of `Abilities`."""

@@ -93,7 +93,9 @@ def watch(
     output, before = io.StringIO(), _surroundings()
     with redirect_stdout(output), redirect_stderr(output), _writes().noting() as written:
         probe.error = (
-            Loop(campaign, InThisThread(partial(measure, function), goal.steps, parallel)).run().message
+            Loop(campaign, InThisThread(partial(measure, function, goal=goal), goal.steps, parallel))
+            .run()
+            .message
         )
     probe.restarts = campaign.restarts
     files = {f"the file {path}" for path in written if path.is_file() and "__pycache__" not in path.parts}

@@ -24,6 +24,7 @@ class Scout(Optimizer):
         earlier_data=True,
         conditions=True,
         equalities=True,
+        residuals=True,
         stopping=True,
         objectives=True,
     )
@@ -42,7 +43,7 @@ class Scout(Optimizer):
         """The loop is made for exact values of real numbers, and alone finds a scale without any bounds."""
         space, goal = history.space, history.goal
         has_steps = any(not isinstance(each, Float) or each.step for each in space.variables)
-        is_more = goal.steps or goal.constraints or goal.further_targets
+        is_more = goal.steps or goal.constraints or goal.further_targets or goal.residuals
         return not (has_steps or is_more or (goal.noisy and space.scale is None))
 
     def propose(self, view: View, rng: np.random.Generator) -> Proposal:

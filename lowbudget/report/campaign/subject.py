@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
-from lowbudget.core.space import Space
+from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import is_number
 
 
@@ -56,8 +58,18 @@ class Subject:
         ]
 
     @property
+    def residuals(self) -> Array | None:
+        """Those of the recommended design. Under noise, they are the mean of its repeats."""
+        ids = set(self.ids) if self.goal.residuals else ()
+        fits = [trial.fit.vector for trial in self.evaluations.told if trial.id in ids and trial.fit]
+        vectors = [each for each in fits if each is not None]
+        return np.mean(vectors, axis=0) if vectors else None
+
+    @property
     def objective(self) -> str:
         """Its name. If the goal has none, it is the only output that is a number."""
+        if self.goal.residuals:
+            return self.goal.objective or "sum of squares"
         outputs = self.shown.outputs if self.shown else {}
         numbers = [name for name in outputs if is_number(outputs[name]) and name != SECONDS]
         return self.goal.objective or next(iter(numbers), "value")

@@ -34,6 +34,16 @@ class LocalStep(msgspec.Struct, frozen=True):
     length: Annotated[float, msgspec.Meta(ge=0)]
 
 
+class FitStep(msgspec.Struct, frozen=True):
+    attempt: int
+    """The id from which on trials belong to its attempt."""
+    centre: int
+    radius: Annotated[float, msgspec.Meta(gt=0)]
+    length: float = 0.0
+    gain: float | None = None
+    """What was expected of it. `None` for a probe."""
+
+
 def written(fits: Fits, local: LocalStep | None = None) -> dict[str, Any]:
     return {"fits": dict(fits)} | ({"local": msgspec.to_builtins(local)} if local else {})
 
@@ -45,6 +55,10 @@ def latest_fits(history: History) -> Fits:
 
 def local_step(trial: Trial) -> LocalStep | None:
     return _read(trial, "local", LocalStep)
+
+
+def fit_step(trial: Trial) -> FitStep | None:
+    return _read(trial, "fit", FitStep)
 
 
 def _read(trial: Trial, key: str, kind: type[_Part]) -> _Part | None:

@@ -11,6 +11,7 @@ from lowbudget.optimizers.scout.local.ball import next_radius
 from lowbudget.optimizers.scout.proposals import memo
 from lowbudget.optimizers.scout.proposals.cube import Cube
 from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.fit_plan import fit_proposal
 from lowbudget.optimizers.scout.proposals.front_step import FrontSearch
 from lowbudget.optimizers.scout.proposals.global_step import GlobalSearch, lengths_in
 from lowbudget.optimizers.scout.proposals.local_step import LocalSearch
@@ -39,6 +40,8 @@ _MAX_LOCAL_DIM = 200
 def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     history, cube = view.history, Cube(view)
     evidence = Evidence(view, cube, rng)
+    if history.goal.residuals and (fitted := fit_proposal(view, cube, evidence, rng)):
+        return fitted
     planned = max(3, min(view.budget // _OPENING_SHARE, 2 * cube.count + 2))
     branches = len({tuple(each.items()) for each in history.space.needs.values()})
     planned = max(planned, min(view.budget // _BRANCHES_SHARE, _EACH_BRANCH * branches))
