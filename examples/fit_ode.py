@@ -8,8 +8,8 @@ import lowbudget
 YEARS = np.linspace(0.5, 7.5, 15)
 
 
-def simulate(birth, hunt, death, growth):
-    def change(_year, animals):
+def simulate(birth: float, hunt: float, death: float, growth: float) -> np.ndarray:
+    def change(_year: float, animals: np.ndarray) -> tuple[float, float]:
         hares, lynxes = animals
         return hares * (birth - hunt * lynxes), lynxes * (growth * hares - death)
 

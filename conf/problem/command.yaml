@@ -13,6 +13,7 @@ objective: null # the output to optimize, or several, as in `{gain:max,power:min
 maximize: false # look for the largest value
 constraints: [] # limits on outputs and variables, as in `[power<=5,inner+2<=outer]`
 noisy: false # whether a point gives another value each time
+residuals: false # whether the objective is a list, whose sum of squares is to be small
 data: null # a table of evaluations that were made elsewhere
 watch: [] # more files on which the values depend
 suite: own # the name of a group of your problems, which a report ranks together

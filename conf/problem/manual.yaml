@@ -8,4 +8,5 @@ objective: null # the output to optimize, or several, as in `{gain:max,power:min
 maximize: false
 constraints: [] # as in [power<=5, inner+2<=outer]
 noisy: false # whether a point gives another value each time
+residuals: false # whether the objective is a list, whose sum of squares is to be small
 data: null # a table of evaluations that were made earlier

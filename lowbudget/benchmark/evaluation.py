@@ -45,7 +45,7 @@ class Opened:
         return self._instance
 
     def __call__(self, x: Array, index: int) -> Measurement:
-        evaluate = partial(measure, self.open().evaluate)
+        evaluate = partial(measure, self.open().evaluate, goal=self.problem.component.goal)
         if not self.problem.component.runs_in_python:
             return evaluate(x, index)
         made = with_its_files(evaluate, x, index)

@@ -18,6 +18,7 @@ from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.fronts import advances_of
 from lowbudget.core.history import History
 from lowbudget.core.record import Design, Details, Ending, Note, Record, StoredRun
+from lowbudget.core.residuals import MAX_IN_A_CELL
 from lowbudget.problems.benchmark import Benchmark
 from lowbudget.problems.user import UserProblem
 
@@ -94,6 +95,8 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         record.front, record.advances = list(map(Design.of, front)), advances_of(history)
         stated = zip(goal.targets, goal.worst_losses, strict=True)
         record.limits = {str(name): (-1) ** is_max * loss for (name, is_max), loss in stated if loss < np.inf}
+    if best and goal.residuals and (found := best.residuals(made.told, goal.noisy)) is not None:
+        record.residuals = found.tolist() if len(found) <= MAX_IN_A_CELL else None
     fill_in_losses(record, curve, problem.optimum if isinstance(problem, UserProblem) else measures.optimum)
     if isinstance(problem, Benchmark):
         record.typical_regret = None if measures.optimum is None else problem.typical_regret(spec.seed)

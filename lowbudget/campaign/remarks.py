@@ -73,10 +73,10 @@ def _on_noise(history: History, best: Recommendation) -> str:
 def _on_residuals(history: History, best: Recommendation) -> str:
     if len(odd := list(filter(history.length_fault, history.told))) > len(history.told) / 2:
         return f"Most evaluations count as failed, so this fit is in doubt. {odd[0].error}"
+    if best.residuals(history.told, history.goal.noisy) is not None:
+        return ""
     if best.trial.fit is None:
         return "Only the sum of squares of the best point is known, and not its residuals."
-    if any(each.fit and each.fit.vector is not None for each in history if (each.x == best.trial.x).all()):
-        return ""
     return "The residuals of the best point are not at hand. They are too many for the journal itself."
 
 

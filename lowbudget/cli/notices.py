@@ -66,6 +66,7 @@ def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
         if goal.maximize
         else "Minimizing"
     )
+    verb += " the sum of squares of" * goal.residuals
     return f"{verb} {problem} with {optimizer}, in {budget}."
 
 

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
+
 from lowbudget.core.history import Trial
+from lowbudget.core.space import Array
 
 SURE = 0.9
 """With less than this chance either way, it is too close to tell whether a constraint holds."""
@@ -24,6 +27,13 @@ class Recommendation:
     """That it keeps them all."""
     noise: float = math.nan
     """The standard deviation of one value there."""
+
+    def residuals(self, told: list[Trial], noisy: bool) -> Array | None:
+        """Those of a fit. Under noise, they are the mean of the design's repeats."""
+        own = [each for each in told if (each.x == self.trial.x).all()] if noisy else [self.trial]
+        fits = (each.fit.vector for each in own if each.fit and each.state == "done")
+        vectors = [each for each in fits if each is not None]
+        return np.mean(vectors, axis=0) if vectors else None
 
     @classmethod
     def as_read(cls, trial: Trial) -> Self:

@@ -93,6 +93,8 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     """The variables that their conditions turn off there. They are `None` in `x`."""
     outputs: dict[str, Any] | None = None
     """All that the function returned at `x`. Each output also has a column, such as `y.power`."""
+    residuals: list[float] | None = None
+    """Those of a fit at `x`, if there are at most 100. The campaign's report has any number of them."""
     output_errors: dict[str, float] | None = None
     """The standard errors of the outputs that are estimates."""
     feasible: bool | None = None

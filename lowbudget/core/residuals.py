@@ -1,6 +1,8 @@
 """The vector of a fit's residuals, in a form that stays small however many there are."""
 
+import json
 import math
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -13,6 +15,7 @@ from lowbudget.core.space import Array
 MAX_IN_A_CELL = 100
 """A table has the residuals only if there are no more."""
 _MAX_SHORT, _SKETCH = 1000, 400
+_NO_NUMBER = re.compile(r"[+-]?(nan|inf(inity)?)", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -71,6 +74,15 @@ def as_vector(returned: Any) -> Array:
     if np.ma.is_masked(returned):
         vector[np.ma.getmaskarray(returned).ravel()] = math.nan
     return vector
+
+
+def list_in(text: str) -> list[Any] | None:
+    """The JSON list that a text is. It may spell NaN and the infinities as any language does."""
+    try:
+        found = json.loads(_NO_NUMBER.sub("NaN", text))
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, list) else None
 
 
 def gap_in(vector: Array) -> str:

@@ -18,6 +18,7 @@ from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.problems import folders, formulas, omissions, placeholders
 from lowbudget.problems.inputs import Inputs
+from lowbudget.problems.printed import read_output, read_residuals
 from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
 from lowbudget.usercode import loading
@@ -205,7 +206,8 @@ class Command(UserProblem):
     def _result(self, arguments: list[str], folder: Path | None = None) -> object:
         objective = self.goal.objective
         constrained = [name for name in self.goal.needed_outputs(self.space.keys) if name != objective]
-        return run_program(arguments, objective, constrained, self.timeout, folder)
+        read = read_residuals if self.residuals else read_output
+        return run_program(arguments, objective, constrained, self.timeout, folder, read)
 
     def _arguments(self, x: Array) -> list[str]:
         values = filled(self.space.named(self.space.values(x)))

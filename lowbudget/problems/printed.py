@@ -8,6 +8,7 @@ from typing import Any
 
 from lowbudget.core.errors import EvaluationError
 from lowbudget.core.goal import SECONDS
+from lowbudget.core.residuals import list_in
 from lowbudget.core.variables import is_number
 
 _COLOUR = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\(B)")
@@ -16,6 +17,7 @@ _FORTRAN = re.compile(r"([+-]?\d?\.\d+)([+-]\d{3})", re.ASCII)  # an exponent of
 _WITH_COMMAS = re.compile(r"[+-]?(\d+(\.\d{3})*,\d+([eE][+-]?\d+)?|\d{1,3}(,\d{3})+(\.\d+)?)")
 _ECHO = re.compile(r"^(\[1\]|ans\s*=)\s*")  # of R, and of Octave
 
+_LIST_START = re.compile(r"^[ \t]*(?=\[)", re.MULTILINE)
 _NAME = r"[^\W\d][\w.:/#@()\[\],-]*"
 _NAMED = re.compile(rf"({_NAME})\s*=(?!=)\s*(.+)")
 _NEXT_NAME = re.compile(rf"[,;]?\s+(?={_NAME}\s*=)|[,;](?={_NAME}\s*=)")
@@ -59,6 +61,31 @@ def read_output(stdout: str, objective: str | None = None, constrained: Sequence
     usual = "Print the value alone on its last line, or print lines such as `drag = 1.5`"
     hint = f"If {numbers[0]} is the value, set problem.objective={numbers[0]}" if numbers else usual
     raise EvaluationError(f"{shown}. {_on_commas(last.rpartition('=')[2].strip()) or hint}")
+
+
+def read_residuals(stdout: str, objective: str | None = None, constrained: Sequence[str] = ()) -> object:
+    """The JSON list with which the text ends, or the outputs by name, of which one is such a list."""
+    text = plain_text(stdout)
+    starts = [found.end() for found in _LIST_START.finditer(text)]
+    outermost = (at for at in starts[::-1] if text[max(0, at - 200) : at].rstrip()[-1:] not in ("[", ","))
+    alone = list_in(text[next(outermost, len(text)) :])
+    if alone is not None and not objective and set(constrained) <= {SECONDS}:
+        return alone
+    outputs, latest = _named(text)
+    outputs = {
+        name: list_in(each) or each if isinstance(each, str) else each for name, each in outputs.items()
+    }
+    if alone is not None and objective not in outputs:
+        outputs[objective or "residuals"] = alone
+    lists = [name for name, each in outputs.items() if isinstance(each, list)]
+    if objective in lists or (
+        objective not in outputs and lists and (objective or alone or lists[-1] in latest)
+    ):
+        return _checked(outputs, constrained)
+    last = str(outputs[objective]) if objective in outputs else text.rpartition("\n")[2]
+    raise EvaluationError(
+        f"The program printed no JSON list of residuals, such as [0.1, -0.3], but {last[:200]!r}"
+    )
 
 
 def _named(text: str) -> tuple[dict[str, Any], dict[str, Any]]:

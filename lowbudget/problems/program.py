@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import IO
@@ -26,6 +26,7 @@ def run_program(
     constrained: Sequence[str],
     timeout: float | None,
     folder: Path | None,
+    read: Callable[[str, str | None, Sequence[str]], object] = read_output,
 ) -> object:
     """The number or the outputs that it prints. With a `folder`, it runs there, and its prints are kept."""
     # Files, not pipes: a child left in the background would hold a pipe open.
@@ -34,7 +35,7 @@ def run_program(
         try:
             _wait_for(arguments, timeout, stdout=stdout, stderr=stderr, cwd=folder)
             has_crashed = False
-            result = read_output(tail(stdout, _STDOUT_BYTES), objective, constrained)
+            result = read(tail(stdout, _STDOUT_BYTES), objective, constrained)
             lacking = _lacking(result, [*filter(None, [objective]), *constrained])
             if lacking and causes.reports_error(tail(stderr, _SEARCHED_BYTES)):
                 raise EvaluationError(f"The program printed no {listed(lacking)}")

@@ -35,6 +35,7 @@ class UserProblem(Problem):
     maximize: bool = False
     constraints: tuple[str, ...] = ()
     noisy: bool = False
+    residuals: bool = False
     data: str | None = None
     watch: tuple[str, ...] = ()
     """More files on which the values depend. Runs are not reused once one has changed."""
@@ -68,7 +69,9 @@ class UserProblem(Problem):
 
     @cached_property
     def goal(self) -> Goal:
-        return Goal.from_user(self.space, self.objective, self.maximize, self.constraints, self.noisy)
+        return Goal.from_user(
+            self.space, self.objective, self.maximize, self.constraints, self.noisy, residuals=self.residuals
+        )
 
     @property
     def watched(self) -> tuple[Path, ...]:

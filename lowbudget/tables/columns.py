@@ -11,7 +11,7 @@ from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Choice, Value
 from lowbudget.core.wording import listed
-from lowbudget.tables import cells
+from lowbudget.tables import cells, residuals
 from lowbudget.tables.sheets import Row, Sheet, bare_name, plain_name
 
 VALUE = "value"
@@ -33,6 +33,7 @@ def expected_names(space: Space, goal: Goal) -> list[str]:
         *(start + name for name in space.keys for start in OF_VARIABLES),
         *(start + name for name in output_names(space, goal) for start in OF_OUTPUTS),
         VALUE,
+        *([residuals.COLUMN, "residual_1"] if goal.residuals else []),
         "config",
     ]
 
@@ -45,6 +46,7 @@ class Columns:
         self.sheet, self.space, self.numbers = sheet, space, cells.Numbers(sheet)
         self.free = dict(enumerate(sheet.header))
         """The columns that nothing has taken."""
+        self._fitted: int | None = None
         self._by_name: dict[str, list[int]] = {}
         for at, name in self.free.items():
             for key in {plain_name(name), bare_name(name)}:
@@ -93,8 +95,14 @@ class Columns:
         first = names[0] if names else VALUE
         if first not in found and not (names and has_named):
             plain = self.take_all([VALUE], ("", "y.", "summary."))
-            return {first: plain[VALUE], **found} if plain else found
+            found = {first: plain[VALUE], **found} if plain else found
+        if goal.residuals:
+            self._fitted = residuals.gathered(self, goal.objective, found.get(first))
+            found |= {} if self._fitted is None else {first: self._fitted}
         return found
+
+    def result(self, row: Row, at: int, takes_sums: bool = False) -> float | list[float]:
+        return residuals.read(self, row, at, takes_sums) if at == self._fitted else self.numbers.at(row, at)
 
     def require(self, names: Iterable[str], found: Iterable[str], advice: str = "") -> None:
         have = set(found)

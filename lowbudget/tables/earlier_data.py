@@ -19,7 +19,8 @@ from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
 from lowbudget.store import journal_text, snapshots
 from lowbudget.store.journal_lines import TrialLine
-from lowbudget.tables import cells, columns, duplicates, exports, sheets, summaries
+from lowbudget.store.residuals import restore
+from lowbudget.tables import cells, columns, duplicates, exports, residuals, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
 from lowbudget.tables.sheets import Row, Sheet
 
@@ -90,6 +91,7 @@ def _of_journal(path: Path, space: Space, goal: Goal) -> Rows:
             f"The evaluations in {path} have other variables: {had}. Give a table with a column for each."
         )
     rows = Rows([line.trial(space) for line in kept.told], [], str(path), "trial")
+    restore(kept.path, rows.trials)
     faults = [History(space, goal).fault_in(trial.measurement) for trial in rows.trials if trial.measurement]
     if faults and all(faults):
         raise UsageError(f"Cannot take over the evaluations in {path}. {faults[0]}")
@@ -136,7 +138,9 @@ class _Table(Columns):
         self._named = columns.output_names(space, goal)
         self._outputs = self.take_outputs(goal)
         self._marks = self._take_marks()
-        self._guessed = ""
+        self._guessed, self._goal = "", goal
+        if goal.residuals and not (self._named or self._outputs):
+            self.require([residuals.COLUMN], [], f" Sums of squares alone go in a column '{VALUE}'.")
         if not self._named and not self._outputs:
             self._take_nameless_value()
         self.require(self._named, self._outputs)
@@ -184,6 +188,10 @@ class _Table(Columns):
         return bool(name or at) and has_numbers if filled else bool(name)
 
     def remarks(self) -> Iterator[str]:
+        if (at := self._fitted) is not None and any(
+            cells.is_numeric(row.cells[at]) for row in self.sheet.rows
+        ):
+            yield f"{self.sheet.name} has rows without residuals, whose value is taken as the sum of squares."
         if self._guessed:
             yield f"{self.sheet.name} has no column '{VALUE}', so '{self._guessed}' is taken as the value."
         if strange := [name for name in self.free.values() if name.startswith(("x.", "params_"))]:
@@ -227,10 +235,12 @@ class _Table(Columns):
         if self._has_failed(row):
             made = Measurement(error=self.mark(row, "error") or "it failed in the earlier data")
         else:
-            needed = {name: self.numbers.at(row, at) for name, at in self._outputs.items()}
+            needed = {name: self.result(row, at, takes_sums=True) for name, at in self._outputs.items()}
             given = {name: at for name, at in self._others.items() if row.cells[at] is not None}
             others = {name: self.other_output(row, at) for name, at in given.items()}
-            made = understood(needed | others if self._named else needed[VALUE])
+            is_fit = any(isinstance(each, list) for each in needed.values())
+            result = needed | others if self._named else needed[VALUE]
+            made = understood(result, goal=self._goal if is_fit else None)
         return trial_at(row.number, values, made, self.space)
 
 
@@ -296,6 +306,7 @@ def _completed(rows: list[Trial], known: dict[int, Trial], history: History) -> 
                 old.measurement.seconds,
                 old.outputs | row.outputs,
                 row.measurement.error,
+                residuals=row.measurement.residuals,
             )
             yield Trial(old.id, old.x, old.space, old.origin, old.memo, "done", made, old.outside_values)
 

@@ -11,7 +11,7 @@ from lowbudget.core.history import History, Trial
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.variables import Choice, Value, Variable, is_number
 from lowbudget.core.wording import as_json, counted, design_text, listed, point_text
-from lowbudget.tables import cells, columns, earlier_data, ownership, sheets, summaries
+from lowbudget.tables import cells, columns, earlier_data, ownership, residuals, sheets, summaries
 from lowbudget.tables.columns import VALUE, Columns
 from lowbudget.tables.sheets import Row, Sheet
 
@@ -25,9 +25,15 @@ def result_names(history: History) -> list[str]:
     return columns.output_names(history.space, history.goal) or [VALUE]
 
 
+def result_heads(history: History) -> list[str]:
+    """What the user calls them."""
+    is_nameless_fit = history.goal.residuals and not history.goal.objective
+    return [residuals.COLUMN] if is_nameless_fit else result_names(history)
+
+
 def to_fill_in(history: History, trials: Iterable[Trial], mark: str) -> list[list[Value]]:
     """A header, and a row for each trial. Names that could be confused get their `x.` or `y.`."""
-    variables, results = history.space.keys, result_names(history)
+    variables, results = history.space.keys, result_heads(history)
     taken = set(map(sheets.plain_name, [ID, *results]))
     header: list[Value] = [
         ID,
@@ -77,14 +83,14 @@ def news_in(sheet: Sheet, history: History, code: str | None, correct: bool = Fa
 
 class _Filled(Columns):
     def __init__(self, sheet: Sheet, history: History, correct: bool) -> None:
-        super().__init__(sheet, history.space, reserved=[ID, *result_names(history)])
+        super().__init__(sheet, history.space, reserved=[ID, *result_heads(history)])
         self._history, self._correct, self._news = history, correct, News()
         self._id = self.take_all([ID])
         self.require([ID], self._id, " For experiments that were not asked for, use ask problem.data=FILE.")
         self._mark = self.take_all([ownership.COLUMN])
         self._results = self.take_outputs(history.goal)
         if not self._results and not correct:
-            self.require(result_names(history), self._results)
+            self.require(result_heads(history), self._results)
         named = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
         self._others = named if history.goal.objective else {}
         self._moved: dict[int, list[Value]] = {}
@@ -159,14 +165,14 @@ class _Filled(Columns):
         filled = {name: at for name, at in self._results.items() if not cells.is_no_result(row.cells[at])}
         numbers = {name: at for name, at in filled.items() if not cells.says_failed(row.cells[at])}
         others = {name: at for name, at in self._others.items() if row.cells[at] is not None}
-        typed = {name: self.numbers.at(row, at) for name, at in numbers.items()}
+        typed = {name: self.result(row, at) for name, at in numbers.items()}
         return typed | {name: self.other_output(row, at) for name, at in others.items()}, numbers != filled
 
     def _made(self, outputs: dict[str, Any], failed: bool) -> Measurement:
         is_named = bool(self._history.goal.objective)
         if failed:
             return Measurement(outputs=outputs if is_named else None, error="it was told as failed")
-        return understood(outputs if is_named else outputs[VALUE])
+        return understood(outputs if is_named else outputs[VALUE], goal=self._history.goal)
 
     def _lacking(self, outputs: dict[str, Any]) -> list[str]:
         return [name for name in result_names(self._history) if name not in outputs]
@@ -224,6 +230,8 @@ class _Filled(Columns):
             return {}, False
         plain = {} if made.error else {VALUE: made.value}
         had = plain if made.outputs is None else made.outputs
+        if made.residuals and (vector := made.residuals.vector) is not None:
+            had = had | {self._history.goal.objective or VALUE: vector.tolist()}
         return had, bool(made.error)
 
     def _values(self, trial: Trial, row: Row) -> list[Value]:
@@ -280,7 +288,7 @@ def _past(trial: Trial, had: dict[str, Any], with_point: bool) -> str:
         return "was stopped early"
     result = "failed" if trial.measurement.error else point_text(had.values(), list(had))
     point = f" at {design_text(trial.params)}" if with_point else ""
-    return f"was told as {result}{point}"
+    return f"was told as {result:.300}{point}"
 
 
 def _on_editing(asked: Trial, told: Trial) -> str:

@@ -1,6 +1,7 @@
 import math
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -99,3 +100,8 @@ def test_tuning_the_hydra_application_beats_its_defaults(tmp_path):
     tuning = ["examples/hydra_app/train.py", "-m", "--config-name", "tuning"]
     untuned = last_line(tmp_path, *tuning, "rate=0.01", "degree=3", "hydra.sweeper.budget=2")
     assert float(last_line(tmp_path, *tuning)[-1]) < float(untuned[-1]) / 4
+
+
+def test_the_rates_of_an_ode_are_found_in_five_simulations_each(tmp_path):
+    result = runpy.run_path(str(tmp_path / "examples/fit_ode.py"))["result"]
+    assert result.nfev == 20 and list(result.x) == pytest.approx([0.55, 0.028, 0.8, 0.024], rel=0.1)

@@ -1,5 +1,6 @@
 """One evaluation as a cluster job, and the folder through which it answers whichever command is there."""
 
+import io
 import json
 import os
 import pickle
@@ -10,11 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from lowbudget.components.spec import RunSpec, digest
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.residuals import Residuals
 from lowbudget.store.files import unique_name, write_whole
 from lowbudget.store.runs import Store
 from lowbudget.store.submissions import Submitted
@@ -38,10 +41,17 @@ class Mailbox:
     def result(self) -> Measurement | None:
         if "result" not in self._names():
             return None
-        return Measurement(**json.loads((self.folder / "result").read_bytes()))
+        made = Measurement(**json.loads((self.folder / "result").read_bytes()))
+        if made.residuals:
+            made.residuals = Residuals.of(np.load(self.folder / "residuals.npy"))
+        return made
 
     def put_result(self, made: Measurement) -> None:
-        write_whole(self.folder / "result", json.dumps(msgspec.structs.asdict(made)).encode())  # NaN stays
+        if made.residuals:
+            np.save(data := io.BytesIO(), np.asarray(made.residuals.vector))
+            write_whole(self.folder / "residuals.npy", data.getvalue())
+        fields = msgspec.structs.asdict(made) | {"residuals": bool(made.residuals) or None}
+        write_whole(self.folder / "result", json.dumps(fields).encode())  # NaN stays
 
     def last_attempt(self) -> int:
         numbers = [name.partition(".")[0] for name in self._names()]

@@ -3,6 +3,7 @@
   lowbudget tell file=round.csv
   lowbudget tell id=3 value=61.2
   lowbudget tell id=3 gain=31 power=4.2     with problem.objective=gain
+  lowbudget tell id=3 'residuals=[0.1,-0.3]'     with problem.residuals=true
   lowbudget tell id=3 value=61.2 minutes=25     if it was run at another setting
 
 Keys
@@ -80,7 +81,7 @@ def _news(
             return worksheet.news_in(sheet, history, code, correct)
         news = worksheet.news_in(_as_sheet(given["id"], typed, history), history, None, correct)
         if not (news.trials or news.known):
-            needed = " ".join(f"{name}=..." for name in worksheet.result_names(history))
+            needed = " ".join(f"{name}=..." for name in worksheet.result_heads(history))
             raise UsageError(f"Trial {given['id']} needs its result: {needed}, or value=failed.")
         return news
     except UsageError as error:
@@ -89,7 +90,7 @@ def _news(
 
 def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.Sheet:
     """One row, in which each key has its `x.` or `y.`."""
-    variables, results = history.space.keys, worksheet.result_names(history)
+    variables, results = history.space.keys, worksheet.result_heads(history)
     known = {name: f"x.{name}" for name in variables} | {name: f"y.{name}" for name in results}
     known |= {f"x.{name}": f"x.{name}" for name in variables} | {f"y.{name}": f"y.{name}" for name in results}
     known.setdefault(columns.VALUE, f"y.{results[0]}")

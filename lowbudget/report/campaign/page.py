@@ -13,7 +13,7 @@ from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.variables import Choice, is_number
 from lowbudget.core.wording import counted
 from lowbudget.report import templates
-from lowbudget.report.campaign import charts, findings, front
+from lowbudget.report.campaign import charts, findings, fit, front
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.snippets import snippets
@@ -57,7 +57,9 @@ def report_files(subject: Subject, links: Mapping[str, str] | None = None) -> di
     effects = effects_of(
         subject.space, subject.goal, subject.evaluations.told, shown.trial if shown else None
     )
-    return {
+    residuals = subject.residuals
+    further = {} if residuals is None else {"tables/residuals.csv": as_csv(fit.table_of(residuals))}
+    return further | {
         "index.html": _page(subject, effects, links or {}).encode(errors="replace"),
         "tables/evaluations.csv": as_csv(public_table(told_table(subject.space, subject.evaluations))),
         "tables/importances.csv": as_csv(_importances(subject, effects)),
@@ -130,6 +132,7 @@ def _page(subject: Subject, effects: Effects, links: Mapping[str, str]) -> str:
         tally=_tally(subject),
         margins=findings.margins(subject, design) if design else [],
         warnings=findings.on_bounds(subject, effects),
+        fit=fit.fit_of(subject.residuals),
         effects=effects,
         ranges={each.name: each for each in effects.ranges},
         folds=FOLDS,

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.history import Trial
@@ -59,11 +57,10 @@ class Subject:
 
     @property
     def residuals(self) -> Array | None:
-        """Those of the recommended design. Under noise, they are the mean of its repeats."""
-        ids = set(self.ids) if self.goal.residuals else ()
-        fits = [trial.fit.vector for trial in self.evaluations.told if trial.id in ids and trial.fit]
-        vectors = [each for each in fits if each is not None]
-        return np.mean(vectors, axis=0) if vectors else None
+        best = self.recommended
+        return (
+            best.residuals(self.evaluations.told, self.goal.noisy) if best and self.goal.residuals else None
+        )
 
     @property
     def objective(self) -> str:

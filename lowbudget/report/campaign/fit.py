@@ -1,0 +1,46 @@
+"""The residuals of the recommended design: a chart, a sentence and a table."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lowbudget.core.space import Array
+from lowbudget.core.wording import counted
+from lowbudget.report.campaign.charts import Axis, Chart, Mark
+from lowbudget.report.campaign.findings import text_of
+
+_STRETCHES = 500
+
+
+class Fit(NamedTuple):
+    chart: Chart
+    summary: str
+
+
+def fit_of(residuals: Array | None) -> Fit | None:
+    if residuals is None:
+        return None
+    count, largest = len(residuals), int(np.abs(residuals).argmax())
+    size = abs(float(residuals[largest]))
+    across, up = Axis(0.5 - count / 50, count + 0.5 + count / 50), Axis.around([-size, size])
+    chart = Chart("residual", across.ticks(6, whole=True), up.ticks(6), line=f"M0 {up.down(0)}H100")
+    shown, note = list(range(count)), ""
+    if count > 2 * _STRETCHES:
+        stretches = np.array_split(np.arange(count), _STRETCHES)
+        shown = [int(each[end(residuals[each])]) for each in stretches for end in (np.argmin, np.argmax)]
+        note = f" The chart has the lowest and the highest in each of {_STRETCHES} stretches."
+    for at in shown:
+        label = f"Residual {at + 1:,}: {text_of(float(residuals[at]))}"
+        chart.marks.append(Mark("feasible", across.at(at + 1), up.down(residuals[at]), label))
+    typical = text_of(math.sqrt(np.square(residuals).mean()), 3)
+    return Fit(
+        chart,
+        f"The root mean square of the {counted(count, 'residual')} is {typical}. The largest is number "
+        f"{largest + 1:,}, at {text_of(float(residuals[largest]), 3)}.{note}",
+    )
+
+
+def table_of(residuals: Array) -> pd.DataFrame:
+    return pd.DataFrame({"number": np.arange(1, len(residuals) + 1), "residual": residuals})
