@@ -15,11 +15,12 @@ from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.space import Array
-from lowbudget.evaluators.base import Evaluator, InThisThread
+from lowbudget.evaluators.base import Evaluator, InThisThread, Recorder
 from lowbudget.evaluators.executors import OnExecutor
 from lowbudget.evaluators.portable import Portable
 from lowbudget.evaluators.workers import Workers
 from lowbudget.problems import folders
+from lowbudget.problems.function import Function
 from lowbudget.usercode.digests import text_digest
 from lowbudget.usercode.hints import Dependencies
 from lowbudget.usercode.imports import with_imports
@@ -83,6 +84,11 @@ def dependencies_of(configured: Configured[Problem], settings: RunSettings) -> D
     )
 
 
+def _timeout_of(problem: Problem) -> float | None:
+    """A function is ended with its process. A program's problem sees to that itself."""
+    return problem.timeout if isinstance(problem, Function) else None
+
+
 def has_jobs(spec: RunSpec, settings: RunSettings) -> bool:
     """Whether each evaluation is a job. Otherwise a launcher makes a job of the whole run."""
     return bool(settings.launcher and settings.store and spec.is_campaign and spec.parallel > 1)
@@ -93,18 +99,18 @@ def evaluator_for(
     spec: RunSpec, settings: RunSettings, observer: Observer, opened: Opened
 ) -> Iterator[Evaluator]:
     problem, count = spec.problem.component, spec.parallel
-    steps = problem.goal.steps
+    steps, timeout = problem.goal.steps, _timeout_of(problem)
     with ThreadPoolExecutor(count) if count > 1 and not problem.runs_in_python else nullcontext() as threads:
         if not problem.expensive:
             evaluator: Evaluator = InThisThread(partial(measure, opened.open().evaluate), steps, count)
         elif has_jobs(spec, settings):
             evaluator = _as_jobs(spec, settings, observer, opened)
-        elif count == 1:
+        elif count == 1 and not timeout:
             evaluator = InThisThread(observer.around(opened) if problem.runs_in_python else opened, steps)
         elif threads:
             evaluator = OnExecutor(threads, opened, steps, count)
         else:
-            evaluator = Workers(Portable(opened), steps, count)
+            evaluator = Workers(Portable(opened), steps, count, timeout)
         with evaluator:
             yield evaluator
 
@@ -115,9 +121,9 @@ def check_point(spec: RunSpec, settings: RunSettings, observer: Observer, trial:
     if settings.launcher and settings.store:
         evaluator = _as_jobs(spec, settings, observer, opened)
     else:
-        evaluator = Workers(
-            Portable(opened), spec.problem.component.goal.steps, 1, settings.timeout, threads=1
-        )
+        problem = spec.problem.component
+        timeout = min(filter(None, [settings.timeout, _timeout_of(problem)]), default=None)
+        evaluator = Workers(Portable(opened), problem.goal.steps, 1, timeout, threads=1)
     with evaluator:
         return evaluator.evaluate(trial)
 
@@ -132,16 +138,25 @@ def _as_jobs(spec: RunSpec, settings: RunSettings, observer: Observer, opened: O
 
 
 def _in_a_job(
-    problem: Configured[Problem], seed: int, folder: Path, apart: bool, x: Array, index: int
+    problem: Configured[Problem],
+    seed: int,
+    folder: Path,
+    apart: bool,
+    x: Array,
+    index: int,
+    recorder: Recorder,
 ) -> Measurement:
     """The user's files may have changed while the job waited, and no command may be there to see it."""
     problem.require_unchanged()
     opened = Opened(problem, seed, folder, apart)
-    if problem.component.runs_in_python:
-        with Workers(Portable(opened), None, 1) as worker:
-            made = worker.evaluate(Trial(0, x, problem.component.space, index=index))
-    else:
-        made = opened(x, index)
+    steps, timeout = problem.component.goal.steps, _timeout_of(problem.component)
+    in_python = problem.component.runs_in_python
+    with (
+        Workers(Portable(opened), steps, 1, timeout)
+        if in_python
+        else InThisThread(opened, steps) as evaluator
+    ):
+        made = evaluator.evaluate(Trial(0, x, problem.component.space, index=index), recorder)
     if problem.component.watched or not problem.component.runs_in_python:
         problem.require_unchanged()
     return made

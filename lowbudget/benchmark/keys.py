@@ -49,6 +49,11 @@ class SweepKeys:
     timeout: float | None = _key(
         None, _duration, "The time after which a run is ended, as 90, 10m or 2h; it keeps its evaluations"
     )
+    time_limit: float | None = _key(
+        None,
+        _duration,
+        "The time after which a campaign starts nothing more; alone, it lifts the default budget",
+    )
     max_errors: int | None = _key(
         limits.MAX_ERRORS,
         _or_null(_count(limits.MAX_BUDGET)),

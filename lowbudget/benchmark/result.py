@@ -58,7 +58,7 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         suite=problem.suite,
         dim=spec.dim,
         instance=spec.instance,
-        budget=spec.budget,
+        budget=min(spec.budget, max(1, history.spent)) if spec.time_limit else spec.budget,
         seed=spec.seed,
         parallel=spec.parallel,
         inherited=measures.inherited,
@@ -105,8 +105,9 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
     elif goal.noisy and goal.benchmark:
         record.loss = None  # The luckiest reading is no result.
     config = {"optimizer": spec.optimizer.config, "problem": spec.problem.config}
+    timed = {"time_limit": spec.time_limit} if spec.time_limit else {}
     details = Details(
-        config={**config, "budget": spec.budget, "seed": spec.seed},
+        config={**config, "budget": spec.stated_budget, "seed": spec.seed, **timed},
         libraries=spec.libraries,
         notes=made.notes,
         traceback=ending.traceback,

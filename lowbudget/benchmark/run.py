@@ -65,7 +65,9 @@ def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer |
             return result_of(spec, History(problem.space, problem.goal), ending, measures)
         measures.restarts = engine.restarts
         measures.inherited = len(journal.snapshot.inherited(spec.own_id)) if journal else 0
-        measures.remark = engine.why_none_is_left() if engine.remaining and ending.status == "done" else ""
+        if ending.status == "done" and engine.spec.budget.left(engine.history):
+            advice = " To go on, raise time_limit." * (not engine.remaining)
+            measures.remark = engine.why_none_is_left() + advice
         return result_of(spec, engine.history, ending, measures)
 
 

@@ -17,8 +17,9 @@ from lowbudget.evaluators.base import Evaluator, Recorder
 from lowbudget.store.journal_lines import Complete
 
 _NO_REPORTS = (
-    "steps is set, but the first evaluation never reported its progress. Call lowbudget.progress(value) at "
-    "each step, in the thread that the function was called in, or leave steps out. This evaluation is kept."
+    "steps is set, but the first evaluation never reported its progress. At each step, a function calls "
+    "lowbudget.progress(value) in the thread that it was called in, and a program prints a number alone, or "
+    "the output that problem.objective names. Do that, or leave steps out. This evaluation is kept."
 )
 
 

@@ -122,7 +122,7 @@ class CampaignSpec:
             problem.goal,
             run.optimizer.component,
             run.optimizer.name,
-            Budget(run.budget),
+            Budget(run.stated_budget, run.time_limit),
             run.seed,
             run.parallel,
             settings=SettingsLine.of_run(run) if problem.expensive else None,

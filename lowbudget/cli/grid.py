@@ -134,7 +134,9 @@ def first_run(request: Request) -> dict[str, Any]:
 
 
 @loading.scope()
-def specs_of(request: Request, parallel: int = 1, salt: Salt = bytes) -> list[RunSpec]:
+def specs_of(
+    request: Request, parallel: int = 1, salt: Salt = bytes, time_limit: float | None = None
+) -> list[RunSpec]:
     """Every run once, however often the call spells it."""
     size = math.prod(map(len, (*request.options.values(), *request.values.values())))
     if size > limits.MAX_RUNS:
@@ -142,14 +144,20 @@ def specs_of(request: Request, parallel: int = 1, salt: Salt = bytes) -> list[Ru
     if span := next((each for each in request.values["seed"] if re.fullmatch(_SPAN, str(each))), None):
         raise UsageError(f"seed={span} is not a number. For the seeds from 0 to 4, write 'seed=range(5)'.")
     seeds = [limits.whole_number("seed", seed, 0, limits.MAX_SEED) for seed in request.values["seed"]]
-    grid = product(setups_of(request, "problem"), request.values["budget"], setups_of(request, "optimizer"))
+    budgets = [limits.MAX_BUDGET] if time_limit and not request.states_budget else request.values["budget"]
+    grid = product(setups_of(request, "problem"), budgets, setups_of(request, "optimizer"))
     added, specs = dict(leaves(request.added)), dict[str, RunSpec]()
     for problem, budget, optimizer in grid:
         for run in _runs(seeds, problem, budget, optimizer, request.exclusions, parallel, salt):
-            spec = RunSpec(*run, parallel, added=added, number=len(specs))
+            spec = RunSpec(*run, parallel, time_limit, added=added, number=len(specs))
             specs.setdefault(spec.run_id, spec)
     if not specs:
         raise UsageError("All of these runs are excluded, so the sweep has none. 'exclude=[]' lifts that.")
+    if time_limit and (len(specs) > 1 or not spec.problem.component.expensive):
+        raise UsageError(
+            "time_limit is for one campaign on your own function or program. Runs are compared at equal "
+            "budgets, which it would cut short. To end a run that takes too long, use timeout."
+        )
     _check_names({spec.optimizer for spec in specs.values()})
     return list(specs.values())
 

@@ -10,7 +10,7 @@ from lowbudget.cli.grid import owners_of
 from lowbudget.cli.request import Request
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import StoredRun
-from lowbudget.core.wording import MAX_NAMES, counted, duration, listed
+from lowbudget.core.wording import MAX_NAMES, counted, duration, listed, spent_text
 from lowbudget.problems.user import UserProblem
 from lowbudget.store.index import Index
 from lowbudget.store.journal_lines import SettingsLine
@@ -21,6 +21,7 @@ from lowbudget.store.sweeps import Sweep, displaced
 _DIFFERENCES = {
     "version": "the function",
     "budget": "the budget",
+    "time_limit": "the time limit",
     "optimizer": "the optimizer",
     "seed": "the seed",
 }
@@ -55,7 +56,7 @@ def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: RunSettings) -> 
 
 
 def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
-    problem, optimizer, budget = spec.problem.name, spec.optimizer.name, counted(spec.budget, "evaluation")
+    problem, optimizer, budget = spec.problem.name, spec.optimizer.name, _budget_of(spec)
     if is_stored:
         return f"The result of {optimizer} on {problem}, with a budget of {budget}, is already stored."
     goal = spec.problem.component.goal
@@ -68,6 +69,13 @@ def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
     )
     verb += " the sum of squares of" * goal.residuals
     return f"{verb} {problem} with {optimizer}, in {budget}."
+
+
+def _budget_of(spec: RunSpec) -> str:
+    evaluations = spec.stated_budget and counted(spec.stated_budget, "evaluation")
+    return " or ".join(
+        filter(None, [evaluations or "", duration(spec.time_limit) if spec.time_limit else ""])
+    )
 
 
 def on_added_keys(spec: RunSpec, plan: Plan) -> Iterator[str]:
@@ -122,7 +130,7 @@ def _on_going_on(spec: RunSpec, kept: Snapshot) -> str:
     changed = f" What has changed: {'; '.join(sorted(changes))}." if changes else ""
     if kept.spent >= spec.budget:
         return f"The campaign keeps its {counted(kept.paid, 'evaluation')}, and evaluates nothing.{changed}"
-    done = f"{kept.spent:,} of {counted(spec.budget, 'evaluation')}"
+    done = spent_text(kept.spent, spec.stated_budget)
     return f"The campaign will go on from {done}, which are not paid for again.{changed}"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from omegaconf import MISSING, DictConfig, OmegaConf, open_dict
 
+from lowbudget.campaign.spec import DEFAULT_BUDGET
 from lowbudget.cli.arguments import TEXT_KEYS, Call, values_of
 from lowbudget.cli.composer import Composer, composer, explained, literal, plain
 from lowbudget.cli.environment import shown
@@ -47,6 +48,8 @@ class Request:
     """The user's own keys, such as `+note=pilot`, resolved. They change no run, but are stored with it."""
     fixed: list[str]
     """The overrides that Hydra composed."""
+    states_budget: bool
+    """If false, a time limit lifts it."""
 
 
 def request_of(call: Call) -> Request:
@@ -65,6 +68,7 @@ def compose_request(configs: Composer, call: Call) -> Request:
     swept |= call.values
     everything = repr(swept)
     values = {key: swept.pop(key) for key in list(swept) if key.startswith(("optimizer.", "problem."))}
+    states_budget = "budget" in swept
     numbers = {key: swept.pop(key, []) or _listed(key, plain(root)[key]) for key in ("budget", "seed")}
     names = {group: swept.pop(group, [root.hydra.runtime.choices[group]]) for group in COMPONENTS}
     options = _options(configs, names, fixed)
@@ -82,7 +86,11 @@ def compose_request(configs: Composer, call: Call) -> Request:
             _set(root, key, _listed(key, _resolved(root, key)), options)
     added = with_numbers("", {str(key): shown(root, str(key)) for key in root if key not in KNOWN_KEYS})
     rules = rules_of(plain(root.exclude, resolve=True), configs.names)
-    return Request(root, options, values, rules, added, fixed)
+    if root.time_limit and not states_budget:  # An experiment may state it.
+        states_budget = values["budget"] != [DEFAULT_BUDGET] or "budget" in configs.compose(
+            [*fixed, "~budget"]
+        )
+    return Request(root, options, values, rules, added, fixed, states_budget)
 
 
 def _listed(key: str, value: Any, names: Callable[[], list[str]] = list) -> list[Any]:

@@ -74,7 +74,9 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     with explained():
         config = {str(key): plain(root[key], resolve=True) for key in root if key not in (*AXES, "hydra")}
     store, settings = settings_of(config, launcher_options(root))
-    specs = specs_of(request, settings.parallel, partial(salt_of, store, not settings.dry_run))
+    specs = specs_of(
+        request, settings.parallel, partial(salt_of, store, not settings.dry_run), settings.time_limit
+    )
     stack.enter_context(env_override(carried_for(root, specs, request.added)))
     folders = [folder.removeprefix("file://") for folder in folders_of(call)]
     settings = for_runs(settings, specs, [str(store.root), *folders])

@@ -37,7 +37,7 @@ def following(
     if options.mode == "off" or options.refresh is None or not missing or has_nothing_yet:
         return nullcontext()
     campaign = missing[0] if missing[0].is_campaign and is_online else None
-    if campaign and campaign.budget > options.max_runs:
+    if campaign and (campaign.stated_budget or 0) > options.max_runs:
         terminal.say(f"Above wandb.max_runs={options.max_runs}, W&B gets no run for each evaluation.")
     earlier = (contents.records[spec.run_id] for spec in missing if spec.run_id in contents.records)
     outdated = {run.run_id: run.finished for run in earlier}

@@ -97,6 +97,7 @@ class RunSpec:
     budget: int
     seed: int
     parallel: int = 1
+    time_limit: float | None = None
     inheritance: str = ""
     """A hash of the evaluations that it takes over from other settings or from earlier data."""
     journal: Path | None = None
@@ -113,13 +114,19 @@ class RunSpec:
         optimizer, problem = self.optimizer, self.problem
         parts = [optimizer.name, optimizer.digest + optimizer.formula, problem.name, problem.digest]
         rounds = [self.parallel] if self.parallel > 1 else []
-        own = digest([*parts, self.instance, self.budget, self.seed, *rounds])
+        timed = [f"{self.time_limit} s"] if self.time_limit else []
+        own = digest([*parts, self.instance, self.budget, self.seed, *rounds, *timed])
         object.__setattr__(self, "own_id", own)
         object.__setattr__(self, "run_id", digest([own, self.inheritance]) if self.inheritance else own)
 
     @property
     def dim(self) -> int:
         return self.problem.component.space.dim
+
+    @property
+    def stated_budget(self) -> int | None:
+        """`None` if a time limit has lifted it."""
+        return None if self.time_limit and self.budget == limits.MAX_BUDGET else self.budget
 
     @property
     def instance(self) -> int | None:
@@ -137,11 +144,13 @@ class RunSpec:
         return {"python": platform.python_version()} | {name: installed_version(name) for name in names}
 
     def __str__(self) -> str:
-        return describe_run(self.optimizer.name, self.problem.name, self.dim, self.budget, self.seed)
+        return describe_run(self.optimizer.name, self.problem.name, self.dim, self.stated_budget, self.seed)
 
 
-def describe_run(optimizer: str, problem: str, dim: int, budget: int, seed: int) -> str:
-    return f"{optimizer} on {problem} (dim {dim}, budget {budget}, seed {seed})"
+def describe_run(optimizer: str, problem: str, dim: int, budget: int | None, seed: int) -> str:
+    return (
+        f"{optimizer} on {problem} (dim {dim}, {f'budget {budget}' if budget else 'no budget'}, seed {seed})"
+    )
 
 
 def describe_record(run: Record) -> str:

@@ -66,7 +66,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     instance: int | None = None
     """Which copy of a test function it is. By default, the seed plus 1."""
     budget: int
-    """The evaluations that the run may make."""
+    """The evaluations that the run may make. With a `time_limit`, those that it had the time for."""
     seed: int
     """The seed of the run."""
     parallel: int = 1

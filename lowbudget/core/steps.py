@@ -52,6 +52,12 @@ def progress(value: object) -> None:
         running.step(value)
 
 
+def progress_made(value: object) -> None:
+    """A step of an evaluation that has ended since. It is paid for, so it is not stopped."""
+    if running := _RUNNING.get():
+        running.step(value, can_stop=False)
+
+
 def is_kept(step: int) -> bool:
     """Every early step, and then 32 to each doubling, so that a long series stays small."""
     return step % (1 << max(0, step.bit_length() - 6)) == 0
@@ -89,15 +95,14 @@ class _Running:
     fault: BaseException | None = None
     """What went wrong in reporting. The function may have caught it."""
 
-    def step(self, value: object) -> None:
+    def step(self, value: object, can_stop: bool = True) -> None:
         if self.last is None and self.fault is None:
             try:
                 self.count += 1
                 if self.count > self.steps:
                     raise too_many(self.steps)
-                report = report_of(value)
-                if is_kept(self.count) and not self.reported(self.count, report):
-                    self.last = report
+                if is_kept(self.count) and not self.reported(self.count, report := report_of(value)):
+                    self.last = report if can_stop else None
             except Exception as error:
                 self.fault = error
         if self.last is not None or self.fault:

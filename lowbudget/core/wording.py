@@ -110,6 +110,10 @@ def trial_text(trial: "Trial", digits: int | None = None) -> str:
     return design_text(trial.params, digits) if trial.space.names else point_text(trial.values, (), digits)
 
 
+def spent_text(spent: int, budget: int | None) -> str:
+    return f"{spent:,} of {counted(budget, 'evaluation')}" if budget else counted(spent, "evaluation")
+
+
 def share_text(evaluations: float) -> str:
     """Rounded down, so that a budget is not shown as spent before it is."""
     return f"{math.floor(10 * evaluations + 1e-9) / 10:.1f}"

@@ -41,9 +41,9 @@ class Evaluator:
         """Give up what is running, as far as that can be done. Gives the events that are left."""
         return ()
 
-    def evaluate(self, trial: Trial) -> Measurement:
-        """One trial, while no other is running. It runs to its last step."""
-        self.submit(trial, Recorder())
+    def evaluate(self, trial: Trial, recorder: Recorder | None = None) -> Measurement:
+        """One trial, while no other is running. Without a `recorder`, it runs to its last step."""
+        self.submit(trial, recorder or Recorder())
         ((_, outcome),) = self.events()
         if isinstance(outcome, BaseException):
             raise outcome

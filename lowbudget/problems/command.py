@@ -12,7 +12,6 @@ from pathlib import Path
 
 from lowbudget.components.contracts import Instance
 from lowbudget.components.environment import filled
-from lowbudget.components.options import Seconds
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
@@ -37,8 +36,6 @@ class Command(UserProblem):
     """`command` is split as a shell would split it, and no shell runs it."""
 
     command: str
-    timeout: Seconds = None
-    """Seconds for one evaluation."""
     template: str | tuple[str, ...] | None = None
     """Files to fill in, in a folder for each evaluation."""
     files: str | tuple[str, ...] | None = None
@@ -50,10 +47,6 @@ class Command(UserProblem):
     def label(self) -> str:
         text = self.shown("command").strip()
         return f"command({text if text.isprintable() else repr(text)})"
-
-    @cached_property
-    def variant(self) -> str:
-        return ", ".join(filter(None, [super().variant, f"timeout {self.timeout} s" if self.timeout else ""]))
 
     @cached_property
     def _marked_words(self) -> list[str]:
@@ -207,7 +200,7 @@ class Command(UserProblem):
         objective = self.goal.objective
         constrained = [name for name in self.goal.needed_outputs(self.space.keys) if name != objective]
         read = read_residuals if self.residuals else read_output
-        return run_program(arguments, objective, constrained, self.timeout, folder, read)
+        return run_program(arguments, objective, constrained, self.timeout, folder, read, self.goal)
 
     def _arguments(self, x: Array) -> list[str]:
         values = filled(self.space.named(self.space.values(x)))

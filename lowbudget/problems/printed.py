@@ -39,14 +39,14 @@ def read_output(stdout: str, objective: str | None = None, constrained: Sequence
     """A number, or the outputs by name. `constrained` has the other outputs that the goal names."""
     text = plain_text(stdout)
     if objective == SECONDS and not constrained:  # Its time will do, so it need print nothing.
-        return _checked(_named(text)[0], [SECONDS])
+        return _checked(named_outputs(text)[0], [SECONDS])
     if not text:
         raise EvaluationError("The program printed nothing")
     last, wanted = text.rpartition("\n")[2].strip(), [*filter(None, [objective]), *constrained]
-    alone = _number(_ECHO.sub("", last))
+    alone = lone_number(last)
     if alone is not None and not wanted:
         return alone
-    outputs, latest = _named(text)
+    outputs, latest = named_outputs(text)
     if alone is not None and wanted == [SECONDS] and SECONDS not in outputs:
         return alone
     if alone is not None:
@@ -71,7 +71,7 @@ def read_residuals(stdout: str, objective: str | None = None, constrained: Seque
     alone = list_in(text[next(outermost, len(text)) :])
     if alone is not None and not objective and set(constrained) <= {SECONDS}:
         return alone
-    outputs, latest = _named(text)
+    outputs, latest = named_outputs(text)
     outputs = {
         name: list_in(each) or each if isinstance(each, str) else each for name, each in outputs.items()
     }
@@ -88,7 +88,11 @@ def read_residuals(stdout: str, objective: str | None = None, constrained: Seque
     )
 
 
-def _named(text: str) -> tuple[dict[str, Any], dict[str, Any]]:
+def lone_number(line: str) -> float | None:
+    return _number(_ECHO.sub("", line))
+
+
+def named_outputs(text: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The last value of each name, and those with which the text ends."""
     outputs: dict[str, Any] = {}
     position, news = 0, dict[str, Any]()

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import IO
 
 from lowbudget.core.errors import EvaluationError, describe
-from lowbudget.core.goal import SECONDS
+from lowbudget.core.goal import SECONDS, Goal
+from lowbudget.core.steps import Stopped
 from lowbudget.core.wording import listed
 from lowbudget.problems import causes
 from lowbudget.problems.folders import STDERR, STDOUT, tail
 from lowbudget.problems.printed import read_output
+from lowbudget.problems.printed_steps import UNBUFFERED, PrintedSteps
 from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment, wait_if_pre_empted
 
 _STDOUT_BYTES = 64 * 2**20
@@ -27,13 +29,15 @@ def run_program(
     timeout: float | None,
     folder: Path | None,
     read: Callable[[str, str | None, Sequence[str]], object] = read_output,
+    goal: Goal | None = None,
 ) -> object:
     """The number or the outputs that it prints. With a `folder`, it runs there, and its prints are kept."""
     # Files, not pipes: a child left in the background would hold a pipe open.
     with _file(folder, STDOUT) as stdout, _file(folder, STDERR) as stderr:
         has_crashed = True
         try:
-            _wait_for(arguments, timeout, stdout=stdout, stderr=stderr, cwd=folder)
+            steps = PrintedSteps(goal, stdout) if goal and goal.steps else None
+            _wait_for(arguments, timeout, steps, stdout=stdout, stderr=stderr, cwd=folder)
             has_crashed = False
             result = read(tail(stdout, _STDOUT_BYTES), objective, constrained)
             lacking = _lacking(result, [*filter(None, [objective]), *constrained])
@@ -59,15 +63,21 @@ def _file(folder: Path | None, name: str) -> IO[bytes]:
     return (folder / name).open("w+b") if folder else tempfile.TemporaryFile()
 
 
-def _wait_for(arguments: list[str], timeout: float | None, **options: object) -> None:
+def _wait_for(
+    arguments: list[str], timeout: float | None, steps: PrintedSteps | None, **options: object
+) -> None:
     environment = user_environment() | ({"PWD": str(options["cwd"])} if options["cwd"] else {})
+    environment |= UNBUFFERED if steps else {}
     try:
         group = ProcessGroup(arguments, env=environment, **options)
     except OSError as error:
         hint = "Does its first line name an interpreter (#!), with a Unix line end?"
         raise EvaluationError(f"The program cannot be started ({describe(error)}). {hint}") from None
     try:
-        code = group.process.wait(timeout)
+        code = steps.follow(group.process, timeout) if steps else group.process.wait(timeout)
+    except Stopped:
+        group.kill()
+        raise
     except subprocess.TimeoutExpired:
         group.kill()
         raise EvaluationError(f"The program took longer than problem.timeout={timeout:g} seconds") from None

@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lowbudget.components.contracts import Problem
+from lowbudget.components.options import Seconds
 from lowbudget.components.spec import checked_name, digest
 from lowbudget.components.suites import shipped_suites
 from lowbudget.core.completion import with_whole_starts
@@ -36,6 +37,10 @@ class UserProblem(Problem):
     constraints: tuple[str, ...] = ()
     noisy: bool = False
     residuals: bool = False
+    steps: int | None = None
+    min_steps: int | None = None
+    timeout: Seconds = None
+    """Seconds for one evaluation."""
     data: str | None = None
     watch: tuple[str, ...] = ()
     """More files on which the values depend. Runs are not reused once one has changed."""
@@ -70,7 +75,14 @@ class UserProblem(Problem):
     @cached_property
     def goal(self) -> Goal:
         return Goal.from_user(
-            self.space, self.objective, self.maximize, self.constraints, self.noisy, residuals=self.residuals
+            self.space,
+            self.objective,
+            self.maximize,
+            self.constraints,
+            self.noisy,
+            self.steps,
+            self.min_steps,
+            self.residuals,
         )
 
     @property
@@ -83,6 +95,10 @@ class UserProblem(Problem):
 
     @cached_property
     def variant(self) -> str:
+        return ", ".join(filter(None, [self._setup, f"timeout {self.timeout} s" if self.timeout else ""]))
+
+    @property
+    def _setup(self) -> str:
         space, goal = self.space, self.goal
         is_stated = space.by_name or bool(space.further_starts) or goal != Goal(maximize=self.maximize)
         more = [space.described(), goal.described()] * is_stated

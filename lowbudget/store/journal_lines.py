@@ -67,7 +67,8 @@ class SettingsLine(_Line, tag="settings", kw_only=True):
         return cls(
             space=problem.space.described(),
             goal=problem.goal.described(),
-            budget=run.budget,
+            budget=run.stated_budget,
+            time_limit=run.time_limit,
             seed=run.seed,
             optimizer=run.optimizer.base_name,
             recipe=run.optimizer.recipe,

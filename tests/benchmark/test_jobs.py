@@ -7,6 +7,7 @@ from itertools import accumulate
 import pytest
 
 import lowbudget
+from tests.cli.test_stopping import RULE
 from tests.cluster import SLURM, in_place_of, login_node, read_until, slurm
 from tests.sweeping import lines, start, until, write
 
@@ -187,3 +188,15 @@ def test_a_sweeps_task_has_a_core_for_each_evaluation_in_flight(cli, cluster, tm
     cli(*SLURM, *sweep, env=cluster)
     changes, jobs = zip(*map(str.split, lines(tmp_path / ".calls")), strict=True)
     assert max(accumulate(map(int, changes))) == 2 and len(jobs) == 8 and len(set(jobs)) <= 2
+
+
+def test_a_stopped_trial_frees_its_job(cli, cluster, tmp_path):
+    write(tmp_path, "rule.py", RULE)
+    write(tmp_path, "in.txt", "{a}\n")
+    script = "#!/bin/sh\ncase $PWD in *[/0]2) for _ in $(seq 60); do echo -9; sleep 1; done;; esac\nseq 60\n"
+    write(tmp_path, "sim", script)
+    rule = ["optimizer=custom", "optimizer.target=rule.py:search", "problem.steps=60", "budget=2"]
+    cli(*SLURM, *CAMPAIGN[1:], *PROGRAM, *rule, env=cluster)
+    steps = steps_of(tmp_path)
+    assert steps.state.tolist() == ["done", "stopped"] and steps.steps[1] < 30
+    drained(cluster)

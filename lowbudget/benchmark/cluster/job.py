@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from lowbudget.benchmark.cluster.relay import Sender
 from lowbudget.components.spec import RunSpec, digest
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.history import Trial
@@ -29,7 +30,7 @@ class Mailbox:
     """The files of one evaluation. All but `result` start with the number of an attempt.
 
     `1.sent` names the job that was submitted, `1.began` the one that began, and `1.refused` says why that
-    would not evaluate.
+    would not evaluate. `relay.py` has the files of its steps.
     """
 
     folder: Path
@@ -125,6 +126,7 @@ class Job:
     """Pickled apart, since a user's classes can be imported only once `path` is in force."""
     path: list[str]
     cluster: str
+    steps: int | None = None
 
     @property
     def prefix(self) -> str:
@@ -148,6 +150,6 @@ class Job:
             del os.environ[name]
         sys.path.extend(entry for entry in self.path if entry not in sys.path)
         try:
-            self.mailbox.put_result(pickle.loads(self.call)())
+            self.mailbox.put_result(pickle.loads(self.call)(Sender(self.prefix, self.steps)))
         except LowBudgetError as error:
             self.mailbox.refuse(self.attempt, str(error))

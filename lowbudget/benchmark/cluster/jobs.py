@@ -18,10 +18,12 @@ from lowbudget.benchmark.cluster import slurm
 from lowbudget.benchmark.cluster.feeder import Feeder
 from lowbudget.benchmark.cluster.job import Job, Mailboxes
 from lowbudget.benchmark.cluster.launcher import Launcher
+from lowbudget.benchmark.cluster.relay import Receiver
 from lowbudget.benchmark.settings import Observer
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.history import Trial
-from lowbudget.core.measurement import Measure, Measurement
+from lowbudget.core.measurement import Measurement
+from lowbudget.core.space import Array
 from lowbudget.evaluators.base import Recorder
 from lowbudget.evaluators.executors import Concurrent
 
@@ -32,6 +34,7 @@ class _Awaited:
     is_sent: bool
     is_inherited: bool
     """Whether an earlier command sent its job, and this one has not seen that alive."""
+    receiver: Receiver
     future: Future[Measurement] = field(default_factory=Future)
     gone_since: float | None = None
     losses: int = 0
@@ -39,7 +42,12 @@ class _Awaited:
 
 class Jobs(Concurrent):
     def __init__(
-        self, launcher: Launcher, mailboxes: Mailboxes, measure: Measure, room: int, observer: Observer
+        self,
+        launcher: Launcher,
+        mailboxes: Mailboxes,
+        measure: Callable[[Array, int, Recorder], Measurement],
+        room: int,
+        observer: Observer,
     ) -> None:
         super().__init__(room)
         self._launcher, self._mailboxes, self._measure = launcher, mailboxes, measure
@@ -68,11 +76,12 @@ class Jobs(Concurrent):
 
     def start(self, trial: Trial, recorder: Recorder) -> Future[Measurement]:
         mailbox, call = self._mailboxes.of(trial), pickle.dumps(partial(self._measure, trial.x, trial.index))
-        job = Job(mailbox, mailbox.last_attempt(), call, list(sys.path), self._launcher.destination)
+        steps = self._mailboxes.spec.problem.component.goal.steps
+        job = Job(mailbox, mailbox.last_attempt(), call, list(sys.path), self._launcher.destination, steps)
         is_sent = bool(mailbox.jobs(job.attempt))
         if is_sent:
             self._once(self._say, "An earlier command's jobs are collected, and not submitted again.")
-        awaited = _Awaited(job, is_sent, is_sent)
+        awaited = _Awaited(job, is_sent, is_sent, Receiver(trial, recorder))
         awaited.future.set_running_or_notify_cancel()
         with self._turn:
             self._awaited.append(awaited)
@@ -92,7 +101,10 @@ class Jobs(Concurrent):
 
     def _step(self) -> None:
         for each in list(self._awaited):
-            if made := each.job.mailbox.result():
+            made = each.job.mailbox.result()
+            if each.job.steps:
+                each.receiver.pass_on(each.job.prefix)
+            if made:
                 self._answer(each, made)
         with self._turn:
             if not self._awaited or time.monotonic() < self._next_look:

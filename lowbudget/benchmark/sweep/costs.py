@@ -34,6 +34,7 @@ class CostModel:
         if key not in self._known:
             thinking, evaluating = self._think(spec), self._evaluate(spec)
             seconds = _OVERHEAD_SECONDS + spec.budget * (thinking.seconds + evaluating.seconds)
+            seconds = min(seconds, spec.time_limit or math.inf)
             self._known[key] = Cost(seconds, thinking.measured and math.isfinite(seconds))
         return self._known[key]
 

@@ -61,8 +61,10 @@ def _wait_for_others(spec: RunSpec, store: Store, say: Callable[[str], None]) ->
     def is_running() -> bool:
         names = [name for name in activity.running(store) if name.startswith(campaign_key(spec))]
         others = [snapshots.read(path).settings for name in names if (path := store.journals / name).exists()]
-        asked = (spec.budget, spec.problem.variant)
-        return any(other is None or (other.budget, other.variant) != asked for other in others)
+        asked = (spec.stated_budget, spec.time_limit, spec.problem.variant)
+        return any(
+            other is None or (other.budget, other.time_limit, other.variant) != asked for other in others
+        )
 
     if is_running():
         say(f"Waiting for another command on {spec.problem.name} with {spec.optimizer.base_name} to end.")

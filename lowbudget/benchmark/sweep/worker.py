@@ -97,7 +97,9 @@ class _Reporter(Observer):
                 self._send(Note("failure", trial.index, trial.error))
         elif self._spec.is_campaign:
             goal, used = self._history.goal, self._history.used
-            line = evaluation_line(trial, self._spec.budget, goal.constraints, used if goal.steps else None)
+            line = evaluation_line(
+                trial, self._spec.stated_budget, goal.constraints, used if goal.steps else None
+            )
             self._send(Notice(line, is_warning=False))
         while self._restarts < len(self._search.restarts):
             self._send(self._search.restarts[self._restarts])

@@ -23,7 +23,7 @@ from lowbudget.components.spec import describe_record, describe_run
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.fronts import with_hypervolumes
 from lowbudget.core.record import Record
-from lowbudget.core.wording import MAX_NAMES, counted
+from lowbudget.core.wording import MAX_NAMES, counted, spent_text
 from lowbudget.store import activity, submissions
 from lowbudget.store.campaigns import campaigns, unfinished
 from lowbudget.store.index import Index
@@ -160,9 +160,7 @@ def _show_progress(kept: Snapshot, verb: str) -> None:
     if run is None:
         terminal.say(f"A run {verb} at {counted(kept.paid, 'evaluation')}.")
         return
-    history, budget = kept.history(*run.space_and_goal()), run.budget or 0
+    history, budget = kept.history(*run.space_and_goal()), run.budget
     name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
-    terminal.say(
-        f"{name} {verb} at {kept.spent:,} of {counted(budget, 'evaluation')}. Its id is {run.run_id}."
-    )
+    terminal.say(f"{name} {verb} at {spent_text(kept.spent, budget)}. Its id is {run.run_id}.")
     by_hand.show_best(history, "  ")

@@ -19,6 +19,8 @@ _WINNERS = 0.25
 _MAX_WINNERS = 4
 _DOUBT = 0.5
 """Against a perfect correlation, the doubt that is left, times the number of finished trials."""
+_CATCHING_UP = 0.3
+"""A lag may still be made up if it is under this share of what the winners had yet to gain."""
 _RECENT = 3
 """A curve stands at the best of so many reports, so that one bad step does not stop it."""
 _LEAST_CARRIED = 0.25
@@ -43,7 +45,10 @@ def is_hopeless(reports: dict[int, float], others: Sequence[Curve]) -> bool:
     # Without doubt, the bar is the slowest winner. Doubt adds to it in units of how far winners have lagged.
     trust = float(np.corrcoef(levels, finals)[0, 1]) - _DOUBT / len(finals)
     bar = levels[: _winners(finals)].max()
-    return trust > 0 and bool(level > bar + (1 - trust) / trust * (bar - levels.min()))
+    if trust <= 0:
+        return False
+    margin = (1 - trust) / trust * (bar - levels.min()) + _CATCHING_UP * abs(bar - finals[0])
+    return bool(level > bar + margin)
 
 
 def expected_loss(reports: dict[int, float], others: Sequence[Curve]) -> float:
