@@ -26,6 +26,8 @@ from lowbudget.usercode.hints import Dependencies
 from lowbudget.usercode.imports import with_imports
 from lowbudget.usercode.reads import with_its_files
 
+_NOWHERE = Path()
+
 
 @dataclass
 class Opened:
@@ -64,11 +66,12 @@ def _reopened(problem: Configured[Problem], seed: int, folder: Path, apart: bool
 
 def opened_for(spec: RunSpec, settings: RunSettings, name: str) -> Opened:
     """`name` is that of the folder for its evaluations' files."""
-    store, is_own = settings.store, spec.problem.component.expensive
-    folder = (
-        store.root / "evaluations" / name if store and is_own else folders.temporary() if is_own else Path()
-    )
-    return Opened(spec.problem, spec.seed, folder.absolute(), settings.apart or spec.parallel > 1)
+    folder = _NOWHERE
+    if spec.problem.component.expensive:
+        folder = (
+            settings.store.root.absolute() / "evaluations" / name if settings.store else folders.temporary()
+        )
+    return Opened(spec.problem, spec.seed, folder, settings.apart or spec.parallel > 1)
 
 
 def dependencies_of(configured: Configured[Problem], settings: RunSettings) -> Dependencies:

@@ -228,7 +228,8 @@ class Objective(View):
         if self._start is not None and not self.calls:
             self._evaluate(self._start.copy())
             return self.submit(z)
-        return self._evaluate(self.region.locate(z))
+        self.calls += 1
+        return self._ask(self.region.locate(z))
 
     def _evaluate(self, x: Array) -> Trial:
         self.calls += 1

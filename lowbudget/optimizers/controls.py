@@ -24,7 +24,7 @@ class RandomSearch(Optimizer):
         while objective.remaining:
             count = min(objective.remaining, _NUMBERS_PER_DRAW // objective.dim)
             for point in objective.encoding.draw(rng, count):
-                objective(point)
+                objective.submit(point)
 
 
 @dataclass(frozen=True)
