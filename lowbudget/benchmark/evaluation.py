@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -118,17 +118,14 @@ def evaluator_for(
             yield evaluator
 
 
-def check_point(spec: RunSpec, settings: RunSettings, observer: Observer, trial: Trial) -> Measurement:
-    """Evaluate a trial outside any run, but as a run would: in a worker, or as a job."""
-    opened = opened_for(spec, settings, "check")
+def checker_for(spec: RunSpec, settings: RunSettings, observer: Observer, seed: int) -> Evaluator:
+    """For trials outside any run, evaluated as a run with this seed would: in a worker, or as jobs."""
+    opened = opened_for(replace(spec, seed=seed), settings, "check")
     if settings.launcher and settings.store:
-        evaluator = _as_jobs(spec, settings, observer, opened)
-    else:
-        problem = spec.problem.component
-        timeout = min(filter(None, [settings.timeout, _timeout_of(problem)]), default=None)
-        evaluator = Workers(Portable(opened), problem.goal.steps, 1, timeout, threads=1)
-    with evaluator:
-        return evaluator.evaluate(trial)
+        return _as_jobs(spec, settings, observer, opened)
+    problem = spec.problem.component
+    timeout = min(filter(None, [settings.timeout, _timeout_of(problem)]), default=None)
+    return Workers(Portable(opened), problem.goal.steps, 1, timeout, threads=1)
 
 
 def _as_jobs(spec: RunSpec, settings: RunSettings, observer: Observer, opened: Opened) -> Evaluator:

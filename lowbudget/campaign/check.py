@@ -20,6 +20,8 @@ POINTS_IN_DOUBT = 3
 _MAX_POINTS = 10
 _ROUNDING = 1e-7
 """A solver's results may differ by this share, and still be the same."""
+_SLIGHT = 1e-9
+"""A difference of this share of the usual values may be rounding too, where the best value is near zero."""
 _FAR = 8
 """In standard deviations. The best reading of a campaign is itself a few of them off."""
 _FAR_OF_A_PAIR = 50
@@ -37,6 +39,8 @@ class Finding(NamedTuple):
     """Why it is not known to be the same."""
     spread: Mapping[str, float] = {}
     """As in `Hints`."""
+    is_weak: bool = False
+    """Whether the value differs, but is too near zero for that to tell anything."""
 
 
 @dataclass
@@ -62,25 +66,30 @@ class Check:
         finding = self._compare(history, first, spread)
         if finding.verdict == "same" and finding.spread and doubts:
             return Finding("unsure", "It is noisy, so a repeat cannot tell.")
-        if finding.verdict != "same" or finding.spread or not others:
+        if finding.is_weak and not others:
+            others = _far_apart(history, trials, 2, cover_choices=False)[1:]
+        if finding.verdict != "same" or finding.spread or not (others or doubts):
             return finding
         if len(others) >= _MAX_POINTS:
             return Finding("unsure", f"It would take over {_MAX_POINTS} checks to try every choice.")
-        why = f"What differs: {listed(doubts)}." if doubts else "It is not known what has changed."
-        self.say(f"{why} Checking {counted(len(others), 'more point')}.")
+        why = f"What differs: {listed(doubts)}." if doubts else "That does not settle it."
+        self.say(f"{why} Checking {counted(len(others), 'more point')}." if others else why)
         findings = (self._compare(history, trial, spread) for trial in others)
         return next((each for each in findings if each.verdict != "same"), finding)
 
     def _compare(self, history: History, old: Trial, spread: Mapping[str, float]) -> Finding:
         stored, is_noisy = _numbers(history, old), history.goal.noisy or bool(spread)
         first = self._repeat(history, old, 0)
-        if _agree(stored, first) and not is_noisy and _has_moved(history, old, self._made(old)[0]):
+        differing = _differing(history, stored, first)
+        if not (differing or is_noisy) and _has_moved(history, old, self._made(old)[0]):
             return Finding("other", f"A point that gave {_shown(stored)} now has other residuals.")
-        if _agree(stored, first) or (is_noisy and not _is_far(history, stored, first, spread)):
+        if not differing or (is_noisy and not _is_far(history, stored, first, spread)):
             return Finding("same", spread=spread)
+        if all(abs(first[name] - stored[name]) <= _SLIGHT * _usual(history, name) for name in differing):
+            return Finding("same", spread=spread, is_weak=True)
         second = self._repeat(history, old, 1)
         text = f"A point that gave {_shown(stored)} now gives {_shown(first)}."
-        if _agree(first, second) and not is_noisy:
+        if not is_noisy and not _differing(history, first, second):
             return Finding("other", text)
         seen = {name: max(spread.get(name, 0.0), abs(first[name] - second[name])) for name in first}
         if all(_is_far(history, stored, each, seen) for each in (first, second)):
@@ -160,8 +169,23 @@ def _numbers(history: History, trial: Trial) -> _Numbers:
     return {name: value for name, value in found.items() if name != "seconds"}
 
 
-def _agree(first: _Numbers, second: _Numbers) -> bool:
-    return np.allclose(list(first.values()), list(second.values()), _ROUNDING, 0, equal_nan=True)
+def _differing(history: History, first: _Numbers, second: _Numbers) -> list[str]:
+    """Rounding is a share of a value, but under a large offset no more than a small share of the range."""
+
+    def is_close(name: str) -> bool:
+        size = abs(first[name])
+        slack = min(_ROUNDING * size, max(1e-3 * _range(history, name), 1e-12 * size))
+        return bool(
+            np.isclose(first[name], second[name], 0, slack if math.isfinite(slack) else 0, equal_nan=True)
+        )
+
+    return [name for name in first if not is_close(name)]
+
+
+def _usual(history: History, name: str) -> float:
+    """The scale of the values before the search closed in. One may be a good start, and some penalties."""
+    sizes = sorted(map(abs, _values(history, name)[:5]))
+    return min(sizes[:2][-1], _range(history, name)) if sizes else 0.0
 
 
 def _is_far(history: History, stored: _Numbers, new: _Numbers, spread: Mapping[str, float]) -> bool:
@@ -180,10 +204,14 @@ def _is_far(history: History, stored: _Numbers, new: _Numbers, spread: Mapping[s
     return False
 
 
+def _values(history: History, name: str) -> list[float]:
+    values = (_numbers(history, trial)[name] for trial in history if trial.state == "done")
+    return list(filter(math.isfinite, values))
+
+
 def _range(history: History, name: str) -> float:
-    values = [_numbers(history, trial)[name] for trial in history if trial.state == "done"]
-    finite = list(filter(math.isfinite, values))
-    return max(finite, default=0.0) - min(finite, default=0.0)
+    values = _values(history, name)
+    return max(values, default=0.0) - min(values, default=0.0)
 
 
 def _shown(numbers: _Numbers) -> str:

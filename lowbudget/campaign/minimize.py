@@ -22,7 +22,6 @@ from lowbudget.evaluators.portable import Portable
 from lowbudget.evaluators.workers import Workers
 from lowbudget.problems.function import call, require_callable
 from lowbudget.tables import earlier_data
-from lowbudget.usercode import loading
 from lowbudget.usercode.generators import Generators
 from lowbudget.usercode.hints import Dependencies
 from lowbudget.usercode.reads import with_its_files
@@ -143,7 +142,7 @@ def _evaluator(
     if executor is None and timeout is None and spec.parallel == 1:
         return InThisThread(evaluate, steps, is_exposed=True)
     generators = Generators(f, spec.seed, noisy=True) if spec.goal.noisy else None
-    portable = Portable(evaluate, loading.own_module(f), generators)
+    portable = Portable(evaluate, f, generators)
     if executor is None:
         seconds = None if timeout is None else limits.seconds("evaluation_timeout", timeout)
         return Workers(portable, steps, spec.parallel, seconds)

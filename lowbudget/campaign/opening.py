@@ -43,12 +43,18 @@ def opened(
     current = journal.snapshot
     if function is None:
         _protect_pending(current, spec)
-    family = [current, *snapshots.read_all(snapshots.set_aside(journal.path))]
+    # Whoever has deleted the journal wants to start anew.
+    family = [
+        current,
+        *snapshots.read_all(snapshots.set_aside(journal.path) if journal.path.exists() else ()),
+    ]
     pasts = [Past(each, str(each.path), each.hints) for each in family if each.told and _is_of(each, spec)]
     decision = decide(pasts, spec, function, words, reuse)
     lines = decision.lines
     if decision.past and decision.past.snapshot is not current:
         journal.go_on_from(decision.past.snapshot.path)
+        if function:  # The journal is to show what was run last, even if that has nothing to add.
+            journal.append([])
     elif not decision.past and (current.told or not _is_of(current, spec)):
         kept_as, old = journal.start_anew([spec.name, spec.seed]), current.settings
         reason = f"they are those of {old.optimizer} with seed {old.seed}" if old else ""

@@ -11,6 +11,7 @@ from lowbudget.core.wording import counted
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.snapshots import Snapshot
 from lowbudget.tables.earlier_data import other_variables
+from lowbudget.usercode.digests import MISSING
 from lowbudget.usercode.hints import Changes, Dependencies, Hints
 
 
@@ -67,7 +68,8 @@ class Standing:
     @property
     def has_other_recipe(self) -> bool:
         old, now = self.past.snapshot.settings, cast(SettingsLine, self.spec.settings)
-        return old is not None and old.recipe not in ("", now.recipe)
+        # That of a function was made in another way in format 2, and then had another length.
+        return old is not None and len(old.recipe) == len(now.recipe) and old.recipe != now.recipe
 
     @property
     def is_finished(self) -> bool:
@@ -78,6 +80,15 @@ class Standing:
         limits = [(budget.evaluations, old.budget), (budget.seconds, old.time_limit)] if old else []
         is_raised = any(before and (now is None or now > before) for now, before in limits)
         return snapshot.complete and old is not None and not is_raised
+
+    @property
+    def seed(self) -> int:
+        return self.past.snapshot.settings.seed if self.past.snapshot.settings else self.spec.seed
+
+    @property
+    def has_new_files(self) -> bool:
+        """Whether a file is there now that the function has looked for in vain."""
+        return any(self.hints.files.get(name) == MISSING for name in self.changes.state)
 
     @property
     def paid(self) -> str:

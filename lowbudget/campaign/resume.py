@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -48,9 +49,11 @@ ON_THE_COMMAND_LINE = Words("add reuse=true", "add force=true", "problem.data={}
 @dataclass(frozen=True)
 class FunctionAtHand:
     dependencies: Dependencies
-    evaluate: Callable[[Trial], Measurement] | None
-    """`None` if nothing may be evaluated now. A check is then taken to agree."""
+    evaluate: Callable[[int, Trial], Measurement] | None
+    """Takes the seed of a trial's run too. With `None` nothing is evaluated, and checks count as agreeing."""
     say: Callable[[str], None]
+    repeats_its_noise: bool = False
+    """Whether two repeats would draw the same random numbers, so that their agreeing shows nothing."""
 
 
 @dataclass
@@ -110,8 +113,10 @@ def decide(
         decision.version, decision.hints.spread = same.past.version, dict(finding.spread)
     if going_on := next((each for each in ours if each.past.version == decision.version), None):
         decision.past = going_on.past
+        decision.lines = _due_again(going_on, reuse)
         if reuse:
-            decision.hints.since, decision.lines = going_on.past.snapshot.last_id, _after_reuse(going_on)
+            decision.hints.unchecked = last = going_on.past.snapshot.last_id
+            decision.hints.since = last if going_on.differing else decision.hints.since
     elif standings:
         latest = next(iter(ours), standings[0])
         decision.changes = [] if same and not ours else latest.differing
@@ -148,12 +153,13 @@ def _version_of(
     for each in standings:
         if each.past.version not in versions or not versions[each.past.version].repeatable:
             versions[each.past.version] = each if each.repeatable else versions.get(each.past.version, each)
-    likely = sorted(versions.values(), key=lambda each: tuple(map(bool, each.changes)))
-    earlier = [each for each in likely[1:] if each.repeatable and not each.differing][:_MAX_EARLIER]
-    check, findings = Check(function.evaluate, function.say) if function.evaluate else None, []
+    likely = sorted(versions.values(), key=lambda each: (bool(each.changes.code), len(each.changes.state)))
+    earlier = [each for each in likely[1:] if each.repeatable and not each.changes.code][:_MAX_EARLIER]
+    evaluate, findings = function.evaluate, []
+    checks = cache(lambda seed: Check(partial(evaluate, seed), function.say) if evaluate else None)
     for each in likely[:1] + earlier:
         try:
-            findings.append(_finding(each, each in ours, function, check))
+            findings.append(_finding(each, each in ours, function, checks(each.seed)))
         except CheckFailed as error:
             if not force:
                 advice = f"Nothing was changed. Go on once it works. To start anew, {words.start_anew}."
@@ -182,6 +188,13 @@ def _finding(stored: Standing, is_ours: bool, function: FunctionAtHand, check: C
     finding = check.of(history, trials, spread, [] if code else state, POINTS_IN_DOUBT if is_in_doubt else 1)
     if code and finding.verdict == "same":
         return Finding("unsure", "Its best point still gives the same.")
+    has_two_origins = trials[0].id <= stored.hints.unchecked < max(trial.id for trial in trials)
+    if (
+        finding.verdict == "other"
+        and not stored.differing
+        and (has_two_origins or function.repeats_its_noise)
+    ):
+        return finding._replace(verdict="unsure")
     return finding
 
 
@@ -209,12 +222,15 @@ def _what_differs(stored: Standing, found: str) -> str:
     )
 
 
-def _after_reuse(stored: Standing) -> list[Line]:
-    """Values that were kept apart count now. And an edit may have mended what made points fail."""
+def _due_again(stored: Standing, reuse: bool) -> list[Line]:
+    """With `reuse`, values that were kept apart count. And a change may have mended what made points fail."""
     snapshot = stored.past.snapshot
-    apart = [each for each in snapshot.pending if each.state == "apart"]
+    apart = [each for each in snapshot.pending if reuse and each.state == "apart"]
     lines: list[Line] = [msgspec.structs.replace(each, state="done") for each in apart]
-    if stored.changes.code or stored.past.hints is None:
+    is_edited = (
+        stored.changes.code or stored.past.hints is None or stored.hints.files.keys() & stored.differing
+    )
+    if stored.has_new_files or (reuse and is_edited):
         for trial in stored.history:
             if trial.state == "failed" and trial.origin != "data" and trial.outside_values is None:
                 lines.append(TrialLine.of(Trial(trial.id, trial.x, trial.space, trial.origin, trial.memo)))

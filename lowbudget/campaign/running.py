@@ -89,7 +89,7 @@ def run_campaign(
                 *snapshots.set_aside(journal.path),
             ]
             function = replace(function, home=journal.path.parent, ours=[*function.ours, *ours])
-        at_hand = FunctionAtHand(function, evaluator.evaluate, audience.say)
+        at_hand = FunctionAtHand(function, lambda _, trial: evaluator.evaluate(trial), audience.say)
         engine, hints = opened(spec, journal, at_hand, memory.reuse, memory.words)
         for remark in engine.take_over(memory.rows):
             audience.warn(remark)

@@ -80,7 +80,10 @@ class CampaignSpec:
         if callable(optimizer):
             chosen: Optimizer = Plain(optimizer, options or {})
             name = getattr(optimizer, "__qualname__", type(optimizer).__qualname__)
-            recipe, config = digest([_code_of(optimizer), value_digest(dict(options or {}), [])]), None
+            recipe, config = (
+                f"code {digest([_code_of(optimizer), value_digest(dict(options or {}), [])])}",
+                None,
+            )
         else:
             name = catalog.find("optimizer", str(optimizer), catalog.names("optimizer"))
             configured = shipped_optimizer(name, **(options or {}))

@@ -1,7 +1,8 @@
 """Sending a user's function to another process."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -11,17 +12,20 @@ from lowbudget.core.errors import UsageError, describe
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
 from lowbudget.usercode.generators import Generators
+from lowbudget.usercode.reach import Reach
 
 
 class Portable:
     """A `Measure` that any executor can send, though it holds a lambda or a closure.
 
-    The user's `module` goes by value if it can, so that it has the globals that it has here. In the other
-    process, `generators` are seeded for each evaluation, since every copy would draw the same noise.
+    The user's modules that `function` reaches go by value if they can, so that they are as they are here.
+    In the other process, `generators` are seeded for each evaluation, or every copy would draw one noise.
     """
 
-    def __init__(self, measure: Measure, module: str = "", generators: Generators | None = None) -> None:
-        self._measure, self._module, self._generators = measure, module, generators
+    def __init__(
+        self, measure: Measure, function: object = None, generators: Generators | None = None
+    ) -> None:
+        self._measure, self._function, self._generators = measure, function, generators
 
     def __call__(self, x: Array, index: int) -> Measurement:
         return self._measure(x, index)
@@ -32,14 +36,10 @@ class Portable:
     @cached_property
     def pickled(self) -> bytes:
         sent = _Reseeding(self._measure, self._generators) if self._generators else self._measure
-        module = sys.modules.get(self._module)
-        if module and self._module not in cloudpickle.list_registry_pickle_by_value():
-            cloudpickle.register_pickle_by_value(module)
-            try:
-                with suppress(Exception):
-                    return cloudpickle.dumps(sent)
-            finally:
-                cloudpickle.unregister_pickle_by_value(module)
+        reached = Reach(self._function).modules if self._function else set()
+        for names in (reached, reached & {getattr(self._function, "__module__", "")}):
+            with suppress(Exception), _by_value(names):
+                return cloudpickle.dumps(sent)
         try:
             return cloudpickle.dumps(sent)
         except Exception as error:  # a user's object can raise anything as it is pickled
@@ -47,6 +47,16 @@ class Portable:
                 f"The function cannot be sent to another process ({describe(error)}). To run it in threads, "
                 "add executor=concurrent.futures.ThreadPoolExecutor(parallel)."
             ) from error
+
+
+@contextmanager
+def _by_value(names: set[str]) -> Iterator[None]:
+    wanted = names & sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as stack:
+        for module in (sys.modules[name] for name in wanted):
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
 
 
 class _Reseeding:

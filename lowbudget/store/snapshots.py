@@ -1,9 +1,10 @@
 """What a journal holds at one moment. Reading it locks nothing, and writes nothing."""
 
+import glob
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Self
 
@@ -161,4 +162,6 @@ def old_names(path: Path) -> Iterator[Path]:
 
 def set_aside(path: Path) -> list[Path]:
     """The latest first."""
-    return sorted(takewhile(Path.exists, old_names(path)), key=lambda each: -each.stat().st_mtime_ns)
+    found = path.parent.glob(f"{glob.escape(path.name)}.*.old")
+    numbered = (each for each in found if each.name[len(path.name) + 1 : -len(".old")].isdecimal())
+    return sorted(numbered, key=lambda each: -each.stat().st_mtime_ns)

@@ -26,7 +26,9 @@ class Hints(msgspec.Struct, omit_defaults=True):
     spread: dict[str, float] = {}
     """How far two repeats were apart in each output, if a check has found that it is noisy."""
     since: int = 0
-    """Trials up to this id were kept by `reuse`, so another function may have evaluated them."""
+    """Trials up to this id were kept by `reuse` although hints differed, so they are another function's."""
+    unchecked: int = 0
+    """Trials up to this id were kept by `reuse`, and may be another function's."""
 
     def updated(self, news: "Hints") -> "Hints":
         """`files` and `own` grow, and the rest is replaced."""

@@ -12,7 +12,6 @@ from types import ModuleType
 from typing import Any
 
 from lowbudget.core.errors import UsageError, describe, unknown
-from lowbudget.usercode.imports import is_library
 
 
 @dataclass
@@ -98,12 +97,6 @@ def code_of(function: Any) -> Any:
     """The code object behind a function, a method, a `partial` or a callable object, if there is one."""
     function = inspect.unwrap(getattr(function, "func", function))
     return getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)
-
-
-def own_module(function: Any) -> str:
-    """The name of the module that defines a function, if that is one of the user's own."""
-    file, name = defining_file(function), getattr(getattr(function, "func", function), "__module__", "")
-    return name if file and not is_library(str(file)) else ""
 
 
 def defining_file(function: Any) -> Path | None:

@@ -1,6 +1,7 @@
 """Which files Python opens for a function."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,8 @@ from lowbudget.core.space import Array
 from lowbudget.usercode.imports import is_library
 
 _SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/")
-_EVENTS = ("open", "sqlite3.connect", "subprocess.Popen")
+_COMMANDS = ("subprocess.Popen", "os.system")
+_EVENTS = ("open", "sqlite3.connect", *_COMMANDS)
 _OPENED: ContextVar[dict[str, bool] | None] = ContextVar("opened", default=None)
 
 
@@ -46,10 +48,17 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or (files := _OPENED.get()) is None:
         return
     is_written = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-    for given in arguments[1] if event == "subprocess.Popen" else arguments[:1]:
+    for given in _words(arguments[event == "subprocess.Popen"]) if event in _COMMANDS else arguments[:1]:
         with suppress(TypeError, ValueError, OSError):  # The call itself will complain of what is no path.
             name = os.path.abspath(os.fsdecode(given))  # noqa: PTH100 (a link is the user's name for it)
             is_import = event == "open" and (name.endswith(".py") or "__pycache__" in name)
             is_file = Path(name).is_file() or (event == "open" and not Path(name).exists())
             if is_file and not (is_import or name.startswith(_SYSTEM) or is_library(name)):
                 files[name] = is_written or files.get(name, False)
+
+
+def _words(command: Any) -> list[Any]:
+    """Its arguments, and the words of those that a shell is to read."""
+    arguments = list(command) if isinstance(command, list | tuple) else [command]
+    texts = [os.fsdecode(each) for each in arguments if isinstance(each, str | bytes)]
+    return [*arguments, *(word for text in texts if " " in text for word in re.findall(r"[\w./+-]+", text))]

@@ -2,8 +2,10 @@
 
 import ast
 import linecache
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType
@@ -16,11 +18,39 @@ _Bindings = dict[str, list[ast.stmt]]
 
 
 def definition_of(code: CodeType) -> ast.AST | None:
-    """`None` if its source is not at hand, or if several lambdas share its line."""
+    """`None` if its source is not at hand or was edited since it was loaded, or lambdas share its line."""
+    file = Path(code.co_filename)
+    if file.is_file() and bytecode(code) not in _compiled(file.read_bytes()):
+        return None
     nodes = [node for node in ast.walk(_tree(code.co_filename)) if _label(node) == code.co_name]
     distances = [abs(getattr(node, "lineno", 0) - code.co_firstlineno) for node in nodes]
     nearest = [node for node, far in zip(nodes, distances, strict=True) if far == min(distances)]
     return nearest[0] if len(nearest) == 1 else None
+
+
+def with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from with_inner(constant)
+
+
+def bytecode(code: CodeType) -> str:
+    """What it does, wherever it stands."""
+
+    def shown(constant: object) -> object:
+        if isinstance(constant, frozenset):
+            return sorted(map(repr, constant))
+        return bytecode(constant) if isinstance(constant, CodeType) else repr(constant)
+
+    return repr((code.co_code, code.co_names, list(map(shown, code.co_consts))))
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: bytes) -> set[str]:
+    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        return set(map(bytecode, with_inner(compile(source, "", "exec", dont_inherit=True))))
+    return set()
 
 
 def statement_digests(definitions: Iterable[tuple[str, ast.AST]]) -> dict[str, str]:
@@ -62,7 +92,8 @@ class _Reached:
             if isinstance(part, ast.Import | ast.ImportFrom):
                 for alias in part.names:
                     self.visit(file, _bound(alias), part)
-        for outer in _outer_names(parts):
+        # Which statements share a notebook's cell is chance, so there the values must do.
+        for outer in _outer_names(parts) if Path(file).is_file() else ():
             self._visit_name(file, outer)
 
     def visit_members(self) -> bool:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -161,10 +162,52 @@ def test_the_check_stays_within_todays_bounds_and_leaves_out_what_was_told_by_ha
     assert paid(budget=12, bounds=[(0.6, 1)]) == 1
 
 
-def test_after_reuse_the_check_repeats_a_value_of_the_new_function(world):
+def test_after_reuse_for_other_code_the_check_repeats_a_value_of_the_new_function(world):
     paid()
     world["shift"] = lambda x: 5
-    assert [paid(budget=8, reuse=True), paid(budget=8)] == [2, 1]
+    assert [paid(edited, 8, reuse=True), paid(edited, 8)] == [2, 1]
+
+
+def test_after_a_plain_reuse_the_best_point_is_still_checked_and_nothing_is_paid_again(world):
+    assert [paid(), paid(budget=7, reuse=True)] == [6, 1]
+    world["shift"] = lambda x: 5 * (x[0] == paid.result.x[0])
+    assert paid(budget=7, raises="may have changed") == 2
+
+
+def test_rounding_near_zero_is_settled_by_a_second_point(world):
+    paid(x0=[0.3])
+    world["shift"] = lambda x: 1e-20
+    assert paid(x0=[0.3]) == 2
+    world["shift"] = lambda x: 1e-20 + (x[0] - 0.3) ** 2
+    assert paid(x0=[0.3], budget=7, raises="has changed") == 3
+
+
+def test_a_large_offset_hides_no_change(world):
+    world["shift"] = lambda x: 1e9
+    paid()
+    world["shift"] = lambda x: 1e9 - 0.1
+    assert paid(budget=7, raises="has changed") == 2
+
+
+def test_an_earlier_version_is_found_although_a_hint_never_rests(world, tmp_path):
+    calls = []
+    for number, shift in enumerate([0, 1, 0, 1]):
+        world["shift"] = partial(lambda size, x: size, shift)
+        with warnings.catch_warnings(action="ignore"):
+            calls.append(paid(with_state(number)))
+    assert calls == [6, 2 + 6, 2 + 2, 2 + 2]
+    (tmp_path / "j").unlink()
+    assert paid(budget=7) == 7
+
+
+def test_a_point_that_failed_for_want_of_a_file_is_tried_again_once_that_is_there(world, tmp_path):
+    run = partial(
+        paid, lambda kind: cost([float(Path(kind).read_text())]), variables={"kind": Choice("a", "b")}
+    )
+    write(tmp_path, "a", "9")
+    run()
+    write(tmp_path, "b", "0")
+    assert run() == 1 + 1 and paid.result.params == {"kind": "b"}
 
 
 def test_reuse_for_other_code_tries_the_failed_points_again(world):

@@ -318,3 +318,11 @@ def test_under_one_name_other_arguments_are_another_function(paid, tmp_path):
         ["problem=command", f"problem.command=./simulate {mesh}", "problem.name=beam"] for mesh in (1, 9)
     )
     assert [paid("budget=2", 0, coarse), paid("budget=3", 2, fine)] == [2, 0] and "command" in paid.shown
+
+
+@pytest.mark.parametrize("draw", ["RNG.normal()", "numpy.random.normal()"])
+def test_noise_that_was_not_declared_never_makes_a_new_version(paid, tmp_path, draw):
+    edit(tmp_path / "model.py", "import physics", "import numpy, physics\nRNG = numpy.random.default_rng(0)")
+    edit(tmp_path / "model.py", "return", f"return 0.01 * {draw} +")
+    assert paid("budget=5 seed=0,1") == 10 and paid("budget=5 seed=0,1,2") <= 2 + 5
+    assert "2 already stored" in paid.shown

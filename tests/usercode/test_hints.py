@@ -1,5 +1,6 @@
 """One journal never gives the values of another function, and the same function always goes on."""
 
+import argparse
 import os
 import re
 import sqlite3
@@ -66,7 +67,29 @@ def nested(peak):
     return lambda x: abs(x[0] - package.config.PEAK)
 
 
+def passed_whole(peak):
+    options, distance = argparse.Namespace(peak=peak, x=0), lambda point, **keys: abs(point[0] - keys["peak"])
+    return lambda point: distance(point, **vars(options)) + options.x
+
+
+def inherited(peak):
+    class Parent:
+        def __getitem__(self, x):
+            return abs(x[0] - peak)
+
+        def cost(self, x):
+            return self[x]
+
+    class Child(Parent):
+        def cost(self, x):
+            return super().cost(x)
+
+    return Child().cost
+
+
 MAKERS = {
+    "passed whole": passed_whole,
+    "inherited": inherited,
     "written in part": written_in_part,
     "warm cache": warm,
     "keyword": by_keyword,
@@ -310,3 +333,40 @@ def test_a_counter_that_has_moved_only_in_other_processes_is_the_functions_own(t
     run = partial(minimize, f, dim=1, optimizer="random", journal=tmp_path / "j")
     f(run(budget=1, parallel=2).x)
     assert run(budget=3).nfev == len(calls) - 1 == 3
+
+
+def test_code_that_was_edited_after_it_was_loaded_is_not_taken_for_the_edit(tmp_path):
+    def hints(edit):
+        with loading.scope():
+            function = loading.load("", f"{tmp_path}/job.py:f")
+            write(tmp_path, "job.py", edit)
+            return Dependencies(function).hints()
+
+    write(tmp_path, "job.py", "def f(x): return x + 1")
+    assert Dependencies().changes(*(hints("def f(x): return x - 1") for _ in range(2))).code
+
+
+def test_an_attribute_is_not_taken_for_a_global_of_its_name():
+    exec("import numpy\ndef f(x): return numpy.mean(x)", scope := {"mean": 1})
+    assert "mean" not in Dependencies(scope["f"]).hints().state
+
+
+def test_a_script_that_a_shell_runs_is_a_file_that_it_reads(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, "sim.sh", "echo 1")
+    result = minimize(
+        lambda x: float(subprocess.check_output(f"sh sim.sh {x[0]}", shell=True)),
+        dim=1,
+        journal="j",
+        callback=lambda _: write(tmp_path, "sim.sh", "echo 2"),
+    )
+    assert result.ys.tolist() == [1] and "sim.sh changed" in result.message
+
+
+def test_workers_have_the_users_modules_as_they_are_in_the_caller(tmp_path):
+    write(tmp_path, "settings_of_a_job.py", "LOAD = 1")
+    write(tmp_path, "job.py", "import settings_of_a_job\ndef f(x): return settings_of_a_job.LOAD")
+    with loading.scope():
+        function = loading.load("", f"{tmp_path}/job.py:f")
+        sys.modules["settings_of_a_job"].LOAD = 100
+        assert minimize(function, dim=1, budget=1, parallel=2).fun == 100

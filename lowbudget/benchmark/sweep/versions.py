@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lowbudget.benchmark.evaluation import check_point, dependencies_of
+from lowbudget.benchmark.evaluation import checker_for, dependencies_of
 from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.campaign.past import Past
 from lowbudget.campaign.resume import ON_THE_COMMAND_LINE, Decision, FunctionAtHand, decide
@@ -20,6 +21,7 @@ from lowbudget.store.runs import Store
 from lowbudget.store.snapshots import Snapshot
 from lowbudget.usercode import loading
 from lowbudget.usercode.hints import Hints
+from lowbudget.usercode.reach import Reach
 
 
 @dataclass
@@ -82,12 +84,7 @@ class Versions:
         known, pasts = versions.read(self.store, label), self._pasts(spec, stored)
         if pasts and self.settings.dry_run and not self.settings.reuse:
             self.observer.say("The run will check the function first, which may change this plan.")
-        # A program that another command is running may have its scratch files in the working folder.
-        settings = replace(self.settings, apart=self.settings.apart or bool(activity.running(self.store)))
-        evaluate = None if settings.dry_run else partial(check_point, spec, settings, self.observer)
-        function = FunctionAtHand(dependencies_of(spec.problem, self.settings), evaluate, self.observer.say)
-        reuse, force = self.settings.reuse, self.settings.force
-        decision = decide(pasts, CampaignSpec.of_run(spec), function, ON_THE_COMMAND_LINE, reuse, force)
+        decision = self._decide(spec, pasts)
         source, _, of_label = (decision.version or "").partition(" ")
         hints = decision.hints or Hints()
         if of_label != label:
@@ -96,6 +93,25 @@ class Versions:
             self._news.append((label, source, hints))
         self.decisions |= {spec.problem.name: decision for spec in group}
         return source
+
+    def _decide(self, spec: RunSpec, pasts: list[Past]) -> Decision:
+        # A program that another command is running may have its scratch files in the working folder.
+        settings = replace(self.settings, apart=self.settings.apart or bool(activity.running(self.store)))
+        function = dependencies_of(spec.problem, settings)
+        with ExitStack() as stack:
+            checker = cache(
+                lambda seed: stack.enter_context(checker_for(spec, settings, self.observer, seed))
+            )
+            at_hand = FunctionAtHand(
+                function,
+                None if settings.dry_run else lambda seed, trial: checker(seed).evaluate(trial),
+                self.observer.say,
+                repeats_its_noise=bool(
+                    settings.launcher and function.function and Reach(function.function).generators
+                ),
+            )
+            campaign = CampaignSpec.of_run(spec)
+            return decide(pasts, campaign, at_hand, ON_THE_COMMAND_LINE, settings.reuse, settings.force)
 
     def _pasts(self, spec: RunSpec, stored: list[Snapshot]) -> list[Past]:
         """A campaign's own journals first, then the others of its function, then versions that have none."""
