@@ -29,10 +29,24 @@ class Campaign:
     may use it at once. A value is on the disk when `tell` returns, and a wrong call changes nothing.
 
     Args:
-        bounds, variables, dim, x0: The space, as in `minimize`.
-        objective, maximize, constraints, noisy, residuals, steps, min_steps: The goal, as in `minimize`.
-        optimizer, options, seed, data, journal: As in `minimize`.
-        budget, time_limit: As in `minimize`, but `budget=None` sets no end.
+        bounds: A (lower, upper) pair for each variable, as a list or as a dict by name.
+        variables: In place of `bounds`: a `Float`, an `Int`, a `Choice` or a pair for each name.
+        dim: The number of variables of an unbounded problem.
+        x0: The start, or several. They are handed out first.
+        budget: The evaluations in all, as a number or as in `"10d"`. `None` sets no end.
+        time_limit: Hand out nothing after this time, which counts only while a campaign is open.
+        optimizer: A name from `lowbudget list`, or a function `search(objective, rng, **options)`.
+        options: The optimizer's options.
+        seed: The same seed gives the same points.
+        objective: The output to optimize, or a dict that gives each of several `"min"` or `"max"`.
+        maximize: Look for the largest value instead.
+        constraints: Texts such as `"power <= 5"`, on the outputs and the variables.
+        noisy: Whether a point gives another value each time.
+        residuals: Whether a value is a vector, whose sum of squares is to be least.
+        steps: How often a whole evaluation reports its `progress`.
+        min_steps: The first step at which a trial can be stopped.
+        data: Evaluations that were made elsewhere, as a file or a DataFrame.
+        journal: A file that keeps each evaluation.
         reuse: Keep a finished journal's evaluations although the optimizer's options have changed.
 
     Example:
@@ -174,6 +188,9 @@ class Campaign:
         """The recommendation so far, and every evaluation."""
         with self._engine.up_to_date(to_write=False):
             return self._engine.result()
+
+    def _repr_html_(self) -> str:
+        return self.result()._repr_html_()
 
     def _pending(self, id: int | Trial, verb: str) -> Trial:
         if (trial := self._find(id)).state != "pending":

@@ -17,6 +17,7 @@ from lowbudget.core.history import History
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
+from lowbudget.report.campaign.notebook import as_html
 from lowbudget.report.campaign.subject import About, Subject
 from lowbudget.store.folders import replace_files
 
@@ -27,6 +28,28 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Result:
     """The recommended point, and every evaluation. Values have the function's own sign.
+
+    Attributes:
+        params: The recommended point by name, or `None` if none was feasible or there are several objectives.
+        x: The same point as a vector.
+        fun: Its value. If the function is noisy, this is an estimate of its mean.
+        residuals: With `residuals=True`, the vector there, whose sum of squares is `fun`. Under noise, it is
+            a mean.
+        outputs: All that the function returned there, if that was a dict. Under noise, its numbers are
+            estimates.
+        error: The standard error of `fun`, if the function is noisy and there are enough values to know the
+            noise.
+        output_errors: The same for each output that is an estimate.
+        feasibility: Under noise, the chance that the point keeps its constraints. `None` while that cannot be
+            told.
+        nfev: The evaluations that counted against the budget. With `steps`, a stopped one counts only in
+            part.
+        success: Whether the search ended well, and has a point to recommend or a front.
+        message: Why it ended, the nearest miss if no point was feasible, and any doubt that noise leaves.
+        restarts: How often the optimizer ended early and was started again.
+        names: The variables' names, if they have any. Otherwise `params` calls them `x1`, `x2` and so on.
+        xs: Every point that has a result, one row each.
+        ys: Every value, those of earlier data included. A failed or stopped evaluation has no finite one.
 
     Example:
         >>> result = lowbudget.minimize(lambda n: (n - 3) ** 2, variables={"n": lowbudget.Int(1, 5)})
@@ -39,35 +62,20 @@ class Result:
     """
 
     params: dict[str, Value] | None
-    """The recommended point by name, or `None` if none was feasible or there are several objectives."""
     x: NDArray[Any] | None
-    """The same point as a vector."""
     fun: float
-    """Its value. If the function is noisy, this is an estimate of its mean."""
     residuals: Array | None = field(repr=False)
-    """With `residuals=True`, the vector there, whose sum of squares is `fun`. Under noise, it is a mean."""
     outputs: dict[str, Any]
-    """All that the function returned there, if that was a dict. Under noise, its numbers are estimates."""
     error: float | None
-    """The standard error of `fun`, if the function is noisy and there are enough values to know the noise."""
     output_errors: dict[str, float]
-    """The same for each output that is an estimate."""
     feasibility: float | None
-    """Under noise, the chance that the point keeps its constraints. `None` while that cannot be told."""
     nfev: int
-    """The evaluations that counted against the budget. With `steps`, a stopped one counts only in part."""
     success: bool
-    """Whether the search ended well, and has a point to recommend or a front."""
     message: str
-    """Why it ended, the nearest miss if no point was feasible, and any doubt that noise leaves."""
     restarts: int
-    """How often the optimizer ended early and was started again."""
     names: tuple[str, ...]
-    """The variables' names, if they have any. Otherwise `params` calls them `x1`, `x2` and so on."""
     xs: NDArray[Any] = field(repr=False)
-    """Every point that has a result, one row each."""
     ys: Array = field(repr=False)
-    """Every value, those of earlier data included. A failed or stopped evaluation has no finite one."""
     _subject: Subject = field(repr=False)
 
     @cached_property
@@ -97,6 +105,17 @@ class Result:
         out = Path(folder).expanduser()
         replace_files(out, report_files(self._subject))
         return out / "index.html"
+
+    def _repr_html_(self) -> str:
+        if self._subject.goal.further_targets:
+            return as_html(self.message, {}, {"The front": self.front, "All evaluations": self.evaluations})
+        value = f"{self.fun!r}" + ("" if self.error is None else f" ± {self.error:.2g}")
+        facts = (
+            {"Best value": value, **{f"x.{name}": each for name, each in self.params.items()}}
+            if self.params
+            else {}
+        )
+        return as_html(self.message, facts, {"All evaluations": self.evaluations})
 
 
 def subject_of(history: History, restarts: list[Note], about: About) -> Subject:

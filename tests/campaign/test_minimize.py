@@ -317,3 +317,10 @@ def test_runs_in_threads_equal_their_runs_alone_and_leave_the_callers_state(opti
         with ThreadPoolExecutor(4) as threads:
             assert list(threads.map(points, range(4))) == alone
         assert repr((np.random.get_state(), random.getstate(), warnings.filters, threadpool_info())) == before
+
+
+def test_a_notebook_shows_the_recommendation_and_the_table_with_the_users_text_as_text():
+    variables = {"<b>": lowbudget.Choice("<script>", "a")}
+    shown = minimize(lambda **point: -len(point["<b>"]), variables=variables)._repr_html_()
+    assert shown.count("&lt;script&gt;") == 2 and "<script>" not in shown and "<td>-8.0</td>" in shown
+    assert "can go on" in lowbudget.Campaign(variables=variables)._repr_html_()

@@ -55,12 +55,19 @@ def explained(value):
 MADE_BY_US = {"Objective", "Result", "Trial"}
 
 
+def test_help_explains_the_fields_of_a_result_and_of_a_trial():
+    assert explained(lowbudget.Result) == {
+        name for name in vars(lowbudget.Result)["__annotations__"] if name[0] != "_"
+    }
+    assert {"id", "params", "value"} < explained(lowbudget.Trial) < set(dir(lowbudget.Trial))
+
+
 @pytest.mark.parametrize("package", ["lowbudget", "lowbudget.analysis", "lowbudget.report.plots"])
 def test_help_explains_each_argument_and_field_and_no_other(package):
     module = import_module(package)
     for name in set(module.__all__) - MADE_BY_US:
         value = getattr(module, name)
-        if callable(value) and not (isinstance(value, type) and issubclass(value, Exception)):
+        if callable(value) and not (isinstance(value, type) and issubclass(value, BaseException)):
             assert explained(value) == set(inspect.signature(value).parameters), name
     if package.endswith("plots"):
         assert explained(module.Options) == module.Options.__optional_keys__
