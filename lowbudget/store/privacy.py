@@ -127,7 +127,7 @@ def public_table(table: "pd.DataFrame", names: "Names | None" = None) -> "pd.Dat
                 changed[str(column)] = pd.Series(cells.map(shown), dtype=str(cells.dtype))
         elif re.match(r"(x|y|added)\.|(outputs|added|front)$", str(column)) and may_be_private:
             found = [public_value(name, each) for each in cells.tolist()]
-            changed[str(column)] = as_they_are(found).set_axis(table.index)
+            changed[str(column)] = pd.Series(as_they_are(found)).set_axis(table.index)
     if "x" in table and (chosen := [column for column in changed if column.startswith("x.")]):
         pairs = (pair for column in chosen for pair in zip(table[column], changed[column], strict=True))
         shown = {value: each for value, each in pairs if isinstance(value, str) and value != each}
