@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import pytest
 
+from examples import train_network
 from lowbudget.components.catalog import CONF
 from tests.sweeping import results
 
@@ -50,6 +51,12 @@ def test_a_model_is_chosen_with_only_its_own_settings(tmp_path):
     shown = subprocess.check_output([sys.executable, "examples/choose_model.py"], cwd=tmp_path, text=True)
     assert all(f"model={name}, " in shown for name in ("ridge", "neighbours", "svm", "forest"))
     assert not re.search(r"model=ridge, alpha=\S+,", shown) and float(shown.split()[-1]) < 56
+
+
+def test_a_network_is_tuned_within_a_time_limit(capsys):
+    train_network.main(time_limit=2)
+    shown = capsys.readouterr().out
+    assert "The time limit is reached." in shown and float(shown.split()[-1]) < 0.5
 
 
 @pytest.mark.skipif(not shutil.which("ngspice") and not os.environ.get("CI"), reason="needs ngspice")

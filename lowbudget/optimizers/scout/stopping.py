@@ -19,7 +19,7 @@ _WINNERS = 0.25
 _MAX_WINNERS = 4
 _DOUBT = 0.5
 """Against a perfect correlation, the doubt that is left, times the number of finished trials."""
-_CATCHING_UP = 0.3
+_CATCHING_UP = 0.2
 """A lag may still be made up if it is under this share of what the winners had yet to gain."""
 _RECENT = 3
 """A curve stands at the best of so many reports, so that one bad step does not stop it."""

@@ -17,8 +17,8 @@ CROSSING = [finished(2 - final, final) for final in (0.1, 0.2, 0.3, 0.4, 0.5, 0.
 
 
 def test_a_trial_that_lags_is_stopped_where_early_ranks_hold():
-    assert is_hopeless({1: 1.5}, PARALLEL)
-    assert not is_hopeless({1: 1.15}, PARALLEL)
+    assert is_hopeless({1: 1.6}, PARALLEL)
+    assert not is_hopeless({1: 1.3}, PARALLEL)
 
 
 def test_none_is_stopped_before_trials_have_finished():
