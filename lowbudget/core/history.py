@@ -307,11 +307,10 @@ class History:
         elif made.outputs is not None or goal.objective or goal.on_outputs:
             if error := error or self.fault_in(made):
                 value = math.nan
+            elif made.outputs is not None and goal.further_targets:
+                value, trial.further_values, error = _objectives(goal, made.outputs)
             elif made.outputs is not None:
                 value = _number(goal.value_of(made.outputs, self.space.keys))
-                others = (made.outputs[str(target.name)] for target in goal.further_targets)
-                trial.further_values = tuple(map(_number, others))
-                value = next((each for each in trial.further_values if not math.isfinite(each)), value)
         if not error and not math.isfinite(value):
             error = f"the value is {value}"
         if made.is_stopped and not error:
@@ -363,6 +362,16 @@ class History:
 def steps_paid(whole: int, reported: int, error: str) -> int:
     """One that has never reported is taken to be whole, unless it has failed."""
     return min(whole, reported or (1 if error else whole))
+
+
+def _objectives(goal: Goal, outputs: dict[str, Any]) -> tuple[float, tuple[float, ...], str]:
+    """The first of several, the others, and the error if one of them has no value."""
+    found = {name: outputs[name] for name in goal.directions or ()}
+    for name, output in found.items():
+        if not (isinstance(output, int | float) and math.isfinite(_number(output))):
+            return math.nan, (), f"the objective {name} is {output!r:.80}"
+    first, *further = map(float, found.values())
+    return first, tuple(further), ""
 
 
 def _number(output: object) -> float:

@@ -72,9 +72,9 @@ def test_the_amplifier_keeps_its_constraints_and_its_best_netlist_gives_its_gain
 
 @pytest.mark.skipif(not shutil.which("ngspice") and not os.environ.get("CI"), reason="needs ngspice")
 def test_the_amplifier_pays_for_more_gain_with_more_power(cli, tmp_path):
-    cli("--config-dir", "examples/conf", "problem=amplifier_front", "budget=25", "wandb=off")
+    cli("--config-dir", "examples/conf", "problem=amplifier_front", "budget=20", "wandb=off")
     front = [each["y"] for each in results(tmp_path / "outputs").front[0]]
-    assert front and all(each["gain"] >= 10 and each["bandwidth"] >= 5e5 for each in front)
+    assert len(front) > 1 and all(each["gain"] >= 10 and each["bandwidth"] >= 5e5 for each in front)
     assert all(
         one["gain"] > other["gain"] and one["power"] > other["power"] for one, other in pairwise(front)
     )

@@ -11,3 +11,4 @@ constraints:
   - power <= 0.01
   - bandwidth >= 5e5
   - headroom >= 2
+x0: {R1: 5e5, R2: 4e4, RC: 1e4, RE: 50, transistor: fast} # a design that works

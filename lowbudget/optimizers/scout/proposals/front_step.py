@@ -19,7 +19,7 @@ _Gain = Callable[[Array, Array], Array]
 
 _BEYOND = 0.1
 """The reference point lies at least so far beyond the front, as a share of its extent."""
-_FIRST_WIDTH, _LAST_WIDTH = 1.0, 0.3
+_FIRST_WIDTH, _LAST_WIDTH = 0.6, 0.1
 """It also lies this share of the way to the worst values, since a near one hides the ends of the front."""
 _NEAR_THE_FRONT, _SCALE = 100, 0.3
 _DIRECTIONS = 256
