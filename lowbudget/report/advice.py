@@ -86,6 +86,8 @@ def answer(
     question: Question, budget: object, parallel: object, eval_seconds: object, kind: object, top: object
 ) -> pd.DataFrame:
     """The table of `advise`. The other arguments are as the user gave them."""
+    if question.goal.further_targets:
+        raise UsageError("The shipped runs have one objective each. For several, use scout, the default.")
     suite, advising = suite_for(kind, question.features)
     budget = limits.evaluations(budget, question.space.dim)
     parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)

@@ -12,6 +12,7 @@ import lowbudget
 from lowbudget.store.index import Index
 from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Store
+from lowbudget.tracking.comparison import Comparison
 from lowbudget.tracking.runs import content_of
 
 BOTH = "'problem.objective={gain:max,power:min}'"
@@ -70,6 +71,9 @@ def test_runs_are_compared_by_hypervolume_at_one_point(said):
     assert runs.loss.tolist() == (-runs.hypervolume).tolist() == [each[-1] for each in runs.improved_to]
     assert "median hypervolume" in shown and f"{runs.hypervolume[0]:.4g}" in shown
     assert runs.best.isna().all()
+    contents = Index.of(Store.existing("outputs")).contents(runs.run_id)
+    compared = Comparison("", list(contents.records.values()), Names([], contents)).tables["runs"]
+    assert [row[compared.columns.index("hypervolume")] for row in compared[1]] == runs.hypervolume.tolist()
 
 
 @pytest.mark.parametrize(
