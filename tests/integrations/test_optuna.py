@@ -329,6 +329,15 @@ def test_a_condition_fits_every_trial_whatever_they_have(rows):
     assert set(study.ask(kinds).params.values()) <= {0, 1, 2}
 
 
+def test_a_parameter_that_no_condition_explains_causes_no_repeats():
+    def either(trial):
+        is_used = trial.suggest_int("p", 0, 1) + trial.suggest_int("q", 0, 1)
+        return trial.suggest_float("x", 0, 1) + 1 if is_used else 0
+
+    study = studied(either, trials=20)
+    assert not learnt(study) and len(set(map(tuple, points(study)))) == 20
+
+
 def test_a_parameter_may_be_added_and_another_removed():
     study = studied(trials=6)
     study.optimize(lambda t: bowl(t.suggest_float("b", -5, 5), t.suggest_float("new", 0, 3)), n_trials=8)

@@ -15,12 +15,17 @@ from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_STEPS
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.region import Region
+from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Space
 from lowbudget.core.steps import stopped_at
-from lowbudget.integrations.optuna.conditions import Condition, conditions_in
+from lowbudget.integrations.optuna.conditions import Condition, conditions_in, is_whole
 from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
 from lowbudget.integrations.optuna.notes import Proposed, was_interrupted
 from lowbudget.integrations.optuna.pruner import most_steps, reports_of
+
+_MAX_TWINS = 5
+"""So many proposals in a row are answered from an earlier trial, before a random point is taken."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Setting:
     ) -> Self:
         complete = [trial for trial in trials if trial.state == TrialState.COMPLETE]
         pruned = [trial for trial in trials if trial.state == TrialState.PRUNED]
+        steps = most_steps(pruned) and most_steps(complete or pruned)
         others = (
             trial.distributions[name] for trial in complete[-RECENT:] for name in trial.params.keys() - space
         )
@@ -56,7 +62,7 @@ class Setting:
             first=values_of(trials[0], space),
             constraints=tuple(sorted({name for trial in complete for name in trial.constraints})),
             directions=tuple(each.name for each in study.directions),
-            steps=min(most_steps(complete or pruned), MAX_STEPS) or None if most_steps(pruned) else None,
+            steps=min(steps, MAX_STEPS) or None,
             # With other parameters at work, a point's value varies. A few choices, though, are better
             # tried once each and then left to TPE, which also picks the parameters that depend on them.
             noisy=noisy or (is_endless and any(not each.single() for each in others)),
@@ -83,6 +89,8 @@ class StudyMirror:
     def __init__(self, setting: Setting, budget: int | None) -> None:
         self.setting, self._budget, self._finished, self._is_used_up = setting, budget, set[int](), False
         self._outputs = {f"c{index}": name for index, name in enumerate(setting.constraints)}
+        self._sparing: list[tuple[dict[str, Any], Measurement]] = []
+        """Of the trials that left a variable unused although no condition says so, what they did use."""
         self._centres = {name: centre(each) for name, each in setting.space.items()}
         space, constraints = setting.our_space(), [f"{output} <= 0" for output in self._outputs]
         self._targets = {f"v{index}": direction for index, direction in enumerate(setting.directions)}
@@ -108,10 +116,8 @@ class StudyMirror:
         return {name: space[name].to_external_repr(value) for name, value in values.items()}
 
     def _propose(self, trial_id: int) -> None:
-        """The engine would end a noisy campaign with repeats, which Optuna's best trial ignores."""
-        engine, count = self._engine, len(self._engine.history)
-        budget = self._budget if self._budget and count < self._budget else horizon(count)
-        if (trial := engine.search.next_trial(budget)) is None:
+        engine = self._engine
+        if (trial := self._new_trial()) is None:
             self._is_used_up = True
             return
         engine.begin(trial)
@@ -119,12 +125,35 @@ class StudyMirror:
             engine.refund([trial.id])
             engine.put([msgspec.structs.replace(trial, id=trial_id)])
 
+    def _new_trial(self) -> Trial | None:
+        """`Engine.propose` would end a noisy campaign with repeats, which Optuna's best trial ignores."""
+        engine, history, twins = self._engine, self._engine.history, list[int]()
+        count, space = len(history), history.space
+        budget = self._budget if self._budget and count < self._budget else horizon(count)
+        for _ in range(_MAX_TWINS):
+            trial = engine.search.next_trial(budget + len(twins))
+            if trial is None or (known := self._known_result(trial)) is None:
+                break
+            twins.append(engine.record(trial, known).id)
+        else:
+            points = Region.of(space, ()).candidates(generator(self.setting.seed, Stream.UNSEEN, count))
+            unseen = (Trial(history.last_id + 1, x, space, "proposal") for x in points if not history.at(x))
+            trial = next((each for each in unseen if self._known_result(each) is None), None)
+        engine.refund(twins)
+        return trial
+
+    def _known_result(self, trial: Trial) -> Measurement | None:
+        """That of a trial from which it differs only in values that the function did not ask for."""
+        values = dict(zip(self.setting.space, trial.values, strict=True)).items()
+        return next((made for asked, made in self._sparing if asked.items() <= values), None)
+
     def _follow(self, study: Study, trial: FrozenTrial) -> None:
         engine, trial_id, note = self._engine, trial.number + 1, Proposed.read(trial)
         if is_finished := trial.state.is_finished():
             self._finished.add(trial.number)
         unasked = self._centres if is_finished or note.values or not trial.number else {}
-        space, known = engine.spec.space, unasked | note.values | values_of(trial, self.setting.space)
+        asked = values_of(trial, self.setting.space)
+        space, known = engine.spec.space, unasked | note.values | asked
         values = [known.get(name) for name in self.setting.space]
         x = space.point(values)
         if any(map(math.isnan, x)) or was_interrupted(trial):
@@ -137,7 +166,9 @@ class StudyMirror:
             reports = reports_of(study, trial) if self.setting.steps else []
             for step, report in enumerate(reports, 1):
                 note_report(followed, step, report)
-            engine.record(followed, self._measurement(trial, reports))
+            engine.record(followed, made := self._measurement(trial, reports))
+            if is_whole(trial) and len(asked) < len(followed.params) and not self.setting.noisy:
+                self._sparing.append((asked, made))
         elif trial_id not in engine.history or engine.history[trial_id].values != followed.values:
             engine.refund([trial_id] if trial_id in engine.history else [])
             engine.put([followed])

@@ -97,10 +97,12 @@ class ScoutSampler(BaseSampler):
         with self._turn:
             trials = notes.trials_of(study)
             setting = Setting.of(study, trials, search_space, self._seed_of(study), self._noisy)
-            if self._mirror is None or self._mirror.setting != setting:
-                self._mirror = StudyMirror(setting, self._budget)
-            if params := self._mirror.params_for(study, trials, trial):
-                return params
+            mirror, self._mirror = self._mirror, None  # Ctrl-C would leave it half changed.
+            if mirror is None or mirror.setting != setting:
+                mirror = StudyMirror(setting, self._budget)
+            params, self._mirror = mirror.params_for(study, trials, trial), mirror
+        if params:
+            return params
         self._warn("every parameter, since all points have been tried")
         return {
             name: self._drawn(TPESampler, study, trial, name, each) for name, each in search_space.items()
