@@ -120,12 +120,17 @@ class Check:
 
 
 def _has_moved(history: History, old: Trial, new: Measurement) -> bool:
-    """Whether the residuals differ by more than the rounding of a typical evaluation's."""
+    """Whether the residuals differ by more than a rounding of themselves, or of the point, would explain."""
     if not (old.fit and new.residuals):
         return False
-    values = [trial.value for trial in history if trial.state == "done"]
-    typical = max(old.value, float(np.median(values[: 2 * history.space.dim + 1])))
-    return old.fit.distance(new.residuals) > _ROUNDING * math.sqrt(typical)
+    sizes = np.where(old.x == 0, 1, old.x)
+    others = [
+        (way, old.fit.distance(each.fit))
+        for each in history
+        if each.state == "done" and each.fit and (way := math.hypot(*(each.x - old.x) / sizes)) > _ROUNDING
+    ]
+    way, change = min(others, default=(1.0, 0.0))
+    return old.fit.distance(new.residuals) > _ROUNDING * max(math.sqrt(old.value), change / way)
 
 
 def repeatable(history: History, since: int = 0) -> list[Trial]:

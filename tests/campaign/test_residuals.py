@@ -158,6 +158,19 @@ def test_the_check_forgives_rounding_but_not_another_sign():
     assert verdict(first, np.negative) == verdict(first, lambda residuals: [*residuals, 0]) == "other"
 
 
+def test_a_wild_start_does_not_make_the_check_lenient():
+    own = campaign(x0={"dose": 20, "rate": 5})
+
+    def f(trial, shift=0):
+        return decay(**trial.params) + shift + (1e15 if trial.id < 4 else 0.1 * np.cos(9 * HOURS))
+
+    for _ in range(20):
+        own.tell(trial := own.ask(), f(trial))
+    history = own._engine.history
+    check = Check(lambda _: understood(f(history.best, 0.01), goal=history.goal), print)
+    assert check.of(history, [history.best], {}, [], 1).verdict == "other"
+
+
 def test_whole_numbers_choices_and_rounds():
     def f(dose, rate, form):
         return decay(dose, rate) + {"flat": 0, "raised": 0.5, "sloped": HOURS / 2}[form]

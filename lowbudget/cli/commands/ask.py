@@ -176,9 +176,9 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
         terminal.say(f"{unwritten}For new points: {by_hand.command(f'ask {more}', settings, store)}")
     elif out:
         tell = by_hand.command(f"tell {shlex.quote(f'file={out}')}", settings, store)
-        terminal.say(f"Fill in {listed(worksheet.result_names(history))} in {out}, and then run: {tell}")
+        terminal.say(f"Fill in {listed(worksheet.result_heads(history))} in {out}, and then run: {tell}")
     else:
-        results = " ".join(f"{name}=..." for name in worksheet.result_names(history))
+        results = " ".join(f"{name}=..." for name in worksheet.result_heads(history))
         terminal.say(
             f"To enter a result: {by_hand.command(f'tell id={trials[0].id} {results}', settings, store)}"
         )

@@ -115,6 +115,8 @@ def _show(news: worksheet.News) -> None:
     failed = sum(trial.state == "failed" for trial in news.trials)
     text = f"Told {counted(len(news.trials), 'result')}" + f", {failed:,} of them as failed" * bool(failed)
     terminal.say(text + f"; {news.known:,} had been told before" * bool(news.known) + ".")
+    for trial in (each for each in news.trials if each.fit and each.error):
+        terminal.say(f"Trial {trial.id} counts as failed. {trial.error}", "yellow")
     for remark in news.remarks:
         terminal.say(remark, "yellow")
     if news.unread:

@@ -37,8 +37,9 @@ def fit_of(residuals: Array | None) -> Fit | None:
     typical = text_of(math.sqrt(np.square(residuals).mean()), 3)
     return Fit(
         chart,
-        f"The root mean square of the {counted(count, 'residual')} is {typical}. The largest is number "
-        f"{largest + 1:,}, at {text_of(float(residuals[largest]), 3)}.{note}",
+        f"The value is the sum of squares of {counted(count, 'residual')}. Their root mean square is "
+        f"{typical}. The largest is number {largest + 1:,}, "
+        f"at {text_of(float(residuals[largest]), 3)}.{note}",
     )
 
 

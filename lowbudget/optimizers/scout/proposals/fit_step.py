@@ -1,5 +1,6 @@
 """A step of a fit from one trial: to the least of the residuals' linear model, or a probe for that model."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,14 +17,15 @@ _NEIGHBOURS, _NOISY_NEIGHBOURS = 3, 10
 """For each direction."""
 _PROBE = 0.3
 """In radii."""
-_MARGIN = 0.5
-"""The angle by which a step keeps off a limit on an output, for a radius of the whole cube."""
+_SAME = 0.2
+"""Another choice is not tried again so near."""
+_MARGIN, _MAX_MARGIN = 6.0, 0.5
+"""A step keeps off a limit on an output by this share of its length for each unit of radius, and at most."""
 
 
 class Step(NamedTuple):
     point: Array
     length: float
-    """In radii."""
     gain: float
     """What the model expects the sum of squares to fall by."""
 
@@ -32,7 +34,7 @@ class Surroundings:
     """The trials with the choices of the centre. Offsets are in radii, and a radius spans a whole step."""
 
     def __init__(self, cube: Cube, evidence: Evidence, centre: Array, radius: float) -> None:
-        self._cube, self._evidence, self._centre, self._radius = cube, evidence, centre, radius
+        self._cube, self._evidence, self._centre, self.radius = cube, evidence, centre, radius
         self._movable = cube.movable(centre)
         self._widths = cube.widths(centre)
         self._units = np.maximum(radius, self._widths)
@@ -82,53 +84,68 @@ class Surroundings:
         )
         if len(evidence.failed):
             gaps = np.linalg.norm(points[:, None] - evidence.failed, axis=2).min(axis=1)
-            scores *= (gaps / self._radius).clip(0, 1)
+            scores *= (gaps / self.radius).clip(0, 1)
         ranked = np.argsort(-scores.round(6), kind="stable")
         return next((points[at] for at in ranked if scores[at] > 0.01 and evidence.is_new(points[at])), None)
 
-    def step(self, trial: Trial, trials: list[Trial], points: Array, misses: int) -> Step | None:
-        """`trial` is the centre's. The last `misses` steps broke a constraint."""
-        if not (models := self._models(trial, trials, points)):
-            return None
-        model, limits = models
+    def swaps(self, points: Array) -> list[Array]:
+        """The centre with each other value of a choice, unless one of the `points` is much the same."""
+        cube, found = self._cube, []
+        for choice in (each for each in cube.choices if self._centre[each].any()):
+            rows = np.tile(self._centre, (choice.stop - choice.start, 1))
+            rows[:, choice] = np.eye(len(rows))
+            found += [each for each in cube.rounded(rows) if np.abs(points - each).max(axis=1).min() > _SAME]
+        return [each for each in found if cube.allows(each) and self._evidence.is_new(each)]
+
+    def steps(self, starts: list[Trial], trials: list[Trial], points: Array, misses: int) -> Iterator[Step]:
+        """New points from the centre's trial, and from those with other choices, which borrow its slopes."""
+        if not (fitted := self._fitted(starts[0], trials, points)):
+            return
+        for start in starts:
+            heights = fitted.heights + _outputs(start) - _outputs(starts[0])
+            count = len(heights) - len(start.excesses)
+            model = Linear(heights[:count], fitted.slopes[:count])
+            is_limit = np.isfinite(heights + fitted.slopes.sum(axis=1)) & fitted.slopes.any(axis=1)
+            is_limit[:count] = False
+            paid = int(is_limit[: count + len(self._evidence.on_outputs)].sum())
+            limits = Linear(heights[is_limit], fitted.slopes[is_limit])
+            if (point := self._least(model, limits, paid, misses)) is None:
+                continue
+            point[self._cube.ranges :] = points[trials.index(start), self._cube.ranges :]
+            move = self._move_to(point := self._allowed(self._cube.rounded(point[None])[0]))
+            gain = float(np.square(fitted.heights[:count]).sum()) - model.squares(move)
+            if self._evidence.is_new(point):
+                yield Step(point, float(np.linalg.norm(move)) * self.radius, gain)
+
+    def _least(self, model: Linear, limits: Linear, paid: int, misses: int) -> Array | None:
+        """The first `paid` limits are on outputs. They may curve, so the step keeps off them."""
         here = np.zeros(self._cube.ranges)
         if (move := self._solved(model, limits, here, self._movable)) is None:
             return None
-        if count := len(self._evidence.on_outputs):
-            angle = min(_MARGIN * self._radius * 2**misses, 0.5)
-            margins = angle * np.linalg.norm(move) * np.linalg.norm(limits.slopes[:count], axis=1)
-            limits.heights[:count] += margins
-            move = safer if (safer := self._solved(model, limits, here, self._movable)) is not None else move
-        point = self._on_steps(model, limits, move) if self._widths.any() else self._placed(move[None])[0]
-        move = self._move_to(point := self._allowed(point))
-        return Step(point, float(np.linalg.norm(move)), model.squares(here) - model.squares(move))
+        if paid:
+            depth = min(_MARGIN * self.radius * 2**misses, _MAX_MARGIN) * np.linalg.norm(move)
+            limits.heights[:paid] += depth * np.linalg.norm(limits.slopes[:paid], axis=1)
+            move = move if (safer := self._solved(model, limits, here, self._movable)) is None else safer
+        return self._on_steps(model, limits, move) if self._widths.any() else self._placed(move[None])[0]
 
     def _move_to(self, point: Array) -> Array:
         return (point - self._centre)[: self._cube.ranges] / self._units
 
-    def _models(self, trial: Trial, trials: list[Trial], points: Array) -> tuple[Linear, Linear] | None:
-        """Of the residuals and of the constraints, in all ranges."""
+    def _fitted(self, trial: Trial, trials: list[Trial], points: Array) -> Linear | None:
+        """The model of the residuals and then of the constraints, in all ranges."""
         offsets, noisy = self._offsets(points), self._evidence.noisy
         order = np.linalg.norm(offsets, axis=1).argsort(kind="stable")
         near = [at for at in order[self._is_alike(points)[order]].tolist() if trials[at] is not trial]
-        wanted = self.dim * (_NOISY_NEIGHBOURS if noisy else _NEIGHBOURS)
-        if not (near and trial.fit):
+        if not near:
             return None
+        wanted = near[: self.dim * (_NOISY_NEIGHBOURS if noisy else _NEIGHBOURS)]
         # After many steps along a valley, only a farther point may show what lies across it.
-        is_flat = np.linalg.matrix_rank(offsets[near[:wanted]], 1e-3) < self.dim
-        near = near if is_flat else near[:wanted]
-        here, *others = (
-            np.append(each.fit.short, each.excesses)
-            for each in [trial, *(trials[at] for at in near)]
-            if each.fit
+        near = near if np.linalg.matrix_rank(offsets[wanted], 1e-3) < self.dim else wanted
+        outputs = np.array([_outputs(trials[at]) for at in near])
+        heights, slopes = Linear.fitted(
+            _outputs(trial), offsets[near], outputs, weights_of(offsets[near]), not noisy
         )
-        outputs, count = np.array(others), len(trial.fit.short)
-        heights, slopes = Linear.fitted(here, offsets[near], outputs, weights_of(offsets[near]), not noisy)
-        slopes = slopes @ self._basis.T
-        is_limit = (
-            (np.arange(len(here)) >= count) & np.isfinite(heights + slopes.sum(axis=1)) & slopes.any(axis=1)
-        )
-        return Linear(heights[:count], slopes[:count]), Linear(heights[is_limit], slopes[is_limit])
+        return Linear(heights, slopes @ self._basis.T)
 
     def _solved(self, model: Linear, limits: Linear, origin: Array, free: NDArray[np.bool_]) -> Array | None:
         """The best move that differs from `origin` in the `free` ranges alone, and stays in the cube."""
@@ -161,3 +178,7 @@ class Surroundings:
             return not self._evidence.is_new(point), round(broken, 9), model.squares(move)
 
         return min(points, key=rank)
+
+
+def _outputs(trial: Trial) -> Array:
+    return np.append(trial.fit.short if trial.fit else (), trial.excesses)

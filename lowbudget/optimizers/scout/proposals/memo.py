@@ -37,6 +37,8 @@ class LocalStep(msgspec.Struct, frozen=True):
 class FitStep(msgspec.Struct, frozen=True):
     attempt: int
     """The id from which on trials belong to its attempt."""
+    round: int
+    """How many trials had been told."""
     centre: int
     radius: Annotated[float, msgspec.Meta(gt=0)]
     length: float = 0.0
