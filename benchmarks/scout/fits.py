@@ -181,7 +181,7 @@ RIVALS = {"least_squares": by_scipy, "Optuna": by_optuna, "scout on the sum": by
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--tuning", action="store_true")
     given = parser.parse_args()

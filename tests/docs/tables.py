@@ -19,6 +19,7 @@ LIMITS = {
     "Budget": limits.MAX_BUDGET,
     "Evaluations at a time": limits.MAX_PARALLEL,
     "Rows of earlier data": limits.MAX_ROWS,
+    "Residuals": limits.MAX_RESIDUALS,
     "Runs in a sweep": limits.MAX_RUNS,
 }
 
