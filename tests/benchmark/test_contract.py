@@ -172,6 +172,7 @@ FAULTS = {
     "deaf to data": ("Takes earlier data", "when those change", claiming("earlier_data")),
     "changes what is off": ("Handles conditions", "variables that are off", claiming("conditions")),
     "misses the sum": ("Handles equalities", "add up to", claiming("equalities")),
+    "one objective": ("Handles several objectives", "second is reversed", claiming("objectives")),
     "ignores residuals": ("Handles residuals", "signs change", claiming("residuals")),
     "never stops": ("Stops trials early", "finished all", stopping_if(lambda *_: False)),
     "stops the best": ("Stops trials early", "the best trial", stopping_if(lambda *_: True)),
