@@ -14,7 +14,7 @@ from lowbudget.components.environment import concealed
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.errors import OptimizerError
-from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.evaluations import Evaluations, in_units
 from lowbudget.core.fronts import advances_of
 from lowbudget.core.history import History
 from lowbudget.core.record import Design, Details, Ending, Note, Record, StoredRun
@@ -92,7 +92,10 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
     )
     if goal.further_targets:
         record.objectives, record.front_size = goal.directions, len(front)
-        record.front, record.advances = list(map(Design.of, front)), advances_of(history)
+        record.front, record.advances = (
+            list(map(Design.of, front)),
+            advances_of(history, in_units(np.arange(len(made.told)) + 1, made.columns).tolist()),
+        )
         stated = zip(goal.targets, goal.worst_losses, strict=True)
         record.limits = {str(name): (-1) ** is_max * loss for (name, is_max), loss in stated if loss < np.inf}
     if best and goal.residuals and (found := best.residuals(made.told, goal.noisy)) is not None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lowbudget.campaign.recommending import chosen_under_noise, recommend
 from lowbudget.components.contracts import Optimizer
-from lowbudget.core.evaluations import Evaluations
+from lowbudget.core.evaluations import Evaluations, in_units
 from lowbudget.core.history import History
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Record
@@ -33,7 +33,11 @@ class Score(NamedTuple):
 
 def as_measured(history: History, made: Evaluations) -> Score:
     at = np.array(made.improved_at, int)
-    return Score(recommend(history), Curve(at, history.sign * made.values[at - 1]), {})
+    curve, columns = Curve(in_units(at, made.columns), history.sign * made.values[at - 1]), {}
+    if history.goal.steps:  # The curve then does not say which evaluation was the best.
+        latest = np.searchsorted(at, np.arange(len(made.values)) + 1, "right")
+        columns["best"] = np.append(math.nan, made.values[at - 1])[latest].tolist()
+    return Score(recommend(history), curve, columns)
 
 
 def without_noise(history: History, value: Callable[[Array], float], optimizer: Optimizer | None) -> Score:
@@ -68,5 +72,7 @@ def fill_in_losses(record: Record, curve: Curve, optimum: float | None) -> None:
         # A lucky reading reaches no target that the recommendation misses.
         losses = np.maximum(losses - sign * optimum, record.regret)
         losses[-1] = record.regret
+    is_last = np.diff(at, append=math.inf) > 0  # Short trials can share a unit of the budget.
+    at, losses = at[is_last], losses[is_last]
     gains = losses < np.concatenate(([math.inf], losses[:-1]))
     record.improved_at, record.improved_to = at[gains].tolist(), losses[gains].tolist()

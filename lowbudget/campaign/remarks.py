@@ -31,7 +31,7 @@ def _on_stopping(history: History) -> str:
         return ""
     return (
         f"{stopped:,} of {counted(len(paid), 'trial')} {'were' if stopped > 1 else 'was'} stopped early, "
-        f"so they cost as much as {share_text(history.used)} whole ones."
+        f"so all together cost {share_text(history.used)} whole evaluations."
     )
 
 

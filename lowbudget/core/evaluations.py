@@ -1,12 +1,14 @@
 """A history's evaluations in the plain form that is stored, and that tables are made from."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History, Trial, steps_paid
+from lowbudget.core.measurement import Measurement
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
@@ -52,6 +54,11 @@ class Evaluations(NamedTuple):
         return np.where([trial.state == "stopped" for trial in self.told], np.nan, self.values)
 
 
+def in_units(places: NDArray[np.int64], columns: Mapping[str, list[Any]]) -> NDArray[np.int64]:
+    """The whole evaluations that were spent by each place, so that stopped trials count only in part."""
+    return np.ceil(np.array(columns["spent"])[places - 1]).astype(int) if "spent" in columns else places
+
+
 def course_of(told: list[Trial]) -> dict[str, list[Any]]:
     """How each evaluation went. One that was not timed has no seconds."""
     return {
@@ -81,4 +88,9 @@ def _columns(history: History, told: list[Trial]) -> dict[str, list[Any]]:
         columns["origin"] = origins
     if history.goal.steps or any(trial.state == "stopped" for trial in told):
         columns |= course_of(told)
+    if whole := history.goal.steps:
+        made = (trial.measurement or Measurement() for trial in told)
+        columns["spent"] = (
+            np.cumsum([steps_paid(whole, each.steps, each.error) for each in made]) / whole
+        ).tolist()
     return columns

@@ -36,15 +36,15 @@ def with_hypervolumes(records: Iterable[Record]) -> list[Record]:
     return records
 
 
-def advances_of(history: History) -> list[list[float]]:
-    """For `Record.advances`."""
+def advances_of(history: History, units: list[int]) -> list[list[float]]:
+    """For `Record.advances`. `units` has the evaluations that were spent by each trial."""
     told = history.told
     places = [at for at, trial in enumerate(told) if trial.feasible]
     front, found = np.empty((0, len(history.goal.targets))), []
     for at, row in zip(places, history.losses([told[at] for at in places]), strict=True):
         if not (front <= row).all(axis=1).any():
             front = np.vstack([front[(front < row).any(axis=1)], row])
-            found.append([at + 1.0, *row.tolist()])
+            found.append([float(units[at]), *row.tolist()])
     return found
 
 

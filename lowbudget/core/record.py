@@ -138,7 +138,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True, gc=False):
     variables: list[str] | None = None
     """The variables' names. Each also has a column, such as `x.width`."""
     improved_at: list[int] = []
-    """The evaluations, counted from 1, that improved on all before them."""
+    """The evaluations, counted from 1, that improved on all before them. With `steps`, the budget spent."""
     improved_to: list[float] = []
     """The values of those evaluations, lower being better, less the optimum where that is known."""
     mapping: str | None = None

@@ -35,8 +35,8 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
     The columns are `evaluation`, `value`, `best` so far, `failed`, `error`, `x`, and the cause of any
     `restart` after it. Where they apply, there are also `x.NAME` for each variable, `y.NAME` for each
     output, `feasible`, `front`, and `origin`, which is `optimizer`, `data`, `check` or `confirmation`. With
-    early stopping there are `state`, `steps` and `seconds`, and a stopped trial's `value` is its last report.
-    The causes of a run's first 1,000 failures are kept.
+    early stopping there are `state`, `steps`, `seconds` and the evaluations `spent` so far, and a stopped
+    trial's `value` is its last report. The causes of a run's first 1,000 failures are kept.
 
     Args:
         run_id: From the column `run_id` of `load`. `lowbudget status` has the id of an unfinished run.

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from lowbudget.core.evaluations import in_units
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.store.privacy import Names, error_type, public_keys, public_options, public_values
 from lowbudget.tracking import evaluations
@@ -106,15 +107,18 @@ def _curve(result: StoredRun) -> list[dict[str, float]]:
     run = result.record
     if not run.improved_at:
         return []
-    last = max(run.budget, run.evaluations)  # earlier data costs no budget
+    spent = in_units(np.arange(run.evaluations) + 1, result.details.columns)
+    last = max(run.budget, spent[-1])  # earlier data costs no budget
     steps = np.arange(1, last + 1)
     if last > _CURVE_POINTS:
         steps = np.geomspace(1, last, _CURVE_POINTS).round().astype(int)
-    steps = steps.clip(run.improved_at[0], run.evaluations)
+    steps = steps.clip(run.improved_at[0], spent[-1])
     steps = steps[np.diff(steps, prepend=0) > 0]
     latest = np.searchsorted(run.improved_at, steps, "right") - 1
     columns = {AXIS: steps}
-    if len(result.values):
+    if "spent" in result.details.columns and "best" in result.details.columns:
+        columns["best"] = np.array(result.details.columns["best"])[np.searchsorted(spent, steps, "right") - 1]
+    elif len(result.values):
         columns["best"] = result.values[np.array(run.improved_at)[latest] - 1]
     if run.regret is not None:
         columns["regret"] = np.array(run.improved_to)[latest]

@@ -8,6 +8,10 @@ import lowbudget
 from lowbudget.core.measurement import measure
 from lowbudget.core.steps import in_steps
 from lowbudget.problems.command import Command
+from lowbudget.store.index import Index
+from lowbudget.store.runs import Store
+from lowbudget.tracking.evaluations import evaluation_of
+from lowbudget.tracking.runs import AXIS, _curve
 from tests.sweeping import write
 
 KEYS = "'problem.variables={a:[0,1]}' wandb=off"
@@ -77,7 +81,30 @@ def test_a_template_in_parallel_is_stopped_and_stored_as_such(said, tmp_path):
     (run,) = lowbudget.load().itertuples()
     table = lowbudget.trace(run.run_id)
     assert (table.state.tolist(), table.steps.tolist()) == (["done", "stopped", "done"], [3, 1, 3])
+    stored = Index.of(Store.existing("outputs")).contents([run.run_id]).result(run.run_id)
+    assert (
+        evaluation_of(stored, 1).results.keys() >= {"last_report"}
+        and not evaluation_of(stored, 1).content({}).failed
+    )
+    assert "value" not in evaluation_of(stored, 1).results and table.best.min() == run.best
     assert run.best >= 0 and run.failed_evaluations == 0 and "1 of 3 trials was stopped early" in shown
+
+
+def test_runs_are_compared_by_the_budget_that_they_have_spent(said, tmp_path):
+    write(tmp_path, "rule.py", RULE.replace("trial.id == 2", "trial.id < 9"))
+    write(
+        tmp_path,
+        "model.py",
+        "import lowbudget\ndef f(a):\n  for _ in range(8): lowbudget.progress(a)\n  return a",
+    )
+    command = f"problem=function problem.target=model.py:f problem.steps=8 {KEYS} budget=2 optimizer=custom"
+    for more in ("", "problem.optimum=0"):
+        said(f"{command} optimizer.target=rule.py:search {more}")
+        (run,) = lowbudget.load().itertuples()
+        assert (run.evaluations, list(run.improved_at)) == (9, [2])
+        assert lowbudget.trace(run.run_id).best.dropna().to_dict() == {8: run.best}
+    stored = Index.of(Store.existing("outputs")).contents([run.run_id]).result(run.run_id)
+    assert [(row[AXIS], row["best"]) for row in _curve(stored)] == [(2, run.best)]
 
 
 def test_a_function_that_hangs_is_ended_and_another_optimizer_finishes_its_trials(said, tmp_path):

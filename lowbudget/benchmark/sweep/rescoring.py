@@ -7,6 +7,7 @@ import numpy as np
 
 from lowbudget.benchmark.scoring import Curve, fill_in_losses
 from lowbudget.components.spec import RunSpec
+from lowbudget.core.evaluations import in_units
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.problems.user import UserProblem
 from lowbudget.store.runs import Contents
@@ -36,4 +37,4 @@ def _curve(run: StoredRun) -> Curve:
     counts = np.isfinite(run.values) & run.details.columns.get("feasible", True)
     counts &= np.array(run.details.columns.get("state", "done")) == "done"
     losses = run.values[counts] * (-1 if run.record.maximize else 1)
-    return Curve(np.flatnonzero(counts) + 1, np.minimum.accumulate(losses))
+    return Curve(in_units(np.flatnonzero(counts) + 1, run.details.columns), np.minimum.accumulate(losses))
