@@ -23,6 +23,10 @@ from benchmarks.measuring import verdict
 from lowbudget.core.space import Array
 
 STEPS = 27
+_MADE = {
+    "friedman": partial(datasets.make_friedman1, 500, noise=0.5, random_state=0),
+    "clusters": partial(datasets.make_classification, 500, n_informative=6, n_classes=4, random_state=0),
+}
 
 
 class Task(NamedTuple):
@@ -35,9 +39,10 @@ class Task(NamedTuple):
 
 @cache
 def _data(name: str) -> tuple[Array, Array]:
-    features, target = getattr(datasets, f"load_{name}")(return_X_y=True)
+    load = _MADE.get(name) or partial(getattr(datasets, f"load_{name}"), return_X_y=True)
+    features, target = load()
     features = (features - features.mean(axis=0)) / (features.std(axis=0) + 1e-9)
-    is_regression = name == "diabetes"
+    is_regression = name in ("diabetes", "friedman")
     wanted = ((target - target.mean()) / target.std())[:, None] if is_regression else np.eye(10)[target]
     rows = np.random.default_rng(0).permutation(len(target))[:500]
     return features[rows].astype("f4"), wanted[rows][:, wanted.any(axis=0)].astype("f4")
@@ -81,13 +86,16 @@ def _formula(name: str, dim: int, crossing: float, noise: float, budget: int, se
 
 def tuning_tasks(seed: int) -> Iterator[Task]:
     yield Task("a network on digits", 6, partial(_network, "digits", seed), 15)
+    yield Task("a network on breast cancer", 6, partial(_network, "breast_cancer", seed), 12)
+    yield Task("a network on diabetes", 6, partial(_network, "diabetes", seed), 20)
+    yield Task("a network on wine", 6, partial(_network, "wine", seed), 15)
     yield _formula("curves that cross a little", 5, 0.5, 0.01, 15, seed)
 
 
 def tasks(seed: int) -> Iterator[Task]:
-    yield Task("a network on breast cancer", 6, partial(_network, "breast_cancer", seed), 12)
-    yield Task("a network on diabetes", 6, partial(_network, "diabetes", seed), 20)
-    yield Task("a network on wine", 6, partial(_network, "wine", seed), 15)
+    yield Task("a network on iris", 6, partial(_network, "iris", seed), 12)
+    yield Task("a network on Friedman's function", 6, partial(_network, "friedman", seed), 20)
+    yield Task("a network on clusters", 6, partial(_network, "clusters", seed), 15)
     yield _formula("curves that keep their order", 8, 0, 0.005, 15, seed)
     yield _formula("curves that cross", 4, 1.5, 0.005, 15, seed)
 
@@ -122,7 +130,7 @@ def by_optuna(task: Task, seed: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     given = parser.parse_args()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     found: dict[str, list[list[float]]] = {}

@@ -118,7 +118,7 @@ def test_a_trial_that_breaks_a_constraint_sets_no_bar():
 
     campaign = Campaign(variables=SQUARE, objective="loss", constraints=["size <= 1"], steps=3)
     assert told(campaign, curve(3, 2), curve(2, 2), curve(1, 2), curve(52, 0), curve(51, 0), curve(50, 0))
-    assert not told(campaign, [99.0])
+    assert not told(campaign, [99.0, 99.0])
     assert campaign.ask() and campaign.result().fun == 50
 
 

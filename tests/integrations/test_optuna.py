@@ -256,14 +256,14 @@ def is_pruned(finished, reports, is_enqueued=False, excess=0, **keywords):
 
 def test_the_pruner_stops_only_what_lags_and_could_be_spared():
     parallel = [[level + 2, level + 1, level] for level in range(6)]
-    assert is_pruned(parallel, [9]) and is_pruned(parallel, [9, 8], min_steps=2)
-    assert not is_pruned(parallel, [2]) and not is_pruned(parallel, [])
-    assert not is_pruned(parallel, [9], min_steps=2) and not is_pruned(parallel, [9, 9, 9])
-    assert not is_pruned(parallel, [9], is_enqueued=True) and not is_pruned(parallel, [9], excess=1)
+    assert is_pruned(parallel, [9, 8]) and is_pruned(parallel, [9, 8], min_steps=2)
+    assert not is_pruned(parallel, [2, 1]) and not is_pruned(parallel, [])
+    assert not is_pruned(parallel, [9, 8], min_steps=3) and not is_pruned(parallel, [9, 9, 9])
+    assert not is_pruned(parallel, [9, 8], is_enqueued=True) and not is_pruned(parallel, [9, 8], excess=1)
 
 
 def test_the_pruner_learns_that_early_ranks_mislead():
-    assert not is_pruned([[12 - level, 6, level] for level in range(6)], [13])
+    assert not is_pruned([[12 - level, 9 - level, level] for level in range(6)], [13, 13])
 
 
 def learnt(study):

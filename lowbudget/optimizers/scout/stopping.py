@@ -1,7 +1,8 @@
 """Early stopping as plain functions of learning curves: when to stop, and where a stopped curve would end.
 
 A trial is measured against the trials that have ended best, and not against those that led early. So where
-slow starters win, the bar is as low as their start was.
+slow starters win, the bar is as low as their start was. A trial below the bar still goes on if it could win
+at its own pace, or by gaining as much as one of the better trials has.
 """
 
 import math
@@ -48,7 +49,9 @@ def is_hopeless(reports: dict[int, float], others: Sequence[Curve]) -> bool:
     if trust <= 0:
         return False
     margin = (1 - trust) / trust * (bar - levels.min()) + _CATCHING_UP * abs(bar - finals[0])
-    return bool(level > bar + margin)
+    end = max(next(reversed(each.reports), 0) for each in others if each.final is not None)
+    gain = max((levels - finals)[: len(finals) // 2 + 1].max(), _own_gain(reports, end))
+    return bool(level > max(bar + margin, finals[0] + gain))
 
 
 def expected_loss(reports: dict[int, float], others: Sequence[Curve]) -> float:
@@ -62,6 +65,17 @@ def expected_loss(reports: dict[int, float], others: Sequence[Curve]) -> float:
     if not known:
         return level
     return max(level, (known[0] + known[1]) / 2 if len(known) > 1 else math.nextafter(known[0], math.inf))
+
+
+def _own_gain(reports: dict[int, float], end: int) -> float:
+    """What it gains by the `end`, if each doubling of the steps brings as much as lately."""
+    steps = recent_steps(reports)
+    first, last, shift = steps[0], steps[-1], max(0, 1 - steps[0])
+    if not (reports[first] - reports[last] > 0 and end > last):
+        # One report shows no pace, so it waits for the next, if that could still save a step.
+        return math.inf if first == last < end - 1 and reports[last] < _HUGE else 0.0
+    doublings = math.log((end + shift) / (last + shift)) / math.log((last + shift) / (first + shift))
+    return (reports[first] - reports[last]) * doublings
 
 
 def recent_steps(reports: dict[int, Any]) -> list[int]:

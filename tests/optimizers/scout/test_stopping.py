@@ -9,7 +9,7 @@ from lowbudget.optimizers.scout.stopping import Curve, expected_loss, is_hopeles
 
 
 def finished(first, final):
-    return Curve({1: first, 2: (first + final) / 2, 3: final}, final)
+    return Curve({1: first, 2: final}, final)
 
 
 PARALLEL = [finished(final + 1, final) for final in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)]
@@ -19,6 +19,12 @@ CROSSING = [finished(2 - final, final) for final in (0.1, 0.2, 0.3, 0.4, 0.5, 0.
 def test_a_trial_that_lags_is_stopped_where_early_ranks_hold():
     assert is_hopeless({1: 1.6}, PARALLEL)
     assert not is_hopeless({1: 1.3}, PARALLEL)
+
+
+def test_a_trial_that_lags_goes_on_while_it_could_win_at_its_own_pace():
+    flat = [Curve(dict.fromkeys(range(27), final), final) for _, final in PARALLEL]
+    assert is_hopeless({0: 2.0, 1: 1.9}, flat)
+    assert not is_hopeless({0: 2.0, 1: 1.5}, flat) and not is_hopeless({0: 2.0}, flat)
 
 
 def test_none_is_stopped_before_trials_have_finished():

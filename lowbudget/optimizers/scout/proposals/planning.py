@@ -20,6 +20,8 @@ from lowbudget.optimizers.scout.proposals.spreading import spread
 
 _OPENING_SHARE = 6
 """One evaluation in so many, at most, is spread before the models begin."""
+_SHORT_OPENING_SHARE = 2
+"""The same where bad trials are stopped early, and so cost less."""
 _EACH_BRANCH, _BRANCHES_SHARE = 2, 3
 """With conditions, so many points are spread for each, up to one evaluation in so many."""
 _FIRST_ODDS, _LAST_ODDS = 0.1, 12.0
@@ -42,7 +44,8 @@ def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     evidence = Evidence(view, cube, rng)
     if history.goal.residuals and (fitted := fit_proposal(view, cube, evidence, rng)):
         return fitted
-    planned = max(3, min(view.budget // _OPENING_SHARE, 2 * cube.count + 2))
+    share = _SHORT_OPENING_SHARE if history.goal.steps else _OPENING_SHARE
+    planned = max(3, min(view.budget // share, 2 * cube.count + 2))
     branches = len({tuple(each.items()) for each in history.space.needs.values()})
     planned = max(planned, min(view.budget // _BRANCHES_SHARE, _EACH_BRANCH * branches))
     if len(evidence.points) + len(evidence.pending) < planned or not evidence.tells_points_apart:
