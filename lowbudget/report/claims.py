@@ -28,7 +28,6 @@ class ClaimLine(NamedTuple):
     seeds: str
     finding: str
     setting: str = ""
-    details: str = ""
     parts: Sequence["ClaimLine"] = ()
 
 
@@ -47,8 +46,8 @@ def rows(claims: pd.DataFrame) -> list[ClaimLine]:
 def tally(claims: pd.DataFrame) -> str:
     """One sentence on all of them."""
     lines = rows(claims)
-    counts = Counter(line.answer for line in lines)
-    answers = ", ".join(f"{counts[answer]} {answer}" for answer in KEY if answer in counts)
+    found = Counter(line.answer for line in lines)
+    answers = ", ".join(f"{found[answer]} {answer}" for answer in KEY if answer in found)
     runs = "These runs" if lines[0].seeds == "own" else "The shipped runs"
     return f"{runs} bear on {len(lines)} of the paper's {len(STATEMENTS)} claims: {answers}."
 
@@ -62,19 +61,24 @@ def summary(claims: pd.DataFrame) -> Summary:
     return Summary(["The paper says", "Answer", "What the runs say"], cells, key(), text_columns=3)
 
 
+def counts(total: int, covered: int, shown: int, against: int) -> str:
+    """How a part's comparisons came out."""
+    kinds = {
+        "against": against,
+        "for": shown,
+        "too close": covered - shown - against,
+        "not run": total - covered,
+    }
+    return ", ".join(f"{count} {words}" for words, count in kinds.items() if count)
+
+
 def _what_held(judged: pd.DataFrame) -> str:
     """One sentence with every part, over all its settings."""
     clauses = defaultdict(list)
     for statement, part in judged.groupby("statement", sort=False):
         answer = worst(part["answer"])
         total, covered, shown, against = part[["comparisons", "covered", "shown", "contradicted"]].sum()
-        counts = {
-            "against": against,
-            "for": shown,
-            "too close": covered - shown - against,
-            "not run": total - covered,
-        }
-        tallied = ", ".join(f"{count} {words}" for words, count in counts.items() if count)
+        tallied = counts(total, covered, shown, against)
         aside = f" ({counted(total, 'comparison')}: {tallied})" if covered else " (not run)"
         clauses[answer].append(f"{_VERBS[answer][1]} {statement}{aside * (answer != 'held')}")
     said = (
@@ -91,10 +95,7 @@ def _deciding(parts: pd.DataFrame) -> str:
 
 def _part(row: Any) -> ClaimLine:
     statement = f"{row.statement[0].upper()}{row.statement[1:]}."
-    details = f"{row.reason} {row.evidence} Criterion: {row.criterion}"
-    return ClaimLine(
-        f"{row.claim}{row.part}", statement, row.answer, row.seeds, _figure(row), row.setting, details
-    )
+    return ClaimLine(f"{row.claim}{row.part}", statement, row.answer, row.seeds, _figure(row), row.setting)
 
 
 def _figure(row: Any) -> str:

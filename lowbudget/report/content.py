@@ -30,6 +30,9 @@ from lowbudget.store.folders import file_names
 
 _MAX_PROBLEM_VIEWS = 24
 
+Progress = Callable[[Sequence[Any]], Iterable[Any]]
+"""It hands items out one by one, and may show how many are done."""
+
 
 class ProblemScores(NamedTuple):
     """A row for each problem, whatever its dimension, and a column for each optimizer of a ranking."""
@@ -40,6 +43,8 @@ class ProblemScores(NamedTuple):
     scores: Array
     complete: Flags
     """Whether it ran all the dimensions and budgets that any other did."""
+    parts: list[Array]
+    """For each problem, a row of scores for each of those."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,10 +164,10 @@ class ReportContent:
 def analyse(
     runs: pd.DataFrame,
     notes: Sequence[str] = (),
-    progress: Callable[[list[Study]], Iterable[Study]] = iter,
+    progress: Progress = iter,
     claims: pd.DataFrame | None = None,
 ) -> ReportContent:
-    """`notes` are sentences on what the table leaves out. `progress` hands the studies out one by one.
+    """`notes` are sentences on what the table leaves out.
 
     `claims` stands in for what these runs answer to the paper.
     """
@@ -270,7 +275,7 @@ def _by_problem(contest: Contest, order: Any) -> ProblemScores:
     counts = np.array([(~np.isnan(part)).sum(axis=0) for part in parts])
     scores = np.round([known_mean(part) for part in parts], 12)  # so that the order of a sum breaks no tie
     complete = (counts == counts.max(axis=1, keepdims=True)) & (counts > 0)
-    return ProblemScores(problems.tolist(), list(labels[starts]), scores, complete)
+    return ProblemScores(problems.tolist(), list(labels[starts]), scores, complete, parts)
 
 
 def _target_tables(study: Study) -> TargetTables | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lowbudget.core.space import Array
 from lowbudget.report import explanations, panels, summaries
-from lowbudget.report.content import Chapter, ReportContent, StudySection, Subset, labelled
+from lowbudget.report.content import Chapter, Progress, ReportContent, StudySection, Subset, labelled
 from lowbudget.report.marks import Panel
 from lowbudget.report.overview import overview
 from lowbudget.report.pairs import pairs
@@ -16,13 +16,29 @@ from lowbudget.report.pairs import pairs
 _DIGITS = 4  # of a point on a line; the tables have them all
 
 
-def page_data(content: ReportContent) -> dict[str, Any]:
+def page_data(content: ReportContent, progress: Progress) -> Iterator[dict[str, Any]]:
+    """An index, and then each suite, so that the page need parse only the suite that it shows."""
     main = content.main
-    return {
+    yield {
         "looks": [(name, look._asdict()) for name, look in content.looks.items()],
-        "suites": [_suite(suite) for suite in content.suites],
+        "suites": [
+            {
+                "name": suite.name,
+                "sections": [
+                    {
+                        "name": section.study.budget,
+                        "views": [
+                            {"name": view.label, "headline": view.verdict.headline} for view in section.views
+                        ],
+                    }
+                    for section in suite.sections
+                ],
+            }
+            for suite in content.suites
+        ],
         "start": main and [main.study.suite, main.study.budget],
     }
+    yield from map(_suite, progress(content.suites))
 
 
 def _suite(suite: Chapter) -> dict[str, Any]:
@@ -97,8 +113,7 @@ def _in_order(rates: pd.DataFrame, order: list[str]) -> Array:
 
 
 def _panel(panel: Panel) -> dict[str, Any]:
-    """Losses keep more digits unless the axis is logarithmic: they can differ in the sixth place only."""
-    digits = _DIGITS if panel.log_y or not panel.band else 3 * _DIGITS
+    digits = _DIGITS if panel.log_y or not panel.band else _digits_to_tell_apart(panel.y[:, -1])
     return {
         "title": panel.title,
         "x": _rounded(panel.x),
@@ -108,6 +123,15 @@ def _panel(panel: Panel) -> dict[str, Any]:
         "logY": panel.log_y,
         "partial": panel.partial,
     }
+
+
+def _digits_to_tell_apart(losses: Array) -> int:
+    """Losses can differ in the ninth place only. The nearest two stay apart, and a hover shows six digits."""
+    distinct = np.unique(losses[np.isfinite(losses)])
+    if len(distinct) < 2:
+        return 3 * _DIGITS
+    places = np.log10(np.abs(distinct).max()) - np.log10(np.diff(distinct).min())
+    return int(np.clip(places + 3, 6, 3 * _DIGITS))
 
 
 def _rounded(values: Array, digits: int = _DIGITS) -> Any:

@@ -191,28 +191,38 @@ def times(section: StudySection) -> Summary:
 
 
 def break_even(verdict: Verdict, every_rival: bool = False) -> Summary:
-    """Each optimizer against the best-placed one that thinks at most half as long, or against all such."""
-    place = {
-        row.optimizer: index for index, row in enumerate(rows_of(verdict.ranking)) if row.rank is not pd.NA
-    }
+    """Each optimizer against the best-placed one that thinks at most half as long, or against all such.
+
+    The note accounts for those without a row.
+    """
+    ranking = rows_of(verdict.ranking)
+    place = {row.optimizer: index for index, row in enumerate(ranking)}
     tests = verdict.comparisons
     won = tests["different"].to_numpy() & (tests["difference"].to_numpy() > 0)
     ahead = set(zip(*(tests[key].array[won].tolist() for key in ("optimizer", "opponent")), strict=True))
     pairs = [
-        row
-        for row in rows_of(verdict.break_even)
-        if row.cost_ratio >= MUCH_CHEAPER and row.optimizer in place and row.cheaper in place
+        row for row in rows_of(verdict.break_even) if row.cost_ratio >= MUCH_CHEAPER and row.same_machine
     ]
     rows: list[list[str]] = []
     for row in sorted(pairs, key=lambda row: (place[row.optimizer], place[row.cheaper])):
-        needed, slow = NOTHING, "no proven gain"
+        needed, slow = NOTHING, "worse" if (row.cheaper, row.optimizer) in ahead else "no proven gain"
         if (row.optimizer, row.cheaper) in ahead:
             slow = _worth_it(row.seconds)
             needed = _number(row.budget_needed, ".0%")
         if every_rival or not rows or rows[-1][0] != row.optimizer:
             rows.append([row.optimizer, row.cheaper, slow, needed, _number(row.cost_ratio, ",.0f")])
     headers = ["Optimizer", "Cheaper rival", "Worth it", "Budget needed", "Cost ratio"]
-    return _with_clocks(Summary(headers, rows, text_columns=3), verdict)
+    note = _without_a_rival(ranking, {row.optimizer for row in pairs})
+    return _with_clocks(Summary(headers, rows, note, text_columns=3), verdict)
+
+
+def _without_a_rival(ranking: list[Any], paired: set[str]) -> str:
+    left: dict[str, list[str]] = {}
+    for row in ranking:
+        if row.optimizer not in paired:
+            why = "No rival on the same machine and cases thinks half as long"
+            left.setdefault("Not timed" if math.isnan(row.seconds) else why, []).append(row.optimizer)
+    return ". ".join(f"{why}: {', '.join(names)}" for why, names in left.items())
 
 
 def _worth_it(seconds: float) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
-from lowbudget.report.content import ReportContent, StudySection, Subset
+from lowbudget.report.content import Progress, ReportContent, StudySection, Subset
 from lowbudget.report.latex import latex
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.summaries import Summary
@@ -17,11 +17,13 @@ from lowbudget.store.export import as_csv
 _ECDF = ["optimizer", "dim", "budget", "share"]
 
 
-def table_files(content: ReportContent, layout: Layout = USUAL) -> dict[str, bytes]:
+def table_files(
+    content: ReportContent, layout: Layout = USUAL, progress: Progress = iter
+) -> dict[str, bytes]:
     """Each file's name and bytes."""
     parts: dict[str, list[pd.DataFrame]] = {"ecdf": []}
     files: dict[str, bytes] = {}
-    for section in content.sections:
+    for section in progress(content.sections):
         for name, table in _data(section):
             parts.setdefault(name, []).append(table)
         for name, summary in _summaries(section):
@@ -77,7 +79,7 @@ def _of_view(view: Subset) -> Iterator[tuple[str, Any]]:
         for per, each in view.rates.items()
     }
     yield "winning_rates", {"optimizer": names[first], "opponent": names[second], **rates}
-    problems, _, scores, complete = view.by_problem
+    problems, _, scores, complete, _ = view.by_problem
     known = row, column = np.nonzero(~np.isnan(scores))
     keys = {"problem": np.array(problems)[row], "optimizer": np.array(view.optimizers)[column]}
     yield "by_problem", {**keys, "score": scores[known], "complete": complete[known]}

@@ -84,6 +84,7 @@ def test_the_controls_work_and_an_optimizer_keeps_its_colour(visit, html):
     tab.select_option("#rival", "other6")
     assert {row[1] for row in cells(tab, "break-even")} == {"other6"}
     assert "if an evaluation takes over" in tab.inner_text("#break-even")
+    assert all(name in tab.inner_text("#break-even") for name in NAMES)
     tab.locator("#verdicts tr", has_text="50 evaluations").click()
     assert tab.inner_text("#subject").startswith("<i>mine, 50 evaluations")
     assert tab.inner_text("h1") == "__proto__ is best."
@@ -172,6 +173,11 @@ def test_the_overview_shows_who_wins_where_and_leads_to_the_problem(visit):
         ["bbob/f15: Rastrigin", "b", "0.0", "100.0", "\N{EN DASH}"],
         ["Problems where it is best", "", "1", "1", "0"],
     ]
+    tab.evaluate("location.hash = 'charts=none&show=b&show=c'")
+    tab.get_by_text("that your chosen optimizers share").wait_for()
+    rows = cells(tab, "overview")
+    assert (rows[1][1:], rows[-1][2:]) == (["c", "0.0", "100.0"], ["0", "1"])
+    tab.go_back()
     tab.locator("#overview tr", has_text="Rastrigin").locator(".best").click()
     assert lands_on(tab, "problem")
     tab.select_option("#view", "3-D")
@@ -189,6 +195,33 @@ def test_three_optimizers_side_by_side_have_the_paired_tests(visit, content, htm
     assert f"{lead} points (95% interval {low} to {high}) on 18 shared cases" in pairs[2]
     tab.click("#show-sides")
     assert lines(tab).keys() == {"other7", "__proto__", "other0"}
+    assert {row[1] for row in cells(tab, "overview")[1:-1]} == {"__proto__"}
+    assert cells(tab, "overview")[-1][2:] == ["3", "0", "0"]
+
+
+def test_a_phone_keeps_its_place_and_its_verdict_and_a_suite_without_the_chosen_says_so(visit, html):
+    def at_the_problem():
+        tab.wait_for_function(
+            "() => Math.abs(document.querySelector('#problem-section').getBoundingClientRect().top) < 30"
+        )
+
+    tab = drawn(visit(html, width=390, link="#charts=none&show=other0&show=other1"))
+    tab.evaluate("document.querySelector('#problem-section').scrollIntoView()")
+    tab.wait_for_function("() => location.hash.startsWith('#problem-section')")
+    tab.select_option("#problem", "bbob/f2, 3-D")
+    drawn(tab).reload()
+    assert lines(tab).keys() == {"other0", "other1"} and tab.input_value("#problem") == "bbob/f2, 3-D"
+    at_the_problem()
+    tab.set_viewport_size({"width": 800, "height": 390})
+    tab.wait_for_function("() => document.querySelector('#cost').layout.width > 700")
+    at_the_problem()
+    tab.set_viewport_size({"width": 390, "height": 660})
+    tab.wait_for_function("() => document.querySelector('#cost').layout.width < 390")
+    drawn(tab).evaluate("scrollTo(0, 0)")
+    tab.select_option("#suite", index=1)
+    assert len(lines(tab, "#curves > div")) == 3
+    assert "no runs of other0, other1" in tab.inner_text("#problem-section")
+    assert 0 < tab.locator("h1").bounding_box()["y"] < 400
 
 
 def test_each_suite_and_protocol_is_explained_where_it_appears(visit):
@@ -261,11 +294,14 @@ def test_claims_are_shown_only_if_the_runs_bear_on_them(visit, html):
     assert b'id="claims"' not in html
     runs = table(*noisy("cobyla", 2, functions(24), 3), *noisy("pso", -3, functions(24), 3))
     tab = drawn(visit(page(analyse(runs)), width=390))
-    line = tab.inner_text("#claims summary")
-    assert "not held" in line and "cobyla over pso in 2-D" in line
+    assert "not held" in tab.inner_text("#claims summary")
     tab.click("#claims summary")
-    assert "Runs are missing" in tab.inner_text("#claims article")
+    assert "cobyla over pso in 2-D" in tab.inner_text("#claims .finding")
+    first, second = cells(tab, "claim-1")
+    assert first[2] == "not held" and first[3].startswith("1 against") and second[4] == "Runs are missing."
     assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    tab.get_by_role("link", name="See the chart").first.click()
+    assert lands_on(tab, "ecdf") and lines(tab).keys() == {"cobyla", "pso"}
 
 
 def test_an_own_optimizer_is_drawn_among_shipped_ones_wherever_it_ranks(visit):

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from lowbudget.report import summaries
 from lowbudget.report.content import analyse
 from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.tables import table_files
@@ -98,3 +99,18 @@ def test_a_share_from_fewer_seeds_says_so():
         "tables/ecdf-bbob-10d.tex"
     ]
     assert b"a & 100.0\\% \\\\" in text and b"b & 100.0\\% (2 runs) \\\\" in text
+
+
+def test_every_optimizer_is_in_the_break_even_or_its_note_and_a_proven_loss_is_worse():
+    runs = table(
+        *noisy("quick", -3, functions(6), optimizer_seconds=1.0),
+        *noisy("slow", 1, functions(6), optimizer_seconds=10.0),
+        *noisy("partial", 1, functions(2), optimizer_seconds=100.0),
+        *noisy("elsewhere", 1, functions(6), optimizer_seconds=50.0, source="shipped"),
+    )
+    found = summaries.break_even(analyse(runs).main.verdict)
+    assert sorted(row[:3] for row in found.rows) == [
+        ["partial", "quick", "worse"],
+        ["slow", "quick", "worse"],
+    ]
+    assert found.note.endswith("quick, elsewhere")

@@ -28,7 +28,7 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -46,7 +46,7 @@ from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted
 from lowbudget.report import claims
-from lowbudget.report.content import ReportContent, analyse
+from lowbudget.report.content import Progress, ReportContent, analyse
 from lowbudget.report.layout import Layout, formats, inches
 from lowbudget.report.openings import unfinished_openings
 from lowbudget.report.page import page
@@ -109,7 +109,11 @@ def run(arguments: list[str]) -> int:
     layout = replace(layout, highlight=layout.highlight and names.public(layout.highlight))
     said = [*notes, *[f"Only the runs with {chosen}."] * bool(chosen)]
     content = _compare(call, public_table(runs, names), list(map(names.public, said)))
-    files = {"index.html": page(content, links), **table_files(content, layout), **pages}
+    files = {
+        "index.html": page(content, links, _stage("Writing the page", runs)),
+        **table_files(content, layout, _stage("Writing the tables", runs)),
+        **pages,
+    }
     charts = {}
     if call.figures:
         from lowbudget.report import figures  # and Matplotlib with it
@@ -130,9 +134,7 @@ def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> ReportCo
     if not call.seed and (runs["source"] == "shipped").all():
         runs = without_fresh_seeds(runs)
     answers = _answers(runs) if call.reference and has_the_papers_problems(runs) else None
-    if len(runs) > _MANY_RUNS:
-        say(f"Comparing {counted(len(runs), 'run')}\n")
-    content = analyse(runs, notes, lambda studies: _tracked(studies, len(studies)), answers)
+    content = analyse(runs, notes, _stage(f"Comparing {counted(len(runs), 'run')}", runs), answers)
     if content.main:
         rankings.show({each.title: each.verdict for each in content.sections}, content.main.title)
     else:
@@ -141,8 +143,6 @@ def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> ReportCo
         )
     if len(content.claims) and not call.reference:
         say(claims.tally(content.claims))
-    if len(runs) > _MANY_RUNS:
-        say("Writing the page and the tables")
     return content
 
 
@@ -173,6 +173,15 @@ def _answers(runs: pd.DataFrame) -> pd.DataFrame:
     say(claims.key())
     say()
     return found
+
+
+def _stage(words: str, runs: pd.DataFrame) -> Progress:
+    def follow(items: Sequence[T]) -> Iterable[T]:
+        if len(runs) > _MANY_RUNS:
+            say(words)
+        return _tracked(items, len(items))
+
+    return follow
 
 
 def _tracked(items: Iterable[T], count: int) -> Iterable[T]:

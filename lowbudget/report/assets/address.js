@@ -1,4 +1,5 @@
-// The address holds the view, as in #cost-section&suite=BBOB&hide=random. Its first word may name a place.
+// The address holds the view, as in #cost-section&suite=BBOB&hide=random. Its first word may name a place,
+// and `at` says how far down that place the reader is, in percent.
 "use strict";
 
 class Address {
@@ -6,6 +7,8 @@ class Address {
     const words = hash.slice(1).split("&");
     this.place = words[0].includes("=") ? "" : words.shift();
     this.choices = new URLSearchParams(words.join("&"));
+    this.at = Number(this.choices.get("at")) || 0;
+    this.choices.delete("at");
   }
 
   get(key) {
@@ -25,31 +28,4 @@ class Address {
     }
     return `#${[place, choices.toString()].filter(Boolean).join("&")}`;
   }
-}
-
-// Calls `show` with the address, now and whenever it changes. Returns a function that goes to a link.
-function followAddress(show) {
-  const arrive = async () => {
-    const address = new Address();
-    await show(address);
-    const place = address.place && document.getElementById(address.place);
-    if (!place) return;
-    // Only now that the charts are drawn is it where it will stay.
-    place.tabIndex = -1;
-    place.focus({ preventScroll: true });
-    place.scrollIntoView();
-  };
-  const go = (link) => {
-    if (link !== location.hash) history.pushState(null, "", link);
-    arrive();
-  };
-  addEventListener("popstate", arrive);
-  addEventListener("click", (event) => {
-    const link = event.target.closest("a[href^='#']");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go(link.getAttribute("href"));
-  });
-  arrive();
-  return go;
 }

@@ -11,9 +11,15 @@ const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").re
 const short = (text, length) =>
   text.length <= length ? text : `${text.slice(0, length / 2)}…${text.slice(-length / 2)}`;
 
+// Plotly takes seconds to start on a phone, so it waits until the first chart is asked for, after the text.
+let plotlyStarted;
+const startPlotly = () => (plotlyStarted ??= unpack("plotly").then((text) => document.head.append(element("script", { text }))));
+
 // The size is always given. Left to itself, Plotly takes it from a node that has no height of its own.
-function plot(node, description, traces, layout) {
+async function plot(node, description, traces, layout) {
   Object.assign(node, { role: "img", ariaLabel: description });
+  node.style.height = `${layout.height}px`; // so that nothing moves when the chart comes
+  await startPlotly();
   const axis = { gridcolor: "#eceff3", linecolor: "#c5ccd6", zeroline: false, automargin: true };
   const titled = ({ title, ...rest }) => ({ ...axis, title: { text: title, font: { size: 12 }, standoff: 8 }, ...rest });
   const touch = matchMedia("(pointer: coarse)").matches;
@@ -90,7 +96,11 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   const withBand = panel.band && names.length <= MAX_BANDS;
   const traces = [...names].reverse().flatMap((name) => lineTraces(panel, name, looks.get(name), withBand));
   const lacking = names.filter((name) => panel.partial.includes(name));
-  const note = lacking.length ? `lacking ${panel.band ? "seeds" : "problems"}: ${short(lacking.join(", "), 36)}` : "";
+  const absent = shown.filter((name) => !names.includes(name));
+  const note = Object.entries({ "not run": absent, [`lacking ${panel.band ? "seeds" : "problems"}`]: lacking })
+    .filter(([, those]) => those.length)
+    .map(([words, those]) => plain(`${words}: ${short(those.join(", "), 36)}`))
+    .join("<br>");
   let yaxis = { title: yTitle, tickformat: ".0%", hoverformat: ".1%", rangemode: "tozero" };
   if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", tickformat: panel.logY ? "~g" : "", hoverformat: ".6~g" };
   else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];
@@ -99,7 +109,7 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   return plot(node, `${title}: ${yTitle} against ${xTitle}`, traces, {
     height,
     title: { text: `<b>${plain(title)}</b>`, font: { size: 13 }, x: 0, xref: "paper" },
-    annotations: note ? [{ text: plain(note), xref: "paper", yref: "paper", x: 0, y: 1, showarrow: false, font: { size: 11 } }] : [],
+    annotations: note ? [{ text: note, align: "left", xref: "paper", yref: "paper", x: 0, y: 1, showarrow: false, font: { size: 11 } }] : [],
     hovermode: names.length <= MAX_UNIFIED_HOVER ? "x unified" : "closest",
     legend: { traceorder: "reversed" },
     xaxis,
@@ -110,7 +120,7 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
 // One chart for each item, reusing the nodes that are there.
 function drawPanels(container, items, shown, looks) {
   while (container.children.length > items.length) {
-    Plotly.purge(container.lastChild);
+    window.Plotly?.purge(container.lastChild);
     container.lastChild.remove();
   }
   while (container.children.length < items.length) container.append(document.createElement("div"));

@@ -64,3 +64,11 @@ function drawChips(container, names, shown, looks, onToggle) {
   ));
   container.children[focused]?.focus({ preventScroll: true });
 }
+
+// The text that a script element holds gzipped.
+function unpack(id) {
+  const text = atob($(id).textContent);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}

@@ -1,4 +1,4 @@
-// The controls, and what each choice shows. All numbers come from Python; none is computed here.
+// The controls, and what each choice shows. The statistics come from Python.
 "use strict";
 
 const LEADERS = 8;
@@ -7,22 +7,21 @@ const BEST_RIVAL = "the best cheaper rival";
 const SIDES = ["first", "second", "third"];
 const NOBODY = { name: "", words: "(none)" };
 
-async function readData() {
-  const bytes = Uint8Array.from(atob($("data").textContent), (character) => character.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-}
-
 // A control only changes the address, and the page shows what the address says.
 class Report {
-  constructor(data) {
-    this.data = data;
-    this.looks = new Map(data.looks);
-    this.go = followAddress((address) => this.show(address));
+  // `text` has a line of JSON for the index, and one for each suite.
+  constructor(text) {
+    const [index, ...suites] = text.split("\n");
+    this.data = JSON.parse(index);
+    this.data.suites.forEach((suite, place) => (suite.text = suites[place]));
+    this.looks = new Map(this.data.looks);
+    this.reader = new Reader((address) => this.show(address));
     this.listen();
+    this.reader.arrive();
   }
 
-  change(choices, place) {
-    this.go(this.address.link(choices, place));
+  change(choices) {
+    this.reader.choose(this.address.link(choices));
   }
 
   chosen(id, items, usual) {
@@ -30,11 +29,13 @@ class Report {
   }
 
   show(address) {
+    document.body.ariaBusy = true;
     this.address = address;
-    this.suite = this.chosen("suite", this.data.suites, this.data.start[0]);
+    const entry = this.chosen("suite", this.data.suites, this.data.start[0]);
+    this.suite = entry.whole ??= JSON.parse(entry.text);
     this.section = this.chosen("budget", this.suite.sections, this.data.start[1]);
     this.view = this.chosen("view", this.section.views);
-    this.shown = this.view.optimizers.filter((name, place) => this.switched(name) ?? this.isFeatured(name, place));
+    this.chooseOptimizers();
     $("view-kind").textContent = this.section.views.at(-1).dim ? "Dimension" : "Problems";
     this.showVerdict();
     this.showVerdicts();
@@ -43,23 +44,40 @@ class Report {
     this.showOverview();
     this.showSides();
     this.showBreakEven();
-    const drawn = this.showCharts();
+    const charts = this.showCharts();
     for (const link of document.querySelectorAll("a[data-place]")) {
       link.href = address.link({}, link.dataset.place);
       link.hidden = $(link.dataset.place).hidden;
     }
-    return drawn;
+    return charts;
+  }
+
+  // A view that lacks the reader's optimizers shows its leaders. The address keeps them for the next view.
+  chooseOptimizers() {
+    const all = this.view.optimizers;
+    const pick = (choice) => {
+      this.choice = choice;
+      this.shown = all.filter((name, place) => this.switched(name) ?? this.isFeatured(name, place));
+    };
+    pick(this.address);
+    const absent = this.address.all("show").filter((name) => !all.includes(name));
+    let words = absent.length ? `There are no runs of ${absent.join(", ")} on ${this.suite.name}, ${this.section.name}, ${this.view.name}.` : "";
+    if (absent.length && !this.shown.length) {
+      pick(new Address("#"));
+      words += " So the charts show its leaders.";
+    } else if (!this.shown.length) words = "No optimizer is switched on.";
+    for (const node of document.querySelectorAll(".absent")) node.textContent = words;
   }
 
   // Whether the reader has switched the optimizer on or off, if either.
   switched(name) {
-    if (this.address.all("hide").includes(name)) return false;
-    return this.address.all("show").includes(name) || null;
+    if (this.choice.all("hide").includes(name)) return false;
+    return this.choice.all("show").includes(name) || null;
   }
 
   // Among shipped optimizers, the reader's own are shown wherever they rank.
   isFeatured(name, place) {
-    const limit = LIMITS.get(this.address.get("charts")) ?? LEADERS;
+    const limit = LIMITS.get(this.choice.get("charts")) ?? LEADERS;
     const own = this.view.optimizers.filter((other) => !this.looks.get(other).shipped);
     return place < limit || own.slice(0, limit).includes(name);
   }
@@ -69,18 +87,20 @@ class Report {
     $("subject").textContent = `${this.suite.name}, ${section.name}, ${view.name}`;
     document.title = `${$("subject").textContent} · lowbudget report`;
     if ($("headline").textContent !== view.headline) $("headline").textContent = view.headline; // it is read aloud
+    $("echo").textContent = view.headline;
     for (const [id, text] of Object.entries(section.about)) $(`about-${id}`).textContent = text;
     for (const id of ["evidence", "caveats"]) $(id).replaceChildren(...view[id].map((text) => element("li", {}, text)));
   }
 
   showVerdicts() {
+    const isOpen = (suite, section) => suite.name === this.suite.name && section.name === this.section.name;
     const entries = this.data.suites.flatMap((suite) =>
       suite.sections.flatMap((section) =>
-        (section === this.section ? section.views : section.views.slice(0, 1)).map((view) => ({
+        (isOpen(suite, section) ? section.views : section.views.slice(0, 1)).map((view) => ({
           study: `${suite.name}, ${section.name}`,
           part: view.name,
           headline: view.headline,
-          current: view === this.view,
+          current: isOpen(suite, section) && view.name === this.view.name,
           href: this.address.link({ suite: suite.name, budget: section.name, view: view.name }, "verdict"),
         })),
       ),
@@ -90,12 +110,12 @@ class Report {
   }
 
   showLegends() {
-    const { shown, address } = this;
+    const { shown, choice } = this;
     const all = this.view.optimizers;
     const toggle = (name) => {
-      const [show, hide] = ["show", "hide"].map((key) => address.all(key).filter((other) => other !== name));
+      const [show, hide] = ["show", "hide"].map((key) => choice.all(key).filter((other) => other !== name));
       (shown.includes(name) ? hide : show).push(name);
-      this.change({ show, hide });
+      this.change({ charts: choice.all("charts"), show, hide });
     };
     const open = () => {
       $("legend").open = true;
@@ -121,7 +141,8 @@ class Report {
   showOverview() {
     $("overview-section").hidden = !this.view.overview;
     const linkTo = (problem) => this.address.link({ problem: problem.label }, "problem-section");
-    if (this.view.overview) drawOverview($("overview"), this.view, this.shown, linkTo);
+    const picked = this.shown.filter((name) => this.switched(name));
+    if (this.view.overview) drawOverview($("overview"), this.view, this.shown, picked, linkTo);
   }
 
   // Each menu offers what the ones before it have left. At first, the reader's own optimizer meets the leader.
@@ -147,17 +168,18 @@ class Report {
     const { name } = this.chosen("rival", named([BEST_RIVAL, ...rivals]));
     const isFirst = (row, index) => row[0] !== breakEven.rows[index - 1]?.[0];
     const rows = breakEven.rows.filter(name === BEST_RIVAL ? isFirst : (row) => row[1] === name);
-    drawTable($("break-even"), { ...breakEven, rows });
-    $("break-even-section").hidden = !rows.length;
+    const others = timed.filter((other) => other !== name && !rows.some((row) => row[0] === other) && breakEven.rows.some((row) => row[0] === other));
+    const note = others.length ? `Not timed at twice as long as ${name}, on the same machine and cases: ${others.join(", ")}. ` : "";
+    drawTable($("break-even"), { ...breakEven, rows, note: note + breakEven.note });
+    $("break-even-section").hidden = optimizers.length < 2;
   }
 
+  // The menus and tables beside the charts are filled at once, and the charts are drawn when Plotly is there.
   async showCharts() {
-    document.body.ariaBusy = true;
     const { view, looks, shown } = this;
     const per = this.chosen("per", [{ name: "run", words: "run with run" }, { name: "problem", words: "each problem's mean loss" }]);
     $("duels-section").hidden = shown.length < 2;
     $("cost-section").hidden = !view.seconds.some((seconds, row) => seconds > 0 && view.score[row] !== null);
-    this.width = $("main").clientWidth;
     await Promise.all([
       ...this.showEcdf(),
       ...this.showProfiles(),
@@ -165,7 +187,6 @@ class Report {
       $("duels-section").hidden || drawDuels($("duels"), view, per.name, shown),
       $("cost-section").hidden || drawCost($("cost"), view, shown, looks),
     ]);
-    document.body.ariaBusy = false;
   }
 
   showEcdf() {
@@ -217,8 +238,8 @@ class Report {
       legend.open = false;
       legend.firstElementChild.focus();
     };
-    new ResizeObserver(() => requestAnimationFrame(() => this.width === $("main").clientWidth || this.showCharts())).observe($("main"));
+    new IntersectionObserver((seen) => ($("echo").hidden = seen.at(-1).isIntersecting), { rootMargin: "-60px 0px 0px" }).observe($("headline"));
   }
 }
 
-readData().then((data) => new Report(data));
+unpack("data").then((text) => new Report(text));

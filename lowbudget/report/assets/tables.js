@@ -1,4 +1,4 @@
-// The tables. Their cells come from Python as text.
+// The tables. Their cells are text.
 "use strict";
 
 // Returns the table. The column `fixed` names its row, and stays in sight when the table scrolls sideways.
@@ -38,32 +38,6 @@ function drawRanking(container, view, looks) {
     }
     const bar = intervalBar([view.score[index], view.low[index], view.high[index]], range, looks.get(name).colour);
     row.cells[column("95% interval")].after(element("td", { className: "bar" }, bar));
-  });
-}
-
-// A row for each problem, under its group's heading, and a column for each optimizer that is shown.
-function drawOverview(container, view, shown, linkTo) {
-  const { problems, firsts, note } = view.overview;
-  const picked = (cells) => shown.map((name) => cells[view.optimizers.indexOf(name)]);
-  const rows = problems.map((problem) => [
-    element("a", { href: linkTo(problem) }, problem.words),
-    problem.best,
-    ...picked(problem.cells).map(([text]) => text),
-  ]);
-  rows.push(["Problems where it is best", "", ...picked(firsts)]);
-  const table = drawTable(container, { headers: ["Problem", "Best", ...shown], rows, note, text_columns: 2 });
-  const drawn = [...table.tBodies[0].rows];
-  problems.forEach((problem, index) => {
-    const row = drawn[index];
-    leadOn(row);
-    picked(problem.cells).forEach(([, shade, best], column) => {
-      row.cells[column + 2].style.background = `color-mix(in srgb, var(--shade) ${100 * shade}%, white)`;
-      row.cells[column + 2].classList.toggle("best", best);
-    });
-    if (problem.group && problem.group !== problems[index - 1]?.group) {
-      const heading = element("td", { className: "text", colSpan: row.cells.length }, element("span", {}, problem.group));
-      row.before(element("tr", { className: "group" }, heading));
-    }
   });
 }
 
