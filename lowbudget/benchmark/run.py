@@ -47,6 +47,7 @@ def run(spec: RunSpec, settings: RunSettings | None = None, observer: Observer |
                     engine, evaluator, settings.max_errors, observe, _edits(spec, settings, engine, observer)
                 )
                 measures.optimum = instance.optimum
+                engine.start_clock()
                 observer.started(engine, measures.optimum)
                 try:
                     ending = loop.run()

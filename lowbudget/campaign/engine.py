@@ -33,7 +33,8 @@ class Engine:
         self.spec, self.journal, self.turn = spec, journal, threading.RLock()
         stored = journal.snapshot if journal else None
         self.history = stored.history(spec.space, spec.goal) if stored else History(spec.space, spec.goal)
-        self._began = time.monotonic() - (stored.clock if stored else 0.0)
+        self._earlier_seconds = stored.clock if stored else 0.0
+        self.start_clock()
         self._has_search = False
         self._reporting: set[int] = set()
 
@@ -45,6 +46,10 @@ class Engine:
         if self.spec.embedded:  # A library's loop may hold threads and files.
             weakref.finalize(self, search.close)
         return search
+
+    def start_clock(self) -> None:
+        """The time that has passed since it was opened, as in imports, is then left out."""
+        self._began = time.monotonic() - self._earlier_seconds
 
     @property
     def clock(self) -> float:

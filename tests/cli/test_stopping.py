@@ -130,9 +130,9 @@ def test_a_function_that_hangs_is_ended_and_another_optimizer_finishes_its_trial
 def test_a_time_limit_lifts_the_budget_and_can_be_raised(said, tmp_path):
     write(tmp_path, "sim", "#!/bin/sh\nsleep 0.02\necho $1\n")
     command = f"problem=command problem.command=./sim {KEYS} optimizer=random"
-    first = said(f"{command} time_limit=1")
-    assert "in 1 s." in first and "raise time_limit" in first and "/10" not in first
-    assert "already stored" in said(f"{command} time_limit=1s")
+    first = said(f"{command} time_limit=0.5")
+    assert "in 500 ms." in first and "raise time_limit" in first and "/10" not in first
+    assert "already stored" in said(f"{command} time_limit=0.5s")
     (short,) = lowbudget.load().itertuples()
     assert short.budget == short.evaluations and short.status == "done"
     said(f"{command} time_limit=1h budget={short.evaluations + 2}")
