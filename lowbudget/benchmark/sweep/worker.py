@@ -83,9 +83,10 @@ class _Reporter(Observer):
             """After a crash, the first point is the one that caused it."""
             made, self._crash = self._crash, None
             self._mirror.is_evaluating = True
-            made = made or evaluate(x, index)
-            self._mirror.is_evaluating = False
-            return made
+            try:
+                return made or evaluate(x, index)
+            finally:  # A trial that is stopped early leaves by an exception.
+                self._mirror.is_evaluating = False
 
         return marked
 
