@@ -113,7 +113,8 @@ def _in_order(rates: pd.DataFrame, order: list[str]) -> Array:
 
 
 def _panel(panel: Panel) -> dict[str, Any]:
-    digits = _DIGITS if panel.log_y or not panel.band else _digits_to_tell_apart(panel.y[:, -1])
+    """Losses keep more digits unless the axis is logarithmic: they can differ in the sixth place only."""
+    digits = _DIGITS if panel.log_y or not panel.band else 3 * _DIGITS
     return {
         "title": panel.title,
         "x": _rounded(panel.x),
@@ -123,15 +124,6 @@ def _panel(panel: Panel) -> dict[str, Any]:
         "logY": panel.log_y,
         "partial": panel.partial,
     }
-
-
-def _digits_to_tell_apart(losses: Array) -> int:
-    """Losses can differ in the ninth place only. The nearest two stay apart, and a hover shows six digits."""
-    distinct = np.unique(losses[np.isfinite(losses)])
-    if len(distinct) < 2:
-        return 3 * _DIGITS
-    places = np.log10(np.abs(distinct).max()) - np.log10(np.diff(distinct).min())
-    return int(np.clip(places + 3, 6, 3 * _DIGITS))
 
 
 def _rounded(values: Array, digits: int = _DIGITS) -> Any:
