@@ -21,7 +21,7 @@ PROBLEM = ["problem", "variant", "dim", "parallel"]
 CASE = [*PROBLEM, "budget", "instance", "seed"]
 
 
-class Budget(NamedTuple):
+class Allowance(NamedTuple):
     """A number of evaluations, in all or for each dimension."""
 
     amount: float
@@ -52,7 +52,7 @@ class Study:
     """
 
     suite: str
-    level: Budget | None
+    level: Allowance | None
     runs: pd.DataFrame
 
     @property
@@ -205,16 +205,16 @@ def _title(problem: dict[Any, Any]) -> str:
     return f"{suite.title} ({', '.join(settings)})" if settings else suite.title
 
 
-def _by_budget(runs: pd.DataFrame) -> list[tuple[Budget, pd.DataFrame]]:
+def _by_budget(runs: pd.DataFrame) -> list[tuple[Allowance, pd.DataFrame]]:
     """In 10-D, `10d` and `100` ask for the very same run. So take the reading that makes fewer studies."""
     usual = suite_named(runs["suite"].iloc[0]).budget_per_dim
     per_dim = runs["budget"] / runs["dim"]
     levels = per_dim if per_dim.nunique() < runs["budget"].nunique() + usual else runs["budget"]
     # Beside absolute budgets, 10·D is a level in each dimension, and those make one study.
-    parts: dict[Budget, list[Any]] = {}
+    parts: dict[Allowance, list[Any]] = {}
     for level, same in runs[["budget", "dim"]].groupby(levels):
         each = (same["budget"] / same["dim"]).unique()
         scaled = same["budget"].nunique() > 1 or (usual and len(each) == 1 and each[0].is_integer())
         amount = float(each[0] if scaled else same["budget"].iloc[0])
-        parts.setdefault(Budget(amount, scaled), []).append(level)
+        parts.setdefault(Allowance(amount, scaled), []).append(level)
     return [(budget, runs[levels.isin(found)]) for budget, found in parts.items()]

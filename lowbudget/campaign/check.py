@@ -33,7 +33,7 @@ class CheckFailed(LowBudgetError):
     """The function has no value at a point where it had one."""
 
 
-class Finding(NamedTuple):
+class Ruling(NamedTuple):
     verdict: Literal["same", "other", "unsure"]
     text: str = ""
     """Why it is not known to be the same."""
@@ -56,7 +56,7 @@ class Check:
         spread: Mapping[str, float],
         doubts: list[str],
         count: int,
-    ) -> Finding:
+    ) -> Ruling:
         """`trials` can be repeated, the best first. `doubts` names the hints that differ.
 
         `count` points are checked, and more if there are doubts and they lack one of the choices.
@@ -65,40 +65,40 @@ class Check:
         self.say("Checking the function at its best point, which costs no budget.")
         finding = self._compare(history, first, spread)
         if finding.verdict == "same" and finding.spread and doubts:
-            return Finding("unsure", "It is noisy, so a repeat cannot tell.")
+            return Ruling("unsure", "It is noisy, so a repeat cannot tell.")
         if finding.is_weak and not others:
             others = _far_apart(history, trials, 2, cover_choices=False)[1:]
         if finding.verdict != "same" or finding.spread or not (others or doubts):
             return finding
         if len(others) >= _MAX_POINTS:
-            return Finding("unsure", f"It would take over {_MAX_POINTS} checks to try every choice.")
+            return Ruling("unsure", f"It would take over {_MAX_POINTS} checks to try every choice.")
         why = f"What differs: {listed(doubts)}." if doubts else "That does not settle it."
         self.say(f"{why} Checking {counted(len(others), 'more point')}." if others else why)
         findings = (self._compare(history, trial, spread) for trial in others)
         return next((each for each in findings if each.verdict != "same"), finding)
 
-    def _compare(self, history: History, old: Trial, spread: Mapping[str, float]) -> Finding:
+    def _compare(self, history: History, old: Trial, spread: Mapping[str, float]) -> Ruling:
         stored, is_noisy = _numbers(history, old), history.goal.noisy or bool(spread)
         first = self._repeat(history, old, 0)
         differing = _differing(history, stored, first)
         if not (differing or is_noisy) and _has_moved(history, old, self._made(old)[0]):
-            return Finding("other", f"A point that gave {_shown(stored)} now has other residuals.")
+            return Ruling("other", f"A point that gave {_shown(stored)} now has other residuals.")
         if not differing or (is_noisy and not _is_far(history, stored, first, spread)):
-            return Finding("same", spread=spread)
+            return Ruling("same", spread=spread)
         if all(abs(first[name] - stored[name]) <= _SLIGHT * _usual(history, name) for name in differing):
-            return Finding("same", spread=spread, is_weak=True)
+            return Ruling("same", spread=spread, is_weak=True)
         second = self._repeat(history, old, 1)
         text = f"A point that gave {_shown(stored)} now gives {_shown(first)}."
         if not is_noisy and not _differing(history, first, second):
-            return Finding("other", text)
+            return Ruling("other", text)
         seen = {name: max(spread.get(name, 0.0), abs(first[name] - second[name])) for name in first}
         if all(_is_far(history, stored, each, seen) for each in (first, second)):
-            return Finding("unsure", f"{text} That is more than its noise explains.")
+            return Ruling("unsure", f"{text} That is more than its noise explains.")
         if history.goal.noisy or all(seen[name] <= _ROUNDING * _range(history, name) for name in seen):
-            return Finding("same", spread=spread)
+            return Ruling("same", spread=spread)
         if not spread:
             self.say(f"The function is noisy: one point gave {_shown(first)} and then {_shown(second)}.")
-        return Finding("same", spread=seen)
+        return Ruling("same", spread=seen)
 
     def _made(self, old: Trial) -> list[Measurement]:
         """Several histories may have the same point."""

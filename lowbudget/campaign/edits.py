@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Finding, repeatable
+from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling, repeatable
 from lowbudget.campaign.engine import Engine, with_result
 from lowbudget.campaign.resume import Words
 from lowbudget.core.history import Trial
@@ -42,11 +42,11 @@ class Edits:
         (code, state), history, hints = self._changes, self._engine.history, self.monitor.hints
         trials = repeatable(history, hints.since)
         if code or (trials and (history.goal.noisy or hints.spread)):
-            finding = Finding("unsure")
+            finding = Ruling("unsure")
         elif trials:
             finding = self._checked(evaluator, trials, state)
         else:  # There is no value that they could be mixed with.
-            finding = Finding("same")
+            finding = Ruling("same")
         if finding.verdict == "same":
             self.monitor.accept(self._changes, as_own=not trials)
             return None
@@ -56,7 +56,7 @@ class Edits:
             f"{text} What was under way is kept apart. Undo the change and go on. {self._words.choice}",
         )
 
-    def _checked(self, evaluator: Evaluator, trials: list[Trial], names: list[str]) -> Finding:
+    def _checked(self, evaluator: Evaluator, trials: list[Trial], names: list[str]) -> Ruling:
         """Whether a program reads a file is not known, so one point must do for that."""
         is_read = not self.monitor.hints.files.keys().isdisjoint(names)
         self._say(f"{listed(names)} changed during the run.")
@@ -64,7 +64,7 @@ class Edits:
         try:
             return Check(evaluator.evaluate, self._say).of(history, trials, {}, names, count)
         except CheckFailed as error:
-            return Finding("unsure", str(error))
+            return Ruling("unsure", str(error))
 
     def release(self) -> list[tuple[Trial, Measurement]]:
         released, self.apart, self._changes = list(self.apart.values()), {}, Changes([], [])

@@ -27,7 +27,7 @@ class Past:
 
 
 @dataclass(eq=False)
-class Standing:
+class Situation:
     past: Past
     spec: CampaignSpec
     function: Dependencies | None

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Finding
-from lowbudget.campaign.past import Past, Standing
+from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling
+from lowbudget.campaign.past import Past, Situation
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import Trial
@@ -86,7 +86,7 @@ def decide(
     Raises where going on could mix two problems, and starting anew could pay twice for one.
     """
     now = function.dependencies.hints() if function else Hints()
-    standings = [Standing(past, spec, function.dependencies if function else None, now) for past in pasts]
+    standings = [Situation(past, spec, function.dependencies if function else None, now) for past in pasts]
     own = [each for each in standings if each.past.is_ours]
     ours = _usable(own, words, reuse)
     decision = Decision(latest=own[0].past.snapshot if own else None)
@@ -97,7 +97,7 @@ def decide(
         return decision
     if reuse:
         same = min(ours or standings, key=lambda each: bool(each.differing), default=None)
-        finding = Finding("same", spread=same.hints.spread if same else {})
+        finding = Ruling("same", spread=same.hints.spread if same else {})
         if same and same.differing:
             function.say(f"The evaluations are kept as you asked, though {listed(same.differing)} changed.")
     else:
@@ -126,7 +126,7 @@ def decide(
     return decision
 
 
-def _usable(own: list[Standing], words: Words, reuse: bool) -> list[Standing]:
+def _usable(own: list[Situation], words: Words, reuse: bool) -> list[Situation]:
     """Those that today's settings can go on from."""
     fitting = [each for each in own if each.fits]
     if own and not fitting:
@@ -146,10 +146,10 @@ def _usable(own: list[Standing], words: Words, reuse: bool) -> list[Standing]:
 
 
 def _version_of(
-    function: FunctionAtHand, standings: list[Standing], ours: list[Standing], words: Words, force: bool
-) -> tuple[Standing | None, Finding]:
+    function: FunctionAtHand, standings: list[Situation], ours: list[Situation], words: Words, force: bool
+) -> tuple[Situation | None, Ruling]:
     """One whose values the function is shown to give, or else what was found of the likeliest."""
-    versions: dict[str, Standing] = {}
+    versions: dict[str, Situation] = {}
     for each in standings:
         if each.past.version not in versions or not versions[each.past.version].repeatable:
             versions[each.past.version] = each if each.repeatable else versions.get(each.past.version, each)
@@ -164,30 +164,30 @@ def _version_of(
             if not force:
                 advice = f"Nothing was changed. Go on once it works. To start anew, {words.start_anew}."
                 raise CheckFailed(f"{error}\n{advice}") from None
-            findings.append(Finding("other" if each.differing else "same"))
+            findings.append(Ruling("other" if each.differing else "same"))
         if findings[-1].verdict == "same":
             return each, findings[-1]
         if findings[0].verdict == "unsure" and not force:
             what = _what_differs(each, findings[0].text)
             raise UsageError(f"The function may have changed since its {each.paid}.{what} {words.choice}")
-    return None, next(iter(findings), Finding("other"))
+    return None, next(iter(findings), Ruling("other"))
 
 
-def _finding(stored: Standing, is_ours: bool, function: FunctionAtHand, check: Check | None) -> Finding:
+def _finding(stored: Situation, is_ours: bool, function: FunctionAtHand, check: Check | None) -> Ruling:
     (code, state), history, trials = stored.changes, stored.history, stored.repeatable
     spread, is_known = stored.hints.spread, stored.past.hints is not None
     if (code and not is_ours) or (stored.differing and not trials and not (is_ours and stored.has_values)):
-        return Finding("other")
+        return Ruling("other")
     if stored.differing and (history.goal.noisy or spread or not trials):
-        return Finding("unsure")
+        return Ruling("unsure")
     if check is None or not trials or (is_known and not stored.differing and _can_skip(stored, function)):
-        return Finding("other") if code else Finding("same", spread=spread)
+        return Ruling("other") if code else Ruling("same", spread=spread)
     if history.goal.noisy and not is_known:
         function.say("An older lowbudget stored these noisy values, so an edit since then may go unnoticed.")
     is_in_doubt = not (code or history.goal.noisy) and (state or not is_known)
     finding = check.of(history, trials, spread, [] if code else state, POINTS_IN_DOUBT if is_in_doubt else 1)
     if code and finding.verdict == "same":
-        return Finding("unsure", "Its best point still gives the same.")
+        return Ruling("unsure", "Its best point still gives the same.")
     has_two_origins = trials[0].id <= stored.hints.unchecked < max(trial.id for trial in trials)
     if (
         finding.verdict == "other"
@@ -198,7 +198,7 @@ def _finding(stored: Standing, is_ours: bool, function: FunctionAtHand, check: C
     return finding
 
 
-def _can_skip(stored: Standing, function: FunctionAtHand) -> bool:
+def _can_skip(stored: Situation, function: FunctionAtHand) -> bool:
     """A job that SLURM has requeued is the same job. And nothing may have happened to a slow function."""
     if int(os.environ.get("SLURM_RESTART_COUNT") or 0):
         return True
@@ -210,19 +210,19 @@ def _can_skip(stored: Standing, function: FunctionAtHand) -> bool:
     return False
 
 
-def _stop_if_unfinished(latest: Standing, found: str, words: Words) -> None:
+def _stop_if_unfinished(latest: Situation, found: str, words: Words) -> None:
     if latest.has_values and not latest.is_finished:
         what = _what_differs(latest, found)
         raise UsageError(f"The function has changed since the campaign's {latest.paid}.{what} {words.choice}")
 
 
-def _what_differs(stored: Standing, found: str) -> str:
+def _what_differs(stored: Situation, found: str) -> str:
     return (
         f" What differs: {listed(stored.differing or [''])}." * bool(stored.differing) + f" {found}".rstrip()
     )
 
 
-def _due_again(stored: Standing, reuse: bool) -> list[Line]:
+def _due_again(stored: Situation, reuse: bool) -> list[Line]:
     """With `reuse`, values that were kept apart count. And a change may have mended what made points fail."""
     snapshot = stored.past.snapshot
     apart = [each for each in snapshot.pending if reuse and each.state == "apart"]

@@ -18,7 +18,7 @@ from lowbudget.store.sweeps import Sweep, read_sweeps
 from lowbudget.tracking import client, offline
 from lowbudget.tracking.copies import ComparisonCopy, Copy, copies_of, live_copies_of, sweep_key
 from lowbudget.tracking.online import Upload
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 from lowbudget.tracking.refusals import TrackingError, require_whole
 
 _LOOK_SECONDS = 1.0
@@ -28,10 +28,10 @@ _IDLE_SHARE = 10  # it rests so many times as long as reading or comparing took
 _MAX_ERROR = 300
 
 
-class Session:
+class LiveLog:
     """The public methods are those that `Tracker` calls."""
 
-    def __init__(self, connection: Connection, scratch: Path, options: Options) -> None:
+    def __init__(self, connection: Connection, scratch: Path, options: WandbOptions) -> None:
         self._connection, self._scratch, self._options = connection, scratch, options
         self._said: set[str] = set()
         self._recorded: dict[str, Path] = {}
@@ -139,7 +139,7 @@ class _Arrivals:
         self,
         sweep: Sweep,
         store: Store,
-        options: Options,
+        options: WandbOptions,
         outdated: dict[str, float],
         campaign: RunSpec | None,
     ) -> None:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from lowbudget.cli import terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.system.processes import Child, worker_environment
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 from lowbudget.tracking.refusals import TrackingError
 
 _END_SECONDS = 1.0
@@ -46,9 +46,9 @@ _FOLDERS = ("TMPDIR", "WANDB_ARTIFACT_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR")
 
 
 class Tracker(ExitStack):
-    """Calls the methods of `following.Session`. The process starts with the first call, and ends on exit."""
+    """Calls the methods of `following.LiveLog`. The process starts with the first call, and ends on exit."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: WandbOptions) -> None:
         super().__init__()
         self.options = options
 
@@ -105,12 +105,12 @@ def _receive(connection: Connection) -> Any:
 
 
 def serve(connection: Connection) -> None:
-    from lowbudget.cli.following import Session  # and W&B with it
+    from lowbudget.cli.following import LiveLog  # and W&B with it
 
-    Session(connection, *connection.recv()).serve()
+    LiveLog(connection, *connection.recv()).serve()
 
 
-def _environment(scratch: str, options: Options) -> dict[str, str]:
+def _environment(scratch: str, options: WandbOptions) -> dict[str, str]:
     kept = {
         name: value
         for name, value in worker_environment().items()

@@ -34,7 +34,7 @@ from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Store, describe_damage
 from lowbudget.store.salt import salt_of
 from lowbudget.store.sweeps import Sweep, register
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 
 
 class SweepResult(NamedTuple):
@@ -81,7 +81,9 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     folders = [folder.removeprefix("file://") for folder in folders_of(call)]
     settings = for_runs(settings, specs, [str(store.root), *folders])
     callbacks = Callbacks.of(root, specs, store.root / "callbacks")
-    tracking = tracked.checked(stack.enter_context(Tracker(Options.of(config["wandb"] | labels_of(root)))))
+    tracking = tracked.checked(
+        stack.enter_context(Tracker(WandbOptions.of(config["wandb"] | labels_of(root))))
+    )
     if not settings.dry_run:
         if settings.launcher:
             settings.launcher.check()

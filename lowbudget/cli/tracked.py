@@ -14,7 +14,7 @@ from lowbudget.store.sweeps import Sweep
 from lowbudget.tracking import offline
 from lowbudget.tracking.copies import copies_of, sweep_key
 from lowbudget.tracking.ledger import remember_labels
-from lowbudget.tracking.options import DEFAULT_PROJECT, Options
+from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
 from lowbudget.tracking.refusals import TrackingError
 
 
@@ -82,7 +82,7 @@ def cause(error: Exception) -> str:
     return (str(error) if isinstance(error, LowBudgetError) else describe(error)).rstrip(".")
 
 
-def note_size(sweep: Sweep, options: Options) -> None:
+def note_size(sweep: Sweep, options: WandbOptions) -> None:
     if len(sweep.run_ids) > options.max_runs:
         terminal.say(
             f"W&B gets only the comparison of a sweep of {counted(len(sweep.run_ids), 'run')}, "
@@ -90,7 +90,7 @@ def note_size(sweep: Sweep, options: Options) -> None:
         )
 
 
-def _sync(store: Store, options: Options) -> str:
+def _sync(store: Store, options: WandbOptions) -> str:
     keys = {
         "wandb.project": options.project or DEFAULT_PROJECT,
         "wandb.entity": options.entity,

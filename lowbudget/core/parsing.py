@@ -37,12 +37,12 @@ _TOLERANCE = "allow a tolerance, as in 'abs(a * b - 1) <= 0.01'"
 def read_constraints(given: Any, space: Space) -> tuple[tuple[Constraint, ...], tuple[Constraint, ...]]:
     """Those on the variables alone, and those on outputs. `1 <= a <= 2` gives two, and so does `and`."""
     texts = given if isinstance(given, list | tuple) else [given] * bool(given)
-    found = [each for text in texts for each in _Parser(text, space).constraints()]
+    found = [each for text in texts for each in _Comparisons(text, space).constraints()]
     free = tuple(each for each in found if set(space.keys) >= set(each.names))
     return free, tuple(each for each in found if each not in free)
 
 
-class _Parser:
+class _Comparisons:
     def __init__(self, text: object, space: Space) -> None:
         if not isinstance(text, str):
             raise UsageError(

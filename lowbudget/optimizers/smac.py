@@ -51,7 +51,7 @@ class Smac(AskTell):
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         parameters = Parameters(objective)
-        return _Run(self._facade(objective, parameters, library_seed(rng)), parameters)
+        return _Smac(self._facade(objective, parameters, library_seed(rng)), parameters)
 
     def _facade(self, objective: Objective, parameters: Parameters, seed: int) -> Any:
         import smac
@@ -87,7 +87,7 @@ class Smac(AskTell):
             )
 
 
-class _Run(Session):
+class _Smac(Session):
     def __init__(self, smac: Any, parameters: Parameters) -> None:
         self._smac, self._parameters = smac, parameters
         self._seed = 0

@@ -16,7 +16,7 @@ import wandb
 from lowbudget.core.errors import UsageError
 from lowbudget.tracking import refusals
 from lowbudget.tracking.messages import AXIS, Content, Figure, Labels, Lines, Media, Table, shortened
-from lowbudget.tracking.options import DEFAULT_PROJECT, Options
+from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
 from lowbudget.tracking.refusals import TrackingError
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ def require_key() -> None:
 class Client:
     """It writes only to the folder `scratch`."""
 
-    def __init__(self, scratch: Path, options: Options, say: Callable[[str], None]) -> None:
+    def __init__(self, scratch: Path, options: WandbOptions, say: Callable[[str], None]) -> None:
         project = options.project or DEFAULT_PROJECT
         settings = {"root_dir": str(scratch), "entity": options.entity, "project": project, **_RESULTS_ONLY}
         wandb.setup(wandb.Settings(reinit="create_new", **settings))

@@ -83,7 +83,7 @@ class Section(NamedTuple):
     media: dict[str, Media]
 
 
-class Cell(NamedTuple):
+class Matchup(NamedTuple):
     """The W&B runs on one problem at one budget, whose curves the Report groups by optimizer."""
 
     title: str
@@ -98,4 +98,4 @@ class Outline(NamedTuple):
     description: str
     sections: list[Section]
     tables: list[str]
-    cells: list[Cell]
+    cells: list[Matchup]

@@ -20,8 +20,8 @@ from lowbudget.tracking.copies import (
     sweep_key,
 )
 from lowbudget.tracking.ledger import Ledger
-from lowbudget.tracking.messages import Cell, Outline, Project
-from lowbudget.tracking.options import DEFAULT_PROJECT, Options
+from lowbudget.tracking.messages import Matchup, Outline, Project
+from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
 
 _MAX_CELLS = 12
 _OVERALL = "all"
@@ -30,7 +30,7 @@ _OVERALL = "all"
 class Upload:
     """What a command sends to a project."""
 
-    def __init__(self, wandb: Client, store: Store, options: Options) -> None:
+    def __init__(self, wandb: Client, store: Store, options: WandbOptions) -> None:
         self._wandb, self._options = wandb, options
         name = options.project or DEFAULT_PROJECT
         server, entity = wandb.call(client.sign_in, options.entity)
@@ -130,7 +130,7 @@ class Upload:
                     refused.append(copy)
             copies = refused
 
-    def _cells(self, records: Sequence[Record], contents: Contents) -> list[Cell]:
+    def _cells(self, records: Sequence[Record], contents: Contents) -> list[Matchup]:
         """The problems of which the project has every single run, those with the most runs first."""
         groups: dict[tuple[str, str, int, int], list[Copy]] = defaultdict(list)
         for run in records:
@@ -143,5 +143,5 @@ class Upload:
                 title = ", ".join(filter(None, [problem, variant, f"{dim}-D", f"budget {budget}"]))
                 metric = "best" if all(run.regret is None for run in runs) else "regret"
                 ids = list(map(self._ledger.id_of, copies))
-                cells.append(Cell(Names(runs, contents).public(title), metric, ids))
+                cells.append(Matchup(Names(runs, contents).public(title), metric, ids))
         return sorted(cells, key=lambda cell: -len(cell.run_ids))[:_MAX_CELLS]

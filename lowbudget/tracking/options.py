@@ -26,7 +26,7 @@ DEFAULT_PROJECT = "lowbudget"
 
 
 @dataclass(frozen=True)
-class Options:
+class WandbOptions:
     mode: Mode
     project: str | None
     entity: str | None

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import wandb
 from wandb_workspaces.reports.v2 import interface as wr
 
-from lowbudget.tracking.messages import Cell, Figure, Lines, Media, Outline, Project
+from lowbudget.tracking.messages import Figure, Lines, Matchup, Media, Outline, Project
 
 _TITLE = "lowbudget results"
 _WIDTH, _HEIGHT = 24, 9  # of a grid and of a panel, in W&B's units
@@ -80,7 +80,7 @@ def _panel(key: str, item: Media) -> Any:
     return wr.WeavePanelSummaryTable(table_name=key)
 
 
-def _grouped_curves(cell: Cell) -> Any:
+def _grouped_curves(cell: Matchup) -> Any:
     return wr.LinePlot(
         title=cell.title,
         x="evaluations",

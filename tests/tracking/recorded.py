@@ -15,7 +15,7 @@ from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_proble
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Store
 from lowbudget.store.sweeps import Sweep, register
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 from tests.tracking.server import Run
 
 SMALL = ["optimizer=random", "problem.dim=2", "budget=12"]
@@ -76,7 +76,7 @@ def _apply(record, found):
 def log(sweep, folder, **keys):
     """As at the end of a sweep."""
     store = Store(folder)
-    with Tracker(Options.of(catalog.read("wandb", "offline") | keys)) as tracker:
+    with Tracker(WandbOptions.of(catalog.read("wandb", "offline") | keys)) as tracker:
         tracked.log(sweep, store, store.read(), tracker)
 
 

@@ -3,12 +3,12 @@ import pytest
 from lowbudget.components import catalog
 from lowbudget.core.errors import UsageError
 from lowbudget.tracking.messages import Labels
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 from tests.tracking.recorded import SMALL
 
 
 def options(**keys):
-    return Options.of(catalog.read("wandb", "offline") | keys)
+    return WandbOptions.of(catalog.read("wandb", "offline") | keys)
 
 
 @pytest.mark.parametrize(

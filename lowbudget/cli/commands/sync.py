@@ -30,7 +30,7 @@ from lowbudget.store.sweeps import Sweep, read_sweeps
 from lowbudget.tracking.copies import Copy, RunCopy, copies_of, sweep_key
 from lowbudget.tracking.ledger import remembered_labels
 from lowbudget.tracking.messages import Labels
-from lowbudget.tracking.options import Options
+from lowbudget.tracking.options import WandbOptions
 from lowbudget.tracking.refusals import TrackingError
 
 
@@ -77,20 +77,20 @@ def _send(store: Store, tracker: Tracker, force: bool) -> None:
         ) from error
 
 
-def _options(call: SyncKeys) -> Options:
+def _options(call: SyncKeys) -> WandbOptions:
     given = {
         name.removeprefix("wandb__"): value
         for name, value in dataclasses.asdict(call).items()
         if name.startswith("wandb__") and value is not None
     }
     given["tags"] = re.findall("[^,]+", call.wandb__tags.removeprefix("[").removesuffix("]"))
-    options = Options.of(catalog.read("wandb", "offline") | given)
+    options = WandbOptions.of(catalog.read("wandb", "offline") | given)
     if not options.project:
         raise UsageError("wandb.project is missing. Add wandb.project=NAME to the call.")
     return options
 
 
-def _copies(sweeps: list[Sweep], store: Store, contents: Contents, options: Options) -> list[list[Copy]]:
+def _copies(sweeps: list[Sweep], store: Store, contents: Contents, options: WandbOptions) -> list[list[Copy]]:
     remembered, copies = remembered_labels(store), []
     for sweep in sweeps:
         own = remembered.get(sweep.sweep_id, Labels())

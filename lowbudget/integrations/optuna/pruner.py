@@ -9,7 +9,7 @@ from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from lowbudget.core import limits
-from lowbudget.optimizers.scout.stopping import Curve, is_hopeless, recent_steps
+from lowbudget.optimizers.scout.stopping import LearningCurve, is_hopeless, recent_steps
 
 
 class ScoutPruner(BasePruner):
@@ -51,7 +51,7 @@ class ScoutPruner(BasePruner):
             reports, final = reports_of(study, each), sign * each.values[0]
             if reports and math.isfinite(final) and all(excess <= 0 for excess in each.constraints.values()):
                 kept = [step for step in steps if step < len(reports)] + [len(reports)]
-                others.append(Curve({step: sign * reports[step - 1] for step in kept}, final))
+                others.append(LearningCurve({step: sign * reports[step - 1] for step in kept}, final))
         with np.errstate(all="ignore"):
             return is_hopeless(own, others)
 

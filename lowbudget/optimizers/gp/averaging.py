@@ -34,7 +34,7 @@ _CAUTION = 1.2
 """A factor on the errors, since a real function is like none of the processes."""
 
 
-class Means(NamedTuple):
+class Averages(NamedTuple):
     """Each has an entry for each design."""
 
     values: Array
@@ -65,7 +65,7 @@ class _Scale(NamedTuple):
         )
 
 
-def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Means:
+def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Averages:
     """`points` has a row for each design, and `designs` the row of each reading.
 
     The readings are not all equal. Designs without any come last.
@@ -100,11 +100,11 @@ def averaged(points: Array, designs: NDArray[np.intp], readings: Array) -> Means
             )
             moments.append([scale.back(*own) for scale, *own in zip(scales, *found, strict=True)])
     value, error, noise = _mixed(np.array(likelihoods), np.array(moments))
-    return Means(unit * (centre + size * value), unit * (size * error), unit * (size * noise))
+    return Averages(unit * (centre + size * value), unit * (size * error), unit * (size * noise))
 
 
 def _mixed(likelihoods: Array, moments: Array) -> tuple[Array, Array, Array]:
-    """The fields of `Means`. The axes are kernels, scales, the three moments, ratios and designs."""
+    """The fields of `Averages`. The axes are kernels, scales, the three moments, ratios and designs."""
     values, variances, noises = np.moveaxis(moments, 2, 0)
     within, weights = softmax(likelihoods, axis=(0, 2)), softmax(logsumexp(likelihoods, axis=(0, 2)))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from lowbudget.core.history import History, Report, Trial
 from lowbudget.core.objective import View
-from lowbudget.optimizers.scout.stopping import Curve, expected_loss, is_hopeless, recent_steps
+from lowbudget.optimizers.scout.stopping import LearningCurve, expected_loss, is_hopeless, recent_steps
 
 _MAX_CURVES = 30
 """So many of the best finished trials and of the latest are compared with, so that the cost does not grow."""
@@ -58,9 +58,9 @@ class _Curves:
         finals = history.losses(trials)[:, target]
         chosen = {*finals.argsort()[:_MAX_CURVES].tolist(), *range(len(trials))[-_MAX_CURVES:]}
         self._finished = [(trials[at].reports or {}, float(finals[at])) for at in sorted(chosen)]
-        self._by_steps: dict[tuple[int, ...], list[Curve]] = {}
+        self._by_steps: dict[tuple[int, ...], list[LearningCurve]] = {}
 
-    def beside(self, trial: Trial) -> tuple[dict[int, float], list[Curve]]:
+    def beside(self, trial: Trial) -> tuple[dict[int, float], list[LearningCurve]]:
         """Its losses, and the finished curves, at the steps that are compared."""
         if not trial.reports and trial.measurement:  # A table has only the last report.
             own = {trial.measurement.steps: self.sign * (trial.value, *trial.further_values)[self._target]}
@@ -68,7 +68,7 @@ class _Curves:
             own = self._losses(trial.reports or {}, recent_steps(trial.reports or {}))
         if (steps := tuple(own)) not in self._by_steps:
             self._by_steps[steps] = [
-                Curve(self._losses(reports, [*steps, next(reversed(reports), 0)]), final)
+                LearningCurve(self._losses(reports, [*steps, next(reversed(reports), 0)]), final)
                 for reports, final in self._finished
             ]
         return own, self._by_steps[steps]

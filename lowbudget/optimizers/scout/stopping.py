@@ -29,7 +29,7 @@ _LEAST_CARRIED = 0.25
 _HUGE = 1e100
 
 
-class Curve(NamedTuple):
+class LearningCurve(NamedTuple):
     """What one trial has reported of one objective, as losses: less is better."""
 
     reports: dict[int, float]
@@ -38,7 +38,7 @@ class Curve(NamedTuple):
     """Its result, if it has finished with one that could be recommended."""
 
 
-def is_hopeless(reports: dict[int, float], others: Sequence[Curve]) -> bool:
+def is_hopeless(reports: dict[int, float], others: Sequence[LearningCurve]) -> bool:
     """Whether a running trial with these reports is not worth finishing, beside the other trials."""
     level, levels, finals = _standing(reports, others)
     if len(finals) < _LEAST_FINISHED or level <= finals[0] or not (np.ptp(levels) and np.ptp(finals)):
@@ -54,7 +54,7 @@ def is_hopeless(reports: dict[int, float], others: Sequence[Curve]) -> bool:
     return bool(level > max(bar + margin, finals[0] + gain))
 
 
-def expected_loss(reports: dict[int, float], others: Sequence[Curve]) -> float:
+def expected_loss(reports: dict[int, float], others: Sequence[LearningCurve]) -> float:
     """Where a stopped trial would have ended. That is never as good as a finished trial's best."""
     level, levels, finals = _standing(reports, others)
     if len(finals):
@@ -87,7 +87,7 @@ def _winners(finals: Array) -> int:
     return min(_MAX_WINNERS, math.ceil(_WINNERS * len(finals)))
 
 
-def _standing(reports: dict[int, float], others: Sequence[Curve]) -> tuple[float, Array, Array]:
+def _standing(reports: dict[int, float], others: Sequence[LearningCurve]) -> tuple[float, Array, Array]:
     """A curve's level, and the levels at that step and the results of the finished ones, the best first."""
     steps = recent_steps(reports)
     rows = []

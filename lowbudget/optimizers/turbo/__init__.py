@@ -54,6 +54,6 @@ class Turbo(AskTell):
             import_module("scipy.stats.qmc")
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
-        from lowbudget.optimizers.turbo.search import Search
+        from lowbudget.optimizers.turbo.search import Regions
 
-        return Search(objective, rng, self)
+        return Regions(objective, rng, self)

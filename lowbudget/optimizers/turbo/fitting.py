@@ -18,7 +18,7 @@ _RATE, _MOMENTUM, _MEMORY, _EPSILON = 0.1, 0.9, 0.999, 1e-8
 _PULL = 0.01
 
 
-class Fit:
+class Fitter:
     """A descent from the start values that can be continued on new data.
 
     The lengths, the variance and the noise are sigmoids of free parameters. The last parameter is the mean.

@@ -15,7 +15,7 @@ from lowbudget.optimizers.gp.posterior import Posterior
 from lowbudget.optimizers.gp.sampling import exact, pathwise
 from lowbudget.optimizers.starts import start_is_due
 from lowbudget.optimizers.turbo import Turbo
-from lowbudget.optimizers.turbo.fitting import FULL_FIT, Fit
+from lowbudget.optimizers.turbo.fitting import FULL_FIT, Fitter
 from lowbudget.optimizers.turbo.trust import Trust, sobol, uniform
 
 _SAMPLERS = {"pathwise": pathwise, "exact": exact}
@@ -49,7 +49,7 @@ class TrustRegion:
         self.seen = seen
         self.trust = Trust(patience=max(4 if options.regions == 1 else 5, seen.points.shape[1]))
         self._options, self._smooths = options, smooths
-        self._fit: Fit | None = None
+        self._fit: Fitter | None = None
         self._fitted_to = 0
         self._model: _Model | None = None
         self._bids: list[Bid] = []
@@ -81,7 +81,7 @@ class TrustRegion:
         shift, scale = float(np.median(values)), float(values.std()) or 1.0
         steps, pause = self._options.fit_steps, math.ceil(len(values) / _POINTS_PER_PAUSE)
         if self._fit is None or not self._options.warm_start:
-            self._fit = Fit(points.shape[1])
+            self._fit = Fitter(points.shape[1])
             steps = FULL_FIT if self._options.warm_start else steps
         else:
             steps *= min(len(values) // pause - self._fitted_to // pause, FULL_FIT)
@@ -114,7 +114,7 @@ class _Ticket(NamedTuple):
     """Whether it is a step of the search, and no part of a design."""
 
 
-class Search(Session):
+class Regions(Session):
     """A region that collapses, or has no valid value, gives way to a new one.
 
     Points that it did not ask for join the first region, and take the place of as many of its design.

@@ -15,7 +15,7 @@ from lowbudget.core.history import Trial
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice
 from lowbudget.core.wording import counted, design_text, listed
-from lowbudget.report.campaign.model import Model, Range
+from lowbudget.report.campaign.model import Emulator, Range
 
 FOLDS = 5
 _DEGREES = (0, 2, 6)
@@ -93,9 +93,9 @@ class _Samples(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    model: Model
+    model: Emulator
     r_squared: float
-    others: list[Model]
+    others: list[Emulator]
     """Each lacks one fold."""
 
 
@@ -123,7 +123,7 @@ def _with_failures(space: Space, found: Effects, failed: list[Trial], centre: Tr
         return replace(found, failed=failed)
     points = np.array([each.x for each in (*found.trials, *failed)])
     outcomes = np.repeat([-1.0, 1.0], [len(found.trials), len(failed)])
-    model, slices = Model.fitted(Range.all_of(space, points), points, outcomes), {}
+    model, slices = Emulator.fitted(Range.all_of(space, points), points, outcomes), {}
     for along in found.ranges:
         numbers = found.slices[along.name].numbers
         is_failing = model.predict(_through(centre, along, numbers))[0] > 0
@@ -203,7 +203,7 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], centre: Trial) -> Ef
             continue
         shares = np.array([_shares(each, samples) for each in (model, *others)])
         if np.ptp(shares, axis=0).max() <= _MAX_SPAN:
-            limits = [Model.fitted(ranges, points, excess) for excess in _excesses(goal, trials)]
+            limits = [Emulator.fitted(ranges, points, excess) for excess in _excesses(goal, trials)]
             slices = {each.name: _slice(space, goal, each, centre, model, limits, size) for each in ranges}
             return Effects(ranges, "", _ranked(space, ranges, shares), slices, trials, r_squared=r_squared)
     why_unknown = (
@@ -239,10 +239,10 @@ def _fit(ranges: list[Range], points: Array, values: Array, folds: NDArray[np.in
     """Each fold's model has hyperparameters of its own, since those can overfit a few points too."""
     others, misses = [], 0.0
     for is_out in (folds == fold for fold in range(FOLDS)):
-        others.append(Model.fitted(ranges, points[~is_out], values[~is_out], degree))
+        others.append(Emulator.fitted(ranges, points[~is_out], values[~is_out], degree))
         misses += float(((others[-1].predict(points[is_out])[0] - values[is_out]) ** 2).sum())
     r_squared = 1 - misses / (len(values) * float(values.var()))
-    return _Fit(Model.fitted(ranges, points, values, degree), r_squared, others)
+    return _Fit(Emulator.fitted(ranges, points, values, degree), r_squared, others)
 
 
 def _least_r_squared(designs: int, noisy: bool) -> float:
@@ -250,7 +250,7 @@ def _least_r_squared(designs: int, noisy: bool) -> float:
     return min(_LEAST_R_SQUARED, max(0.2, 20 / designs)) if noisy else _LEAST_R_SQUARED
 
 
-def _unknown_share(model: Model, points: Array) -> float:
+def _unknown_share(model: Emulator, points: Array) -> float:
     means, errors = model.predict(points)
     return float((errors**2).mean() / (means.var() + (errors**2).mean()))
 
@@ -278,7 +278,7 @@ def _is_allowed(space: Space, goal: Goal, points: Array) -> NDArray[np.bool_]:
     return np.array([not any(each.violation(design) for each in goal.on_variables) for design in designs])
 
 
-def _shares(model: Model, samples: _Samples) -> Array:
+def _shares(model: Emulator, samples: _Samples) -> Array:
     """Jansen's (1999) estimate: the mean squared change when one variable alone is drawn again."""
     before = model.predict(samples.points)[0]
     totals = np.array(
@@ -307,7 +307,13 @@ def _excesses(goal: Goal, trials: list[Trial]) -> list[Array]:
 
 
 def _slice(
-    space: Space, goal: Goal, along: Range, centre: Trial, model: Model, limits: list[Model], size: float
+    space: Space,
+    goal: Goal,
+    along: Range,
+    centre: Trial,
+    model: Emulator,
+    limits: list[Emulator],
+    size: float,
 ) -> Slice:
     steps = max(_SLICE_POINTS, int(along.variable.count) * 2 if isinstance(along.variable, Choice) else 0)
     numbers = np.union1d(along.numbers(np.linspace(0, 1, steps)), centre.x[along.place])

@@ -14,12 +14,12 @@ from lowbudget.report.campaign.findings import text_of
 _STRETCHES = 500
 
 
-class Fit(NamedTuple):
+class Misfit(NamedTuple):
     chart: Chart
     summary: str
 
 
-def fit_of(residuals: Array | None) -> Fit | None:
+def fit_of(residuals: Array | None) -> Misfit | None:
     if residuals is None:
         return None
     count, largest = len(residuals), int(np.abs(residuals).argmax())
@@ -35,7 +35,7 @@ def fit_of(residuals: Array | None) -> Fit | None:
         label = f"Residual {at + 1:,}: {text_of(float(residuals[at]))}"
         chart.marks.append(Mark("feasible", across.at(at + 1), up.down(residuals[at]), label))
     typical = text_of(math.sqrt(np.square(residuals).mean()), 3)
-    return Fit(
+    return Misfit(
         chart,
         f"The value is the sum of squares of {counted(count, 'residual')}. Their root mean square is "
         f"{typical}. The largest is number {largest + 1:,}, "

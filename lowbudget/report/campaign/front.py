@@ -19,7 +19,7 @@ _REACH = 2.0
 _LOG_RATIO = 200
 
 
-class Pair(NamedTuple):
+class TradeOff(NamedTuple):
     chart: Chart
     across: Target
     up: Target
@@ -28,7 +28,7 @@ class Pair(NamedTuple):
     """The evaluations that lie outside the chart."""
 
 
-def pairs(subject: Subject) -> list[Pair]:
+def pairs(subject: Subject) -> list[TradeOff]:
     """Of many objectives, each is drawn against the first."""
     targets = subject.goal.targets
     if not any(trial.state == "done" for trial in subject.evaluations.told):
@@ -39,7 +39,7 @@ def pairs(subject: Subject) -> list[Pair]:
     return [_pair(subject, across, up) for up, across in wanted]
 
 
-def _pair(subject: Subject, *targets: Target) -> Pair:
+def _pair(subject: Subject, *targets: Target) -> TradeOff:
     names, ids = [str(each.name) for each in targets], set(subject.ids)
     others = [each for each in subject.evaluations.told if each.state == "done" and each.id not in ids]
     across, up = (
@@ -58,7 +58,7 @@ def _pair(subject: Subject, *targets: Target) -> Pair:
     inside = [each for each in marks if 0 <= each.x <= 100 and 0 <= each.y <= 100]
     chart = Chart(names[1], across.ticks(5), up.ticks(6), is_log=up.is_log)
     chart.marks = distinct([*inside, *(mark("on-front", each) for each in subject.front)])
-    return Pair(chart, targets[0], targets[1], across.is_log, len(marks) - len(inside))
+    return TradeOff(chart, targets[0], targets[1], across.is_log, len(marks) - len(inside))
 
 
 def _axis(front: list[float], others: list[float]) -> Axis:

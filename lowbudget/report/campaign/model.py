@@ -72,7 +72,7 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class Emulator:
     """Points are in the problem's own numbers, and predictions in the units of the values."""
 
     ranges: Sequence[Range]

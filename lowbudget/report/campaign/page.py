@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     """What a number is sorted by."""
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     id: int
     kind: str
     origin: str
@@ -172,7 +172,7 @@ def _tally(subject: Subject) -> list[str]:
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
 
 
-def _rows(subject: Subject, further: list[str], outputs: list[str], usual: dict[str, int]) -> list[Row]:
+def _rows(subject: Subject, further: list[str], outputs: list[str], usual: dict[str, int]) -> list[PageRow]:
     """The pending ones first. If not all fit: the recommended, the improving, the failed and the latest."""
     told, chosen = subject.evaluations.told, set(subject.ids)
     improved = {told[at - 1].id for at in subject.evaluations.improved_at}
@@ -181,7 +181,7 @@ def _rows(subject: Subject, further: list[str], outputs: list[str], usual: dict[
     )
     kept = ranked[-max(1, _MAX_CELLS // (subject.space.dim + len(outputs) + 3)) :]
 
-    def row(trial: Trial) -> Row:
+    def row(trial: Trial) -> PageRow:
         made = {} if trial.state == "stopped" else trial.outputs
         value = trial.value if trial.state == "done" else ""
         digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
@@ -191,7 +191,7 @@ def _rows(subject: Subject, further: list[str], outputs: list[str], usual: dict[
         cells += [_output(name, made.get(name, ""), digits.get(name, 6)) for name in outputs]
         kind = ("front" if subject.front else "recommended") if trial.id in chosen else _kind(trial)
         cause = trial.error or _last_report(trial) or _broken(subject, trial)
-        return Row(trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
+        return PageRow(trial.id, kind, _ORIGINS.get(trial.origin, ""), cells, cause)
 
     return list(map(row, [*subject.pending, *sorted(kept, key=lambda each: each.id)]))
 

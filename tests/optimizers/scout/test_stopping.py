@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from lowbudget.optimizers.scout.stopping import Curve, expected_loss, is_hopeless
+from lowbudget.optimizers.scout.stopping import LearningCurve, expected_loss, is_hopeless
 
 
 def finished(first, final):
-    return Curve({1: first, 2: final}, final)
+    return LearningCurve({1: first, 2: final}, final)
 
 
 PARALLEL = [finished(final + 1, final) for final in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)]
@@ -22,13 +22,13 @@ def test_a_trial_that_lags_is_stopped_where_early_ranks_hold():
 
 
 def test_a_trial_that_lags_goes_on_while_it_could_win_at_its_own_pace():
-    flat = [Curve(dict.fromkeys(range(27), final), final) for _, final in PARALLEL]
+    flat = [LearningCurve(dict.fromkeys(range(27), final), final) for _, final in PARALLEL]
     assert is_hopeless({0: 2.0, 1: 1.9}, flat)
     assert not is_hopeless({0: 2.0, 1: 1.5}, flat) and not is_hopeless({0: 2.0}, flat)
 
 
 def test_none_is_stopped_before_trials_have_finished():
-    assert not is_hopeless({1: 99.0}, [*PARALLEL[:2], *[Curve({1: 1.0})] * 9])
+    assert not is_hopeless({1: 99.0}, [*PARALLEL[:2], *[LearningCurve({1: 1.0})] * 9])
 
 
 @pytest.mark.parametrize("first", [1.0, 1.9, 5.0])
@@ -38,7 +38,9 @@ def test_none_is_stopped_where_the_slowest_starters_have_won(first):
 
 def test_a_curve_of_nan_is_stopped_unless_all_are_nan_by_then():
     assert is_hopeless({1: math.nan}, PARALLEL)
-    assert not is_hopeless({1: math.nan}, [Curve({1: math.nan, 2: 1.0}, final) for _, final in PARALLEL])
+    assert not is_hopeless(
+        {1: math.nan}, [LearningCurve({1: math.nan, 2: 1.0}, final) for _, final in PARALLEL]
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -6,7 +6,7 @@ import numpy as np
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 
 _UNIFORM, _NEARBY, _NEARER = 50, 130, 70
 _PARENTS = 4
@@ -14,7 +14,7 @@ _SCALES = (0.4, 0.1)
 
 
 def best_candidate(
-    score: Callable[[Array], Array], good: Array, cube: Cube, evidence: Evidence, rng: np.random.Generator
+    score: Callable[[Array], Array], good: Array, cube: Cube, evidence: Known, rng: np.random.Generator
 ) -> Array:
     """Score candidates anywhere and near the first `good` points, and then ever nearer the best ones."""
     near = mutants(good[:_PARENTS], _NEARBY, _SCALES[0], cube, rng)

@@ -20,7 +20,7 @@ _APART = 2e-3
 """The least distance from a pending point. A nearer one would tell the same again."""
 
 
-class Evidence:
+class Known:
     """`points` are those with a value, the best first: feasible ones by loss, and then by violation."""
 
     def __init__(self, view: View, cube: Cube, rng: np.random.Generator) -> None:

@@ -10,8 +10,8 @@ from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
-from lowbudget.optimizers.scout.proposals.fit_region import FIRST_RADIUS, TrustRegion, rank, region_of
+from lowbudget.optimizers.scout.proposals.evidence import Known
+from lowbudget.optimizers.scout.proposals.fit_region import FIRST_RADIUS, FitRegion, rank, region_of
 from lowbudget.optimizers.scout.proposals.fit_step import Surroundings
 from lowbudget.optimizers.scout.proposals.memo import FitStep, fit_step
 from lowbudget.optimizers.scout.proposals.spreading import spread
@@ -29,13 +29,13 @@ _ATTEMPT = 3
 _MAX_TRIALS, _MAX_DIM = 600, 200
 
 
-def fit_proposal(view: View, cube: Cube, evidence: Evidence, rng: np.random.Generator) -> Proposal | None:
+def fit_proposal(view: View, cube: Cube, evidence: Known, rng: np.random.Generator) -> Proposal | None:
     """`None` leaves the next point to the usual steps."""
     return _Plan(view, cube, evidence).proposal(rng) if 0 < cube.ranges <= _MAX_DIM else None
 
 
 class _Plan:
-    def __init__(self, view: View, cube: Cube, evidence: Evidence) -> None:
+    def __init__(self, view: View, cube: Cube, evidence: Known) -> None:
         self._view, self._cube, self._evidence, history = view, cube, evidence, view.history
         self._is_late = view.remaining < _ATTEMPT * (cube.ranges + 1)
         self._steps = [(trial, step) for trial in history if (step := fit_step(trial))]
@@ -84,7 +84,7 @@ class _Plan:
                 return probe
         return self._move(near, centre, region)
 
-    def _move(self, near: Surroundings, centre: Trial, region: TrustRegion) -> Proposal | None:
+    def _move(self, near: Surroundings, centre: Trial, region: FitRegion) -> Proposal | None:
         """While a step is pending, longer and shorter ones are tried, and then probes around it."""
         waiting = [trial for trial, step in self._steps if trial.state == "pending" and step.gain is not None]
         for factor in (1, 2.5, 0.4) if waiting else (1,):

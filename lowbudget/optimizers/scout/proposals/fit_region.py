@@ -14,7 +14,7 @@ _GOOD, _POOR = 0.7, 0.1
 """A step's gain, as a share of what was expected."""
 
 
-class TrustRegion(NamedTuple):
+class FitRegion(NamedTuple):
     radius: float = FIRST_RADIUS
     was_poor: bool = False
     misses: int = 0
@@ -25,13 +25,13 @@ def rank(trial: Trial) -> tuple[float, float]:
     return (trial.violation, trial.value) if trial.state == "done" else (math.inf, math.inf)
 
 
-def region_of(view: View, steps: list[tuple[Trial, FitStep]], centre: Trial) -> TrustRegion:
+def region_of(view: View, steps: list[tuple[Trial, FitStep]], centre: Trial) -> FitRegion:
     """By the steps of the centre's attempt. Of those in one round, the best counts."""
     history = view.history
     attempt = max((step.attempt for _, step in steps if step.attempt <= centre.id), default=0)
     own = [(trial, step) for trial, step in steps if step.attempt == attempt and step.centre in history]
     if not (told := [(trial, step) for trial, step in own if trial.state in ("done", "failed")]):
-        return TrustRegion()
+        return FitRegion()
     moves = [(trial, step) for trial, step in told if step.gain is not None]
     misses = next((at for at, (trial, _) in enumerate(moves[::-1]) if not trial.violation), len(moves))
     last = told[-1][1]
@@ -47,4 +47,4 @@ def region_of(view: View, steps: list[tuple[Trial, FitStep]], centre: Trial) -> 
         radius, was_poor = min(radius, max(step.length, radius / 5)) / 2, True
     else:
         radius = max(radius / 2, step.length * (2 if gain > _GOOD * step.gain else 1))
-    return TrustRegion(min(max(radius, _NOISY_RADIUS * view.noisy), _MAX_RADIUS), was_poor, min(misses, 20))
+    return FitRegion(min(max(radius, _NOISY_RADIUS * view.noisy), _MAX_RADIUS), was_poor, min(misses, 20))

@@ -10,7 +10,7 @@ from scipy.linalg import null_space
 from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.linear_fit import Linear, least_squares_step, weights_of
 
 _NEIGHBOURS, _NOISY_NEIGHBOURS = 3, 10
@@ -23,7 +23,7 @@ _MARGIN, _MAX_MARGIN = 6.0, 0.5
 """A step keeps off a limit on an output by this share of its length for each unit of radius, and at most."""
 
 
-class Step(NamedTuple):
+class Stride(NamedTuple):
     point: Array
     length: float
     gain: float
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 class Surroundings:
     """The trials with the choices of the centre. Offsets are in radii, and a radius spans a whole step."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, centre: Array, radius: float) -> None:
+    def __init__(self, cube: Cube, evidence: Known, centre: Array, radius: float) -> None:
         self._cube, self._evidence, self._centre, self.radius = cube, evidence, centre, radius
         self._movable = cube.movable(centre)
         self._widths = cube.widths(centre)
@@ -97,7 +97,7 @@ class Surroundings:
             found += [each for each in cube.rounded(rows) if np.abs(points - each).max(axis=1).min() > _SAME]
         return [each for each in found if cube.allows(each) and self._evidence.is_new(each)]
 
-    def steps(self, starts: list[Trial], trials: list[Trial], points: Array, misses: int) -> Iterator[Step]:
+    def steps(self, starts: list[Trial], trials: list[Trial], points: Array, misses: int) -> Iterator[Stride]:
         """New points from the centre's trial, and from those with other choices, which borrow its slopes."""
         if not (fitted := self._fitted(starts[0], trials, points)):
             return
@@ -115,7 +115,7 @@ class Surroundings:
             move = self._move_to(point := self._allowed(self._cube.rounded(point[None])[0]))
             gain = float(np.square(fitted.heights[:count]).sum()) - model.squares(move)
             if self._evidence.is_new(point):
-                yield Step(point, float(np.linalg.norm(move)) * self.radius, gain)
+                yield Stride(point, float(np.linalg.norm(move)) * self.radius, gain)
 
     def _least(self, model: Linear, limits: Linear, paid: int, misses: int) -> Array | None:
         """The first `paid` limits are on outputs. They may curve, so the step keeps off them."""

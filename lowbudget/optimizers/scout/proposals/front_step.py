@@ -10,7 +10,7 @@ from lowbudget.core.history import History
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.proposals.candidates import best_candidate, mutants
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.global_step import Models, log_improvement
 from lowbudget.optimizers.scout.proposals.memo import Fits
 
@@ -26,7 +26,7 @@ _DIRECTIONS = 256
 _HUGE, _TINY = 1e100, 1e-300
 
 
-class _Scale:
+class _Warp:
     """The map between an objective's losses and the values of its model. It goes on straight at its ends."""
 
     def __init__(self, losses: Array, values: Array) -> None:
@@ -49,12 +49,12 @@ class _Scale:
 class FrontSearch(Models):
     """The models see warped values, but volumes are measured in the user's own."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, fits: Fits, history: History) -> None:
+    def __init__(self, cube: Cube, evidence: Known, fits: Fits, history: History) -> None:
         super().__init__(cube, evidence, fits)
         self._losses = history.losses(evidence.trials).clip(-_HUGE, _HUGE)
         self._stated = np.array(history.goal.worst_losses)
         models = [self._warped(f"loss {at}", column) for at, column in enumerate(self._losses.T)]
-        self._scales = [_Scale(own, model.values) for own, model in zip(self._losses.T, models, strict=True)]
+        self._scales = [_Warp(own, model.values) for own, model in zip(self._losses.T, models, strict=True)]
         self._models = [model.believing(np.vstack([self._waiting, evidence.failed])) for model in models]
         if evidence.noisy:  # A lucky reading would block its part of the front.
             self._losses = self._as_losses(np.column_stack([model.means for model in models]))

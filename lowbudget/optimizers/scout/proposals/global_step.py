@@ -9,7 +9,7 @@ from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
 from lowbudget.optimizers.scout.proposals.candidates import best_candidate
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.memo import Fits
 from lowbudget.optimizers.scout.warping import warp, warp_noisy
 
@@ -49,7 +49,7 @@ def _is_due(fitted_to: float, count: int) -> bool:
 class Models:
     """The models of the whole cube. A pending point is believed to give what they predict."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, fits: Fits) -> None:
+    def __init__(self, cube: Cube, evidence: Known, fits: Fits) -> None:
         self._cube, self._evidence, self._fits = cube, evidence, fits
         self._prior = Prior(cube.variables, cube.ranges, evidence.noisy, _ASSUMED._replace(bowl=_BOWL))
         points, failed, waiting = evidence.points, evidence.failed, evidence.pending[-_MAX_PENDING:]
@@ -104,7 +104,7 @@ class Models:
 class GlobalSearch(Models):
     """For one objective."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, fits: Fits) -> None:
+    def __init__(self, cube: Cube, evidence: Known, fits: Fits) -> None:
         super().__init__(cube, evidence, fits)
         points, failed, waiting, losses = evidence.points, evidence.failed, self._waiting, evidence.losses
         loss = self._noisy_loss() if evidence.noisy and np.ptp(losses) else self._warped("loss", losses)

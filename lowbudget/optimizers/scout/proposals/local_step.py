@@ -10,7 +10,7 @@ from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.local.ball import least_in_ball
 from lowbudget.optimizers.scout.local.subproblem import least_within_limits
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.neighbourhood import Neighbourhood
 
 _FLOOR = 0.15
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
 class LocalSearch:
     def __init__(
-        self, near: Neighbourhood, cube: Cube, evidence: Evidence, optimism: float, rng: np.random.Generator
+        self, near: Neighbourhood, cube: Cube, evidence: Known, optimism: float, rng: np.random.Generator
     ) -> None:
         self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
         (self._loss, self._unit), self._limits = near.loss(optimism), near.limits()

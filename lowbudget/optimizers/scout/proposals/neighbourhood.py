@@ -10,7 +10,7 @@ from lowbudget.optimizers.scout.local.ball import Bound
 from lowbudget.optimizers.scout.local.fitting import Fit, middling, nearest
 from lowbudget.optimizers.scout.local.model import Data, Model
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.memo import Fits
 from lowbudget.optimizers.scout.warping import Warps, warp, warp_keeping_zero
 
@@ -52,7 +52,7 @@ class Output(NamedTuple):
 class Neighbourhood:
     """An offset leads from the best point to another with the same choices. `lengths` are the global ones."""
 
-    def __init__(self, cube: Cube, evidence: Evidence, lengths: Array, fits: Fits) -> None:
+    def __init__(self, cube: Cube, evidence: Known, lengths: Array, fits: Fits) -> None:
         self._ranges, self._evidence, self._fits, self.centre = (
             cube.ranges,
             evidence,

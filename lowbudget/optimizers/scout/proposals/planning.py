@@ -10,7 +10,7 @@ from lowbudget.core.objective import View
 from lowbudget.optimizers.scout.local.ball import next_radius
 from lowbudget.optimizers.scout.proposals import memo
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 from lowbudget.optimizers.scout.proposals.fit_plan import fit_proposal
 from lowbudget.optimizers.scout.proposals.front_step import FrontSearch
 from lowbudget.optimizers.scout.proposals.global_step import GlobalSearch, lengths_in
@@ -41,7 +41,7 @@ _MAX_LOCAL_DIM = 200
 
 def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     history, cube = view.history, Cube(view)
-    evidence = Evidence(view, cube, rng)
+    evidence = Known(view, cube, rng)
     if history.goal.residuals and (fitted := fit_proposal(view, cube, evidence, rng)):
         return fitted
     share = _SHORT_OPENING_SHARE if history.goal.steps else _OPENING_SHARE
@@ -68,7 +68,7 @@ def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
 
 
 def _local_proposal(
-    view: View, cube: Cube, evidence: Evidence, fits: memo.Fits, rng: np.random.Generator
+    view: View, cube: Cube, evidence: Known, fits: memo.Fits, rng: np.random.Generator
 ) -> Proposal | None:
     """A local step, if it is the turn of one and it promises enough. A batch always tries one."""
     history = view.history
@@ -93,7 +93,7 @@ def _local_proposal(
 def recommended(view: View) -> Trial | None:
     """The evaluated point with the best mean. With constraints on outputs, lowbudget's own rule is safer."""
     cube = Cube(view)
-    evidence = Evidence(view, cube, np.random.default_rng(0))
+    evidence = Known(view, cube, np.random.default_rng(0))
     if evidence.on_outputs or not (evidence.feasible.any() and evidence.tells_points_apart):
         return None
     order = GlobalSearch(cube, evidence, memo.latest_fits(view.history)).order
@@ -109,7 +109,7 @@ def _progress(view: View) -> float:
     return work / (work + view.remaining)
 
 
-def _least_gain(view: View, evidence: Evidence) -> float:
+def _least_gain(view: View, evidence: Known) -> float:
     """Polishing waits for the end of the budget, except along a constraint, where it takes many steps."""
     if not evidence.feasible.any():
         return -math.inf

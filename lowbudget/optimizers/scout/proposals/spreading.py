@@ -5,7 +5,7 @@ import numpy as np
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import squared_distances
 from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Evidence
+from lowbudget.optimizers.scout.proposals.evidence import Known
 
 _DRAWS, _BRANCH_DRAWS, _FEW = 8, 64, 16
 _WIDTH = 0.65
@@ -14,7 +14,7 @@ _MAX_DECADES = 5.0
 """How far an open end is searched while all values are equal, in powers of ten of the window."""
 
 
-def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.random.Generator) -> Array:
+def spread(cube: Cube, evidence: Known, planned: int, spent: int, rng: np.random.Generator) -> Array:
     """A point in slices and with choices that the others have left free, of a design of `planned` points."""
     taken = np.vstack([evidence.points, evidence.failed, evidence.pending])
     count = _BRANCH_DRAWS if cube.space.needs else _DRAWS
@@ -43,7 +43,7 @@ def spread(cube: Cube, evidence: Evidence, planned: int, spent: int, rng: np.ran
     return point
 
 
-def _in_the_rarest_branch(draws: Array, taken: Array, cube: Cube, evidence: Evidence) -> Array:
+def _in_the_rarest_branch(draws: Array, taken: Array, cube: Cube, evidence: Known) -> Array:
     """One bad start can bury a branch, so each gets its turn, for as long as it has new points."""
     draws = np.array([each for each in draws if cube.allows(each) and evidence.is_new(each)] or draws)
     visits = (cube.parents(draws)[:, None] == cube.parents(taken)).sum(axis=1)
