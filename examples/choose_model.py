@@ -1,4 +1,4 @@
-"""Choose among four of scikit-learn's models, each with settings of its own, for its diabetes data.
+"""Choose among four scikit-learn models with settings of their own, for error and prediction time.
 
 python examples/choose_model.py
 """
@@ -7,7 +7,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_diabetes
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import cross_validate
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 
@@ -33,12 +33,14 @@ VARIABLES = {
 }
 
 
-def error(model: str, **settings: object) -> float:
-    """It gets only the settings of the chosen model."""
+def assess(model: str, **settings: object) -> dict[str, float]:
+    """It gets only the settings of the chosen model. The time is that of predicting and scoring a fold."""
     chosen = clone(MODELS[model]).set_params(**settings)
-    return -cross_val_score(chosen, FEATURES, TARGET, cv=3, scoring="neg_root_mean_squared_error").mean()
+    folds = cross_validate(chosen, FEATURES, TARGET, cv=3, scoring="neg_root_mean_squared_error")
+    return {"error": -folds["test_score"].mean(), "seconds": folds["score_time"].min()}
 
 
 if __name__ == "__main__":
-    result = lowbudget.minimize(error, variables=VARIABLES, budget=30, verbose=True)
-    print(f"{result.params}: an error of {result.fun:.2f}")
+    goal = {"error": "min", "seconds": "min"}
+    result = lowbudget.minimize(assess, variables=VARIABLES, objective=goal, noisy=True, budget=30, verbose=True)
+    print(result.front[["x.model", "y.seconds", "y.error"]].sort_values("y.error", ascending=False))

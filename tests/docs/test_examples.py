@@ -50,7 +50,7 @@ def test_the_boosted_model_is_tuned_within_its_limit(tmp_path):
 def test_a_model_is_chosen_with_only_its_own_settings(tmp_path):
     shown = subprocess.check_output([sys.executable, "examples/choose_model.py"], cwd=tmp_path, text=True)
     assert all(f"model={name}, " in shown for name in ("ridge", "neighbours", "svm", "forest"))
-    assert not re.search(r"model=ridge, alpha=\S+,", shown) and float(shown.split()[-1]) < 56
+    assert not re.search(r"model=ridge, alpha=\S+,", shown) and float(shown.split()[-1]) < 60
 
 
 def test_a_network_is_tuned_within_a_time_limit(capsys):
