@@ -49,6 +49,7 @@ gym_big_challengers: >-
   experiment=frontier_gym problem.neural_factor=3 seed=range(3)
   optimizer=bobyqa,newuoa,cobyqa,slsqp,lqcma,ngopt,random,cauchy,centre
 gym_big_hyperopt: experiment=paper_gym_big optimizer=hyperopt budget=25,400 seed=range(3)
+gym_big_hyperopt_rest: experiment=paper_gym_big optimizer=hyperopt budget=50,100,200 seed=range(3)
 gym_long: >-
   experiment=paper_gym_long problem.neural_factor=1 seed=range(3)
   optimizer=cma,cobyla,de,ngopt16rl,oneplusone,pso,specialrl,random,cauchy
@@ -131,5 +132,6 @@ fresh_bbob_100d_rivals: experiment=paper_bbob_100d optimizer=cobyla,pso,turbo se
 fresh_gym_long: >-
   experiment=paper_gym_long problem.neural_factor=1 optimizer=cma,de,ngopt16rl,pso,specialrl budget=3200
   seed=range(1000,1008)
-fresh_bbob_10d_ax_smac: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=3,5 seed=1000
+fresh_bbob_10d_ax_smac: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=3,5 seed=1000,1001
 fresh_bbob_10d_smac2_dim10: experiment=paper_bbob_10d optimizer=smac2 problem.dim=10 seed=1000
+fresh_bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5,10 seed=1000

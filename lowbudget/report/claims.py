@@ -9,7 +9,7 @@ import pandas as pd
 
 from lowbudget.analysis.claims.judging import KEY, Answer, worst
 from lowbudget.analysis.claims.paper import STATEMENTS
-from lowbudget.core.wording import counted, figure
+from lowbudget.core.wording import figure
 from lowbudget.report.summaries import Summary
 
 _VERBS: dict[Answer, tuple[str, str]] = {
@@ -53,7 +53,10 @@ def tally(claims: pd.DataFrame) -> str:
 
 
 def key() -> str:
-    return " ".join(f"{answer.capitalize()}: {meaning}." for answer, meaning in KEY.items())
+    answers = " ".join(f"{answer.capitalize()}: {meaning}." for answer, meaning in KEY.items())
+    return (
+        f"{answers} The counts in brackets are of comparisons. A point is 1% of the targets, or of the duels."
+    )
 
 
 def summary(claims: pd.DataFrame) -> Summary:
@@ -78,8 +81,7 @@ def _what_held(judged: pd.DataFrame) -> str:
     for statement, part in judged.groupby("statement", sort=False):
         answer = worst(part["answer"])
         total, covered, shown, against = part[["comparisons", "covered", "shown", "contradicted"]].sum()
-        tallied = counts(total, covered, shown, against)
-        aside = f" ({counted(total, 'comparison')}: {tallied})" if covered else " (not run)"
+        aside = f" ({counts(total, covered, shown, against)})" if covered else " (not run)"
         clauses[answer].append(f"{_VERBS[answer][1]} {statement}{aside * (answer != 'held')}")
     said = (
         f"{verb} {', and '.join(clauses[answer])}" for answer, (verb, _) in _VERBS.items() if clauses[answer]
