@@ -42,5 +42,7 @@ def assess(model: str, **settings: object) -> dict[str, float]:
 
 if __name__ == "__main__":
     goal = {"error": "min", "seconds": "min"}
-    result = lowbudget.minimize(assess, variables=VARIABLES, objective=goal, noisy=True, budget=30, verbose=True)
+    result = lowbudget.minimize(
+        assess, variables=VARIABLES, objective=goal, noisy=True, budget=30, verbose=True
+    )
     print(result.front[["x.model", "y.seconds", "y.error"]].sort_values("y.error", ascending=False))

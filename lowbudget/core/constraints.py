@@ -1,13 +1,14 @@
 """What a point must keep: inequalities such as `power <= 5`, equalities, and rules that join them."""
 
 import math
+import operator
 import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
-from lowbudget.core.terms import ROUNDING, Term, compared, without
+from lowbudget.core.terms import ROUNDING, Term, compared, weights_in, without
 from lowbudget.core.variables import key_of
 
 _HOLDS, _BROKEN = -1.0, 1.0
@@ -68,6 +69,16 @@ class Equality(Constraint):
     has_reals: bool = False
     """If so, it allows for the last digits of a float, since thirds have no decimal."""
     unless: Constraint | None = None
+
+    @classmethod
+    def of(cls, sides: Constraint, has_reals: bool) -> Self:
+        weights = {} if sides.strict else weights_in((operator.sub, sides.lesser, sides.greater)) or {}
+        return cls(
+            **vars(sides),
+            weights=tuple((name, each) for name, each in weights.items() if name and each),
+            total=-weights.get("", Fraction()),
+            has_reals=has_reals,
+        )
 
     def applies(self, values: Mapping[str, Any]) -> bool:
         return super().applies(values) and not (self.unless and not self.unless.violation(values))

@@ -6,14 +6,13 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from lowbudget.core.constraints import Constraint, Equality, Match, Rule
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.space import Space
-from lowbudget.core.terms import FUNCTIONS, Term, names_in, weights_in
+from lowbudget.core.terms import FUNCTIONS, Term, names_in
 from lowbudget.core.variables import Choice, Float, Variable, key_of
 
 _MAX_LENGTH = 2000
@@ -120,23 +119,17 @@ class _Comparisons:
         for name in names:
             if isinstance(each := self._variables.get(name), Choice) and not _is_numeric(each):
                 raise self._fault(f"needs '{name}' to be a number.")
+        is_strict = kind in (ast.Lt, ast.Gt, ast.NotEq)
+        sides = Constraint(self._text, lesser, greater, is_strict, names, 0.0, self._optional(names))
         if not is_equality:
-            return Constraint(
-                self._text, lesser, greater, kind in (ast.Lt, ast.Gt), names, 0.0, self._optional(names)
-            )
+            return sides
         if strange := [name for name in names if name not in self._variables]:
             raise self._fault(
                 "is an equality, which only variables can keep. "
                 f"{unknown('variable', strange[0], self._variables)} "
                 f"If that is an output, {_TOLERANCE}."
             )
-        weights = weights_in((operator.sub, lesser, greater)) if kind is ast.Eq else None
-        return Equality(
-            *(self._text, lesser, greater, kind is ast.NotEq, names, 0.0, self._optional(names)),
-            weights=tuple((name, each) for name, each in (weights or {}).items() if name and each),
-            total=-(weights or {}).get("", Fraction()),
-            has_reals=any(_is_real(self._variables[name]) for name in names),
-        )
+        return Equality.of(sides, has_reals=any(_is_real(self._variables[name]) for name in names))
 
     def _optional(self, names: Sequence[str]) -> frozenset[str]:
         return frozenset(name for name in names if name in self._variables and self._variables[name].when)

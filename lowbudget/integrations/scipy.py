@@ -16,8 +16,7 @@ from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.running import Audience, Memory, run_campaign
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core import limits
-from lowbudget.core.constraints import Constraint
-from lowbudget.core.encoding import Encoding
+from lowbudget.core.constraints import Constraint, Equality
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
@@ -58,8 +57,8 @@ def scout(
         bounds: Pairs or a `Bounds`, whose ends may be `None` or infinite. No point outside is evaluated.
         constraints: Your function is never called where a `LinearConstraint` is broken, or a
             `NonlinearConstraint` with `keep_feasible=True`, which is called often and should be cheap.
-            Any other inequality is called once for each point, so it may be costly. An equality is
-            refused, since a search would never hit it.
+            Any other inequality is called once for each point, so it may be costly. An equality must be
+            a `LinearConstraint`, on variables with two finite bounds.
         callback: Gets the best point so far after each evaluation, in either of SciPy's forms.
         maxfev: The evaluations to spend, all of which are made. The default is ten for each variable, which
             an infinite one gets too, since `scout` has no test of convergence.
@@ -149,7 +148,10 @@ class _Row:
 
     def on_variables(self, space: Space) -> Iterator[Constraint]:
         term = weighted_sum(self.weights, space.keys) if self.weights else (self.value, *space.keys)
-        return self._sides(term, space.keys)
+        if self.low < self.high:
+            return self._sides(term, space.keys)
+        sides = Constraint(f"{self.name} == {self.low:g}", term, self.low, False, space.keys)
+        return iter([Equality.of(sides, has_reals=True)])
 
     def on_output(self) -> Iterator[Constraint]:
         return self._sides(self.name, (self.name,))
@@ -187,12 +189,12 @@ def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
     except ValueError:
         raise UsageError(f"{label} gives {size} values, which its lb and ub do not fit.") from None
     for index, (least, most, is_row_kept) in enumerate(zip(*ends, strict=True)):
-        if least == most:
+        if least == most and not isinstance(given, LinearConstraint):
             raise UsageError(
-                f"{label} is an equality, which a search would never hit. Work one variable out from the "
-                "others in your function, or allow a tolerance between lb and ub."
+                f"{label} is an equality, which a search can keep only as a LinearConstraint. Work one "
+                "variable out from the others in your function, or allow a tolerance between lb and ub."
             )
-        if not least < most:
+        if not least <= most or math.inf in (least, -most):
             raise UsageError(f"{label} can never hold: lb is {least}, and ub is {most}.")
         name = f"{label}[{index}]" if size > 1 else label
         weights = (
@@ -243,8 +245,8 @@ def _with_allowed_start(space: Space, kept: tuple[Constraint, ...]) -> Space:
     start = space.named(space.x0 or ())
     if not any(constraint.violation(start) for constraint in kept):
         return space
-    encoding = Encoding(replace(space, x0=None), box_only=False)
-    allowed = Region(encoding, kept).locate(encoding.from_problem(np.array(space.x0)))
+    region = Region.of(replace(space, x0=None), kept)
+    allowed = region.locate(region.encoding.from_problem(np.array(space.x0)))
     return replace(space, x0=tuple(allowed.tolist()))
 
 

@@ -133,7 +133,8 @@ def test_what_it_does_not_use_is_named(capsys):
     ("keywords", "message"),
     [
         ({"constraints": {"type": "eq", "fun": np.sum}}, r"constraints\[0\] is an equality"),
-        ({"constraints": LinearConstraint([1, 1], 1, 1)}, "is an equality"),
+        ({"constraints": NonlinearConstraint(np.sum, 1, 1)}, "is an equality"),
+        ({"constraints": LinearConstraint([1, 1], np.inf, np.inf)}, "can never hold"),
         ({"constraints": LinearConstraint([1, 1], 2, 1)}, "can never hold"),
         ({"constraints": LinearConstraint([1, 1], 7)}, "No point within the bounds"),
         ({"constraints": LinearConstraint([1, 1, 1], 1)}, "has 3 columns"),
@@ -185,3 +186,16 @@ def test_a_generator_gives_its_own_points_and_none_gives_new_ones():
 def test_an_option_that_cannot_work_says_what_to_give(options, advice):
     with pytest.raises(ValueError, match=advice):
         points_with(**options)
+
+
+def test_a_linear_equality_is_kept_by_every_point_from_a_start_that_breaks_it():
+    points = []
+
+    def miss(x):
+        points.append(x)
+        return np.sum((x - [0.5, 0.2, 0.1]) ** 2)
+
+    rows = LinearConstraint([[1, 1, 2], [1, 0, 0]], [1, -np.inf], [1, 0.8])
+    result = minimize(miss, [0.7, 0.7, 0.7], method=scout, bounds=[(0, 1)] * 3, constraints=rows)
+    assert np.allclose(np.array(points) @ [1, 1, 2], 1) and max(x[0] for x in points) <= 0.8
+    assert result.success and result.fun < miss(points[0])
