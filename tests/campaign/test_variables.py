@@ -154,7 +154,7 @@ def test_a_misspelt_output_stops_at_the_first_evaluation_which_is_kept(tmp_path)
     stopped = minimize(f, constraints=["powr <= 5"], **keys)
     assert (stopped.success, len(calls)) == (False, 1) and "Did you mean 'power'" in stopped.message
     result = minimize(f, constraints=["power <= 5"], **keys)
-    assert (len(calls), result.ys[0]) == (4, 0.5)
+    assert (len(calls), result.ys[0]) == (4 + 1, 0.5)  # with the check
     assert result.evaluations.loc[0, ["y.curve", "y.odd"]].tolist() == [[1, 1], -np.inf]
 
 
