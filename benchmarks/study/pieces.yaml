@@ -135,3 +135,6 @@ fresh_gym_long: >-
 fresh_bbob_10d_ax_smac: experiment=paper_bbob_10d optimizer=ax,smac problem.dim=3,5 seed=1000,1001
 fresh_bbob_10d_smac2_dim10: experiment=paper_bbob_10d optimizer=smac2 problem.dim=10 seed=1000
 fresh_bbob_10d_bo: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5,10 seed=1000
+fresh_bbob_10d_costly_dim2: experiment=paper_bbob_10d optimizer=ax,smac,smac2 problem.dim=2 seed=1000
+fresh_gym_tiny_400: >-
+  experiment=paper_gym_tiny optimizer=cma,de,hyperopt,ngopt16rl,specialrl budget=400 seed=range(1000,1006)
