@@ -34,6 +34,6 @@ def play(task: Task, seed: int, optimizer: str, budgets: Sequence[int], earlier:
                 for trial in trials:
                     campaign.tell(trial.id, outputs(trial.values))
         params = campaign.result().params
-    if optimizer == "scout" and (crashes := [note for note in campaign.restarts if note.details]):
-        raise RuntimeError(f"scout crashed on {task.name}: {crashes[0].details}")
+    if optimizer == "scout" and (crashes := [note for note in campaign._engine.restarts if note.traceback]):
+        raise RuntimeError(f"scout crashed on {task.name}: {crashes[0].traceback}")
     return math.inf if params is None else float(task.outputs(list(params.values()))[0])

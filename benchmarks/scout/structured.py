@@ -89,12 +89,16 @@ def _recipe(count: int, budget: int, rng: np.random.Generator) -> Task:
     return Task(f"{count} shares, all needed", variables, function, budget, True)
 
 
+def _model_error(**params: Any) -> float:
+    return choose_model.assess(**params)["error"]
+
+
 def tasks(seed: int) -> Iterator[Task]:
     rng = np.random.default_rng(seed)
     yield _tree("three smooth branches", (3, 3, 3), 0, 40, rng)
     yield _tree("four rippled branches", (0, 1, 2, 4), 0.05, 30, rng)
     yield _options(rng)
-    yield Task("four scikit-learn models", choose_model.VARIABLES, choose_model.error, 30)
+    yield Task("four scikit-learn models", choose_model.VARIABLES, _model_error, 30)
     yield _blend("3 shares", 3, None, 15, rng)
     yield _blend("5 shares in steps", 5, 0.05, 20, rng)
     yield _blend("12 shares", 12, None, 40, rng)

@@ -24,6 +24,15 @@ REPORTING = """
         print(json.dumps({**os.environ, "queued": queued}), file=open("calls", "a"))
         return x @ x
 """
+GATED_ONCE = """
+    import os, time
+    def f(x):
+        print(os.environ.get("SLURM_JOB_ID"), *x, file=open("calls", "a"))
+        waits = len(open("calls").readlines()) == 13  # so the check of a second command does not
+        while waits and not os.path.exists("go"):
+            time.sleep(0.05)
+        return x @ x
+"""
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +121,7 @@ def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
 
 
 def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, tmp_path):
-    write(tmp_path, "model.py", GATED)
+    write(tmp_path, "model.py", GATED_ONCE)
     first = start(tmp_path, *SLURM, *FUNCTION, "budget=20", env=cluster)
     job = blocked_job(tmp_path)
     os.killpg(first.pid, signal.SIGHUP)
@@ -122,12 +131,14 @@ def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, t
     second = start(tmp_path, *SLURM, *FUNCTION, "budget=20", env=cluster)
     read_until(second, "not submitted again")
     (tmp_path / "go").touch()
-    assert second.wait() == 0 and [line.split()[0] for line in lines(tmp_path / "calls")] == [job] * 20
+    assert second.wait() == 0
+    jobs = [line.split()[0] for line in lines(tmp_path / "calls")]
+    assert jobs.count(job) == 20 and len(jobs) == 20 + 1  # with the check
 
 
 def test_a_retry_beside_a_live_task_gets_its_own_result(cli, cluster, tmp_path):
     failing_first = "    if len(open('calls').readlines()) <= 10:\n        return None\n    return x @ x"
-    write(tmp_path, "model.py", textwrap.dedent(GATED).replace("    return x @ x", failing_first))
+    write(tmp_path, "model.py", textwrap.dedent(GATED_ONCE).replace("    return x @ x", failing_first))
     sweep = [*SLURM, *FUNCTION, "budget=10", "seed=0,1", "+problem.about.seconds=0.001"]
     first = start(tmp_path, *sweep, env=cluster)
     blocked_job(tmp_path)

@@ -224,7 +224,7 @@ def test_a_wizard_chooses_again_when_it_is_asked_for_a_second_point():
     """For one point at a time it takes COBYLA, which cannot wait for a value."""
     campaign = lowbudget.Campaign(variables=PLANE, optimizer="ngopt", budget=20)
     assert len({tuple(trial.values) for trial in campaign.ask(4)}) == 4
-    assert campaign.restarts == []
+    assert campaign.result().restarts == 0
 
 
 @every_optimizer(names=["ax"])

@@ -1,5 +1,7 @@
 """NOMAD's process: nothing that happens to it reaches the campaign."""
 
+import gc
+
 import psutil
 
 from lowbudget import Campaign
@@ -20,19 +22,18 @@ def step(campaign):
 
 @every_optimizer(names=["nomad"])
 def test_two_campaigns_take_turns_and_leave_no_process(name):
-    one, other = (Campaign(variables=PLANE, optimizer=name, budget=20) for _ in range(2))
-    assert all(step(one) == step(other) for _ in range(8))
+    both = [Campaign(variables=PLANE, optimizer=name, budget=20) for _ in range(2)]
+    assert all(step(both[0]) == step(both[1]) for _ in range(8))
     assert len(solvers()) == 2
-    one.close()
-    other.close()
+    both.clear()
+    gc.collect()
     assert solvers() == []
 
 
 @every_optimizer(names=["nomad"])
 def test_a_crash_only_restarts_it(name):
-    campaign = Campaign(variables=PLANE, optimizer=name, budget=5)
+    campaign, others = Campaign(variables=PLANE, optimizer=name, budget=5), set(solvers())
     step(campaign)
-    solvers()[0].kill()
+    (set(solvers()) - others).pop().kill()
     assert len({tuple(step(campaign)) for _ in range(4)}) == 4
-    assert len(campaign.restarts) == 1
-    campaign.close()
+    assert campaign.result().restarts == 1

@@ -93,7 +93,6 @@ def _sweep(
             receipts.rmdir()
     if not result.success:
         raise LowBudgetError(result.message)
-    log.info(result.message)
 
 
 def _goal(space: Space, direction: object, maximize: bool, noisy: bool) -> Goal:
@@ -148,10 +147,12 @@ class _HydraLog(Audience):
             log.warning(trial.measurement.traceback)
 
     def ended(self) -> None:
+        if (result := self._engine.result()).success and result.message:
+            log.info(result.message)
         if self._engine.spec.goal.further_targets:
             _save_front(self._engine.history, self._folder)
         else:
-            _save(self._engine.result(), self._folder)
+            _save(result, self._folder)
 
 
 def _save_front(history: History, folder: Path) -> None:

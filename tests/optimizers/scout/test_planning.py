@@ -22,7 +22,7 @@ def in_rounds(function, size, **arguments):
     while trials := campaign.ask(size):
         for trial in reversed(trials):
             campaign.tell(trial.id, function(**trial.params))
-    assert campaign.restarts == []
+    assert campaign.result().restarts == 0
     return campaign.result()
 
 
@@ -108,7 +108,7 @@ def test_it_goes_on_from_any_memo(memo):
         for trial in trials:
             campaign.tell(trial.id, bowl(**trial.params))
             campaign._engine.history[trial.id].memo = memo
-    assert campaign.restarts == []
+    assert campaign.result().restarts == 0
     assert campaign.result().fun < 1e-2
 
 
@@ -163,7 +163,7 @@ def test_it_copes_with_everything_at_once_and_no_budget():
     for _ in range(12):
         for trial in campaign.ask(4):
             campaign.tell(trial.id, outputs(**trial.params))
-    assert campaign.restarts == []
+    assert campaign.result().restarts == 0
     assert loss(**campaign.result().params) < 0.25 < loss(**start) / 10
 
 
