@@ -82,11 +82,14 @@ def test_a_choice_is_one_argument_and_no_shell_reads_it(here):
     assert not (here / "made").exists()
 
 
-def test_a_program_that_is_rebuilt_in_mid_run_adds_no_value_to_it(here):
+def test_a_program_that_is_rebuilt_in_mid_run_adds_no_value_to_it(cli, here):
     write(here, "new", "#!/bin/sh\necho -777")
     write(here, "sim", "#!/bin/sh\n[ -e used ] && mv new sim\ntouch used\necho 5")
-    result = run_command("./sim", budget=5)
-    assert result.values.tolist() == [5] and "changed while the command" in result.record.error
+    shown = cli(
+        "problem=command", "problem.command=./sim", "problem.dim=2", "budget=5", "wandb=off", status=1
+    )
+    run = lowbudget.load(here / "outputs").iloc[0]
+    assert (run["evaluations"], run["best"]) == (1, 5) and "changed during the run" in shown.stdout
 
 
 def test_a_timeout_ends_the_programs_children_too(here):

@@ -110,8 +110,8 @@ def test_a_straggler_of_an_old_sweep_does_not_hide_the_new_version(tmp_path):
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
     path = stored(tmp_path, [result(0)])[0].path
-    path.write_bytes(path.read_bytes().replace(b"format 2", b"format 3"))
-    with pytest.raises(lowbudget.UsageError, match=f"{path.name} has store format 3"):
+    path.write_bytes(path.read_bytes().replace(b"format 3", b"format 4"))
+    with pytest.raises(lowbudget.UsageError, match=f"{path.name} has store format 4"):
         lowbudget.load(tmp_path)
 
 
