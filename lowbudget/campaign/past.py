@@ -24,6 +24,8 @@ class Past:
     hints: Hints | None
     is_ours: bool = True
     """If false, it is another run's, and only helps to tell which version the function is."""
+    is_followed: bool = False
+    """Whether a job is adding to it, which has checked the function, and which this call only follows."""
 
 
 @dataclass(eq=False)

@@ -200,7 +200,7 @@ def _finding(stored: Situation, is_ours: bool, function: FunctionAtHand, check: 
 
 def _can_skip(stored: Situation, function: FunctionAtHand) -> bool:
     """A job that SLURM has requeued is the same job. And nothing may have happened to a slow function."""
-    if int(os.environ.get("SLURM_RESTART_COUNT") or 0):
+    if stored.past.is_followed or int(os.environ.get("SLURM_RESTART_COUNT") or 0):
         return True
     if stored.repeatable[0].seconds > _SLOW_SECONDS and stored.is_finished:
         last = max(line.time for line in stored.past.snapshot.told)

@@ -121,7 +121,7 @@ def test_a_requeued_task_goes_on_where_it_was(cli, cluster, tmp_path, cause):
 
 
 def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, tmp_path):
-    write(tmp_path, "model.py", GATED_ONCE)
+    write(tmp_path, "model.py", GATED)
     first = start(tmp_path, *SLURM, *FUNCTION, "budget=20", env=cluster)
     job = blocked_job(tmp_path)
     os.killpg(first.pid, signal.SIGHUP)
@@ -131,9 +131,7 @@ def test_jobs_outlive_their_terminal_and_are_not_submitted_twice(cli, cluster, t
     second = start(tmp_path, *SLURM, *FUNCTION, "budget=20", env=cluster)
     read_until(second, "not submitted again")
     (tmp_path / "go").touch()
-    assert second.wait() == 0
-    jobs = [line.split()[0] for line in lines(tmp_path / "calls")]
-    assert jobs.count(job) == 20 and len(jobs) == 20 + 1  # with the check
+    assert second.wait() == 0 and [line.split()[0] for line in lines(tmp_path / "calls")] == [job] * 20
 
 
 def test_a_retry_beside_a_live_task_gets_its_own_result(cli, cluster, tmp_path):

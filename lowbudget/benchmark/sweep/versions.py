@@ -120,10 +120,12 @@ class Versions:
         others = sorted((each for each in stored if each not in ours), key=lambda each: -each.time)
         labels = {label, *(_label(each, label) for each in ours)}
         known = {each: versions.read(self.store, each) for each in labels}
-        pasts = []
+        pasts, in_jobs = [], activity.running(self.store) if self.settings.launcher else set()
         for each in (*ours, *others):
             source, of_label = _source(each) or problem.source, _label(each, label)
-            pasts.append(Past(each, f"{source} {of_label}", known[of_label].get(source), each in ours))
+            hints, is_ours = known[of_label].get(source), each in ours
+            is_followed = is_ours and each.path.name in in_jobs
+            pasts.append(Past(each, f"{source} {of_label}", hints, is_ours, is_followed))
         for source, hints in known[label].items():
             if hints or source == problem.source:
                 pasts.append(Past(Snapshot(Path()), f"{source} {label}", hints, is_ours=False))
