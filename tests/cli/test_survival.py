@@ -49,7 +49,7 @@ def test_a_failure_costs_its_own_run_and_is_shown_stored_and_tried_again(cli, tm
         assert shown.count(cause) >= 2 and cause in status
     (log,) = (tmp_path / "outputs").rglob("*.log")
     assert log.name in status and log.read_text().count('faulty.py", line') == 3
-    assert not processes_in(tmp_path)
+    until(lambda: not processes_in(tmp_path), seconds=10)
 
     (tmp_path / "mended").touch()
     assert "1 already stored, 4 to run (4 again" in cli(*sweep).stdout

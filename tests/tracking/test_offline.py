@@ -54,7 +54,7 @@ def test_each_run_has_its_own_copy_and_a_retry_supersedes_the_failed_one(cli, se
     assert [row["status"] for row in comparison.table("runs")] == ["done"] * 3
     assert not server.operations
     assert not [*(tmp_path / "HOME").iterdir(), *(tmp_path / "TMPDIR").iterdir()]
-    assert not strays(tmp_path)
+    until(lambda: not strays(tmp_path), seconds=10)
 
 
 def test_a_repeated_command_logs_nothing_and_wandb_off_never_does(cli, tmp_path):

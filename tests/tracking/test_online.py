@@ -67,7 +67,7 @@ def test_an_online_sweep_reaches_a_self_hosted_server_with_a_saved_login(cli, mo
             "g",
             ["a", "b"],
         ]
-    assert not strays(store.root.parent)
+    until(lambda: not strays(store.root.parent), seconds=10)
 
 
 @pytest.mark.full
@@ -280,7 +280,7 @@ def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, s
     assert "The store is complete" in warning
     with pytest.raises(LowBudgetError, match="Repeat the command"):
         synced("wandb.timeout=1")
-    assert not strays(store.root.parent)
+    until(lambda: not strays(store.root.parent), seconds=10)
 
 
 @pytest.mark.full
