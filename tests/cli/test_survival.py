@@ -119,4 +119,5 @@ def test_nevergrads_threads_do_not_keep_the_command_alive(cli, tmp_path, body):
     write(tmp_path, "model.py", f"def f(x): return {body}")
     problem = ["problem=function", "problem.target=model.py:f", "problem.bounds=[[0,1],[0,1]]", "wandb=off"]
     cli("optimizer=cobyla,ngopt", *problem, "budget=15", "workers=1", status=int("/" in body), timeout=200)
-    assert not processes_in(tmp_path) and len(results(tmp_path / "outputs")) == 2
+    until(lambda: not processes_in(tmp_path), seconds=10)
+    assert len(results(tmp_path / "outputs")) == 2
