@@ -72,6 +72,8 @@ class Suite:
     """Members that may decide a score alone. The report also gives the score without them."""
     tuned: tuple[str, ...] = ()
     """Our own optimizers that were tuned on the members, which a verdict must admit."""
+    held_out: tuple[str, ...] = ()
+    """A third of the members, which are not for tuning our own optimizers, so that they can judge them."""
     advising: Advising | None = None
 
     @property
@@ -107,6 +109,7 @@ BBOB = Suite(
     "have many local minima, and with weak structure those give little hint of where the best is.",
     easy={"f5": ("bbob/f5",), "f1, f5": ("bbob/f1", "bbob/f5")},
     tuned=("scout",),
+    held_out=_FUNCTIONS[2::3],
     advising=Advising("bounded", "Real numbers in a box"),
 )
 GYM = Suite(
@@ -128,6 +131,7 @@ GYM = Suite(
         "scale": "The scale multiplies all weights that the optimizer proposes.",
     },
     tuned=("scout",),
+    held_out=tuple(f"gym/{task}" for task in _TASKS[1::3]),
     advising=Advising(
         kind="policy",
         problems="The weights of a controller",

@@ -31,6 +31,8 @@ SUITE = Suite(
         "9 constraints": _MEMBERS[2::6],
         "more constraints": tuple(name for at, name in enumerate(_MEMBERS) if at % 6 > 2),
     },
+    # Every third, shifted for each objective so that all six numbers of constraints are among them.
+    held_out=tuple(name for at, name in enumerate(_MEMBERS) if (at + at // 6) % 3 == 2),
     advising=Advising("constrained", "Constraints", features=("constraints",)),
 )
 

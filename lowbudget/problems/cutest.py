@@ -48,6 +48,7 @@ SUITE = Suite(
         ),
         "with constraints": tuple(f"cutest/{name}" for name, best in TABULATED.items() if best.constraints),
     },
+    held_out=members_of("cutest")[2::3],
     advising=Advising(
         "engineering",
         "Fits and designs from applications",

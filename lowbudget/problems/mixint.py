@@ -29,6 +29,7 @@ SUITE = Suite(
         group: tuple(member for member in _MEMBERS if member.replace("mixint", "bbob") in names)
         for group, names in BBOB.groups.items()
     },
+    held_out=tuple(name for name in _MEMBERS if name.replace("mixint", "bbob") in BBOB.held_out),
     advising=Advising("integers", "Integers and real numbers", features=("integers",)),
 )
 

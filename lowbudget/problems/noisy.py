@@ -43,6 +43,7 @@ SUITE = Suite(
         "moderate noise": tuple(name for name in _MEMBERS if "noisy/f101" <= name <= "noisy/f106"),
         "severe noise": tuple(name for name in _MEMBERS if name > "noisy/f106"),
     },
+    held_out=_MEMBERS[2::3],
     advising=Advising("noisy", "Noisy values", features=("noise",)),
 )
 

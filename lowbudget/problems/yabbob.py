@@ -21,6 +21,7 @@ SUITE = Suite(
     about="nevergrad's YABBOB: functions without bounds, each moved by a standard normal vector.",
     loss_words="A run's loss is its least value. The optimum is 0.",
     budget_per_dim=True,
+    held_out=members_of("yabbob")[2::3],
     advising=Advising("unbounded", "Real numbers without bounds", features=("open ends",)),
 )
 

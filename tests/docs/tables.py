@@ -10,6 +10,7 @@ from itertools import pairwise
 from lowbudget.benchmark.keys import SweepKeys
 from lowbudget.cli.commands import COMMANDS
 from lowbudget.components.catalog import CONF
+from lowbudget.components.suites import suites
 from lowbudget.core import limits
 from lowbudget.core.record import Record
 
@@ -79,7 +80,17 @@ def commands():
     return "\n\n".join(f"### {name}\n\n```text\n{text.strip()}\n```" for name, text in helps.items())
 
 
+def held_out():
+    rows = (
+        [f"`{name}/`", ", ".join(label.removeprefix(f"{name}/") for label in suite.held_out)]
+        for name, suite in suites().items()
+        if suite.members
+    )
+    return markdown(["Suite", "Not for tuning"], rows)
+
+
 TABLES = {
+    "held-out": held_out,
     "keys": sweep_keys,
     "problem-keys": lambda: keys("problem.", "problem/function"),
     "command-keys": lambda: keys("problem.", "problem/command", beyond="problem/function"),

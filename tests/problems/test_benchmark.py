@@ -17,7 +17,7 @@ from lowbudget.benchmark.run import run
 from lowbudget.components import catalog
 from lowbudget.components.options import build
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.components.suites import suites
+from lowbudget.components.suites import shipped_suites, suite_named, suites
 from lowbudget.core.encoding import Encoding
 from lowbudget.problems.benchmark import Benchmark
 
@@ -85,3 +85,10 @@ def test_the_centre_seldom_beats_twenty_random_points(suite):
             values = [problem.exact(seed).value(encoding.to_problem(z)) for z in (encoding.x0, *others)]
             wins += values[0] < min(values[1:])
         assert wins < 8, member
+
+
+@pytest.mark.parametrize("name", shipped_suites())
+def test_a_third_of_each_suite_is_not_for_tuning(name):
+    suite = suite_named(name)
+    assert set(suite.held_out) < set(suite.members)
+    assert len(set(suite.held_out)) == pytest.approx(len(suite.members) / 3, abs=1)
