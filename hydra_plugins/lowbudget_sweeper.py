@@ -11,7 +11,7 @@ from omegaconf import DictConfig
 
 @dataclass
 class LowBudgetSweeperConf:
-    """The keys under `hydra.sweeper`, which docs/hydra.md describes."""
+    """The keys under `hydra.sweeper`, which docs/optuna.md describes."""
 
     _target_: str = "hydra_plugins.lowbudget_sweeper.LowBudgetSweeper"
     params: dict[str, str] | None = None

@@ -275,6 +275,7 @@ def test_the_experiments_make_the_runs_that_the_claims_need():
 
 
 def test_the_docs_state_each_criterion_and_column():
-    text, found = (ROOT / "docs" / "claims.md").read_text() + analysis.check_claims.__doc__, findings("true")
+    text = (ROOT / "docs" / "reproduction.md").read_text() + analysis.check_claims.__doc__
+    found = findings("true")
     wanted = [*found["criterion"], *(f"`{column}`" for column in found)]
     assert [each for each in wanted if each not in text] == []

@@ -1,4 +1,4 @@
-"""The paper's 11 claims, judged on a table of runs. docs/claims.md gives each criterion."""
+"""The paper's 11 claims, judged on a table of runs. docs/reproduction.md gives each criterion."""
 
 from collections.abc import Iterator
 from itertools import chain
