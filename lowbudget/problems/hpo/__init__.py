@@ -14,7 +14,10 @@ SUITE = Suite(
     about="Settings of learning models: tables of trained networks, and quick models of scikit-learn.",
     loss_words="A run's loss is its least validation error, less the best of the table if there is one.",
     groups={"tables": _TABLES, "models": tuple(name for name in _MEMBERS if name not in _TABLES)},
-    held_out=_MEMBERS[2::3],
+    held_out=(
+        *("hpo/cell_cifar100", "hpo/net_naval", "hpo/net_slice"),
+        *("hpo/adam_friedman", "hpo/histogram_impedance", "hpo/nystroem_digits", "hpo/splines_friedman"),
+    ),
     advising=Advising(
         "tuning", "Settings of a model, with choices", features=("choices", "integers"), size="suite"
     ),

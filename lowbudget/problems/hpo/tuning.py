@@ -14,7 +14,10 @@ from lowbudget.problems.hpo import SUITE
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(Benchmark):
-    """An optimizer sees each choice as a letter, so the one that it tries first has no advantage."""
+    """An optimizer sees each choice as a letter, so the one that it tries first has no advantage.
+
+    A choice that turns other variables on keeps its names, since those variables would give it away.
+    """
 
     suite = SUITE.name
 
@@ -23,22 +26,30 @@ class Tuning(Benchmark):
         raise NotImplementedError
 
     @cached_property
+    def _lettered(self) -> dict[str, Choice]:
+        parents = {parent for each in self.variables.values() for parent, _ in each.when}
+        named = self.variables.items()
+        return {name: each for name, each in named if isinstance(each, Choice) and name not in parents}
+
+    @cached_property
     def space(self) -> Space:
-        shown = [
-            Choice(*ascii_lowercase[: len(each.values)]) if isinstance(each, Choice) else each
-            for each in self.variables.values()
-        ]
-        return Space(tuple(shown), names=tuple(self.variables), by_name=True)
+        shown = dict(self.variables) | {
+            name: Choice(*ascii_lowercase[: len(each.values)], when={at: list(on) for at, on in each.when})
+            for name, each in self._lettered.items()
+        }
+        return Space(tuple(shown.values()), names=tuple(shown), by_name=True)
 
     def settings(self, instance: int) -> Callable[[Array], dict[str, Any]]:
-        """From a point to what it means in this instance."""
-        rng = self.draws(instance)
+        """From a point to what it means in this instance, without the variables that are off."""
+        rng, space = self.draws(instance), self.space
         meant = {
-            name: Choice(*(each.values[at] for at in rng.permutation(len(each.values))))
-            if isinstance(each, Choice)
-            else each
-            for name, each in self.variables.items()
+            name: {
+                ascii_lowercase[place]: each.values[at]
+                for place, at in enumerate(rng.permutation(len(each.values)))
+            }
+            for name, each in self._lettered.items()
         }
         return lambda x: {
-            name: each.value(number) for (name, each), number in zip(meant.items(), x.tolist(), strict=True)
+            name: meant[name][str(value)] if name in meant else value
+            for name, value in space.named(space.values(x)).items()
         }
