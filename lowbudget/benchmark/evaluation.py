@@ -105,7 +105,9 @@ def evaluator_for(
     steps, timeout = problem.goal.steps, _timeout_of(problem)
     with ThreadPoolExecutor(count) if count > 1 and not problem.runs_in_python else nullcontext() as threads:
         if not problem.expensive:
-            evaluator: Evaluator = InThisThread(partial(measure, opened.open().evaluate), steps, count)
+            evaluator: Evaluator = InThisThread(
+                partial(measure, opened.open().evaluate, goal=problem.goal), steps, count
+            )
         elif has_jobs(spec, settings):
             evaluator = _as_jobs(spec, settings, observer, opened)
         elif count == 1 and not timeout:

@@ -10,9 +10,9 @@ import numpy as np
 
 from lowbudget.components.contracts import Instance, Problem
 from lowbudget.core.constraints import Constraint
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_INSTANCE, whole_number
+from lowbudget.core.region import Region
 from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Array
 
@@ -99,9 +99,8 @@ def _typical_regret(problem: Benchmark, instance: int) -> float | None:
     value, optimum, _ = _made(problem, instance)
     if optimum is None:
         return None
-    encoding, rng = Encoding(problem.space, box_only=False), problem.draws(instance, Stream.TYPICAL)
-    shape, is_box = (_RANDOM_POINTS, encoding.dim), problem.space.bounded
-    points = rng.uniform(encoding.lower, encoding.upper, shape) if is_box else rng.standard_normal(shape)
+    encoding = Region.of(problem.space, problem.goal.on_variables).encoding
+    points = encoding.draw(problem.draws(instance, Stream.TYPICAL), _RANDOM_POINTS)
     return float(np.nanmedian([abs(value(encoding.to_problem(z)) - optimum) for z in points]))
 
 

@@ -47,7 +47,7 @@ def test_rounds_of_eight_repeat_exactly_and_another_seed_is_another_instance(nam
     assert (first.record.status, first.record.failed_evaluations, first.record.parallel) == ("done", 0, 8)
     assert first.values.tolist() == again.values.tolist() and first.record.x == again.record.x
     assert first.values.tolist() != other.values.tolist()
-    if name != "bbob":  # It has no data profiles.
+    if name not in ("bbob", "fit"):  # One has no data profiles, and the other's begin at 1.
         assert 0 < first.record.typical_regret == again.record.typical_regret != other.record.typical_regret
 
 
