@@ -15,7 +15,7 @@ from lowbudget.components.spec import RunSpec
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.errors import OptimizerError
 from lowbudget.core.evaluations import Evaluations, in_units
-from lowbudget.core.fronts import advances_of
+from lowbudget.core.fronts import advances_of, score_against
 from lowbudget.core.history import History
 from lowbudget.core.record import Design, Details, Ending, Note, Record, StoredRun
 from lowbudget.core.residuals import MAX_IN_A_CELL
@@ -102,7 +102,10 @@ def result_of(spec: RunSpec, history: History, ending: Ending, measures: Measure
         record.residuals = found.tolist() if len(found) <= MAX_IN_A_CELL else None
     fill_in_losses(record, curve, problem.optimum if isinstance(problem, UserProblem) else measures.optimum)
     if isinstance(problem, Benchmark):
-        record.typical_regret = None if measures.optimum is None else problem.typical_regret(spec.seed)
+        if best_front := problem.best_front(spec.seed):
+            score_against(best_front, record)
+        if measures.optimum is not None or record.regret is not None:
+            record.typical_regret = problem.typical_regret(spec.seed)
     elif measures.assessment:
         record.loss, record.test_loss = measures.assessment
     elif goal.noisy and goal.benchmark:

@@ -13,7 +13,7 @@ ANY_VALUE = 1e30
 """A target that every feasible point reaches, so that a run without one loses to all that have one."""
 
 
-Feature = Literal["constraints", "noise", "choices", "integers", "open ends"]
+Feature = Literal["objectives", "constraints", "noise", "choices", "integers", "open ends"]
 """What a problem may have beyond real numbers in a box. The first matter most to the choice of optimizer."""
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from lowbudget.components.contracts import Instance, Problem
 from lowbudget.core.constraints import Constraint
+from lowbudget.core.fronts import BestFront
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_INSTANCE, whole_number
 from lowbudget.core.region import Region
@@ -19,7 +20,7 @@ from lowbudget.core.space import Array
 TOLERANCE = 1e-6
 """A benchmark's constraint `g <= 0` counts as kept up to this value of g."""
 
-_RANDOM_POINTS = 21
+RANDOM_POINTS = 21
 
 
 class Exact(NamedTuple):
@@ -83,6 +84,10 @@ class Benchmark(Problem):
 
         return Instance(outputs, optimum)
 
+    def best_front(self, seed: int) -> BestFront | None:
+        """What takes the place of the optimum, if there are several objectives."""
+        return None
+
     def typical_regret(self, seed: int) -> float | None:
         """How far the value of a random point lies from the optimum, feasible or not: a median."""
         return _typical_regret(self, self.instance_number(seed))
@@ -100,7 +105,7 @@ def _typical_regret(problem: Benchmark, instance: int) -> float | None:
     if optimum is None:
         return None
     encoding = Region.of(problem.space, problem.goal.on_variables).encoding
-    points = encoding.draw(problem.draws(instance, Stream.TYPICAL), _RANDOM_POINTS)
+    points = encoding.draw(problem.draws(instance, Stream.TYPICAL), RANDOM_POINTS)
     return float(np.nanmedian([abs(value(encoding.to_problem(z)) - optimum) for z in points]))
 
 

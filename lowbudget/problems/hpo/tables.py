@@ -1,9 +1,9 @@
 """Networks that others have trained with every setting of a grid. A value is the mean of their repeats."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from statistics import fmean
 from typing import Any, ClassVar, Literal
 
@@ -29,15 +29,24 @@ class _Tabulated(Tuning):
     def libraries(self) -> tuple[Library, ...]:
         return (Library("simple-hpo-bench", ("hpo_benchmarks",), "hpo"),)
 
-    def make(self, instance: int) -> Exact:
-        (grid, errors), settings = _table(self.source, self.task), self.settings(instance)
-        variables = self.variables
+    def losses(self, metric: str | None = None) -> Array:
+        """With an axis for each variable. By default they are the errors."""
+        return _losses(self.source, self.task, metric)
 
-        def value(x: Array) -> float:
+    def places(self, instance: int) -> Callable[[Array], tuple[int, ...]]:
+        """From a point to its place among the losses."""
+        grid, variables = _grid(self.source), self.variables
+        settings = self.settings(instance)
+
+        def place(x: Array) -> tuple[int, ...]:
             chosen = settings(x)
-            return float(errors[tuple(_nearest(variables[name], chosen[name], grid[name]) for name in grid)])
+            return tuple(_nearest(variables[name], chosen[name], grid[name]) for name in grid)
 
-        return Exact(value, float(errors.min()))
+        return place
+
+    def make(self, instance: int) -> Exact:
+        errors, place = self.losses(), self.places(instance)
+        return Exact(lambda x: float(errors[place(x)]), float(errors.min()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,16 +91,27 @@ class NetworkCell(_Tabulated):
         return {f"Op{edge}": operations for edge in range(6)}
 
 
-@cache
-def _table(source: str, task: str) -> tuple[dict[str, list[Any]], Array]:
-    """The grid, and the errors with an axis for each variable. The library's own call draws one repeat."""
+@lru_cache(maxsize=1)
+def _table(source: str, task: str) -> Any:
     import hpo_benchmarks
 
-    table = getattr(hpo_benchmarks, source)(task)
-    ((metric, direction),) = table.directions.items()
+    return getattr(hpo_benchmarks, source)(task)
+
+
+@cache
+def _losses(source: str, task: str, metric: str | None) -> Array:
+    """The library's own call draws one repeat. Only an accuracy, in percent, is to be maximized."""
+    table = _table(source, task)
+    metric = metric or table.metric_names[0]
     means = np.array([fmean(row[metric]) for _, row in sorted(table._dataset.items())])
-    errors = 100 - means if direction == "maximize" else means
-    return table.search_space, errors.reshape([len(values) for values in table.search_space.values()])
+    losses = 100 - means if table.directions.get(metric) == "maximize" else means
+    return losses.reshape([len(values) for values in table.search_space.values()])
+
+
+def _grid(source: str) -> dict[str, list[Any]]:
+    import hpo_benchmarks
+
+    return dict(getattr(hpo_benchmarks, source).search_space)
 
 
 def _nearest(variable: Variable, value: Any, grid: list[Any]) -> int:
