@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.conditional.models.ModelChoice
+about:
+  summary: A choice at each stage of a pipeline, trained by scikit-learn (12 variables)
+  seconds: 4.0e-3
+task: pipeline_digits
+instance: null # seed + 1

@@ -1,0 +1,6 @@
+_target_: lowbudget.problems.curves.trainings.Training
+about:
+  summary: Kernel ridge regression, over 20 portions of data (5 variables)
+  seconds: 7.0e-3
+task: kernel_clusters
+instance: null # seed + 1
