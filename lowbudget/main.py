@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -38,6 +39,7 @@ Commands (each has its own --help)
   check, replay          test your own optimizer; play a Gym run's best policy
 Flags: --cfg job (the config), --config-dir DIR (add yours), --info, --version"""
 _OBJECTS_PER_COLLECTION = 200_000
+_SIGPIPE = 13
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,6 +49,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is ours. Looking for garbage was a sixth of a short command.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
         atexit.register(gc.freeze)
+        for stream in (sys.stdout, sys.stderr):  # Windows would write a log in a code page with few letters.
+            if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
@@ -58,7 +63,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # as in `lowbudget list | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
+        return 128 + _SIGPIPE
     return status
 
 

@@ -8,7 +8,7 @@ from lowbudget.core.errors import LowBudgetError, describe
 from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.store.journal_lines import Pause
-from lowbudget.system.posix import marking_signals
+from lowbudget.system import host
 
 _DEATHS = 2
 
@@ -32,7 +32,7 @@ class Crashes:
         mark = self._journal.beside("signal")
         if mark.exists() and mark.stat().st_size:
             self._pause()
-        with marking_signals(mark):
+        with host.marking_signals(mark):
             try:
                 yield
             finally:

@@ -19,7 +19,7 @@ from lowbudget.core.measurement import Measurement
 from lowbudget.core.wording import listed
 from lowbudget.store.journal_lines import Line, Refund, TrialLine
 from lowbudget.store.snapshots import Snapshot
-from lowbudget.system.folders import working_files
+from lowbudget.system.folders import changed_at, working_files
 from lowbudget.tables.earlier_data import other_variables
 from lowbudget.usercode.hints import Dependencies, Hints
 from lowbudget.usercode.monitor import Monitor
@@ -206,7 +206,7 @@ def _can_skip(stored: Situation, function: FunctionAtHand) -> bool:
         last = max(line.time for line in stored.past.snapshot.told)
         files = list(islice(working_files(function.dependencies.ours, hidden=True), _MAX_FILES))
         with suppress(OSError):
-            return len(files) < _MAX_FILES and all(file.stat().st_ctime <= last for file in files)
+            return len(files) < _MAX_FILES and all(changed_at(file) <= last for file in files)
     return False
 
 

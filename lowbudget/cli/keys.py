@@ -42,6 +42,8 @@ def pairs(arguments: Sequence[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for argument in arguments:
         key, equals, value = argument.lstrip("+").partition("=")
+        if key.startswith("'"):
+            raise UsageError(f"{argument} has kept its single quote. In cmd.exe, write double quotes.")
         if key.startswith("~"):
             raise UsageError(f"{key} cannot delete a key here. Write {key[1:]}=null, or leave it out.")
         if not equals or not key:

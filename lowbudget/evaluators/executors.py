@@ -3,6 +3,7 @@
 import queue
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
@@ -47,10 +48,15 @@ class Concurrent(Evaluator):
             yield self._take()
 
     def _take(self) -> Event:
-        future, event = self._ended.get()
+        future, event = self._next_ended()
         self._futures.remove(future)
         self.room += 1
         return event
+
+    def _next_ended(self) -> tuple[Future[Measurement], Event]:
+        while True:
+            with suppress(queue.Empty):
+                return self._ended.get(timeout=0.1)  # On Windows, Ctrl-C is heard only between two waits.
 
     def cancel(self) -> list[Event]:
         arriving = sum(future.cancel() or future.done() for future in list(self._futures))

@@ -20,13 +20,15 @@ from lowbudget.problems.inputs import Inputs
 from lowbudget.problems.printed import read_output, read_residuals
 from lowbudget.problems.program import run_program
 from lowbudget.problems.user import UserProblem
+from lowbudget.system import host
 from lowbudget.usercode import loading
 from lowbudget.usercode.imports import module_files, with_imports
 
 _SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
+_SCRIPTS |= set(host.SCRIPT_ENDINGS)
 _PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
 _SHELLS = {"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"}
-_WORD = re.compile(r"[\w./+-]{2,}")
+_WORD = re.compile(r"(?:%~dp0\\?)?([\w./\\+-]{2,})" if os.sep == "\\" else r"[\w./+-]{2,}")
 _MAX_SCRIPT_BYTES = 100_000
 _BARE = "\0"
 
@@ -52,10 +54,10 @@ class Command(UserProblem):
     def _marked_words(self) -> list[str]:
         """A placeholder that stands alone and without quotes begins with a mark."""
         try:
-            words, text = shlex.split(self.command), self.command
+            words, text = _split(self.command), self.command
             if len(words) == 1 and shutil.which(words[0].partition(" ")[0]) and not shutil.which(words[0]):
                 text = words[0]  # it was quoted once more, as stock Hydra would need
-            words = shlex.split(re.sub(r"(?<!\S)(?=\{[^{}\s]+\}(?!\S))", _BARE, text))
+            words = _split(re.sub(r"(?<!\S)(?=\{[^{}\s]+\}(?!\S))", _BARE, text))
         except ValueError as error:
             raise UsageError(f"problem.command cannot be split into words: {error}.") from None
         if not words:
@@ -65,7 +67,12 @@ class Command(UserProblem):
     @cached_property
     def _words(self) -> list[str]:
         words = [word.replace(_BARE, "") for word in self._marked_words]
-        return [os.path.expanduser(word) if word.startswith("~/") else word for word in words]  # noqa: PTH111
+        return [os.path.expanduser(word) if word.startswith(("~/", f"~{os.sep}")) else word for word in words]  # noqa: PTH111
+
+    @property
+    def _program(self) -> str:
+        """On Windows, `run` may mean `run.bat`."""
+        return shutil.which(self._words[0]) or self._words[0]
 
     @cached_property
     def _names(self) -> list[str]:
@@ -92,8 +99,8 @@ class Command(UserProblem):
         """
         program, *arguments = self._words
         scripts = [word for word in arguments if _is_program(Path(word))]
-        is_wrapper = bool(scripts) and os.sep not in program
-        programs = [] if is_wrapper else [shutil.which(program) or program]
+        is_wrapper = bool(scripts) and _is_on_path(program)
+        programs = [] if is_wrapper else [self._program]
         return tuple(map(loading.resolve, (*programs, *scripts)))
 
     @property
@@ -106,7 +113,7 @@ class Command(UserProblem):
     def code(self) -> tuple[Path, ...]:
         names = [each for name in self._module_names for each in (name, f"{name}.__main__")]
         modules = [file for name in names for file in module_files(name, [Path.cwd()])]
-        is_wrapper = bool(modules) and os.sep not in self._words[0]
+        is_wrapper = bool(modules) and _is_on_path(self._words[0])
         program = loading.resolve(shutil.which(self._words[0]) or ".")
         return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
 
@@ -120,7 +127,10 @@ class Command(UserProblem):
         if not shutil.which(program):
             if not Path(program).is_file():
                 raise UsageError(f"problem.command: there is no program '{program}'.")
-            fix = f"Run: chmod +x {shlex.quote(program)}" if os.sep in program else f"Write ./{program}"
+            needs_a_path = _is_on_path(program) and os.name == "posix"
+            fix = (
+                f"Write ./{program}" if needs_a_path else host.HOW_TO_RUN.format(program=shlex.quote(program))
+            )
             raise UsageError(f"problem.command: the file '{program}' cannot be run like that. {fix}")
         texts = {str(place): template.text for place, template in inputs.templates.items()}
         copied = [path for place, path in inputs.copied.items() if place not in inputs.templates]
@@ -158,12 +168,19 @@ class Command(UserProblem):
 
     def _check_choices(self, templates: dict[Path, placeholders.Template]) -> None:
         in_shell = {name for script in _shell_scripts(self._words) for name in placeholders.names_in(script)}
-        for name, variable in zip(self._names, self.space.variables, strict=False):
+        is_for_cmd = re.fullmatch(r".*\.(bat|cmd)|cmd(\.exe)?", Path(self._program).name, re.I)
+        for name, variable in zip(self.space.keys, self.space.variables, strict=True):
+            is_argument = self.by_position or name in self._placeholders
             for text in map(placeholders.as_text, variable.values if isinstance(variable, Choice) else ()):
                 if name in in_shell and not re.fullmatch(r"[\w@%+=:,./-]*", text):
                     raise UsageError(
                         f"problem.command would have a shell read the choice {text!r} as code. Pass it as an "
                         f"""argument: sh -c '... "$1"' sh {{{name}}}"""
+                    )
+                if is_for_cmd and is_argument and (sign := re.search(r'[&|<>^%!"\r\n]', text)):
+                    raise UsageError(
+                        f"problem.command would have cmd.exe read the {sign[0]!r} of the choice {text!r} as "
+                        "code. Write that choice into a file, with problem.template."
                     )
                 for template in templates.values():
                     template.encoded(text if f"{{{name}}}" in template.text else "")
@@ -174,7 +191,7 @@ class Command(UserProblem):
     def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
         if self.template or self.files:
             inputs = self._named_inputs()
-            called = _called(self._words)
+            called = _called([self._program, *self._words[1:]])
             modules = with_imports([*self.code, *(path.resolve() for path in called)]).values()
             inputs.add_what_runs([*called, *modules], self._words)
         elif apart:
@@ -215,6 +232,17 @@ class Command(UserProblem):
         ]
 
 
+def _split(command: str) -> list[str]:
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", host.ESCAPE
+    return list(words)
+
+
+def _is_on_path(program: str) -> bool:
+    """Whether only its name is given, and that does not mean a file of the working folder, as on Windows."""
+    return Path(program).name == program and Path(shutil.which(program) or "/").parent != Path()
+
+
 def _several(names: str | tuple[str, ...] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names or ()
 
@@ -226,22 +254,37 @@ def _shell_scripts(words: list[str]) -> list[str]:
 
 
 def _called(words: list[str]) -> list[Path]:
-    """The programs whose paths stand among the words, or in one of those that is a script."""
+    """The programs whose paths stand among the words, or in one of those that is a script.
+
+    A program of Windows needs the libraries beside it.
+    """
     found = list(dict.fromkeys(Path(word) for word in words if _is_program(Path(word))))
     for path in found:
         if path.stat().st_size < _MAX_SCRIPT_BYTES and _is_script(path):
-            named = {Path(word) for word in _WORD.findall(path.read_text(errors="replace"))}
+            endings = ("", *host.PROGRAM_ENDINGS, *host.SCRIPT_ENDINGS)
+            named = {
+                Path(word + end)
+                for word in _WORD.findall(path.read_text(errors="replace"))
+                for end in endings
+            }
             found += sorted(filter(_is_program, named.difference(found)))
-    return found
+    return found + [
+        dll
+        for path in found
+        if path.suffix.lower() in host.PROGRAM_ENDINGS
+        for dll in path.parent.glob("*.dll")
+    ]
 
 
 def _is_program(path: Path) -> bool:
     if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113 (a long argument is no error)
         return False
-    with path.open("rb") as file:
-        return path.suffix.lower() in _SCRIPTS or file.read(4).startswith(_PROGRAM_STARTS)
+    with host.open_to_read(path) as file:
+        return path.suffix.lower() in (*_SCRIPTS, *host.PROGRAM_ENDINGS) or file.read(4).startswith(
+            _PROGRAM_STARTS
+        )
 
 
 def _is_script(path: Path) -> bool:
-    with path.open("rb") as file:
+    with host.open_to_read(path) as file:
         return path.suffix.lower() in _SCRIPTS or file.read(2) == b"#!"

@@ -11,6 +11,7 @@ from secrets import token_hex
 from typing import IO
 
 from lowbudget.core.variables import Value
+from lowbudget.system import host
 
 STDOUT, STDERR, POINT = "lowbudget-stdout.txt", "lowbudget-stderr.txt", "lowbudget-point.json"
 
@@ -59,7 +60,7 @@ def link_best(parent: Path, values: Mapping[str, Value] | None) -> Path | None:
         marks = [path for path in parent.glob(f"*/{POINT}") if _point_in(path) == wanted is not None]
         if marks:
             own = min(marks, key=lambda path: path.stat().st_mtime_ns).parent
-            (parent / "best").symlink_to(own.name)
+            host.link(parent / "best", Path(own.name))
             return own
     return None
 

@@ -15,7 +15,8 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Value
 from lowbudget.problems.folders import STDERR, STDOUT, last_words
 from lowbudget.problems.placeholders import Template
-from lowbudget.system.folders import holds_no_input, is_store_or_environment
+from lowbudget.system import host
+from lowbudget.system.folders import holds_no_input, is_office_lock, is_store_or_environment
 from lowbudget.usercode import loading
 
 _MAX_FILES, _MAX_BYTES = 10_000, 2 * 10**9
@@ -41,7 +42,7 @@ class Inputs:
     def of_working_folder(cls, but: Path) -> Self:
         found, size = cls(folders=[Path()]), 0
         for folder in found.folders:
-            for path in sorted((found.home / folder).iterdir()):
+            for path in _entries(found.home / folder):
                 if path.is_file():
                     found.copied[folder / path.name] = path
                     size += path.stat().st_size
@@ -87,7 +88,7 @@ class Inputs:
             raise UsageError(f"Cannot read {original}.")
         if original.is_dir():
             self.folders.append(place)
-            for path in sorted(original.iterdir()):
+            for path in _entries(original):
                 if path.is_file() or (path.is_dir() and not holds_no_input(path)):
                     self._add(place / path.name, path)
         elif (other := self.copied.setdefault(place, original)) != original:
@@ -121,18 +122,19 @@ class Inputs:
     def adapted(self, word: str, own: Path) -> str:
         """An argument that names an input must name its copy, and `../` must lead where it did."""
         flag, name = _split(word)
-        if not name.startswith(("/", "../")):
+        is_absolute = os.path.isabs(name)  # noqa: PTH117 (an argument need not be a path)
+        if not (is_absolute or name.startswith(("../", f"..{os.sep}"))):
             return word
         path = self._absolute(name)
         places = (place for place, original in self.copied.items() if self.are_named and original == path)
         if place := next(places, None):
             return f"{flag}{own / place}"
-        return word if name.startswith("/") else f"{flag}{self.home}/{name}"
+        return word if is_absolute else f"{flag}{self.home}{os.sep}{name}"
 
     def advice(self, own: Path) -> str:
         """A sentence, if the last words of a program that has failed name a file that was left behind."""
-        said = " ".join(last_words(own / name) for name in (STDERR, STDOUT)).replace(f"{own}/", "")
-        for word in re.findall(r"[\w./+-]*\w", said) if self.are_named else ():
+        said = " ".join(last_words(own / name) for name in (STDERR, STDOUT)).replace(f"{own}{os.sep}", "")
+        for word in re.findall(r"[\w./\\+-]*\w", said) if self.are_named else ():
             place = self._place(self._absolute(word))
             if place and os.path.isfile(self.home / place) and not (own / place).exists():  # noqa: PTH113
                 return f"If the program needs {place}, add that to problem.files. "
@@ -152,7 +154,7 @@ class Inputs:
         for folder in {*self.folders, *(place.parent for place in (*self.copied, *self.linked))}:
             (own / folder).mkdir(parents=True, exist_ok=True)
         for place in self.linked:
-            (own / place).symlink_to(self.home / place)
+            host.link(own / place, self.home / place)
         present = [place for place, original in self.copied.items() if original.exists()]
         for place in present:
             if template := self.templates.get(place):
@@ -160,7 +162,8 @@ class Inputs:
                 shutil.copymode(self.copied[place], own / place)
             else:
                 shutil.copy2(self.copied[place], own / place)
-        return {own / place: (own / place).lstat().st_mtime_ns for place in (*present, *self.linked)}
+        made = filter(os.path.lexists, (own / place for place in (*present, *self.linked)))
+        return {path: path.lstat().st_mtime_ns for path in made}
 
     def _remove_unchanged(self, own: Path, stamps: dict[Path, int]) -> None:
         for path, stamp in stamps.items():
@@ -170,6 +173,10 @@ class Inputs:
         for folder in reversed(self.folders):
             with suppress(OSError):  # it is not empty
                 (own / folder).rmdir()
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if not is_office_lock(path))
 
 
 def _is_shared(folder: Path) -> bool:
@@ -185,4 +192,4 @@ def _is_shared(folder: Path) -> bool:
 def _split(word: str) -> tuple[str, str]:
     """`--input=mesh.dat` is a flag and a name."""
     flag, equals, name = word.partition("=")
-    return (flag + equals, name) if equals and "/" not in flag else ("", word)
+    return (flag + equals, name) if equals and {"/", os.sep}.isdisjoint(flag) else ("", word)

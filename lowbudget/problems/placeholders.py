@@ -11,6 +11,7 @@ from typing import Self
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import as_json
+from lowbudget.system import host
 
 _IN_WORD = re.compile(r"\{([^{}]+)\}")
 IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
@@ -58,7 +59,8 @@ class Template:
     @classmethod
     def read(cls, path: Path, names: Collection[str]) -> Self:
         """Its encoding is the one in which it names the most variables."""
-        data, readings = path.read_bytes(), []
+        with host.open_to_read(path) as file:
+            data, readings = file.read(), []
         for encoding, errors in _ENCODINGS.items():
             with suppress(UnicodeDecodeError):
                 readings.append(cls(data.decode(encoding, errors), encoding, tuple(names)))

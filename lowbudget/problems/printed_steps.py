@@ -10,6 +10,7 @@ from typing import IO, Any
 from lowbudget.core.goal import Goal
 from lowbudget.core.steps import progress, progress_made
 from lowbudget.problems.printed import lone_number, named_outputs, plain_text
+from lowbudget.system import host
 
 UNBUFFERED = {"PYTHONUNBUFFERED": "1"}
 _SHORTEST_WAIT, _LONGEST_WAIT = 0.005, 0.2
@@ -44,8 +45,7 @@ class PrintedSteps:
         return process.returncode
 
     def _read(self, process: subprocess.Popen[bytes]) -> bool:
-        """The program shares the file's position, which must not move."""
-        chunk = os.pread(self._stdout.fileno(), _CHUNK_BYTES, self._offset)
+        chunk = host.read_at(self._stdout, _CHUNK_BYTES, self._offset)
         self._offset += len(chunk)
         *lines, rest = re.split("[\r\n]", self._unfinished + self._decoder.decode(chunk))
         self._unfinished = rest[-_CHUNK_BYTES:]

@@ -15,6 +15,7 @@ from lowbudget.problems import causes
 from lowbudget.problems.folders import STDERR, STDOUT, tail
 from lowbudget.problems.printed import read_output
 from lowbudget.problems.printed_steps import UNBUFFERED, PrintedSteps
+from lowbudget.system import host
 from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment, wait_if_pre_empted
 
 _STDOUT_BYTES = 64 * 2**20
@@ -71,8 +72,9 @@ def _wait_for(
     try:
         group = ProcessGroup(arguments, env=environment, **options)
     except OSError as error:
-        hint = "Does its first line name an interpreter (#!), with a Unix line end?"
-        raise EvaluationError(f"The program cannot be started ({describe(error)}). {hint}") from None
+        raise EvaluationError(
+            f"The program cannot be started ({describe(error)}). {host.START_HINT}"
+        ) from None
     try:
         code = steps.follow(group.process, timeout) if steps else group.process.wait(timeout)
     except Stopped:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from lowbudget.store.files import unique_name, write_whole
+from lowbudget.store.files import patiently, unique_name, write_whole
 from lowbudget.store.runs import Store
-from lowbudget.system.posix import pid_namespace
+from lowbudget.system import host
 
 _BEAT_SECONDS = 2.0
 _SILENT_SECONDS = 120.0  # leaves room for a shared file system's caches, and for clocks that differ
@@ -38,7 +38,7 @@ class _Beat(msgspec.Struct):
 
 def _machine() -> str:
     """Equal for two processes only if a process id means the same to both."""
-    return f"{socket.gethostname()} {pid_namespace()}"
+    return f"{socket.gethostname()} {host.pid_namespace()}"
 
 
 class Heartbeat:
@@ -59,7 +59,7 @@ class Heartbeat:
         return running(self._store, but=self._path)
 
     def stop(self) -> None:
-        self._path.unlink(missing_ok=True)
+        patiently(lambda: self._path.unlink(missing_ok=True))
 
 
 def running(store: Store, but: Path | None = None) -> set[str]:
@@ -69,7 +69,7 @@ def running(store: Store, but: Path | None = None) -> set[str]:
         if path == but:
             continue
         with suppress(OSError, ValueError):  # its process has just ended, or the store is read-only
-            beat = msgspec.json.decode(path.read_bytes(), type=_Beat)
+            beat = msgspec.json.decode(patiently(path.read_bytes), type=_Beat)
             if beat.is_alive():
                 run_ids.update(beat.run_ids)
             else:

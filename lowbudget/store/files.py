@@ -5,12 +5,15 @@ import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, TypeVar
 
 from lowbudget.core.errors import StoreError, UsageError
+from lowbudget.system import host
+
+T = TypeVar("T")
 
 FORMAT = 3
 """The version of every kind of file in a store. docs/store.md describes them."""
@@ -30,13 +33,35 @@ def unique_name() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{secrets.token_hex(5)}"
 
 
+def require_allowed_name(path: Path) -> None:
+    if part := host.forbidden_in(path):
+        raise UsageError(f"Cannot write {path}: Windows forbids {part!r} in a file's name. Choose another.")
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace or remove a file while anyone reads it, which is mostly for a moment."""
+    deadline = time.monotonic() + host.SECONDS_IN_USE
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(0.02)
+    return action()
+
+
+def _cause(error: OSError) -> str:
+    cause = str(error.strerror or error).rstrip(".")
+    if host.SECONDS_IN_USE and isinstance(error, PermissionError):
+        return f"{cause}. If another program, such as Excel, has it open, close it there."
+    return f"{cause}."
+
+
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[IO[bytes]]:
     try:
-        with path.open("rb", buffering=0) as file:
+        with patiently(lambda: host.open_to_read(path)) as file:
             yield file
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
+        raise UsageError(f"Cannot read {path}: {_cause(error)}") from error
 
 
 @contextmanager
@@ -45,11 +70,12 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StoreError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise StoreError(f"Cannot write {path}: {_cause(error)}") from error
 
 
 def write_whole(path: Path, *parts: bytes | memoryview) -> None:
     """Replace a file so that readers see all of the new one, or the old one."""
+    require_allowed_name(path)
     draft = path.with_name(f".{unique_name()}.draft")
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +84,7 @@ def write_whole(path: Path, *parts: bytes | memoryview) -> None:
                 file.writelines(parts)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            patiently(lambda: draft.replace(path))
         finally:
             draft.unlink(missing_ok=True)
 
@@ -83,7 +109,7 @@ class AppendOnly:
         with writing(path):
             if not path.parent.is_dir():
                 path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("ab", buffering=0)
+            self._file = patiently(lambda: path.open("ab", buffering=0))
             self.size = self._file.tell()
 
     def append(self, entry: bytes) -> None:
@@ -107,5 +133,6 @@ class AppendOnly:
         with self._file:
             if not self._is_synced:
                 self.sync()
-            if not os.fstat(self._file.fileno()).st_size:
-                self.path.unlink(missing_ok=True)
+            is_empty = not os.fstat(self._file.fileno()).st_size
+        if is_empty:
+            self.path.unlink(missing_ok=True)

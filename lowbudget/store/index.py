@@ -201,10 +201,8 @@ class Index:
             path = self.store.runs / self.files[number].stamp.name
             with reading(path) as file:
                 for _, start, size, record_size, checksum in group:
-                    if check_frames:
-                        text = frames.record_in(os.pread(file.fileno(), size, start))
-                    else:
-                        text = os.pread(file.fileno(), record_size, start + frames.RECORD_OFFSET)
+                    file.seek(start if check_frames else start + frames.RECORD_OFFSET)
+                    text = frames.record_in(file.read(size)) if check_frames else file.read(record_size)
                     if text is None or zlib.crc32(text) != checksum:
                         raise OutdatedError
                     yield text, Place(path, start, size)

@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import msgspec
 
 from lowbudget.components.spec import digest
 from lowbudget.core.errors import StoreError
-from lowbudget.store.files import AppendOnly, reading, write_whole, writing
+from lowbudget.store.files import AppendOnly, reading, require_allowed_name, write_whole, writing
 from lowbudget.store.journal_lines import Line, SettingsLine, Start
 from lowbudget.store.journal_text import HEADER, Parsed, as_written, encode, parse
 from lowbudget.store.snapshots import Snapshot, old_names, set_aside
@@ -30,6 +30,7 @@ class Journal:
     """
 
     def __init__(self, path: Path, warn: Callable[[str], None], locked: bool = True) -> None:
+        require_allowed_name(path)
         self.path, self.snapshot, self._warn, self._locked = path, Snapshot(path), warn, locked
         self._texts: list[bytes] = []
         self._damaged: list[bytes] = []
@@ -76,7 +77,8 @@ class Journal:
 
     def _release(self) -> None:
         if self._stamp is None and not self.path.exists():  # A call that has begun nothing leaves nothing.
-            self.beside("lock").unlink(missing_ok=True)
+            with suppress(OSError):  # On Windows, releasing it removes it.
+                self.beside("lock").unlink()
         self._lock.release()
 
     def news(self) -> list[Line]:

@@ -8,7 +8,7 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from pathlib import Path, PurePath
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Self
 
 from lowbudget.components.environment import SECRET_NAME, is_number
@@ -198,7 +198,7 @@ def _name(name: str, config: Any) -> str:
     if not _has_private_parts(config) or config.get("name") is not None:
         return name
     if "command" in config and name.startswith("command("):
-        program = shlex.split(config["command"])[0]  # with a space, it may be a whole command in quotes
+        program = _program_in(config["command"])  # with a space, it may be a whole command in quotes
         short = f"command({'...' if re.search(r'[ =]', program) else _file_name(program)})"
     else:
         target = str(config.get("target", ""))
@@ -238,4 +238,11 @@ def _is_public(key: str, value: Any) -> bool:
 
 
 def _file_name(path: object) -> str:
-    return PurePath(str(path)).name
+    """After the last slash of either kind, since a store may come from another system."""
+    return PureWindowsPath(str(path)).name
+
+
+def _program_in(command: str) -> str:
+    words = shlex.shlex(re.sub(r"\\(?![\s'\"])", "/", command), posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    return next(words)

@@ -46,7 +46,8 @@ def trim(history: History, journal: Path | None) -> None:
     for residuals in (each for each in vectors[count:] if each.short.tobytes() not in kept):
         residuals.long = None
         if journal:
-            _path(journal, residuals).unlink(missing_ok=True)
+            with suppress(OSError):  # as on Windows while a report reads it
+                _path(journal, residuals).unlink()
 
 
 def _path(journal: Path, residuals: Residuals) -> Path:

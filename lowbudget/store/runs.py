@@ -11,7 +11,7 @@ from lowbudget.components.spec import describe_record
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record, StoredRun
 from lowbudget.store import frames
-from lowbudget.store.files import AppendOnly, reading, unique_name, write_whole
+from lowbudget.store.files import AppendOnly, reading, require_allowed_name, unique_name, write_whole
 
 _FILE_BYTES = 64 * 2**20  # a reader holds one file in memory at a time
 _SYNC_SECONDS = 1.0
@@ -104,6 +104,7 @@ class Store:
 
     def require_writable(self) -> None:
         """Create the folder, or refuse the call."""
+        require_allowed_name(self.root)
         try:
             self.runs.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self.runs).close()

@@ -1,19 +1,28 @@
-"""All that needs a Unix: process groups, and the signals beyond Ctrl-C."""
+"""All that needs Linux or macOS: process groups, and the signals beyond Ctrl-C. `windows.py` is its twin."""
 
 import faulthandler
+import io
 import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import IO, Any, cast
 
-STACK_SIGNAL = signal.SIGUSR1
-"""Makes a worker write where it is, even from inside native code, and die."""
-KILLS = (signal.SIGTERM, signal.SIGKILL)
-"""Those that a scheduler sends to every process of a job."""
+ESCAPE = "\\"
+PROGRAM_ENDINGS: tuple[str, ...] = ()
+SCRIPT_ENDINGS: tuple[str, ...] = ()
+"""Those that mean something on this system alone."""
+HOW_TO_RUN = "Run: chmod +x {program}"
+START_HINT = "Does its first line name an interpreter (#!), with a Unix line end?"
+PRE_EMPTIONS = (-signal.SIGTERM, -signal.SIGKILL, 128 + signal.SIGTERM, 128 + signal.SIGKILL)
+"""The exit codes after the signals that a scheduler sends to every process of a job."""
+SECONDS_IN_USE = 0.0
+OWN_GROUP: dict[str, Any] = {"process_group": 0}
+"""With these options of `Popen`, a terminal's Ctrl-C does not reach the process."""
 
 # A shell, since there is one for each evaluation. Python starts only if there is something to kill.
 _GUARD = """trap '' HUP INT TERM USR2; read pid; read _; [ "$pid" ] && "$@" "$pid"; kill -s KILL 0"""
@@ -31,9 +40,10 @@ class Guard:
         self._shell = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, process_group=0)
         self.group = self._shell.pid
 
-    @property
-    def popen_options(self) -> dict[str, Any]:
-        return {"process_group": self.group}
+    def start(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+        process = subprocess.Popen(command, process_group=self.group, **options)
+        self.watch(process.pid)
+        return process
 
     def watch(self, pid: int) -> None:
         cast(IO[bytes], self._shell.stdin).write(b"%d\n" % pid)
@@ -72,8 +82,8 @@ def join(group: int) -> None:
     signal.signal(signal.SIGINT, handler)
 
 
-def show_stack_on_request(file: IO[bytes]) -> None:
-    faulthandler.register(STACK_SIGNAL, file, chain=True)
+def for_child(end: Connection) -> object:
+    return end
 
 
 @contextmanager
@@ -99,6 +109,24 @@ def hang_ups() -> list[signal.Signals]:
 def pid_namespace() -> str:
     link = Path("/proc/self/ns/pid")
     return str(link.readlink()) if link.exists() else ""
+
+
+def open_to_read(path: Path) -> io.FileIO:
+    return path.open("rb", buffering=0)
+
+
+def read_at(file: IO[bytes], size: int, offset: int) -> bytes:
+    """Without moving the file's position, which a program may share."""
+    return os.pread(file.fileno(), size, offset)
+
+
+def link(path: Path, target: Path) -> None:
+    path.symlink_to(target)
+
+
+def forbidden_in(path: Path) -> str | None:
+    """The part of a path that this system allows in no name."""
+    return None
 
 
 def _kill_family(pid: int) -> None:

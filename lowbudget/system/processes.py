@@ -8,30 +8,29 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any
 
-from lowbudget.system import posix
+from lowbudget.system import host
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _THREADS_ARE_OURS = "LOWBUDGET_SET_THREADS"
 _SAFE_PATH = "PYTHONSAFEPATH"
 """Keeps the user's files from standing in for Python's own while a child starts."""
+_MAX_AWAITED = 60  # by one call, on Windows
+_SIGKILL, _WINDOWS_FAULTS = 9, 0xC0000000
 
 
 class ProcessGroup:
     """A program and all its descendants."""
 
     def __init__(self, command: Sequence[str], **options: Any) -> None:
-        self._guard = guard = posix.Guard()
+        self._guard = host.Guard()
         try:
-            self.process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, **guard.popen_options, **options
-            )
+            self.process = self._guard.start(command, stdin=subprocess.DEVNULL, **options)
         except BaseException:
-            guard.release()
+            self._guard.release()
             raise
-        guard.watch(self.process.pid)
 
     def kill(self) -> None:
         self._guard.kill(self.process.pid if self.process.poll() is None else None)
@@ -53,15 +52,15 @@ class Child:
     ) -> None:
         from loky.backend import get_context
 
-        self._guard, (self.connection, theirs) = posix.Guard(), Pipe()
-        call = (f"{serve.__module__}:{serve.__name__}", theirs, *arguments)
+        self._guard, (self.connection, theirs) = host.Guard(), Pipe()
+        call = (f"{serve.__module__}:{serve.__name__}", host.for_child(theirs), *arguments)
         self.process = get_context("loky").Process(
             target=_serve,
             args=(self._guard.group, set(env), quiet, *call),
             env={**env, _SAFE_PATH: "1"},
         )
         multiprocessing.current_process().daemon = False  # Even a pool's worker may start what is guarded.
-        with theirs, posix.deaf():
+        with theirs, host.deaf():
             self.process.start()
         self._guard.watch(self.process.pid)
 
@@ -77,7 +76,7 @@ class Child:
 
 
 def _serve(group: int, names: set[str], quiet: bool, target: str, *arguments: Connection) -> None:
-    posix.join(group)
+    host.join(group)
     for stream in (1, 2) if quiet else ():
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     for name in os.environ.keys() - names:  # loky only adds to the parent's
@@ -86,17 +85,27 @@ def _serve(group: int, names: set[str], quiet: bool, target: str, *arguments: Co
         pkgutil.resolve_name(target)(*arguments)
 
 
+def with_news(connections: Sequence[Connection], seconds: float) -> list[Any]:
+    """Those that have a message or have closed, after waiting at most so long for one."""
+    groups = [connections[at : at + _MAX_AWAITED] for at in range(0, len(connections), _MAX_AWAITED)]
+    if not groups:
+        time.sleep(seconds)
+    return [each for group in groups for each in wait(group, seconds if len(groups) == 1 else 0.001)]
+
+
 def wait_if_pre_empted(code: int | None) -> None:
     """After a child was killed, our own signal may be on its way, and then that is no result to keep."""
-    if code and (-code in posix.KILLS or code - 128 in posix.KILLS):
+    if code in host.PRE_EMPTIONS:
         time.sleep(1)
 
 
 def describe_exit(code: int) -> str:
     """How a process ended, to follow its name in a sentence."""
+    if code >= _WINDOWS_FAULTS:
+        return f"crashed with the code 0x{code:X}"
     if code >= 0:
         return f"ended with exit status {code}"
-    hint = ", as happens when memory runs out" if code == -posix.KILLS[-1] else ""
+    hint = ", as happens when memory runs out" if code == -_SIGKILL else ""
     name = signal.Signals(-code).name if -code in set(signal.Signals) else f"signal {-code}"
     return f"was killed by {name} ({signal.strsignal(-code)}){hint}"
 

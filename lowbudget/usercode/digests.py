@@ -21,6 +21,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from lowbudget.system import host
+
 MISSING = "missing"
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
@@ -67,9 +69,10 @@ def file_digest(path: Path) -> str:
             return MISSING
         if found.st_size > _MAX_BYTES:
             return f"{found.st_size} bytes at {found.st_mtime_ns}"
-        if time.time() - found.st_ctime < _SETTLED_SECONDS:
+        times = found.st_ctime_ns, found.st_mtime_ns  # On Windows, the first is when the file was made.
+        if time.time_ns() - max(times) < _SETTLED_SECONDS * 1e9:
             return _content_digest(path)
-        return _remembered(path, (found.st_dev, found.st_ino, found.st_size, found.st_ctime_ns))
+        return _remembered(path, (found.st_dev, found.st_ino, found.st_size, *times))
     except OSError:
         return MISSING
 
@@ -83,7 +86,7 @@ def _content_digest(path: Path) -> str:
     if path.suffix == ".py":
         with suppress(SyntaxError, ValueError, RecursionError):
             return syntax_digest(ast.parse(path.read_bytes()))
-    with path.open("rb") as file:
+    with host.open_to_read(path) as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 

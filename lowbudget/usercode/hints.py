@@ -89,7 +89,11 @@ class Dependencies:
 
     def name_of(self, path: Path) -> str:
         is_near = path.is_relative_to(self.home) or path.is_relative_to(Path.cwd())
-        return os.path.relpath(path, self.home) if is_near else str(path)
+        return (
+            os.path.relpath(path, self.home)
+            if is_near and path.drive == self.home.absolute().drive
+            else str(path)
+        )
 
 
 def differing(before: Mapping[str, Any], after: Mapping[str, Any]) -> list[str]:

@@ -14,9 +14,21 @@ from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.space import Array
 from lowbudget.usercode.imports import is_library
 
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/run/", "/usr/share/", "/usr/lib/")
+_SYSTEM = (
+    "/proc/",
+    "/sys/",
+    "/dev/",
+    "/etc/",
+    "/run/",
+    "/usr/share/",
+    "/usr/lib/",
+    "/System/",
+    "C:\\Windows\\",
+)
 _COMMANDS = ("subprocess.Popen", "os.system")
 _EVENTS = ("open", "sqlite3.connect", *_COMMANDS)
+_WORDS = (re.compile(r"[\w./+-]+"), re.compile(r'(?<=")[^"]+(?=")|[^\s"]*\\[^\s"]*'))
+"""The second finds the paths in a command of Windows, which is always one text."""
 _OPENED: ContextVar[dict[str, bool] | None] = ContextVar("opened", default=None)
 
 
@@ -61,4 +73,5 @@ def _words(command: Any) -> list[Any]:
     """Its arguments, and the words of those that a shell is to read."""
     arguments = list(command) if isinstance(command, list | tuple) else [command]
     texts = [os.fsdecode(each) for each in arguments if isinstance(each, str | bytes)]
-    return [*arguments, *(word for text in texts if " " in text for word in re.findall(r"[\w./+-]+", text))]
+    found = (each.findall(text) for text in texts if " " in text for each in _WORDS)
+    return [*arguments, *(word for words in found for word in words)]

@@ -1,6 +1,5 @@
 """Runs on this machine's cores."""
 
-import selectors
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import StoredRun
 from lowbudget.store.activity import Heartbeat
 from lowbudget.store.runs import Store, Writer
+from lowbudget.system.processes import with_news
 
 _TICK_SECONDS = 0.1
 
@@ -57,17 +57,17 @@ class _Pool:
         self._size, self._settings, self._listener, self._heartbeat = size, settings, listener, heartbeat
         self._mirror_bytes = max(map(bytes_for, specs), default=0)
         self._workers: list[Worker] = []
-        self._busy = selectors.DefaultSelector()
         self._elsewhere: list[Flight] = []
         self._announced: set[str] = set()
         self._next_tick = 0.0
 
     def has_work(self) -> bool:
-        return bool(self._queue or self._elsewhere or self._busy.get_map())
+        return bool(self._queue or self._elsewhere or self._flights())
 
     def step(self, stop: Sequence[int]) -> list[StoredRun]:
         """Wait a moment at most, and return the runs that have ended."""
-        ended = [self._follow(key.data, key.data.receive) for key, _ in self._busy.select(self._wait())]
+        busy = {worker.connection: worker for worker in self._workers if worker.flight}
+        ended = [self._follow(busy[each], busy[each].receive) for each in with_news(list(busy), self._wait())]
         if time.monotonic() >= self._next_tick:
             ended += self._tick()
         if not stop:
@@ -94,18 +94,15 @@ class _Pool:
         self._heartbeat.beat([name for spec in specs for name in _claims(spec)])
 
     def _follow(self, worker: Worker, look: Callable[[], StoredRun | Flight | None]) -> StoredRun | None:
-        descriptor = worker.connection.fileno()
-        if ended := look():
-            self._busy.unregister(descriptor)
-            if not worker.alive:
-                self._workers.remove(worker)
+        if (ended := look()) and not worker.alive:
+            self._workers.remove(worker)
         if isinstance(ended, Flight):
             self._queue.appendleft(ended)
             return None
         return ended
 
     def _dispatch(self) -> None:
-        while self._queue and len(self._busy.get_map()) < self._size:
+        while self._queue and len(self._flights()) < self._size:
             flight = self._queue.popleft()
             if flight.spec.journal and not self._claim(flight.spec):
                 self._put_off(flight)
@@ -117,7 +114,6 @@ class _Pool:
             if not flight.crash:
                 self._listener.started(flight.spec)
             worker.send(flight)
-            self._busy.register(worker.connection.fileno(), selectors.EVENT_READ, worker)
 
     def _claim(self, spec: RunSpec) -> bool:
         """Announce the run, and only then look: of two sweeps that do so at once, both step back."""

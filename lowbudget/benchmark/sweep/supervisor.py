@@ -1,7 +1,6 @@
 """A worker process, as its sweep sees it. Whatever happens to the process costs one run at most."""
 
 import mmap
-import os
 import shutil
 import signal
 import tempfile
@@ -14,17 +13,14 @@ from lowbudget.benchmark.result import Measures, result_of
 from lowbudget.benchmark.settings import RunSettings
 from lowbudget.benchmark.sweep.listener import Listener
 from lowbudget.benchmark.sweep.mirror import Mirror
-from lowbudget.benchmark.sweep.worker import MEMORY, STACKS, Notice, Started, serve
+from lowbudget.benchmark.sweep.worker import IMPORT_SECONDS, MEMORY, STACKS, Notice, Started, serve
 from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.errors import StoreError
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note, StoredRun
 from lowbudget.store import snapshots
 from lowbudget.store.files import writing
-from lowbudget.system.posix import STACK_SIGNAL
-from lowbudget.system.processes import Child, worker_environment
-
-_IMPORT_SECONDS = 120.0  # allowed on top of `timeout`, before a run's clock starts
+from lowbudget.system.processes import Child, with_news, worker_environment
 
 
 @dataclass
@@ -50,7 +46,7 @@ class Worker:
             with (self._folder / MEMORY).open("w+b") as memory:
                 memory.truncate(mirror_bytes)
                 self._buffer = memoryview(mmap.mmap(memory.fileno(), 0))
-            self._stacks = (self._folder / STACKS).open("w+b")
+            self._stacks = (self._folder / STACKS).open("w+b", buffering=0)
         self._child = Child(serve, self._folder, env=worker_environment())
         self.connection = self._child.connection
 
@@ -58,7 +54,7 @@ class Worker:
         self.flight, flight.sent = flight, time.monotonic()
         Mirror(flight.spec, self._buffer).clear()
         with suppress(ConnectionError):  # `receive` finds the process dead
-            self.connection.send((self._news_in(flight.spec), self._settings, flight.crash))
+            self.connection.send((self._news_in(flight.spec), self._settings, flight.crash, flight.started))
 
     def _news_in(self, spec: RunSpec) -> dict[str, object]:
         """What differs from this worker's last run. A user's code is always sent, to be loaded afresh."""
@@ -96,23 +92,20 @@ class Worker:
         """End the run if its time is up, or if the process has died without a word."""
         flight, timeout = self._flight(), self._settings.timeout
         if not self._child.process.is_alive():
-            return None if self.connection.poll() else self._crashed()
-        began = flight.started.time if flight.started else flight.sent + _IMPORT_SECONDS
+            return None if with_news([self.connection], 0) else self._crashed()
+        began = flight.started.time if flight.started else flight.sent + IMPORT_SECONDS
         if timeout is None or time.monotonic() - began < timeout:
             return None
+        if not self._stack():
+            time.sleep(0.2)  # for the worker to write where it is
         return self._land_killed(
-            Ending("timeout", f"The run took longer than timeout={timeout:g} seconds", self._stack_now())
+            Ending("timeout", f"The run took longer than timeout={timeout:g} seconds", self._stack())
         )
 
     def _flight(self) -> Flight:
         if self.flight is None:
             raise RuntimeError("the worker has no run")
         return self.flight
-
-    def _stack_now(self) -> str:
-        os.kill(self._child.process.pid, STACK_SIGNAL)
-        self._child.process.join(0.2)
-        return self._stack()
 
     def _stack(self) -> str:
         self._stacks.seek(0)
@@ -129,8 +122,12 @@ class Worker:
         return flight
 
     def _land_killed(self, ending: Ending) -> StoredRun:
-        flight = self._flight()
+        self._child.kill()
+        result = self._salvaged(self._flight(), ending)
         self.kill()
+        return self._land(result)
+
+    def _salvaged(self, flight: Flight, ending: Ending) -> StoredRun:
         spec, mirror = flight.spec, Mirror(flight.spec, self._buffer)
         measures = Measures(
             mirror.optimum, restarts=[note for note in flight.notes if note.kind == "restart"]
@@ -149,7 +146,7 @@ class Worker:
         ):  # A long evaluation in flight could not be told from thinking.
             evaluating = sum(trial.measurement.seconds for trial in history if trial.measurement)
             measures.optimizer_seconds = max(0.0, time.monotonic() - flight.started.time - evaluating)
-        return self._land(result_of(spec, history, ending, measures))
+        return result_of(spec, history, ending, measures)
 
     def _land(self, result: StoredRun) -> StoredRun:
         flight, self.flight = self._flight(), None
@@ -161,4 +158,5 @@ class Worker:
         self._child.kill()
         self.connection.close()
         self._stacks.close()
+        self._buffer = memoryview(b"")  # Windows removes no file that is mapped.
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -5,10 +5,11 @@ import mmap
 import shutil
 import sys
 import time
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from threadpoolctl import threadpool_info
 
@@ -24,10 +25,13 @@ from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.wording import evaluation_line
-from lowbudget.system.posix import show_stack_on_request
 from lowbudget.usercode import loading
 
 MEMORY, STACKS = "memory", "stacks"
+IMPORT_SECONDS = 120.0
+"""Allowed on top of `timeout`, before a run's clock starts."""
+_EARLY_SECONDS = 0.05  # The stack is written before the sweep kills the worker.
+_LONGEST_TIMER = 2e6  # seconds, on Windows
 
 
 class Started(NamedTuple):
@@ -48,35 +52,55 @@ def serve(connection: Connection, folder: Path) -> None:
     """The folder has the shared mirror, and the file for a dying process's stack."""
     stacks, parts = (folder / STACKS).open("ab"), dict[str, Any]()
     faulthandler.enable(stacks)
-    show_stack_on_request(stacks)
     with (folder / MEMORY).open("r+b") as memory:
         buffer = memoryview(mmap.mmap(memory.fileno(), 0))
     shutil.rmtree(folder, ignore_errors=True)  # Both sides have them open, and a kill then leaves no litter.
     while True:
-        news, settings, crash = connection.recv()
+        news, settings, crash, started = connection.recv()
+        clock = partial(_show_stack_at_timeout, stacks, settings.timeout, started)
+        clock(time.monotonic() + IMPORT_SECONDS)
         spec = RunSpec(**(parts := parts | news))
         try:
             with loading.scope():
-                result = run(spec, settings, _Reporter(spec, connection, Mirror(spec, buffer), crash))
+                result = run(spec, settings, _Reporter(spec, connection, Mirror(spec, buffer), crash, clock))
         except StoreError as error:
             result = error  # type: ignore[assignment]
+        if settings.timeout:
+            faulthandler.cancel_dump_traceback_later()
+            stacks.truncate(0)
         sys.stdout.flush()
         connection.send(result)
+
+
+def _show_stack_at_timeout(
+    file: IO[bytes], timeout: float | None, earlier: Started | None, began: float
+) -> None:
+    """Even from inside native code. After a crash, the clock goes on from the `earlier` worker's start."""
+    if timeout:
+        left = (earlier.time if earlier else began) + timeout - time.monotonic() - _EARLY_SECONDS
+        faulthandler.dump_traceback_later(min(max(left, 0.001), _LONGEST_TIMER), file=file)
 
 
 class _Reporter(Observer):
     """Keeps the sweep informed, so that it has all that was evaluated if this process dies."""
 
     def __init__(
-        self, spec: RunSpec, connection: Connection, mirror: Mirror, crash: Measurement | None
+        self,
+        spec: RunSpec,
+        connection: Connection,
+        mirror: Mirror,
+        crash: Measurement | None,
+        clock: Callable[[float], None],
     ) -> None:
+        self._clock = clock
         self._spec, self._send, self._mirror, self._crash = spec, connection.send, mirror, crash
         self._is_journalled = spec.problem.component.expensive
         self._restarts = self._failures = 0
 
     def started(self, engine: Engine, optimum: float | None) -> None:
         self._history, self._search, self._mirror.optimum = engine.history, engine.search, optimum
-        self._send(Started(threads=_largest_pool(len(sys.modules)), time=time.monotonic()))
+        self._send(started := Started(threads=_largest_pool(len(sys.modules)), time=time.monotonic()))
+        self._clock(started.time)
 
     def around(self, evaluate: Measure) -> Measure:
         def marked(x: Array, index: int) -> Measurement:

@@ -22,6 +22,7 @@ from lowbudget.core.seeds import library_seed
 from lowbudget.optimizers.bridge import MARGIN
 from lowbudget.optimizers.parameters import Parameters
 from lowbudget.optimizers.starts import start
+from lowbudget.system import host
 
 _SOLVER = Path(__file__).with_name("solver.py")
 _SEEDS = 100_000
@@ -48,7 +49,12 @@ class Nomad(Optimizer):
         with (
             tempfile.TemporaryFile() as errors,
             subprocess.Popen(
-                [sys.executable, "-P", _SOLVER], stdin=pipe, stdout=pipe, stderr=errors, text=True
+                [sys.executable, "-P", _SOLVER],
+                stdin=pipe,
+                stdout=pipe,
+                stderr=errors,
+                text=True,
+                **host.OWN_GROUP,
             ) as solver,
         ):
             try:

@@ -2,8 +2,8 @@
 
 import json
 import os
-import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 
@@ -12,12 +12,10 @@ def main() -> None:
 
     points = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # What NOMAD prints must not pass for a point.
-    # Ctrl-C is for the parent. NOMAD sets a handler of its own, so ignoring the signal would not do.
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
     def evaluate(point: Any) -> int:
-        print(json.dumps([point.get_coord(at) for at in range(point.size())]), file=points, flush=True)
+        with suppress(OSError):
+            print(json.dumps([point.get_coord(at) for at in range(point.size())]), file=points, flush=True)
         if not (outputs := sys.stdin.readline().strip()):
             os._exit(0)  # The parent is gone.
         point.setBBO(outputs.encode())
