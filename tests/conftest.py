@@ -27,7 +27,7 @@ def pytest_configure():
     compileall.compile_dir(lowbudget.__path__[0], quiet=2)
     # `nohup` and a shell's `&` have a process ignore these, and its children would too. A handler is not
     # inherited, so this process stays deaf and the commands that the tests start hear them.
-    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT) if os.name == "posix" else ():
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
 
@@ -60,7 +60,8 @@ def _one_blas_thread():
 
 @pytest.fixture(scope="session")
 def forker():
-    return Forker()
+    """None where a process cannot be forked."""
+    return Forker() if hasattr(os, "fork") else None
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def cli(tmp_path, forker):
 
     def run(*arguments, status=0, env=None, fresh=False, **options):
         env = dict(os.environ if env is None else env)
-        if fresh or options or not forker.can_stand_in(env):
+        if fresh or options or not (forker and forker.can_stand_in(env)):
             options |= {"cwd": tmp_path, "env": env, "capture_output": True, "text": True}
             done = subprocess.run([*LOWBUDGET, *arguments], **options)
         else:
