@@ -6,4 +6,4 @@ about:
   paper: null
   reference: Ragonneau 2022
   seconds: 1.0e-3
-step: null # The first radius: 2 in a box, which is [-5, 5], and 1 without one.
+step: null # The first radius: 2 in a box, which is [-5, 5], 1 without one, and 5 in a mixture.

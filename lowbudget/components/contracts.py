@@ -74,6 +74,8 @@ class Optimizer(Component):
     """If true, the `random` module is seeded and kept private, as NumPy's global generator always is."""
     self_contained: ClassVar[bool] = False
     """If true, it touches no global generator and gives no warning, so none are swapped for it."""
+    needs_residuals: ClassVar[bool] = False
+    """If true, it refuses a problem that is no fit."""
     explores: ClassVar[bool] = True
     """If false, a run on a user's problem ends once it asks only for known points."""
 

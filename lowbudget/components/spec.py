@@ -179,6 +179,11 @@ def check_run(
             f"{name} can only take one objective. Use scout or random, which take several, or keep one "
             "objective and state the others as constraints."
         )
+    if optimizer.needs_residuals and not (goal and goal.residuals):
+        raise UsageError(
+            f"{name} needs the residuals of a fit. Return them as a list and set residuals, which is "
+            "problem.residuals=true on the command line, or use another optimizer."
+        )
     optimizer.check(dim, space.bounded, budget)
     if parallel > 1:
         require_batches(optimizer, name)

@@ -1,6 +1,7 @@
 """What adapters put between a library and the objective."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeVar
 
@@ -27,6 +28,28 @@ def until_spent(objective: Objective) -> Evaluate:
         if not objective.remaining:
             raise Stop
         return value
+
+    return evaluate
+
+
+def residuals_until_spent(objective: Objective) -> Callable[[Array], Array]:
+    """The same for a solver of fits. An attempt ends if its first point has no residuals, to be restarted.
+
+    A failed point gets the latest residuals that there were. Those, and the residuals of a point that breaks
+    a constraint, are stretched until their sum of squares is the loss.
+    """
+    latest: Array | None = None
+
+    def evaluate(point: Array) -> Array:
+        nonlocal latest
+        own = objective.residuals(trial := objective.submit(point))
+        latest = latest if own is None else own
+        if latest is None or not objective.remaining:
+            raise Stop
+        if own is not None and not trial.violation:
+            return own
+        direction = latest if latest.any() else np.ones(len(latest))
+        return direction * (math.sqrt(objective.loss(trial)) / math.hypot(*direction))
 
     return evaluate
 

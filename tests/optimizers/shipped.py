@@ -8,7 +8,9 @@ from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
 from lowbudget.components.options import build
 
-NAMES = catalog.names("optimizer")
+FOR_FITS = ["dfols", "least_squares"]
+"""They refuse all other problems, so test_fits.py tests them."""
+NAMES = [name for name in catalog.names("optimizer") if name not in FOR_FITS]
 
 # Values for what a file leaves to the user.
 OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad": {"algorithm": "TwoPointsDE"}}

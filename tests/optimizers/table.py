@@ -5,8 +5,9 @@ from pathlib import Path
 
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Abilities
-from tests.optimizers.shipped import NAMES, component
+from tests.optimizers.shipped import component
 
+NAMES = catalog.names("optimizer")
 PAGE = Path(__file__).parents[2] / "docs" / "optimizers.md"
 
 _GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)

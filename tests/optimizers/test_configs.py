@@ -10,7 +10,8 @@ from lowbudget.components import catalog, library
 from lowbudget.components.options import CATCH_ALL, options_of
 from lowbudget.main import main
 from tests.optimizers import recording, table
-from tests.optimizers.shipped import NAMES, component
+from tests.optimizers.shipped import component
+from tests.optimizers.table import NAMES
 
 PAPER = """ax bo cma cmafmin2 cobyla de defaultcma diagonalcma geneticde hyperopt lamcts lamcts_turbo
 metamodel metarecentering metatunerecentering multicma multiscalecma ngopt16 ngopt16rl oneplusone optuna pso

@@ -48,6 +48,8 @@ def run(arguments: list[str]) -> int:
     # In shorter runs, any method that starts at the centre would owe its score to that.
     budget = max(limits.evaluations(given, DIM), BUDGET)
     for choice in choices:
+        if choice.component.needs_residuals:
+            raise UsageError(f"{choice.name} takes only fits, and most of the checks are on other problems.")
         choice.component.check(DIM, True, budget)
     faults = 0
     for index, choice in enumerate(choices):
