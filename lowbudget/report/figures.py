@@ -8,17 +8,9 @@ from pathlib import Path
 
 from lowbudget.analysis.runtimes import UNGROUPED
 from lowbudget.report import panels
+from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores, panels_per_figure
 from lowbudget.report.content import Chapter, ReportContent, StudySection
-from lowbudget.report.drawing import (
-    CostChart,
-    Drawable,
-    LineChart,
-    Matrix,
-    Ranking,
-    Scores,
-    panels_per_figure,
-    save,
-)
+from lowbudget.report.drawing import Drawable, save
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
@@ -26,7 +18,7 @@ PROFILE_AXES = ("evaluations / (dimension + 1)", "share of problems solved", "")
 ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% interval")
 """The label of the x axis, that of the y axis, and what bands add to it."""
 
-_FIGURES_FOR_A_PROCESS = 10  # starting one costs about as much as drawing so many
+_FIGURES_FOR_A_PROCESS = 5  # starting one costs about as much as drawing so many
 
 
 def charts(content: ReportContent, layout: Layout = USUAL) -> dict[str, Drawable]:

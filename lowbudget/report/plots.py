@@ -25,8 +25,9 @@ from lowbudget.analysis.grouping import comparable, one_study
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import listed
 from lowbudget.report import figures, panels
+from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores
 from lowbudget.report.content import StudySection, analyse
-from lowbudget.report.drawing import CostChart, LineChart, Matrix, Ranking, Scores
+from lowbudget.report.drawing import draw_on
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import Look, looks
 
@@ -235,9 +236,7 @@ def _drawn(chart: LineChart | Ranking | CostChart | Matrix, ax: Axes | None) -> 
 
     axes = ax or pyplot.gca()
     width = axes.bbox.width / axes.figure.dpi + 1  # with the room for names beside it
-    with rc_context({"text.parse_math": False}):  # names are text, whatever is in them
-        sheet = replace(chart, layout=replace(chart.layout, width=width)).sheet()
-        if chart.layout.title is None:
-            sheet = replace(sheet, title=f"{sheet.title}\n{sheet.plots[0].title}".strip())
-        sheet.draw_on(axes)
+    axes.title.set_parse_math(False)  # names are text, whatever is in them
+    with rc_context({"text.parse_math": False}):
+        draw_on(axes, replace(chart, layout=replace(chart.layout, width=width)))
     return axes

@@ -1,15 +1,35 @@
-"""How the figures look: the type, lines and markers."""
+"""How the figures look: the type, lines, markers and names."""
 
 import textwrap
-from typing import Any
+from collections.abc import Collection
+from typing import Any, Literal
 
-from lowbudget.report.marks import Look
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
 
-TITLE_TYPE, SMALL_TYPE = 9, 7
+from lowbudget.core.space import Array
+from lowbudget.report.layout import Layout
+from lowbudget.report.marks import IMPORTED, SHIPPED, Look
+
 STYLE: Any = {
     "font.size": 8,
-    "legend.frameon": False,
-    "legend.fontsize": SMALL_TYPE,
+    "figure.titlesize": 9,
+    **dict.fromkeys(["figure.labelsize", "axes.titlesize"], 8),
+    **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 7),
+    **dict.fromkeys(["axes.linewidth", "grid.linewidth", "xtick.major.width", "ytick.major.width"], 0.6),
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size", "xtick.major.pad", "ytick.major.pad"], 2.5),
+    **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon"], False),
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titley": 1,
+    "axes.titlepad": 4,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "legend.handlelength": 3,
+    "legend.columnspacing": 1,
+    "legend.borderaxespad": 0,
     "lines.linewidth": 1.1,
     "lines.markersize": 3.5,
     "text.parse_math": False,  # names are text, whatever is in them
@@ -18,7 +38,8 @@ STYLE: Any = {
     "savefig.dpi": 300,
 }
 
-_LETTER = 0.0085  # inches for each point of type size: a little more than the mean letter
+_LETTER = 0.068  # inches: a little more than the mean letter
+_MAX_LABEL = 44
 _MARKERS = {
     "circle": "o",
     "square": "s",
@@ -48,16 +69,50 @@ def emphasis(name: str, looks: dict[str, Look], highlight: str | None) -> dict[s
     return {"linewidth": 2.2, "zorder": 3} if bold else others
 
 
-def letters(inches: float, size: float = STYLE["font.size"]) -> int:
+def legend(
+    looks: dict[str, Look], partial: Collection[str], why: str, layout: Layout, timed: bool = False
+) -> list[Line2D]:
+    """`why` is what the `partial` ones lack. A `timed` figure has points against time, and not lines."""
+    style, handles = point_style if timed else line_style, []
+    labels = marked(looks, partial, min(letters(layout.width - 0.5), _MAX_LABEL))
+    for (name, look), label in zip(looks.items(), labels, strict=True):
+        own = style(look) | emphasis(name, looks, layout.highlight)
+        handles.append(Line2D([], [], label=label + "‡" * (timed and look.shipped), **own))
+    notes = footnotes(looks, partial, why) + [SHIPPED] * any(timed and own.shipped for own in looks.values())
+    return handles + [Line2D([], [], linestyle="none", label=note) for note in notes]
+
+
+def marked(looks: dict[str, Look], partial: Collection[str], length: int) -> list[str]:
+    return [
+        short(name, length) + "*" * (name in partial) + "†" * look.imported for name, look in looks.items()
+    ]
+
+
+def footnotes(looks: dict[str, Look], partial: Collection[str], why: str) -> list[str]:
+    """What the marks of `marked` mean."""
+    imported = any(look.imported for look in looks.values())
+    return [f"* {why}"] * any(name in partial for name in looks) + [IMPORTED] * imported
+
+
+def logarithmic(axes: Axes, which: Literal["x", "y"], values: Array) -> None:
+    """With plain numbers as labels, and with some between the powers of ten if those are few."""
+    axes.set(**{f"{which}scale": "log"})
+    axis, decades = axes.xaxis if which == "x" else axes.yaxis, np.ptp(np.log10(values[values > 0]))
+    leading = (1, 2, 5) if decades < 1.2 else (1, 3) if decades < 2.3 else (1,)
+    axis.set_major_locator(LogLocator(subs=leading, numticks=6))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(NullLocator())
+
+
+def letters(inches: float) -> int:
     """How many fit."""
-    return int(inches / (_LETTER * size))
+    return int(inches / _LETTER)
 
 
-def wrapped(text: str, inches: float, size: float = STYLE["font.size"]) -> str:
-    """On up to four lines of that length."""
-    return textwrap.fill(
-        short(text, 3 * letters(inches, size)), letters(inches, size), break_on_hyphens=False
-    )
+def wrapped(text: str, inches: float) -> str:
+    """Each of its lines on up to four of that length."""
+    lines = (short(line, 3 * letters(inches)) for line in text.splitlines())
+    return "\n".join(textwrap.fill(line, letters(inches), break_on_hyphens=False) for line in lines)
 
 
 def short(text: str, length: int) -> str:

@@ -3,14 +3,12 @@ import itertools
 import pypdf
 import pytest
 from matplotlib import style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from lowbudget import analysis
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
-from lowbudget.report.drawing import save
+from lowbudget.report.drawing import figure_of, save
 from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.marks import looks
 from lowbudget.report.styling import STYLE
@@ -38,12 +36,21 @@ def charts(runs):
     return figures.charts(analyse(runs))
 
 
+def drawn(chart):
+    with style.context(["default", STYLE]):
+        return figure_of(chart)
+
+
+def legend(chart):
+    return [text.get_text() for text in drawn(chart).legends[0].texts]
+
+
 def test_the_ecdf_ends_at_the_tables_heights_and_names_every_optimizer(charts, runs):
-    sheet = charts["figures/ecdf-bbob-10d"].sheet()
-    ends = sorted(line.get_ydata()[-1] for line in sheet.plots[0].artists)
+    (axes,) = drawn(chart := charts["figures/ecdf-bbob-10d"]).axes
+    ends = sorted(line.get_ydata()[-1] for line in axes.lines)
     assert ends == pytest.approx(sorted(analysis.shares(runs)["share"]))
-    assert set(sheet.legend.labels) == set(NAMES)
-    assert "6 of 24 functions" in sheet.plots[0].title
+    assert set(legend(chart)) == set(NAMES)
+    assert "6 of 24 functions" in axes.get_title()
 
 
 def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path, monkeypatch):
@@ -56,13 +63,13 @@ def test_every_kind_of_figure_is_drawn_by_several_processes(charts, tmp_path, mo
     }
 
 
-def test_a_line_passes_the_ticks_of_its_values(charts):
-    chart = charts["figures/ecdf-bbob-10d"]
-    sheet, figure = chart.sheet(), Figure()
-    sheet.draw(figure, chart.layout.width)
-    ticks = {text.get_text(): text.get_transform().transform(text.get_position()) for text in figure.texts}
-    placed = sheet.plots[0].artists[0].get_transform().transform((3, 0.2))
-    assert placed == pytest.approx((ticks["3"][0], ticks["20%"][1]))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("losses", [(1e308, 1.0), (1e308, -1e308), (1e-320, 1.0), (7.0, 7.0), (None, None)])
+def test_any_losses_get_an_axis(losses):
+    runs = [record(name, loss, "mine") for name, loss in zip("ab", losses, strict=True)]
+    (axes,) = drawn(figures.charts(analyse(table(*runs)))["figures/convergence-mine-20"]).axes
+    low, high = axes.get_ylim()
+    assert low < high and all(low <= loss <= high for loss in losses if loss and 1e-9 < loss < 1e9)
 
 
 def test_a_pdf_has_its_words_as_text_in_any_alphabet(tmp_path):
@@ -82,19 +89,23 @@ def crowded():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("width", WIDTHS.values())
+@pytest.mark.parametrize("width", [WIDTHS["column"], pytest.param(WIDTHS["page"], marks=pytest.mark.full)])
 @pytest.mark.parametrize(
     "kind", ["convergence", "ecdf-functions", "ranking-bbob", "cost-bbob", "winning-rates-bbob"]
 )
 def test_a_figure_fits_its_width_in_readable_type_and_nothing_is_clipped_or_covered(crowded, kind, width):
     charts = figures.charts(crowded, Layout(width))
-    with style.context(["default", STYLE]):
-        chart = next(chart for name, chart in charts.items() if name.startswith(f"figures/{kind}"))
-        chart.sheet().draw(figure := Figure(dpi=300), width)
-        FigureCanvasAgg(figure)
-        ink = figure.get_tightbbox()
-        boxes = [each.get_window_extent() for each in (*figure.texts, *figure.legends)]
-    assert not any(one.padded(-1).overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    figure = drawn(next(chart for name, chart in charts.items() if name.startswith(f"figures/{kind}")))
+    figure.draw_without_rendering()
+    words = [*figure.subfigs[0].texts, *figure.legends]
+    for axes in figure.axes:
+        words += [each for each in (axes.title, axes.xaxis.label, axes.yaxis.label) if each.get_text()]
+        for axis in (axes.xaxis, axes.yaxis):
+            low, high = sorted(axis.get_view_interval())
+            words += [tick.label1 for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+    boxes = {each: each.get_window_extent() for each in words if each.get_visible()}
+    ink = figure.get_tightbbox()
+    assert not [(a, b) for a, b in itertools.combinations(boxes, 2) if boxes[a].padded(-1).overlaps(boxes[b])]
     assert figure.get_figwidth() == width and figure.get_figheight() <= 8.5
     assert ink.x0 >= 0 and ink.y0 >= 0 and ink.x1 <= width and ink.y1 <= figure.get_figheight()
     assert min(text.get_size() for text in figure.findobj(Text) if text.get_text()) >= 6
@@ -107,7 +118,7 @@ def test_48_optimizers_differ_in_colour_and_also_without_it():
 
 def test_imported_and_incomplete_curves_are_marked():
     runs = table(*noisy("a", 0, functions(3)), *noisy("b", 1, functions(2), source="imported"))
-    labels = figures.charts(analyse(runs))["figures/ecdf-bbob-10d"].sheet().legend.labels
+    labels = legend(figures.charts(analyse(runs))["figures/ecdf-bbob-10d"])
     assert labels == ["a", "b*†", "* lacks some problems", "† imported, cut from longer runs"]
 
 
@@ -120,7 +131,7 @@ def test_a_line_from_fewer_seeds_is_marked():
     ]
     charts = figures.charts(analyse(table(*runs)))
     for name in ("loss-mine", "convergence-mine-20"):
-        labels = set(charts[f"figures/{name}"].sheet().legend.labels)
+        labels = set(legend(charts[f"figures/{name}"]))
         assert labels == {"whole", "short*", "* lacks some seeds"}
 
 
@@ -130,15 +141,15 @@ def test_a_score_from_too_few_problems_for_a_rank_is_not_drawn_beside_the_others
     assert [list(charts[f"figures/{name}-bbob-10d"].scores.looks) for name in ("ranking", "cost")] == [
         ["a", "b"]
     ] * 2
-    assert "too few problems: lucky" in charts["figures/ranking-bbob-10d"].sheet().x_label
+    assert "too few problems: lucky" in drawn(charts["figures/ranking-bbob-10d"]).axes[0].get_xlabel()
 
 
 def test_a_suite_with_typical_regrets_gets_data_profiles_as_a_figure_and_as_tables():
     known = {"problem": "yabbob/sphere", "suite": "yabbob", "typical_regret": 100.0}
     content = analyse(table(*(record(name, r, regret=r, **known) for name, r in (("a", 0.5), ("b", 5.0)))))
-    sheet = figures.charts(content)["figures/data-profile-yabbob-10d"].sheet()
-    ends = [[line.get_ydata()[-1] for line in reversed(plot.artists)] for plot in sheet.plots]
-    assert ends == [[1, 1], [1, 0], [0, 0], [0, 0]] and "10%" in sheet.plots[0].title
+    plots = drawn(figures.charts(content)["figures/data-profile-yabbob-10d"]).axes
+    ends = [[line.get_ydata()[-1] for line in reversed(axes.lines)] for axes in plots]
+    assert ends == [[1, 1], [1, 0], [0, 0], [0, 0]] and "10%" in plots[0].get_title()
     files = table_files(content)
     assert rb"b & 100.0\% & 0.0\% & 0.0\% & 0.0\%" in files["tables/data-profile-yabbob-10d.tex"]
     assert files["tables/data_profiles.csv"].startswith(b"study,part,tolerance,optimizer,gradients,share")
