@@ -176,8 +176,8 @@ def check_run(
         raise UsageError(f"x0 has {len(space.starts):,} starts, but the budget is only {budget:,}.")
     if goal and goal.further_targets and not optimizer.abilities.objectives:
         raise UsageError(
-            f"{name} can only take one objective. Use scout or random, which take several, or keep one "
-            "objective and state the others as constraints."
+            f"{name} can only take one objective. Use scout, optuna, optuna_gp, ax, nsga2 or random, which "
+            "take several, or keep one objective and state the others as constraints."
         )
     if optimizer.needs_residuals and not (goal and goal.residuals):
         raise UsageError(

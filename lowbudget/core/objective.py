@@ -118,6 +118,16 @@ class View:
         best, worst = _compressed(history.least), _compressed(history.worst)
         return worst + _penalty(best, worst) * (1 if broken is None else 0.1 + 0.9 * broken / (1 + broken))
 
+    def losses(self, trial: Trial) -> Array:
+        """A finite number for each objective, feasible or not. A failed trial is worse than all others."""
+        history = self.history
+        done = [trial] if trial.state == "done" else [each for each in history if each.state == "done"]
+        if not done:
+            return np.full(len(history.goal.targets), _BLIND_STAND_IN)
+        columns = [list(map(_compressed, column)) for column in history.losses(done).T.tolist()]
+        is_worse = trial.state != "done"
+        return np.array([max(each) + is_worse * _penalty(min(each), max(each)) for each in columns])
+
     def residuals(self, trial: Trial) -> Array | None:
         """Those of a fit. Over 1,000 are condensed to fewer, with the same sum of squares.
 

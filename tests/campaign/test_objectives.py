@@ -63,7 +63,7 @@ def test_a_dict_with_one_entry_is_one_objective():
         ({"objective": {"gain": "up"}}, "min or max"),
         ({"objective": {1: "min"}}, "name of an output"),
         ({"objective": dict.fromkeys("abcdefghi", "min")}, "the limit is 8"),
-        ({"objective": BOTH, "optimizer": "cobyla"}, "Use scout or random"),
+        ({"objective": BOTH, "optimizer": "cobyla"}, "Use scout, optuna"),
     ],
 )
 def test_an_impossible_statement_is_refused_before_anything_runs(keys, cause):

@@ -247,3 +247,25 @@ def test_ax_with_types_and_constraints_in_rounds(name, seeded):
             client.complete_trial(index, outputs(*direct[-1]))
     ours = points_of(name, outputs, 6, 5, variables=TYPED, objective="loss", constraints=["g0 <= 0"])
     np.testing.assert_allclose(ours, direct, atol=1e-3)
+
+
+@every_optimizer(names=["ax"])
+def test_ax_with_two_objectives_and_a_threshold(name, seeded):
+    from ax.api.client import Client
+    from ax.api.configs import RangeParameterConfig
+
+    def outputs(a, b):
+        return {"near": bowl(a, b), "far": a + b / 2}
+
+    seeded("ax")
+    client, direct = Client(random_seed=SEED), []
+    client.configure_experiment([RangeParameterConfig(key, (-5.0, 5.0), "float") for key in ("x0", "x1")])
+    client.configure_optimization("-loss, -loss1", ["g0 <= 0", "loss1 <= 1"])
+    client.configure_generation_strategy(initialization_budget=5, initialization_random_seed=SEED)
+    for _ in range(7):
+        index, values = client.get_next_trials(1).popitem()
+        direct.append([values["x0"], values["x1"]])
+        near, far = outputs(*direct[-1]).values()
+        client.complete_trial(index, {"loss": near, "loss1": -far, "g0": -1 - far})
+    goal = {"objective": {"near": "min", "far": "max"}, "constraints": ["far >= -1"]}
+    np.testing.assert_allclose(points_of(name, outputs, 7, variables=PLANE, **goal), direct, atol=1e-3)
