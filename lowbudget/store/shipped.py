@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lowbudget.components.suites import suite_named, with_suites
-from lowbudget.core.record import Record
+from lowbudget.core.record import Design, Record
 from lowbudget.core.space import Array
 from lowbudget.store.columns import ORDER
 from lowbudget.store.tables import runs_table
@@ -19,6 +19,7 @@ from lowbudget.store.tables import runs_table
 FOLDER = Path(__file__).resolve().parents[1] / "study"
 
 _CURVE = ["improved_at", "improved_to"]
+_JSON = ["objectives", "limits", "front"]  # Parquet would give each problem the keys of all
 _BITS = 17  # five digits
 _ENCODINGS = {
     "run_id": "DELTA_LENGTH_BYTE_ARRAY",
@@ -33,7 +34,8 @@ _ENCODINGS = {
 def reference() -> pd.DataFrame:
     """The runs of the shipped study, with the columns of `load`. Their `source` is "shipped".
 
-    They have no points or outputs, and their times are another machine's. docs/study.md gives the designs.
+    They have no points, and no outputs but the objectives of a front. Their times are another machine's.
+    docs/study.md gives the designs.
 
     Example:
         >>> runs = lowbudget.reference()
@@ -54,12 +56,19 @@ def read_pieces() -> pd.DataFrame:
             column = runs.get(field.name, pd.Series(None, runs.index, object))
             filled = column if field.default is None else column.fillna(field.default)
             runs[field.name] = filled.astype(empty.dtypes[field.name])
+    for name in _JSON:
+        cells = [
+            msgspec.json.decode(cell) if isinstance(cell, bytes) else None for cell in runs[name].tolist()
+        ]
+        runs[name] = pd.Series(cells, runs.index, object)
     return with_suites(runs[empty.columns])
 
 
 def as_piece(records: Iterable[Record]) -> bytes:
     """The file for these runs. Their results stay exact; the way there and the times keep five digits."""
     table = runs_table(map(_lightened, records))
+    for name in _JSON:
+        table[name] = table[name].map(msgspec.json.encode, na_action="ignore")
     runs = pa.Table.from_pandas(table, preserve_index=False)
     file = io.BytesIO()
     pq.write_table(
@@ -86,11 +95,19 @@ def _lightened(run: Record) -> Record:
         x=None,
         outputs=None,
         variables=None,
+        off=None,
+        residuals=None,
+        advances=None,
+        front=run.front and [_objectives_only(design, run) for design in run.front],
         improved_to=np.minimum(_rounded_up(earlier), reached).tolist() + last,
         optimizer_seconds=thinking,
         objective_seconds=evaluating,
         finished=float(round(run.finished)),
     )
+
+
+def _objectives_only(design: Design, run: Record) -> Design:
+    return Design(design.id, {}, {name: float(f"{design.y[name]:.5g}") for name in run.objectives or ()})
 
 
 def _rounded_up(values: Sequence[float | None]) -> Array:
