@@ -49,8 +49,9 @@ def suite_for(kind: object, features: Collection[Feature] = ()) -> tuple[Suite, 
     kinds = {suite.advising.kind: (suite, suite.advising) for suite in suites().values() if suite.advising}
     if kind is None:
         wanted = [feature for feature in get_args(Feature) if feature in features]
+        suited = (pair for pair in kinds.values() if {*pair[1].features[:1]} <= {*wanted})
         return max(
-            (pair for pair in kinds.values() if not pair[1].on_request),
+            (pair for pair in suited if not pair[1].on_request),
             key=lambda pair: ([each in pair[1].features for each in wanted], -len(pair[1].features)),
         )
     if not isinstance(kind, str) or kind not in kinds:
@@ -92,6 +93,8 @@ def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising, parallel: in
     """The runs that count. A size is the geometric mean of its problems' dimensions."""
     for column, value in {"suite": suite.name, "inherited": 0, **advising.settings}.items():
         runs = runs[runs[column] == value]
+    if runs.empty:
+        raise UsageError(f"No runs on {suite.name}/ ship with lowbudget, so there is no evidence for advice.")
     rounds = sorted(runs["parallel"].unique())
     runs = runs[runs["parallel"] == next((size for size in rounds if size >= parallel), rounds[-1])]
     problems = runs.drop_duplicates(["problem", advising.size])
@@ -102,8 +105,10 @@ def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising, parallel: in
 def _label(cell: pd.DataFrame, suite: Suite, advising: Advising) -> str:
     least, most, rounds = cell["dim"].min(), cell["dim"].max(), cell["parallel"].iloc[0]
     size = f"in {most}-D" if least == most else f"with {least} to {most} {advising.noun}"
-    budget = f"at {cell['budget'].iloc[0]:,} evaluations" + f" in rounds of {rounds}" * bool(rounds > 1)
-    return f"{suite.title} {size} {budget}"
+    budget = f"{cell['budget'].iloc[0]:,} evaluations"
+    if cell["budget"].nunique() > 1:
+        budget = f"{cell['level'].iloc[0]:,g} evaluations a variable"
+    return f"{suite.title} {size} at {budget}" + f" in rounds of {rounds}" * bool(rounds > 1)
 
 
 def _neighbours(value: float, known: "pd.Series[float]") -> dict[float, float]:
@@ -145,15 +150,15 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
 
 
 def _pace(runs: pd.DataFrame) -> "pd.Series[float]":
-    """Seconds of thinking for each evaluation."""
-    sums = runs.groupby("optimizer")[["optimizer_seconds", "evaluations"]].sum()
-    return sums["optimizer_seconds"] / sums["evaluations"]
+    """Seconds of thinking for each whole evaluation."""
+    sums = runs.groupby("optimizer")[["optimizer_seconds", "budget"]].sum()
+    return sums["optimizer_seconds"] / sums["budget"]
 
 
 def _cut(runs: pd.DataFrame, share: "pd.Series[float]") -> pd.DataFrame:
     """The runs as they stood when the time was up, after each optimizer's share of the budget."""
     parts = []
-    for name, own in runs.groupby("optimizer"):
+    for (name, _), own in runs.groupby(["optimizer", "budget"]):
         made = np.ceil(share[str(name)] * own["budget"].to_numpy()[:1]).astype(np.int64)
         best = Curves(own).best_after(made)
         parts.append(

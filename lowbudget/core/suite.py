@@ -13,7 +13,18 @@ ANY_VALUE = 1e30
 """A target that every feasible point reaches, so that a run without one loses to all that have one."""
 
 
-Feature = Literal["objectives", "constraints", "noise", "choices", "integers", "open ends"]
+Feature = Literal[
+    "conflicting objectives",
+    "residuals",
+    "early stopping",
+    "equalities",
+    "conditions",
+    "constraints",
+    "noise",
+    "choices",
+    "integers",
+    "open ends",
+]
 """What a problem may have beyond real numbers in a box. The first matter most to the choice of optimizer."""
 
 
@@ -25,7 +36,7 @@ class Advising(NamedTuple):
     problems: str
     """The same in a few words, for a table."""
     features: tuple[Feature, ...] = ()
-    """What the members have. A question goes to the suite whose features are most like its own."""
+    """What the members have. A question that has the first goes to the suite that is most like it."""
     on_request: bool = False
     """If true, only a question that names `kind` goes to it."""
     size: str = "dim"

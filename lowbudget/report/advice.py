@@ -24,6 +24,11 @@ from lowbudget.store.shipped import read_pieces
 
 _NO_SEARCH = "centre"
 _ABILITIES: dict[Feature, str] = {
+    "conflicting objectives": "objectives",
+    "residuals": "residuals",
+    "early stopping": "stopping",
+    "equalities": "equalities",
+    "conditions": "conditions",
     "constraints": "constraints",
     "noise": "noise",
     "choices": "types",
@@ -38,10 +43,13 @@ def advise(
     variables: Mapping[str, Any] | None = None,
     bounds: Any = None,
     x0: Any = None,
-    objective: str | None = None,
+    objective: str | Mapping[str, str] | None = None,
     maximize: bool = False,
     constraints: Sequence[str] = (),
     noisy: bool = False,
+    steps: int | None = None,
+    min_steps: int | None = None,
+    residuals: bool = False,
     parallel: int = 1,
     eval_seconds: float | str | None = None,
     kind: str | None = None,
@@ -60,10 +68,13 @@ def advise(
         variables: The variables by name, as for `minimize`.
         bounds: In their place, a low and a high end for each number.
         x0: The start.
-        objective: The output to optimize, if there are several.
+        objective: The output to optimize, or a direction for each of several, as for `minimize`.
         maximize: Whether the largest value is best.
-        constraints: Inequalities, as for `minimize`.
+        constraints: Inequalities and equalities, as for `minimize`.
         noisy: Whether a point gives another value each time.
+        steps: How often a whole evaluation reports its progress, if it can be stopped early.
+        min_steps: The first step at which it can be stopped.
+        residuals: Whether the function returns a vector, whose sum of squares is to be small.
         parallel: The evaluations that are made at a time.
         eval_seconds: The time of one evaluation. With it, an optimizer pays for its thinking in evaluations.
         kind: The suite to answer from, such as `"policy"`, in place of the one most like the problem.
@@ -74,7 +85,7 @@ def advise(
         3
     """
     space = Space.from_user(bounds, dim, x0, variables)
-    goal = Goal.from_user(space, objective, maximize, constraints, noisy)
+    goal = Goal.from_user(space, objective, maximize, constraints, noisy, steps, min_steps, residuals)
     if variables is None and bounds is None and x0 is None:
         question = Question.of_dimension(space.dim, goal, goal_keys(goal), suite_for(kind)[1])
     else:
@@ -86,8 +97,6 @@ def answer(
     question: Question, budget: object, parallel: object, eval_seconds: object, kind: object, top: object
 ) -> pd.DataFrame:
     """The table of `advise`. The other arguments are as the user gave them."""
-    if question.goal.further_targets:
-        raise UsageError("The shipped runs have one objective each. For several, use scout, the default.")
     suite, advising = suite_for(kind, question.features)
     budget = limits.evaluations(budget, question.space.dim)
     parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from lowbudget.core.constraints import Equality
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.core.suite import Advising, Feature
@@ -57,8 +58,14 @@ class Question(NamedTuple):
     @property
     def features(self) -> list[Feature]:
         variables = [self.space.variables[index] for index in self.space.free]
+        equalities = sum(isinstance(each, Equality) and bool(each.weights) for each in self.goal.on_variables)
         has: dict[Feature, object] = {
-            "constraints": self.goal.constraints,
+            "conflicting objectives": self.goal.further_targets,
+            "residuals": self.goal.residuals,
+            "early stopping": self.goal.steps,
+            "equalities": equalities,
+            "conditions": self.space.needs,
+            "constraints": len(self.goal.constraints) > equalities,
             "noise": self.goal.noisy,
             "choices": any(isinstance(each, Choice) for each in variables),
             "integers": any(not isinstance(each, Choice) and each.step for each in variables),
@@ -74,8 +81,9 @@ class Question(NamedTuple):
 def goal_keys(goal: Goal) -> list[str]:
     """The keys that state a goal."""
     stated = goal.described()
+    directions = ",".join(f"{name}:{way}" for name, way in (goal.directions or {}).items())
     texts: Mapping[str, Any] = stated | {
-        "objective": goal.objective and _typed(goal.objective),
+        "objective": f"{{{directions}}}" if directions else goal.objective and _typed(goal.objective),
         "constraints": stated["constraints"] and f"[{','.join(stated['constraints'])}]",
     }
     return [f"problem.{key}={as_text(text)}" for key, text in texts.items() if text]

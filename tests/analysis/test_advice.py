@@ -33,6 +33,12 @@ def scores(runs, dim, budget, eval_seconds=None, kind="bounded"):
         (["open ends"], "yabbob"),
         (["choices", "noise"], "noisy"),
         (["noise", "constraints", "open ends"], "constrained"),
+        (["constraints", "integers"], "constrained"),
+        (["conflicting objectives", "conditions", "noise"], "pareto"),
+        (["residuals", "open ends"], "fit"),
+        (["early stopping", "conditions", "choices"], "curves"),
+        (["equalities", "constraints"], "mixture"),
+        (["conditions", "choices"], "conditional"),
     ],
 )
 def test_a_problem_goes_to_the_suite_that_is_most_like_it(features, suite):

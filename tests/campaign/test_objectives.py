@@ -136,8 +136,3 @@ def test_failures_and_stopped_trials_are_never_on_the_front():
     assert result.front["y.gain"].tolist() == pytest.approx(
         (0.1 * result.front["x.a"] - result.front["x.b"] ** 2 - 0.2).tolist()
     )
-
-
-def test_the_shipped_runs_give_no_advice_on_several_objectives():
-    with pytest.raises(UsageError, match="one objective each"):
-        lowbudget.advise(dim=2, budget=20, objective=BOTH)

@@ -38,9 +38,16 @@ NESTED = {
         (
             {"variables": NESTED, "x0": [{"net": [8]}, {"net": [8, 8], "drop": 0.25, "size": "s"}]},
             {"constraints": ["size != 'l, xl' or drop <= 0.5", "net == [8] or size == 's'"]},
-            ["constraints", "choices", "integers"],
+            ["conditions", "constraints", "choices", "integers"],
         ),
         ({"variables": {"a": (0, 1), "fixed": Choice("one")}}, {}, []),
+        (
+            {"variables": dict.fromkeys("abc", (0, 1))},
+            {"objective": {"gain": "max", "net.cost": "min"}, "constraints": ["a + b + c == 1"]},
+            ["conflicting objectives", "equalities"],
+        ),
+        ({"bounds": [(0, 1)]}, {"steps": 9, "min_steps": 2}, ["early stopping"]),
+        ({"bounds": [(0, 1)]}, {"residuals": True}, ["residuals"]),
         (
             {"variables": MIXED},
             {"objective": "net gain", "constraints": ["max(gap, width) <= 1", "power <= 5"]},

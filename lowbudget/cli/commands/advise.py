@@ -84,7 +84,8 @@ def run(arguments: list[str]) -> int:
     say(f"\nNext, with your own {listed(question.placeholders)}:" if question.placeholders else "\nNext:")
     say(f"  {rows[0].command}", "bold")
     goal = question.goal
-    if "program" in question.placeholders and not (goal.on_outputs or goal.objective or goal.maximize):
+    is_stated = goal.on_outputs or goal.objective or goal.maximize or goal.residuals
+    if "program" in question.placeholders and not is_stated:
         say("It minimizes the last line that the program prints, unless you add problem.maximize=true.")
     return 0
 

@@ -1,7 +1,7 @@
 """Problems in which a choice decides which other variables there are."""
 
 from lowbudget.components.suites import members_of
-from lowbudget.core.suite import Suite
+from lowbudget.core.suite import Advising, Suite
 
 _MEMBERS = members_of("conditional")
 _TREES = tuple(name for name in _MEMBERS if name.startswith("conditional/tree_"))
@@ -18,5 +18,9 @@ SUITE = Suite(
     held_out=tuple(
         f"conditional/{name}"
         for name in ("classifiers_clusters", "pipeline_digits", "regressors_impedance", "tree_stages")
+    ),
+    tuned=("scout",),
+    advising=Advising(
+        "conditions", "Settings that depend on choices", ("conditions", "choices", "integers"), size="suite"
     ),
 )

@@ -1,7 +1,7 @@
 """Models that report their loss after each step of their training, and so can be stopped early."""
 
 from lowbudget.components.suites import members_of
-from lowbudget.core.suite import Suite
+from lowbudget.core.suite import Advising, Suite
 
 _MEMBERS = members_of("curves")
 _BY_GRADIENTS = ("curves/adam_", "curves/momentum_", "curves/linear_", "curves/factors_")
@@ -24,5 +24,9 @@ SUITE = Suite(
         "curves/boosting_diabetes",
         "curves/kernel_digits",
         "curves/momentum_impedance",
+    ),
+    tuned=("scout",),
+    advising=Advising(
+        "stopping", "Training that can stop early", ("early stopping", "choices", "integers"), size="suite"
     ),
 )

@@ -1,7 +1,7 @@
 """Fits of models to data, in which an optimizer may read every residual."""
 
 from lowbudget.components.suites import members_of
-from lowbudget.core.suite import Suite, targets_between
+from lowbudget.core.suite import Advising, Suite, targets_between
 
 _MEMBERS = members_of("fit")
 _FAMILIES = {"Moré and Wild": "fit/mw_", "NIST": "fit/nist_", "differential equations": "fit/ode_"}
@@ -26,4 +26,6 @@ SUITE = Suite(
         for family, prefix in _FAMILIES.items()
     },
     held_out=tuple(f"fit/{name}" for name in _HELD_OUT),
+    tuned=("scout",),
+    advising=Advising("residuals", "Fits to data, with residuals", ("residuals",), size="suite"),
 )

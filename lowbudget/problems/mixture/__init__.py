@@ -1,7 +1,7 @@
 """Blends, whose parts are shares that add up to 1."""
 
 from lowbudget.components.suites import members_of
-from lowbudget.core.suite import Suite
+from lowbudget.core.suite import Advising, Suite
 
 _MEMBERS = members_of("mixture")
 _BOUNDED = ("mixture/feed", "mixture/gasoline", "mixture/portfolio")
@@ -20,4 +20,6 @@ SUITE = Suite(
         "with process variables": _PROCESSES,
     },
     held_out=tuple(f"mixture/{name}" for name in ("catalyst", "ensemble", "feed", "hs62", "paint")),
+    tuned=("scout",),
+    advising=Advising("mixture", "Shares of a mixture", ("equalities",), size="suite"),
 )

@@ -28,6 +28,12 @@ SUITE = Suite(
         "two objectives": tuple(name for name in _MEMBERS if name not in _THREE),
         "three objectives": _THREE,
     },
+    tuned=("scout",),
     held_out=_labels("biobj_f10", "biobj_f30", "net_protein", "penicillin", "welded_beam"),
-    advising=Advising("objectives", "Several objectives", features=("objectives",), size="suite"),
+    advising=Advising(
+        "objectives",
+        "Several objectives",
+        features=("conflicting objectives", "constraints", "choices", "integers"),
+        size="suite",
+    ),
 )
