@@ -55,6 +55,6 @@ def _library(name):
     optimizer = component(name)
     module = type(optimizer).__module__.rpartition(".")[2].removeprefix("py")
     for library in optimizer.libraries[:1]:
-        if module in library.name.lower():
+        if module in library.name.lower().replace("-", ""):
             return library.name + (f" (extra `{library.extra}`)" if library.extra else "")
     return "yours" if name == "custom" else "ours"
