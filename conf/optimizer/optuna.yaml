@@ -9,3 +9,6 @@ about:
   seconds: 8.0e-3
 n_init: 10 # Points before the first model.
 multivariate: true # Whether the variables are modelled together.
+group: false # Whether variables that are on together are modelled together.
+pruner: null # What stops poor trials early: median, halving or hyperband.
+conditions: true # Whether it is told which variables are off.

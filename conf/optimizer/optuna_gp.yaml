@@ -7,3 +7,5 @@ about:
   reference: Akiba et al. 2019
   seconds: 6.0e-2
 n_init: 10 # Points before the first model.
+pruner: null # What stops poor trials early: median, halving or hyperband.
+conditions: true # Whether it is told which variables are off.

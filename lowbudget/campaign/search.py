@@ -79,10 +79,17 @@ class Search:
     def should_stop(self, trial: Trial, step: int, budget: int) -> bool:
         """A rule that raises costs no evaluation: the trial goes on."""
         optimizer, history = self._spec.optimizer, self._history
+        if not optimizer.abilities.stopping:
+            return False
         try:
             with np.errstate(all="ignore"):
-                view = self._view(history, budget)
-                return optimizer.abilities.stopping and bool(optimizer.should_stop(view, trial, step))
+                if not optimizer.submits:
+                    return bool(optimizer.should_stop(self._view(history, budget), trial, step))
+                if self._expected[:2] != (history.last_id, history.rewrites):
+                    self._catch_up(budget)
+                    self._expected = (history.last_id, history.rewrites, budget)
+                with self._isolation:
+                    return bool(self._loop and optimizer.should_stop(self._loop.objective, trial, step))
         except Exception as error:
             if all(note.text != describe(error) for note in self.restarts):
                 self.restarts.append(Note.restart(history.spent, describe(error), traceback.format_exc()))
@@ -178,6 +185,8 @@ class Search:
         for attempt in range(_MAX_KNOWN):
             x, memo = (loop.next_point(), pending) if loop else self._proposal(budget, attempt)
             known = history.at(x) if answers_known else None
+            if known and known.state == "stopped" and self._spec.optimizer.promotes:
+                known = None
             if loop:
                 loop.awaited = known.id if known else trial_id
             if known is None:

@@ -127,7 +127,15 @@ class Optimizer(Component):
         raise NotImplementedError
 
     def should_stop(self, view: View, trial: Trial, step: int) -> bool:
-        """Whether a pending trial, which has just reported this step, is not worth finishing."""
+        """Whether a pending trial, which has just reported this step, is not worth finishing.
+
+        For an optimizer that `submits`, the view is the `Objective` of its loop.
+        """
+        return False
+
+    @property
+    def promotes(self) -> bool:
+        """Whether it may ask again for the point of a stopped trial, to take that further."""
         return False
 
     def recommend(self, view: View) -> Trial | None:

@@ -189,6 +189,8 @@ class Objective(View):
         """How often the optimizer has been restarted in this run."""
         self.last_failed = False
         """Whether the latest value was a stand-in, for optimizers that model failures themselves."""
+        self.verdict: Callable[[Trial, int], bool] = lambda trial, step: False
+        """Whether to stop a trial at a step, by the rule that the loop has given to `stop_by`."""
 
     @property
     def start_given(self) -> bool:
@@ -199,6 +201,10 @@ class Objective(View):
     def remaining(self) -> int:
         """The evaluations that are left."""
         return max(0, self._limit - self.history.spent)
+
+    def stop_by(self, rule: Callable[[Trial, int], bool]) -> None:
+        """For a loop whose own state alone can tell which trials to stop."""
+        self.verdict = rule
 
     def close(self) -> None:
         """Leave no budget, so that the optimizer ends."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowbudget.components.contracts import Optimizer
 from lowbudget.core.history import History, Trial
-from lowbudget.core.objective import Objective, Outcome
+from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.space import Array
 from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.starts import start_is_due
@@ -35,6 +35,10 @@ class Session:
 
     def drop(self, ticket: Any) -> None:
         """No value will come. Most libraries do not mind waiting."""
+
+    def should_stop(self, ticket: Any, trial: Trial, step: int) -> bool:
+        """Only called if it declares that it stops trials."""
+        raise NotImplementedError
 
     def can_wait(self) -> bool:
         """Whether it can be asked while points are pending. If not, a new session is opened for that."""
@@ -70,13 +74,26 @@ class AskTell(Optimizer):
             submit = surroundings.around(objective.submit)
             while objective.remaining:
                 with closing(self.session(objective, rng)) as session:
-                    _Driver(self, objective, session, forgotten).run(submit)
+                    driver = _Driver(self, objective, session, forgotten)
+                    objective.stop_by(surroundings.within(driver.should_stop))
+                    driver.run(submit)
+
+    def should_stop(self, view: View, trial: Trial, step: int) -> bool:
+        return isinstance(view, Objective) and view.verdict(trial, step)
 
 
 def inherited(objective: Objective) -> int:
     """How many trials a new session is about to be given. They take the place of initial points."""
     trials = () if objective.restarts else objective.history
     return sum(map(_can_be_added, trials))
+
+
+def reported_losses(history: History, trial: Trial, after: int = 0) -> dict[int, float]:
+    """By step. Of a stopped trial from a table, only the last is known."""
+    if not trial.reports and trial.state == "stopped" and trial.measurement:
+        return {trial.measurement.steps: history.sign * trial.value}
+    reports = [(step, each) for step, each in (trial.reports or {}).items() if step > after]
+    return {step: history.sign * history.goal.reported(each)[0] for step, each in reports}
 
 
 def _can_be_added(trial: Trial) -> bool:
@@ -91,6 +108,8 @@ class _Driver:
         self._waiting: list[tuple[int, Any, Array]] = []
         """The id, the ticket and the point of each trial that the library has no value for."""
         self._was_blind = False
+        self._latest: Any = None
+        """The ticket that it asked for last, whose trial it does not know yet."""
 
     def run(self, submit: Callable[[Array], Trial]) -> None:
         """Until the budget is spent, or the session is of no more use."""
@@ -103,13 +122,22 @@ class _Driver:
             self._catch_up(objective.history)
             if objective.history.pending and not session.can_wait():
                 return
-            ticket, point = session.ask()
+            self._latest, point = session.ask()
             trial = submit(point)
-            self._waiting.append((trial.id, ticket, point))
+            self._waiting.append((trial.id, self._latest, point))
+
+    def should_stop(self, trial: Trial, step: int) -> bool:
+        """It is called while `run` waits in `submit`."""
+        self._tell_results(self._objective.history)
+        ticket = next((ticket for own, ticket, _ in self._waiting if own == trial.id), self._latest)
+        return ticket is not None and self._session.should_stop(ticket, trial, step)
 
     def _catch_up(self, history: History) -> None:
         if self._abilities.earlier_data:
             self._add_strangers(history)
+        self._tell_results(history)
+
+    def _tell_results(self, history: History) -> None:
         waiting, self._waiting = self._waiting, []
         for trial_id, ticket, point in waiting:
             trial = history[trial_id]
@@ -118,9 +146,14 @@ class _Driver:
             elif trial.state == "dropped":
                 self._session.drop(ticket)
             else:
-                if self._optimizer.models_values and (trial.state == "done" or self._session.reads_stand_ins):
+                if self._optimizer.models_values and self._is_told_its_loss(trial):
                     self._was_blind |= not self._has_a_scale(history)
                 self._session.tell(ticket, self._outcome(trial, point), trial)
+
+    def _is_told_its_loss(self, trial: Trial) -> bool:
+        if trial.state == "stopped" and self._abilities.stopping:
+            return False
+        return trial.state == "done" or self._session.reads_stand_ins
 
     def _add_strangers(self, history: History) -> None:
         own = {trial_id for trial_id, _, _ in self._waiting}

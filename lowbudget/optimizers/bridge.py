@@ -118,15 +118,15 @@ class Replaced:
     def __exit__(self, *_error: object) -> None:
         self._swap()
 
-    def around(self, evaluate: Callable[[Any], _Result]) -> Callable[[Any], _Result]:
-        def evaluate_as_usual(point: Any) -> _Result:
-            self._swap()
-            try:
-                return evaluate(point)
-            finally:
-                self._swap()
+    def around(self, function: Callable[..., _Result]) -> Callable[..., _Result]:
+        def swapped(*arguments: Any) -> _Result:
+            with self:
+                return function(*arguments)
 
-        return evaluate_as_usual
+        return swapped
+
+    within = around
+    """For a call from the problem back into the library, during which the other values hold again."""
 
 
 class Silence(Replaced):

@@ -1,18 +1,20 @@
 """Optuna's tree-structured Parzen estimator and its Gaussian process."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
-from lowbudget.components.contracts import Abilities
+from lowbudget.components.contracts import KEEPS_IDS, Abilities
 from lowbudget.components.library import Library
+from lowbudget.core.errors import UsageError
+from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
-from lowbudget.optimizers.asktell import AskTell, Session
+from lowbudget.optimizers.asktell import AskTell, Session, reported_losses
 from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters
 
@@ -20,8 +22,21 @@ from lowbudget.optimizers.parameters import Parameter, Parameters
 @dataclass(frozen=True)
 class _Optuna(AskTell):
     n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
+    pruner: Literal["median", "halving", "hyperband"] | None = field(default=None, metadata={KEEPS_IDS: True})
+    conditions: bool = field(default=True, metadata={KEEPS_IDS: True})
 
     box_only = True
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(
+            types=True,
+            constraints=True,
+            batches=True,
+            earlier_data=True,
+            conditions=self.conditions,
+            stopping=self.pruner is not None,
+        )
 
     def surroundings(self, rng: np.random.Generator) -> Replaced:
         return Silence("optuna")
@@ -32,8 +47,11 @@ class OptunaTpe(_Optuna):
     """Samples where good points are dense and bad ones are not. Pending points count as bad."""
 
     multivariate: bool = True
+    group: bool = field(default=False, metadata={KEEPS_IDS: True})
 
-    abilities = Abilities(types=True, constraints=True, batches=True, earlier_data=True)
+    def __post_init__(self) -> None:
+        if self.group and not self.multivariate:
+            raise UsageError("optimizer.group=true needs optimizer.multivariate=true.")
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -42,19 +60,23 @@ class OptunaTpe(_Optuna):
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import TPESampler
 
+        seed = library_seed(rng)
         sampler = TPESampler(
-            seed=library_seed(rng), n_startup_trials=self.n_init, multivariate=self.multivariate
+            seed=seed, n_startup_trials=self.n_init, multivariate=self.multivariate, group=self.group
         )
-        return _Study(sampler, objective)
+        return _Study(self, sampler, objective, seed)
 
 
 @dataclass(frozen=True)
 class OptunaGp(_Optuna):
     """Log expected improvement on a Matérn 5/2 process, with one more process for each constraint."""
 
-    abilities = Abilities(types=True, constraints=True, noise=True, batches=True, earlier_data=True)
     revision = 2
     models_values = True
+
+    @property
+    def abilities(self) -> Abilities:
+        return super().abilities._replace(noise=True)
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -67,33 +89,50 @@ class OptunaGp(_Optuna):
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import GPSampler
 
+        seed = library_seed(rng)
         sampler = GPSampler(
-            seed=library_seed(rng),
+            seed=seed,
             n_startup_trials=self.n_init,
             deterministic_objective=objective.deterministic,
         )
-        return _Study(sampler, objective)
+        return _Study(self, sampler, objective, seed)
 
 
 class _Study(Session):
     """A failure is told as a bad value. Optuna ignores a failed trial, and would ask there again."""
 
-    def __init__(self, sampler: Any, view: View) -> None:
+    def __init__(self, options: _Optuna, sampler: Any, view: View, seed: int) -> None:
         import optuna
 
-        self._parameters, self._study = Parameters(view), optuna.create_study(sampler=sampler)
-        self._space = {each.name: _distribution(each) for each in self._parameters}
+        self._options, self._view, self._parameters = options, view, Parameters(view)
+        self._last_steps: dict[int, int] = {}
+        # Hyperband's brackets follow from the name, which would be a random one.
+        self._study = optuna.create_study(
+            sampler=sampler, pruner=_pruner(options.pruner, view.history.goal), study_name=str(seed)
+        )
 
     def ask(self) -> tuple[Any, Array]:
-        ticket = self._study.ask(self._space)
-        values = ticket.params
-        return ticket, self._parameters.point([values[name] for name in self._space])
+        ticket, parameters, chosen = self._study.ask(), self._parameters, dict[str, Any]()
+        for each in parameters.outer_first:
+            if not self._options.conditions or parameters.is_on(each.name, chosen):
+                chosen[each.name] = _suggested(ticket, each)
+        return ticket, parameters.point_of(chosen)
 
     def add(self, point: Array) -> Any:
         self._study.enqueue_trial(self._parameters.named(point))
-        return self._study.ask(self._space)
+        return self.ask()[0]
+
+    def should_stop(self, ticket: Any, trial: Trial, step: int) -> bool:
+        return self._report(ticket, trial)
 
     def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
+        from optuna.trial import TrialState
+
+        if self._options.pruner:
+            self._report(ticket, trial)
+            if trial.state == "stopped":
+                self._study.tell(ticket, state=TrialState.PRUNED)
+                return
         for index, excess in enumerate(outcome.excess.tolist()):
             ticket.set_constraint(f"g{index}", excess)
         self._study.tell(ticket, outcome.loss)
@@ -103,12 +142,32 @@ class _Study(Session):
 
         self._study.tell(ticket, state=TrialState.FAIL)
 
+    def _report(self, ticket: Any, trial: Trial) -> bool:
+        """The steps that are new to it. A pruner notes a rung only when it is asked, so each one asks."""
+        goal, verdict = self._view.history.goal, False
+        for step, loss in reported_losses(
+            self._view.history, trial, self._last_steps.get(ticket.number, 0)
+        ).items():
+            self._last_steps[ticket.number] = step
+            ticket.report(loss, step)
+            verdict = goal.min_steps <= step < (goal.steps or 0) and bool(ticket.should_prune())
+        return verdict
 
-def _distribution(parameter: Parameter) -> Any:
-    from optuna import distributions
 
-    if parameter.kind == "choice":
-        return distributions.CategoricalDistribution(parameter.values)
-    if parameter.kind == "real":
-        return distributions.FloatDistribution(parameter.low, parameter.high)
-    return distributions.IntDistribution(int(parameter.low), int(parameter.high), parameter.kind == "log")
+def _pruner(name: str | None, goal: Goal) -> Any:
+    from optuna import pruners
+
+    if name == "halving":
+        return pruners.SuccessiveHalvingPruner(goal.min_steps)
+    if name == "hyperband":
+        return pruners.HyperbandPruner(goal.min_steps, goal.steps or 1)
+    return pruners.MedianPruner()
+
+
+def _suggested(ticket: Any, parameter: Parameter) -> Any:
+    name, kind, low, high = parameter
+    if kind == "choice":
+        return ticket.suggest_categorical(name, parameter.values)
+    if kind == "real":
+        return ticket.suggest_float(name, low, high)
+    return ticket.suggest_int(name, int(low), int(high), log=kind == "log")

@@ -1,7 +1,8 @@
 """A problem's variables in the kinds that libraries share: real numbers, whole numbers and choices."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Parameters(list[Parameter]):
 
     Each item has a `name`, a `low` and a `high` end, and a `kind`: `"real"`, `"whole"`, `"log"` for a
     whole number on a logarithmic scale, or `"choice"`. Steps and choices are counted from 0.
+    `conditions[name]` has the values that other parameters must have for that one to be on.
 
     Args:
         view: The objective.
@@ -59,14 +61,17 @@ class Parameters(list[Parameter]):
         self._coordinates: list[int] = []
         """The coordinate of each that is."""
         found: list[tuple[Kind, float, float]] = []
+        owners: list[int] = []
         for index, place in sorted(encoding.places.items()):
             variable = encoding.ranges.get(index, encoding.space.variables[index])
             if (kind := _kind(variable)) in kinds:
                 self._counted[len(found)] = index
                 low = int(variable.low) if kind == "log" else 0
                 found.append((kind, low, low + int(variable.count) - 1))
+                owners.append(index)
                 continue
             for at in range(encoding.dim)[place]:
+                owners.append(index)
                 self._coordinates.append(at)
                 found.append(("real", float(encoding.lower[at]), float(encoding.upper[at])))
         for at in range(encoding.dim)[encoding.shared]:
@@ -76,6 +81,34 @@ class Parameters(list[Parameter]):
         self.extend(
             Parameter(name, *each) for name, each in zip(variable_names(len(found)), found, strict=True)
         )
+        self.conditions = defaultdict(dict, self._conditions(owners))
+        depths = {self[at].name: len(encoding.space.needs.get(index, ())) for at, index in enumerate(owners)}
+        self.outer_first = sorted(self, key=lambda each: depths.get(each.name, 0))
+        """Each after those that turn it on."""
+
+    def _conditions(self, owners: list[int]) -> Iterator[tuple[str, dict[str, list[int]]]]:
+        """One on a variable that is fixed, or shown as real, is left to lowbudget."""
+        space = self._encoding.space
+        parents = {
+            space.keys[index]: (self[at].name, space.variables[index]) for at, index in self._counted.items()
+        }
+        for parameter, index in zip(self, owners, strict=False):
+            own = [(*parents[key], values) for key, values in space.variables[index].when if key in parents]
+            yield (
+                parameter.name,
+                {
+                    name: sorted({_counted(parent, parent.number(each)) for each in values})
+                    for name, parent, values in own
+                },
+            )
+
+    def is_on(self, name: str, chosen: Mapping[str, Any]) -> bool:
+        """Given the values of those before it in `outer_first` that are on."""
+        return all(chosen.get(parent) in values for parent, values in self.conditions[name].items())
+
+    def point_of(self, chosen: Mapping[str, Any]) -> Array:
+        """The coordinates for the values of those that are on."""
+        return self.point([chosen.get(each.name, each.low) for each in self])
 
     def point(self, values: Sequence[float] | Array) -> Array:
         """The coordinates for a value of each parameter."""
@@ -96,12 +129,19 @@ class Parameters(list[Parameter]):
         numbers[self._real] = z.clip(encoding.lower, encoding.upper)[self._coordinates]
         values, x = numbers.tolist(), encoding.to_problem(z)
         for at, index in self._counted.items():
-            origin, step = _grid(encoding.space.variables[index])
-            values[at] = round((x[index] - origin) / step)
+            values[at] = _counted(encoding.space.variables[index], x[index])
         return values
 
     def named(self, z: Array) -> dict[str, float]:
         return {each.name: value for each, value in zip(self, self.values(z), strict=True)}
+
+    def those_on(self, z: Array) -> dict[str, float]:
+        """The inverse of `point_of`."""
+        named, chosen = self.named(z), dict[str, float]()
+        for each in self.outer_first:
+            if self.is_on(each.name, chosen):
+                chosen[each.name] = named[each.name]
+        return chosen
 
 
 def variable_names(dim: int) -> list[str]:
@@ -118,6 +158,11 @@ def _kind(variable: Variable) -> Kind:
     if variable.log:
         return "log" if variable.step == 1 and not variable.low % 1 else "real"
     return "whole"
+
+
+def _counted(variable: Variable, number: float) -> int:
+    origin, step = _grid(variable)
+    return round((number - origin) / step)
 
 
 def _grid(variable: Variable) -> tuple[float, float]:

@@ -1,8 +1,9 @@
-"""SMAC's hyperparameter and black-box facades, by ask and tell."""
+"""SMAC's hyperparameter, black-box and multi-fidelity facades, by ask and tell."""
 
+import math
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,10 +13,10 @@ import numpy as np
 from lowbudget.components.contracts import Abilities
 from lowbudget.components.library import Library
 from lowbudget.core.history import Trial
-from lowbudget.core.objective import Objective, Outcome
+from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
-from lowbudget.optimizers.asktell import AskTell, Session, inherited
+from lowbudget.optimizers.asktell import AskTell, Session, inherited, reported_losses
 from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters
 
@@ -27,13 +28,28 @@ class Smac(AskTell):
     Under noise it repeats points. Its model ignores pending ones, and it knows no constraints on outputs.
     """
 
-    facade: Literal["HyperparameterOptimizationFacade", "BlackBoxFacade"]
+    facade: Literal["HyperparameterOptimizationFacade", "BlackBoxFacade", "MultiFidelityFacade"]
     retrain_after: Annotated[int, msgspec.Meta(ge=1)]
 
-    abilities = Abilities(types=True, noise=True, batches=True, earlier_data=True)
     revision = 2
     box_only = True
     models_values = True
+
+    @property
+    def promotes(self) -> bool:
+        """Hyperband says beforehand how many steps a trial gets, and starts the best again with more."""
+        return self.facade == "MultiFidelityFacade"
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(
+            types=True,
+            noise=not self.promotes,
+            batches=True,
+            earlier_data=True,
+            conditions=True,
+            stopping=self.promotes,
+        )
 
     @property
     def libraries(self) -> tuple[Library, ...]:
@@ -51,27 +67,34 @@ class Smac(AskTell):
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         parameters = Parameters(objective)
-        return _Smac(self._facade(objective, parameters, library_seed(rng)), parameters)
+        return _Smac(self._facade(objective, parameters, library_seed(rng)), parameters, objective)
 
     def _facade(self, objective: Objective, parameters: Parameters, seed: int) -> Any:
         import smac
-        from ConfigSpace import ConfigurationSpace
+        from smac.intensifier.hyperband_utils import get_n_trials_for_hyperband_multifidelity
 
-        space, known = ConfigurationSpace(), inherited(objective)
-        space.add([_hyperparameter(each) for each in parameters])
-        facade = getattr(smac, self.facade)
+        facade, goal, known = getattr(smac, self.facade), objective.history.goal, inherited(objective)
+        trials, steps = objective.remaining, dict[str, Any]()
+        if self.promotes:
+            most = goal.steps or 1
+            steps = {"min_budget": goal.min_steps, "max_budget": most}
+            trials = get_n_trials_for_hyperband_multifidelity(
+                trials * most, goal.min_steps, most, print_summary=False
+            )
         # SMAC saves its scenario when it is built, and would resume one that it found there.
         with tempfile.TemporaryDirectory() as folder:
             scenario = smac.Scenario(
-                space,
+                _space(parameters),
                 output_directory=Path(folder),
                 deterministic=objective.deterministic,
-                n_trials=objective.remaining + known,
+                n_trials=trials + known,
                 seed=seed,
+                **steps,
             )
             selector = facade.get_config_selector(scenario, retrain_after=self.retrain_after)
             # SMAC would repeat points of any function that is not deterministic. That pays only under noise.
-            repeats = {} if objective.deterministic or objective.noisy else {"max_config_calls": 1}
+            as_it_is = objective.deterministic or objective.noisy or self.promotes
+            repeats = {} if as_it_is else {"max_config_calls": 1}
             design = None
             if known:
                 usual = len(facade.get_initial_design(scenario).select_configurations())
@@ -88,27 +111,52 @@ class Smac(AskTell):
 
 
 class _Smac(Session):
-    def __init__(self, smac: Any, parameters: Parameters) -> None:
-        self._smac, self._parameters = smac, parameters
+    def __init__(self, smac: Any, parameters: Parameters, view: View) -> None:
+        self._smac, self._parameters, self._view = smac, parameters, view
         self._seed = 0
         """SMAC compares only trials that share a seed, which our problems do not take."""
 
     def ask(self) -> tuple[Any, Array]:
         ticket = self._smac.ask()
         self._seed = ticket.seed
-        return ticket, self._parameters.point([ticket.config[each.name] for each in self._parameters])
+        return ticket, self._parameters.point_of(dict(ticket.config))
 
     def add(self, point: Array) -> Any:
         from ConfigSpace import Configuration
         from smac.runhistory import TrialInfo
 
-        config = Configuration(self._smac.scenario.configspace, self._parameters.named(point))
-        return TrialInfo(config, seed=self._seed)
+        config = Configuration(self._smac.scenario.configspace, self._parameters.those_on(point))
+        return TrialInfo(config, seed=self._seed, budget=self._smac.scenario.max_budget)
+
+    def should_stop(self, ticket: Any, trial: Trial, step: int) -> bool:
+        return bool(step >= round(ticket.budget))
 
     def tell(self, ticket: Any, outcome: Outcome, trial: Trial) -> None:
         from smac.runhistory import TrialValue
 
-        self._smac.tell(ticket, TrialValue(outcome.loss), save=False)
+        loss = outcome.loss
+        if ticket.budget and (trial.state == "stopped" or ticket.budget < self._smac.scenario.max_budget):
+            ticket, loss = self._cut_short(ticket, trial, loss)
+        self._smac.tell(ticket, TrialValue(loss), save=False)
+
+    def _cut_short(self, ticket: Any, trial: Trial, otherwise: float) -> tuple[Any, float]:
+        """The loss at the ticket's step. A trial that another optimizer has stopped counts where it ended."""
+        losses = reported_losses(self._view.history, trial)
+        step = next((each for each in losses if each >= round(ticket.budget)), None)
+        if step is None and trial.state == "stopped":
+            ticket = replace(ticket, budget=(step := max(losses)))
+        return ticket, losses[step] if step is not None and math.isfinite(losses[step]) else otherwise
+
+
+def _space(parameters: Parameters) -> Any:
+    from ConfigSpace import AndConjunction, ConfigurationSpace, InCondition
+
+    space = ConfigurationSpace()
+    space.add([_hyperparameter(each) for each in parameters])
+    for name, parents in parameters.conditions.items():
+        if own := [InCondition(space[name], space[parent], values) for parent, values in parents.items()]:
+            space.add(AndConjunction(*own) if len(own) > 1 else own[0])
+    return space
 
 
 def _hyperparameter(parameter: Parameter) -> Any:

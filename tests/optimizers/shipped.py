@@ -15,6 +15,11 @@ NAMES = [name for name in catalog.names("optimizer") if name not in FOR_FITS]
 # Values for what a file leaves to the user.
 OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad": {"algorithm": "TwoPointsDE"}}
 
+# Each sets one option of the other, which matters only with steps or conditions.
+VARIANTS = {f"optuna_{kind}": "optuna" for kind in ("grouped", "halving", "hyperband", "median")}
+VARIANTS |= {"optuna_gp_flat": "optuna_gp", "optuna_gp_median": "optuna_gp"}
+VARIANTS |= {"random_halving": "random", "smac_hyperband": "smac2"}
+
 # An optimizer is costly if it thinks for longer than this, going by `about.seconds`.
 COSTLY_SECONDS = 0.04
 # The least budgets that give each costly optimizer's model a step or two.
@@ -46,16 +51,18 @@ def is_costly(name):
 
 def budget_for(name, usual=60):
     """`usual` is past every initial design and population."""
-    return SHORT_BUDGETS.get(name, usual)
+    return SHORT_BUDGETS.get(VARIANTS.get(name, name), usual)
 
 
-def every_optimizer(*, costly_too=False, names=NAMES, slow=()):
-    """Parametrizes `name`. `make test-full` has the `slow` ones and, unless `costly_too`, the costly ones."""
+def every_optimizer(*, costly_too=False, variants_too=False, names=NAMES, slow=()):
+    """Parametrizes `name`. `make test-full` has the `slow` ones and, by default, costly ones and variants."""
 
     def case(name):
         missing = missing_libraries(name)
         marks = [pytest.mark.skipif(bool(missing), reason=f"not installed: {', '.join(missing)}")]
-        is_left = name in slow or (is_costly(name) and not costly_too)
+        is_left = (
+            name in slow or (is_costly(name) and not costly_too) or (name in VARIANTS and not variants_too)
+        )
         return pytest.param(name, marks=marks + [pytest.mark.full] * is_left)
 
     return pytest.mark.parametrize("name", [case(name) for name in names])

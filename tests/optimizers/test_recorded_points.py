@@ -12,9 +12,11 @@ import pytest
 
 from lowbudget.optimizers import nlopt
 from tests.optimizers import recording
-from tests.optimizers.shipped import NAMES, OPTIONS, every_optimizer, is_costly, missing_libraries
+from tests.optimizers.shipped import NAMES, OPTIONS, VARIANTS, every_optimizer, is_costly, missing_libraries
 
 pytestmark = pytest.mark.xdist_group("recorded points")  # They share the points, and one other process.
+
+RECORDED = [name for name in NAMES if name not in VARIANTS]
 
 points = cache(recording.points)
 
@@ -28,7 +30,7 @@ print(json.dumps({name: points(name, "box").tolist() for name in sys.argv[1:]}))
 @cache
 def other_process(costly):
     """The cheap or the costly optimizers in a new process: in reverse, and with other hashes of texts."""
-    names = [name for name in reversed(NAMES) if is_costly(name) == costly and not missing_libraries(name)]
+    names = [name for name in reversed(RECORDED) if is_costly(name) == costly and not missing_libraries(name)]
     return subprocess.run(
         [sys.executable, "-c", OTHER_PROCESS, *names],
         cwd=Path(__file__).parents[2],
@@ -38,14 +40,14 @@ def other_process(costly):
     )
 
 
-@every_optimizer()
+@every_optimizer(names=RECORDED)
 def test_another_process_makes_the_same_points_and_prints_nothing(name):
     done = other_process(is_costly(name))
     assert (done.returncode, done.stderr, len(done.stdout.splitlines())) == (0, "", 1)
     np.testing.assert_array_equal(json.loads(done.stdout)[name], points(name, "box"))
 
 
-@every_optimizer(costly_too=True)
+@every_optimizer(costly_too=True, names=RECORDED)
 def test_the_points_change_only_with_the_version(name):
     recorded, now, command = recording.read(name), recording.identity(name), f"{recording.COMMAND} {name}"
     assert recorded, f"{name} has no recorded points. Run: {command}"

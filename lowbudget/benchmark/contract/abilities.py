@@ -105,11 +105,12 @@ def takes_conditions(exam: Examination) -> Iterator[Finding]:
     space = Space.from_user(variables={"kind": Choice("a", "b", "c"), **own})
     probe = exam.run(lambda x, _: float(x[0] and 1 + ((x[1:] - 2) ** 2).sum()), space)
     yield from crashes("fault", "with conditions", probe)
-    if (repeats := len(probe.points) - len(np.unique(probe.points, axis=0))) > len(probe.points) / 10:
+    repeats = len({tuple(z) for z in probe.asked}) - len(np.unique(probe.points, axis=0))
+    if repeats > len(probe.points) / 10:
         yield Finding(
             "fault",
-            f"It says that it handles conditions, but {repeats} of its points repeat one, or differ from "
-            "it only in variables that are off. objective.is_on(point) tells which coordinates count.",
+            f"It says that it handles conditions, but {repeats} of its points differ from another "
+            "only in variables that are off. objective.is_on(point) tells which coordinates count.",
         )
 
 
