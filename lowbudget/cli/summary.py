@@ -26,6 +26,7 @@ _MEANINGS = {
     "loss": "A lower loss is better.",
     "best": "Higher is better.",
     "hypervolume": "The hypervolume is the volume that a front beats, so higher is better.",
+    "missing share": "That is the share of the best known hypervolume that a front misses, so lower is better.",
 }
 
 
@@ -176,9 +177,10 @@ def _without_head_starts(records: Sequence[Record]) -> list[Record]:
 
 def _measure(runs: Sequence[Record]) -> str:
     """What the losses on one problem are called. Those of a maximized one are shown in its own sign."""
+    has_regret = any(run.regret is not None for run in runs)
     if runs[0].objectives:
-        return "hypervolume"
-    return "regret" if any(run.regret is not None for run in runs) else "best" if runs[0].maximize else "loss"
+        return "missing share" if has_regret else "hypervolume"
+    return "regret" if has_regret else "best" if runs[0].maximize else "loss"
 
 
 def _quantile(runs: Sequence[Record], level: float, measure: str) -> str:

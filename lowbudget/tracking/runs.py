@@ -118,7 +118,7 @@ def _curve(result: StoredRun) -> list[dict[str, float]]:
     columns = {AXIS: steps}
     if "spent" in result.details.columns and "best" in result.details.columns:
         columns["best"] = np.array(result.details.columns["best"])[np.searchsorted(spent, steps, "right") - 1]
-    elif len(result.values):
+    elif len(result.values) and not run.objectives:
         columns["best"] = result.values[np.array(run.improved_at)[latest] - 1]
     if run.regret is not None:
         columns["regret"] = np.array(run.improved_to)[latest]

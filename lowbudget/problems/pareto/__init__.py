@@ -1,7 +1,7 @@
 """Problems with two or three objectives, whose best fronts are known or well searched."""
 
 from lowbudget.components.suites import members_of
-from lowbudget.core.suite import ANY_VALUE, Advising, Suite
+from lowbudget.core.suite import Advising, Suite
 from lowbudget.problems.benchmark import TOLERANCE
 
 
@@ -16,8 +16,7 @@ SUITE = Suite(
     "pareto",
     "Several objectives",
     members=_MEMBERS,
-    scoring="targets",
-    targets=(ANY_VALUE, *(10 ** (-step / 10) for step in range(31))),
+    scoring="wins",
     tolerance=TOLERANCE,
     about="Designs, trained networks and test functions with two or three objectives, which conflict.",
     loss_words=(
