@@ -16,32 +16,38 @@ def bytes_for(spec: RunSpec) -> int:
     return 8 * (_HEADER + sum(_sizes(spec)))
 
 
-def _sizes(spec: RunSpec) -> tuple[int, int, int, int]:
-    """The numbers for the values, the seconds, the outputs and the points. A user's problem has a journal."""
-    count = 0 if spec.problem.component.expensive else spec.budget
-    return count, count, count * len(_outputs(spec)), (count if spec.with_points else 2) * (spec.dim + 1)
+def _sizes(spec: RunSpec) -> tuple[int, int, int, int, int]:
+    """The numbers for the values, the seconds, the steps, the outputs and the points.
+
+    A user's problem has a journal. With steps, the budget can pay for a trial at each of them.
+    """
+    problem = spec.problem.component
+    count = 0 if problem.expensive else spec.budget * (problem.goal.steps or 1)
+    steps, points = count if problem.goal.steps else 0, count if spec.with_points else 2
+    return count, count, steps, count * len(_outputs(spec)), points * (spec.dim + 1)
 
 
 def _outputs(spec: RunSpec) -> list[str]:
     """Those that decide a trial's value, and whether it is feasible."""
     problem = spec.problem.component
-    goal = problem.goal
-    names = [name for each in goal.on_outputs for name in each.names if name not in problem.space.keys]
-    return [goal.objective, *names] if goal.objective and not problem.expensive else []
+    return [] if problem.expensive else problem.goal.needed_outputs(problem.space.keys)
 
 
 class Mirror:
     """An evaluation counts only once it is wholly written, so the sweep can read it after any kill."""
 
     def __init__(self, spec: RunSpec, buffer: memoryview) -> None:
-        data, (count, _, outputs, _) = np.frombuffer(buffer, count=bytes_for(spec) // 8), _sizes(spec)
+        data, sizes = np.frombuffer(buffer, count=bytes_for(spec) // 8), _sizes(spec)
+        _, _, steps, outputs, points = np.split(data[_HEADER:], np.cumsum(sizes[:-1]))
         self._spec, self._with_points, self._slot = spec, spec.with_points, 0
         self._numbers: Any = data.data  # a memoryview sets one number much faster than an array does
-        self._seconds_at = _HEADER + count
+        self._seconds_at = _HEADER + sizes[0]
+        self._steps = steps
+        """Those that each trial reported, negated if it was stopped. Empty if the problem has none."""
         self._names = _outputs(spec)
-        self._outputs = data[_HEADER + 2 * count :][:outputs].reshape(count, len(self._names))
+        self._outputs = outputs.reshape(sizes[0], len(self._names))
         # A row is an index and a point. Two for the best are written in turn, so a kill spoils only one.
-        self._rows = data[_HEADER + 2 * count + outputs :].reshape(-1, spec.dim + 1)
+        self._rows = points.reshape(-1, spec.dim + 1)
         self._points = self._rows[:, 1:]
 
     def clear(self) -> None:
@@ -59,6 +65,8 @@ class Mirror:
         if self._names:
             outputs = trial.outputs
             self._outputs[index] = [outputs.get(name, math.nan) for name in self._names]
+        if len(self._steps) and (made := trial.measurement):
+            self._steps[index] = -made.steps if made.is_stopped else made.steps
         numbers[_HEADER + index], numbers[self._seconds_at + index] = trial.value, seconds
         numbers[_COUNT] = index + 1.0
 
@@ -73,6 +81,8 @@ class Mirror:
             made = Measurement(
                 numbers[_HEADER + index], numbers[self._seconds_at + index], outputs, errors.get(index, "")
             )
+            if len(self._steps):
+                made.steps, made.is_stopped = int(abs(self._steps[index])), bool(self._steps[index] < 0)
             history.put(Trial(index + 1, x.copy(), problem.space, state="done", measurement=made))
         return history
 
