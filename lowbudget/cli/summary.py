@@ -26,7 +26,7 @@ _MEANINGS = {
     "loss": "A lower loss is better.",
     "best": "Higher is better.",
     "hypervolume": "The hypervolume is the volume that a front beats, so higher is better.",
-    "missing share": "That is the share of the best known hypervolume that a front misses, so lower is better.",
+    "missing share": "A front misses that share of the best known hypervolume, so lower is better.",
 }
 
 
