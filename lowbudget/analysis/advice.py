@@ -9,11 +9,19 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.curves import Curves
+from lowbudget.analysis.grouping import CASE
 from lowbudget.analysis.scores import Scoreboard
 from lowbudget.components.suites import suites
 from lowbudget.core.errors import UsageError
 from lowbudget.core.suite import Advising, Feature, Suite
 from lowbudget.core.wording import counted
+
+COLUMNS = (
+    *CASE,
+    *("optimizer", "status", "inherited", "evaluations", "optimizer_seconds"),
+    *("regret", "typical_regret", "feasible", "improved_at", "improved_to"),
+)
+"""Those of the runs that `advice` reads, beside their suite and its settings."""
 
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks
 
@@ -157,11 +165,6 @@ def _pace(runs: pd.DataFrame) -> "pd.Series[float]":
 
 def _cut(runs: pd.DataFrame, share: "pd.Series[float]") -> pd.DataFrame:
     """The runs as they stood when the time was up, after each optimizer's share of the budget."""
-    parts = []
-    for (name, _), own in runs.groupby(["optimizer", "budget"]):
-        made = np.ceil(share[str(name)] * own["budget"].to_numpy()[:1]).astype(np.int64)
-        best = Curves(own).best_after(made)
-        parts.append(
-            own.assign(loss=best[:, 0], improved_at=[made.tolist()] * len(own), improved_to=best.tolist())
-        )
-    return pd.concat(parts, ignore_index=True)
+    made = np.ceil(runs["optimizer"].map(share) * runs["budget"]).to_numpy(np.int64)[:, None]
+    best = Curves(runs).best_after(made)
+    return runs.assign(loss=best[:, 0], improved_at=made.tolist(), improved_to=best.tolist())

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lowbudget.analysis.advice import Advice, advice, suite_for
+from lowbudget.analysis.advice import COLUMNS, Advice, advice, suite_for
 from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
@@ -102,7 +102,7 @@ def answer(
     parallel = limits.whole_number("parallel", parallel, 1, limits.MAX_PARALLEL)
     top = limits.whole_number("top", top, 1, limits.MAX_RUNS)
     seconds = None if eval_seconds is None else limits.seconds("eval_seconds", eval_seconds, or_zero=True)
-    runs = without_fresh_seeds(read_pieces())
+    runs = without_fresh_seeds(read_pieces(suite.name, COLUMNS))
     runs = runs[runs["optimizer"] != _NO_SEARCH]
     found = advice(runs, advising.kind, len(question.space.free), budget, seconds, parallel)
 

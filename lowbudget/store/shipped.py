@@ -1,7 +1,7 @@
 """The runs that ship with the package: one Parquet file for each piece of the study."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lowbudget.components.suites import suite_named, with_suites
+from lowbudget.components.suites import suite_named, suites, with_suites
 from lowbudget.core.record import Design, Record
 from lowbudget.core.space import Array
 from lowbudget.store.columns import ORDER
@@ -46,22 +46,38 @@ def reference() -> pd.DataFrame:
     return runs.assign(**{name: runs[name].map(np.ndarray.tolist) for name in _CURVE})
 
 
-def read_pieces() -> pd.DataFrame:
-    """The same runs, sooner: in no order, and with arrays where `load` has lists."""
-    pieces = [pq.read_table(path) for path in sorted(FOLDER.glob("*.parquet"))]
-    runs, empty = pa.concat_tables(pieces, promote_options="default").to_pandas(), runs_table([])
+def read_pieces(suite: str | None = None, columns: Collection[str] | None = None) -> pd.DataFrame:
+    """The same runs, sooner: in no order, and with arrays where `load` has lists.
+
+    Args:
+        suite: Only its runs.
+        columns: Only these, and those that tell the suite. Each costs time in every piece.
+    """
+    empty, telling = runs_table([]), {"suite", "problem", "variant"}
+    telling.update(*(each.settings for each in suites().values()))
+    names = [name for name in empty if columns is None or name in columns or name in telling]
+    files = (pq.ParquetFile(path) for path in sorted(FOLDER.glob("*.parquet")))
+    pieces = [file.read(names, use_threads=False) for file in files if not suite or _may_have(file, suite)]
+    runs = pa.concat_tables(pieces, promote_options="default").to_pandas()
     # A piece lacks the columns that are younger than it is.
+    shared = set(names).intersection(*(piece.column_names for piece in pieces))
     for field in msgspec.structs.fields(Record):
-        if any(field.name not in piece.column_names for piece in pieces):
+        if field.name in names and field.name not in shared:
             column = runs.get(field.name, pd.Series(None, runs.index, object))
             filled = column if field.default is None else column.fillna(field.default)
             runs[field.name] = filled.astype(empty.dtypes[field.name])
-    for name in _JSON:
+    for name in set(_JSON).intersection(names):
         cells = [
             msgspec.json.decode(cell) if isinstance(cell, bytes) else None for cell in runs[name].tolist()
         ]
         runs[name] = pd.Series(cells, runs.index, object)
-    return with_suites(runs[empty.columns])
+    runs = with_suites(runs[names])
+    return runs[runs["suite"] == suite] if suite else runs
+
+
+def _may_have(file: pq.ParquetFile, suite: str) -> bool:
+    named = file.read(["suite"], use_threads=False)
+    return not named.num_columns or not {suite, None}.isdisjoint(named["suite"].unique().to_pylist())
 
 
 def as_piece(records: Iterable[Record]) -> bytes:
