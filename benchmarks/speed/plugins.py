@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import scipy.optimize
 
-from benchmarks.speed.commands import hydra_jobs, stock_hydra
+from benchmarks.speed.commands import stock_hydra
 from benchmarks.speed.python import BUDGETS, GP, VARIABLES, call, minimize, search_with, valley
 from benchmarks.speed.rows import Cost, Peer, Row
 from lowbudget.integrations.optuna import ScoutSampler
@@ -28,6 +28,10 @@ def _sweeper(size: int, folder: Path) -> Cost:
     )
 
 
+def _basic_sweeper(size: int, folder: Path) -> Cost:
+    return stock_hydra(folder, "-m", f"x=range({size})")
+
+
 _SAMPLER = search_with(lambda budget: ScoutSampler(seed=0, budget=budget))
 
 ROWS = [
@@ -35,5 +39,5 @@ ROWS = [
     Row(
         "plugin/scipy", "evaluations", BUDGETS, call(_through_scipy), Peer("minimize", minimize, 1.5), power=2
     ),
-    Row("plugin/hydra", "jobs", (5, 24, 240), _sweeper, Peer("Hydra's own sweeper", hydra_jobs, None)),
+    Row("plugin/hydra", "jobs", (5, 24, 240), _sweeper, Peer("Hydra's own sweeper", _basic_sweeper, 1.0)),
 ]

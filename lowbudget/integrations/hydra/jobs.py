@@ -58,6 +58,7 @@ class TrialJobs(Evaluator):
         self._round: list[Trial] = []
         self._waiting: dict[int, tuple[Trial, Recorder]] = {}
         self._made: dict[Path, Measurement] = {}
+        self._validated: set[tuple[str, ...]] = set()
         self._options: dict[str, bool] = {}
         """The files of the swept config groups, which are a part of the function once they were used."""
 
@@ -91,10 +92,7 @@ class TrialJobs(Evaluator):
 
     def _run(self, trials: list[Trial]) -> None:
         batch = [self._overrides.of_job(trial.params) for trial in trials]
-        with noting_files() as opened:
-            self._sweeper.validate_batch_is_legal(batch)
-        chosen = tuple(self._overrides.files_of(trial.params) for trial in trials)
-        self._options |= {name: False for name in opened if any(map(name.endswith, chosen))}
+        self._validate(trials)
         first = max(self._launched, trials[0].id - 1)
         self._launched = first + len(batch)
         receipts = list(map(self._receipt, trials))
@@ -114,6 +112,16 @@ class TrialJobs(Evaluator):
             self._made[receipt] = msgspec.structs.replace(
                 _measured(returned, noted.seconds, self._names), files=noted.files
             )
+
+    def _validate(self, trials: list[Trial]) -> None:
+        """Composing a config costs as much as an empty job, so it is done once for each set of choices."""
+        for trial in trials:
+            if (choices := self._overrides.choices_of(trial.params)) not in self._validated:
+                with noting_files() as opened:
+                    self._sweeper.validate_batch_is_legal([self._overrides.of_job(trial.params)])
+                self._validated.add(choices)
+                files = self._overrides.files_of(trial.params)
+                self._options |= {name: False for name in opened if name.endswith(files)}
 
     def _collect(self) -> None:
         for receipt in (self._receipt(trial) for trial, _ in self._waiting.values()):

@@ -43,6 +43,9 @@ class Overrides:
     def of_job(self, params: Mapping[str, Value]) -> list[str]:
         return [self.fixed.get(key) or f"{key}={self._spelled(key, params[key])}" for key in self._all]
 
+    def choices_of(self, params: Mapping[str, Value]) -> tuple[str, ...]:
+        return tuple(self._spelled(key, params[key]) for key in self._spellings)
+
     def files_of(self, params: Mapping[str, Value]) -> tuple[str, ...]:
         """How the paths would end if these choices were options of config groups."""
         return tuple(f"/{self._all[key].key_or_group}/{params[key]}.yaml" for key in self._spellings)
