@@ -54,6 +54,8 @@ def measure(row: Row, tries: int) -> bool:
             checks.append(("ratio", times[-1] / getattr(theirs[0], row.measure), peer.target))
             if peer.memory_target:
                 checks.append(("memory", ours.megabytes / theirs[0].megabytes, peer.memory_target))
+        if row.most_megabytes:
+            checks.append(("megabytes", ours.megabytes, row.most_megabytes))
         if len(times) == 3:
             checks.append(("growth", times[2] / times[1], _SLACK * (size / row.sizes[1]) ** row.power))
         for name, figure, most in checks:

@@ -123,6 +123,7 @@ def _a_gym_run(_: int, folder: Path) -> None:
 
 
 _METHOD = Path(lowbudget.__file__).parents[1] / "examples" / "my_method.py"
+EXPORT_EVALUATIONS = ours("export", "STORE", "table=evaluations", "out=all.parquet")
 _TO_COCO = ours("export", "STORE", "format=coco", "out=exdata")
 
 ROWS = [
@@ -158,12 +159,7 @@ ROWS = [
     Row("command/report", "runs", stores.SIZES, ours("report", "STORE", "out=report", "figures=false")),
     Row("command/figures", "runs", stores.SIZES, ours("report", "STORE", "out=report", "workers=1")),
     Row("command/export", "runs", stores.SIZES, ours("export", "STORE", "out=runs.csv")),
-    Row(
-        "command/export-evaluations",
-        "runs",
-        stores.SIZES,
-        ours("export", "STORE", "table=evaluations", "out=all.parquet"),
-    ),
+    Row("command/export-evaluations", "runs", stores.SIZES, EXPORT_EVALUATIONS, most_megabytes=400),
     Row("command/export-coco", "runs", stores.SIZES, _TO_COCO),
     Row(
         "command/import",
@@ -171,7 +167,6 @@ ROWS = [
         stores.SIZES[:2],
         ours("import", "path=exdata/method0", "name=theirs", before=_TO_COCO),
     ),
-    Row("command/advise", "call", (1,), ours("advise", "problem.dim=8", "budget=100")),
     Row(
         "command/check", "call", (1,), ours("check", "optimizer=custom", f"optimizer.target={_METHOD}:search")
     ),

@@ -58,6 +58,7 @@ class Row(NamedTuple):
     """The job itself grows with this power of its size, as when each point is chosen from all before it."""
     measure: str = "seconds"
     """Which field of `Cost` counts."""
+    most_megabytes: float | None = None
 
 
 @contextmanager

@@ -1,25 +1,25 @@
-"""Tables of runs as CSV, Parquet and COCO's data files."""
+"""Tables as CSV and Parquet."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import IO, Any
 
 import msgspec
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from lowbudget.core.wording import FORMULA_STARTS
-from lowbudget.store.coco_files import NO_VALUE
 
-_COCO_COLUMNS = (
-    "% f evaluations | g evaluations | best noise-free fitness - Fopt ({:.12e}) + sum g_i+ | "
-    "measured fitness | best measured fitness or single-digit g-values | x1 | x2...\n"
-)
-_COCO_NEEDS = ["function", "dim", "instance", "seed", "status", "budget", "evaluations"]
-_COCO_NEEDS += ["best", "regret", "improved_at", "improved_to"]
+_Layout = dict[str, tuple[Any, pa.DataType | None]]
+"""Each column's type in pandas, and in Arrow unless its values have none in common."""
+
+_WITH_GAPS = {"int64": pd.Int64Dtype(), "bool": np.dtype(object)}
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
+def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
     """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     table = table.copy()
     for name, column in table.items():
@@ -28,57 +28,81 @@ def as_csv(table: pd.DataFrame) -> bytes:
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
             table[name] = _as_json(column)
-    return table.to_csv(index=False, lineterminator="\n").encode()
+    return table.to_csv(index=False, header=header, lineterminator="\n").encode()
 
 
-def as_parquet(table: pd.DataFrame) -> bytes:
+def write_table(
+    file: IO[bytes], kind: str, parts: Iterable[pd.DataFrame], samples: Iterable[pd.DataFrame]
+) -> int:
+    """The parts as one table of the kind csv or parquet. Returns the number of its rows.
+
+    A column has one type throughout, so `samples` must have each column with each type that its values have.
+    """
+    layout, rows = _layout(samples), 0
+    dtypes = {name: dtype for name, (dtype, _) in layout.items()}
+    with ExitStack() as stack:
+        writer = None
+        for number, part in enumerate(parts):
+            table, rows = part.reindex(columns=list(layout)).astype(dtypes), rows + len(part)
+            if kind == "csv":
+                file.write(as_csv(table, header=not number))
+            else:
+                arrow = _as_arrow(table, layout)
+                writer = writer or stack.enter_context(pq.ParquetWriter(file, arrow.schema))
+                writer.write_table(arrow)
+    return rows
+
+
+def _layout(samples: Iterable[pd.DataFrame]) -> _Layout:
+    """That of the samples one below the other. Where one lacks a column, it has gaps."""
+    dtypes, types = defaultdict[str, set[Any]](set), defaultdict[str, set[Any]](set)
+    full: set[str] | None = None
+    for sample in samples:
+        for name, column in sample.items():
+            # A column of nothing but gaps can take any type.
+            is_empty = column.dtype == float and column.isna().all()
+            dtypes[str(name)].update([] if is_empty else [column.dtype])
+            types[str(name)].update([] if is_empty else [_arrow_type(column)])
+        own = set(sample.columns[sample.notna().all()])
+        full = own if full is None else full & own
+    return {
+        name: (_common_dtype(dtypes[name], has_gaps=name not in (full or ())), _common_type(types[name]))
+        for name in dtypes
+    }
+
+
+def _common_dtype(dtypes: set[Any], has_gaps: bool) -> Any:
+    """A whole number or a truth value stays one, also beside a gap or a fraction."""
+    if has_gaps or len(dtypes) > 1:
+        dtypes = {_WITH_GAPS.get(str(dtype), dtype) for dtype in dtypes}
+    return object if len(dtypes) > 1 else next(iter(dtypes), float)
+
+
+def _arrow_type(column: "pd.Series[Any]") -> pa.DataType | None:
+    try:
+        return pa.array(column, from_pandas=True).type
+    except (pa.ArrowException, OverflowError):
+        return None
+
+
+def _common_type(types: set[pa.DataType | None]) -> pa.DataType | None:
+    if None in types:
+        return None
+    schemas = [pa.schema({"": each}) for each in types or [pa.float64()]]
+    try:
+        return pa.unify_schemas(schemas, promote_options="permissive")[0].type
+    except pa.ArrowException:
+        return None
+
+
+def _as_arrow(table: pd.DataFrame, layout: _Layout) -> pa.Table:
     """A column of Parquet has one type. One with several, as `Choice(1, "a")` gives, becomes JSON."""
-    table = table.copy()
-    for name in table.columns[table.dtypes == "object"]:
-        try:
-            pa.array(table[name], from_pandas=True)
-        except (pa.ArrowException, OverflowError):
-            table[name] = _as_json(table[name])
-    return table.to_parquet(index=False)
+    mixed = {name: _as_json(table[name]).astype("str") for name, (_, kind) in layout.items() if kind is None}
+    schema = pa.schema(
+        {name: pa.large_string() if kind is None else kind for name, (_, kind) in layout.items()}
+    )
+    return pa.Table.from_pandas(table.assign(**mixed), schema, preserve_index=False, nthreads=1)
 
 
 def _as_json(column: "pd.Series[Any]") -> "pd.Series[str]":
     return column.map(lambda value: msgspec.json.encode(value).decode(), na_action="ignore")
-
-
-def as_coco(runs: pd.DataFrame, solver: str) -> dict[str, bytes]:
-    """The files of one optimizer's BBOB runs, by name. `runs` has the function's number in `function`."""
-    files: dict[str, str] = {}
-    cases: dict[tuple[int, int], list[Any]] = defaultdict(list)
-    for run in runs[_COCO_NEEDS].sort_values(["function", "dim", "instance", "seed"]).itertuples():
-        cases[run.function, run.dim].append(run)  # type: ignore[index]
-    for (function, dim), trials in cases.items():
-        stem, index = f"data_f{function}/bbobexp_f{function}_DIM{dim}", f"bbobexp_f{function}.info"
-        files[f"{stem}.dat"] = files[f"{stem}.tdat"] = "".join(line for run in trials for line in _rows(run))
-        listing = ", ".join(f"{run.instance}:{_length(run)}|{_last(run):.1e}" for run in trials)
-        files[index] = files.get(index, "") + (
-            f"suite = 'bbob', funcId = {function}, DIM = {dim}, Precision = 1.000e-08, algId = '{solver}', "
-            f"logger = 'bbob', data_format = 'bbob-new2'\n% Exported by lowbudget\n{stem}.dat, {listing}\n"
-        )
-    return {name: text.encode() for name, text in files.items()}
-
-
-def _length(run: Any) -> int:
-    """A failed run is charged its whole budget, as in our own ECDF, so that cocopp does not restart it."""
-    return int(run.evaluations if run.status == "done" else run.budget)
-
-
-def _last(run: Any) -> float:
-    return run.improved_to[-1] if len(run.improved_to) else NO_VALUE
-
-
-def _rows(run: Any) -> Iterator[str]:
-    optimum = 0.0 if pd.isna(run.regret) else run.best - run.regret
-    yield _COCO_COLUMNS.format(optimum)
-    rows = {
-        1: NO_VALUE,
-        **dict(zip(run.improved_at, run.improved_to, strict=True)),
-        _length(run): _last(run),
-    }
-    for evaluation, regret in rows.items():
-        yield f"{evaluation} 0 {regret:+.16e} {regret + optimum:+.9e} {regret + optimum:+.9e}\n"

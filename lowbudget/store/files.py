@@ -74,6 +74,12 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, *parts: bytes | memoryview) -> None:
+    with replacing(path) as file:
+        file.writelines(parts)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Replace a file so that readers see all of the new one, or the old one."""
     require_allowed_name(path)
     draft = path.with_name(f".{unique_name()}.draft")
@@ -81,7 +87,7 @@ def write_whole(path: Path, *parts: bytes | memoryview) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                file.writelines(parts)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             patiently(lambda: draft.replace(path))

@@ -56,9 +56,9 @@ def read_pieces(suite: str | None = None, columns: Collection[str] | None = None
     empty, telling = runs_table([]), {"suite", "problem", "variant"}
     telling.update(*(each.settings for each in suites().values()))
     names = [name for name in empty if columns is None or name in columns or name in telling]
-    files = (pq.ParquetFile(path) for path in sorted(FOLDER.glob("*.parquet")))
+    files = (pq.ParquetFile(path, pre_buffer=False) for path in sorted(FOLDER.glob("*.parquet")))
     pieces = [file.read(names, use_threads=False) for file in files if not suite or _may_have(file, suite)]
-    runs = pa.concat_tables(pieces, promote_options="default").to_pandas()
+    runs = pa.concat_tables(pieces, promote_options="default").to_pandas(use_threads=False)
     # A piece lacks the columns that are younger than it is.
     shared = set(names).intersection(*(piece.column_names for piece in pieces))
     for field in msgspec.structs.fields(Record):

@@ -1,6 +1,6 @@
 """Evaluations as pandas tables, with a row for each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ _Columns = dict[str, Any]
 """Those of one run, as lists or arrays. A DataFrame for each of many runs would take most of the time."""
 _Front = Callable[[History], Sequence[Recommendation]]
 
+_RUNS_AT_ONCE, _CELLS_AT_ONCE = 1000, 400_000
 _KEYS = ("run_id", "optimizer", "problem", "seed")
 _DTYPES = dict.fromkeys(("run_id", "optimizer", "problem", "error", "restart", "state"), "str") | {
     "x": "object"
@@ -56,23 +57,54 @@ def trace(run_id: str, store: str | Path = "outputs") -> pd.DataFrame:
     return steps_table(contents.result(run_id))
 
 
-def all_evaluations(
-    runs: pd.DataFrame, journals: Sequence[Journaled], index: Index, front_of: _Front
-) -> pd.DataFrame:
-    """Those of a table of runs and of journals. A campaign has each once, however many runs it took."""
-    latest = {each.settings.run_id: each for each in journals}
-    covered = {run_id for each in journals for run_id in each.run_ids}
-    contents = index.contents({*runs["run_id"], *latest})
-    parts = [
-        _with_keys(contents.records[run_id], _of_run(contents.result(run_id)))
-        for run_id in runs["run_id"]
-        if run_id not in covered
-    ]
-    parts += [
-        _with_keys(contents.records.get(run_id, each.settings), _of_journal(each, front_of))
-        for run_id, each in latest.items()
-    ]
-    return _table(parts) if parts else pd.DataFrame(columns=[*_KEYS, "evaluation", "value"])
+class AllEvaluations:
+    """Those of stored runs and of journals, in parts that fit into memory.
+
+    A campaign has each evaluation once, however many runs it took.
+    """
+
+    def __init__(
+        self, run_ids: Iterable[str], journals: Sequence[Journaled], index: Index, front_of: _Front
+    ) -> None:
+        latest = {each.settings.run_id: each for each in journals}
+        covered = {run_id for each in journals for run_id in each.run_ids}
+        records = index.contents(latest).records
+        self._index, self._run_ids = index, [run_id for run_id in run_ids if run_id not in covered]
+        self._journaled = [
+            _with_keys(records.get(run_id, each.settings), _of_journal(each, front_of))
+            for run_id, each in latest.items()
+        ]
+
+    def __iter__(self) -> Iterator[pd.DataFrame]:
+        return self._parts(self._runs())
+
+    def samples(self) -> Iterator[pd.DataFrame]:
+        """Parts that have every column with every type of value, which is sooner than all of them."""
+        seen = set[object]()
+
+        def is_new(run: StoredRun) -> bool:
+            if run.details.columns:
+                return True
+            before = len(seen)
+            seen.add((tuple(run.record.variables or ()), run.points is None, len(run.values) > 0))
+            return len(seen) > before
+
+        return self._parts(filter(is_new, self._runs()))
+
+    def _runs(self) -> Iterator[StoredRun]:
+        for start in range(0, len(self._run_ids), _RUNS_AT_ONCE):
+            some = self._run_ids[start : start + _RUNS_AT_ONCE]
+            yield from map(self._index.contents(some).result, some)
+
+    def _parts(self, runs: Iterable[StoredRun]) -> Iterator[pd.DataFrame]:
+        some, cells = list[_Columns](), 0
+        for columns in chain((_with_keys(run.record, _of_run(run)) for run in runs), self._journaled):
+            if cells > _CELLS_AT_ONCE:
+                yield _table(some)
+                some, cells = [], 0
+            some.append(columns)
+            cells += len(columns["x"]) * (len(columns) + len(next(iter(columns["x"]), None) or ()))
+        yield _table(some) if some else pd.DataFrame(columns=[*_KEYS, "evaluation", "value"])
 
 
 def steps_table(result: StoredRun) -> pd.DataFrame:

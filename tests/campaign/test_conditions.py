@@ -91,15 +91,14 @@ def test_an_ordered_choice_is_one_coordinate():
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_empty_cells_cost_no_row(tmp_path, suffix):
-    from lowbudget.store.export import as_csv, as_parquet
+    from lowbudget.store.export import write_table
 
     variables = MODELS | {"layers": Choice((64,), (64, 64))}
     made = minimize(
         lambda layers, **params: error(**params), variables=variables, budget=15, optimizer="random"
     )
-    (path := tmp_path / f"old.{suffix}").write_bytes(
-        (as_csv if suffix == "csv" else as_parquet)(made.evaluations)
-    )
+    with (path := tmp_path / f"old.{suffix}").open("wb") as file:
+        write_table(file, suffix, [made.evaluations], [made.evaluations])
     for data in (path, made.evaluations):
         assert Campaign(variables=variables, data=data).result().xs.tolist() == made.xs.tolist()
 

@@ -7,6 +7,7 @@ import pytest
 import lowbudget
 from lowbudget import analysis
 from lowbudget.main import main
+from lowbudget.store import traces
 from tests.analysis.made_up import record, save
 
 
@@ -115,3 +116,16 @@ def test_an_export_can_be_imported_from_the_command_line(capsys):
     for new in ("1 run", "0 runs"):
         assert main(["import", "path=ex", "store=other"]) == 0
         assert f"Imported {new} as ex" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_evaluations_are_the_same_in_parts_of_one_run(kind, monkeypatch):
+    keys = {"optimizer": "random", "budget": 4, "seed": range(2), "store": "mixed", "wandb": False}
+    lowbudget.sweep(problem=["bbob/f1", "constrained/f1", "mixint/f1"], workers=1, **keys)
+    found = []
+    for cells in (10**6, 0):
+        monkeypatch.setattr(traces, "_CELLS_AT_ONCE", cells)
+        assert main(["export", "store=mixed", "table=evaluations", f"out={cells}.{kind}"]) == 0
+        found.append(getattr(pd, f"read_{kind}")(f"{cells}.{kind}"))
+    assert len(found[0]) == 24 and found[0]["feasible"].count() == 8
+    pd.testing.assert_frame_equal(*found)

@@ -16,6 +16,7 @@ Keys:
            which runs; these and the other filters are those of report
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,13 +32,14 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.suite import BBOB
 from lowbudget.core.wording import counted
 from lowbudget.store.campaigns import ahead_of_the_store, campaigns
-from lowbudget.store.export import as_coco, as_csv, as_parquet
-from lowbudget.store.files import write_whole
+from lowbudget.store.coco_export import as_coco
+from lowbudget.store.export import write_table
+from lowbudget.store.files import replacing
 from lowbudget.store.folders import file_names, replace_files
 from lowbudget.store.index import Index
 from lowbudget.store.privacy import Names, names_in, public_table
 from lowbudget.store.runs import Store
-from lowbudget.store.traces import all_evaluations
+from lowbudget.store.traces import AllEvaluations
 
 _ENDINGS = {".csv", ".json", ".parquet", ".tsv", ".xls", ".xlsx"}
 
@@ -64,7 +66,7 @@ def run(arguments: list[str]) -> int:
     store = Store.at(call.store)
     index = Index.of(store)
     begun = ahead_of_the_store(index)
-    runs, journals, notes = call.load([*campaigns(store), *begun.values()])
+    runs, journals, notes = call.load([*campaigns(store), *begun.values()], lean=call.table != "runs")
     for note in notes:
         warn(note)
     names = Names.of_table(runs, index, names_in(journals))
@@ -73,11 +75,17 @@ def run(arguments: list[str]) -> int:
         return 0
     if out.is_dir() or (out.exists() and out.suffix != f".{kind}"):
         raise UsageError(f"{out} exists and is no .{kind} file. Name another with out=.")
-    table = public_table(
-        runs if call.table == "runs" else all_evaluations(runs, journals, index, front_of), names
-    )
-    write_whole(out, as_csv(table) if kind == "csv" else as_parquet(table))
-    say(f"Wrote {counted(len(table), call.table.removesuffix('s'))} to {out}")
+    parts: Iterable[pd.DataFrame]
+    samples: Iterable[pd.DataFrame]
+    if call.table == "runs":
+        parts = samples = [public_table(runs, names)]
+    else:
+        made = AllEvaluations(runs["run_id"], journals, index, front_of)
+        del runs
+        parts, samples = ((public_table(part, names) for part in each) for each in (made, made.samples()))
+    with replacing(out) as file:
+        rows = write_table(file, kind, parts, samples)
+    say(f"Wrote {counted(rows, call.table.removesuffix('s'))} to {out}")
     if call.table == "runs" and (left := begun.keys() & {each.settings.run_id for each in journals}):
         say(f"For the evaluations of {counted(len(left), 'unfinished run')} too, add table=evaluations.")
     return 0
