@@ -5,7 +5,7 @@ about:
   start: The centre and 4 Sobol points; Cauchy without a box
   paper: ax, AX
   reference: Bakshy et al. 2018
-  note: "The paper called ax.optimize, which is gone; these are the defaults of today's Client, which begin at the centre. optimizer.method=quality needs the extra ax-quality."
+  note: "The paper called ax.optimize, which is gone; these are the defaults of today's Client, which begin at the centre. optimizer.method=quality needs the extra ax-quality. Its first run with several objectives compiles a part of BoTorch, which takes half a minute."
   seconds: 8.0e-1
 n_init: 5 # Points before the first model.
 centre: true # Whether the first of them is the centre.

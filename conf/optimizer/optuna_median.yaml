@@ -7,7 +7,7 @@ about:
   reference: Akiba et al. 2019
   seconds: 8.0e-3
 n_init: 10 # Points before the first model.
-multivariate: true # Whether the variables are modelled together.
+multivariate: true # Whether the variables are modelled together. As in Optuna, several objectives need group for that.
 group: false # Whether variables that are on together are modelled together.
 pruner: median # What stops poor trials early: median, halving or hyperband.
 conditions: true # Whether it is told which variables are off.

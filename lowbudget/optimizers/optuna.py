@@ -1,4 +1,4 @@
-"""Optuna's tree-structured Parzen estimator and its Gaussian process."""
+"""Optuna's tree-structured Parzen estimator, its Gaussian process and its NSGA-II."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -36,6 +36,7 @@ class _Optuna(AskTell):
             earlier_data=True,
             conditions=self.conditions,
             stopping=self.pruner is not None,
+            objectives=self.pruner is None,  # Optuna prunes only with one.
         )
 
     def surroundings(self, rng: np.random.Generator) -> Replaced:
@@ -61,9 +62,8 @@ class OptunaTpe(_Optuna):
         from optuna.samplers import TPESampler
 
         seed = library_seed(rng)
-        sampler = TPESampler(
-            seed=seed, n_startup_trials=self.n_init, multivariate=self.multivariate, group=self.group
-        )
+        together = self.multivariate and (self.group or not objective.history.goal.further_targets)
+        sampler = TPESampler(seed=seed, n_startup_trials=self.n_init, multivariate=together, group=self.group)
         return _Study(self, sampler, objective, seed)
 
 
@@ -98,6 +98,29 @@ class OptunaGp(_Optuna):
         return _Study(self, sampler, objective, seed)
 
 
+@dataclass(frozen=True)
+class Nsga2(_Optuna):
+    """A genetic algorithm that keeps the best fronts. `n_init` is the size of each generation."""
+
+    n_init: Annotated[int, msgspec.Meta(ge=2)] = 10
+
+    @property
+    def abilities(self) -> Abilities:
+        """A trial that it did not ask for is in no generation."""
+        return super().abilities._replace(earlier_data=False)
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return (Library("optuna", ("optuna",), "optuna"),)
+
+    def session(self, objective: Objective, rng: np.random.Generator) -> Session:
+        from optuna.samplers import NSGAIISampler, nsgaii
+
+        seed = library_seed(rng)
+        sampler = NSGAIISampler(population_size=self.n_init, crossover=nsgaii.BLXAlphaCrossover(), seed=seed)
+        return _Study(self, sampler, objective, seed)
+
+
 class _Study(Session):
     """A failure is told as a bad value. Optuna ignores a failed trial, and would ask there again."""
 
@@ -108,7 +131,10 @@ class _Study(Session):
         self._last_steps: dict[int, int] = {}
         # Hyperband's brackets follow from the name, which would be a random one.
         self._study = optuna.create_study(
-            sampler=sampler, pruner=_pruner(options.pruner, view.history.goal), study_name=str(seed)
+            sampler=sampler,
+            pruner=_pruner(options.pruner, view.history.goal),
+            study_name=str(seed),
+            directions=["minimize"] * len(view.history.goal.targets),
         )
 
     def ask(self) -> tuple[Any, Array]:
@@ -135,7 +161,8 @@ class _Study(Session):
                 return
         for index, excess in enumerate(outcome.excess.tolist()):
             ticket.set_constraint(f"g{index}", excess)
-        self._study.tell(ticket, outcome.loss)
+        has_several = self._view.history.goal.further_targets
+        self._study.tell(ticket, self._view.losses(trial).tolist() if has_several else outcome.loss)
 
     def drop(self, ticket: Any) -> None:
         from optuna.trial import TrialState

@@ -78,3 +78,28 @@ def test_earlier_data(name, study):
     study.optimize(lambda trial: bowl(*plane(trial)), 7)
     data = table_of(row.values() for row in rows)
     assert_same(ours(name, bowl, variables=PLANE, data=data), study)
+
+
+@every_optimizer(names=["optuna", "optuna_gp", "nsga2"], costly_too=True)
+def test_two_objectives_under_a_constraint(name, monkeypatch):
+    def outputs(a, b):
+        return bowl_in_a_disc(a, b) | {"z": a + b / 2}
+
+    def objective(trial):
+        made = outputs(*plane(trial))
+        trial.set_constraint("g", made["g"])
+        return made["y"], made["z"]
+
+    monkeypatch.setattr(adapter, "library_seed", lambda rng: 7)
+    samplers = optuna.samplers
+    if name == "nsga2":
+        sampler = samplers.NSGAIISampler(
+            seed=7, population_size=4, crossover=samplers.nsgaii.BLXAlphaCrossover()
+        )
+    else:
+        sampler = (samplers.TPESampler if name == "optuna" else samplers.GPSampler)(
+            seed=7, n_startup_trials=4
+        )
+    study = optuna.create_study(sampler=sampler, directions=["minimize", "maximize"])
+    study.optimize(objective, 7)
+    assert_same(ours(name, outputs, **IN_A_DISC | {"objective": {"y": "min", "z": "max"}}), study)
