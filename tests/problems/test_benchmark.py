@@ -39,7 +39,7 @@ def test_each_config_is_the_problem_of_its_name(name):
 
 @pytest.mark.parametrize("name", SUITES)
 def test_rounds_of_eight_repeat_exactly_and_another_seed_is_another_instance(name):
-    member = SUITES[name].members[1]
+    member = SUITES[name].members[3 if name == "hpo" else 1]  # Only its tables have an optimum.
     for library in build(Benchmark, "problem", catalog.read("problem", member)).libraries:
         pytest.importorskip(library.modules[0])
     optimizer, problem = shipped_optimizer("random"), shipped_problem(member)

@@ -63,8 +63,7 @@ class Searched(Tuning):
 
     def make(self, instance: int) -> Exact:
         settings = self.settings(instance)
-        best = tabulated().get(self.label)
-        return Exact(lambda x: self.loss(settings(x)), best.value if best else None)
+        return Exact(lambda x: self.loss(settings(x)), tabulated()[self.label].value)
 
 
 @cache
