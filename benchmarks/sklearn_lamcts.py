@@ -52,7 +52,7 @@ class Node:
         members, pool = self.within(self.points), np.empty((0, len(lower)))
         for _ in members:
             centre, side = rng.choice(members), 1e-4
-            cube = qmc.Sobol(len(lower), rng=rng).random_base2(11)[:2000]
+            cube = qmc.Sobol(len(lower), seed=rng).random_base2(11)[:2000]
             while side < (upper - lower).max():
                 low, high = np.maximum(centre - side / 2, lower), np.minimum(centre + side / 2, upper)
                 inside = self.within(low + (high - low) * cube)

@@ -132,7 +132,7 @@ def test_without_a_budget_it_goes_on_and_in_any_thread():
 
 def test_campaigns_take_turns_and_leave_no_thread_behind():
     threads, keys = threading.enumerate(), {"variables": SQUARE, "budget": 9}
-    names = ["cobyqa", "cobyla", "cobyqa", "cma"]
+    names = ["cobyqa", "cobyla", "cobyqa", "cobyla", "cma"]
     campaigns = [Campaign(optimizer=name, **keys) for name in names]
     for campaign in campaigns * 8:
         campaign.tell(trial := campaign.ask(), bowl(**trial.params))

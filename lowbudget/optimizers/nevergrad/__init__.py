@@ -18,7 +18,7 @@ from lowbudget.optimizers.nevergrad.run import Run
 from lowbudget.optimizers.pycma import PYCMA
 
 _NEVERGRAD = Library("nevergrad", ("nevergrad",))
-_SCIPY = Library("scipy", ("scipy._lib.pyprima",))  # COBYLA imports it only at its first call
+_SCIPY = Library("scipy", ("scipy.optimize",))
 _SKLEARN = Library("scikit-learn", ("sklearn.linear_model",))
 _ANY = (PYCMA, _SCIPY, _SKLEARN)
 
@@ -104,6 +104,13 @@ class Nevergrad(AskTell):
     @property
     def models_values(self) -> bool:
         return self.algorithm == "BO"
+
+    def prepare(self) -> None:
+        if _SCIPY in self.libraries:
+            from scipy.optimize import minimize
+
+            with self.surroundings(np.random.default_rng(0)):  # COBYLA imports its solver at its first call
+                minimize(lambda _: 0.0, [0.0], method="COBYLA", tol=0.5)
 
     def surroundings(self, rng: np.random.Generator) -> Replaced:
         return repaired(self.algorithm, PYCMA in self.libraries, rng)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,6 +18,7 @@ Repairs = list[tuple[object, str, object]]
 def repaired(algorithm: str, with_cma: bool, rng: np.random.Generator) -> Replaced:
     """The repairs that a run of the algorithm needs."""
     from nevergrad.optimization.recaster import _MessagingThread
+    from scipy.optimize import _cobyla_py
 
     start = _MessagingThread.start
 
@@ -27,6 +29,8 @@ def repaired(algorithm: str, with_cma: bool, rng: np.random.Generator) -> Replac
 
     repairs = [
         (_MessagingThread, "start", start_as_daemon),
+        # Before 1.16, SciPy locks COBYLA for a whole run, so a second campaign would wait for ever.
+        (_cobyla_py, "_module_lock", nullcontext()),
         *_model_repairs(),
         *(_cma_repairs() if with_cma else []),
     ]

@@ -63,4 +63,4 @@ def uniform(count: int, dim: int, rng: np.random.Generator) -> Offsets:
 def sobol(count: int, dim: int, rng: np.random.Generator) -> Offsets:
     from scipy.stats.qmc import Sobol
 
-    return Sobol(dim, rng=rng).random_base2((count - 1).bit_length())[:count].astype(np.float32)
+    return Sobol(dim, seed=rng).random_base2((count - 1).bit_length())[:count].astype(np.float32)

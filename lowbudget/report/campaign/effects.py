@@ -259,7 +259,7 @@ def _samples(
     space: Space, goal: Goal, ranges: list[Range], centre: Trial, rng: np.random.Generator
 ) -> _Samples:
     """Designs that break a constraint on the variables are never tried, so they do not count."""
-    shares = qmc.Sobol(2 * len(ranges), rng=rng).random(_SAMPLES)
+    shares = qmc.Sobol(2 * len(ranges), seed=rng).random(_SAMPLES)
     points, others = np.tile(centre.x, (2, _SAMPLES, 1))
     for at, each in enumerate(ranges):
         points[:, each.place], others[:, each.place] = each.numbers(shares[:, 2 * at : 2 * at + 2].T)
