@@ -145,7 +145,8 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
         cell.weight * board.scores[["score", "low", "high"]].sub(board.luck, axis=0).clip(0, 1)
         for cell, board in zip(cells, boards, strict=True)
     ]
-    table = pd.concat(parts).groupby("optimizer").sum(skipna=False)  # a cell with no interval leaves none
+    # A cell with no interval leaves none.
+    table = pd.concat(parts).groupby("optimizer").agg(lambda column: column.sum(skipna=False))
     return (
         table.assign(
             seconds=pace * budget,

@@ -135,8 +135,6 @@ def _as_pandas(table: pa.Table, lean: bool) -> pd.DataFrame:
             columns[field.name] = (
                 column.to_pandas(types_mapper=pd.ArrowDtype) if lean else _objects(_lists(column))
             )
-        elif column.type == _SCALARS[str]:
-            columns[field.name] = pd.Series(column, dtype="str")
         else:
             columns[field.name] = column.to_pandas(types_mapper={column.type: _WITH_GAPS.get(field.type)}.get)
     return pd.DataFrame(columns, copy=False)

@@ -23,7 +23,7 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
     """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     table = table.copy()
     for name, column in table.items():
-        if isinstance(column.dtype, pd.StringDtype):
+        if pd.api.types.infer_dtype(column) == "string":
             formulas = [text for text in column.dropna().unique() if text.startswith(FORMULA_STARTS)]
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
