@@ -13,8 +13,8 @@ from tests.sweeping import write
 KEY = "0123456789abcdef" * 2
 PROGRAM = f"""
     #!/bin/sh
-    case $1 in 0.[0-2]*) echo "login failed for /srv/canary/db, password=hunter2" >&2; exit 1;; esac
-    echo "db_password = hunter2"; echo "log = /srv/canary/run.log"; echo "licence = {KEY}"
+    case $1 in 0.[0-2]*) echo "login failed for /srv/goldfinch/db, password=hunter2" >&2; exit 1;; esac
+    echo "db_password = hunter2"; echo "log = /srv/goldfinch/run.log"; echo "licence = {KEY}"
     echo "state = not converged"; echo "loss = $1"
 """
 METHOD = """
@@ -60,11 +60,11 @@ def test_pages_and_exports_hold_no_path_argument_or_secret(cli, tmp_path):
     program, method = write(tmp_path, "bin/sim", PROGRAM), write(tmp_path, "method.py", METHOD)
     problem = [
         "problem=command",
-        f"problem.command={program} {{a}} {{mesh}} canary",
+        f"problem.command={program} {{a}} {{mesh}} goldfinch",
         "problem.objective=loss",
     ]
-    problem += ["problem.variables={a:[0,1],mesh:choice(/srv/canary/1/m,/srv/canary/2/m)}", "budget=10"]
-    custom = ["optimizer=custom", f"optimizer.target={method}:search", "optimizer.token=canary1"]
+    problem += ["problem.variables={a:[0,1],mesh:choice(/srv/goldfinch/1/m,/srv/goldfinch/2/m)}", "budget=10"]
+    custom = ["optimizer=custom", f"optimizer.target={method}:search", "optimizer.token=goldfinch1"]
     cli(*problem, "optimizer=random", "wandb=off")
     cli(*problem, *custom, "seed=0,1", "wandb=off")
     cli("report", "out=shared/report", "figures=false")
@@ -72,7 +72,7 @@ def test_pages_and_exports_hold_no_path_argument_or_secret(cli, tmp_path):
     cli("report", f"journal={journal}", "out=shared/journal")
     for table, ending in (("runs", "parquet"), ("evaluations", "csv")):
         cli("export", f"table={table}", f"out=shared/{table}.{ending}")
-    assert holding(tmp_path / "shared", "canary", "hunter2", KEY, tmp_path.name) == []
+    assert holding(tmp_path / "shared", "goldfinch", "hunter2", KEY, tmp_path.name) == []
     assert "journal/index.html" in holding(tmp_path / "shared", "login failed for …/db")
     table = pd.read_csv(tmp_path / "shared/evaluations.csv")
     assert (table["x.mesh"].nunique(), set(table["y.state"].dropna().str.strip('"'))) == (

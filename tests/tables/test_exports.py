@@ -52,7 +52,7 @@ def test_only_axs_finished_trials_count(tmp_path):
     for number in range(5):
         client.attach_trial({"a": number / 8})
     client.complete_trial(0, {"loss": (3.0, 0.1)})
-    client.mark_trial_failed(1, "no memory")
+    client.mark_trial_failed(1)
     client.mark_trial_abandoned(2)
     for number in (3, 4):
         client.attach_data(number, {"loss": -9.0}, progression=1)
