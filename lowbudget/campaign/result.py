@@ -17,7 +17,6 @@ from lowbudget.core.history import History
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Value
-from lowbudget.report.campaign.notebook import as_html
 from lowbudget.report.campaign.subject import About, Subject
 from lowbudget.store.folders import replace_files
 
@@ -107,15 +106,10 @@ class Result:
         return out / "index.html"
 
     def _repr_html_(self) -> str:
-        if self._subject.goal.further_targets:
-            return as_html(self.message, {}, {"The front": self.front, "All evaluations": self.evaluations})
-        value = f"{self.fun!r}" + ("" if self.error is None else f" ± {self.error:.2g}")
-        facts = (
-            {"Best value": value, **{f"x.{name}": each for name, each in self.params.items()}}
-            if self.params
-            else {}
-        )
-        return as_html(self.message, facts, {"All evaluations": self.evaluations})
+        from lowbudget.report.campaign.notebook import as_html
+
+        front = self.front if self._subject.goal.further_targets else None
+        return as_html(self._subject, self.message, self.evaluations, front)
 
 
 def subject_of(history: History, restarts: list[Note], about: About) -> Subject:

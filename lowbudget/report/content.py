@@ -193,7 +193,9 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     """A table of one suite with a `label` for each problem. The suite's name tells its variant."""
     problem = numbered(table["problem"], table["dim"])
     first = table[["problem", "dim"]].iloc[np.unique(problem, return_index=True)[1]].to_numpy()
-    return table.assign(label=pd.Series([f"{name}, {dim}-D" for name, dim in first], dtype="str").array[problem])
+    return table.assign(
+        label=pd.Series([f"{name}, {dim}-D" for name, dim in first], dtype="str").array[problem]
+    )
 
 
 def natural(label: str) -> list[Any]:

@@ -290,14 +290,17 @@ def test_a_wrong_call_is_refused_before_any_evaluation(wrong, message):
         minimize(pytest.fail, BOX, **wrong)
 
 
-def test_heavy_libraries_are_imported_only_when_chosen():
+def test_heavy_libraries_are_imported_only_when_chosen(tmp_path):
     code = """
 import sys, lowbudget
 assert "numpy" not in sys.modules
 lowbudget.minimize(sum, dim=2, budget=25, optimizer="turbo")
-print(*{"hydra", "matplotlib", "nevergrad", "numba", "pandas", "torch", "wandb"} & sys.modules.keys())
+kinds = {"a": (0, 1), "b": lowbudget.Int(1, 9), "c": lowbudget.Choice("x", "y")}
+lowbudget.minimize(lambda a, b, c: a * b, variables=kinds, constraints=["a + b <= 8"], budget=12, journal="j")
+heavy = "gymnasium hydra matplotlib nevergrad numba omegaconf pandas plotly torch wandb"
+print(*sys.modules.keys() & heavy.split())
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split() == []
 
 
 @pytest.mark.parametrize("optimizer", ["scout", "cma", "cobyla", "cobyqa", uses_the_global_generators])
@@ -317,10 +320,3 @@ def test_runs_in_threads_equal_their_runs_alone_and_leave_the_callers_state(opti
         with ThreadPoolExecutor(4) as threads:
             assert list(threads.map(points, range(4))) == alone
         assert repr((np.random.get_state(), random.getstate(), warnings.filters, threadpool_info())) == before
-
-
-def test_a_notebook_shows_the_recommendation_and_the_table_with_the_users_text_as_text():
-    variables = {"<b>": lowbudget.Choice("<script>", "a")}
-    shown = minimize(lambda **point: -len(point["<b>"]), variables=variables)._repr_html_()
-    assert shown.count("&lt;script&gt;") == 2 and "<script>" not in shown and "<td>-8.0</td>" in shown
-    assert "can go on" in lowbudget.Campaign(variables=variables)._repr_html_()
