@@ -21,6 +21,10 @@ _NO_REPORTS = (
     "lowbudget.progress(value) in the thread that it was called in, and a program prints a number alone, or "
     "the output that problem.objective names. Do that, or leave steps out. This evaluation is kept."
 )
+_CANCELLED = (
+    "The executor cancelled an evaluation, as it does when it is shut down or loses its cluster. "
+    "With a journal, the same call on a new executor goes on."
+)
 
 
 class Loop(Recorder):
@@ -181,5 +185,7 @@ class Loop(Recorder):
     def _fail(self, error: BaseException) -> None:
         if not isinstance(error, Exception):
             raise error
-        is_death = self._evaluator.is_exposed and not isinstance(error, LowBudgetError | CancelledError)
+        if isinstance(error, CancelledError):
+            error = LowBudgetError(_CANCELLED)
+        is_death = self._evaluator.is_exposed and not isinstance(error, LowBudgetError)
         self._error = self._crashes.broken(error) if is_death else self._error or error

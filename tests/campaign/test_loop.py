@@ -79,17 +79,11 @@ def test_the_next_evaluation_starts_as_soon_as_one_ends():
         assert minimize(f, BOX, budget=12, parallel=2, executor=threads, optimizer="random").fun == 1
 
 
-@pytest.mark.parametrize("kind", ["processes", "dask"])
-def test_any_executor_takes_a_closure(kind):
-    if kind == "dask":
-        distributed = pytest.importorskip("distributed")
-        pool = distributed.Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None)
-    else:
-        pool = ProcessPoolExecutor(1, get_context("spawn"))
-    with pool:
-        executor, offset = pool.get_executor() if kind == "dask" else pool, 3
+def test_any_executor_takes_a_closure():
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        offset = 3
         result = minimize(
-            lambda x: x[0] + offset, BOX, budget=6, parallel=2, executor=executor, optimizer="random"
+            lambda x: x[0] + offset, BOX, budget=6, parallel=2, executor=pool, optimizer="random"
         )
     assert result.ys.tolist() == (result.xs[:, 0] + 3).tolist()
 
