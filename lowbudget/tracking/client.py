@@ -31,6 +31,7 @@ _RESULTS_ONLY: dict[str, Any] = {
     "save_code": False,
     "symlink": False,
     "use_dot_wandb": False,
+    # Nothing else keeps paths and the machine's details out. A client that drops one refuses to start.
     "x_disable_meta": True,
     "x_disable_stats": True,
     "x_save_requirements": False,
@@ -150,37 +151,37 @@ def log(run_id: str, content: Content, labels: Labels) -> Path | None:
         if refusals.was_deleted(Path.cwd(), run_id):
             return None
     run = started.result()
-    media = {key: _converted(run, key, item) for key, item in content.media.items()}
-    if media:
-        run.log(media, step=0, commit=True)
+    files = dict(_as_file(run, key, item) for key, item in content.media.items())
+    if files:
+        shown = {key: _shown(files, key, item) for key, item in content.media.items()}
+        run.log(shown, step=0, commit=True)
     for metric in content.history[0] if content.history else ():
         run.define_metric(metric, step_metric=None if metric == AXIS else AXIS, hidden=metric == AXIS)
     for row in content.history:  # steps are explicit, since a resumed run drops those that it already has
         run.log(row, step=int(row[AXIS]), commit=True)
-    run.summary.update(content.summary | dict(_in_summary(key, item) for key, item in media.items()))
+    run.summary.update(content.summary | files)  # which it must have also if their step is dropped
     settings = run.settings
     run.finish(exit_code=int(content.failed))
     refusals.require_whole(Path(settings.log_internal))
     return Path(settings.sync_dir)
 
 
-def _in_summary(key: str, media: Any) -> tuple[str, Any]:
-    """It must have them also if their step is dropped."""
-    return (key, media) if isinstance(media, wandb.Table | wandb.Plotly) else (f"{key}_table", media.table)
-
-
-def _converted(run: wandb.Run, key: str, item: Media) -> Any:
+def _as_file(run: wandb.Run, key: str, item: Media) -> tuple[str, Any]:
     match item:
         case Table(columns, rows):
-            table: Any = wandb.Table(columns=list(columns))
-            table.data = rows
-            table.bind_to_run(
-                run, key, 0
-            )  # as a file of the run, since an artifact would lie outside its folder
-            return table
-        case Lines(title, table, x, y):
-            return wandb.plot.line(_converted(run, f"{key}_table", table), x, y, "optimizer", title)
+            table: Any = wandb.Table(list(columns), list(rows), allow_mixed_types=True)
+            # Else it becomes an artifact, which lies outside the run's folder, and `wandb sync` then fails.
+            table.bind_to_run(run, key, 0)
+            return key, table
+        case Lines(_, table, _, _):
+            return _as_file(run, f"{key}_table", table)
         case Figure(_, trace, layout):
             from plotly import graph_objects
 
-            return wandb.Plotly(graph_objects.Figure([trace], layout | {"template": {}}))
+            return key, wandb.Plotly(graph_objects.Figure([trace], layout | {"template": {}}))
+
+
+def _shown(files: dict[str, Any], key: str, item: Media) -> Any:
+    if isinstance(item, Lines):
+        return wandb.plot.line(files[f"{key}_table"], item.x, item.y, "optimizer", item.title)
+    return files[key]

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 import wandb
-from wandb_workspaces.reports.v2 import interface as wr
+from wandb_workspaces.reports import v2 as wr
 
 from lowbudget.tracking.messages import Figure, Lines, Matchup, Media, Outline, Project
 

@@ -10,6 +10,7 @@ import time
 import pytest
 
 import lowbudget
+from tests.docs.pages import ROOT
 from tests.sweeping import snapshot, start, until, write
 from tests.tracking.recorded import SMALL, log, offline_runs, stored_sweep, strays
 
@@ -73,6 +74,7 @@ def test_wandb_sync_of_the_offline_runs_gives_what_going_online_does(server, tmp
     moved = shutil.move(tmp_path / "wandb", tmp_path / "copied")  # as from a cluster
     folders = map(str, moved.glob("offline-run-*"))
     command = [sys.executable, "-m", "wandb", "sync", "--project", "p", *folders]
+    assert "wandb sync --project my-study outputs/wandb/offline-run-*" in (ROOT / "docs/wandb.md").read_text()
     quiet = os.environ | {"WANDB_ERROR_REPORTING": "false", "WANDB_DOCKER": ""}
     subprocess.run(command, cwd=tmp_path, env=quiet, check=True, capture_output=True, input=b"y")
     assert len(online) == 3 and server.runs.keys() == online.keys()
