@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
-.PHONY: demo test test-full lint docs
+.PHONY: demo test test-full test-versions lint docs
 
 demo: .venv/plain.stamp
 	$(BIN)/python -m lowbudget -m experiment=demo store=outputs/demo wandb=off
@@ -14,6 +14,18 @@ test: .venv/all.stamp
 
 test-full: .venv/all.stamp
 	$(PYTEST) -m "full or not full"
+
+# Only the package's own dependencies are lowered. The tools of the tests are the newest that fit.
+test-versions: .venv/all.stamp
+	$(call test_with,3.12,lowest-direct)
+	$(call test_with,3.13,highest)
+
+define test_with
+$(BIN)/uv venv --quiet --clear --seed --python $(1) .venv-$(2)
+$(BIN)/uv pip compile --quiet --python .venv-$(2) --resolution $(2) --extra all pyproject.toml > .venv-$(2)/pins.txt
+$(BIN)/uv pip install --quiet --python .venv-$(2) --constraint .venv-$(2)/pins.txt --editable '.[all,dev]'
+.venv-$(2)/bin/python -m pytest --numprocesses auto --dist loadgroup -m "not full and not pinned"
+endef
 
 lint: .venv/all.stamp
 	$(BIN)/ruff check .

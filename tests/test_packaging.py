@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from lowbudget.components import catalog
+from tests.docs.pages import EXAMPLE, run
 from tests.sweeping import results
 
 ROOT = Path(__file__).parents[1]
@@ -33,7 +34,8 @@ def files(folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_outside_the_checkout_runs_the_cards_command(source, tmp_path):
+def test_an_install_outside_the_checkout_runs_the_readme_and_the_cards_command(source, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     clone, environment, work = tmp_path / "clone", tmp_path / "venv", tmp_path / "work"
     for folder in ("lowbudget", "hydra_plugins", "conf"):
         shutil.copytree(ROOT / folder, clone / folder)
@@ -58,15 +60,14 @@ def test_an_install_outside_the_checkout_runs_the_cards_command(source, tmp_path
     assert files(site / "lowbudget") == files(ROOT / "lowbudget") | {
         "conf" / path for path in files(ROOT / "conf")
     }
-    start = (
-        [environment / "bin/lowbudget"]
-        if source == "wheel"
-        else [environment / "bin/python", "-m", "lowbudget"]
-    )
-    call(*start, "optimizer=turbo", "problem=bbob/f15", "-m", "seed=range(15)", cwd=work)
-    assert results(work / "outputs").evaluations.tolist() == [100] * 15
+    start = [environment / "bin/lowbudget"]
     if source == "git":  # It has the same files as the wheel, which is put to all the other uses.
+        call(*start, "optimizer=turbo", "problem=bbob/f15", "-m", "seed=range(15)", cwd=work)
+        assert results(work / "outputs").evaluations.tolist() == [100] * 15
         return
+    for example in EXAMPLE.finditer((ROOT / "README.md").read_text()):
+        run(example["language"], example["code"], work, environment / "bin/python")
+    assert (work / "outputs/report/index.html").exists()
     planned = call(*start, "optimizer=glob(*,exclude=[custom,nevergrad])", "dry_run=true", cwd=work)
     assert planned.startswith(f"{len(catalog.names('optimizer')) - 2} runs")
 

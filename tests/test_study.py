@@ -39,6 +39,7 @@ def test_the_study_is_large_small_and_whole(runs):
     assert {*ON_GYM, "scout"} <= set(runs["optimizer"][runs["protocol"].notna()])
 
 
+@pytest.mark.pinned
 def test_each_file_has_the_runs_that_its_sweep_would_make_today(specs):
     """An id covers versions and options, so this fails after a new revision or another pinned library."""
     assert {path.stem for path in FOLDER.iterdir()} == set(PIECES)

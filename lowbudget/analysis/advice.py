@@ -146,7 +146,7 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
         for cell, board in zip(cells, boards, strict=True)
     ]
     # A cell with no interval leaves none.
-    table = pd.concat(parts).groupby("optimizer").agg(lambda column: column.sum(skipna=False))
+    table = pd.concat(parts).groupby("optimizer").agg(pd.Series.sum, skipna=False)
     return (
         table.assign(
             seconds=pace * budget,

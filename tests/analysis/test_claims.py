@@ -151,7 +151,7 @@ def test_choosing_the_scales_gives_chance_no_advantage(seed):
 
 @pytest.mark.parametrize(("absent", "answer"), [(2, "held"), (8, "undecided")])
 def test_an_answer_stands_only_whatever_the_absent_rivals_would_do(absent, answer):
-    runs = world("true").query("neural_factor == 1 and optimizer not in @gym.ON_GYM[9:9 + @absent]")
+    runs = world("true").query(f"neural_factor == 1 and optimizer not in {list(gym.ON_GYM[9 : 9 + absent])}")
     runs = changed(runs, "optimizer in ('cma', 'de', 'diagonalcma')", np.linspace(8, 9, len(runs)))
     found = judged(runs).loc["9"].iloc[0]
     assert found["answer"] == answer and found["high"] > (3 + absent) / 20

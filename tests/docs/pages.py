@@ -35,12 +35,12 @@ def with_real_output(text, folder):
     return EXAMPLE.sub(rewritten, text)
 
 
-def run(language, code, folder):
+def run(language, code, folder, python=sys.executable):
     if name := re.match(r"# (\w+\.py)\n", code):
         (folder / name[1]).write_text(code)
         return ""
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
+    environment = os.environ | {"PATH": f"{Path(python).parent}:{os.environ['PATH']}"}
+    command = ["bash", "-ec", code] if language == "sh" else [python, "-c", code]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, f"{code}\n{done.stdout}\n{done.stderr}"
     return done.stdout.replace(str(folder), "/home/me")

@@ -49,6 +49,7 @@ def test_only_axs_finished_trials_count(tmp_path):
     client = ax.Client()
     client.configure_experiment([ax.RangeParameterConfig("a", (0, 1), "float")])
     client.configure_optimization("-loss")
+    client.configure_generation_strategy()
     for number in range(5):
         client.attach_trial({"a": number / 8})
     client.complete_trial(0, {"loss": (3.0, 0.1)})
