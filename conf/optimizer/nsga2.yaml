@@ -10,3 +10,4 @@ about:
 n_init: 10 # The size of each generation.
 pruner: null # What stops poor trials early: median, halving or hyperband.
 conditions: true # Whether it is told which variables are off.
+shares: true # Whether a mixture goes through the transform that Optuna advises.

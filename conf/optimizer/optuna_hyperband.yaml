@@ -11,3 +11,4 @@ multivariate: true # Whether the variables are modelled together. As in Optuna, 
 group: false # Whether variables that are on together are modelled together.
 pruner: hyperband # What stops poor trials early: median, halving or hyperband.
 conditions: true # Whether it is told which variables are off.
+shares: true # Whether a mixture goes through the transform that Optuna advises.

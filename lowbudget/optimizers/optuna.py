@@ -12,10 +12,12 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome, View
+from lowbudget.core.region import Region
 from lowbudget.core.seeds import library_seed
-from lowbudget.core.space import Array
+from lowbudget.core.space import Array, Space
 from lowbudget.optimizers.asktell import AskTell, Session, reported_losses
 from lowbudget.optimizers.bridge import Replaced, Silence
+from lowbudget.optimizers.equalities import Shares, are_shares, other_constraints
 from lowbudget.optimizers.parameters import Parameter, Parameters
 
 
@@ -24,6 +26,7 @@ class _Optuna(AskTell):
     n_init: Annotated[int, msgspec.Meta(ge=1)] = 10
     pruner: Literal["median", "halving", "hyperband"] | None = field(default=None, metadata={KEEPS_IDS: True})
     conditions: bool = field(default=True, metadata={KEEPS_IDS: True})
+    shares: bool = field(default=True, metadata={KEEPS_IDS: True})
 
     box_only = True
 
@@ -35,9 +38,14 @@ class _Optuna(AskTell):
             batches=True,
             earlier_data=True,
             conditions=self.conditions,
+            equalities=self.shares,
             stopping=self.pruner is not None,
             objectives=self.pruner is None,  # Optuna prunes only with one.
         )
+
+    def region(self, space: Space, goal: Goal) -> Region:
+        is_reduced = not (self.shares and are_shares(space, goal))
+        return Region.of(space, goal.on_variables, self.box_only, is_reduced)
 
     def surroundings(self, rng: np.random.Generator) -> Replaced:
         return Silence("optuna")
@@ -128,6 +136,7 @@ class _Study(Session):
         import optuna
 
         self._options, self._view, self._parameters = options, view, Parameters(view)
+        self._shares, self._is_told = Shares(view), other_constraints(view)
         self._last_steps: dict[int, int] = {}
         # Hyperband's brackets follow from the name, which would be a random one.
         self._study = optuna.create_study(
@@ -142,10 +151,10 @@ class _Study(Session):
         for each in parameters.outer_first:
             if not self._options.conditions or parameters.is_on(each.name, chosen):
                 chosen[each.name] = _suggested(ticket, each)
-        return ticket, parameters.point_of(chosen)
+        return ticket, self._shares.blend(parameters.point_of(chosen))
 
     def add(self, point: Array) -> Any:
-        self._study.enqueue_trial(self._parameters.named(point))
+        self._study.enqueue_trial(self._parameters.named(self._shares.point(point)))
         return self.ask()[0]
 
     def should_stop(self, ticket: Any, trial: Trial, step: int) -> bool:
@@ -159,7 +168,7 @@ class _Study(Session):
             if trial.state == "stopped":
                 self._study.tell(ticket, state=TrialState.PRUNED)
                 return
-        for index, excess in enumerate(outcome.excess.tolist()):
+        for index, excess in enumerate(outcome.excess[self._is_told].tolist()):
             ticket.set_constraint(f"g{index}", excess)
         has_several = self._view.history.goal.further_targets
         self._study.tell(ticket, self._view.losses(trial).tolist() if has_several else outcome.loss)

@@ -15,9 +15,9 @@ NAMES = [name for name in catalog.names("optimizer") if name not in FOR_FITS]
 # Values for what a file leaves to the user.
 OPTIONS = {"custom": {"target": "tests.optimizers.shipped:search"}, "nevergrad": {"algorithm": "TwoPointsDE"}}
 
-# Each sets one option of the other, which matters only with steps or conditions.
-VARIANTS = {f"optuna_{kind}": "optuna" for kind in ("grouped", "halving", "hyperband", "median")}
-VARIANTS |= {"optuna_gp_flat": "optuna_gp", "optuna_gp_median": "optuna_gp"}
+# Each sets one option of the other, which matters only with steps, conditions or mixtures.
+VARIANTS = {f"optuna_{kind}": "optuna" for kind in ("grouped", "halving", "hyperband", "median", "plane")}
+VARIANTS |= {f"optuna_gp_{kind}": "optuna_gp" for kind in ("flat", "median", "plane")}
 VARIANTS |= {"random_halving": "random", "smac_hyperband": "smac2"}
 
 # An optimizer is costly if it thinks for longer than this, going by `about.seconds`.

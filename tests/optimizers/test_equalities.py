@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 import lowbudget
-from lowbudget import Float
+from lowbudget import Choice, Float
+from lowbudget.core.goal import Goal
+from lowbudget.core.history import History
+from lowbudget.core.objective import View
+from lowbudget.core.space import Space
+from lowbudget.optimizers.equalities import Shares
+from tests.optimizers.shipped import component, every_optimizer
 
 NAMES = ("a", "b", "c", "d")
 BLEND = {"variables": dict.fromkeys(NAMES, (0, 1)), "constraints": ["a + b + c + d == 1"]}
@@ -57,3 +63,50 @@ def test_an_equality_that_is_no_plane_is_left_to_lowbudget(name):
     keys = BLEND | {"variables": BLEND["variables"] | {"a": Float(0.01, 1, log=True)}}
     result = lowbudget.minimize(loss, optimizer=name, budget=70, **keys)
     assert result.fun < 0.5 * result.ys[0]
+
+
+@every_optimizer(names=["optuna", "optuna_gp"])
+def test_optuna_makes_the_points_of_the_transform_that_it_advises(name, monkeypatch):
+    import optuna
+
+    monkeypatch.setattr("lowbudget.optimizers.optuna.library_seed", lambda rng: 7)
+    samplers, blends, budget = optuna.samplers, [], 20 if name == "optuna" else 12
+
+    def objective(trial):
+        amounts = -np.log(np.clip([trial.suggest_float(key, 0, 1) for key in NAMES], 1e-12, 1 - 1e-12))
+        blends.append(amounts / amounts.sum())
+        return loss(*blends[-1])
+
+    sampler = (
+        samplers.TPESampler(seed=7, multivariate=True) if name == "optuna" else samplers.GPSampler(seed=7)
+    )
+    optuna.create_study(sampler=sampler).optimize(objective, budget)
+    made = lowbudget.minimize(loss, optimizer=name, budget=budget, **BLEND).xs
+    np.testing.assert_allclose(made, blends, atol=1e-8 if name == "optuna" else 1e-3)
+
+
+def test_the_transform_keeps_bounds_and_weights_and_can_be_undone():
+    variables = {"heat": (20, 90), "a": (1, 9), "kind": Choice("x", "y"), "b": (0.5, 30), "c": (0, 20)}
+    space = Space.from_user(variables=variables)
+    goal = Goal.from_user(space, constraints=["2 * a + b + c == 18"])
+    view = View(History(space, goal), component("optuna").region(space, goal), 10)
+    shares = Shares(view)
+    for point in np.random.default_rng(0).uniform(-5, 5, (20, view.dim)):
+        blend = shares.blend(point)
+        _, a, _, b, c = view.encoding.to_problem(blend, rounded=False)
+        assert 2 * a + b + c == pytest.approx(18) and blend[[0, 4, 5]].tolist() == point[[0, 4, 5]].tolist()
+        np.testing.assert_allclose(shares.blend(shares.point(blend)), blend, atol=1e-9)
+
+
+@pytest.mark.parametrize("equalities", [["a - b == 0.2"], ["a + b == 1", "c + d == 1"]], ids=str)
+@every_optimizer(names=["optuna"])
+def test_optuna_searches_the_coordinates_that_other_equalities_leave(name, equalities):
+    made = lowbudget.minimize(loss, optimizer=name, budget=12, **BLEND | {"constraints": equalities}).xs
+    assert np.linalg.matrix_rank(made - made[0], 1e-6) == 4 - len(equalities)
+
+
+@every_optimizer(names=["optuna"])
+def test_without_the_transform_optuna_reaches_blends_that_lack_a_part(name):
+    keys = BLEND | {"optimizer": name, "budget": 10}
+    assert lowbudget.minimize(loss, **keys).xs.all()
+    assert not lowbudget.minimize(loss, options={"shares": False}, **keys).xs.all()
