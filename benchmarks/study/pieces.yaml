@@ -73,9 +73,15 @@ mixint_optuna_gp: >-
   experiment=reference_mixint optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
 mixint_smac2: experiment=reference_mixint optimizer=smac2 problem.dim=5 budget=40 seed=0
-hpo: experiment=reference_hpo optimizer=random,centre,optuna,catcma,hyperopt,turbo
-hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
-hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
+hpo: >-
+  experiment=reference_hpo optimizer=random,centre,optuna,catcma,hyperopt,turbo
+  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
+hpo_optuna_gp: >-
+  experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
+  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
+hpo_smac2: >-
+  experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
+  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
 constrained_optuna_gp: >- # without the problems that have 9 constraints
