@@ -68,7 +68,8 @@ def running(store: Store, but: Path | None = None) -> set[str]:
     for path in (store.root / "running").glob("[!.]*.json"):
         if path == but:
             continue
-        with suppress(OSError, ValueError):  # its process has just ended, or the store is read-only
+        # Its process may have just ended, or the store be read-only.
+        with suppress(OSError, ValueError, msgspec.DecodeError):
             beat = msgspec.json.decode(patiently(path.read_bytes), type=_Beat)
             if beat.is_alive():
                 run_ids.update(beat.run_ids)

@@ -33,6 +33,7 @@ def read(store: Store, but: Container[str] = ()) -> list[Submitted]:
     tasks = []
     for path in (store.root / "cluster").glob("*tasks.json"):
         if path.name.removesuffix("tasks.json") not in but:
-            with suppress(ValueError):  # a damaged list costs only that its runs may be submitted again
+            # A damaged list costs only that its runs may be submitted again.
+            with suppress(ValueError, msgspec.DecodeError):
                 tasks += msgspec.json.decode(path.read_bytes(), type=list[Submitted])
     return tasks

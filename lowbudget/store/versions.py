@@ -43,6 +43,7 @@ def format2_code(store: Store, subject: str) -> dict[str, dict[str, str]]:
 def _news(store: Store, subject: str) -> list[_VersionNews]:
     found = []
     for path in (store.root / "versions").glob(f"{digest(subject)}-*.json"):
-        with suppress(ValueError):  # damaged news leaves hints that no longer hold, or older ones
+        # Damaged news leaves hints that no longer hold, or older ones.
+        with suppress(ValueError, msgspec.DecodeError):
             found.append(msgspec.json.decode(path.read_bytes(), type=_VersionNews))
     return sorted(found, key=lambda news: news.time)

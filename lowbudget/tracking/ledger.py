@@ -108,7 +108,7 @@ def remember_labels(store: Store, sweep_id: str, labels: Labels) -> None:
 
 def _read(path: Path, kind: type[T]) -> Iterator[T]:
     for line in path.read_bytes().splitlines() if path.exists() else ():
-        with suppress(ValueError):  # torn by a kill
+        with suppress(ValueError, msgspec.DecodeError):  # torn by a kill
             yield msgspec.json.decode(line, type=kind)
 
 
