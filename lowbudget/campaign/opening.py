@@ -11,6 +11,7 @@ from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted
 from lowbudget.store import snapshots
+from lowbudget.store.files import require_allowed_name
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import HintsLine
 from lowbudget.store.snapshots import Snapshot
@@ -24,6 +25,7 @@ def named_journal(path: str | Path | None, reuse: bool = False) -> Journal | Non
         if reuse:
             raise UsageError("reuse keeps the evaluations of a journal. Name a journal, or leave reuse out.")
         return None
+    require_allowed_name(Path(path))
     if (file := Path(path).expanduser().resolve()).is_dir():
         raise UsageError(f"The journal {file} is a folder. Name a file.")
     return Journal(file, warn)

@@ -13,7 +13,7 @@ import msgspec
 
 from lowbudget.components.spec import digest
 from lowbudget.core.errors import StoreError
-from lowbudget.store.files import AppendOnly, reading, require_allowed_name, write_whole, writing
+from lowbudget.store.files import AppendOnly, reading, write_whole, writing
 from lowbudget.store.journal_lines import Line, SettingsLine, Start
 from lowbudget.store.journal_text import HEADER, Parsed, as_written, encode, parse
 from lowbudget.store.snapshots import Snapshot, old_names, set_aside
@@ -30,7 +30,6 @@ class Journal:
     """
 
     def __init__(self, path: Path, warn: Callable[[str], None], locked: bool = True) -> None:
-        require_allowed_name(path)
         self.path, self.snapshot, self._warn, self._locked = path, Snapshot(path), warn, locked
         self._texts: list[bytes] = []
         self._damaged: list[bytes] = []

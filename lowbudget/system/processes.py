@@ -90,7 +90,9 @@ def with_news(connections: Sequence[Connection], seconds: float) -> list[Any]:
     groups = [connections[at : at + _MAX_AWAITED] for at in range(0, len(connections), _MAX_AWAITED)]
     if not groups:
         time.sleep(seconds)
-    return [each for group in groups for each in wait(group, seconds if len(groups) == 1 else 0.001)]
+    with suppress(InterruptedError):  # by Ctrl-C on Windows, if its handler only takes note
+        return [each for group in groups for each in wait(group, seconds if len(groups) == 1 else 0.001)]
+    return []
 
 
 def wait_if_pre_empted(code: int | None) -> None:

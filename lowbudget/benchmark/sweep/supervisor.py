@@ -53,7 +53,7 @@ class Worker:
     def send(self, flight: Flight) -> None:
         self.flight, flight.sent = flight, time.monotonic()
         Mirror(flight.spec, self._buffer).clear()
-        with suppress(ConnectionError):  # `receive` finds the process dead
+        with suppress(ConnectionError, InterruptedError):  # `receive` finds it dead, or the sweep stops
             self.connection.send((self._news_in(flight.spec), self._settings, flight.crash, flight.started))
 
     def _news_in(self, spec: RunSpec) -> dict[str, object]:
@@ -73,6 +73,8 @@ class Worker:
             message = self.connection.recv()
         except (EOFError, ConnectionError):
             return self._crashed()
+        except InterruptedError:  # by Ctrl-C on Windows
+            return None
         match message:
             case StoredRun():
                 return self._land(message)
