@@ -18,6 +18,7 @@ PROFILE_AXES = ("evaluations / (dimension + 1)", "share of problems solved", "")
 ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% interval")
 """The label of the x axis, that of the y axis, and what bands add to it."""
 
+_MAX_PROCESSES = 61  # on Windows
 _FIGURES_FOR_A_PROCESS = 5  # starting one costs about as much as drawing so many
 
 
@@ -35,7 +36,7 @@ def draw(figures: dict[str, Drawable], folder: Path, workers: int) -> Iterator[N
     if (workers := min(workers, len(figures) // _FIGURES_FOR_A_PROCESS)) < 2:
         yield from map(save, figures.values(), paths)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(min(workers, _MAX_PROCESSES), multiprocessing.get_context("spawn"))
     try:
         yield from pool.map(save, figures.values(), paths)
     finally:
