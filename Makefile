@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadgroup
 
-.PHONY: demo test test-full test-versions lint docs
+.PHONY: demo test test-full test-versions test-spawn test-windows lint docs
 
 demo: .venv/plain.stamp
 	$(BIN)/python -m lowbudget -m experiment=demo store=outputs/demo wandb=off
@@ -26,6 +26,14 @@ $(BIN)/uv pip compile --quiet --python .venv-$(2) --resolution $(2) --extra all 
 $(BIN)/uv pip install --quiet --python .venv-$(2) --constraint .venv-$(2)/pins.txt --editable '.[all,dev]'
 .venv-$(2)/bin/python -m pytest --numprocesses auto --dist loadgroup -m "not full and not pinned"
 endef
+
+# The main tests, without what Windows or macOS lacks.
+test-spawn: .venv/all.stamp
+	PYTHONPATH=$(CURDIR)/tests/system/strict $(PYTEST) -m "full or not full" tests/system \
+		tests/campaign/test_minimize.py tests/problems/test_command.py tests/store/test_journal.py
+
+test-windows:
+	tests/system/wine.sh -m pytest -m "full or not full" tests/system
 
 lint: .venv/all.stamp
 	$(BIN)/ruff check .
