@@ -91,6 +91,8 @@ cutest: experiment=reference_cutest optimizer=random,centre,optuna,nlopt_cobyla,
 cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0,1
 cutest_optuna_gp: >-
   experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=0,1 exclude=[{budget:80,seed:1}]
+fit: experiment=reference_fit optimizer=random,centre,least_squares,dfols,bobyqa,cobyqa,optuna
+mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp
 noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
 noisy_bads: experiment=reference_noisy optimizer=bads
 noisy_optuna_gp: >-
