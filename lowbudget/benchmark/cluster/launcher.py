@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 from lowbudget.benchmark.cluster import slurm
 from lowbudget.core import limits
 from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.system.streams import without_stderr
 
 if TYPE_CHECKING:
     import submitit
@@ -126,7 +127,8 @@ class Launcher:
         built = {f"slurm_{key}": options.pop(key) for key in ("max_num_timeout", "python") if key in options}
         named = {key if key in _SHARED else f"{self.cluster}_{key}": value for key, value in options.items()}
         try:
-            with _without_stderr(), slurm.outside_allocation():
+            # submitit echoes sbatch's errors, and its local controllers would print a traceback on Ctrl-C.
+            with without_stderr(), slurm.outside_allocation():
                 executor = submitit.AutoExecutor(folder, self.cluster, **built)
                 executor.update_parameters(**named)
                 return executor.submit_array(tasks)
@@ -176,16 +178,3 @@ def _remove_drafts(refusal: Exception, tasks: Sequence[Work]) -> None:
         with contextlib.suppress(FileNotFoundError):  # it was another command's
             if ours.search(draft.read_bytes()):
                 draft.unlink()
-
-
-@contextlib.contextmanager
-def _without_stderr() -> Iterator[None]:
-    """submitit echoes sbatch's errors, and its local controllers would print a traceback on Ctrl-C."""
-    original = os.dup(2)
-    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(original, 2)
-        os.close(original)

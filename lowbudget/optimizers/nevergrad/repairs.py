@@ -10,6 +10,7 @@ import numpy as np
 
 from lowbudget.core.seeds import library_seed
 from lowbudget.optimizers.bridge import Replaced
+from lowbudget.system.streams import without_stderr
 
 Repairs = list[tuple[object, str, object]]
 """What to replace while a run lasts: the owner, the attribute and its new value."""
@@ -117,5 +118,6 @@ class Threads:
 
     def close(self) -> None:
         for thread in self._ours:
-            thread.stop()
-            thread.join()
+            with without_stderr():  # before SciPy 1.16, COBYLA complains of the exception that ends it
+                thread.stop()
+                thread.join()
