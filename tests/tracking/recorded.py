@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 
@@ -82,10 +83,11 @@ def log(sweep, folder, **keys):
 
 def strays(folder):
     """The other processes that work in a folder or below it."""
-    found = psutil.process_iter(["cwd"])
-    return [
-        each for each in found if str(each.info["cwd"]).startswith(str(folder)) and each.pid != os.getpid()
-    ]
+    found = []
+    for each in psutil.process_iter():
+        with suppress(psutil.Error, FileNotFoundError):  # it is ending
+            found += [each] * (each.cwd().startswith(str(folder)) and each.pid != os.getpid())
+    return found
 
 
 def stored_sweep(folder, optimizers=("random", "centre"), functions=(1,), budgets=(12,), seeds=range(2)):
