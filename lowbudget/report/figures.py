@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from lowbudget.analysis.runtimes import UNGROUPED
 from lowbudget.report import panels
 from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores, panels_per_figure
 from lowbudget.report.content import Chapter, ReportContent, StudySection
 from lowbudget.report.drawing import Drawable, save
+from lowbudget.report.fronts import FrontChart, front_panels
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
@@ -19,6 +21,7 @@ ECDF_AXES = ("evaluations / dimension", "share of targets reached", ", with 95% 
 """The label of the x axis, that of the y axis, and what bands add to it."""
 
 _MAX_PROCESSES = 61  # on Windows
+_Paged = TypeVar("_Paged", LineChart, FrontChart)
 _FIGURES_FOR_A_PROCESS = 5  # starting one costs about as much as drawing so many
 
 
@@ -89,6 +92,9 @@ def _of_section(
         scope = section.views[0].profile_scope
         title = f"{study.title}, {scope}" if scope else section.title
         yield from _in_pages(f"data-profile-{slug}", LineChart(title, profiles, *PROFILE_AXES, own, layout))
+    if not section.pooled:
+        fronts = [panel for each in front_panels(study.runs).values() for panel in each]
+        yield from _in_pages(f"fronts-{slug}", FrontChart(study.title, fronts, own, layout))
     if ranked := scores(section, own):
         yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
         if (ranked.seconds > 0).any():
@@ -113,7 +119,7 @@ def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterato
     yield from _in_pages(f"loss-{suite.slug}", LineChart(suite.name, curves, *loss_axes(suite), own, layout))
 
 
-def _in_pages(name: str, chart: LineChart) -> Iterator[tuple[str, Drawable]]:
+def _in_pages(name: str, chart: _Paged) -> Iterator[tuple[str, Drawable]]:
     size = panels_per_figure(chart.layout)
     for number, start in enumerate(range(0, len(chart.panels), size), start=1):
         some = chart.panels[start : start + size]

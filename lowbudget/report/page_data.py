@@ -9,6 +9,7 @@ import pandas as pd
 from lowbudget.core.space import Array
 from lowbudget.report import explanations, panels, summaries
 from lowbudget.report.content import Chapter, Progress, ReportContent, StudySection, Subset, labelled
+from lowbudget.report.fronts import FrontPanel, front_panels
 from lowbudget.report.marks import Panel
 from lowbudget.report.overview import overview
 from lowbudget.report.pairs import pairs
@@ -60,6 +61,7 @@ def _problems(section: StudySection) -> Iterator[tuple[str, dict[str, str]]]:
 def _section(section: StudySection) -> dict[str, Any]:
     targets = section.targets
     scopes = panels.ecdf_panels(targets) if targets else {}
+    fronts = {} if section.pooled else front_panels(section.study.runs)
     return {
         "name": section.study.budget,
         "about": explanations.of_study(section),
@@ -78,6 +80,7 @@ def _section(section: StudySection) -> dict[str, Any]:
         if targets
         else {},
         "convergence": {label: _panel(panel) for label, panel in panels.convergence_panels(section).items()},
+        "fronts": {label: list(map(_fronts, each)) for label, each in fronts.items()},
         "times": summaries.times(section)._asdict(),
     }
 
@@ -123,6 +126,16 @@ def _panel(panel: Panel) -> dict[str, Any]:
         "band": panel.band and [_rounded(edge, digits) for edge in panel.band],
         "logY": panel.log_y,
         "partial": panel.partial,
+    }
+
+
+def _fronts(panel: FrontPanel) -> dict[str, Any]:
+    return {
+        "title": panel.title,
+        "axes": panel.axes,
+        "limits": list(map(float, panel.limits)),
+        "points": [(name, _rounded(rows, 2 * _DIGITS)) for name, rows in panel.points.items()],
+        "isWhole": panel.is_whole,
     }
 
 

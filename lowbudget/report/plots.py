@@ -28,10 +28,11 @@ from lowbudget.report import figures, panels
 from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores
 from lowbudget.report.content import StudySection, analyse
 from lowbudget.report.drawing import draw_on
+from lowbudget.report.fronts import FrontChart, front_panels
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import Look, looks
 
-__all__ = ["convergence", "cost", "data_profile", "ecdf", "loss", "ranking", "winning_rates"]
+__all__ = ["convergence", "cost", "data_profile", "ecdf", "fronts", "loss", "ranking", "winning_rates"]
 
 
 class Options(TypedDict, total=False):
@@ -111,6 +112,29 @@ def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Op
     section = _section(runs)
     curves, axes = list(panels.convergence_panels(section).values()), figures.convergence_axes(section)
     return _one_panel(LineChart(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
+
+
+def fronts(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
+    """The front of each optimizer on one problem with two objectives, at one budget and the lowest seed.
+
+    Args:
+        runs: Rows of the table of `lowbudget.load`.
+        ax: The axes to draw on, or else the current ones.
+        options: The keywords of `Options`: `title`, `highlight` and `order`.
+
+    Example:
+        >>> own = lowbudget.sweep(optimizer="random", problem="pareto/disc_brake", budget=20, wandb=False)
+        1 run...
+        >>> ax = plots.fronts(own, plt.figure().subplots())
+    """
+    layout, own = _read(runs, options)
+    if layout.bands:
+        raise UsageError("A front has no bands. Leave out bands=True.")
+    study = _section(runs).study
+    found = [panel for each in front_panels(study.runs).values() for panel in each]
+    if len(found) != 1:
+        raise UsageError("One axes takes the fronts of one problem with two objectives. A report draws any.")
+    return _drawn(FrontChart(study.title, found, own, layout), ax)
 
 
 def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
@@ -231,7 +255,7 @@ def _one_panel(chart: LineChart, ax: Axes | None, columns: str) -> Axes:
     return _drawn(chart, ax)
 
 
-def _drawn(chart: LineChart | Ranking | CostChart | Matrix, ax: Axes | None) -> Axes:
+def _drawn(chart: LineChart | FrontChart | Ranking | CostChart | Matrix, ax: Axes | None) -> Axes:
     from matplotlib import pyplot
 
     axes = ax or pyplot.gca()

@@ -117,15 +117,38 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
   });
 }
 
+function drawFronts(node, { title, axes, limits, points, isWhole }, shown, looks, height) {
+  const fronts = new Map(points);
+  const traces = shown.filter((name) => fronts.has(name)).reverse().map((name) => ({
+    x: fronts.get(name)[0],
+    y: fronts.get(name)[1],
+    name: plain(name),
+    mode: isWhole ? "lines+markers" : "markers",
+    line: { color: looks.get(name).colour, width: 1, shape: "hv" },
+    marker: { color: looks.get(name).colour, symbol: looks.get(name).marker, size: 7 },
+  }));
+  const edge = { type: "line", line: { color: "#777777", width: 1, dash: "dot" } };
+  return plot(node, `The fronts on ${title}: ${axes[1]} against ${axes[0]}`, traces, {
+    height,
+    title: { text: `<b>${plain(title)}</b>`, font: { size: 13 }, x: 0, xref: "paper" },
+    shapes: [
+      { ...edge, x0: limits[0], x1: limits[0], yref: "paper", y0: 0, y1: 1 },
+      { ...edge, y0: limits[1], y1: limits[1], xref: "paper", x0: 0, x1: 1 },
+    ],
+    xaxis: { title: plain(axes[0]), hoverformat: ".6~g" },
+    yaxis: { title: plain(axes[1]), hoverformat: ".6~g" },
+  });
+}
+
 // One chart for each item, reusing the nodes that are there.
-function drawPanels(container, items, shown, looks) {
+function drawPanels(container, items, shown, looks, draw = drawLines) {
   while (container.children.length > items.length) {
     window.Plotly?.purge(container.lastChild);
     container.lastChild.remove();
   }
   while (container.children.length < items.length) container.append(document.createElement("div"));
   const height = items.length < 3 && container.clientWidth > 640 ? 400 : 300;
-  return items.map((item, index) => drawLines(container.children[index], item, shown, looks, height));
+  return items.map((item, index) => draw(container.children[index], item, shown, looks, height));
 }
 
 function drawDuels(node, view, per, shown) {

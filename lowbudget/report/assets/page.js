@@ -222,7 +222,12 @@ class Report {
       const rows = shown.flatMap((optimizer) => section.ert[name].rows.filter((row) => row[0] === optimizer));
       drawTable($("ert"), { ...section.ert[name], rows });
     }
-    return drawPanels($("curves"), items.filter((item) => item.panel), shown, this.looks);
+    const fronts = section.fronts[name] ?? [];
+    $("fronts-section").hidden = !fronts.length;
+    return [
+      ...drawPanels($("curves"), items.filter((item) => item.panel), shown, this.looks),
+      ...drawPanels($("fronts"), fronts, shown, this.looks, drawFronts),
+    ];
   }
 
   listen() {
