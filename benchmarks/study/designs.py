@@ -32,9 +32,12 @@ def _rows(study: str, runs: pd.DataFrame) -> Iterator[list[str]]:
 def _seeds(runs: pd.DataFrame, sized: bool, scaled: bool) -> str:
     """If `sized`, a problem comes in several dimensions. If `scaled`, the budget follows from those."""
     counts = runs.groupby(["budget", "dim"])["seed"].transform("nunique")
+    unit = ""
+    if not sized and (per_dim := runs["budget"] // runs["dim"]).nunique() * 2 < runs["budget"].nunique():
+        runs, unit = runs.assign(budget=per_dim), " a variable"
     return "; ".join(
         f"{count}"
-        + f" at budget {_all_of(same['budget'])}" * (not scaled)
+        + f" at budget {_all_of(same['budget'])}{unit}" * (not scaled)
         + f" in {_all_of(same['dim'])}-D" * bool(sized)
         for count, same in reversed(list(runs.groupby(counts)))
     )

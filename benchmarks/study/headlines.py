@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from benchmarks.study.kinds import BUDGETS, IN_ROUNDS, newer
+from benchmarks.study.kinds import newer, place_of_budget
 from lowbudget.analysis.cases import losses_of, wins
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import CASE, suite_titles
@@ -18,7 +18,11 @@ from lowbudget.core.suite import BBOB
 Table = tuple[list[str], list[list[str]]]
 
 _OPTUNA = ("optuna", "optuna_gp")
-_SPECIALISTS = ("smac2", "catcma", "turbo", "bads", "bobyqa", "cobyqa", "nlopt_cobyla", "nomad")
+_SPECIALISTS = (
+    *("smac2", "catcma", "turbo", "bads", "bobyqa", "cobyqa", "nlopt_cobyla", "nomad"),
+    *("ax", "nsga2", "dfols", "least_squares", "optuna_plane", "optuna_gp_plane", "optuna_grouped"),
+    *("optuna_median", "optuna_halving", "optuna_hyperband", "optuna_gp_median", "smac_hyperband"),
+)
 _SEPARABLE = [f"bbob/f{number}" for number in range(1, 6)]
 
 
@@ -48,7 +52,9 @@ class Meeting(NamedTuple):
 def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
     runs = newer(runs)
     for title, study in runs.assign(score=losses_of(runs)).groupby(suite_titles(runs)):
-        ours, rivals = study[study["optimizer"] == "scout"], study[study["budget"].isin(BUDGETS + IN_ROUNDS)]
+        ours, rivals = study[study["optimizer"] == "scout"], study[place_of_budget(study) <= 2]
+        if ours.empty:
+            continue
         for rival, theirs in rivals[rivals["optimizer"].isin(_OPTUNA + _SPECIALISTS)].groupby("optimizer"):
             both = (ours.assign(budget=times * ours["budget"]).merge(theirs, on=CASE) for times in (1, 2))
             rates = (

@@ -68,7 +68,7 @@ def tables(runs: pd.DataFrame) -> dict[str, str]:
     bbob, meetings = runs.query(_BBOB), list(headlines.meetings(runs))
     return {
         "what-to-use": _markdown(*kinds.what_to_use(runs), text_columns=4),
-        "against-optuna": _markdown(*kinds.against_optuna(runs)),
+        "against-optuna": _markdown(*kinds.against_optuna(runs), text_columns=2),
         "scout-against-rivals": _markdown(*headlines.against_rivals(meetings), text_columns=2),
         "best-and-worst": _markdown(*headlines.best_and_worst(meetings), text_columns=3),
         "separable": _markdown(*headlines.separable_share(bbob)),
