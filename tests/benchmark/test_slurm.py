@@ -67,6 +67,15 @@ def test_the_cluster_gives_a_local_sweeps_results(cli, cluster, tmp_path):
     pd.testing.assert_frame_equal(results(tmp_path / "outputs"), results(tmp_path / "local"))
 
 
+def test_every_kind_of_problem_gives_the_same_results_on_the_cluster(cli, cluster, tmp_path):
+    problems = "pareto/disc_brake,curves/linear_cancer,conditional/tree_stages,fit/mw_meyer,mixture/hs62"
+    sweep = ["optimizer=random", f"problem={problems}", "budget=8"]
+    cli(*sweep, "wandb=off", "store=local", "workers=1")
+    cli(*SLURM, *sweep, env=cluster)
+    pd.testing.assert_frame_equal(results(tmp_path / "outputs"), results(tmp_path / "local"))
+    assert results(tmp_path / "outputs")["regret"].count() == 5
+
+
 def test_tasks_beyond_the_array_limit_all_run_once_even_if_an_early_one_fails(cli, cluster, tmp_path):
     write(
         tmp_path,
