@@ -90,7 +90,8 @@ class FrontChart:
             axes.set_title(styling.wrapped(title, room))
             for name in reversed(self.looks):
                 if name in panel.points:
-                    style = styling.line_style(self.looks[name]) | {"markersize": 2.5, "linewidth": 0.6}
+                    style = styling.line_style(self.looks[name])
+                    style.update(markersize=2.5, linewidth=0.6)
                     style |= styling.emphasis(name, self.looks, self.layout.highlight)
                     style |= {} if panel.is_whole else {"linestyle": "none"}
                     axes.plot(*panel.points[name], drawstyle="steps-post", **style)
