@@ -75,7 +75,7 @@ def understood(returned: Any, seconds: float = 0.0, goal: Goal | None = None) ->
             seconds=seconds, outputs={str(name): _plain(each) for name, each in returned.items()}
         )
     if (value := as_number(returned)) is None:
-        hint = "Return one number, or a dict of outputs"
+        hint = "Return one number, or a dict of outputs. For a vector of misfits, set residuals"
         error = f"the value {returned!r:.200} is not a number. {hint}"
         return Measurement(seconds=seconds, error=_storable(error), is_misfit=returned is not None)
     return Measurement(value, seconds)

@@ -246,8 +246,18 @@ def _variables(declared: Any, typed: bool) -> tuple[Variable, ...]:
             "bounds must list one [lower, upper] pair for each variable, as in [[0,1]] or [[0,1],[2,5]], "
             f"not {declared!r:.80}."
         )
+    if not names and len(each) == 2 and all(_has_many_numbers(ends) for ends in each):
+        raise UsageError(
+            "bounds must list one [lower, upper] pair for each variable. For all the lower ends and then "
+            "all the upper ones, give scipy.optimize.Bounds(lower, upper)."
+        )
     whole_number("dim", len(each), 1, MAX_DIM)
     return tuple(_variable(given, _label(index, names), typed) for index, given in enumerate(each))
+
+
+def _has_many_numbers(given: Any) -> bool:
+    listed = given.tolist() if hasattr(given, "tolist") else given
+    return isinstance(listed, Sequence) and len(listed) > 2 and all(map(is_number, listed))
 
 
 def _variable(given: Any, label: str, typed: bool) -> Variable:

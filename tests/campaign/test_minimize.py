@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import Bounds
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import lowbudget
@@ -320,3 +321,10 @@ def test_runs_in_threads_equal_their_runs_alone_and_leave_the_callers_state(opti
         with ThreadPoolExecutor(4) as threads:
             assert list(threads.map(points, range(4))) == alone
         assert repr((np.random.get_state(), random.getstate(), warnings.filters, threadpool_info())) == before
+
+
+def test_a_call_in_the_manner_of_least_squares_is_told_what_to_change():
+    with pytest.raises(lowbudget.UsageError, match=r"scipy\.optimize\.Bounds"):
+        minimize(lambda x: x - 1, ([0, 0, 0], [5, 5, 5]), residuals=True)
+    assert "set residuals" in minimize(lambda x: x - 1, [(0, 5)] * 3).message
+    assert minimize(lambda x: x - 1, Bounds(0, 5), x0=[1, 1, 1], residuals=True, budget=2).fun == 0
