@@ -153,13 +153,7 @@ class Campaign:
         engine, steps = self._engine, self._engine.spec.goal.steps
         with engine.up_to_date(to_write=bool(steps)):
             trial = self._pending(id, "report its progress")
-            if not steps:
-                return True
-            if (step := last_step(trial) + 1) > steps:
-                raise too_many(steps)
-            if not (goes_on := engine.report(trial, step, report := report_of(value))):
-                engine.record(trial, stopped_at(step, report))
-            return goes_on
+            return not steps or take_step(engine, trial, value)
 
     def drop(self, id: int | Trial) -> None:
         """Give a pending trial up, and get its budget back."""
@@ -217,3 +211,12 @@ def hand_out(engine: Engine, count: int) -> list[Trial]:
         engine.begin(trial)
         trials.append(trial)
     return trials
+
+
+def take_step(engine: Engine, trial: Trial, value: object) -> bool:
+    """The next report of a pending trial. Returns whether it goes on, and otherwise records it as stopped."""
+    if (step := last_step(trial) + 1) > (steps := engine.spec.goal.steps or 0):
+        raise too_many(steps)
+    if not (goes_on := engine.report(trial, step, report := report_of(value))):
+        engine.record(trial, stopped_at(step, report))
+    return goes_on

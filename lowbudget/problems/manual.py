@@ -28,11 +28,8 @@ class Manual(UserProblem):
             )
         if self.watch:
             raise UsageError("problem=manual reads no files, so it has no use for problem.watch.")
-        if self.steps or self.timeout:
-            raise UsageError(
-                "problem=manual runs nothing that could be ended early, so it has no use for problem.steps "
-                "or problem.timeout. To report steps by hand, use Campaign.progress in Python."
-            )
+        if self.timeout:
+            raise UsageError("problem=manual runs nothing, so it has no use for problem.timeout.")
         if self.goal.on_outputs and not self.objective:
             text = self.goal.on_outputs[0].text
             raise UsageError(

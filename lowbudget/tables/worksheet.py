@@ -215,8 +215,10 @@ class _Filled(Columns):
                 f"{self.sheet.place(row)}: trial {trial.id} {_past(trial, had, is_moved)}. "
                 "To replace that, add correct=true."
             )
-        told = earlier_data.trial_at(trial.id, values, self._made(outputs, failed), self.space)
-        told.origin, told.memo = trial.origin, None if is_moved else trial.memo
+        made = self._made(outputs, failed)
+        made.steps = max(trial.reports or [0])
+        told = earlier_data.trial_at(trial.id, values, made, self.space)
+        told.origin, told.memo, told.reports = trial.origin, None if is_moved else trial.memo, trial.reports
         news.trials.append(told)
         if replaces:
             news.remarks.append(f"Corrected trial {trial.id}, which {_past(trial, had, False)}.")

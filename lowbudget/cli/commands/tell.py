@@ -5,11 +5,13 @@
   lowbudget tell id=3 gain=31 power=4.2     with problem.objective=gain
   lowbudget tell id=3 'residuals=[0.1,-0.3]'     with problem.residuals=true
   lowbudget tell id=3 value=61.2 minutes=25     if it was run at another setting
+  lowbudget tell id=3 value=58.0 progress=true     one step, with problem.steps
 
 Keys
   file      a filled sheet, as CSV or xlsx. It is told whole or not at all,
             and a blank stays pending
   id        one trial, with value= or its outputs by name. failed is a failure
+  progress  true: this is the trial's next step. The answer starts with Go on or Stop
   drop      true: give the pending trials id=3,4 up, and get their budget back
   correct   true: replace what was told before
   problem.name, optimizer, seed
@@ -20,24 +22,30 @@ Keys
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
 from lowbudget.benchmark.by_hand import KEYS, ByHand, only_campaign
+from lowbudget.campaign.campaign import take_step
+from lowbudget.campaign.engine import last_step
 from lowbudget.cli import by_hand, keys, terminal
 from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.history import History, Trial
+from lowbudget.core.measurement import Measurement
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store
 from lowbudget.tables import columns, ownership, sheets, worksheet
 
-_OWN_KEYS = ("file", "id", "drop", "correct", "store", *KEYS)
+_OWN_KEYS = ("file", "id", "drop", "correct", "progress", "store", *KEYS)
 
 
 def run(arguments: list[str]) -> int:
     given = {key: keys.with_environment(key, text) for key, text in keys.pairs(arguments).items()}
-    drop, correct = (convert(key, given.get(key, False), bool) for key in ("drop", "correct"))
+    drop, correct, progress = (
+        convert(key, given.get(key, False), bool) for key in ("drop", "correct", "progress")
+    )
     typed = {key: text for key, text in given.items() if key not in _OWN_KEYS}
     if ("file" in given) == ("id" in given):
         raise UsageError("Give either a filled sheet, as in file=round.csv, or one trial: id=3 value=61.2.")
@@ -45,6 +53,8 @@ def run(arguments: list[str]) -> int:
         raise UsageError(f"{next(iter(typed))}= does not go with {'drop=true' if drop else 'file='}.")
     if drop and (correct or "file" in given):
         raise UsageError("drop=true takes only the ids of pending trials, as in id=3,4.")
+    if progress and (drop or correct or "file" in given):
+        raise UsageError("progress=true takes only one pending trial and its value, as in id=3 value=58.")
     store = Store.at(given.get("store", "outputs"))
     with ByHand.open(store, only_campaign(store, given)[0].path, terminal.warn) as opened:
         history = opened.history
@@ -53,12 +63,34 @@ def run(arguments: list[str]) -> int:
             terminal.say(f"Dropped {counted(len(dropped), 'trial')}, whose budget is free again.")
         else:
             news = _news(given, typed, history, ownership.code_of(store, opened.journal.path), correct)
+            if progress:
+                _step(opened, convert("id", given["id"], int), news)
+                return 0
             opened.engine.put(news.trials)
             _show(news)
             opened.save()
         by_hand.show_progress(opened.settings, history)
         by_hand.show_best(history)
     return 0
+
+
+def _step(opened: ByHand, number: int, news: worksheet.News) -> None:
+    history = opened.history
+    if not (steps := history.goal.steps):
+        raise UsageError("progress=true needs the number of steps. Give it with: ask problem.steps=N")
+    if (trial := history[number]).state != "pending":
+        raise UsageError(f"Trial {number} is {trial.state}. Only a pending trial can report its progress.")
+    made = cast(Measurement, news.trials[0].measurement)
+    if made.error or news.trials[0].values != trial.values:
+        raise UsageError("A failure or another setting is told with the result, without progress=true.")
+    if take_step(opened.engine, trial, made.outputs or made.value):
+        step = last_step(trial)
+        terminal.say(
+            f"Go on. Trial {number} is at step {step} of {steps}." + " Tell its result." * (step == steps)
+        )
+    else:
+        opened.save()
+        terminal.say(f"Stop. Trial {number} is not worth finishing, and needs no result.")
 
 
 def _dropped(ids: str, history: History) -> Iterator[Trial]:

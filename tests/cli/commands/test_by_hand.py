@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import lowbudget
+from lowbudget.main import main
 from tests.sweeping import snapshot, start, write
 
 COATING = "ask problem=manual problem.name=coating problem.variables={minutes:[5,60],primer:choice(a,b)}"
@@ -333,3 +334,37 @@ def test_a_mixture_keeps_its_sum_in_a_sheet_and_after_a_spreadsheets_rounding(sa
     said("tell file=round.csv")
     said("tell file=round.csv")
     assert told().feasible.tolist() == [True] * 4
+
+
+def test_steps_are_told_one_by_one_and_a_stopped_trial_pays_only_for_its_own(said):
+    Path("rule.py").write_text(
+        "import lowbudget\n"
+        "@lowbudget.handles('stopping', should_stop=lambda view, trial, step: trial.reports[step] > 5)\n"
+        "def search(objective, rng):\n"
+        "    while objective.remaining:\n"
+        "        objective(rng.uniform(objective.lower, objective.upper))\n"
+    )
+    said(f"{COATING} optimizer=custom optimizer.target=rule.py:search problem.steps=4 budget=3 n=1")
+    assert said("tell id=1 value=3 progress=true").startswith("Go on. Trial 1 is at step 1 of 4.")
+    assert said("tell id=1 value=9 progress=true").startswith("Stop.")
+    said("ask n=1")
+    said("tell id=2 value=2 progress=true")
+    said("tell id=2 value=1.5")
+    assert told()[["state", "steps", "spent"]].to_numpy().tolist() == [["stopped", 2, 0.5], ["done", 1, 0.75]]
+    assert lowbudget.load().best[0] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("steps", "words", "message"),
+    [
+        ("null", "id=1 value=1", "needs the number of steps"),
+        (3, "id=2 value=1", "Only a pending trial"),
+        (3, "id=1 value=failed", "without progress=true"),
+        (3, "id=1 value=1 minutes=5.5", "without progress=true"),
+        (3, "id=1 drop=true", "takes only one pending trial"),
+    ],
+)
+def test_a_step_that_cannot_be_taken_is_refused(said, capsys, steps, words, message):
+    said(f"{QUICK} problem.steps={steps} n=2")
+    said("tell id=2 value=1")
+    assert main(["tell", "progress=true", *words.split()]) == 2 and message in capsys.readouterr().err
