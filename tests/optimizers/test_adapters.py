@@ -141,6 +141,7 @@ def test_smacs_lighter_forest_makes_the_points_of_its_own(name, monkeypatch):
     np.testing.assert_array_equal(run(spec).points, ours)
 
 
+@pytest.mark.pinned
 @every_optimizer(names=["ax"], costly_too=True)
 def test_ax_gets_its_method_which_names_a_new_optimizer_only_when_changed(name, monkeypatch):
     from ax.api.client import Client

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -51,15 +52,15 @@ class Paid(list):
         return self.outputs(x)["g"] + MARGIN
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [("cobyqa", {"initial_tr_radius": 2.0}), ("slsqp", {"ftol": 1e-11})]
-)
+@pytest.mark.parametrize(("name", "options"), [("cobyqa", {"radius_init": 2.0}), ("slsqp", {"ftol": 1e-11})])
 def test_scipy_with_constraints(name, options):
+    import cobyqa
     from scipy.optimize import NonlinearConstraint, minimize
 
     paid = Paid()
     constraint = NonlinearConstraint(paid.excess, -np.inf, 0)
-    minimize(paid.loss, [0, 0], method=name, bounds=[(-5, 5)] * 2, constraints=constraint, options=options)
+    solve = cobyqa.minimize if name == "cobyqa" else partial(minimize, method=name)
+    solve(paid.loss, [0, 0], bounds=[(-5, 5)] * 2, constraints=constraint, options=options)
     np.testing.assert_allclose(points_of(name, bowl_in_a_disc, 18, **IN_A_DISC), paid[:18], atol=1e-6)
 
 
@@ -180,8 +181,13 @@ def test_pycma_with_whole_numbers_and_in_rounds(size, population):
     import cma
 
     direct, options = [], {"integer_variables": [1], "bounds": [[-5, 0], [5, 9]], "popsize": population}
+
+    def noted(x):
+        direct.append([x[0], round(x[1])])  # pycma 4.0 leaves that to the function
+        return bowl(*direct[-1])
+
     with Isolation(component("cmafmin2"), 0, embedded=False):  # It rounds with NumPy's global generator.
-        cma.fmin2(lambda x: direct.append(list(x)) or bowl(*x), [0, 4], 2, pycma_options() | options)
+        cma.fmin2(noted, [0, 4], 2, pycma_options() | options)
     ours = points_of("cmafmin2", bowl, 24, size, variables={"a": (-5, 5), "b": Int(0, 9)})
     np.testing.assert_allclose(ours, direct[:24])
 
