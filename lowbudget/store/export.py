@@ -20,6 +20,10 @@ _WITH_GAPS = {"int64": pd.Int64Dtype(), "bool": np.dtype(object)}
 
 
 def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
+    return with_plain_cells(table).to_csv(index=False, header=header, lineterminator="\n").encode()
+
+
+def with_plain_cells(table: pd.DataFrame) -> pd.DataFrame:
     """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
     table = table.copy()
     for name, column in table.items():
@@ -28,7 +32,7 @@ def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
             table[name] = _as_json(column)
-    return table.to_csv(index=False, header=header, lineterminator="\n").encode()
+    return table
 
 
 def write_table(
