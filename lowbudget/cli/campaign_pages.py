@@ -1,7 +1,6 @@
 """The pages that `report` makes of campaigns, and how they lie beside a comparison's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -12,14 +11,16 @@ from lowbudget.core.history import History
 from lowbudget.core.wording import counted
 from lowbudget.report.campaign.page import report_files
 from lowbudget.report.campaign.subject import About
-from lowbudget.store import activity, snapshots
+from lowbudget.store import activity
 from lowbudget.store.campaigns import Journaled
 from lowbudget.store.folders import file_names
 from lowbudget.store.index import Index
 from lowbudget.store.privacy import Names, names_in, public_text
 from lowbudget.store.runs import Contents, Store
+from lowbudget.store.snapshots import Snapshot
 
 _COMPARISON = "The comparison of optimizers"
+_RUNNING = "It was still running when this page was made. With follow=true, the page stays current."
 
 
 def to_compare(runs: pd.DataFrame, found: Sequence[Journaled]) -> pd.DataFrame:
@@ -31,7 +32,7 @@ def to_compare(runs: pd.DataFrame, found: Sequence[Journaled]) -> pd.DataFrame:
 
 
 def of_store(
-    store: Store, found: Sequence[Journaled], compares: bool
+    store: Store, found: Sequence[Journaled], compares: bool, followed: bool | None = None
 ) -> tuple[dict[str, bytes], dict[str, str]]:
     """The files, and each page's title by its address. Without a comparison, the first is `index.html`."""
     running = activity.running(store)
@@ -53,7 +54,7 @@ def of_store(
         if each.settings.asked:
             state = "It is evaluated by hand."
         elif run_id in running:
-            state = "It was still running when this page was made."
+            state = "It is running." if followed else _RUNNING
         elif each.kept.complete:
             state = "It has finished."
         elif record and record.error and record.evaluations >= len(each.kept.told):
@@ -61,13 +62,13 @@ def of_store(
         else:
             state = "It was interrupted. Repeat its command to go on."
         links = {up + address: title for address, title in everyone.items() if address != own}
-        made = _files(each, _name(each, found), state, public, links)
+        made = _files(each, _name(each, found), state, public, links, followed)
         files |= {folder + file: data for file, data in made.items()}
     return files, titles
 
 
-def of_journal(path: Path) -> dict[str, bytes]:
-    kept = snapshots.read(path)
+def of_journal(kept: Snapshot, followed: bool | None = None) -> dict[str, bytes]:
+    path = kept.path
     if kept.settings is None:
         raise UsageError(
             f"{path} does not say what its variables are. Repeat the call that made it, which adds that."
@@ -75,7 +76,7 @@ def of_journal(path: Path) -> dict[str, bytes]:
     state = "It has finished." if kept.complete else ""
     only = Journaled(kept, kept.settings)
     public = Names([], Contents(), names_in([only])).public
-    return _files(only, kept.settings.problem or path.stem, state, public, {})
+    return _files(only, kept.settings.problem or path.stem, state, public, {}, followed)
 
 
 def _name(each: Journaled, everyone: Sequence[Journaled]) -> str:
@@ -85,14 +86,20 @@ def _name(each: Journaled, everyone: Sequence[Journaled]) -> str:
 
 
 def _files(
-    each: Journaled, name: str, state: str, public: Callable[[str], str], links: Mapping[str, str]
+    each: Journaled,
+    name: str,
+    state: str,
+    public: Callable[[str], str],
+    links: Mapping[str, str],
+    followed: bool | None,
 ) -> dict[str, bytes]:
     run, history = each.settings, each.history()
-    if each.kept.is_damaged:
-        terminal.warn(f"{each.kept.path} has a damaged line, which is left out.")
     about = About(public(run.problem or name), public(run.optimizer), run.seed, run.budget, public(state))
-    _show(name, state, history, so_far=not each.kept.complete)
-    return report_files(subject_of(history, [], about), links)
+    if not followed:
+        if each.kept.is_damaged:
+            terminal.warn(f"{each.kept.path} has a damaged line, which is left out.")
+        _show(name, state, history, so_far=not each.kept.complete)
+    return report_files(subject_of(history, [], about), links, followed)
 
 
 def _show(name: str, state: str, history: History, so_far: bool) -> None:

@@ -32,8 +32,8 @@ def of_study(section: StudySection) -> dict[str, str]:
     """The text for each place of the page that depends on the study."""
     study, suite = section.study, section.study.declaration
     score = _WINS if study.targets is None else _of_targets(study.targets)
-    tested = study.runs[["loss", "test_loss"]].dropna(subset="test_loss")
-    retested = bool(len(tested) and (tested["loss"] == tested["test_loss"]).all())
+    tested = study.runs["test_loss"].count()
+    retested = bool(tested and tested == (study.runs["loss"] == study.runs["test_loss"]).sum())
     constrained = bool(study.runs["feasible"].count())
     loss = [
         _REGRET * bool(study.by_targets or section.has_optima.any()),

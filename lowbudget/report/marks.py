@@ -12,7 +12,7 @@ SHIPPED = "‡ timed on another machine"
 
 # The first eight are Okabe and Ito's for colour-blind readers, with Tol's wine for their faint yellow. Each
 # later one is as far as can be from all before it, in CIELAB, to normal sight and to the three dichromacies.
-_COLOURS = (
+COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#222222", "#56B4E9", "#882255"),
     *("#553300", "#4422AA", "#99BB66", "#9977FF", "#886633", "#551177", "#CCAAAA", "#445533"),
     *("#773377", "#FF4477", "#6655CC", "#AA3300", "#999933", "#9999FF", "#CC11AA", "#AA5588"),
@@ -39,9 +39,9 @@ def looks(
     """Up to 48 optimizers each have a colour of their own, and need none: no two share dash and marker."""
     return {
         name: Look(
-            _COLOURS[index % len(_COLOURS)],
+            COLOURS[index % len(COLOURS)],
             _DASHES[index // len(_MARKERS) % len(_DASHES)],
-            _MARKERS[(index + index // len(_COLOURS)) % len(_MARKERS)],
+            _MARKERS[(index + index // len(COLOURS)) % len(_MARKERS)],
             name in imported,
             name in shipped,
         )

@@ -1,12 +1,8 @@
 """`index.html`: one file with its data, its script and Plotly, which makes no request."""
 
-import base64
-import gzip
 from collections.abc import Mapping
-from functools import cache
 
 import msgspec
-from plotly.offline import get_plotlyjs
 
 from lowbudget.analysis.grouping import PROBLEM
 from lowbudget.core.wording import counted
@@ -26,6 +22,8 @@ def page(content: ReportContent, links: Mapping[str, str] | None = None, progres
         "optimizer": runs["optimizer"].nunique(),
         "problem": len(runs[PROBLEM].drop_duplicates()),
     }
+    index, *suites = (templates.packed(msgspec.json.encode(each)) for each in page_data(content, progress))
+    is_later = [main not in suite.sections for suite in content.suites]
     template = templates.environment().get_template("assets/page.html")
     pieces = template.generate(
         content=content,
@@ -40,16 +38,7 @@ def page(content: ReportContent, links: Mapping[str, str] | None = None, progres
         tally=claims.tally,
         key=claims.key(),
         sizes=[counted(number, noun) for noun, number in sizes.items()],
-        plotly=_packed_plotly(),
-        data=_packed(b"\n".join(map(msgspec.json.encode, page_data(content, progress)))),
+        index=index,
+        packed=sorted(enumerate(suites), key=lambda item: is_later[item[0]]),
     )
     return b"".join(piece.encode() for piece in pieces)
-
-
-def _packed(text: bytes) -> str:
-    return base64.b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
-
-
-@cache
-def _packed_plotly() -> str:
-    return _packed(get_plotlyjs().encode())

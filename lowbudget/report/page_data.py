@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lowbudget.analysis import Verdict
+from lowbudget.analysis.verdicts import p_in_words
 from lowbudget.core.space import Array
 from lowbudget.report import explanations, panels, summaries
 from lowbudget.report.content import Chapter, Progress, ReportContent, StudySection, Subset, labelled
 from lowbudget.report.fronts import FrontPanel, front_panels
 from lowbudget.report.marks import Panel
 from lowbudget.report.overview import overview
-from lowbudget.report.pairs import pairs
 
 _DIGITS = 4  # of a point on a line; the tables have them all
 
 
 def page_data(content: ReportContent, progress: Progress) -> Iterator[dict[str, Any]]:
-    """An index, and then each suite, so that the page need parse only the suite that it shows."""
+    """An index, and then each suite, so that the page need unpack only the suite that it shows."""
     main = content.main
     yield {
         "looks": [(name, look._asdict()) for name, look in content.looks.items()],
@@ -97,16 +98,34 @@ def _view(view: Subset, section: StudySection) -> dict[str, Any]:
         "caveats": verdict.caveats,
         "best": verdict.best,
         "measure": verdict.measure,
+        "byTargets": verdict.by_targets,
         "optimizers": order,
         **{column: table[column].tolist() for column in ("score", "low", "high", "seconds")},
         "ranking": summaries.ranking(verdict)._asdict(),
         "overview": overview(view, section.study.declaration),
-        "pairs": pairs(verdict),
+        "pairs": _pairs(verdict),
         "rates": {per: summaries.percent_cells(_in_order(rates, order)) for per, rates in view.rates.items()},
         "profiles": [] if section.pooled else list(map(_panel, panels.profile_panels(view.profile))),
         "profileScope": view.profile_scope and f"These charts have only {view.profile_scope}.",
         "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
         "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
+    }
+
+
+def _pairs(verdict: Verdict) -> dict[str, Any]:
+    """The columns of the paired tests. `first` and `second` are places in the ranking, the higher first."""
+    table, order = verdict.comparisons, pd.Index(verdict.ranking["optimizer"])
+    first, second = (order.get_indexer(pd.Index(table[key])) for key in ("optimizer", "opponent"))
+    rows = np.flatnonzero(first < second)
+    return {
+        "first": first[rows].tolist(),
+        "second": second[rows].tolist(),
+        **{key: table[key].to_numpy()[rows].tolist() for key in ("cases", "different", "tied")},
+        **{
+            key: (100 * table[key].to_numpy()[rows]).round(4).tolist()
+            for key in ("difference", "low", "high")
+        },
+        "p": [p_in_words(p) if p >= 0 else "" for p in table["p_holm"].to_numpy()[rows].tolist()],
     }
 
 

@@ -1,10 +1,13 @@
 """The files of `tables/`: CSV with every figure in full, and LaTeX for a paper."""
 
+import io
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute, csv
 
 from lowbudget.analysis.runtimes import without_lone_suite
 from lowbudget.report import claims, summaries
@@ -12,7 +15,7 @@ from lowbudget.report.content import Progress, ReportContent, StudySection, Subs
 from lowbudget.report.latex import latex
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.summaries import Summary
-from lowbudget.store.export import as_csv
+from lowbudget.store.export import as_csv, with_plain_cells
 
 _ECDF = ["optimizer", "dim", "budget", "share"]
 
@@ -39,8 +42,20 @@ def table_files(
         table = pd.concat(filled, ignore_index=True)
         if name != "times":
             table = without_lone_suite(table)
-        files[f"{name}.csv"] = as_csv(table)
+        files[f"{name}.csv"] = _csv(table)
     return {f"tables/{name}": data for name, data in files.items()}
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    """Arrow writes the shipped study's million rows several times as fast as pandas."""
+    columns = pa.Table.from_pandas(with_plain_cells(table), preserve_index=False, nthreads=1).columns
+    spelled = [
+        compute.if_else(each, "True", "False") if each.type == pa.bool_() else each for each in columns
+    ]
+    csv.write_csv(
+        pa.table(spelled, list(table)), rows := io.BytesIO(), csv.WriteOptions(include_header=False)
+    )
+    return as_csv(table[:0]) + rows.getvalue()
 
 
 def _data(section: StudySection) -> Iterator[tuple[str, pd.DataFrame]]:

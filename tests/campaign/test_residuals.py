@@ -222,7 +222,7 @@ def test_the_page_draws_the_largest_of_very_many(tmp_path):
     own = campaign()
     own.tell(own.ask(), np.where(np.arange(20_000) == 12_344, -9.0, 0.1))
     page = own.result().report(tmp_path).read_text()
-    assert "<title>Residual 12,345: -9</title>" in page and len(page) < 300_000
+    assert '"Residual 12,345: -9"' in page and page.count('"Residual ') <= 1000
     assert len((tmp_path / "tables/residuals.csv").read_text().splitlines()) == 20_001
 
 

@@ -74,7 +74,7 @@ def test_a_stopped_trial_is_neither_best_nor_failed(keys, tmp_path):
     assert min(np.nanmin(result.ys), np.nanmin(seen), table.best.min()) >= 0
     assert Campaign.open(journal).result().evaluations.state.tolist() == table.state.tolist()
     page = result.report(tmp_path / "page").read_text()
-    assert 'id="curves"' in page and '<use href="#failed"' not in page and "infeasible</title>" not in page
+    assert 'id="curves"' in page and '"name":"failed"' not in page and ', infeasible"' not in page
     assert not re.search(r'data-key="-\d', page)
     taken = Campaign(variables=SQUARE, data=journal).result()
     assert taken.fun >= 0 and taken.evaluations.state.tolist() == table.state.tolist()

@@ -5,11 +5,13 @@ import re
 import shutil
 import signal
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import lowbudget
+from lowbudget.cli import current_pages
 from tests.analysis.made_up import functions, noisy, save
 from tests.sweeping import lines, start, until, write
 
@@ -120,6 +122,27 @@ def test_a_journal_needs_no_store(said):
     assert "seed is for a store" in said("report journal=job.jsonl seed=1", status=2)
     assert "not a lowbudget journal" in said("report journal=model.py", status=2)
     assert "Cannot read" in said("report journal=none.jsonl", status=2)
+
+
+def test_follow_writes_the_page_again_as_the_journal_grows_until_it_ends(said, monkeypatch):
+    said(BY_HAND)
+    seen, steps = [], ["tell id=1 value=7.5", "status"]
+
+    def pause(_):
+        seen.append((page(), Path("outputs/report/edition.js").read_text()))
+        if not steps:
+            raise KeyboardInterrupt
+        said(steps.pop(0))
+
+    monkeypatch.setattr(current_pages, "time", SimpleNamespace(sleep=pause, process_time=float))
+    said("report follow=true")
+    first, second, third = seen
+    assert "can be recommended yet" in first[0] and "has value 7.5" in second[0] and second == third
+    assert first[1] != second[1] and f"data-edition={second[1][len('latest(') : -3]}" in second[0]
+    assert "has value 7.5" in page() and 'data-edition="' not in page()
+    assert "figures is for a comparison" in said("report follow=true figures=false", status=2)
+    lowbudget.minimize(sum, [(0, 1)], budget=3, optimizer="random", journal="job.jsonl")
+    assert "It has finished." in said("report journal=job.jsonl follow=true")
 
 
 def test_a_store_of_the_first_format_has_its_campaigns(said, tmp_path):

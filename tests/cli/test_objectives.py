@@ -33,7 +33,10 @@ def fronts_everywhere(said):
     page = Path("outputs/report/index.html").read_text()
     found += [[each["id"] for each in run.front], [row[0] for row in table[1]]]
     found += [each.evaluation[each.front] for each in (lowbudget.trace(run.run_id), pd.read_csv("all.csv"))]
-    found += [pd.read_csv("outputs/report/tables/front.csv")["id"], re.findall(r"<tr><td>(\d+)</td>", page)]
+    found += [
+        pd.read_csv("outputs/report/tables/front.csv")["id"],
+        re.findall(r'<option value="(\d+)">', page),
+    ]
     assert "recommended" not in page.partition("<body")[2].lower()
     return [sorted(map(int, each)) for each in found]
 

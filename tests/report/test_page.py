@@ -86,6 +86,7 @@ def test_the_controls_work_and_an_optimizer_keeps_its_colour(visit, html):
     assert "if an evaluation takes over" in tab.inner_text("#break-even")
     assert all(name in tab.inner_text("#break-even") for name in NAMES)
     tab.locator("#verdicts tr", has_text="50 evaluations").click()
+    drawn(tab)
     assert tab.inner_text("#subject").startswith("<i>mine, 50 evaluations")
     assert tab.inner_text("h1") == "__proto__ is best."
     assert lines(tab, "#curves > div:nth-child(2)")["__proto__"][1] == first["__proto__"][1]
@@ -236,6 +237,7 @@ def test_each_suite_and_protocol_is_explained_where_it_appears(visit):
     assert "partly luck" in tab.inner_text("#problem-section")
     assert "Balance a pole" in tab.inner_text("#problem")
     tab.get_by_role("link", name="Gym (paired").click()
+    drawn(tab)
     assert "plays the same episode" in tab.inner_text("header")
     assert "partly luck" not in tab.inner_text("#problem-section")
 

@@ -6,11 +6,13 @@ Each campaign on your own problem gets a page of its own, even while it runs.
   lowbudget report figures=false       only the page and the tables, which is faster
   lowbudget report reference=true      the answers to the paper's claims, and your runs among the shipped ones
   lowbudget report journal=amp.jsonl   the page of a campaign that was made in Python or by a plug-in
+  lowbudget report follow=true         keep a running campaign's page current, in the browser too
 
 Keys:
   out          the folder to write (default: report, in the store)
   store        the folder of results (default: outputs)
   journal      a journal to report on, in place of a store (out is then NAME-report, beside it)
+  follow       whether to write campaigns' pages again until they finish (default: false)
   optimizer    names with commas; * stands for any text
   problem      names with commas; * stands for any text
   problem.dim  dimensions with commas
@@ -28,6 +30,7 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -41,6 +44,7 @@ from rich.progress import track
 from lowbudget.analysis.claims import check_claims, has_the_papers_problems, without_fresh_seeds
 from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.cli import keys, rankings
+from lowbudget.cli.current_pages import keep_current, sizes
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError
@@ -51,6 +55,7 @@ from lowbudget.report.layout import Layout, formats, inches
 from lowbudget.report.openings import unfinished_openings
 from lowbudget.report.page import page
 from lowbudget.report.tables import table_files
+from lowbudget.store import activity, snapshots
 from lowbudget.store.campaigns import campaigns
 from lowbudget.store.folders import replace_files
 from lowbudget.store.index import Index
@@ -68,6 +73,7 @@ _MANY_RUNS = 20_000  # a report on more takes seconds, and says what it is doing
 class ReportKeys(Selection):
     out: str = ""
     journal: str = ""
+    follow: bool = False
     figures: bool = True
     workers: Annotated[int, msgspec.Meta(ge=1)] | None = None
     width: str = "page"
@@ -87,9 +93,13 @@ class ReportKeys(Selection):
 def run(arguments: list[str]) -> int:
     call = keys.parse(ReportKeys, arguments)
     if call.journal:
-        return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out"})
+        return _of_journal(call, keys.pairs(arguments).keys() - {"journal", "out", "follow"})
     layout = call.layout
     store, out = Store.at(call.store), Path(call.out or Path(call.store, "report")).expanduser()
+    if call.follow:
+        return _follow(call, store, out, keys.pairs(arguments).keys())
+    if call.reference:
+        say("Reading the shipped runs")
     runs, found, notes = call.load(campaigns(store), lean=True)
     pa.default_memory_pool().release_unused()  # or NumPy cannot use what reading has freed
     pages: dict[str, bytes] = {}
@@ -131,9 +141,10 @@ def run(arguments: list[str]) -> int:
 
 def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> ReportContent:
     """Says what it finds as soon as it has it."""
+    whole = None
     if not call.seed and (runs["source"] == "shipped").all():
-        runs = without_fresh_seeds(runs)
-    answers = _answers(runs) if call.reference and has_the_papers_problems(runs) else None
+        whole, runs = None if call.filters else runs, without_fresh_seeds(runs)
+    answers = _answers(runs, whole) if call.reference and has_the_papers_problems(runs) else None
     content = analyse(runs, notes, _stage(f"Comparing {counted(len(runs), 'run')}", runs), answers)
     if content.main:
         rankings.show({each.title: each.verdict for each in content.sections}, content.main.title)
@@ -148,23 +159,57 @@ def _compare(call: ReportKeys, runs: pd.DataFrame, notes: list[str]) -> ReportCo
 
 def _of_journal(call: ReportKeys, others: set[str]) -> int:
     if others:
-        raise UsageError(f"{min(others)} is for a store. With journal, the only other key is out.")
+        raise UsageError(
+            f"{min(others)} is for a store. With journal, the only other keys are out and follow."
+        )
     from lowbudget.cli import campaign_pages
 
     path = Path(call.journal).expanduser()
-    pages = campaign_pages.of_journal(path)
-    return _write(Path(call.out or path.with_name(f"{path.stem}-report")).expanduser(), pages)
+    out = Path(call.out or path.with_name(f"{path.stem}-report")).expanduser()
+    if not call.follow:
+        return _write(out, campaign_pages.of_journal(snapshots.read(path)))
+
+    def edition(goes_on: bool) -> tuple[dict[str, bytes], bool]:
+        return campaign_pages.of_journal(kept := snapshots.read(path), goes_on), kept.complete
+
+    keep_current(out, edition, lambda: sizes([path]))
+    return _written(out)
+
+
+def _follow(call: ReportKeys, store: Store, out: Path, given: Iterable[str]) -> int:
+    from lowbudget.cli import campaign_pages
+
+    if others := set(given) - {"follow", "store", "out", *call.filters}:
+        raise UsageError(f"{min(others)} is for a comparison, and follow is for campaigns. Leave one out.")
+
+    def edition(goes_on: bool) -> tuple[dict[str, bytes], bool]:
+        runs, found, _ = call.load(campaigns(store), lean=True)
+        if not found:
+            raise UsageError(f"follow is for campaigns on your own problem, and {store.root} has none yet.")
+        if not campaign_pages.to_compare(runs, found).empty:
+            run = found[0].settings
+            only = shlex.join([f"problem={run.problem}", f"optimizer={run.optimizer}", f"seed={run.seed}"])
+            raise UsageError(f"follow is for campaigns, and this report would be a comparison. Add {only}")
+        pages = campaign_pages.of_store(store, found, compares=False, followed=goes_on)[0]
+        return pages, all(each.kept.complete for each in found)
+
+    keep_current(out, edition, lambda: (sizes(list(store.journals.glob("*.jsonl"))), activity.running(store)))
+    return _written(out)
 
 
 def _write(out: Path, files: dict[str, bytes], later: Iterable[str] = ()) -> int:
     replace_files(out, files, later)
+    return _written(out)
+
+
+def _written(out: Path) -> int:
     say(f"Report: {out / 'index.html'}", "bold")
     return 0
 
 
-def _answers(runs: pd.DataFrame) -> pd.DataFrame:
+def _answers(runs: pd.DataFrame, whole: pd.DataFrame | None) -> pd.DataFrame:
     """Shows the whole shipped study's, whatever part of it is ranked, and adds those of the user's runs."""
-    found = check_claims(read_pieces())
+    found = check_claims(read_pieces() if whole is None else whole)
     if (runs["source"] != "shipped").any():
         found = pd.concat([found, check_claims(runs)], ignore_index=True)
     say("The paper's claims, and what the shipped study answers", "bold")

@@ -4,64 +4,17 @@
 const MAX_BANDS = 4;
 const MAX_UNIFIED_HOVER = 12;
 const MAX_DIRECT_LABELS = 12;
-const MARKERS_ON_A_LINE = 4;
+const MARKERS_ON_A_LINE = 5;
 
 // Plotly reads tags and entities in all its text.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const short = (text, length) =>
   text.length <= length ? text : `${text.slice(0, length / 2)}…${text.slice(-length / 2)}`;
 
-// Plotly takes seconds to start on a phone, so it waits until the first chart is asked for, after the text.
-let plotlyStarted;
-const startPlotly = () => (plotlyStarted ??= unpack("plotly").then((text) => document.head.append(element("script", { text }))));
-
-// The size is always given. Left to itself, Plotly takes it from a node that has no height of its own.
-async function plot(node, description, traces, layout) {
-  Object.assign(node, { role: "img", ariaLabel: description });
-  node.style.height = `${layout.height}px`; // so that nothing moves when the chart comes
-  await startPlotly();
-  const axis = { gridcolor: "#eceff3", linecolor: "#c5ccd6", zeroline: false, automargin: true };
-  const titled = ({ title, ...rest }) => ({ ...axis, title: { text: title, font: { size: 12 }, standoff: 8 }, ...rest });
-  const touch = matchMedia("(pointer: coarse)").matches;
-  return Plotly.react(
-    node,
-    traces,
-    {
-      font: { family: "system-ui, sans-serif", size: 12, color: "#3d4857" },
-      margin: { l: 8, r: 14, t: 34, b: 8 },
-      width: node.clientWidth,
-      showlegend: false,
-      hoverlabel: { namelength: -1 },
-      dragmode: touch ? false : "zoom", // a finger must scroll the page
-      ...layout,
-      xaxis: titled(layout.xaxis),
-      yaxis: titled(layout.yaxis),
-    },
-    { displayModeBar: false },
-  );
-}
-
-// Plotly's own ticks on a logarithmic axis read "2×10", and collide on a phone.
-function logAxis(title, values) {
-  const [least, most] = [Math.min(...values), Math.max(...values)].map(Math.log10);
-  const leading = most - least < 1.3 ? [1, 2, 5] : most - least < 2.4 ? [1, 3] : [1];
-  const tickvals = [];
-  for (let power = Math.floor(least) - 1; power <= most + 1; power++) {
-    tickvals.push(...leading.map((digit) => Number(`${digit}e${power}`)));
-  }
-  return { title, type: "log", tickvals, tickformat: ",~r", hoverformat: ",.4~r" };
-}
-
-// The points that get a marker, evenly along a logarithmic axis. `shift` keeps two lines' markers apart.
-function markedPoints(x, shift) {
-  if (x.length < 9) return [...x.keys()];
-  const at = (share) => x.findIndex((value) => value >= x[0] * (x.at(-1) / x[0]) ** share);
-  return [...Array(MARKERS_ON_A_LINE).keys()].map((step) => at((step + shift) / MARKERS_ON_A_LINE)).concat(x.length - 1);
-}
+const logAxis = (title) => ({ title, type: "log", tickformat: ",~r", hoverformat: ",.4~r" });
 
 function lineTraces(panel, name, look, withBand) {
   const row = panel.optimizers.indexOf(name);
-  const marked = markedPoints(panel.x, row / panel.optimizers.length);
   const line = {
     x: panel.x,
     y: panel.y[row],
@@ -69,12 +22,7 @@ function lineTraces(panel, name, look, withBand) {
     mode: "lines+markers",
     connectgaps: true,
     line: { color: look.colour, width: 2, dash: look.dash.map((n) => `${2 * n}px`).join(",") || "solid" },
-    marker: {
-      symbol: look.marker,
-      size: panel.x.map((_, index) => (marked.includes(index) ? 8 : 0)),
-      opacity: 1,
-      line: { width: 0 },
-    },
+    marker: { symbol: look.marker, size: 8, maxdisplayed: panel.x.length < 9 ? 0 : MARKERS_ON_A_LINE },
   };
   if (!withBand) return [line];
   const [low, high] = panel.band.map((edge) => edge[row]);
@@ -102,9 +50,9 @@ function drawLines(node, { panel, title, xTitle, yTitle }, shown, looks, height)
     .map(([words, those]) => plain(`${words}: ${short(those.join(", "), 36)}`))
     .join("<br>");
   let yaxis = { title: yTitle, tickformat: ".0%", hoverformat: ".1%", rangemode: "tozero" };
-  if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", tickformat: panel.logY ? "~g" : "", hoverformat: ".6~g" };
+  if (panel.band) yaxis = { title: yTitle, type: panel.logY ? "log" : "linear", hoverformat: ".6~g" };
   else if (panel.y.flat().every((share) => share < 0.05)) yaxis.range = [0, 0.05];
-  const xaxis = logAxis(xTitle, panel.x);
+  const xaxis = logAxis(xTitle);
   if (panel.x[0] > 1 && panel.x.length < 9) xaxis.tickvals = panel.x;
   return plot(node, `${title}: ${yTitle} against ${xTitle}`, traces, {
     height,
@@ -215,7 +163,7 @@ function drawCost(node, view, shown, looks) {
   return plot(node, `The ${view.measure} against the thinking time`, traces, {
     height: 380,
     margin: { l: 8, r: labelled ? 90 : 14, t: 10, b: 8 },
-    xaxis: logAxis("thinking time per run (seconds)", rows.map((row) => view.seconds[row])),
+    xaxis: logAxis("thinking time per run (seconds)"),
     yaxis: { title: view.measure, tickformat: ".1~%" },
   });
 }

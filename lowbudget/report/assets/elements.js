@@ -1,4 +1,4 @@
-// Elements, menus and legends. Text enters the page only as text nodes, never as markup.
+// Menus, and the buttons that switch optimizers on and off.
 "use strict";
 
 const SHAPES = {
@@ -12,14 +12,7 @@ const SHAPES = {
   cross: "M-1.5,-5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z",
 };
 
-const $ = (id) => document.getElementById(id);
 const named = (names) => names.map((name) => ({ name }));
-
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
 
 // Fill a menu, and return the item with the first of the wanted names that it has, or else its first.
 function offer(id, items, ...wanted) {
@@ -63,12 +56,4 @@ function drawChips(container, names, shown, looks, onToggle) {
     element("button", { ariaPressed: shown.includes(name), onclick: () => onToggle(name) }, swatch(looks.get(name)), name, looks.get(name).imported ? "†" : ""),
   ));
   container.children[focused]?.focus({ preventScroll: true });
-}
-
-// The text that a script element holds gzipped.
-function unpack(id) {
-  const text = atob($(id).textContent);
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
 }

@@ -9,13 +9,10 @@ const NOBODY = { name: "", words: "(none)" };
 
 // A control only changes the address, and the page shows what the address says.
 class Report {
-  // `text` has a line of JSON for the index, and one for each suite.
-  constructor(text) {
-    const [index, ...suites] = text.split("\n");
-    this.data = JSON.parse(index);
-    this.data.suites.forEach((suite, place) => (suite.text = suites[place]));
+  constructor(index) {
+    this.data = index;
     this.looks = new Map(this.data.looks);
-    this.reader = new Reader((address) => this.show(address));
+    this.reader = new Reader((address) => this.load(address), (address) => this.show(address));
     this.listen();
     this.reader.arrive();
   }
@@ -28,11 +25,16 @@ class Report {
     return offer(id, items, this.address.get(id), usual);
   }
 
-  show(address) {
-    document.body.ariaBusy = true;
+  // Each suite is unpacked when it is first shown.
+  async load(address) {
     this.address = address;
     const entry = this.chosen("suite", this.data.suites, this.data.start[0]);
-    this.suite = entry.whole ??= JSON.parse(entry.text);
+    entry.whole = await (entry.loading ??= unpack(`suite-${this.data.suites.indexOf(entry)}`).then(JSON.parse));
+  }
+
+  show(address) {
+    this.address = address;
+    this.suite = this.chosen("suite", this.data.suites, this.data.start[0]).whole;
     this.section = this.chosen("budget", this.suite.sections, this.data.start[1]);
     this.view = this.chosen("view", this.section.views);
     this.chooseOptimizers();
@@ -247,4 +249,4 @@ class Report {
   }
 }
 
-unpack("data").then((text) => new Report(text));
+unpack("index").then((text) => new Report(JSON.parse(text)));

@@ -3,9 +3,10 @@
 
 const SCROLL_PAUSE = 150; // milliseconds. Safari limits how often a page may change its address.
 
-// `show` draws an address. It has laid out the text when it returns, and the charts when its promise is kept.
+// `load` gets the data of an address, and `show` draws it. That has laid out the text when it returns, and the charts when its promise is kept.
 class Reader {
-  constructor(show) {
+  constructor(load, show) {
+    this.load = load;
     this.show = show;
     this.width = $("main").clientWidth;
     this.drawing = 0;
@@ -58,8 +59,12 @@ class Reader {
   // Draws the address. `steady` scrolls, once for the text and again for the charts.
   async draw(steady) {
     this.drawing++;
+    document.body.ariaBusy = true;
     try {
-      const drawn = this.show(new Address());
+      const { hash } = location;
+      await this.load(new Address(hash));
+      if (hash !== location.hash) return; // The reader has gone on meanwhile.
+      const drawn = this.show(new Address(hash));
       steady();
       await drawn;
       steady();

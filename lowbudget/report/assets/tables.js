@@ -66,17 +66,27 @@ function drawSides(container, view, names) {
   drawTable(container, { headers: turned[1], rows: kept, note, text_columns: 1 });
 }
 
+// The words between the two names, and the figures. Differences are in percentage points.
+function pairInWords({ cases, different, tied, difference, low, high, p }, byTargets) {
+  const shown = difference > 0 ? "is ahead of" : "is behind";
+  const finding = !p ? "shares too few cases for a test with" : different ? shown : tied ? "is tied with" : "cannot yet be told from";
+  if (!cases) return [finding, "They have no case in common."];
+  const text = (points) => (byTargets ? `${points < -0.05 ? "-" : "+"}${PERCENT.format(Math.abs(points))}` : `${PERCENT.format(50 + points)}%`);
+  const lead = byTargets ? `The difference is ${text(difference)} points` : `It wins ${text(difference)} of their duels`;
+  const interval = low === null ? "" : ` (95% interval ${text(low)} to ${text(high)})`;
+  return [finding, `${lead}${interval} on ${cases.toLocaleString("en")} shared case${cases === 1 ? "" : "s"}${p && `, ${p}`}.`];
+}
+
 function drawPairs(container, view, names, looks) {
-  const pairs = view.pairs.filter(([first, second]) => [first, second].every((place) => names.includes(view.optimizers[place])));
-  const range = [0, ...pairs.flatMap((pair) => pair.at(-1))];
-  container.replaceChildren(...pairs.map(([first, second, finding, figures, numbers]) => {
-    const [name, other] = [view.optimizers[first], view.optimizers[second]];
-    return element(
-      "li",
-      {},
-      element("b", {}, `${name} ${finding} ${other}.`),
-      element("p", {}, figures),
-      numbers[0] === null ? "" : intervalBar(numbers, range, looks.get(name).colour, 0),
-    );
+  const pairs = view.pairs.first
+    .map((_, row) => Object.fromEntries(Object.entries(view.pairs).map(([key, column]) => [key, column[row]])))
+    .filter(({ first, second }) => [first, second].every((place) => names.includes(view.optimizers[place])))
+    .sort((a, b) => a.first - b.first || a.second - b.second);
+  const numbers = ({ difference, low, high }) => [difference, low, high];
+  container.replaceChildren(...pairs.map((pair) => {
+    const [name, other] = [view.optimizers[pair.first], view.optimizers[pair.second]];
+    const [finding, figures] = pairInWords(pair, view.byTargets);
+    const bar = pair.difference === null ? "" : intervalBar(numbers(pair), [0, ...pairs.flatMap(numbers)], looks.get(name).colour, 0);
+    return element("li", {}, element("b", {}, `${name} ${finding} ${other}.`), element("p", {}, figures), bar);
   }));
 }

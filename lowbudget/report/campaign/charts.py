@@ -1,283 +1,160 @@
-"""Where a chart's marks lie, in percent of its width and height. So it fits any window without a script."""
+"""A campaign's charts as plain data for Plotly: what all of them share."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import groupby
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from lowbudget.core.history import Trial
-from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
-from lowbudget.report.campaign.effects import Effects, Slice
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Subject
 
-_PAD = 0.05
-_HUGE = 1e250
-"""Larger numbers are drawn as this one, which leaves room for an axis's arithmetic."""
-_LOG_RATIO = 200
+Trace = dict[str, Any]
+
+INK, BLUE, ORANGE, GREY, RED = "#1b2430", "#0072b2", "#c77f00", "#8a949e", "#a63d00"
+LOG_RATIO = 200
 """Values that differ by a larger factor get a logarithmic axis."""
+HUGE = 1e250
+"""Larger numbers are drawn as this one, which leaves room for an axis's arithmetic."""
 _FAR = 10
 """An axis may end so many times further from the best value than the median does."""
 _LABEL_ROOM = 36
 """The characters that fit under a chart."""
-_MAX_NUMBERED = 15
-_MAX_CURVES = 200
-_FAILED_ROW = -7.0
-"""Failed and stopped trials have no result, so they stand in a row above the chart."""
+# The colours are Okabe and Ito's, and each kind of mark also has a shape of its own.
+_MARKS: dict[str, Trace] = {
+    "not on the front": {"color": GREY},
+    "an evaluation": {"color": BLUE},
+    "feasible": {"color": BLUE},
+    "infeasible": {"color": ORANGE, "symbol": "square-open"},
+    "out of range": {"color": ORANGE, "symbol": "square-open"},
+    "above the chart": {"color": GREY, "symbol": "triangle-up", "size": 9},
+    "below the chart": {"color": GREY, "symbol": "triangle-down", "size": 9},
+    "failed": {"symbol": "x-thin", "line": {"color": RED, "width": 2}},
+    "stopped early": {"symbol": "line-ns", "size": 9, "line": {"color": ORANGE, "width": 2.5}},
+    "on the front": {"color": BLUE, "symbol": "diamond", "size": 11, "line": {"color": "white", "width": 1}},
+    "recommended": {"color": "#f0e442", "symbol": "star", "size": 16, "line": {"color": INK, "width": 1.3}},
+}
+_NO_RESULT = {"failed": "failed", "stopped": "stopped early"}
 
 
-class Axis(NamedTuple):
+class Chart(NamedTuple):
+    title: str
+    traces: list[Trace]
+    layout: dict[str, Any]
+    note: str = ""
+    choices: Sequence[str] = ()
+    """If they do not fit under the chart, which then has their numbers."""
+
+
+class Span(NamedTuple):
+    """The values that are worth an axis. A few very bad ones must not press all others into one line."""
+
     low: float
     high: float
     is_log: bool = False
 
     @classmethod
-    def around(cls, numbers: Iterable[float], is_log: bool = False) -> Self:
-        known = [_limited(each, is_log) for each in numbers] or [0.0]
-        low, high = min(known), max(known)
-        if is_log:
-            factor = max(high**_PAD / low**_PAD, 1 + 1e-12)
-            return cls(low / factor, high * factor, True)
-        pad = max((high - low) * _PAD or abs(low) / 10 or 1.0, abs(low) * 1e-12, 1 / _HUGE)
-        return cls(low - pad, high + pad)
+    def of(cls, numbers: ArrayLike, is_log: bool = False) -> Self:
+        known = np.clip(numbers, 1 / HUGE if is_log else -HUGE, HUGE) if np.size(numbers) else np.zeros(1)
+        return cls(float(np.nanmin(known)), float(np.nanmax(known)), is_log)
 
-    def at(self, number: float) -> float:
-        scaled, number = math.log if self.is_log else float, _limited(number, self.is_log)
-        share = (scaled(number) - scaled(self.low)) / (scaled(self.high) - scaled(self.low))
-        return round(100 * min(max(share, -10), 10), 2)
+    @classmethod
+    def of_values(cls, subject: Subject, values: Array) -> Self:
+        sign, made = -1 if subject.goal.maximize else 1, subject.evaluations
+        needed = [made.values[at - 1] for at in made.improved_at[-1:]]
+        needed += [subject.recommended.value] if subject.recommended else []
+        values = np.append(values[np.isfinite(values)], needed).clip(-HUGE, HUGE)
+        if len(values) and sign > 0 and 0 < LOG_RATIO * values.min() < values.max():
+            return cls.of(values, is_log=True)
+        losses = sign * values
+        if len(values) and (gap := np.median(losses) - losses.min()):
+            reach = max(_FAR * gap, 3 * (np.quantile(losses, 0.85) - losses.min()))
+            values = values[losses <= losses.min() + reach]
+        return cls.of([*values, *needed])
 
-    def down(self, number: float) -> float:
-        """From the top, as a page counts."""
-        return round(100 - self.at(number), 2)
-
-    def ticks(self, most: int = 4, whole: bool = False) -> list[tuple[float, str]]:
-        if self.is_log and self.high > 30 * self.low:
-            powers = MaxNLocator(most, integer=True).tick_values(math.log10(self.low), math.log10(self.high))
-            found = [10.0**each for each in powers if each % 1 == 0 and each <= math.log10(self.high)]
-        else:
-            locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole)
-            found = list(locator.tick_values(self.low, self.high))
-        inside = [float(each) for each in found if self.low <= each <= self.high]
-        return [(self.at(each), _tick_text(each)) for each in inside]
-
-
-def _limited(number: float, is_log: bool) -> float:
-    return min(max(float(number), 1 / _HUGE if is_log else -_HUGE), _HUGE)
-
-
-def _tick_text(number: float) -> str:
-    if number and not 1e-4 <= abs(number) < 1e6:
-        return np.format_float_scientific(number, 12, trim="-").replace(".e", "e")
-    return text_of(number, 13)
-
-
-class Mark(NamedTuple):
-    kind: str
-    """The id of its symbol in the page."""
-    x: float
-    y: float
-    label: str = ""
-
-
-@dataclass
-class Chart:
-    title: str
-    across: list[tuple[float, str]]
-    """Each tick's place and label."""
-    up: list[tuple[float, str]]
-    marks: list[Mark] = field(default_factory=list)
-    line: str = ""
-    others: str = ""
-    """Fainter lines."""
-    band: str = ""
-    """Like `line`, as SVG's path data."""
-    shaded: list[tuple[float, float]] = field(default_factory=list)
-    """Where each infeasible stretch starts, and its width."""
-    is_log: bool = False
-    choices: list[str] = field(default_factory=list)
-    """If they do not fit under the chart, which then has their numbers."""
+    def clip(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
 
     @property
-    def margin(self) -> int:
-        """In characters, for the labels at the left."""
-        return max((len(label) for _, label in self.up), default=1) + 1
+    def axis(self) -> dict[str, Any]:
+        low, high = np.log10(self[:2]).tolist() if self.is_log else self[:2]
+        pad = 0.06 * (high - low) or abs(low) / 10 or 1.0
+        return {"type": "log" if self.is_log else "linear", "range": [low - pad, high + pad]}
 
 
-def progress(subject: Subject) -> Chart:
-    told, improved_at = subject.evaluations.told, subject.evaluations.improved_at
-    last = max(trial.id for trial in told)
-    across, up = Axis(0, last + max(1, last / 50)), _values_axis(subject)
-    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
-    chart.marks = distinct(_mark(each, across.at(each.id), up, f"Evaluation {each.id}: ") for each in told)
-    if improved := [told[at - 1] for at in improved_at]:
-        steps = "".join(f"H{across.at(each.id)}V{up.down(each.value)}" for each in improved)
-        chart.line = f"M{across.at(improved[0].id)} {up.down(improved[0].value)}{steps}H{across.at(last)}"
-    if best := subject.recommended:
-        chart.marks.append(_chosen(best, across.at(subject.ids[0]), up))
-    return chart
+def marks(kind: str, points: Iterable[tuple[float, float, str]], **more: Any) -> list[Trace]:
+    """Each point has its two coordinates, and the words that it shows under the pointer."""
+    columns = dict(zip(("x", "y", "hovertext"), map(list, zip(*points, strict=True)), strict=False))
+    style = {"name": kind, "mode": "markers", "marker": {"size": 7} | _MARKS[kind], "hoverinfo": "text"}
+    return [style | columns | {"cliponaxis": False} | more] if columns else []
 
 
-def curves(subject: Subject) -> Chart | None:
-    """What the latest trials have reported at each step, and where each ended."""
-    goal, best = subject.goal, subject.recommended
-    trials = [*subject.evaluations.told[-_MAX_CURVES:], *([best.trial] if best else [])]
-    found = {}
-    for trial in trials:
-        values = {step: goal.reported(report)[0] for step, report in (trial.reports or {}).items()}
-        if finite := {step: value for step, value in values.items() if math.isfinite(value)}:
-            found[trial] = finite
-    if not found:
-        return None
-    ends = [(own[min(own)], own[max(own)]) for own in found.values()]
-    across = Axis.around([1, max(goal.steps or 1, *map(max, found.values()))])
-    up = _axis_of(subject, np.ravel(ends))
-    chart = Chart(subject.objective, across.ticks(6, whole=True), up.ticks(8), is_log=up.is_log)
-    for trial, own in found.items():
-        xs, ys = list(map(across.at, own)), [min(max(up.down(each), 0), 100) for each in own.values()]
-        if best and trial.id == best.trial.id:
-            chart.line = f"M{_path(xs, ys)}"
-        else:
-            chart.others += f"M{_path(xs, ys)}"
-        if trial.state != "done":
-            label = f"Evaluation {trial.id}: {trial.state} after step {max(own):,}"
-            chart.marks.append(Mark(trial.state, xs[-1], ys[-1], label))
-    return chart
+def line(name: str, x: Any, y: Any, **style: Any) -> Trace:
+    own = {"color": INK, "width": 2} | style
+    return {"name": name, "x": x, "y": y, "mode": "lines", "line": own, "hoverinfo": "skip"}
 
 
-def slices(subject: Subject, effects: Effects) -> list[Chart]:
-    """All have one axis of values, so that a flat one looks flat. Without a model they have only dots."""
-    if (design := subject.shown) is None:
-        return []
-    up = _slices_axis(effects, design) if effects.slices else _values_axis(subject)
-    order = {each.variable: place for place, each in enumerate(effects.importances)}
-    charts = []
-    for along in sorted(effects.ranges, key=lambda each: order.get(each.name, 0)):
-        ends = [along.low, along.high, *(each.x[along.place] for each in effects.failed)]
-        across, chart = _along(along._replace(low=min(ends), high=max(ends)), up)
-        dots = (_mark(each, across.at(each.x[along.place]), up) for each in effects.trials + effects.failed)
-        chart.marks = distinct(each for each in dots if each.kind not in ("above", "below"))
-        if found := effects.slices.get(along.name):
-            _draw(chart, found, across, up, isinstance(along.variable, Choice))
-        if subject.recommended:
-            chart.marks.append(_chosen(design, across.at(design.trial.x[along.place]), up))
-        charts.append(chart)
-    return charts
-
-
-def branches(subject: Subject) -> list[Chart]:
-    """The evaluations along each variable that turns others on, where it is on itself."""
-    space, up, charts = subject.space, _values_axis(subject), []
-    done = [each for each in subject.evaluations.told if each.state == "done" and each.outside_values is None]
-    for place in space.outer_first:
-        name, variable = space.keys[place], space.variables[place]
-        if own := [each for each in done if name in each.params]:
-            numbers = [each.x[place] for each in own]
-            ends = (
-                (variable.low, variable.high)
-                if isinstance(variable, Choice)
-                else (min(numbers), max(numbers))
-            )
-            across, chart = _along(Range(place, name, variable, *ends), up)
-            chart.marks = distinct(_mark(each, across.at(each.x[place]), up) for each in own)
-            if (best := subject.recommended) and name in best.trial.params:
-                chart.marks.append(_chosen(best, across.at(best.trial.x[place]), up))
-            charts.append(chart)
-    return charts
-
-
-def _values_axis(subject: Subject) -> Axis:
-    return _axis_of(subject, subject.evaluations.results)
-
-
-def _axis_of(subject: Subject, values: Array) -> Axis:
-    """A few very bad values must not press all others into one line."""
-    sign = -1 if subject.goal.maximize else 1
-    needed = [subject.evaluations.values[at - 1] for at in subject.evaluations.improved_at[-1:]]
-    needed += [subject.recommended.value] if subject.recommended else []
-    values = np.append(values[np.isfinite(values)], needed).clip(-_HUGE, _HUGE)
-    if len(values) and sign > 0 and 0 < _LOG_RATIO * values.min() < values.max():
-        return Axis.around(values, is_log=True)
-    losses = sign * values
-    if len(values) and (gap := np.median(losses) - losses.min()):
-        reach = max(_FAR * gap, 3 * (np.quantile(losses, 0.85) - losses.min()))
-        values = values[losses <= losses.min() + reach]
-    return Axis.around([*values, *needed])
-
-
-def _slices_axis(effects: Effects, design: Recommendation) -> Axis:
-    means = np.concatenate([each.means for each in effects.slices.values()]).clip(-_HUGE, _HUGE)
-    edges: Array = np.concatenate([[each.lows, each.highs] for each in effects.slices.values()], axis=None)
-    reach = np.ptp(means) / 4
-    return Axis.around([*edges.clip(means.min() - reach, means.max() + reach), design.value])
-
-
-def _along(along: Range, up: Axis) -> tuple[Axis, Chart]:
-    """A variable's axis, and a chart that has no marks yet."""
-    chart = Chart(along.name, [], up.ticks(), is_log=up.is_log)
-    if not isinstance(along.variable, Choice):
-        axis = Axis.around([along.low, along.high], along.is_log)
-        chart.across = axis.ticks(whole=(along.variable.step or 0.5) % 1 == 0)
-        return axis, chart
-    axis, labels = Axis(-0.5, along.high + 0.5), list(map(text_of, along.variable.values))
-    if max(map(len, labels)) * len(labels) > _LABEL_ROOM:
-        chart.choices, labels = labels, [str(number + 1) for number in range(len(labels))]
-    every = math.ceil(len(labels) / _MAX_NUMBERED)
-    chart.across = [(axis.at(place), labels[place]) for place in range(0, len(labels), every)]
-    return axis, chart
-
-
-def _draw(chart: Chart, found: Slice, across: Axis, up: Axis, is_choice: bool) -> None:
-    """Choices have no order, so each gets a short level line of its own. None is drawn through failures."""
-    xs = np.array([across.at(number) for number in found.numbers])
-    heights = np.array([[up.down(each) for each in row] for row in (found.means, found.lows, found.highs)])
-    for is_failing, stretch in groupby(range(len(xs)), key=lambda at: found.numbers[at] in found.failing):
-        if is_failing:
+def evaluations(
+    subject: Subject, placed: Iterable[tuple[float, Trial]], up: Span, **more: Any
+) -> list[Trace]:
+    """Each trial at its place. Those without a result stand in a row above the chart."""
+    kinds: dict[str, list[tuple[float, float, str]]] = {kind: [] for kind in _MARKS}
+    good, bad = ("feasible", "infeasible") if subject.goal.constraints else ("an evaluation", "out of range")
+    for x, trial in placed:
+        if kind := _NO_RESULT.get(trial.state):
+            kinds[kind].append((x, 0, f"Evaluation {trial.id}: {kind}"))
             continue
-        own, (means, lows, highs) = xs[places := list(stretch)], heights[:, places]
-        if is_choice:
-            half = 30 / len(xs)
-            for x, mean, low, high in zip(own, means, lows, highs, strict=True):
-                chart.line += f"M{x - half:.2f} {mean}h{2 * half:.2f}"
-                chart.band += f"M{x - half:.2f} {low}h{2 * half:.2f}V{high}h{-2 * half:.2f}Z"
-        else:
-            chart.line += f"M{_path(own, means)}"
-            chart.band += f"M{_path(own, lows)} {_path(own[::-1], highs[::-1])}Z"
-    edges = [0.0, *(xs[1:] + xs[:-1]) / 2, 100.0]
-    for is_infeasible, run in groupby(range(len(xs)), key=lambda at: found.is_infeasible[at]):
-        if is_infeasible and (places := list(run)):
-            chart.shaded.append(
-                (round(edges[places[0]], 2), round(edges[places[-1] + 1] - edges[places[0]], 2))
-            )
+        kind, y = good if trial.feasible else bad, up.clip(trial.value)
+        words = f"Evaluation {trial.id}: {text_of(trial.value)}" + f", {bad}" * (not trial.feasible)
+        kind = kind if y == trial.value else "above the chart" if y < trial.value else "below the chart"
+        kinds[kind].append((x, y, words))
+    return [
+        trace
+        for kind, points in kinds.items()
+        for trace in marks(kind, points, **{"yaxis": "y2"} if kind in _NO_RESULT.values() else more)
+    ]
 
 
-def _path(xs: Iterable[float], ys: Iterable[float]) -> str:
-    return " ".join(f"{x} {y}" for x, y in zip(xs, ys, strict=True))
+def recommended(subject: Subject, x: float, up: Span) -> list[Trace]:
+    values = [subject.recommended.value] if subject.recommended else []
+    words = "The best" if subject.is_part else "Recommended"
+    points = ((x, up.clip(each), f"{words}: {text_of(each)}") for each in values)
+    return marks("on the front" if subject.is_part else "recommended", points)
 
 
-def _mark(trial: Trial, x: float, up: Axis, name: str = "") -> Mark:
-    if trial.state == "failed":
-        return Mark("failed", x, _FAILED_ROW, name and f"{name}failed")
-    if trial.state == "stopped":
-        return Mark("stopped", x, _FAILED_ROW, name and f"{name}stopped early")
-    y, label = (
-        up.down(trial.value),
-        name and f"{name}{text_of(trial.value)}{', infeasible' * (not trial.feasible)}",
+def with_values(title: str, traces: list[Trace], across: dict[str, Any], up: Span, note: str = "") -> Chart:
+    """A chart whose upright axis has the objective."""
+    layout = {"xaxis": across, "yaxis": up.axis}
+    if any("yaxis" in each for each in traces):
+        layout |= {
+            "yaxis": up.axis | {"domain": [0, 0.92]},
+            "yaxis2": {"domain": [0.94, 1], "visible": False},
+        }
+    return Chart(title, traces, layout, note)
+
+
+def axis_of(along: Range) -> tuple[dict[str, Any], list[str]]:
+    """A variable's axis, and the names of its choices if it has only their numbers."""
+    if isinstance(along.variable, Choice):
+        return named_axis(list(map(text_of, along.variable.values)))
+    axis, step = Span(along.low, along.high, along.is_log).axis, along.variable.step
+    is_coarse = step and not along.is_log and along.high - along.low < 6 * step
+    return axis | ({"tick0": along.low, "dtick": step} if is_coarse else {}), []
+
+
+def named_axis(names: list[str]) -> tuple[dict[str, Any], list[str]]:
+    fit, places = (
+        max(map(len, names)) * len(names) <= _LABEL_ROOM,
+        list(range(0, len(names), 1 + len(names) // 25)),
     )
-    kind = "above" if y < 0 else "below" if y > 100 else "feasible" if trial.feasible else "infeasible"
-    return Mark(kind, x, min(max(y, 0), 100), label)
+    labels = names if fit else [str(place + 1) for place in places]
+    axis = {"tickvals": places, "ticktext": labels, "range": [-0.5, len(names) - 0.5], "showgrid": False}
+    return axis, [] if fit else names
 
 
-def _chosen(design: Recommendation, x: float, up: Axis) -> Mark:
-    return Mark("chosen", x, up.down(design.value), f"Recommended: {text_of(design.value)}")
-
-
-def distinct(marks: Iterable[Mark]) -> list[Mark]:
-    """Of marks that cover each other, one is enough."""
-    return list({(each.kind, round(each.x * 3), round(each.y)): each for each in marks}.values())
+def direction(maximize: bool, is_log: bool) -> str:
+    return f"{'higher' if maximize else 'lower'} is better" + ", on a logarithmic axis" * is_log

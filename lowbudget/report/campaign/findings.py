@@ -10,6 +10,7 @@ import numpy as np
 
 from lowbudget.core.constraints import Constraint, Equality, Match, Rule
 from lowbudget.core.recommendation import SURE, Recommendation
+from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice, Float, Int, Variable
 from lowbudget.core.wording import (
     ALL_DIGITS,
@@ -20,8 +21,9 @@ from lowbudget.core.wording import (
     estimate_text,
     number_text,
 )
-from lowbudget.report.campaign.effects import Effects, tied_names
+from lowbudget.report.campaign.effects import Effects
 from lowbudget.report.campaign.model import Range
+from lowbudget.report.campaign.region import mixtures
 from lowbudget.report.campaign.subject import Subject
 
 _NEAR = 0.01
@@ -29,6 +31,7 @@ _NEAR = 0.01
 _NEGLIGIBLE = 0.01
 _LEAST_SEARCHED = 10
 _LEAST_FAILED = 5
+_RECENT = "the last {:,} evaluations of the search"
 _GAIN = 0.02
 """Of all that was gained since the first quarter of the search."""
 _RELATIVE_GAIN = 0.1
@@ -175,7 +178,8 @@ def on_bounds(subject: Subject, effects: Effects) -> list[str]:
     if subject.recommended is None:
         return []
     warnings, space = [], subject.space
-    on, shares = subject.recommended.trial.params, tied_names(subject.goal)
+    on = subject.recommended.trial.params
+    shares = {name for each in mixtures(space, subject.goal) for name, _ in each.weights}
     slight = {each.variable for each in effects.importances if each.high < _NEGLIGIBLE}
     for name, variable, number in zip(space.keys, space.variables, subject.recommended.trial.x, strict=True):
         if name not in on or (name in shares and not number):  # No share can be less than nothing.
@@ -202,24 +206,49 @@ class Trend(NamedTuple):
     evidence: str
 
 
-def trend(subject: Subject, noise: float) -> Trend:
-    """What the last quarter of the search has gained. Earlier data and repeats are no part of the search."""
-    made, sign = subject.evaluations, -1 if subject.goal.maximize else 1
-    places = [
-        at for at, each in enumerate(made.told, 1) if each.origin not in ("data", "check", "confirmation")
-    ]
-    failed = len(list(takewhile(lambda trial: trial.state == "failed", reversed(made.told))))
-    if made.improved_at and failed >= _LEAST_FAILED:
+def _searched(subject: Subject) -> tuple[list[int], int]:
+    """The places of the search's evaluations, and how many of them are recent: the last quarter."""
+    told, others = subject.evaluations.told, ("data", "check", "confirmation")
+    places = [at for at, each in enumerate(told, 1) if each.origin not in others]
+    return places, max(len(places) // 4, _LEAST_SEARCHED // 2)
+
+
+def _whatever_the_values(subject: Subject) -> Trend | None:
+    told, (places, count) = subject.evaluations.told, _searched(subject)
+    if not (first := next((at for at, each in enumerate(told, 1) if each.feasible), 0)):
+        return Trend("Nothing feasible yet" if subject.nearest_miss else "No result yet", "")
+    if (failed := len(list(takewhile(lambda each: each.state == "failed", reversed(told))))) >= _LEAST_FAILED:
         advice = "Mend the cause, which is named below, or narrow the ranges, before you raise the budget."
         return Trend("Held up by failures", f"The last {failed:,} evaluations have failed. {advice}")
-    if not made.improved_at:
-        return Trend("Nothing feasible yet" if subject.nearest_miss else "No result yet", "")
     if len(places) < _LEAST_SEARCHED:
         return Trend("Too early to tell", f"The search has made {counted(len(places), 'evaluation')}.")
-    count = max(len(places) // 4, _LEAST_SEARCHED // 2)
-    recent = f"the last {count:,} evaluations of the search"
-    if made.improved_at[0] >= places[-count]:
-        return Trend("Still improving", f"The first feasible design came within {recent}.")
+    if first >= places[-count]:
+        return Trend("Still improving", f"The first feasible design came within {_RECENT.format(count)}.")
+    return None
+
+
+def front_trend(subject: Subject, shares: Array) -> Trend:
+    """`shares` has the part of the present hypervolume that was reached by each evaluation."""
+    if plain := _whatever_the_values(subject):
+        return plain
+    places, count = _searched(subject)
+    if not shares[-1]:
+        return Trend("Nothing to measure yet", "No design is better than the limits in every objective.")
+    gain = shares[places[-1] - 1] - shares[places[-count] - 2]
+    part = f"About {gain:.1%}" if gain > 0.001 else "Under 0.1%"
+    words = f"{part} of the hypervolume came from {_RECENT.format(count)}."
+    if gain > _GAIN and subject.goal.noisy:
+        return Trend("Perhaps still improving", f"{words} That may be luck, since the values are noisy.")
+    return Trend("Still improving" if gain > _GAIN else "Levelled off", words)
+
+
+def trend(subject: Subject, noise: float) -> Trend:
+    """What the last quarter of the search has gained. Earlier data and repeats are no part of the search."""
+    if plain := _whatever_the_values(subject):
+        return plain
+    made, sign = subject.evaluations, -1 if subject.goal.maximize else 1
+    places, count = _searched(subject)
+    recent = _RECENT.format(count)
 
     def best_at(place: int) -> float:
         return float(

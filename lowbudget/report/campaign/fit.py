@@ -8,7 +8,9 @@ import pandas as pd
 
 from lowbudget.core.space import Array
 from lowbudget.core.wording import counted
-from lowbudget.report.campaign.charts import Axis, Chart, Mark
+from lowbudget.report.campaign import charts
+from lowbudget.report.campaign.charts import Chart, Span
+from lowbudget.report.campaign.course import counting
 from lowbudget.report.campaign.findings import text_of
 
 _STRETCHES = 500
@@ -24,16 +26,17 @@ def fit_of(residuals: Array | None) -> Misfit | None:
         return None
     count, largest = len(residuals), int(np.abs(residuals).argmax())
     size = abs(float(residuals[largest]))
-    across, up = Axis(0.5 - count / 50, count + 0.5 + count / 50), Axis.around([-size, size])
-    chart = Chart("residual", across.ticks(6, whole=True), up.ticks(6), line=f"M0 {up.down(0)}H100")
     shown, note = list(range(count)), ""
     if count > 2 * _STRETCHES:
         stretches = np.array_split(np.arange(count), _STRETCHES)
         shown = [int(each[end(residuals[each])]) for each in stretches for end in (np.argmin, np.argmax)]
         note = f" The chart has the lowest and the highest in each of {_STRETCHES} stretches."
-    for at in shown:
-        label = f"Residual {at + 1:,}: {text_of(float(residuals[at]))}"
-        chart.marks.append(Mark("feasible", across.at(at + 1), up.down(residuals[at]), label))
+    points = (
+        (at + 1, residuals[at], f"Residual {at + 1:,}: {text_of(float(residuals[at]))}") for at in shown
+    )
+    up = Span.of([-size, size]).axis | {"zeroline": True, "zerolinecolor": charts.INK}
+    layout = {"xaxis": counting("place in the list", count), "yaxis": up, "showlegend": False}
+    chart = Chart("residual", charts.marks("an evaluation", points), layout)
     typical = text_of(math.sqrt(np.square(residuals).mean()), 3)
     return Misfit(
         chart,

@@ -1,34 +1,28 @@
-"""A front on a campaign's page: a chart for pairs of objectives, and a table."""
+"""A front on a campaign's page: its charts, its table, and how it has grown."""
 
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
+from lowbudget.core.fronts import just_beyond
 from lowbudget.core.goal import Target
+from lowbudget.core.pareto import growth, undominated
 from lowbudget.core.recommendation import Recommendation
-from lowbudget.core.wording import chance_text
-from lowbudget.report.campaign import findings
-from lowbudget.report.campaign.charts import Axis, Chart, Mark, distinct
-from lowbudget.report.campaign.findings import text_of
+from lowbudget.core.space import Array
+from lowbudget.core.wording import chance_text, counted
+from lowbudget.report.campaign import charts, findings
+from lowbudget.report.campaign.charts import LOG_RATIO, Chart, Span
+from lowbudget.report.campaign.course import counting
+from lowbudget.report.campaign.findings import Trend, text_of
 from lowbudget.report.campaign.subject import Subject
 
 _MAX_FOR_ALL_PAIRS = 4
+_MAX_MARKS = 2000
 _REACH = 2.0
 """Other evaluations are drawn up to so many times the front's extent beyond it."""
-_LOG_RATIO = 200
 
 
-class TradeOff(NamedTuple):
-    chart: Chart
-    across: Target
-    up: Target
-    is_log_across: bool
-    left_out: int
-    """The evaluations that lie outside the chart."""
-
-
-def pairs(subject: Subject) -> list[TradeOff]:
+def pairs(subject: Subject) -> list[Chart]:
     """Of many objectives, each is drawn against the first."""
     targets = subject.goal.targets
     if not any(trial.state == "done" for trial in subject.evaluations.told):
@@ -39,36 +33,108 @@ def pairs(subject: Subject) -> list[TradeOff]:
     return [_pair(subject, across, up) for up, across in wanted]
 
 
-def _pair(subject: Subject, *targets: Target) -> TradeOff:
+def _pair(subject: Subject, *targets: Target) -> Chart:
     names, ids = [str(each.name) for each in targets], set(subject.ids)
-    others = [each for each in subject.evaluations.told if each.state == "done" and each.id not in ids]
+    done = (each for each in subject.evaluations.told if each.state == "done" and each.id not in ids)
+    others = list(map(Recommendation.as_read, done))
     across, up = (
-        _axis([each.outputs[name] for each in subject.front], [each.outputs[name] for each in others])
+        _span([each.outputs[name] for each in subject.front], [each.outputs[name] for each in others])
         for name in names
     )
 
-    def mark(kind: str, design: Recommendation) -> Mark:
+    def point(design: Recommendation) -> tuple[float, float, str]:
         x, y = (float(design.outputs[name]) for name in names)
-        label = f"Evaluation {design.trial.id}: {names[1]} {text_of(y)}, {names[0]} {text_of(x)}"
-        return Mark(kind, across.at(x), up.down(y), label)
+        return x, y, f"Evaluation {design.trial.id}: {names[1]} {text_of(y)}, {names[0]} {text_of(x)}"
 
-    marks = [
-        mark("beaten" if each.feasible else "infeasible", Recommendation.as_read(each)) for each in others
-    ]
-    inside = [each for each in marks if 0 <= each.x <= 100 and 0 <= each.y <= 100]
-    chart = Chart(names[1], across.ticks(5), up.ticks(6), is_log=up.is_log)
-    chart.marks = distinct([*inside, *(mark("on-front", each) for each in subject.front)])
-    return TradeOff(chart, targets[0], targets[1], across.is_log, len(marks) - len(inside))
+    inside = [
+        each
+        for each in others
+        if across.low <= each.outputs[names[0]] <= across.high and up.low <= each.outputs[names[1]] <= up.high
+    ][-_MAX_MARKS:]
+    traces = charts.marks("not on the front", (point(each) for each in inside if each.trial.feasible))
+    traces += charts.marks("infeasible", (point(each) for each in inside if not each.trial.feasible))
+    traces += charts.marks(
+        "on the front", map(point, subject.front), customdata=[each.trial.id for each in subject.front]
+    )
+    title = f"{names[0]} ({charts.direction(targets[0].maximize, across.is_log)})"
+    note = charts.direction(targets[1].maximize, up.is_log)
+    note += f"; without {counted(len(others) - len(inside), 'other evaluation')}" * (inside != others)
+    return Chart(names[1], traces, {"xaxis": across.axis | {"title": title}, "yaxis": up.axis}, note)
 
 
-def _axis(front: list[float], others: list[float]) -> Axis:
+def _span(front: list[float], others: list[float]) -> Span:
     """A few very bad values must not press the front into a corner."""
     values = np.array(front + others, float)
     core = np.array(front if len(set(front)) > 1 else values, float)
-    if 0 < _LOG_RATIO * core.min() < core.max() and values.min() > 0:
-        return Axis.around(values, is_log=True)
+    if 0 < LOG_RATIO * core.min() < core.max() and values.min() > 0:
+        return Span.of(values, is_log=True)
     reach = _REACH * np.ptp(core)
-    return Axis.around(values[(core.min() - reach <= values) & (values <= core.max() + reach)])
+    return Span.of(values[(core.min() - reach <= values) & (values <= core.max() + reach)])
+
+
+def parallel(subject: Subject) -> Chart | None:
+    """A line for each design. Plotly's own such chart needs WebGL, and no line of it can be chosen."""
+    targets, front = subject.goal.targets, subject.front
+    if len(targets) < 3 or not front:
+        return None
+    names, losses = [str(each.name) for each in targets], _losses(subject, [each.outputs for each in front])
+    extents, traces = np.ptp(losses, axis=0), []
+    heights = np.where(extents > 0, (losses.max(axis=0) - losses) / np.where(extents > 0, extents, 1), 1)
+    points, ids = [], []
+    for design, row in zip(front, heights.tolist(), strict=True):
+        words = (f"Evaluation {design.trial.id}: {name} {text_of(design.outputs[name])}" for name in names)
+        points += [*zip(range(len(names)), row, words, strict=True), (np.nan, np.nan, "")]
+        ids += [design.trial.id] * (len(names) + 1)
+    style = {
+        "mode": "lines+markers",
+        "line": {"color": "#0072b266", "width": 1.5},
+        "marker": {"color": charts.BLUE},
+    }
+    traces += charts.marks("on the front", points, customdata=ids, showlegend=False, **style)
+    ends = [
+        {
+            "x": x,
+            "y": y,
+            "text": text_of(front[row].outputs[names[x]], 4),
+            "yshift": 36 * y - 18,
+            "bgcolor": "white",
+            "showarrow": False,
+        }
+        for y, rows in enumerate((losses.argmax(axis=0), losses.argmin(axis=0)))
+        for x, row in enumerate(rows)
+    ]
+    across = {"tickvals": list(range(len(names))), "ticktext": names, "range": [-0.3, len(names) - 0.7]}
+    layout = {
+        "xaxis": across | {"gridcolor": charts.GREY},
+        "yaxis": {"visible": False, "range": [-0.15, 1.15]},
+    }
+    return Chart("All objectives", traces, layout | {"annotations": ends}, "the best of each is at the top")
+
+
+def _losses(subject: Subject, outputs: list[dict[str, float]]) -> Array:
+    targets = subject.goal.targets
+    rows = [[own[str(name)] * (-1) ** is_max for name, is_max in targets] for own in outputs]
+    return np.clip(rows, -charts.HUGE, charts.HUGE)
+
+
+def progress(subject: Subject) -> tuple[Trend, Chart | None]:
+    """By the hypervolume, up to the constraints on objectives or else to just beyond the present front."""
+    told = subject.evaluations.told
+    if not (feasible := [each for each in told if each.feasible]):
+        return findings.front_trend(subject, np.zeros(0)), None
+    losses, stated = (
+        _losses(subject, [each.outputs for each in feasible]),
+        np.array(subject.goal.worst_losses),
+    )
+    reference = np.where(np.isfinite(stated), stated, just_beyond(losses[undominated(losses)]))
+    shares = dict(zip((each.id for each in feasible), growth(losses, reference).tolist(), strict=True))
+    heights = np.maximum.accumulate([shares.get(each.id, 0) for each in told])
+    ids, name = [each.id for each in told], "from single values, partly luck" if subject.goal.noisy else ""
+    layout = {"xaxis": counting("evaluation", max(ids)), "yaxis": {"tickformat": ".0%", "range": [0, 1.05]}}
+    chart = Chart(
+        "hypervolume", [charts.line(name, ids, heights, shape="hv")], layout, "as a share of the present one"
+    )
+    return findings.front_trend(subject, heights), chart
 
 
 def table(subject: Subject, usual: dict[str, int]) -> tuple[list[str], list[list[str]]]:

@@ -1,8 +1,11 @@
 """What a page is told of a campaign. The campaign chooses the design, so page and terminal agree."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
 
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.goal import SECONDS, Goal
@@ -38,6 +41,34 @@ class Subject:
     about: About
     front: Sequence[Recommendation] = ()
     """With several objectives, it takes the place of the recommended design."""
+    is_part: bool = False
+    """Whether it stands for one of several objectives. It then recommends the front's best in that one."""
+
+    def by_objective(self) -> list[Self]:
+        return list(map(self._only, range(len(self.goal.targets)))) if self.goal.further_targets else [self]
+
+    def _only(self, place: int) -> Self:
+        name, maximize = self.goal.targets[place]
+
+        def valued(trial: Trial) -> Trial:
+            value = (trial.value, *trial.further_values)[place] if trial.state == "done" else np.nan
+            return msgspec.structs.replace(trial, value=value)
+
+        def seen(design: Recommendation) -> Recommendation:
+            return replace(design, trial=valued(design.trial), value=design.outputs[str(name)])
+
+        told = list(map(valued, self.evaluations.told))
+        values = np.array([trial.value for trial in told])
+        return replace(
+            self,
+            goal=replace(self.goal, objective=name, maximize=maximize, further_targets=()),
+            evaluations=self.evaluations._replace(told=told, values=values, improved_at=[]),
+            recommended=(max if maximize else min)(
+                map(seen, self.front), key=lambda each: each.value, default=None
+            ),
+            nearest_miss=self.nearest_miss and seen(self.nearest_miss),
+            is_part=True,
+        )
 
     @property
     def shown(self) -> Recommendation | None:

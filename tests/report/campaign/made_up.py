@@ -1,5 +1,8 @@
 """Histories that need no optimizer."""
 
+import json
+import re
+
 import numpy as np
 
 from lowbudget.campaign.result import subject_of
@@ -24,6 +27,11 @@ def history_of(variables, rows, **goal):
 
 def told(variables, rows, about=None, **goal):
     return subject_of(history_of(variables, rows, **goal), [], about or About())
+
+
+def charts_in(files):
+    """The data of each chart of a page."""
+    return list(map(json.loads, re.findall(rb'type="application/json">(.*?)</script>', files["index.html"])))
 
 
 def sampled(f, variables, count, seed=0, **goal):

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget import Choice, Float, Int
@@ -21,6 +23,10 @@ def importances(subject):
     found = effects(subject)
     assert not found.why_unknown
     return {each.variable: each.importance for each in found.importances}
+
+
+def slice_of(found, *names):
+    return found.surrogate.slice(*(each for name in names for each in found.ranges if each.name == name))
 
 
 def shares(**totals):
@@ -73,7 +79,7 @@ def test_chance_alone_gives_no_importances(count, noisy):
     for seed in range(4):
         rng = np.random.default_rng([seed, count])
         found = effects(sampled(lambda *_, rng=rng: rng.normal(), CUBE, count, seed, noisy=noisy))
-        assert "too few to tell" in found.why_unknown and not found.importances and not found.slices
+        assert "too few to tell" in found.why_unknown and not found.importances and not found.surrogate
 
 
 def test_variables_that_moved_together_or_not_at_all_get_no_number():
@@ -100,7 +106,41 @@ def test_a_slice_has_the_users_sign_and_marks_where_a_constraint_breaks():
         return {"gain": 5 - 9 * (a - 0.7) ** 2 + b, "power": 10 * a}
 
     subject = sampled(f, CUBE, 50, objective="gain", maximize=True, constraints=["power <= 6"])
-    along, b = effects(subject).slices["a"], subject.recommended.trial.params["b"]
-    assert along.means == pytest.approx(f(along.numbers, b, 0)["gain"], abs=0.05)
-    clear = abs(along.numbers - 0.6) > 0.02
-    assert (along.is_infeasible == (along.numbers > 0.6))[clear].all()
+    along, b = slice_of(effects(subject), "a"), subject.recommended.trial.params["b"]
+    assert along.means == pytest.approx(f(along.numbers[0], b, 0)["gain"], abs=0.05)
+    clear = abs(along.numbers[0] - 0.6) > 0.02
+    assert (along.is_infeasible == (along.numbers[0] > 0.6))[clear].all()
+
+
+def test_only_pairs_that_interact_are_named_with_their_share_of_the_variance():
+    square = dict.fromkeys("abc", (-1, 1))
+    ((*pair, share),) = effects(sampled(lambda a, b, c: a * b + c / 2, square, 40)).interactions
+    assert set(pair) == {"a", "b"} and share == pytest.approx((1 / 9) / (1 / 9 + 1 / 12), abs=0.04)
+    assert not effects(sampled(lambda a, b, c: a**2 + math.sin(2 * b) + c, square, 40)).interactions
+
+
+@pytest.fixture(scope="module")
+def blend():
+    shares = np.random.default_rng(0).dirichlet([1, 1, 1], 80).round(3)
+    rows = [(a, b, c := 1 - a - b, (a - 0.5) ** 2 + (c - 0.2) ** 2) for a, b, _ in shares if b <= 0.6]
+    subject = told(CUBE | {"b": (0, 0.6)}, rows, constraints=["a + b + c == 1"])
+    return effects(subject), subject.recommended.trial.x
+
+
+def test_along_one_part_of_a_mixture_the_others_keep_the_sum_and_their_proportions(blend):
+    found, (_, b, c) = blend
+    along = slice_of(found, "a")
+    (a,) = along.numbers
+    rest = np.maximum((1 - a) * c / (b + c), 1 - a - 0.6)
+    assert along.means == pytest.approx((a - 0.5) ** 2 + (rest - 0.2) ** 2, abs=0.02)
+    both = slice_of(found, "a", "c")
+    left = 1 - np.add.outer(*both.numbers)
+    assert (np.isfinite(both.means) == (abs(left - 0.3) < 0.3 + 1e-9)).all() and not found.interactions
+
+
+@settings(max_examples=25)
+@given(st.floats(0, 1), st.sampled_from([(0.4, 0.6, 0), (1, 0, 0), (0.2, 0.3, 0.5)]))
+def test_any_change_of_a_part_keeps_the_sum_and_the_bounds(blend, a, start):
+    region = blend[0].surrogate.region
+    (point,) = region.changed(np.array([start], float), {region.ranges[0]: np.array([a])})
+    assert point[0] == a and point.sum() == pytest.approx(1, abs=1e-6) and 0 <= point[1] <= 0.6

@@ -4,7 +4,6 @@ import ast
 import io
 import json
 import math
-import re
 import shlex
 import sys
 
@@ -18,13 +17,13 @@ from hypothesis import strategies as st
 
 import lowbudget
 from lowbudget import Choice, Float, Int
-from lowbudget.report.campaign import charts
+from lowbudget.report.campaign import slices
 from lowbudget.report.campaign.effects import effects_of
 from lowbudget.report.campaign.page import report_files
 from lowbudget.report.campaign.snippets import snippets
 from lowbudget.report.campaign.subject import About
 from lowbudget.store.privacy import public_value
-from tests.report.campaign.made_up import sampled, told
+from tests.report.campaign.made_up import charts_in, sampled, told
 
 ODD = "</script><img src=x>{{7*7}}"
 VARIABLES = {"rate": Float(1e-4, 1, log=True), "depth": Int(1, 8), ODD: Choice("=1+1", ODD), "width": (1, 2)}
@@ -75,24 +74,19 @@ def test_the_best_feasible_design_comes_first_in_the_users_names_and_sign(visit,
     assert tab.locator("#slices figcaption").all_inner_texts() == list(shares["variable"])
 
 
-def test_progress_marks_each_kind_of_evaluation_by_its_shape(visit, files):
-    tab, rows = visit(files["index.html"]), table(files, "evaluations")
-    expected = [rows["feasible"].sum(), (rows["y.power"] > 5).sum(), rows["failed"].sum(), 1]
-    marks = [
-        tab.locator(f"#progress figure use[href='#{kind}']")
-        for kind in ("feasible", "infeasible", "failed", "chosen")
-    ]
-    assert [each.count() for each in marks] == expected and all(expected)
-
-    def highest(found):
-        return min(box["y"] + box["height"] / 2 for box in (each.bounding_box() for each in found.all()))
-
-    assert highest(marks[1]) < highest(marks[3]) == pytest.approx(highest(marks[0]), abs=2)
+def test_progress_marks_each_kind_of_evaluation_by_its_shape(files):
+    rows, marks = table(files, "evaluations"), {each["name"]: each for each in charts_in(files)[0]["traces"]}
+    kinds = {"feasible": rows["feasible"], "infeasible": rows["y.power"] > 5, "failed": rows["failed"]}
+    for kind, chosen in kinds.items():
+        assert marks[kind]["x"] == rows["id"][chosen].tolist() != []
+    assert marks["feasible"]["y"] == pytest.approx(rows["value"][rows["feasible"]].tolist())
+    assert len({marks[kind]["marker"].get("symbol") for kind in (*kinds, "recommended")}) == 4
+    assert marks["recommended"]["y"] == marks["the best so far"]["y"][-1:] == [max(marks["feasible"]["y"])]
 
 
 def test_the_keyboard_sorts_the_evaluations_and_each_failure_has_its_cause(visit, files):
     tab, values = visit(files["index.html"]), table(files, "evaluations")["value"]
-    for _ in range(8):
+    for _ in range(10):
         tab.keyboard.press("Tab")
     assert tab.evaluate("document.activeElement.textContent") == "gain"
     for ascending in (True, False):
@@ -139,7 +133,7 @@ def test_pending_rows_come_first_and_evaluations_go_by_their_ids(visit, tmp_path
         campaign.tell(number, value)
     tab = visit(campaign.result().report(tmp_path / "page").read_bytes())
     assert [row[0] for row in cells(tab, "evaluations")] == ["3", "1", "2", "4"]
-    assert "It is evaluation 4," in tab.inner_text("header") and "Evaluation 4: 1<" in tab.content()
+    assert "It is evaluation 4," in tab.inner_text("header") and '"Evaluation 4: 1"' in tab.content()
 
 
 def test_failures_are_counted_by_kind_and_every_long_choice_is_named(visit):
@@ -157,15 +151,17 @@ def test_failures_are_counted_by_kind_and_every_long_choice_is_named(visit):
 def test_a_slice_marks_the_failures_and_its_line_ends_at_them():
     subject = sampled(lambda a, b: "crash" if a > 0.6 else b - a, dict.fromkeys("ab", (0, 1)), 60)
     effects = effects_of(subject.space, subject.goal, subject.evaluations.told, subject.shown.trial)
-    chart = next(each for each in charts.slices(subject, effects) if each.title == "a")
-    failures = [mark.x for mark in chart.marks if mark.kind == "failed"]
-    end = float(chart.line.split()[-2])
-    assert len(failures) > 10 and end == pytest.approx(min(failures), abs=5)
+    chart = next(each for each in slices.slices(subject, effects) if each.title == "a")
+    line, failed = ({each["name"]: each for each in chart.traces}[name] for name in ("the model", "failed"))
+    assert len(failed["x"]) > 10 and line["x"][np.isfinite(line["y"])].max() == pytest.approx(0.6, abs=0.05)
 
 
 def test_text_stays_text_and_the_stores_path_stays_out(visit, files):
     tab = visit(files["index.html"])
-    assert tab.locator("img").count() == 0 and tab.locator("script").count() == 1
+    tab.wait_for_selector("#pair .main-svg")
+    tab.select_option("#across", ODD)
+    tab.locator("#pair .xtitle", has_text=ODD).wait_for()
+    assert ODD in tab.inner_text("#pair .choices") and tab.locator("img").count() == 0
     assert tab.inner_text("nav a") == ODD and tab.title().startswith(f"amp{ODD}")
     assert b"/data/me" not in files["index.html"]
     assert set(table(files, "evaluations")[f"x.{ODD}"]) == {"'=1+1", ODD}
@@ -175,11 +171,11 @@ def test_it_fits_any_width_and_passes_axe(visit, files):
     tab = visit(files["index.html"])
     for width in (1280, 340):
         tab.set_viewport_size({"width": width, "height": 800})
+        tab.wait_for_function("""() => [...document.querySelectorAll(".chart")].every(
+            chart => chart.layout?.width === chart.clientWidth) && document.body.ariaBusy === "false" """)
         assert tab.evaluate("document.documentElement.scrollWidth") == width
-        boxes = [each.bounding_box() for each in tab.locator(".frame > svg").all()]
-        assert len(boxes) == 5 and all(box["height"] > 150 and box["width"] > 240 for box in boxes)
-        script = "all => all.map(each => each.getBoundingClientRect()).filter(box => box.left < 0).length"
-        assert tab.eval_on_selector_all(".frame text", script) == 0
+        boxes = [each.bounding_box() for each in tab.locator("figure .nsewdrag[data-subplot=xy]").all()]
+        assert len(boxes) == 6 and all(box["height"] > 130 and box["width"] > 170 for box in boxes)
         found = Axe().run(tab)
         assert not found.violations_count, found.generate_report()
 
@@ -190,9 +186,7 @@ def test_without_a_feasible_design_the_nearest_miss_is_not_called_recommended(vi
     tab = visit(files["index.html"])
     assert tab.inner_text("h1") == "No design can be recommended"
     assert cells(tab, "constraints") == [["power <= 5", "7, against at most 5", "broken by 2 (40%)"]]
-    assert (
-        "too few to tell" in tab.inner_text("#why-unknown") and not tab.locator("use[href='#chosen']").count()
-    )
+    assert "too few to tell" in tab.inner_text("#why-unknown") and b'"recommended"' not in files["index.html"]
     assert table(files, "importances")["importance"].isna().tolist() == [True]
     assert not Axe().run(tab).violations_count
 
@@ -242,9 +236,13 @@ def test_a_long_campaign_has_a_page_of_bounded_size_and_a_whole_table():
 )
 def test_any_values_give_marks_that_lie_in_their_charts(values, maximize):
     rows = [(at / 14, value) for at, value in enumerate(values)]
-    html = report_files(told({"a": (0, 1)}, rows, maximize=maximize))["index.html"].decode()
-    marks = np.array(re.findall(r'<use href="#\w+" x="(\S+)%" y="(\S+)%"', html), float)
-    assert len(marks) >= len(values) and ((marks >= -7) & (marks <= 100)).all()
+    found = charts_in(report_files(told({"a": (0, 1)}, rows, maximize=maximize)))
+    marks = [each for chart in found[:1] for each in chart["traces"] if each["mode"] == "markers"]
+    assert sum(len(each["y"]) for each in marks) >= len(values)
+    for each in (each for each in marks if "yaxis" not in each):
+        axis = found[0]["layout"]["yaxis"]
+        heights = np.log10(each["y"]) if axis["type"] == "log" else np.array(each["y"])
+        assert axis["range"][0] <= heights.min() and heights.max() <= axis["range"][1]
 
 
 def test_a_page_claims_no_effect_of_what_is_off_or_tied(tmp_path):
@@ -254,6 +252,6 @@ def test_a_page_claims_no_effect_of_what_is_off_or_tied(tmp_path):
     page = lowbudget.minimize(lambda kind, a=2, b=0: a + b, variables=variables, **keys).report(tmp_path)
     assert "Among the designs with kind=one" in page.read_text() and "does not apply" in page.read_text()
     assert (tmp_path / "tables/importances.csv").read_text().splitlines()[1:] == ["a,1.0,1.0,1.0,kind=one"]
-    keys["constraints"] = ["x1 + x2 + x3 == 1"]
+    keys["constraints"] = ["x1 + x2 == x3"]
     text = lowbudget.minimize(lambda x: x[0], [(0, 1)] * 3, **keys).report(tmp_path).read_text()
     assert "An equality ties x1, x2 and x3 together" in text and 'id="importances"' not in text

@@ -2,8 +2,8 @@
 const table = document.querySelector("#evaluations table");
 const words = new Intl.Collator("en", { numeric: true });
 
-function sortBy(head) {
-  const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+function sortBy(head, order = head.ariaSort === "ascending" ? "descending" : "ascending") {
+  const sign = order === "ascending" ? 1 : -1;
   const entries = [...table.tBodies[0].rows].map((row) => {
     const cell = row.cells[head.cellIndex];
     const kind = cell.dataset.key ? 0 : cell.textContent ? 1 : 2;
@@ -15,7 +15,7 @@ function sortBy(head) {
   for (const { row } of entries) body.append(row);
   table.tBodies[0].replaceWith(body);
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-  head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  head.ariaSort = order;
 }
 
 for (const button of table?.querySelectorAll("thead button") ?? []) {
@@ -48,4 +48,28 @@ for (const button of document.querySelectorAll("#snippets button")) {
       said.value = "It is selected, for you to copy.";
     }
   });
+}
+
+// A design of the front is chosen in a chart, in the menu or in the table. Its card then has its row.
+function choose(id) {
+  $("chosen").value = id;
+  const rows = [...document.querySelectorAll("#front .scroll tbody tr")];
+  const row = rows.find((each) => each.cells[0].textContent === `${id}`);
+  for (const each of rows) each.classList.toggle("front", each === row);
+  $("design").hidden = $("snippets").hidden = !row;
+  if (row) {
+    const heads = row.closest("table").tHead.rows[0].cells;
+    const line = (cell) => element("tr", {}, element("th", { scope: "row", className: "name" }, heads[cell.cellIndex].textContent), element("td", { className: "setting" }, cell.textContent));
+    $("design").tBodies[0].replaceChildren(...[...row.cells].slice(1).filter((cell) => cell.textContent).map(line));
+    document.querySelectorAll("#snippets code").forEach((code, place) => (code.textContent = row.getAttribute(`data-form${place}`)));
+    document.querySelector("#snippets output").value = "";
+  }
+  redraw(document.querySelectorAll("#front .chart"));
+}
+
+$("chosen")?.addEventListener("input", () => choose($("chosen").value));
+for (const row of document.querySelectorAll("#front .scroll tbody tr")) row.onclick = () => choose(row.cells[0].textContent);
+
+for (const figure of document.querySelectorAll("figure:has(.surface)")) {
+  figure.addEventListener("input", () => redraw(figure.querySelectorAll(".chart")));
 }
