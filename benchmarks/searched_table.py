@@ -4,7 +4,7 @@
 
 A quarter of the evaluations are random. Each of the others changes one of the best points so far, by a step
 of random size, and ever fewer points count as the best. A better value that the table has is kept, so another
-call adds to the search. The regret of stored runs does not change with the table.
+call adds to the search. A stored run keeps its regret, so raise the problems' revision with a new table.
 """
 
 import math
