@@ -73,10 +73,10 @@ def test_each_suite_still_scores_random_search_as_it_did(runs, specs):
     assert again == pytest.approx(sample["loss"].to_numpy(), rel=1e-6, nan_ok=True)
 
 
-def test_each_suite_ships_a_control_and_rivals_on_all_of_its_shipped_problems(runs):
+def test_each_suite_ships_random_search_and_rivals_with_both_of_optunas(runs):
     for (suite, parallel), own in runs[runs["suite"] != "gym"].groupby(["suite", "parallel"]):
         names = set(own["optimizer"]) - {"scout"}
-        assert len(names) >= 7 and {"random", "centre", "optuna", "optuna_gp"} <= names, (suite, parallel)
+        assert len(names) >= 5 and {"random", "optuna", "optuna_gp"} <= names, (suite, parallel)
     assert set(runs["suite"]) == {name for name, suite in suites().items() if suite.members}
 
 

@@ -109,6 +109,7 @@ noisy_optuna_gp: >-
   experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
 pareto: experiment=reference_pareto optimizer=random,nsga2,optuna
+pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=0,1
 yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
 yabbob_bads: experiment=reference_yabbob optimizer=bads
 yabbob_optuna_gp: >-

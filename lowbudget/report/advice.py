@@ -109,7 +109,7 @@ def answer(
     untested = [feature for feature in question.features if feature not in advising.features]
     needed = [feature for feature in untested if feature in _ABILITIES]
     names = [*found.table["optimizer"], *found.absent]
-    usable = dict(_usable(names, question.space, budget, parallel, needed))
+    usable = dict(_usable(names, question, budget, parallel, needed))
     found = replace(
         found,
         table=found.table[found.table["optimizer"].isin(usable)].reset_index(drop=True),
@@ -134,14 +134,14 @@ def answer(
 
 
 def _usable(
-    names: list[str], space: Space, budget: int, parallel: int, needed: list[Feature]
+    names: list[str], question: Question, budget: int, parallel: int, needed: list[Feature]
 ) -> Iterator[tuple[str, Optimizer]]:
     """The optimizers that would not refuse such a run, and that handle the `needed` features themselves."""
     for name in names:
         optimizer = build(Optimizer, "optimizer", catalog.read("optimizer", name))
         if all(getattr(optimizer.abilities, _ABILITIES[feature]) for feature in needed):
             with suppress(UsageError):
-                check_run(optimizer, name, space, budget, parallel)
+                check_run(optimizer, name, question.space, budget, parallel, question.goal)
                 yield name, optimizer
 
 

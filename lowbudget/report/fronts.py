@@ -20,7 +20,8 @@ from lowbudget.report.marks import Look
 class FrontPanel(NamedTuple):
     """A problem's first objective against one of its others."""
 
-    title: str
+    problem: str
+    seed: int
     axes: tuple[str, str]
     limits: tuple[float, float]
     """The point from which the hypervolume is measured."""
@@ -28,6 +29,10 @@ class FrontPanel(NamedTuple):
     """For each optimizer, a row for each of the two objectives. The best in the first comes first."""
     is_whole: bool
     """Whether the problem has no other objective, so that the points make a staircase."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.problem}, seed {self.seed}"
 
     @property
     def optimizers(self) -> list[str]:
@@ -47,7 +52,7 @@ def _panels(runs: pd.DataFrame) -> Iterator[FrontPanel]:
     cases = (case for _, case in runs.groupby(["seed", "instance"], dropna=False))
     case = max(cases, key=lambda each: each["optimizer"].nunique())
     first = case.iloc[0]
-    names, title = list(first["objectives"]), f"{first['problem']}, seed {first['seed']}"
+    names, subject = list(first["objectives"]), (first["problem"], first["seed"])
     signs = np.array([-1 if way == "max" else 1 for way in first["objectives"].values()])
     limits = np.array([first["limits"][name] for name in names])
     labels = [name + " (maximized)" * bool(sign < 0) for name, sign in zip(names, signs, strict=True)]
@@ -57,7 +62,7 @@ def _panels(runs: pd.DataFrame) -> Iterator[FrontPanel]:
     }
     for at in range(1, len(names)):
         points = {optimizer: rows[:, [0, at]].T for optimizer, rows in fronts.items()}
-        yield FrontPanel(title, (labels[0], labels[at]), (limits[0], limits[at]), points, len(names) == 2)
+        yield FrontPanel(*subject, (labels[0], labels[at]), (limits[0], limits[at]), points, len(names) == 2)
 
 
 def _values(front: list[dict[str, Any]], names: list[str]) -> Array:
@@ -85,8 +90,10 @@ class FrontChart:
 
     def draw(self, plots: Sequence[Axes]) -> Captions:
         room = (self.layout.width - 0.3) / self.grid.columns - 0.15
+        first, *others = self.panels
+        share_a_seed = bool(others) and all(panel.seed == first.seed for panel in others)
         for axes, panel in zip(plots, self.panels, strict=True):
-            title = panel.title.partition("/")[2] or panel.title if len(plots) > 1 else panel.title
+            title = panel.problem.rpartition("/")[2] if share_a_seed else panel.title
             axes.set_title(styling.wrapped(title, room))
             for name in reversed(self.looks):
                 if name in panel.points:
@@ -97,12 +104,14 @@ class FrontChart:
                     axes.plot(*panel.points[name], drawstyle="steps-post", **style)
             axes.axvline(panel.limits[0], color="#777777", linewidth=0.6, linestyle=":")
             axes.axhline(panel.limits[1], color="#777777", linewidth=0.6, linestyle=":")
-            axes.ticklabel_format(scilimits=(-3, 4))
-            axes.locator_params(nbins=4)
+            axes.locator_params(nbins=3 if room < 1.6 else 5)
+            for axis in (axes.xaxis, axes.yaxis):  # A power of ten in the corner would run into the title.
+                axis.set_major_formatter("{x:.8g}" if axis.get_view_interval().max() < 1e6 else "{x:.4g}")
             x_label, y_label = (styling.short(each, styling.letters(room)) for each in panel.axes)
             axes.set_xlabel(x_label, labelpad=1)
             axes.set_ylabel(y_label, labelpad=1)
         legend = styling.legend(self.looks, (), "", self.layout)
-        if len(plots) == 1:
-            return Captions(*self.panels[0].axes, legend)
-        return Captions("the fronts of one seed, up to the dotted limits of the hypervolume", "", legend)
+        if not others:
+            return Captions(*first.axes, legend)
+        seed = f"seed {first.seed}" if share_a_seed else "one seed"
+        return Captions(f"the fronts of {seed}, up to the dotted limits of the hypervolume", "", legend)

@@ -69,6 +69,11 @@ def test_the_next_command_runs(kind, dim, tmp_path):
             "./simulate 'problem.variables={a:log(1e-3,1),c:choice(x,y)}' budget=48",
         ),
         ("problem.dim=5 problem.constraints=[g<=1]", "Constrained in 5-D", "<=1]' problem.objective=loss b"),
+        (
+            "problem.dim=5 problem.objective={a:min,b:max}",
+            "Several objectives with",
+            "{a:min,b:max}' budget=48",
+        ),
         ("problem.dim=5 parallel=4", "BBOB in 5-D at 48 evaluations in rounds of 8", "parallel=4 budget=48"),
         (
             "problem=command problem.command=./x problem.dim=5",
@@ -81,6 +86,11 @@ def test_a_problem_is_answered_from_its_suite_with_its_own_command(keys, evidenc
     assert main(["advise", *keys.split(), "budget=48"]) == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert evidence in printed and command in printed
+
+
+def test_solvers_that_need_residuals_are_advised_only_for_a_fit():
+    fit, plain = (lowbudget.advise(5, 30, residuals=has, kind="residuals", top=99) for has in (True, False))
+    assert set(fit["optimizer"]) - set(plain["optimizer"]) == {"dfols", "least_squares"}
 
 
 def test_what_the_evidence_lacks_is_told_and_asked_of_the_optimizers():
