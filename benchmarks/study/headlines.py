@@ -56,12 +56,12 @@ def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
         if ours.empty:
             continue
         for rival, theirs in rivals[rivals["optimizer"].isin(_OPTUNA + _SPECIALISTS)].groupby("optimizer"):
-            both = (ours.assign(budget=times * ours["budget"]).merge(theirs, on=CASE) for times in (1, 2))
+            both = [ours.assign(budget=times * ours["budget"]).merge(theirs, on=CASE) for times in (1, 2)]
             rates = (
                 _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
                 for pairs in both
             )
-            yield Meeting(str(title), str(rival), len(theirs), *rates)
+            yield Meeting(str(title), str(rival), len(both[0]), *rates)
 
 
 def against_rivals(found: list[Meeting]) -> Table:

@@ -97,6 +97,9 @@ constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80
 constrained_optuna_gp: >- # without the problems that have 9 constraints
   experiment=reference_constrained optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1},{budget:80,seed:1},{problem:[constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51]}]
+constrained_optuna_gp_nine: >-
+  experiment=reference_constrained optimizer=optuna_gp budget=40 seed=0,1 exclude=[{dim:10,seed:1}]
+  problem=constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51
 cutest: experiment=reference_cutest optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0,1
 cutest_optuna_gp: >-
@@ -108,6 +111,11 @@ noisy_bads: experiment=reference_noisy optimizer=bads
 noisy_optuna_gp: >-
   experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
+  problem=glob([noisy/additive_*,noisy/f107,noisy/f110,noisy/f113,noisy/f116,noisy/f119,noisy/f122,noisy/f128])
+noisy_optuna_gp_rest: >-
+  experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
+  exclude=[{dim:10,budget:80},{dim:10,seed:1}]
+  problem=noisy/f101,noisy/f102,noisy/f103,noisy/f104,noisy/f105,noisy/f106,noisy/f109,noisy/f112,noisy/f115,noisy/f118,noisy/f121,noisy/f124,noisy/f130
 pareto: experiment=reference_pareto optimizer=random,nsga2,optuna
 pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=0,1
 yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
@@ -138,7 +146,9 @@ curves: >-
 conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
 constrained: experiment=reference_constrained optimizer=scout
 scout_cutest: experiment=reference_cutest optimizer=scout
-scout_noisy: experiment=reference_noisy optimizer=scout
+scout_noisy: >-
+  experiment=reference_noisy optimizer=scout
+  problem=glob([noisy/additive_*,noisy/f107,noisy/f110,noisy/f113,noisy/f116,noisy/f119,noisy/f122,noisy/f128])
 scout_yabbob: experiment=reference_yabbob optimizer=scout
 scout_rounds: experiment=reference_rounds optimizer=scout
 
