@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lowbudget
-from lowbudget.store.privacy import public_text, public_value
+from lowbudget.store.privacy import Names, public_text, public_value
+from lowbudget.store.runs import Contents
 from tests.leaks import holding
 from tests.sweeping import write
 
@@ -80,3 +81,11 @@ def test_pages_and_exports_hold_no_path_argument_or_secret(cli, tmp_path):
         {"not converged"},
     )
     assert set(lowbudget.load(tmp_path / "outputs")["y.db_password"]) == {"hunter2"}  # the store is private
+
+
+@pytest.mark.parametrize(
+    "program", [r"C:\Users\ann\sim.exe", r'"\\lab\ann b\sim.exe"', r"/home/ann\ b/sim.exe"]
+)
+def test_a_commands_name_keeps_no_folder_of_any_system(program):
+    shown = Names([], Contents(), [name := f"command({program} {{a}})"]).public(name)
+    assert shown.startswith("command(") and "ann" not in shown
