@@ -183,3 +183,19 @@ def test_no_file_is_named_like_a_device():
 
 def test_the_single_quotes_that_cmd_passes_on_are_named(said):
     assert "double quotes" in said(["'seed=range(3)'"], status=2)
+
+
+def test_a_journal_in_this_process_goes_on_after_ctrl_c(tmp_path):
+    def f(x):
+        if len(paid) == stop_at:
+            raise KeyboardInterrupt
+        paid.append(x[0])
+        return x[0]
+
+    paid, stop_at = [], 3
+    keys = {"budget": 6, "optimizer": "random", "journal": tmp_path / "j.jsonl", "reuse": True}
+    with pytest.raises(KeyboardInterrupt):
+        lowbudget.minimize(f, [(0, 1)], **keys)
+    stop_at = None
+    assert lowbudget.minimize(f, [(0, 1)], **keys).nfev == 6
+    assert values_in(keys["journal"]) == sorted(set(paid))

@@ -14,6 +14,7 @@ from lowbudget.store.files import write_whole
 from lowbudget.store.journal import Journal
 from lowbudget.system.processes import describe_exit
 from tests.sweeping import write
+from tests.system.console import Console
 from tests.system.test_everywhere import PYTHON, here, run_command  # noqa: F401
 
 pytestmark = pytest.mark.skipif(os.name != "nt", reason="make test-windows runs these")
@@ -125,3 +126,15 @@ def test_a_sheet_that_excel_holds_is_told_and_never_overwritten(said, name):
 
 def test_a_crash_is_named_by_its_code():
     assert describe_exit(3221225477) == "crashed with the code 0xC0000005"
+
+
+def test_ctrl_break_leaves_its_mark_so_that_no_point_is_blamed(tmp_path):
+    script = """
+        import ctypes, pathlib
+        from lowbudget.system import host
+
+        with host.marking_signals(pathlib.Path("mark")):
+            ctypes.windll.kernelbase.CtrlRoutine(1)  # as Windows calls it; Wine has no such key
+    """
+    Console(tmp_path, str(write(tmp_path, "script.py", script))).process.wait(300)
+    assert (tmp_path / "mark").read_bytes()
