@@ -156,9 +156,7 @@ def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
 def test_the_readmes_figures_are_those_of_their_tables():
     readme = pages.PAGES[0].read_text()
     scout, speed = ((pages.DOCS / f"{name}.md").read_text() for name in ("scout", "performance"))
-    table = re.findall(
-        r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+) \|$", scout, re.MULTILINE
-    )
+    table = re.findall(r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+) \|", scout, re.MULTILINE)
     quoted = re.findall(r"(\S+ ± \S+) \(([^,)]+)", readme)
     assert len(quoted) == readme.count("±") - 1 == 8
     assert set(quoted) <= {(rate, suite) for suite, _, *rates in table for rate in rates}

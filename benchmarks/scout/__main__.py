@@ -6,15 +6,22 @@ python -m benchmarks.scout [PART ...] [--repeats N], and see --help
 import argparse
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from scipy.stats import rankdata
 
+import lowbudget
 from benchmarks.measuring import timed_run, verdict
 from benchmarks.scout import functions, suites
-from benchmarks.scout.ablation import ablation, proposals
+from benchmarks.scout.ablation import ablation
 from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, shares
+from benchmarks.study.headlines import held_out, winning_rate
+from benchmarks.study.kinds import newer
+from benchmarks.study.pieces import PIECES, runs_of
+from lowbudget.analysis.grouping import suite_titles
+from lowbudget.benchmark.run import run
 from lowbudget.components.spec import shipped_optimizer, shipped_problem
 
 RIVALS = ("bobyqa", "newuoa", "cobyqa", "slsqp")
@@ -70,16 +77,42 @@ def fewer(repeats: int) -> bool:
     return met
 
 
-def rounded(repeats: int) -> bool:
-    leads = []
-    for digits in (17, 6):
+def third(_: int) -> bool:
+    """Against the shipped runs of Optuna's default sampler at their largest budget, on held-out problems."""
+    runs, met = held_out(newer(lowbudget.reference())), True
+    specs = {
+        spec.run_id: spec for name in PIECES if name.startswith("scout_") for spec in runs_of(PIECES[name])
+    }
+    for title, study in runs.groupby(suite_titles(runs)):
+        study = study[study["budget"] == study.groupby(["problem", "dim"])["budget"].transform("max")]
+        ours = study[study["optimizer"] == "scout"]
+        made = [run(replace(spec, budget=spec.budget // 3)).record for spec in map(specs.get, ours["run_id"])]
+        ours = ours.assign(**{key: [getattr(record, key) for record in made] for key in ("loss", "feasible")})
+        rate = winning_rate(ours.astype({"loss": float}), study[study["optimizer"] == "optuna"])
+        met &= verdict(f"{title}, with a third of the budget", str(rate), "0.5", rate.value >= 0.5)
+    return met
+
+
+def cliffs(repeats: int) -> bool:
+    def mean_lead(change: suites.Change) -> Estimate:
         found = []
-        for dim, count in {2: 10 * repeats, 5: 6 * repeats, 10: 3 * repeats}.items():
-            ours, *theirs = (suites.shown_shares(name, dim, count, digits) for name in ("scout", *RIVALS))
+        for dim, count in {5: 2 * repeats, 10: 2 * repeats}.items():
+            names = ("scout", "cobyqa", "slsqp")
+            ours, *theirs = (suites.shown_shares(name, dim, count, change) for name in names)
             found.append(lead(ours, max(theirs, key=np.mean)))
-        leads.append(average(found))
-    figure = f"{leads[1]}, against {leads[0]} on exact values"
-    return verdict("Lead at 10·D on 6 digits", figure, "nine tenths", leads[1].value >= 0.9 * leads[0].value)
+        return average(found)
+
+    exact, met = mean_lead(lambda value, _: value), True
+    changes: dict[str, suites.Change] = {
+        "a coupling of 1e-6": lambda value, x: value + 1e-6 * x.sum() ** 2,
+        "6 digits": lambda value, _: float(f"{value:.6g}"),
+    }
+    for words, change in changes.items():
+        left = mean_lead(change)
+        met &= verdict(
+            f"Lead at 10·D with {words}", f"{left} of {exact}", "half", left.value >= exact.value / 2
+        )
+    return met
 
 
 def gym(repeats: int) -> bool:
@@ -150,8 +183,7 @@ def own(repeats: int) -> bool:
 
 def main() -> int:
     parts = {
-        part.__name__: part
-        for part in (short, long, fewer, rounded, gym, cost, hazards, own, ablation, proposals)
+        part.__name__: part for part in (short, long, fewer, third, cliffs, gym, cost, hazards, own, ablation)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")

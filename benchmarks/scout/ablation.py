@@ -1,105 +1,88 @@
-"""What each of scout's parts gains: the change in its score when that part alone is taken out."""
+"""What each of scout's parts gains: how often scout without it beats the whole, on the tuning problems."""
 
 import math
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from unittest import mock
 
 import numpy as np
 
-from benchmarks.scout import functions, kinds, suites, tasks
+from benchmarks.measuring import timed_run
+from benchmarks.scout import suites
+from lowbudget.analysis.cases import wins
+from lowbudget.components.spec import shipped_optimizer, shipped_problem
+from lowbudget.components.suites import suite_named
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout import warping
+from lowbudget.optimizers.scout import curves, planning, warping
 from lowbudget.optimizers.scout.local import fitting, model
-from lowbudget.optimizers.scout.loop import descent, opening, search
-from lowbudget.optimizers.scout.loop.attempt import Attempt
-from lowbudget.optimizers.scout.proposals import global_step, neighbourhood, planning, spreading
+from lowbudget.optimizers.scout.steps import descending, global_step
+
+_QUICK_MODELS = ("kernel_diabetes", "neighbours_digits", "process_friedman", "sgd_cancer", "svr_impedance")
+_QUICK_TASKS = ("mountaincar-v0", "mountaincarcontinuous-v0", "pendulum-v0", "cartpole-v1", "hottercolder-v0")
 
 
-def _one_descent(attempt: Attempt, step: float, rng: np.random.Generator) -> None:
-    descent.descend(attempt, step, rng)
-    while True:
-        attempt(attempt.best)
+def _tuning(suite: str) -> list[str]:
+    return [name for name in suite_named(suite).members if name not in suite_named(suite).held_out]
+
+
+# The problems, their options, the budget and the seeds.
+_TESTS: dict[str, tuple[list[str], dict[str, Any], int, int]] = {
+    "BBOB in 5-D": ([f"bbob/f{number}" for number in range(1, 25)], {"dim": 5}, 50, 3),
+    "many minima in 2-D": ([f"bbob/f{number}" for number in range(15, 25)], {"dim": 2}, 150, 4),
+    "model tuning": ([f"hpo/{name}" for name in _QUICK_MODELS], {}, 30, 14),
+    "noise": (_tuning("noisy"), {"dim": 5}, 40, 4),
+    "learning curves": (_tuning("curves"), {}, 10, 6),
+    "Gym": ([f"gym/{name}" for name in _QUICK_TASKS], {"neural_factor": 1}, 50, 12),
+}
+
+
+def _without(module: Any, name: str) -> Any:
+    return mock.patch.object(module, name, lambda *_: None)
 
 
 _QUADRATIC = np.isin(np.arange(len(model._MEANS)), (1, 2))
-_WITHOUT: dict[str, Any] = {
-    "axis search": mock.patch.object(opening, "adds_up", lambda *_: False),
-    "quadratic terms": mock.patch.multiple(
-        model,
-        _MEANS=np.where(_QUADRATIC, -28, model._MEANS),
-        _PRECISIONS=np.where(_QUADRATIC, 1e9, model._PRECISIONS),
-    ),
-    "growing amplitude": mock.patch.object(model, "_GROWTH", 0.0),
-    "warps": mock.patch.multiple(warping, _POWERS=warping._POWERS[:1], _SHIFTS=warping._SHIFTS[:1]),
-    "learnt metric": mock.patch.object(fitting, "_EVIDENCE", math.inf),
-    "plain model": mock.patch.object(fitting, "_EVIDENCE", -math.inf),
-    "optimism": mock.patch.object(descent, "_OPTIMISM", 0.0),
-    "restarts": mock.patch.object(search, "_descend_with_restarts", _one_descent),
-}
-_COLUMNS = ((2, "10d", 24), (5, "10d", 10), (10, "10d", 5), (2, "100d", 2))
-
+_NO_QUADRATIC = mock.patch.multiple(
+    model,
+    _MEANS=np.where(_QUADRATIC, -28, model._MEANS),
+    _PRECISIONS=np.where(_QUADRATIC, 1e9, model._PRECISIONS),
+)
+_NO_WARPS = mock.patch.multiple(warping, _POWERS=warping._POWERS[:1], _SHIFTS=warping._SHIFTS[:1])
 _NO_OWN_EFFECTS = global_step._ASSUMED._replace(own_weight=(-8.0, 0.01))
-_ONLY_LOCAL = {"_FIRST_ODDS": 1e99, "_LAST_ODDS": 1e99, "_FIRST_GAIN": 1e-99, "_LAST_GAIN": 1e-99}
-_EXACT, _FREE = ("mixed", "constrained", "rounds"), ("mixed", "noisy", "rounds")
-# Each with the kinds of task on which it acts.
-_PROPOSALS_WITHOUT: dict[str, tuple[Any, tuple[str, ...]]] = {
-    "local step": (mock.patch.object(planning, "_MAX_LOCAL_DIM", 0), _EXACT),
-    "global step": (mock.patch.multiple(planning, **_ONLY_LOCAL), _EXACT),
-    "learnt metric": (_WITHOUT["learnt metric"], _EXACT),
-    "other choices": (
-        mock.patch.object(neighbourhood, "_data", lambda *given: model.Data(*given[:2])),
-        ("mixed",),
-    ),
-    "own effects": (mock.patch.object(global_step, "_ASSUMED", _NO_OWN_EFFECTS), _FREE),
-    "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), _FREE),
-    "narrow spread": (mock.patch.object(spreading, "_WIDTH", 1.0), _FREE),
-    "noise margin": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), ("noisy", "growing noise")),
-    "growing noise": (
-        mock.patch.object(global_step, "warp_noisy", lambda excess, _: warping.warp_noisy(excess, False)),
-        ("noisy", "growing noise"),
-    ),
+_PARTS: dict[str, tuple[Any, str]] = {
+    "walk": (_without(planning, "walk_step"), "BBOB in 5-D"),
+    "line step": (_without(planning, "line_step"), "BBOB in 5-D"),
+    "learnt metric": (mock.patch.object(fitting, "_EVIDENCE", math.inf), "BBOB in 5-D"),
+    "quadratic terms": (_NO_QUADRATIC, "BBOB in 5-D"),
+    "restarts": (_without(descending, "_restart"), "many minima in 2-D"),
+    "look around": (_without(planning, "_should_look_around"), "many minima in 2-D"),
+    "local step": (_without(planning, "_is_turn_nearby"), "model tuning"),
+    "global step": (mock.patch.multiple(planning, _FIRST_ODDS=1e99, _LAST_ODDS=1e99), "model tuning"),
+    "warps": (_NO_WARPS, "model tuning"),
+    "own effects": (mock.patch.object(global_step, "_ASSUMED", _NO_OWN_EFFECTS), "model tuning"),
+    "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), "noise"),
+    "margin under noise": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), "noise"),
+    "early stopping": (_without(curves, "is_poor_in_all"), "learning curves"),
+    "ladder": (_without(planning, "ladder_step"), "Gym"),
 }
 
 
-def proposals(repeats: int) -> bool:
-    """The winning rate of scout without a part against the whole scout, on the tuning tasks."""
-    runs = kinds.Runs(tasks.TUNING, 4 * repeats, 0, None)
-    whole = cache(runs.of)
-    for part, (patch, acts_on) in _PROPOSALS_WITHOUT.items():
-        for kind in acts_on:
-            with patch:
-                without = runs.of(kind)
-            rate = suites.mean_of(kinds.rates(without, whole(kind)))
-            print(f"Without the {part}, {kind}: {rate.value:.2f} ± {rate.error:.2f}", flush=True)
-    return True
+def _losses(test: str, repeats: int) -> Iterator[float]:
+    names, options, budget, seeds = _TESTS[test]
+    for problem in (shipped_problem(name, **options) for name in names):
+        for seed in suites.seeds(seeds * repeats):
+            record = timed_run(shipped_optimizer("scout"), problem, budget, seed)[0]
+            yield math.inf if record.loss is None else record.loss
 
 
 def ablation(repeats: int) -> bool:
-    def scores() -> list[Array]:
-        bbob = [suites.shares("scout", dim, budget, count * repeats) for dim, budget, count in _COLUMNS]
-        return [*bbob, _digits(6 * repeats)]
+    @cache
+    def whole(test: str) -> Array:
+        return np.array([*_losses(test, repeats)])
 
-    whole = scores()
-    print("| Without |", " | ".join(f"D={dim}, {budget}" for dim, budget, _ in _COLUMNS), "| Own functions |")
-    for part, patch in _WITHOUT.items():
+    for part, (patch, test) in _PARTS.items():
         with patch:
-            changes = [suites.lead(*pair) for pair in zip(scores(), whole, strict=True)]
-        print(f"| {part} |", " | ".join(map(str, changes)), "|", flush=True)
-    _without_the_ladder(3 * repeats)
+            without = np.array([*_losses(test, repeats)])
+        rate = suites.mean_of(wins(without, whole(test)))
+        print(f"Without the {part}, on {test}: {rate.value:.2f} ± {rate.error:.2f}", flush=True)
     return True
-
-
-def _digits(runs: int) -> Array:
-    """Minus the logarithm of the error on our own functions, at D=5 and 20·D."""
-    cases = [[functions.Case(name, 5, s, "none") for s in suites.seeds(runs)] for name in functions.FUNCTIONS]
-    return -np.log10([[case.solve("scout", "20d") for case in row] for row in cases])
-
-
-def _without_the_ladder(runs: int) -> None:
-    problems = [problem for problem in suites.gym_problems() if problem.component.neural_factor == 1]
-    cases = [(problem, budget) for problem in problems for budget in (25, 100)]
-    whole = [suites.losses("scout", *case, runs) for case in cases]
-    with mock.patch.object(search, "_find_scale", lambda *_: None):
-        wins = [suites.win(suites.losses("scout", *c, runs), w) for c, w in zip(cases, whole, strict=True)]
-    print(f"Without the ladder, its winning rate against itself on Gym is {suites.mean_of(wins)}")

@@ -3,8 +3,9 @@
 Scout's constants were chosen on BBOB instances below 10,000, and on seeds 100 to 109 elsewhere.
 """
 
+from collections.abc import Callable
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,9 @@ FUNCTIONS = np.arange(1, 25)
 GENERAL = (FUNCTIONS >= 6) & (FUNCTIONS != 20)
 """Without the sums of one-variable terms, and without f20, which a lucky step size can win."""
 _MAX_DIM_AT_FACTOR_1 = 50
+
+Change = Callable[[Any, Array], float]
+"""From a value and its point to the value that the optimizer gets."""
 
 
 class Estimate(NamedTuple):
@@ -44,13 +48,13 @@ def shares(optimizer: str, dim: int, budget: str, instances: int) -> Array:
     return np.reshape([share_reached([record.regret]) for record in runs], (len(problems), instances))
 
 
-def shown_shares(optimizer: str, dim: int, instances: int, digits: int) -> Array:
-    """The same at 10·D on values with so many digits, of the targets that 6 digits can show."""
+def shown_shares(optimizer: str, dim: int, instances: int, change: Change) -> Array:
+    """The same at 10·D with changed values, of the targets that 6 digits can show."""
 
     def share(function: int, seed: int) -> float:
         opened = shipped_problem(f"bbob/f{function}", dim=dim).component.open(seed)
         found = lowbudget.minimize(
-            lambda x: float(f"{opened.evaluate(x, 0):.{digits}g}"),
+            lambda x: change(opened.evaluate(x, 0), x),
             [(-5, 5)] * dim,
             budget="10d",
             optimizer=optimizer,

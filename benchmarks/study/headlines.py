@@ -7,22 +7,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from benchmarks.study.kinds import newer, place_of_budget
+from benchmarks.study.kinds import newer
 from lowbudget.analysis.cases import losses_of, wins
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import CASE, suite_titles
 from lowbudget.analysis.runtimes import run_shares
 from lowbudget.analysis.uncertainty import TARGET_SHARE, WINNING_RATE, Unit, mean_of
+from lowbudget.components.suites import suites
 from lowbudget.core.suite import BBOB
 
 Table = tuple[list[str], list[list[str]]]
 
 _OPTUNA = ("optuna", "optuna_gp")
-_SPECIALISTS = (
-    *("smac2", "catcma", "turbo", "bads", "bobyqa", "cobyqa", "nlopt_cobyla", "nomad"),
-    *("ax", "nsga2", "dfols", "least_squares", "optuna_plane", "optuna_gp_plane", "optuna_grouped"),
-    *("optuna_median", "optuna_halving", "optuna_hyperband", "optuna_gp_median", "smac_hyperband"),
-)
+_OTHERS = 3
+"""So many of the other rivals are shown for a suite: those that scout beats least often."""
 _SEPARABLE = [f"bbob/f{number}" for number in range(1, 6)]
 
 
@@ -40,43 +38,54 @@ class Figure(NamedTuple):
 
 
 class Meeting(NamedTuple):
-    """Scout's winning rate on the same problem and seed, with the rival's budget and with half of it."""
+    """Scout's winning rates on the same problem and seed. The first three are of the held-out problems."""
 
     suite: str
     rival: str
     pairs: int
     same: Figure
-    half: Figure
+    half: Figure | None
+    """With half the rival's budget, if scout has such runs."""
+    on_all: Figure
+
+
+def held_out(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[runs["problem"].isin([name for suite in suites().values() for name in suite.held_out])]
+
+
+def winning_rate(ours: pd.DataFrame, theirs: pd.DataFrame) -> Figure:
+    pairs = ours.assign(score=losses_of(ours)).merge(theirs.assign(score=losses_of(theirs)), on=CASE)
+    return _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
 
 
 def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
     runs = newer(runs)
-    for title, study in runs.assign(score=losses_of(runs)).groupby(suite_titles(runs)):
-        ours, rivals = study[study["optimizer"] == "scout"], study[place_of_budget(study) <= 2]
-        if ours.empty:
-            continue
-        for rival, theirs in rivals[rivals["optimizer"].isin(_OPTUNA + _SPECIALISTS)].groupby("optimizer"):
-            both = [ours.assign(budget=times * ours["budget"]).merge(theirs, on=CASE) for times in (1, 2)]
-            rates = (
-                _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
-                for pairs in both
-            )
-            yield Meeting(str(title), str(rival), len(both[0]), *rates)
+    for title, study in runs.groupby(suite_titles(runs)):
+        is_ours = study["optimizer"] == "scout"
+        ours, found = study[is_ours], []
+        doubled = ours.assign(budget=2 * ours["budget"])
+        for rival, theirs in study[~is_ours].merge(ours[CASE]).groupby("optimizer"):
+            fresh = held_out(theirs)
+            half = winning_rate(doubled, fresh) if len(fresh.merge(doubled[CASE])) else None
+            rates = winning_rate(ours, fresh), half, winning_rate(ours, theirs)
+            found.append(Meeting(str(title), str(rival), len(fresh), *rates))
+        others = sorted((each for each in found if each.rival not in _OPTUNA), key=lambda each: each.same)
+        yield from [*(each for each in found if each.rival in _OPTUNA), *others[:_OTHERS]]
 
 
 def against_rivals(found: list[Meeting]) -> Table:
-    rows = [[each.suite, f"`{each.rival}`", *map(str, each[2:])] for each in found]
-    return ["Suite", "Against", "Pairs of runs", "Same budget", "Half the budget"], rows
+    rows = [[each.suite, f"`{each.rival}`", *(str(part or "-") for part in each[2:])] for each in found]
+    return ["Suite", "Against", "Pairs of runs", "Same budget", "Half the budget", "On all problems"], rows
 
 
 def best_and_worst(found: list[Meeting]) -> Table:
-    """Of the rows of `against_rivals`. Among the specialists, each suite's strongest counts."""
-    rows = []
+    """Of the rows of `against_rivals`. Among the other rivals, each suite's strongest counts."""
+    rows, others = [], sorted({each.rival for each in found} - {*_OPTUNA})
     for words, rivals, column in (
         ("Optuna's default sampler", ["optuna"], "same"),
         ("The same, with half the budget for `scout`", ["optuna"], "half"),
         ("Optuna's slower `GPSampler`", ["optuna_gp"], "same"),
-        ("The strongest other rival", _SPECIALISTS, "same"),
+        ("The strongest other rival", others, "same"),
     ):
         rates = sorted(
             (getattr(each, column), each.suite, each.rival) for each in found if each.rival in rivals

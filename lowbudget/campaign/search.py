@@ -108,7 +108,7 @@ class Search:
         """A loop that begins from nothing is made to evaluate the user's only start by its objective."""
         history, starts = self._history, self._history.space.starts
         if history.goal.benchmark or (
-            len(starts) == 1 and not history and self._spec.optimizer.runs_its_loop(history)
+            len(starts) == 1 and not history and self._spec.optimizer.has_loop
         ):
             return None
         return next((x for x in map(np.array, starts) if not history.at(x)), None)
@@ -134,7 +134,7 @@ class Search:
     def _catch_up(self, budget: int) -> None:
         history, optimizer = self._history, self._spec.optimizer
         self.close()
-        if not optimizer.runs_its_loop(history):
+        if not optimizer.has_loop:
             return
         if not self._is_too_much_for_a_loop() and self._replay(budget):
             return

@@ -142,7 +142,8 @@ class Optimizer(Component):
         """Under noise, the feasible trial that it takes to be the best. `None` leaves that to lowbudget."""
         return None
 
-    def runs_its_loop(self, history: History) -> bool:
+    @property
+    def has_loop(self) -> bool:
         """Whether `minimize` makes the points for as long as it can, or `propose` makes all of them."""
         return type(self).minimize is not Optimizer.minimize
 

@@ -55,6 +55,11 @@ class Region:
             raise UsageError("The equalities leave only one point, so there is nothing to optimize.")
         return Region(Encoding(space, box_only, mixture, reduced), constraints)
 
+    @property
+    def is_limited(self) -> bool:
+        """Whether there is any constraint on the variables."""
+        return bool(self._constraints)
+
     def allows(self, x: Array) -> bool:
         return not self._constraints or not self._violation(x)
 

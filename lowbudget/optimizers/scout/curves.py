@@ -20,14 +20,16 @@ def is_poor_in_all(history: History, trial: Trial) -> bool:
     return all(is_hopeless(*_Curves(history, target).beside(trial)) for target in targets)
 
 
-def stand_ins(view: View, done: list[Trial]) -> list[Trial]:
+def stand_ins(view: View) -> list[Trial]:
     """The stopped trials as if they were done, with the values that they would have reached.
 
     An output in a constraint that one has not reported is taken to be that of the nearest trial that is done.
     """
     history, goal = view.history, view.history.goal
-    stopped = [trial for trial in history if trial.state == "stopped"][-_MAX_STOPPED:]
-    if not stopped or (goal.on_outputs and not done):
+    if not (stopped := [trial for trial in history if trial.state == "stopped"][-_MAX_STOPPED:]):
+        return []
+    done = [trial for trial in history if trial.state == "done"]
+    if goal.on_outputs and not done:
         return []
     targets = [_Curves(history, target) for target in range(len(goal.targets))]
     points, found = view.points(done), []

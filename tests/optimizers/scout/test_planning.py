@@ -1,4 +1,4 @@
-"""Proposals from histories that scout's loop did not make."""
+"""Proposals from histories of every kind: with rounds, earlier data, types, constraints and noise."""
 
 import numpy as np
 import pandas as pd
@@ -95,10 +95,11 @@ def test_under_noise_it_finds_the_bottom_more_closely_than_one_value_tells():
     [
         None,
         "text",
-        {"fits": {"loss": [1.0]}, "local": {"centre": 999, "radius": 0.1, "length": 0.1}},
+        {"fits": {"loss": [1.0]}, "step": {"kind": "local", "centre": 999, "radius": 0.1}},
+        {"step": {"kind": "walk", "centre": 1, "axis": 7}},
         {
             "fits": {"loss": [-1e9] * 8, "local loss": [1e9] * 18},
-            "local": {"centre": 1, "radius": 1e300, "length": 1e300},
+            "step": {"kind": "local", "centre": 1, "radius": 1e300, "length": 1e300},
         },
     ],
 )
@@ -106,8 +107,9 @@ def test_it_goes_on_from_any_memo(memo):
     campaign = Campaign(variables=SQUARE, budget=20)
     while trials := campaign.ask(2):
         for trial in trials:
-            campaign.tell(trial.id, bowl(**trial.params))
             campaign._engine.history[trial.id].memo = memo
+            campaign.tell(trial.id, bowl(**trial.params))
+            campaign._engine.history.rewrites += 1
     assert campaign.result().restarts == 0
     assert campaign.result().fun < 1e-2
 

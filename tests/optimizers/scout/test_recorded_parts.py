@@ -12,10 +12,12 @@ import pytest
 from lowbudget.benchmark.contract.probe import watch
 from lowbudget.core.space import Space
 from lowbudget.optimizers.scout import Scout
-from lowbudget.optimizers.scout.loop import ladder, search
+from lowbudget.optimizers.scout.steps import axes, descending, ladder
 from tests.optimizers.recording import agreeing
 
 FILE = Path(__file__).with_name("recorded_parts.json")
+KEPT = 30
+"""The last points of a run, which follow from all before."""
 
 
 def rugged_sum(x, _):
@@ -33,9 +35,9 @@ def wide_cone(x, _):
 
 # Each part's module and function, and a run that reaches it. Rounding does not move these points.
 PARTS = {
-    "axes": (search, "search_axes", rugged_sum, Space.box(3, 5.0), 30),
+    "axes": (axes, "refined", rugged_sum, Space.box(3, 5.0), 30),
     "ladder": (ladder, "_mutate", terraces, Space.unbounded(3), 40),
-    "blocks": (search, "_descend_in_blocks", wide_cone, Space.box(66, 5.0), 175),
+    "walks": (descending, "_finer_walk", wide_cone, Space.box(401, 5.0), 720),
 }
 
 
@@ -43,17 +45,17 @@ def points(part):
     """Two sums of each point, which keep the file small and change with any coordinate."""
     *_, function, space, budget = PARTS[part]
     made = watch(Scout(), function, space, budget, seed=0).points
-    return np.column_stack([made.sum(axis=1), made @ np.sqrt(np.arange(1, space.dim + 1))])
+    return np.column_stack([made.sum(axis=1), made @ np.sqrt(np.arange(1, space.dim + 1))])[-KEPT:]
 
 
 @pytest.mark.parametrize("part", PARTS)
 def test_the_points_of_a_part_change_only_with_the_revision(part, monkeypatch):
-    module, name, *_, budget = PARTS[part]
+    module, name, *_ = PARTS[part]
     original, calls = getattr(module, name), []
     monkeypatch.setattr(module, name, lambda *given: calls.append(name) or original(*given))
     recorded = json.loads(FILE.read_text())
     assert recorded["revision"] == Scout.revision, __doc__
-    assert agreeing(points(part), recorded[part]) == budget and calls
+    assert agreeing(points(part), recorded[part]) == KEPT and calls
 
 
 if __name__ == "__main__":

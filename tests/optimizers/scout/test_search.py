@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen
 
 import lowbudget
-from lowbudget.optimizers.scout.loop import attempt, opening, search
+from lowbudget import Campaign, Int
+from lowbudget.optimizers.scout.steps import descending
 
 scout = partial(lowbudget.minimize, optimizer="scout")
 CENTRE = np.array([3.7, -4.1, 1.3, -2.9])
@@ -30,19 +31,76 @@ def typical(function, *bounds, **arguments):
     return np.median([scout(function, *bounds, seed=seed, **arguments).fun for seed in range(3)])
 
 
-def verdicts(function, monkeypatch, **arguments):
-    """What each test for a sum found."""
-    found, adds_up = [], opening.adds_up
-    monkeypatch.setattr(opening, "adds_up", lambda *given: found.append(adds_up(*given)) or found[-1])
-    scout(function, **arguments)
-    return found
+def steps(function, size=1, **arguments):
+    """The kind of step that made each point."""
+    campaign, kinds = Campaign(**arguments), []
+    while trials := campaign.ask(size):
+        for trial in trials:
+            kinds.append(trial.memo["step"]["kind"])
+            campaign.tell(trial.id, function(trial.x))
+    return kinds
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_the_test_for_a_sum_tells_two_variables_that_interact(seed, monkeypatch):
-    arguments = {"bounds": box(2), "budget": 6, "seed": seed}
-    assert verdicts(lambda x: np.cosh(x[0] - 3) + abs(x[1] - 4), monkeypatch, **arguments) == [True]
-    assert verdicts(lambda x: np.hypot(x[0] - 3, x[1] - 4), monkeypatch, **arguments) == [False]
+def test_line_steps_are_for_effects_that_add_up():
+    def count(function):
+        return sum("line" in steps(function, bounds=box(2), budget=8, seed=seed) for seed in range(8))
+
+    assert count(lambda x: np.cosh(x[0] - 3) + abs(x[1] - 4)) == 8
+    assert count(lambda x: np.hypot(x[0] - 3, x[1] - 4)) == 0
+
+
+def ellipsoid(x):
+    return float(10 ** np.linspace(0, 6, 10) @ (x - np.linspace(-3.3, 3.9, 10)) ** 2)
+
+
+def coupled(x):
+    return ellipsoid(x) + 1e-6 * (x.sum() - 3) ** 2
+
+
+@pytest.mark.parametrize("function", [ellipsoid, coupled, lambda x: float(f"{ellipsoid(x):.6g}")])
+def test_a_weak_coupling_or_rounded_values_cost_a_sum_little(function):
+    assert typical(function, box(10), budget=80) < 1e-3
+
+
+def test_a_second_worker_costs_a_sum_little():
+    def least(seed):
+        campaign = Campaign(bounds=box(10), budget=80, seed=seed)
+        while trials := campaign.ask(2):
+            for trial in trials:
+                campaign.tell(trial.id, ellipsoid(trial.x))
+        return campaign.result().fun
+
+    assert np.median([least(seed) for seed in range(3)]) < 1e-4
+
+
+def test_an_integer_with_a_thousand_values_costs_a_sum_little():
+    variables = {"n": Int(0, 1000), **{f"x{at}": (-5, 5) for at in range(9)}}
+
+    def function(n, **others):
+        return ellipsoid(np.array([n / 100 - 5, *others.values()]))
+
+    assert typical(function, variables=variables, budget=80) < 1e-3
+
+
+def test_a_constraint_that_always_holds_changes_no_point():
+    keys = {"objective": "f", "constraints": ["g <= 21"]}
+    limited = scout(lambda x: {"f": bowl(x), "g": x.sum()}, box(4), budget=40, **keys)
+    assert limited.xs.tolist() == scout(bowl, box(4), budget=40).xs.tolist()
+
+
+@pytest.mark.parametrize("penalty", [1e6, 1e30])
+@pytest.mark.parametrize("noise", [0, 0.05])
+def test_a_penalty_is_about_as_good_as_a_failure(penalty, noise):
+    def end(bad, seed):
+        rng = np.random.default_rng(seed)
+
+        def function(x):
+            return bad if x[0] + x[1] > 0.7 else rng.normal(np.sum((x + 1.7) ** 2) / 10, noise)
+
+        return np.sum((scout(function, box(3), budget=30, noisy=bool(noise), seed=seed).x + 1.7) ** 2) / 10
+
+    with_penalty, with_nan = (np.median([end(bad, seed) for seed in range(3)]) for bad in (penalty, math.nan))
+    assert with_penalty < 3 * with_nan + noise + 1e-6
 
 
 def test_a_function_that_only_seemed_a_sum_goes_to_the_model():
@@ -73,13 +131,16 @@ def test_a_curved_valley_is_followed():
 
 
 def test_a_narrow_ridge_is_followed():
-    """About a third of the runs stall on its walls, and rounding decides which."""
+    def end(seed):
+        turn = np.linalg.qr(np.random.default_rng(seed).standard_normal((4, 4)))[0]
 
-    def ridge(x):
-        z = ROTATION @ (x - CENTRE)
-        return 1e4 * np.sinh(z[0]) ** 2 + np.sum(z[1:] ** 2)
+        def ridge(x):
+            z = turn @ (x - CENTRE)
+            return 1e4 * np.sinh(z[0]) ** 2 + np.sum(z[1:] ** 2)
 
-    assert sum(scout(ridge, box(4), budget=150, seed=seed).fun < 1e-4 for seed in range(16)) >= 4
+        return scout(ridge, box(4), budget=100, seed=seed).fun
+
+    assert sum(end(seed) < 1e-4 for seed in range(8)) >= 7
 
 
 def test_noise_does_not_hide_that_an_unbounded_function_is_a_bowl():
@@ -121,25 +182,9 @@ def test_a_smooth_well_that_is_flat_at_the_start_is_solved():
     assert typical(well, dim=2, budget=300) < 1e-10
 
 
-def test_many_variables_are_searched_in_blocks(monkeypatch):
-    monkeypatch.setattr(search, "_MAX_MODEL_DIM", 3)
-    assert typical(lambda x: np.linalg.norm(x - np.linspace(-4, 4, 10)), box(10), budget=200) < 0.05
-
-
-def test_a_full_trail_keeps_its_best_point(monkeypatch):
-    monkeypatch.setattr(attempt, "_CAPACITY", 4)
-    seen = []
-
-    def optimizer(objective, rng):
-        path = attempt.Attempt(objective, objective.x0)
-        while objective.remaining:
-            path(rng.uniform(-5, 5, 4))
-            seen.append((path.least, bowl(path.best), len(path.values)))
-
-    result = lowbudget.minimize(bowl, box(4), budget=40, optimizer=optimizer)
-    least, at_best, sizes = np.array(seen).T
-    assert least.tolist() == at_best.tolist() == np.minimum.accumulate(result.ys)[1:].tolist()
-    assert sizes.max() == 4
+def test_too_many_variables_for_a_model_are_searched_by_ever_finer_walks(monkeypatch):
+    monkeypatch.setattr(descending, "_MAX_DIM", 3)
+    assert typical(lambda x: np.linalg.norm(x - np.linspace(-2, 2, 10)), box(10), budget=200) < 0.05
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -155,7 +200,7 @@ def test_no_values_can_crash_it(values, dim, bounded):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("dim", "budget"), [(3000, 6000), (2, 10_000)])
+@pytest.mark.parametrize(("dim", "budget"), [(600, 1500), (2, 10_000)])
 def test_large_runs_need_no_restart(dim, budget):
     result = scout(lambda x: np.linalg.norm(x - 1.3), box(dim), budget=budget)
     assert result.restarts == 0

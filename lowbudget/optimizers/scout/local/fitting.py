@@ -19,7 +19,9 @@ _EVIDENCE = 1.1
 
 def nearest(squares: Array, dim: int) -> NDArray[np.intp]:
     """Six points for each variable and, as the points grow, up to two for each coefficient of a quadratic."""
-    count = min(max(6 * dim, min(len(squares) // 2, (dim + 1) * (dim + 2))), _MAX_NEIGHBOURS)
+    count = min(
+        max(6 * dim, min(len(squares) // 2, (dim + 1) * (dim + 2))), max(_MAX_NEIGHBOURS, 3 * dim // 2)
+    )
     return squares.argpartition(count)[:count] if len(squares) > count else np.arange(len(squares))
 
 

@@ -1,8 +1,11 @@
 """A learnt measure of distance, under which a narrow valley looks round."""
 
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from lowbudget.core.space import Array
 
@@ -10,6 +13,11 @@ _RATE = 0.2
 _MAX_CHANGE = 0.4
 _PULL = 1.1
 _MAX_STRETCH = 8.0
+
+
+@cache
+def _half(dim: int) -> NDArray[np.bool_]:
+    return np.tri(dim, dtype=bool)
 
 
 class Metric(NamedTuple):
@@ -25,13 +33,13 @@ class Metric(NamedTuple):
     @classmethod
     def unpacked(cls, numbers: Array, dim: int) -> Self:
         matrix = np.zeros((dim, dim))
-        matrix[np.tri(dim, dtype=bool)] = numbers
-        stretches, axes = np.linalg.eigh(matrix)
+        matrix[_half(dim)] = numbers
+        stretches, axes = lapack.dsyev(matrix, lower=True)[:2]
         return cls(axes.T, stretches.clip(-_MAX_STRETCH, _MAX_STRETCH))
 
     def packed(self) -> Array:
         """One half of the metric's logarithm, a symmetric matrix that may be rounded without harm."""
-        return (self.axes.T * self.stretches @ self.axes)[np.tri(len(self.axes), dtype=bool)]
+        return (self.axes.T * self.stretches @ self.axes)[_half(len(self.axes))]
 
     @property
     def forward(self) -> Array:
@@ -49,12 +57,12 @@ class Metric(NamedTuple):
         Without it, dim² numbers would be fitted to the accidents of a few dozen points.
         """
         dim = len(gradient)
-        slopes, directions = np.linalg.eigh(gradient)
-        slopes -= slopes.mean()
+        slopes, directions = lapack.dsyev(gradient)[:2]
+        slopes -= slopes.sum() / dim
         rate = 1 / max(count / (_RATE * dim), np.abs(slopes).max() / _MAX_CHANGE)
-        _, sizes, axes = np.linalg.svd((self.forward @ directions * np.exp(rate * slopes)).T)
+        _, sizes, axes, _ = lapack.dgesvd((self.forward @ directions * np.exp(rate * slopes)).T)
         stretches = np.log(sizes)
         stretches -= (stretches[dim // 2] + stretches[(dim - 1) // 2]) / 2
         pull = rate * _PULL * dim / (1 + 2 * np.abs(stretches))
         stretches -= stretches.clip(-pull, pull)
-        return Metric(axes, (stretches - stretches.mean()).clip(-_MAX_STRETCH, _MAX_STRETCH))
+        return Metric(axes, (stretches - stretches.sum() / dim).clip(-_MAX_STRETCH, _MAX_STRETCH))

@@ -8,11 +8,11 @@ import numpy as np
 from lowbudget.core import pareto
 from lowbudget.core.history import History
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.proposals.candidates import best_candidate, mutants
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.global_step import Models, log_improvement
-from lowbudget.optimizers.scout.proposals.memo import Fits
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
+from lowbudget.optimizers.scout.memo import Fits
+from lowbudget.optimizers.scout.steps.candidates import best_candidate, mutants
+from lowbudget.optimizers.scout.steps.global_step import Models, log_improvement
 
 _Gain = Callable[[Array, Array], Array]
 """The expected gain of points, from the models' means and deviations, with a column for each objective."""
@@ -21,6 +21,10 @@ _BEYOND = 0.1
 """The reference point lies at least so far beyond the front, as a share of its extent."""
 _FIRST_WIDTH, _LAST_WIDTH = 0.6, 0.1
 """It also lies this share of the way to the worst values, since a near one hides the ends of the front."""
+_WIDE = 0.4
+"""In this share of the steps, it lies all the way there."""
+_AT_A_BOUND = 0.25
+"""Fronts often run along the bounds, so some candidates have this share of their ranges put on one."""
 _NEAR_THE_FRONT, _SCALE = 100, 0.3
 _DIRECTIONS = 256
 _HUGE, _TINY = 1e100, 1e-300
@@ -49,6 +53,9 @@ class _Warp:
 class FrontSearch(Models):
     """The models see warped values, but volumes are measured in the user's own."""
 
+    roughness = (-9.0, 2.5)
+    """Most of a front's volume lies in details, which a rough model would pass over."""
+
     def __init__(self, cube: Cube, evidence: Known, fits: Fits, history: History) -> None:
         super().__init__(cube, evidence, fits)
         self._losses = history.losses(evidence.trials).clip(-_HUGE, _HUGE)
@@ -72,7 +79,7 @@ class FrontSearch(Models):
         cube, evidence = self._cube, self._evidence
         if not len(self._front):
             return best_candidate(lambda rows: self._predict(rows)[0], evidence.points, cube, evidence, rng)
-        reference = self._reference(progress)
+        reference = self._reference(progress, rng.random() < _WIDE)
         is_exact = len(reference) <= pareto.MAX_EXACT
         gain = self._in_boxes(reference) if is_exact else self._along_directions(reference, rng)
 
@@ -82,12 +89,14 @@ class FrontSearch(Models):
 
         one, other = self._points[rng.integers(len(self._points), size=(2, _NEAR_THE_FRONT))]
         between = one + rng.uniform(-0.25, 0.75, (_NEAR_THE_FRONT, 1)) * (other - one)
-        near = cube.rounded(np.vstack([between, mutants(one, _NEAR_THE_FRONT, _SCALE, cube, rng)]))
+        is_moved = (rng.random(one.shape) < _AT_A_BOUND) & (cube.variables < cube.ranges)
+        on_bounds = np.where(is_moved, rng.integers(2, size=one.shape), between)
+        near = cube.rounded(np.vstack([between, on_bounds, mutants(one, _NEAR_THE_FRONT, _SCALE, cube, rng)]))
         return best_candidate(score, near[np.argsort(-score(near))], cube, evidence, rng)
 
-    def _reference(self, progress: float) -> Array:
+    def _reference(self, progress: float, is_wide: bool) -> Array:
         best, end, worst = self._front.min(axis=0), self._front.max(axis=0), self._losses.max(axis=0)
-        width = _FIRST_WIDTH + (_LAST_WIDTH - _FIRST_WIDTH) * progress
+        width = 1.0 if is_wide else _FIRST_WIDTH + (_LAST_WIDTH - _FIRST_WIDTH) * progress
         # In the models' values, where an outlier or a penalty lies much nearer.
         best, end, worst = (self._as_values(each) for each in (best, end, worst))
         beyond = _BEYOND * np.maximum(end - best, 0.1) + width * np.maximum(worst - end, 0)

@@ -1,17 +1,39 @@
-"""The first proposals: the start, and then a Latin hypercube that is drawn one point at a time."""
+"""Points that are spread out: the start, and then a Latin hypercube that is drawn one point at a time."""
 
 import numpy as np
 
+from lowbudget.components.contracts import Proposal
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.kernel import squared_distances
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
+from lowbudget.optimizers.scout.memo import Step
+from lowbudget.optimizers.scout.situation import Situation
 
+_SHARE = 5
+"""One evaluation in so many, at most, is spread before the models begin."""
+_SHORT_SHARE = 2
+"""The same where bad trials are stopped early, and so cost less."""
+_EACH_BRANCH, _BRANCHES_SHARE = 2, 3
+"""With conditions, so many points are spread for each, up to one evaluation in so many."""
 _DRAWS, _BRANCH_DRAWS, _FEW = 8, 64, 16
-_WIDTH = 0.65
+_WIDTH = 0.55
 """The first points keep to this middle share of each range, where they tell more than at its ends."""
 _MAX_DECADES = 5.0
 """How far an open end is searched while all values are equal, in powers of ten of the window."""
+
+
+def spread_step(now: Situation) -> Proposal | None:
+    """Until there are enough points for the global models, and their values differ."""
+    view, cube, evidence = now.view, now.cube, now.evidence
+    share = _SHORT_SHARE if now.goal.steps else _SHARE
+    planned = max(3, min(view.budget // share, 2 * cube.count + 2))
+    branches = len({tuple(each.items()) for each in cube.space.needs.values()})
+    planned = max(planned, min(view.budget // _BRANCHES_SHARE, _EACH_BRANCH * branches))
+    if len(evidence.points) + len(evidence.pending) >= planned and evidence.tells_points_apart:
+        return None
+    planned = max(planned, min(view.parallel, view.budget))
+    return now.made(spread(cube, evidence, planned, view.history.spent, now.rng), Step("spread"))
 
 
 def spread(cube: Cube, evidence: Known, planned: int, spent: int, rng: np.random.Generator) -> Array:

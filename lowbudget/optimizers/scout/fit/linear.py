@@ -9,6 +9,11 @@ from scipy.optimize import nnls
 from lowbudget.core.space import Array
 
 _LEAST_DAMPING, _BISECTIONS = 1e-20, 12
+_LENGTH = 0.3
+"""The distance in the cube at which the cubes grow as large as the squares."""
+_ROUGH, _FAR_ROUGH = 1e-5, 0.03
+"""The share of that process's variance that near points have alone, and what far ones have besides."""
+_ROUNDING = 1e-13
 
 
 class Linear(NamedTuple):
@@ -18,25 +23,34 @@ class Linear(NamedTuple):
     slopes: Array
 
     @classmethod
-    def fitted(cls, here: Array, offsets: Array, outputs: Array, weights: Array, is_exact: bool) -> Self:
-        """One factorization serves all outputs. Unless `here` is exact, it is one more reading."""
-        if is_exact:
-            return cls(
-                here, ((np.linalg.pinv(offsets * weights[:, None], 1e-10) * weights) @ (outputs - here)).T
-            )
+    def through(cls, here: Array, offsets: Array, outputs: Array, radius: float) -> Self:
+        """The slopes at an exact reading. One factorization serves all outputs.
+
+        What a line misses is taken to be a Gaussian process of squares and cubes. So two points on one line
+        tell its curvature, which then does not spoil the slope.
+        """
+        scaled = offsets * (radius / _LENGTH)
+        products = scaled @ scaled.T
+        squares = products.diagonal()
+        sizes = np.maximum(squares * np.sqrt(1 + squares), _ROUNDING)
+        correlation = products**2 * (1 + products) / sizes / sizes[:, None]
+        np.fill_diagonal(correlation, 1 + _ROUGH + _FAR_ROUGH * squares / (1 + squares))
+        whitener = np.linalg.inv(np.linalg.cholesky(correlation)) / sizes
+        return cls(here, (np.linalg.pinv(whitener @ offsets, 1e-12) @ (whitener @ (outputs - here))).T)
+
+    @classmethod
+    def averaged(cls, here: Array, offsets: Array, outputs: Array) -> Self:
+        """Under noise, `here` is one more reading. A line's error grows with the square of the distance."""
+        offsets = np.vstack([offsets, np.zeros_like(offsets[0])])
+        distances = np.linalg.norm(offsets[:-1], axis=1)
+        weights = 1 / (distances.clip(0.1) * distances.clip(1))
         weights = np.append(weights, weights.max())
-        design = np.column_stack([np.ones(len(weights)), np.vstack([offsets, np.zeros_like(offsets[0])])])
+        design = np.column_stack([np.ones(len(weights)), offsets])
         found = (np.linalg.pinv(design * weights[:, None], 1e-10) * weights) @ np.vstack([outputs, here])
         return cls(found[0], found[1:].T)
 
     def squares(self, offset: Array) -> float:
         return float(np.square(self.heights + self.slopes @ offset).sum())
-
-
-def weights_of(offsets: Array) -> Array:
-    """A linear model's error grows with the square of the distance, which is in radii."""
-    distances = np.linalg.norm(offsets, axis=1)
-    return 1 / (distances.clip(0.1) * distances.clip(1))
 
 
 def least_squares_step(model: Linear, limits: Linear) -> Array | None:

@@ -1,5 +1,7 @@
-"""The local step: the best point of the local models within a trust region, with the choices held fixed."""
+"""The best point of the local models within a trust region, with the choices held fixed."""
 
+import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,14 +9,22 @@ from numpy.typing import NDArray
 from scipy.linalg import null_space
 
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.local.ball import least_in_ball
+from lowbudget.optimizers.scout.local.neighbourhood import Neighbourhood
 from lowbudget.optimizers.scout.local.subproblem import least_within_limits
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.neighbourhood import Neighbourhood
 
-_FLOOR = 0.15
+_OPTIMISM, _CONSTRAINED_OPTIMISM = 1.1, 0.4
+"""Standard deviations off the loss."""
+_BOLDER = 1.3
+"""Their factor for each local step that is still pending."""
+_FLOOR = 0.2
 """The least radius, as a share of the neighbours' median distance."""
+_YIELDING = 0.85
+"""What each failed step leaves of that floor, after one for each range."""
+_LONGEST = 0.6
+"""No axis of the region is longer. Between steep walls, the metric would stretch it far out of the box."""
 _ROUNDINGS = 40
 _WOBBLE = 0.2
 """The scatter before a rounding, in steps."""
@@ -22,47 +32,65 @@ _PENALTY = 3.0
 _TINY = 1e-9
 """A point so near a bound is put on it."""
 _TOLERANCE = 1e-6
+_FACES = np.array([[0.0], [1.0]])
 
 
-class Step(NamedTuple):
+class Move(NamedTuple):
     point: Array
     radius: float
     length: float
-    gain: float
-    """What the model hopes for, in the units of the loss."""
+    width: float
+    """The median distance of the neighbours."""
 
 
 class LocalSearch:
     def __init__(
-        self, near: Neighbourhood, cube: Cube, evidence: Known, optimism: float, rng: np.random.Generator
+        self, near: Neighbourhood, cube: Cube, evidence: Known, waiting: int, rng: np.random.Generator
     ) -> None:
         self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
-        (self._loss, self._unit), self._limits = near.loss(optimism), near.limits()
+        self._limits = near.limits()
+        optimism = (_CONSTRAINED_OPTIMISM if self._limits else _OPTIMISM) * _BOLDER ** min(waiting, 8)
+        self._loss, self._unit = near.loss(optimism)
         self._movable = movable = cube.movable(near.centre)
         self._stepped, self._real = movable & cube.stepped, movable & ~cube.stepped
-        self._normals = cube.normals(near.centre) / near.offsets(near.centre[None] + 1)
+        self._normals = cube.normals(near.centre)
+        if len(self._normals):
+            self._normals /= near.offsets(near.centre[None] + 1)
 
-    def step(self, radius: float) -> Step:
+    def step(self, radius: float, failures: int) -> Move:
         cube, loss, here = self._cube, self._loss, np.zeros(self._cube.ranges)
-        reach = max(radius / loss.model.unit, _FLOOR)
+        reach = max(radius / loss.model.unit, _FLOOR * _YIELDING ** max(0, failures - cube.ranges))
         offset = self._solved(here, self._movable, reach)
         offset = self._on_steps(offset, reach) if self._stepped.any() else offset
-        gain = loss._replace(optimism=0).at(here[None]) - loss.at(offset[None])
         point = self._near.points(offset[None])[0]
         point = np.where(np.abs(point - 0.5) > 0.5 - _TINY, point > 0.5, point)
         point = point if cube.is_box else cube.rounded(point[None])[0]
         length = float(np.linalg.norm(offset @ loss.model.beliefs.metric.forward))
-        return Step(point, reach * loss.model.unit, length, self._unit * gain.item())
+        return Move(point, reach * loss.model.unit, length, loss.model.unit)
+
+    def gain(self, move: Move) -> float:
+        """What the model hopes for, in the units of the loss."""
+        here = self._loss._replace(optimism=0).at(np.zeros((1, self._cube.ranges)))
+        return self._unit * (here - self._loss.at(self._near.offsets(move.point[None]))).item()
 
     def _solved(self, origin: Array, free: NDArray[np.bool_], reach: float) -> Array:
         """The best offset within `reach` of `origin` that differs from it in the `free` ranges alone."""
         along = null_space(self._normals[:, free]).T if len(self._normals) else None
         if along is not None and not len(along):
             return origin
+        model, longest = self._loss.model, math.inf if self._cube.is_open.any() else _LONGEST
+        is_short = reach * model.unit * math.exp(-model.beliefs.metric.stretches.min()) <= longest
+        if is_short and along is None and free.all() and not (self._limits or origin.any()):
+            bound = partial(model.bound, optimism=self._loss.optimism)
+            room = self._near.offsets(_FACES)
+            return least_in_ball(
+                bound, reach, model.beliefs.metric.backward * model.unit, tuple(room), self._rng
+            ).clip(*room)
         forward = self._loss.forward[free]
         axes, sizes, _ = np.linalg.svd(forward if along is None else along @ forward, full_matrices=False)
+        sizes = np.maximum(sizes, reach / longest)
         backward = (axes / sizes).T if along is None else (axes / sizes).T @ along
-        lower, upper = (self._near.offsets(np.array([[0.0], [1.0]])) - origin)[:, free]
+        lower, upper = (self._near.offsets(_FACES) - origin)[:, free]
         to_all = backward @ np.eye(len(free))[free]
         loss, *limits = (output.around(origin, to_all) for output in (self._loss, *self._limits))
         offset, ball = origin.copy(), (reach, backward, (lower, upper), self._rng)

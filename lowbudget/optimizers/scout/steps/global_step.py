@@ -7,20 +7,26 @@ from scipy.special import erfcx, log_ndtr
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
-from lowbudget.optimizers.scout.proposals.candidates import best_candidate
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.memo import Fits
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
+from lowbudget.optimizers.scout.memo import Fits
+from lowbudget.optimizers.scout.steps.candidates import best_candidate
 from lowbudget.optimizers.scout.warping import warp, warp_noisy
 
-_ASSUMED = Assumptions(length=(math.log(0.2), 0.8), own_weight=(0.5, 1.5), roughness=(-7.0, 2.5))
+_ASSUMED = Assumptions(length=(math.log(0.3), 0.9), own_weight=(1.0, 1.5), roughness=(-4.0, 1.3))
 _WARM_STEPS, _COLD_STEPS = 4, 15
-_REFIT = 1.25
+_REFIT = 1.1
 """A model is fitted again when its points have grown by this factor."""
+_LOOSEST = 2.0
+"""Bad losses are fitted more loosely than good ones, up to so many standard deviations from the mean."""
+_GUESSED = 20
+"""So many times more loosely still, if a trial was stopped at once."""
+_OFF = 0.75
+"""About this share of the variables with a condition are off, and add nothing to distances."""
 _MAX_PENDING = 200
 _BOWL = (0.35, 0.4)
 """Losses are expected to rise towards the bounds, until the values show otherwise."""
-_FIRST_MARGIN, _LAST_MARGIN = 0.2, 0.01
+_FIRST_MARGIN, _LAST_MARGIN = 0.45, 0.02
 """A smaller improvement, in standard deviations of the losses, is left to the local step."""
 _NOISY_MARGIN = 1.6
 """The same in standard deviations of the noise. It keeps points apart, which tells more than repeats do."""
@@ -32,8 +38,8 @@ _SOFTNESS = 1.5
 
 def lengths_in(fits: Fits, cube: Cube) -> Array:
     """The loss's length scale along each coordinate, as it was last fitted."""
-    prior = Prior(cube.variables, cube.ranges, False, _ASSUMED)
-    return np.exp(_last_fit(fits, "loss", prior)[1][cube.variables])
+    logs = fits.recalled("loss")[1 : 1 + cube.count]
+    return np.exp(logs[cube.variables].clip(-9, 9)) if len(logs) == cube.count else np.full(cube.dim, 0.5)
 
 
 def _last_fit(fits: Fits, name: str, prior: Prior) -> tuple[float, Array]:
@@ -49,14 +55,19 @@ def _is_due(fitted_to: float, count: int) -> bool:
 class Models:
     """The models of the whole cube. A pending point is believed to give what they predict."""
 
+    roughness = _ASSUMED.roughness
+
     def __init__(self, cube: Cube, evidence: Known, fits: Fits) -> None:
         self._cube, self._evidence, self._fits = cube, evidence, fits
-        self._prior = Prior(cube.variables, cube.ranges, evidence.noisy, _ASSUMED._replace(bowl=_BOWL))
+        shorter = math.log(1 - _OFF * len(cube.space.needs) / cube.space.dim) / 2
+        length = _ASSUMED.length[0] + shorter, _ASSUMED.length[1]
+        self._assumed = _ASSUMED._replace(length=length, roughness=self.roughness)
+        self._prior = Prior(cube.variables, cube.ranges, evidence.noisy, self._assumed._replace(bowl=_BOWL))
         points, failed, waiting = evidence.points, evidence.failed, evidence.pending[-_MAX_PENDING:]
         self._features, self._waiting = self._prior.features(points), waiting
         self._limits: list[tuple[Process, float]] = []
         """Models, each with the value that it must not exceed."""
-        for number, excess in enumerate(evidence.on_outputs):
+        for number, excess in evidence.binding.items():
             excess = np.arcsinh(excess / (_SOFTNESS * np.median(np.abs(excess)) or 1.0))
             model, limit = self._limit(f"constraint {number}", points, excess)
             self._limits.append((model.believing(waiting), limit))
@@ -84,6 +95,8 @@ class Models:
             distances = last.distances(rows)
             likelihoods = warps.log_jacobians - len(points) / 2 * np.log(distances * sizes**2)
             data = data._replace(values=rows[likelihoods.argmax()])
+            looseness = np.exp(data.values.clip(-_LOOSEST, _LOOSEST))
+            data = data._replace(noises=looseness * (1 + _GUESSED * self._evidence.unseen))
         return self._fitted(name, self._prior, data)
 
     def _fitted(self, name: str, prior: Prior, data: TrainingSet) -> Process:
@@ -97,7 +110,7 @@ class Models:
     def _limit(self, name: str, points: Array, excess: Array) -> tuple[Process, float]:
         size = float(excess.std() if np.ptp(excess) else abs(excess[0])) or 1.0
         data = TrainingSet(points, (excess - excess.mean()) / size, np.ones_like(excess))
-        prior = Prior(self._cube.variables, self._cube.ranges, self._evidence.noisy, _ASSUMED)
+        prior = Prior(self._cube.variables, self._cube.ranges, self._evidence.noisy, self._assumed)
         return self._fitted(name, prior, data), -excess.mean() / size
 
 
@@ -119,7 +132,7 @@ class GlobalSearch(Models):
 
     def best_point(self, progress: float, rng: np.random.Generator) -> Array:
         """That of most expected improvement. Until a point is feasible, the one most likely to be so."""
-        margin = _FIRST_MARGIN * (_LAST_MARGIN / _FIRST_MARGIN) ** progress * (not self._evidence.on_outputs)
+        margin = _FIRST_MARGIN * (_LAST_MARGIN / _FIRST_MARGIN) ** progress * (not self._evidence.binding)
         target = self._least - (_NOISY_MARGIN * self._loss.noise**0.5 if self._evidence.noisy else margin)
 
         def score(points: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
-from lowbudget.optimizers.scout.proposals.memo import FitStep
+from lowbudget.optimizers.scout.memo import FitStep
 
 FIRST_RADIUS, _MAX_RADIUS = 0.3, 0.6
 _NOISY_RADIUS = 0.1

@@ -9,13 +9,13 @@ from scipy.linalg import null_space
 
 from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.linear_fit import Linear, least_squares_step, weights_of
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
+from lowbudget.optimizers.scout.fit.linear import Linear, least_squares_step
 
 _NEIGHBOURS, _NOISY_NEIGHBOURS = 3, 10
 """For each direction."""
-_PROBE = 0.3
+_PROBE = 0.2
 """In radii."""
 _SAME = 0.2
 """Another choice is not tried again so near."""
@@ -142,9 +142,10 @@ class Surroundings:
         # After many steps along a valley, only a farther point may show what lies across it.
         near = near if np.linalg.matrix_rank(offsets[wanted], 1e-3) < self.dim else wanted
         outputs = np.array([_outputs(trials[at]) for at in near])
-        heights, slopes = Linear.fitted(
-            _outputs(trial), offsets[near], outputs, weights_of(offsets[near]), not noisy
-        )
+        if noisy:
+            heights, slopes = Linear.averaged(_outputs(trial), offsets[near], outputs)
+        else:
+            heights, slopes = Linear.through(_outputs(trial), offsets[near], outputs, self.radius)
         return Linear(heights, slopes @ self._basis.T)
 
     def _solved(self, model: Linear, limits: Linear, origin: Array, free: NDArray[np.bool_]) -> Array | None:

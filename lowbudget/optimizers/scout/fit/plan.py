@@ -9,17 +9,19 @@ from lowbudget.components.contracts import Proposal
 from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.fit_region import FIRST_RADIUS, FitRegion, rank, region_of
-from lowbudget.optimizers.scout.proposals.fit_step import Surroundings
-from lowbudget.optimizers.scout.proposals.memo import FitStep, fit_step
-from lowbudget.optimizers.scout.proposals.spreading import spread
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
+from lowbudget.optimizers.scout.fit.region import FIRST_RADIUS, FitRegion, rank, region_of
+from lowbudget.optimizers.scout.fit.step import Surroundings
+from lowbudget.optimizers.scout.memo import FitStep, fit_step
+from lowbudget.optimizers.scout.steps.spreading import spread
 
 _LEAST_RADIUS = 1e-11
-_SPAN, _NEAR, _NEAR_SPAN = 0.02, 5.0, 0.1
-"""After a poor step, the points within so many radii must spread so far in every direction."""
-_ENOUGH, _ENOUGH_WITH_CHOICES, _ENOUGH_AT_LAST = 1e-4, 1e-2, 1e-13
+_SPAN, _NEAR = 0.02, 8.0
+"""The points must spread so far in every direction. After a poor step, those within so many radii must."""
+_WIDE_SPAN = 0.1
+"""The same where no step is left to make."""
+_ENOUGH, _ENOUGH_WITH_CHOICES, _ENOUGH_AT_LAST = 1e-6, 1e-2, 1e-13
 """An attempt ends if a step promises less than this share of the sum of squares."""
 _CATCHING_UP = 0.02
 _SETTLED = 0.3
@@ -79,7 +81,7 @@ class _Plan:
         if self._view.remaining > 1:
             blind = near.blind(self._everyone, math.inf, _SPAN)
             if region.was_poor and not len(blind) and self._view.remaining > 2:
-                blind = near.blind(self._everyone, _NEAR, _NEAR_SPAN)
+                blind = near.blind(self._everyone, _NEAR, _SPAN)
             if probe := self._probe(near, blind, centre):
                 return probe
         return self._move(near, centre, region)
@@ -98,7 +100,7 @@ class _Plan:
             if step and (centre.violation or step.gain > self._least_gain(centre)):
                 return self._made(step.point, centre.id, radius, step.length, step.gain)
         near = self._around(waiting[0], region.radius) if waiting else near
-        return self._probe(near, near.blind(self._everyone, 1 if waiting else 2 * _NEAR, _NEAR_SPAN), centre)
+        return self._probe(near, near.blind(self._everyone, 1 if waiting else _NEAR, _WIDE_SPAN), centre)
 
     def _probe(self, near: Surroundings, blind: Array, centre: Trial) -> Proposal | None:
         point = near.probe(blind) if len(blind) else None

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
 
 _UNIFORM, _NEARBY, _NEARER = 50, 130, 70
 _PARENTS = 4

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.local.ball import Bound
 from lowbudget.optimizers.scout.local.fitting import Fit, middling, nearest
 from lowbudget.optimizers.scout.local.model import Data, Model
-from lowbudget.optimizers.scout.proposals.cube import Cube
-from lowbudget.optimizers.scout.proposals.evidence import Known
-from lowbudget.optimizers.scout.proposals.memo import Fits
+from lowbudget.optimizers.scout.memo import Fits
 from lowbudget.optimizers.scout.warping import Warps, warp, warp_keeping_zero
 
-_STRETCH = 0.4
+_STRETCH = 0.6
 """Offsets are divided by this power of the global length scales, so steps are long where little changes."""
 _CAUTION = 0.4
 """Standard deviations onto each constraint."""
@@ -59,7 +59,7 @@ class Neighbourhood:
             fits,
             evidence.points[0],
         )
-        self._stretches = (lengths / np.exp(np.log(lengths[: cube.ranges]).mean())) ** _STRETCH
+        self._stretches = (lengths / np.exp(np.log(lengths[: cube.ranges]).mean())) ** _STRETCH * cube.units
         self._fit = self._recalled("local loss", _MAX_LEARNT)
         offsets, others = self._split(np.vstack([evidence.points, evidence.failed]))
         squares = np.square(offsets @ self._fit.metric.forward).sum(axis=1) + np.square(others).sum(axis=1)
@@ -69,6 +69,11 @@ class Neighbourhood:
         self._offsets, self._others = offsets[near], others[near] / (np.abs(others[near]).max(initial=0) or 1)
         losses = np.append(evidence.losses, np.full(len(evidence.failed), math.inf))[near]
         self._excess = middling(losses - losses.min())
+
+    @property
+    def spread(self) -> float:
+        """How far the neighbours' losses typically lie above the least."""
+        return float(np.sort(self._excess)[len(self._excess) // 2])
 
     @property
     def is_flat(self) -> bool:
@@ -95,12 +100,13 @@ class Neighbourhood:
 
     def limits(self) -> list[Output]:
         """A model of each constraint that the neighbours break, or come near to."""
-        measured, limits = self._near < len(self._evidence.points), []
+        evidence, limits = self._evidence, []
+        measured = self._near < len(evidence.points)
         offsets, others = self._offsets[measured], self._others[measured]
-        for number, everywhere in enumerate(self._evidence.excesses):
+        for number, everywhere in enumerate(evidence.excesses):
             name, excess = f"local constraint {number}", everywhere[self._near[measured]]
-            if not (0 < np.ptp(excess) >= -excess.max() and offsets.any()):
-                self._fits.pop(name, None)
+            is_idle = number < len(evidence.on_outputs) and number not in evidence.binding
+            if is_idle or not (0 < np.ptp(excess) >= -excess.max() and offsets.any()):
                 continue
             rows, log_jacobians = warp_keeping_zero(excess)
             data = _data(offsets, Warps(rows - rows[:, :1], log_jacobians), others)
@@ -115,6 +121,8 @@ class Neighbourhood:
 
     def _believing(self, model: Model, values: Array) -> Model:
         """The model after it has seen its own mean at the pending points nearby."""
+        if not len(self._evidence.pending):
+            return model
         pending, others = self._split(self._evidence.pending)
         is_near = np.linalg.norm(pending, axis=1) < np.linalg.norm(self._offsets, axis=1).max()
         if not len(pending := pending[is_near & ~others.any(axis=1)][-len(values) :]):

@@ -1,1 +1,0 @@
-"""The loop, for exact values of real numbers that are asked for one at a time. Begin with `search.py`."""

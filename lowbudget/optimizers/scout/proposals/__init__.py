@@ -1,1 +1,0 @@
-"""The next point for any history. Begin with `planning.py`."""

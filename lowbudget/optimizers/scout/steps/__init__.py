@@ -1,0 +1,1 @@
+"""The steps that make a point. `planning.py` chooses among them."""
