@@ -107,9 +107,7 @@ class Search:
     def _due_start(self) -> Array | None:
         """A loop that begins from nothing is made to evaluate the user's only start by its objective."""
         history, starts = self._history, self._history.space.starts
-        if history.goal.benchmark or (
-            len(starts) == 1 and not history and self._spec.optimizer.has_loop
-        ):
+        if history.goal.benchmark or (len(starts) == 1 and not history and self._spec.optimizer.has_loop):
             return None
         return next((x for x in map(np.array, starts) if not history.at(x)), None)
 

@@ -15,7 +15,7 @@ from lowbudget.components.environment import concealing
 from lowbudget.components.library import Library
 from lowbudget.components.options import Component
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
