@@ -145,8 +145,9 @@ def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, sta
         cell.weight * board.scores[["score", "low", "high"]].sub(board.luck, axis=0).clip(0, 1)
         for cell, board in zip(cells, boards, strict=True)
     ]
-    # A cell with no interval leaves none.
-    table = pd.concat(parts).groupby("optimizer").agg(pd.Series.sum, skipna=False)
+    rows = pd.concat(parts)
+    lacking = rows.isna().groupby("optimizer").any()  # a cell with no interval leaves none
+    table = rows.groupby("optimizer").sum().mask(lacking)
     return (
         table.assign(
             seconds=pace * budget,

@@ -49,7 +49,7 @@ def test_each_of_several_objectives_has_its_chart(charts):
     assert charts[1]["best so far"] == [[1, 1], [2, 1], [3, 1]] and "The front" in shown
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning", "ignore::DeprecationWarning")
 @pytest.mark.parametrize("values", [[], [None, math.nan], [1e308, -1e308], [5e-324, 1e308]], ids=str)
 def test_any_campaign_shows_what_it_waits_for(values):
     campaign = told(values)
