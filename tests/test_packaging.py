@@ -68,8 +68,9 @@ def test_an_install_outside_the_checkout_runs_the_readme_and_the_cards_command(s
     for example in EXAMPLE.finditer((ROOT / "README.md").read_text()):
         run(example["language"], example["code"], work, environment / "bin/python")
     assert (work / "outputs/report/index.html").exists()
-    planned = call(*start, "optimizer=glob(*,exclude=[custom,nevergrad])", "dry_run=true", cwd=work)
-    assert planned.startswith(f"{len(catalog.names('optimizer')) - 2} runs")
+    everyone = "optimizer=glob(*,exclude=[custom,nevergrad,dfols,least_squares])"  # those need more keys
+    planned = call(*start, everyone, "dry_run=true", cwd=work)
+    assert planned.startswith(f"{len(catalog.names('optimizer')) - 4} runs")
 
     shutil.copytree(ROOT / "examples", work / "examples")
     tuning = ["examples/hydra_app/train.py", "-m", "--config-name", "tuning", "hydra.sweeper.budget=2"]
