@@ -151,6 +151,11 @@ scout_noisy: >-
   problem=glob([noisy/additive_*,noisy/f107,noisy/f110,noisy/f113,noisy/f116,noisy/f119,noisy/f122,noisy/f128])
 scout_yabbob: experiment=reference_yabbob optimizer=scout
 scout_rounds: experiment=reference_rounds optimizer=scout
+scout_pareto: experiment=reference_pareto optimizer=scout
+scout_curves: experiment=reference_curves optimizer=scout
+scout_conditional: experiment=reference_conditional optimizer=scout
+scout_fit: experiment=reference_fit optimizer=scout
+scout_mixture: experiment=reference_mixture optimizer=scout
 
 # Fresh seeds, which were added to judge the claims. No design was chosen by its results.
 fresh_gym_scale: experiment=gym_scale optimizer=cma,de,oneplusone,pso problem.scale=0.1,10,100 seed=range(1000,1016)
