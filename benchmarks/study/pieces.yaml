@@ -106,6 +106,7 @@ cutest_optuna_gp: >-
   experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=0,1 exclude=[{budget:80,seed:1}]
 fit: experiment=reference_fit optimizer=random,centre,least_squares,dfols,bobyqa,cobyqa,optuna
 mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp
+mixture_optuna: experiment=reference_mixture optimizer=optuna,optuna_plane
 noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
 noisy_bads: experiment=reference_noisy optimizer=bads
 noisy_optuna_gp: >-
