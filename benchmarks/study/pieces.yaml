@@ -136,17 +136,7 @@ scout_bbob_100d: experiment=reference_bbob optimizer=scout budget=100d
 scout_gym: experiment=reference_gym optimizer=scout
 scout_mixint: experiment=reference_mixint optimizer=scout
 scout_hpo: experiment=reference_hpo optimizer=scout
-scout_hpo_models: >-
-  experiment=reference_hpo optimizer=random,centre,optuna
-  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_models_optuna_gp: >-
-  experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
-  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-curves: >-
-  experiment=reference_curves
-  optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband
-conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
-constrained: experiment=reference_constrained optimizer=scout
+scout_constrained: experiment=reference_constrained optimizer=scout
 scout_cutest: experiment=reference_cutest optimizer=scout
 scout_noisy: >-
   experiment=reference_noisy optimizer=scout
