@@ -50,7 +50,9 @@ class Known:
             violations[row], losses[row] = rank_of(trial, history.sign)
         points = cube.placed(ledger.points)
         is_near = np.abs(points - 0.5).max(axis=1, initial=0) < _FAR
-        has_failed = _is_penalty(losses) & (not history.goal.further_targets)
+        has_failed = _is_penalty(losses)
+        if history.goal.further_targets or (ledger.best is not None and has_failed[ledger.best]):
+            has_failed[:] = False
         has_failed[ledger.failed] = True
         self.failed = points[has_failed & is_near][-_MAX_POINTS // 2 :]
         self.pending = points[[row for row in ledger.pending if is_near[row]]]

@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -180,6 +181,37 @@ def test_a_smooth_well_that_is_flat_at_the_start_is_solved():
         return min(1, np.hypot(x[0] - 1, 2 * x[1] - x[0] - 2) ** 2 / 4)
 
     assert typical(well, dim=2, budget=300) < 1e-10
+
+
+def valley(x):
+    return (x[0] - 3) ** 2 + 10 * (x[0] + x[1]) ** 2 + (x[2] - 1) ** 2
+
+
+def test_without_bounds_a_failed_start_is_got_over():
+    assert steps(lambda x: valley(x) if x.any() else None, dim=3, budget=30).count("nudge") <= 4
+
+
+def test_without_bounds_a_flat_loss_does_not_hide_the_constraint():
+    keys = {"objective": "f", "constraints": ["g <= 1"], "dim": 3, "budget": 60}
+    assert all(scout(lambda x: {"f": 0.0, "g": valley(x)}, seed=seed, **keys).success for seed in range(3))
+
+
+def test_whole_numbers_without_an_end_are_not_nudged():
+    keys = {"variables": dict.fromkeys("abc", Int(-50, None)), "x0": dict.fromkeys("abc", 10), "budget": 60}
+    assert typical(lambda a, b, c: valley([a, b, c]), **keys) <= 2
+
+
+def test_line_steps_give_way_to_a_better_point_of_the_user():
+    def wells(a, b):
+        return min((a - 1) ** 2 + (b - 1) ** 2 + 5, 3 * (a + 4) ** 2 + 3 * (b + 4) ** 2)
+
+    campaign = Campaign(variables={"a": (-5, 5), "b": (-5, 5)}, budget=50)
+    for count in range(50):
+        if count == 12:
+            campaign.add(pd.DataFrame([{"a": -3.5, "b": -3.5, "value": wells(-3.5, -3.5)}]))
+        trial = campaign.ask()
+        campaign.tell(trial.id, wells(**trial.params))
+    assert campaign.result().fun < 0.01
 
 
 def test_too_many_variables_for_a_model_are_searched_by_ever_finer_walks(monkeypatch):

@@ -42,6 +42,9 @@ def line_step(now: Situation) -> Proposal | None:
     if not (axes := Axes(now.view, now.cube)).add_up:
         ledger.is_coupled = not ledger.pending
         return None
+    given = ledger.best_of(ledger.of_kind[None])
+    if given is not None and ledger.ranks[given] < ledger.ranks[axes.centre]:  # The user knows a better dip.
+        return None
     yielded = min(_MOST_YIELDED, 1 + math.log10(axes.coupling + 1e-99) / _DECADES)
     return None if axes.has_stalled and now.rng.random() < yielded else axes.proposal(now.rng)
 
@@ -63,7 +66,7 @@ class Axes:
         self._error = 0.0
         rows = [row for row in sorted(self._walked + self._mixes + self._lines) if row not in ledger.pending]
         self.add_up = cube.is_box and all(map(self._learn, rows)) and len(self._excesses) > 0
-        self._centre = ledger.best_of([ledger.centre(rows[0]), *rows]) or 0 if self.add_up else 0
+        self.centre = ledger.best_of([ledger.centre(rows[0]), *rows]) or 0 if self.add_up else 0
 
     def _learn(self, row: int) -> bool:
         """Whether the effects still add up after this row."""
@@ -99,7 +102,7 @@ class Axes:
     @property
     def has_stalled(self) -> bool:
         """Whether the last two rounds have gained nothing."""
-        return len(self._lines) - bisect(self._lines, self._centre) > 2 * len(self._excesses)
+        return len(self._lines) - bisect(self._lines, self.centre) > 2 * len(self._excesses)
 
     def proposal(self, rng: np.random.Generator) -> Proposal | None:
         ledger, count = self._ledger, len(self._excesses)
@@ -109,7 +112,7 @@ class Axes:
             return mix
         if not self._mixes or self._mixes[0] in ledger.pending or len(self._lines) >= _MAX_ROUNDS * count:
             return None
-        start = ledger.points[self._centre]
+        start = ledger.points[self.centre]
         for axis, position in self._moves():
             point = start.copy()
             point[axis] = position
@@ -119,7 +122,7 @@ class Axes:
 
     def _mix(self, rng: np.random.Generator) -> Proposal | None:
         """A check, if one is due. Else the best position on every axis, which parallel steps can miss."""
-        point, excesses = self._ledger.points[self._centre].copy(), self._excesses
+        point, excesses = self._ledger.points[self.centre].copy(), self._excesses
         is_due = len(self._mixes) < bisect(_CHECKED_ROUNDS, len(self._lines) / len(excesses))
         is_missed = False
         for turn, (axis, own) in enumerate(excesses.items()):
@@ -135,8 +138,8 @@ class Axes:
     def _moves(self) -> Iterator[tuple[int, float]]:
         """Dips to refine and looks elsewhere take turns."""
         ledger, view, count = self._ledger, self._view, len(self._excesses)
-        least = ledger.ranks[self._centre][1]
-        lower, upper = (each.tolist() for each in horizon(view, ledger.points[self._centre]))
+        least = ledger.ranks[self.centre][1]
+        lower, upper = (each.tolist() for each in horizon(view, ledger.points[self.centre]))
         busy = {ledger.step(row).axis for row in self._lines if row in ledger.pending}
         lines = {axis: self._line(axis, least) for axis in self._excesses if axis not in busy}
         latest = {ledger.step(row).axis: turn for turn, row in enumerate(self._lines)}
@@ -173,7 +176,7 @@ class Axes:
         return self._ledger.ranks[self._ledger.centre(self._walked[0])][1]
 
     def _made(self, point: Array, kind: Kind, axis: int = 0) -> Proposal | None:
-        step = Step(kind, 0, self._ledger.trials[self._centre].id, axis)
+        step = Step(kind, 0, self._ledger.trials[self.centre].id, axis)
         return unless_known(self._view, point, step)
 
 

@@ -30,7 +30,9 @@ _PLATEAU_TIES = 4
 def ladder_step(now: Situation) -> Proposal | None:
     """Where most ends are open, the scale is found first. Under noise, that needs all to be open."""
     view, ledger = now.view, now.ledger
-    if view.bounded or not ledger.trials or now.goal.further_targets or view.encoding.choices:
+    if view.bounded or not ledger.trials or now.goal.further_targets or not _is_real(view):
+        return None
+    if ledger.best is not None and ledger.ranks[ledger.best][0]:  # Only the models read constraints.
         return None
     is_past = any(ledger.of_kind[kind] for kind in ("walk", "local", "global"))
     if is_past or 2 * np.isinf(view.upper - view.lower).sum() < view.dim:
@@ -38,6 +40,11 @@ def ladder_step(now: Situation) -> Proposal | None:
     return (
         None if view.noisy and view.history.space.scale is None else _Ladder(view, ledger, now.rng).proposal()
     )
+
+
+def _is_real(view: View) -> bool:
+    """A nudge moves no choice and no whole number."""
+    return not (view.encoding.choices or any(each.step for each in view.encoding.ranges.values()))
 
 
 class _Ladder:
@@ -49,7 +56,7 @@ class _Ladder:
         """`None` once the function proves to suit natural steps, by a slope or by growing without limit."""
         view, ledger = self._view, self._ledger
         nudges, fars, leaps = (ledger.of_kind[kind] for kind in _KINDS)
-        first = [row for row in nudges if not leaps or row < leaps[0]]
+        first = [row for row in nudges if not fars or row < fars[0]]
         if ledger.best is None and not ledger.pending:
             return self._leap()
         if not fars and (found := self._slope(first)) is not False:
