@@ -91,7 +91,9 @@ hpo_models_optuna_gp: >-
 curves: >-
   experiment=reference_curves
   optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband
+curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=0,1
 conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
+conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=0,1
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
 constrained_optuna_gp: >- # without the problems that have 9 constraints
@@ -105,8 +107,10 @@ cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0,1
 cutest_optuna_gp: >-
   experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=0,1 exclude=[{budget:80,seed:1}]
 fit: experiment=reference_fit optimizer=random,centre,least_squares,dfols,bobyqa,cobyqa,optuna
+fit_optuna_gp: experiment=reference_fit optimizer=optuna_gp budget=3d,6d seed=0,1
 mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp
 mixture_optuna: experiment=reference_mixture optimizer=optuna,optuna_plane
+mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp budget=20,40 seed=0,1
 noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
 noisy_bads: experiment=reference_noisy optimizer=bads
 noisy_optuna_gp: >-
@@ -177,3 +181,5 @@ fresh_gym_tiny_400: >-
   experiment=paper_gym_tiny optimizer=cma,de,hyperopt,ngopt16rl,specialrl budget=400 seed=range(1000,1006)
 fresh_bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3,5 seed=1000
 fresh_bbob_10d_bo_rest: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=1001
+fresh_bbob_10d_ax_smac2_dim2: experiment=paper_bbob_10d optimizer=ax,smac2 problem.dim=2 seed=1001
+fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 seed=1000
