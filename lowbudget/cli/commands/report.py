@@ -30,6 +30,7 @@ Keys:
   workers      processes that draw them (default: the cores it may use)
 """
 
+import math
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -221,10 +222,14 @@ def _answers(runs: pd.DataFrame, whole: pd.DataFrame | None) -> pd.DataFrame:
 
 
 def _stage(words: str, runs: pd.DataFrame) -> Progress:
+    """Where no bar can be shown, as in a log, it counts in quarters."""
+
     def follow(items: Sequence[T]) -> Iterable[T]:
-        if len(runs) > _MANY_RUNS:
-            say(words)
-        return _tracked(items, len(items))
+        for done, item in enumerate(_tracked(items, len(items))):
+            is_due = not done or (not console().is_terminal and done % math.ceil(len(items) / 4) == 0)
+            if is_due and len(runs) > _MANY_RUNS:
+                say(f"  {done} of {len(items)}" if done else words)
+            yield item
 
     return follow
 

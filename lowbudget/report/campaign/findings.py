@@ -38,7 +38,7 @@ _RELATIVE_GAIN = 0.1
 """Of the value itself, for one that nears zero."""
 _ROUNDING = 1e-4
 """A gain below this share of both the value and the spread of all values is only polish."""
-_NOTHING = 1e-11
+_NOTHING = 1e-9
 """A gain below this share of how far the first values lie from the best is rounding, also next to zero."""
 
 

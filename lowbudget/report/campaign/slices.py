@@ -104,6 +104,7 @@ def surfaces(subject: Subject, effects: Effects) -> dict[str, Any] | None:
 
     ticks = (np.geomspace if span.is_log else np.linspace)(span.low, span.high, 5).tolist()
     digits = next((count for count in range(3, 17) if len({text_of(each, count) for each in ticks}) == 5), 3)
+    beyond = ["≤ " * bool(values.min() < span.low), "", "", "", "≥ " * bool(values.max() > span.high)]
     variables = []
     for along in effects.ranges:
         axis, choices = charts.axis_of(_with_failures(along, effects))
@@ -120,7 +121,7 @@ def surfaces(subject: Subject, effects: Effects) -> dict[str, Any] | None:
             "failed", ((0, 0, f"Evaluation {each.id}: failed") for each in effects.failed)
         ),
         "best": charts.recommended(subject, 0, span),
-        "ticks": [text_of(each, digits) for each in ticks],
+        "ticks": [sign + text_of(each, digits) for sign, each in zip(beyond, ticks, strict=True)],
         "maximize": subject.goal.maximize,
         "surfaces": {
             key: {"numbers": own.numbers, "z": colours(own.means), "broken": own.is_infeasible.astype(int)}

@@ -19,6 +19,7 @@ STEPS = np.arange(40.0)
         ([1e9, *(100 - STEPS)], "Still improving"),
         (1 + 0.5**STEPS, "Levelled off"),
         ([*0.3 ** STEPS[:26], *[2e-14] * 13, 3e-16], "Levelled off"),
+        ([*0.4 ** STEPS[:26], *[5e-11] * 13, 4e-15], "Levelled off"),
         ([*-STEPS[:32], *[np.nan] * 8], "Held up by failures"),
         (abs(STEPS - 5), "Levelled off"),
         (5 - 1e-9 * (STEPS == 38) + STEPS % 2, "Levelled off"),
