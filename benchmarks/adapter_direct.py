@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from lowbudget.components.contracts import Problem
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import measure
 from lowbudget.core.objective import Objective, Stop
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 
 Function = Callable[[Any], Trial]
 Direct = Callable[[Function, Space, int, int], object]

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from lowbudget.campaign.result import Result
     from lowbudget.cli.python import sweep
     from lowbudget.core.errors import LowBudgetError, StoreError, UsageError
-    from lowbudget.core.history import Trial
     from lowbudget.core.objective import Objective
     from lowbudget.core.steps import Stopped, progress
+    from lowbudget.core.trial import Trial
     from lowbudget.core.variables import Choice, Float, Int
     from lowbudget.optimizers.custom import handles
     from lowbudget.optimizers.parameters import Parameters
@@ -57,7 +57,7 @@ _HOMES = {
     "Result": "campaign.result",
     "Stopped": "core.steps",
     "StoreError": "core.errors",
-    "Trial": "core.history",
+    "Trial": "core.trial",
     "UsageError": "core.errors",
     "advise": "report.advice",
     "handles": "optimizers.custom",

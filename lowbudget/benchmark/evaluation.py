@@ -12,9 +12,9 @@ from lowbudget.benchmark.settings import Observer, RunSettings
 from lowbudget.components.contracts import Instance, Problem
 from lowbudget.components.environment import concealed
 from lowbudget.components.spec import Configured, RunSpec
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.evaluators.base import Evaluator, InThisThread, Recorder
 from lowbudget.evaluators.executors import OnExecutor
 from lowbudget.evaluators.portable import Portable

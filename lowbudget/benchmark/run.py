@@ -18,8 +18,9 @@ from lowbudget.campaign.resume import ON_THE_COMMAND_LINE, forgetting_failures
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, StoreError, describe
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.record import Ending, StoredRun
+from lowbudget.core.trial import Trial
 from lowbudget.problems import folders
 from lowbudget.store import versions
 from lowbudget.store.journal import Journal

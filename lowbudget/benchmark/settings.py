@@ -9,8 +9,8 @@ from lowbudget.benchmark.cluster.launcher import Launcher
 from lowbudget.benchmark.keys import SweepKeys
 from lowbudget.campaign.engine import Engine
 from lowbudget.components.spec import RunSpec
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure
+from lowbudget.core.trial import Trial
 from lowbudget.store.runs import Store
 from lowbudget.system.processes import usable_cores
 

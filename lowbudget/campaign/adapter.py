@@ -10,10 +10,10 @@ from greenlet import getcurrent, greenlet
 
 from lowbudget.components.contracts import Optimizer
 from lowbudget.core.errors import OptimizerError, describe
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Stop, View
 from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 
 STOPPED_EARLY = "the optimizer stopped early"
 """The cause of a restart that no exception led to."""

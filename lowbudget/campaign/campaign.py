@@ -14,10 +14,10 @@ from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.space import Space
 from lowbudget.core.steps import report_of, stopped_at, too_many
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 from lowbudget.tables import earlier_data
 

@@ -10,8 +10,9 @@ import numpy as np
 from lowbudget.campaign.engine import with_result
 from lowbudget.campaign.recommending import noise_of
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 from lowbudget.core.wording import counted, listed, point_text
 

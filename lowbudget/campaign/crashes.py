@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from lowbudget.campaign.engine import Engine
 from lowbudget.core.errors import LowBudgetError, describe
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.trial import Trial
 from lowbudget.store.journal_lines import Pause
 from lowbudget.system import host
 

@@ -10,7 +10,7 @@ from typing import Any
 from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.running import Audience
 from lowbudget.core.errors import UsageError
-from lowbudget.core.history import Trial
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.usercode import loading
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling, repeatable
 from lowbudget.campaign.engine import Engine, with_result
 from lowbudget.campaign.resume import Words
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import listed
 from lowbudget.evaluators.base import Evaluator
 from lowbudget.usercode.hints import Changes

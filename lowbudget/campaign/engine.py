@@ -12,11 +12,12 @@ from lowbudget.campaign.recommending import confirmations_left, to_confirm
 from lowbudget.campaign.result import Result, result_of
 from lowbudget.campaign.search import Search
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.history import History, Origin, Report, Trial
+from lowbudget.core.history import History
 from lowbudget.core.limits import MAX_BUDGET
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note
 from lowbudget.core.steps import is_kept
+from lowbudget.core.trial import Origin, Report, Trial
 from lowbudget.store import residuals
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Line, Refund, ReportLine, TrialLine

@@ -12,10 +12,11 @@ import numpy as np
 
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import as_number
 from lowbudget.core.pareto import undominated
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 
 _MAX_DESIGNS = 200

@@ -6,8 +6,8 @@ from itertools import takewhile
 import msgspec
 
 from lowbudget.campaign.engine import Engine
-from lowbudget.core.history import Trial
 from lowbudget.core.record import Ending
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted
 from lowbudget.store.journal_lines import Refund
 

@@ -9,10 +9,10 @@ from lowbudget.campaign.edits import Edits
 from lowbudget.campaign.engine import Engine, with_result
 from lowbudget.campaign.failures import Failures
 from lowbudget.core.errors import LowBudgetError, OptimizerError
-from lowbudget.core.history import Report, Trial
 from lowbudget.core.limits import MAX_BUDGET, MAX_ERRORS
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending
+from lowbudget.core.trial import Report, Trial
 from lowbudget.evaluators.base import Evaluator, Recorder
 from lowbudget.store.journal_lines import Complete
 

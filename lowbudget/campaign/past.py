@@ -6,7 +6,8 @@ from typing import cast
 
 from lowbudget.campaign.check import repeatable
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.snapshots import Snapshot

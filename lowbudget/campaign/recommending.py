@@ -11,10 +11,11 @@ from lowbudget.campaign.estimates import Estimates, mean_outputs
 from lowbudget.components.contracts import Optimizer
 from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.objective import View
 from lowbudget.core.recommendation import SURE, Recommendation
 from lowbudget.core.region import Region
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 
 _SHARE_TO_CONFIRM = 10

@@ -7,8 +7,9 @@ import numpy as np
 from lowbudget.campaign.recommending import confirmations, is_estimated, nearest_miss
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.recommendation import SURE, Recommendation
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import chance_text, counted, honest_digits, outputs_text, share_text, trial_text
 
 _EDGE = 9e5

@@ -14,8 +14,8 @@ from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling
 from lowbudget.campaign.past import Past, Situation
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import listed
 from lowbudget.store.journal_lines import Line, Refund, TrialLine
 from lowbudget.store.snapshots import Snapshot

@@ -13,9 +13,9 @@ from lowbudget.campaign.result import Result
 from lowbudget.campaign.resume import IN_PYTHON, FunctionAtHand, Words
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import LowBudgetError, UsageError
-from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.record import Ending
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, point_text
 from lowbudget.evaluators.base import Evaluator
 from lowbudget.store import snapshots

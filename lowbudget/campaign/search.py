@@ -12,11 +12,12 @@ from lowbudget.campaign.adapter import MAX_IDLE_ATTEMPTS, LoopAdapter
 from lowbudget.campaign.isolation import Isolation
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import OptimizerError, describe
-from lowbudget.core.history import History, Origin, Trial
+from lowbudget.core.history import History
 from lowbudget.core.objective import View
 from lowbudget.core.record import Note
 from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Origin, Trial
 
 FROM_THE_BEST = "the optimizer went on from the best point"
 """The cause of a restart after its loop could not follow the history."""

@@ -15,11 +15,11 @@ from lowbudget.components.environment import concealing
 from lowbudget.components.library import Library
 from lowbudget.components.options import Component
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import OWN
+from lowbudget.core.trial import Trial
 
 KEEPS_IDS = "keeps_ids"
 """A key of a field's `metadata`: at its default, this option is no part of an optimizer's identity.

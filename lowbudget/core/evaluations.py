@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.core.history import History, Trial, steps_paid
+from lowbudget.core.history import History, steps_paid
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 
 MAX_NOTES = 1000
 """The failures and restarts of a run whose causes are stored."""

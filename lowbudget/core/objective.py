@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 
 # The stand-in while no valid value has been seen: bad, yet below the 5e20 at which nevergrad clips.
 _BLIND_STAND_IN = 1e18

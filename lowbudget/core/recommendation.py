@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 
 SURE = 0.9
 """With less than this chance either way, it is too close to tell whether a constraint holds."""

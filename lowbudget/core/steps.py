@@ -6,9 +6,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from lowbudget.core.errors import UsageError
-from lowbudget.core.history import Report
 from lowbudget.core.measurement import Measure, Measurement, understood
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Report
 from lowbudget.core.variables import is_number
 
 Reported = Callable[[int, Report], bool]

@@ -8,7 +8,7 @@ import msgspec
 
 if TYPE_CHECKING:
     from lowbudget.core.constraints import Constraint
-    from lowbudget.core.history import Trial
+    from lowbudget.core.trial import Trial
 
 ALL_DIGITS = 16
 """From so many up, a number is printed as the shortest text that gives it back."""

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Self
 
-from lowbudget.core.history import Report, Trial
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.steps import in_steps
+from lowbudget.core.trial import Report, Trial
 
 Event = tuple[Trial, Measurement | BaseException]
 """A trial has ended. An exception is not the function's, but a fault of the evaluator."""

@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import partial
 
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.steps import in_steps
+from lowbudget.core.trial import Trial
 from lowbudget.evaluators.base import Evaluator, Event, Recorder
 
 

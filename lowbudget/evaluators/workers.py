@@ -11,9 +11,9 @@ from multiprocessing.connection import Connection
 import cloudpickle
 
 from lowbudget.core.errors import LowBudgetError, describe
-from lowbudget.core.history import Report, Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.steps import in_steps
+from lowbudget.core.trial import Report, Trial
 from lowbudget.core.wording import duration
 from lowbudget.evaluators.base import Event, Recorder
 from lowbudget.evaluators.executors import Concurrent

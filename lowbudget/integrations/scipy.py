@@ -19,11 +19,11 @@ from lowbudget.core import limits
 from lowbudget.core.constraints import Constraint, Equality
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import as_number, measure
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array, Space
 from lowbudget.core.terms import Term, weighted_sum
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 from lowbudget.core.wording import evaluation_line
 from lowbudget.evaluators.base import InThisThread

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from lowbudget.components.contracts import Optimizer
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.starts import start_is_due
 

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from lowbudget.components.contracts import Abilities, Optimizer, Proposal
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.steps import is_kept
+from lowbudget.core.trial import Trial
 
 _NUMBERS_PER_DRAW = 100_000
 

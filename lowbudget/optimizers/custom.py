@@ -11,8 +11,8 @@ import numpy as np
 from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.environment import concealing_errors
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, View
+from lowbudget.core.trial import Trial
 from lowbudget.usercode import loading
 
 _KEY = "optimizer.target"

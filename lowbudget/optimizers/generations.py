@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Outcome
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import Session
 
 

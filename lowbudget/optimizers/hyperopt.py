@@ -10,9 +10,9 @@ import numpy as np
 
 from lowbudget.components.contracts import Abilities
 from lowbudget.components.library import Library
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session
 from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters

@@ -10,11 +10,11 @@ from lowbudget.components.contracts import KEEPS_IDS, Abilities
 from lowbudget.components.library import Library
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.region import Region
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array, Space
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session, reported_losses
 from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.equalities import Shares, are_shares, other_constraints

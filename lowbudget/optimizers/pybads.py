@@ -8,10 +8,10 @@ import numpy as np
 
 from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.library import Library
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.bridge import Silence, for_a_surrogate
 from lowbudget.optimizers.starts import start
 

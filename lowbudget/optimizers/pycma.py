@@ -11,9 +11,9 @@ import numpy as np
 from lowbudget.components.contracts import Abilities, Optimizer
 from lowbudget.components.library import Library
 from lowbudget.core.encoding import RADIUS
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Stop
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.generations import fitted_to_rounds
 from lowbudget.optimizers.parameters import Parameters
 from lowbudget.optimizers.starts import Step, first_step, new_start, start

@@ -12,10 +12,10 @@ import numpy as np
 
 from lowbudget.components.contracts import Abilities
 from lowbudget.components.library import Library
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session, inherited, reported_losses
 from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters

@@ -8,10 +8,10 @@ import numpy as np
 
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import TOLD, Origin, Report, State, Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.residuals import Residuals
 from lowbudget.core.space import Space
+from lowbudget.core.trial import TOLD, Origin, Report, State, Trial
 from lowbudget.core.variables import Value
 from lowbudget.usercode.hints import Hints
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from lowbudget.core.errors import StoreError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.residuals import Residuals
+from lowbudget.core.trial import Trial
 from lowbudget.store.files import write_whole
 
 _KEPT_NUMBERS, _LEAST_KEPT, _MOST_KEPT = 2_000_000, 2, 100

@@ -12,8 +12,9 @@ import msgspec
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Report, Trial, steps_paid
+from lowbudget.core.history import History, steps_paid
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Report, Trial
 from lowbudget.store import residuals
 from lowbudget.store.files import reading
 from lowbudget.store.journal_lines import (

@@ -7,9 +7,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import as_number
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 
 _LEAST_DIGITS = 3

@@ -11,10 +11,11 @@ from typing import Any
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.region import Region
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
 from lowbudget.store import journal_text, snapshots

@@ -7,8 +7,9 @@ from typing import Any
 
 from lowbudget.core.constraints import Equality
 from lowbudget.core.errors import UsageError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, understood
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice, Value, Variable, is_number
 from lowbudget.core.wording import as_json, counted, design_text, listed, point_text
 from lowbudget.tables import cells, columns, earlier_data, ownership, residuals, sheets, summaries

@@ -13,10 +13,11 @@ from lowbudget.components.contracts import Abilities
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.budget import Budget
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.record import Ending
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.controls import RandomSearch
 from lowbudget.store.traces import steps_table
 from tests.optimizers.kinds import campaign_of

@@ -7,8 +7,8 @@ import lowbudget
 from lowbudget import Campaign, Int, minimize
 from lowbudget.campaign.recommending import noise_of, recommend, to_confirm
 from lowbudget.campaign.remarks import remark_on
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import understood
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import chance_text, estimate_text
 from tests.report.campaign.made_up import history_of
 from tests.sweeping import write

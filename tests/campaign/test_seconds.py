@@ -8,9 +8,10 @@ import pytest
 import lowbudget
 from lowbudget import Choice, Int
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import understood
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 
 
 def judged(returned, seconds=2.0, **goal):

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 
 SPACE = Space.box(1, 5.0)
 OUTPUTS = st.fixed_dictionaries({"y": st.sampled_from([0, 1, 2, 3, math.nan]), "g": st.integers(-2, 2)})

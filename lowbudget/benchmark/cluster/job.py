@@ -16,9 +16,9 @@ import numpy as np
 from lowbudget.benchmark.cluster.relay import Sender
 from lowbudget.components.spec import RunSpec, digest
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.residuals import Residuals
+from lowbudget.core.trial import Trial
 from lowbudget.store.files import unique_name, write_whole
 from lowbudget.store.runs import Store
 from lowbudget.store.submissions import Submitted

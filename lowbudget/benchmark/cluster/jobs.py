@@ -21,9 +21,9 @@ from lowbudget.benchmark.cluster.launcher import Launcher
 from lowbudget.benchmark.cluster.relay import Receiver
 from lowbudget.benchmark.settings import Observer
 from lowbudget.core.errors import LowBudgetError
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.evaluators.base import Recorder
 from lowbudget.evaluators.executors import Concurrent
 

@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from lowbudget.core.history import Report, Trial
+from lowbudget.core.trial import Report, Trial
 from lowbudget.evaluators.base import Recorder
 from lowbudget.store.files import write_whole
 

@@ -26,11 +26,12 @@ from lowbudget.components.contracts import Optimizer, Proposal
 from lowbudget.components.spec import check_run
 from lowbudget.core.budget import Budget
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array, Space
+from lowbudget.core.trial import Trial
 from lowbudget.evaluators.base import InThisThread
 
 Function = Callable[[Array, int], object]

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from lowbudget.components.spec import RunSpec
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.trial import Trial
 
 _COUNT, _OPTIMUM, _IS_EVALUATING, _HEADER = range(4)
 

@@ -20,10 +20,10 @@ from lowbudget.campaign.engine import Engine
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import StoreError
 from lowbudget.core.evaluations import MAX_NOTES
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measure, Measurement
 from lowbudget.core.record import Note
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import evaluation_line
 from lowbudget.usercode import loading
 

@@ -28,7 +28,8 @@ from lowbudget.components.options import convert
 from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
 from lowbudget.core.errors import StoreError, UsageError
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, honest_digits, listed, number_text
 from lowbudget.store.files import write_whole
 from lowbudget.store.runs import Store

@@ -32,8 +32,9 @@ from lowbudget.campaign.engine import last_step
 from lowbudget.cli import by_hand, keys, terminal
 from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store
 from lowbudget.tables import columns, ownership, sheets, worksheet

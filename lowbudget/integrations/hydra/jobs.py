@@ -23,8 +23,8 @@ from omegaconf import DictConfig
 
 from lowbudget.components.environment import concealed
 from lowbudget.core.errors import StoreError, describe
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement, as_number, failure
+from lowbudget.core.trial import Trial
 from lowbudget.evaluators.base import Evaluator, Event, Recorder
 from lowbudget.integrations.hydra.overrides import Overrides
 from lowbudget.store.files import write_whole

@@ -22,8 +22,9 @@ from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.components.environment import carried, hashes, references
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, evaluation_line
 from lowbudget.integrations.hydra.jobs import TrialJobs
 from lowbudget.integrations.hydra.overrides import Overrides

@@ -12,13 +12,13 @@ from optuna.trial import FrozenTrial, TrialState
 from lowbudget.campaign.engine import Engine, horizon, note_report
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.limits import MAX_STEPS
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.region import Region
 from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Space
 from lowbudget.core.steps import stopped_at
+from lowbudget.core.trial import Trial
 from lowbudget.integrations.optuna.conditions import Condition, conditions_in, is_whole
 from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
 from lowbudget.integrations.optuna.notes import Proposed, was_interrupted

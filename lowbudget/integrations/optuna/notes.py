@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from lowbudget.core.history import Origin
+from lowbudget.core.trial import Origin
 
 _NOTE_KEY = "lowbudget:note:{}"
 _BLAMELESS_KEY = "lowbudget:blameless"

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import Session
 from lowbudget.optimizers.nevergrad.repairs import Threads
 from lowbudget.optimizers.parameters import Parameter, Parameters

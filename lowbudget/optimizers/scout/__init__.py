@@ -7,8 +7,8 @@ import numpy as np
 
 from lowbudget.components.contracts import Abilities, Optimizer, Proposal
 from lowbudget.components.library import Library
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
+from lowbudget.core.trial import Trial
 
 
 @dataclass(frozen=True)

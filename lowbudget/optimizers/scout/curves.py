@@ -5,8 +5,9 @@ from collections.abc import Iterable
 import msgspec
 import numpy as np
 
-from lowbudget.core.history import History, Report, Trial
+from lowbudget.core.history import History
 from lowbudget.core.objective import View
+from lowbudget.core.trial import Report, Trial
 from lowbudget.optimizers.scout.stopping import LearningCurve, expected_loss, is_hopeless, recent_steps
 
 _MAX_CURVES = 30

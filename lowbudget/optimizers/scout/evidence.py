@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.gp.kernel import squared_distances
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.curves import stand_ins

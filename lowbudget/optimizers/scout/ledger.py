@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout import memo
 
 _HUGE = 1e100

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 import numpy as np
 
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 
 Kind = Literal["spread", "nudge", "far", "leap", "restart", "walk", "mix", "line", "local", "global"]
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from lowbudget.components.contracts import Proposal
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.fit.plan import fit_proposal
 from lowbudget.optimizers.scout.memo import Step
 from lowbudget.optimizers.scout.situation import Situation

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import Session, inherited
 from lowbudget.optimizers.gp.observations import Observations, initial_design
 from lowbudget.optimizers.gp.posterior import Posterior

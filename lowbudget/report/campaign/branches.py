@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from lowbudget.core.history import Trial
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import design_text, listed
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import Chart, Span

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.model import Range

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lowbudget.core.history import Trial, steps_paid
+from lowbudget.core.history import steps_paid
+from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import GREY, HUGE, Chart, Span

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array, Space
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 from lowbudget.core.wording import counted, design_text, listed
 from lowbudget.report.campaign.model import Emulator, Range

@@ -9,8 +9,8 @@ import numpy as np
 from lowbudget.analysis.uncertainty import Flags
 from lowbudget.core.constraints import Equality
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array, Space
+from lowbudget.core.trial import Trial
 from lowbudget.report.campaign.model import Range
 
 _TRACE = 1e-6

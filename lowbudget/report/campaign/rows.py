@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 from lowbudget.core.wording import counted
 from lowbudget.report.campaign import findings

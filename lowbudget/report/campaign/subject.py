@@ -9,9 +9,9 @@ import numpy as np
 
 from lowbudget.core.evaluations import Evaluations
 from lowbudget.core.goal import SECONDS, Goal
-from lowbudget.core.history import Trial
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Array, Space
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 
 

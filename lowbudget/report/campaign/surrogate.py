@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lowbudget.analysis.uncertainty import Flags
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 from lowbudget.report.campaign.model import Emulator, Range
 from lowbudget.report.campaign.region import Region

@@ -7,9 +7,10 @@ import numpy as np
 
 from lowbudget.campaign.result import subject_of
 from lowbudget.core.goal import Goal
-from lowbudget.core.history import History, Trial
+from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.space import Space
+from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import About

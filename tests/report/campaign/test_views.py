@@ -9,9 +9,9 @@ import pytest
 
 from lowbudget import Choice, Float
 from lowbudget.campaign.result import subject_of
-from lowbudget.core.history import Trial
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.pareto import hypervolume
+from lowbudget.core.trial import Trial
 from lowbudget.report.campaign import branches, course, front
 from lowbudget.report.campaign.page import report_files
 from lowbudget.report.campaign.subject import About

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from lowbudget.components.contracts import Proposal
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.fit.region import FIRST_RADIUS, FitRegion, rank, region_of

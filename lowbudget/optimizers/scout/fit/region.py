@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from lowbudget.core.history import Trial
 from lowbudget.core.objective import View
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.memo import FitStep
 
 FIRST_RADIUS, _MAX_RADIUS = 0.3, 0.6

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import null_space
 
-from lowbudget.core.history import Trial
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.fit.linear import Linear, least_squares_step
