@@ -106,7 +106,7 @@ class FrontChart:
             axes.axhline(panel.limits[1], color="#777777", linewidth=0.6, linestyle=":")
             axes.locator_params(nbins=3 if room < 1.6 else 5)
             for axis in (axes.xaxis, axes.yaxis):  # A power of ten in the corner would run into the title.
-                axis.set_major_formatter("{x:.8g}" if axis.get_view_interval().max() < 1e6 else "{x:.4g}")
+                axis.set_major_formatter("{x:.8g}" if max(axis.get_view_interval()) < 1e6 else "{x:.4g}")
             x_label, y_label = (styling.short(each, styling.letters(room)) for each in panel.axes)
             axes.set_xlabel(x_label, labelpad=1)
             axes.set_ylabel(y_label, labelpad=1)
