@@ -85,6 +85,9 @@ hpo_smac2: >-
 hpo_models: >-
   experiment=reference_hpo optimizer=random,centre,optuna
   problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
+hpo_models_others: >-
+  experiment=reference_hpo optimizer=catcma,hyperopt,turbo
+  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
 hpo_models_optuna_gp: >-
   experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
   problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
