@@ -19,6 +19,7 @@ from lowbudget.core.suite import BBOB
 Table = tuple[list[str], list[list[str]]]
 
 _OPTUNA = ("optuna", "optuna_gp")
+_CONTROLS = ("random", "centre")
 _OTHERS = 3
 """So many of the other rivals are shown for a suite: those that scout beats least often."""
 _SEPARABLE = [f"bbob/f{number}" for number in range(1, 6)]
@@ -61,10 +62,9 @@ def winning_rate(ours: pd.DataFrame, theirs: pd.DataFrame) -> Figure:
 def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
     runs = newer(runs)
     for title, study in runs.groupby(suite_titles(runs)):
-        is_ours = study["optimizer"] == "scout"
-        ours, found = study[is_ours], []
+        ours, found = study[study["optimizer"] == "scout"], []
         doubled = ours.assign(budget=2 * ours["budget"])
-        for rival, theirs in study[~is_ours].merge(ours[CASE]).groupby("optimizer"):
+        for rival, theirs in study[~study["optimizer"].isin(["scout", *_CONTROLS])].merge(ours[CASE]).groupby("optimizer"):
             fresh = held_out(theirs)
             half = winning_rate(doubled, fresh) if len(fresh.merge(doubled[CASE])) else None
             rates = winning_rate(ours, fresh), half, winning_rate(ours, theirs)
