@@ -56,7 +56,7 @@ _PARTS: dict[str, tuple[Any, str]] = {
     "quadratic terms": (_NO_QUADRATIC, "BBOB in 5-D"),
     "restarts": (_without(descending, "_restart"), "many minima in 2-D"),
     "look around": (_without(planning, "_should_look_around"), "many minima in 2-D"),
-    "local step": (_without(planning, "_is_turn_nearby"), "model tuning"),
+    "steps nearby": (_without(planning, "_is_turn_nearby"), "model tuning"),
     "global step": (mock.patch.multiple(planning, _FIRST_ODDS=1e99, _LAST_ODDS=1e99), "model tuning"),
     "warps": (_NO_WARPS, "model tuning"),
     "own effects": (mock.patch.object(global_step, "_ASSUMED", _NO_OWN_EFFECTS), "model tuning"),
