@@ -96,6 +96,7 @@ curves: >-
   optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband
 curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=0,1
 conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
+conditional_hyperopt: experiment=reference_conditional optimizer=hyperopt
 conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=0,1
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
@@ -113,6 +114,7 @@ fit: experiment=reference_fit optimizer=random,centre,least_squares,dfols,bobyqa
 fit_optuna_gp: experiment=reference_fit optimizer=optuna_gp budget=3d,6d seed=0,1
 mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp
 mixture_optuna: experiment=reference_mixture optimizer=optuna,optuna_plane
+mixture_optuna_gp_plane: experiment=reference_mixture optimizer=optuna_gp_plane budget=20,40 seed=0,1
 mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp budget=20,40 seed=0,1
 noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
 noisy_bads: experiment=reference_noisy optimizer=bads
@@ -145,9 +147,7 @@ scout_mixint: experiment=reference_mixint optimizer=scout
 scout_hpo: experiment=reference_hpo optimizer=scout
 scout_constrained: experiment=reference_constrained optimizer=scout
 scout_cutest: experiment=reference_cutest optimizer=scout
-scout_noisy: >-
-  experiment=reference_noisy optimizer=scout
-  problem=glob([noisy/additive_*,noisy/f107,noisy/f110,noisy/f113,noisy/f116,noisy/f119,noisy/f122,noisy/f128])
+scout_noisy: experiment=reference_noisy optimizer=scout
 scout_yabbob: experiment=reference_yabbob optimizer=scout
 scout_rounds: experiment=reference_rounds optimizer=scout
 scout_pareto: experiment=reference_pareto optimizer=scout
