@@ -64,7 +64,9 @@ def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
     for title, study in runs.groupby(suite_titles(runs)):
         ours, found = study[study["optimizer"] == "scout"], []
         doubled = ours.assign(budget=2 * ours["budget"])
-        for rival, theirs in study[~study["optimizer"].isin(["scout", *_CONTROLS])].merge(ours[CASE]).groupby("optimizer"):
+        for rival, theirs in (
+            study[~study["optimizer"].isin(["scout", *_CONTROLS])].merge(ours[CASE]).groupby("optimizer")
+        ):
             fresh = held_out(theirs)
             half = winning_rate(doubled, fresh) if len(fresh.merge(doubled[CASE])) else None
             rates = winning_rate(ours, fresh), half, winning_rate(ours, theirs)

@@ -16,11 +16,11 @@ def _generation(dim: int) -> int:
 _LENGTHS: dict[str, Callable[[int], int]] = {
     "ax": lambda _: 5,
     "bads": lambda dim: 1 + dim,
-    "optuna optuna_gp": lambda _: 10,
+    "optuna optuna_grouped optuna_plane optuna_gp optuna_gp_flat optuna_gp_plane": lambda _: 10,
     "hyperopt turbo": lambda _: 20,
     "de geneticde rotatedtwopointsde": lambda _: 30,
     "lamcts lamcts_turbo pso turbo20": lambda _: 40,
-    "slsqp": lambda dim: dim + 1,
+    "dfols least_squares slsqp": lambda dim: dim + 1,
     "bobyqa cobyqa newuoa": lambda dim: 2 * dim + 1,
     "catcma cma cmafmin2 defaultcma diagonalcma metamodel sdiagonalcma": _generation,
     "ngopt16rl": lambda dim: 3 * _generation(dim) - 2,

@@ -1,7 +1,7 @@
 """Tables as CSV and Parquet."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from contextlib import ExitStack
 from typing import IO, Any
 
@@ -19,15 +19,18 @@ _Layout = dict[str, tuple[Any, pa.DataType | None]]
 _WITH_GAPS = {"int64": pd.Int64Dtype(), "bool": np.dtype(object)}
 
 
-def as_csv(table: pd.DataFrame, header: bool = True) -> bytes:
-    return with_plain_cells(table).to_csv(index=False, header=header, lineterminator="\n").encode()
+def as_csv(table: pd.DataFrame, header: bool = True, mixed: Container[Hashable] = ()) -> bytes:
+    return with_plain_cells(table, mixed).to_csv(index=False, header=header, lineterminator="\n").encode()
 
 
-def with_plain_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+def with_plain_cells(table: pd.DataFrame, mixed: Container[Hashable] = ()) -> pd.DataFrame:
+    """Lists become JSON. Text that a spreadsheet would take for a formula gets a leading apostrophe.
+
+    The `mixed` columns have several types in the whole of which this is a part, so they are JSON throughout.
+    """
     table = table.copy()
     for name, column in table.items():
-        if pd.api.types.infer_dtype(column) == "string":
+        if name not in mixed and pd.api.types.infer_dtype(column) == "string":
             formulas = [text for text in column.dropna().unique() if text.startswith(FORMULA_STARTS)]
             table[name] = column.mask(column.isin(formulas), "'" + column) if formulas else column
         elif column.dtype == object:
@@ -44,12 +47,13 @@ def write_table(
     """
     layout, rows = _layout(samples), 0
     dtypes = {name: dtype for name, (dtype, _) in layout.items()}
+    mixed = [name for name, (_, arrow_type) in layout.items() if arrow_type is None]
     with ExitStack() as stack:
         writer = None
         for number, part in enumerate(parts):
             table, rows = part.reindex(columns=list(layout)).astype(dtypes), rows + len(part)
             if kind == "csv":
-                file.write(as_csv(table, header=not number))
+                file.write(as_csv(table, header=not number, mixed=mixed))
             else:
                 arrow = _as_arrow(table, layout)
                 writer = writer or stack.enter_context(pq.ParquetWriter(file, arrow.schema))

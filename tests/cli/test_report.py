@@ -145,4 +145,4 @@ def test_of_many_studies_only_the_largest_is_printed_in_full(tmp_path, capsys):
 def test_the_papers_claims_are_left_out_of_a_report_on_other_problems(capsys):
     filters = ["optimizer=random,centre", "problem=yabbob/sphere", "problem.dim=5", "budget=40"]
     assert main(["report", "reference=true", "figures=false", *filters]) == 0
-    assert capsys.readouterr().out.startswith("YABBOB")
+    assert capsys.readouterr().out.splitlines()[1].startswith("YABBOB")

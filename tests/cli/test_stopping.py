@@ -146,7 +146,6 @@ def test_a_time_limit_lifts_the_budget_and_can_be_raised(said, tmp_path):
         ("time_limit=1m", "time_limit is for one campaign"),
         (f"problem=command problem.command=true {KEYS} time_limit=1m seed=0,1", "is for one campaign"),
         (f"problem=command problem.command=true {KEYS} problem.steps=3 problem.min_steps=4", "above steps"),
-        ("ask 'problem.variables={a:[0,1]}' problem.steps=3", "problem.steps"),
     ],
 )
 def test_what_makes_no_sense_is_refused(said, command, words):

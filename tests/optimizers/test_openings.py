@@ -31,8 +31,11 @@ def follows_the_values(name, dim, budget, noisy):
     return not np.allclose(points(1), points(-1))
 
 
-def test_no_shipped_budget_is_smaller():
-    assert read_pieces()["budget"].min() == BUDGET
+def test_only_fits_and_curves_have_smaller_budgets_and_the_report_says_who_is_still_opening_there():
+    runs = read_pieces(columns=["optimizer", "dim", "budget", "source"])
+    small = runs[runs["budget"] < BUDGET]
+    assert set(small["suite"]) == {"fit", "curves"}
+    assert all("optuna at budget" in unfinished_openings(own)[0] for _, own in small.groupby("suite"))
 
 
 @every_optimizer(names=SEARCHERS)

@@ -37,7 +37,7 @@ def test_cheap_evaluations_favour_fast_thinkers():
 
 
 def test_a_lead_that_may_be_luck_is_told_and_a_clear_one_is_not():
-    close, clear = lowbudget.advise(75, 25, kind="policy"), lowbudget.advise(5, 50)
+    close, clear = lowbudget.advise(75, 50, kind="policy"), lowbudget.advise(5, 50)
     assert close["high"][1] > close["score"][0] and clear["high"][1] < clear["score"][0]
     assert f"within the interval of {close['optimizer'][1]}" in close.attrs["caveats"][0]
     assert not any("luck" in caveat for caveat in clear.attrs["caveats"])

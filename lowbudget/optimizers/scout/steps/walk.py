@@ -53,4 +53,5 @@ def _moves(now: Situation, movable: NDArray[np.bool_]) -> Iterator[tuple[int, fl
 
 def unless_known(view: View, point: Array, step: Step) -> Proposal | None:
     """The proposal for a point in the optimizer's coordinates, if it would be evaluated as a new one."""
+    point = view.repaired(point) if view.encoding.mixture else point.clip(view.lower, view.upper)
     return None if view.history.at(view.region.locate(point)) else Proposal(point, written(step))
