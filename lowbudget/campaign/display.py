@@ -35,7 +35,8 @@ class Caller(Audience):
 
     def started(self, engine: Engine) -> None:
         self._engine, self._began = engine, time.monotonic()
-        is_seen = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+        is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+        is_seen = is_notebook or bool(sys.stderr and sys.stderr.isatty())
         self._wants_bar = self._verbose is None and is_seen
         if self._verbose and (paid := len(engine.history.told)):
             self.say(f"Going on from {counted(paid, 'evaluation')}, which are not paid for again.")
