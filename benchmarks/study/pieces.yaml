@@ -94,9 +94,11 @@ hpo_models_optuna_gp: >-
 curves: >-
   experiment=reference_curves
   optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband
+curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=0
 curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10 seed=0,1
 curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=0,1
 conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
+conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=0
 conditional_optuna_gp_flat: experiment=reference_conditional optimizer=optuna_gp_flat budget=40 seed=0,1
 conditional_hyperopt: experiment=reference_conditional optimizer=hyperopt
 conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=0,1
