@@ -105,7 +105,7 @@ def test_a_report_with_the_reference_opens_with_the_whole_studys_answers(runs, c
         cli("-m", "optimizer=cobyla,pso", "problem=bbob/f1", "problem.dim=2", "budget=10d", "wandb=off")
     chosen = "optimizer=cobyla,pso", "problem=bbob/f1", "problem.dim=2", "budget=10d"
     lines = cli("report", "reference=true", "figures=false", *chosen).stdout.splitlines()
-    assert all(text in line for text, line in zip(STATEMENTS.values(), lines[1:12], strict=True))
+    assert all(text in line for text, line in zip(STATEMENTS.values(), lines[2:13], strict=True))
     tables = tmp_path / "outputs" / "report" / "tables"
     written = pd.read_csv(tables / "claims.csv")
     assert written.query("seeds != 'own'")["answer"].tolist() == check_claims(runs)["answer"].tolist()
@@ -156,7 +156,9 @@ def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
 def test_the_readmes_figures_are_those_of_their_tables():
     readme = pages.PAGES[0].read_text()
     scout, speed = ((pages.DOCS / f"{name}.md").read_text() for name in ("scout", "performance"))
-    table = re.findall(r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+) \|", scout, re.MULTILINE)
+    table = re.findall(
+        r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+|-) \|", scout, re.MULTILINE
+    )
     quoted = re.findall(r"(\S+ ± \S+) \(([^,)]+)", readme)
     assert len(quoted) == readme.count("±") - 1 == 8
     assert set(quoted) <= {(rate, suite) for suite, _, *rates in table for rate in rates}

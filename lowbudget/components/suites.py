@@ -45,4 +45,4 @@ def with_suites(runs: "pd.DataFrame") -> "pd.DataFrame":
         names = names.mask(
             names.isna() & (member | runs[list(suite.settings)].notna().any(axis=1)), suite.name
         )
-    return runs.assign(suite=names.fillna(OWN.name).astype(runs["problem"].dtype))
+    return runs.assign(suite=names.fillna(OWN.name))

@@ -19,6 +19,7 @@ ORDER = ["problem", "variant", "dim", "budget", "optimizer", "seed", "instance",
 
 _SCALARS = {str: pa.large_string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 _LISTS = {list[int]: pa.list_(pa.int64()), list[float]: pa.list_(pa.float64())}
+_TEXT = pd.Series([""]).dtype
 _WITH_GAPS = {int | None: pd.Int64Dtype(), bool | None: pd.BooleanDtype()}
 _JSON = pa.large_binary()  # for any other list or dict
 _ENCODER = msgspec.json.Encoder(enc_hook=methodcaller("tolist"))  # NumPy's numbers
@@ -135,6 +136,8 @@ def _as_pandas(table: pa.Table, lean: bool) -> pd.DataFrame:
             columns[field.name] = (
                 column.to_pandas(types_mapper=pd.ArrowDtype) if lean else _objects(_lists(column))
             )
+        elif column.type == _SCALARS[str]:  # Of nothing but gaps, it would not be text.
+            columns[field.name] = column.to_pandas().astype(_TEXT)
         else:
             columns[field.name] = column.to_pandas(types_mapper={column.type: _WITH_GAPS.get(field.type)}.get)
     return pd.DataFrame(columns, copy=False)
