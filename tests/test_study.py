@@ -50,6 +50,7 @@ def test_each_file_has_the_runs_that_its_sweep_would_make_today(specs):
 
 
 @pytest.mark.parametrize("costly", [False, pytest.param(True, marks=pytest.mark.full)])
+@pytest.mark.pinned
 def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     """Another processor rounds differently, which sends a few runs elsewhere, but no better or worse."""
     by_id = {spec.run_id: spec for piece in specs.values() for spec in piece}
