@@ -131,7 +131,9 @@ noisy_optuna_gp_rest: >-
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
   problem=noisy/f101,noisy/f102,noisy/f103,noisy/f104,noisy/f105,noisy/f106,noisy/f109,noisy/f112,noisy/f115,noisy/f118,noisy/f121,noisy/f124,noisy/f130
 pareto: experiment=reference_pareto optimizer=random,nsga2,optuna
+pareto_optuna_grouped: experiment=reference_pareto optimizer=optuna_grouped seed=0,1,2
 pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=0,1
+pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=0
 pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=0
 yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
 yabbob_bads: experiment=reference_yabbob optimizer=bads
