@@ -190,5 +190,6 @@ fresh_gym_tiny_400: >-
   experiment=paper_gym_tiny optimizer=cma,de,hyperopt,ngopt16rl,specialrl budget=400 seed=range(1000,1006)
 fresh_bbob_10d_smac2: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3,5 seed=1000
 fresh_bbob_10d_bo_rest: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5 seed=1001
+fresh_bbob_10d_smac2_rest: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3 seed=1001
 fresh_bbob_10d_ax_smac2_dim2: experiment=paper_bbob_10d optimizer=ax,smac2 problem.dim=2 seed=1001
 fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 seed=1000
