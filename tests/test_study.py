@@ -66,6 +66,7 @@ def test_a_sample_gives_the_same_results_again(runs, specs, costly):
     assert reached[0] == pytest.approx(reached[1], abs=0.05 if costly else 0.02)
 
 
+@pytest.mark.pinned
 def test_each_suite_still_scores_random_search_as_it_did(runs, specs):
     by_id = {spec.run_id: spec for piece in specs.values() for spec in piece}
     blind = runs.query("optimizer == 'random' and suite != 'gym' and objective_seconds < 0.1")
