@@ -139,8 +139,8 @@ def test_units_do_not_matter(name):
     lower, upper = np.array([1e-9, -1e300, 1e6]), np.array([2e-9, 1e300, 1e6 + 1])
     values = iter(usual.ys)
     odd = minimize(name, lambda x: next(values), np.column_stack([lower, upper]))
-    # One that reads its points back from the history sees them rounded, and that adds up.
-    count = 25 if component(name).proposes else None
+    # Scout's models read its points back from the history, rounded, and that adds up.
+    count = 25 if name == "scout" else None
     shares, usual_shares = (odd.xs - lower) / (upper - lower), (usual.xs + 5) / 10
     np.testing.assert_allclose(shares[:count], usual_shares[:count], atol=1e-6 if count else 1e-9)
 
