@@ -18,7 +18,7 @@ from benchmarks.scout import functions, suites
 from benchmarks.scout.ablation import ablation
 from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, shares
 from benchmarks.study.headlines import held_out, winning_rate
-from benchmarks.study.kinds import newer
+from benchmarks.study.kinds import newer, place_of_budget
 from benchmarks.study.pieces import PIECES, runs_of
 from lowbudget.analysis.grouping import suite_titles
 from lowbudget.benchmark.run import run
@@ -84,7 +84,7 @@ def third(_: int) -> bool:
         spec.run_id: spec for name in PIECES if name.startswith("scout_") for spec in runs_of(PIECES[name])
     }
     for title, study in runs.groupby(suite_titles(runs)):
-        study = study[study["budget"] == study.groupby(["problem", "dim"])["budget"].transform("max")]
+        study = study[place_of_budget(study) == 1]
         ours = study[study["optimizer"] == "scout"]
         made = [run(replace(spec, budget=spec.budget // 3)).record for spec in map(specs.get, ours["run_id"])]
         ours = ours.assign(**{key: [getattr(record, key) for record in made] for key in ("loss", "feasible")})

@@ -70,7 +70,6 @@ class Known:
         self.on_outputs = self.excesses[: len(history.goal.on_outputs)]
         self.binding = {at: each for at, each in enumerate(self.on_outputs) if (each > 0).any()}
         """Those on outputs that some point breaks, by their number. The others change no step."""
-        self._has_further_values = bool(history.goal.further_targets)
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -87,7 +86,8 @@ class Known:
 
     @property
     def tells_points_apart(self) -> bool:
-        further = np.array([each.further_values for each in self.trials if self._has_further_values]).T
+        trials = self.trials if self._history.goal.further_targets else ()
+        further = np.array([each.further_values for each in trials]).T
         outputs = (self.losses, *further, *self.binding.values())
         return any(len(each) > 1 and np.ptp(each) > 0 for each in outputs)
 

@@ -30,11 +30,8 @@ _RESERVE = 1.2
 
 def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     now = Situation(view, rng)
-    if (
-        proposal := fit_proposal(view, now.cube, now.evidence, rng)
-        if now.goal.residuals
-        else ladder_step(now)
-    ):
+    proposal = fit_proposal(view, now.cube, now.evidence, rng) if now.goal.residuals else ladder_step(now)
+    if proposal:
         return proposal
     if _is_turn_nearby(now) and (proposal := walk_step(now) or line_step(now) or local_step(now)):
         return proposal
@@ -64,9 +61,8 @@ def _is_turn_nearby(now: Situation) -> bool:
 
 def _should_look_around(now: Situation) -> bool:
     ledger, descent, dim = now.ledger, now.descent, now.cube.ranges
-    if not (
-        descent.leads and descent.radius < _SETTLED and now.view.remaining > _RESERVE * (dim + 1) * (dim + 2)
-    ):
+    has_settled = descent.leads and descent.radius < _SETTLED
+    if not has_settled or now.view.remaining <= _RESERVE * (dim + 1) * (dim + 2):
         return False
     tried = ledger.of_kind["global"][-_TRIES:]
     return len(tried) < _TRIES or any(map(ledger.has_gained, tried))
