@@ -6,7 +6,7 @@ from typing import Any, Self, overload
 
 import msgspec
 
-from lowbudget.campaign.engine import Engine, last_step
+from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.opening import named_journal, opened
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.spec import DEFAULT_OPTIMIZER, UNSET, CampaignSpec
@@ -16,7 +16,7 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.space import Space
-from lowbudget.core.steps import report_of, stopped_at, too_many
+from lowbudget.core.steps import last_step, report_of, stopped_at, too_many
 from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
 from lowbudget.tables import earlier_data

@@ -7,12 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from lowbudget.campaign.engine import with_result
 from lowbudget.campaign.recommending import noise_of
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
-from lowbudget.core.trial import Trial
+from lowbudget.core.trial import Trial, with_result
 from lowbudget.core.variables import Choice
 from lowbudget.core.wording import counted, listed, point_text
 
@@ -139,10 +138,9 @@ def repeatable(history: History, since: int = 0) -> list[Trial]:
 
     A value that was told by hand took no time.
     """
-    goal, front = history.goal, {trial.id for trial in history.front if history.goal.further_targets}
+    front = {trial.id for trial in history.front if history.goal.further_targets}
     done = [each for each in history if each.state == "done" and each.seconds and each.origin != "data"]
-    inside = [each for each in done if each.outside_values is None]
-    allowed = [each for each in inside if not any(rule.violation(each.params) for rule in goal.on_variables)]
+    allowed = list(filter(history.allows, done))
     latest = [each for each in allowed if each.id > since] or allowed
     return sorted(latest, key=lambda each: (each.violation, each.id not in front, history.sign * each.value))
 

@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable
 
 from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling, repeatable
-from lowbudget.campaign.engine import Engine, with_result
+from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.resume import Words
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending
-from lowbudget.core.trial import Trial
+from lowbudget.core.trial import Trial, with_result
 from lowbudget.core.wording import listed
 from lowbudget.evaluators.base import Evaluator
 from lowbudget.usercode.hints import Changes

@@ -16,8 +16,8 @@ from lowbudget.core.history import History
 from lowbudget.core.limits import MAX_BUDGET
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note
-from lowbudget.core.steps import is_kept
-from lowbudget.core.trial import Origin, Report, Trial
+from lowbudget.core.steps import is_kept, note_report
+from lowbudget.core.trial import Origin, Report, Trial, with_result
 from lowbudget.store import residuals
 from lowbudget.store.journal import Journal
 from lowbudget.store.journal_lines import Line, Refund, ReportLine, TrialLine
@@ -37,7 +37,6 @@ class Engine:
         self._earlier_seconds = stored.clock if stored else 0.0
         self.start_clock()
         self._has_search = False
-        self._reporting: set[int] = set()
 
     @cached_property
     def search(self) -> Search:
@@ -72,7 +71,7 @@ class Engine:
         if history.spent >= (budget or MAX_BUDGET) or (limits.seconds and not self.remaining):
             return None
         if budget is None:
-            budget = self._horizon
+            budget = horizon(history.spent)
         elif history.goal.noisy and (kept := confirmations_left(history, budget)):
             if self.remaining > kept:
                 budget -= kept
@@ -80,19 +79,14 @@ class Engine:
                 return self.repeat(chosen, "confirmation")
         return self.search.next_trial(budget)
 
-    @property
-    def _horizon(self) -> int:
-        return horizon(self.history.spent)
-
     def repeat(self, trial: Trial, origin: Origin) -> Trial:
         return Trial(self.history.last_id + 1, trial.x, trial.space, origin)
 
     def begin(self, trial: Trial, attempts: int = 0) -> None:
-        """A loop that is killed asks for the same point again, so this need not wait for the disk."""
         if self.journal:
             line = TrialLine.of(trial, self.clock)
             line.attempts, line.index = attempts, -1
-            self.write([line], sync=False)
+            self.write([line])
         self.history.put(trial)
 
     def report(self, trial: Trial, step: int, report: Report) -> bool:
@@ -100,16 +94,14 @@ class Engine:
         goal, space = self.spec.goal, self.spec.space
         goal.require_reported(report)
         with self.turn:
-            # A process that makes only one report must leave the count for the next.
-            if is_kept(step) or trial.id not in self._reporting:
-                self.write([ReportLine.of(trial, step, report)], sync=False)
-            self._reporting.add(trial.id)
+            self.write([ReportLine.of(trial, step, report)])
             note_report(trial, step, report)
             if not goal.min_steps <= step < (goal.steps or 0) or not is_kept(step):
                 return True
             if trial.origin in ("check", "confirmation") or tuple(trial.x.tolist()) in space.starts:
                 return True
-            return not self.search.should_stop(trial, step, self.spec.budget.evaluations or self._horizon)
+            budget = self.spec.budget.evaluations or horizon(self.history.spent)
+            return not self.search.should_stop(trial, step, budget)
 
     def record(self, trial: Trial, made: Measurement) -> Trial:
         self.put([told := with_result(trial, made)])
@@ -144,9 +136,9 @@ class Engine:
             self.write([Refund(ids)])
             self.history.remove(ids)
 
-    def write(self, lines: Iterable[Line] = (), sync: bool = True) -> None:
+    def write(self, lines: Iterable[Line] = ()) -> None:
         if self.journal:
-            self.journal.append_under(self.spec.settings, lines, sync)
+            self.journal.append_under(self.spec.settings, lines)
 
     @contextmanager
     def up_to_date(self, to_write: bool = True) -> Iterator[None]:
@@ -192,31 +184,3 @@ class Engine:
 
 def horizon(spent: int) -> int:
     return _FIRST_HORIZON << (spent // _FIRST_HORIZON).bit_length()
-
-
-def with_result(trial: Trial, made: Measurement) -> Trial:
-    """The history works out whether it is done, has failed or was stopped."""
-    return Trial(
-        trial.id,
-        trial.x,
-        trial.space,
-        trial.origin,
-        trial.memo,
-        "done",
-        made,
-        trial.outside_values,
-        trial.reports,
-        trial.index,
-    )
-
-
-def last_step(trial: Trial) -> int:
-    return next(reversed(trial.reports), 0) if trial.reports else 0
-
-
-def note_report(trial: Trial, step: int, report: Report) -> None:
-    """A job that is submitted again begins at its first step."""
-    trial.reports = trial.reports if trial.reports and step > 1 else {}
-    if not is_kept(last := last_step(trial)):
-        del trial.reports[last]
-    trial.reports[step] = report

@@ -70,12 +70,12 @@ class Failures:
             return None
         trials = filter(None, (*history.improvements[::-1], history.nearest_miss, *history))
         done = (each for each in trials if each.state == "done" and each.origin != "data")
-        return next((each for each in done if each.outside_values is None), None)
+        return next(filter(history.allows, done), None)
 
     def put_off(self) -> list[Trial]:
         """Those of an earlier call, in which nothing worked."""
         dropped = (trial for trial in self._history if trial.state == "dropped" and trial.measurement)
-        return [trial for trial in dropped if trial.outside_values is None]
+        return list(filter(self._history.allows, dropped))
 
     def settle(self) -> None:
         """Only the journal is changed, so that the result still shows them."""

@@ -6,13 +6,13 @@ from concurrent.futures import CancelledError
 
 from lowbudget.campaign.crashes import Crashes
 from lowbudget.campaign.edits import Edits
-from lowbudget.campaign.engine import Engine, with_result
+from lowbudget.campaign.engine import Engine
 from lowbudget.campaign.failures import Failures
 from lowbudget.core.errors import LowBudgetError, OptimizerError
 from lowbudget.core.limits import MAX_BUDGET, MAX_ERRORS
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending
-from lowbudget.core.trial import Report, Trial
+from lowbudget.core.trial import Report, Trial, with_result
 from lowbudget.evaluators.base import Evaluator, Recorder
 from lowbudget.store.journal_lines import Complete
 
@@ -103,17 +103,16 @@ class Loop(Recorder):
         """The value goes to the disk now. The history is told when the loop gets to it."""
         if self._engine.journal:
             line = self._engine.line_of(with_result(trial, made))
-            if self._edits and self._edits.sets_apart(trial, made):
-                line.state = "apart"
+            line.apart = bool(self._edits and self._edits.sets_apart(trial, made))
             self._engine.write([line])
 
     def _is_apart(self, trial: Trial) -> bool:
         return self._edits is not None and trial.id in self._edits.apart
 
     def _take_up_pending(self) -> None:
-        """An earlier call may have been stopped with more in flight than today's budget allows."""
+        """An earlier call may have left trials in flight that today's budget or constraints forbid."""
         engine, history = self._engine, self._engine.history
-        engine.refund([trial.id for trial in history.pending.values() if trial.outside_values is not None])
+        engine.refund([trial.id for trial in history.pending.values() if not history.allows(trial)])
         for trial, made in self._crashes.culprits():
             self.finished(trial, made)
             self._tell(trial, made)

@@ -105,7 +105,8 @@ def minimize(
 
     Raises:
         UsageError: The call is wrong. Nothing has been evaluated.
-        KeyboardInterrupt: You pressed Ctrl-C. Its attribute `result` holds the evaluations so far.
+        KeyboardInterrupt: You pressed Ctrl-C. Its attribute `result` holds the evaluations so far, as does
+            that of an error which ends the run, such as your callback's.
 
     Example:
         >>> result = lowbudget.minimize(lambda x: (x[0] - 1) ** 2 + (x[1] - 2) ** 2, [(0, 5)] * 2, budget=30)

@@ -85,7 +85,7 @@ def _is_of(snapshot: Snapshot, spec: CampaignSpec) -> bool:
 def _protect_pending(snapshot: Snapshot, spec: CampaignSpec) -> None:
     """Someone is making those experiments, and will tell their values by id."""
     pending, old = snapshot.pending, snapshot.settings
-    if pending and old and not (_is_of(snapshot, spec) and pending[0].fits(spec.space)):
+    if pending and old and not (_is_of(snapshot, spec) and all(each.fits(spec.space) for each in pending)):
         raise UsageError(
             f"{snapshot.path} is waiting for values of {counted(len(pending), 'trial')} with other "
             f"variables, another optimizer or another seed ({old.optimizer}, seed {old.seed}). Open it "

@@ -104,7 +104,7 @@ def _least_measured(history: History) -> Trial | None:
 def confirmations(history: History) -> list[Trial]:
     """Those since the search last went on, in their order."""
     latest = takewhile(lambda trial: trial.origin in ("confirmation", "check"), reversed(list(history)))
-    return [each for each in latest if each.origin == "confirmation" and each.outside_values is None][::-1]
+    return [each for each in latest if each.origin == "confirmation" and history.allows(each)][::-1]
 
 
 def is_estimated(history: History) -> bool:

@@ -225,8 +225,8 @@ def _what_differs(stored: Situation, found: str) -> str:
 def _due_again(stored: Situation, reuse: bool) -> list[Line]:
     """With `reuse`, values that were kept apart count. And a change may have mended what made points fail."""
     snapshot = stored.past.snapshot
-    apart = [each for each in snapshot.pending if reuse and each.state == "apart"]
-    lines: list[Line] = [msgspec.structs.replace(each, state="done") for each in apart]
+    apart = [each for each in snapshot.pending if reuse and each.apart]
+    lines: list[Line] = [msgspec.structs.replace(each, apart=False) for each in apart]
     is_edited = (
         stored.changes.code or stored.past.hints is None or stored.hints.files.keys() & stored.differing
     )

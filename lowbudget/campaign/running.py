@@ -12,7 +12,7 @@ from lowbudget.campaign.opening import named_journal, opened, warn
 from lowbudget.campaign.result import Result
 from lowbudget.campaign.resume import IN_PYTHON, FunctionAtHand, Words
 from lowbudget.campaign.spec import CampaignSpec
-from lowbudget.core.errors import LowBudgetError, UsageError
+from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_ERRORS
 from lowbudget.core.record import Ending
 from lowbudget.core.trial import Trial
@@ -78,7 +78,7 @@ def run_campaign(
     memory: Memory,
     max_errors: int | None = MAX_ERRORS,
 ) -> Result:
-    """An error of ours that ends the run, and Ctrl-C, carry the `result` so far."""
+    """An error that ends the run, as a callback's does, and Ctrl-C carry the `result` so far."""
     journal, function = named_journal(memory.journal, memory.reuse), memory.function
     waiting = f"Waiting for another process, which is using {memory.journal}."
     with journal.held(lambda: audience.warn(waiting)) if journal else nullcontext(), evaluator:
@@ -109,8 +109,8 @@ def _spend(engine: Engine, loop: Loop, audience: Audience) -> Result:
             raise UsageError(ending.message)
     except KeyboardInterrupt:
         raise Interrupted(engine.result(Ending("failed", "Interrupted."))) from None
-    except LowBudgetError as error:
-        error.result = engine.result(Ending("failed", str(error)))  # type: ignore[attr-defined]
+    except Exception as error:
+        vars(error).setdefault("result", engine.result(Ending("failed", str(error))))
         raise
     finally:
         audience.ended()

@@ -93,6 +93,11 @@ class History:
             self._by_point = {_key(trial.x): trial.id for trial in reversed(self._trials.values())}
         return self._trials.get(self._by_point.get(_key(x), 0))
 
+    def allows(self, trial: Trial) -> bool:
+        """Whether its point may be evaluated. It may be from a call with other bounds or constraints."""
+        rules = self.goal.on_variables
+        return trial.outside_values is None and not any(each.violation(trial.params) for each in rules)
+
     def put(self, trial: Trial) -> None:
         """Add a trial, or replace the one with its id."""
         trial_id, trials = trial.id, self._trials

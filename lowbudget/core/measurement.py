@@ -109,7 +109,7 @@ def as_number(returned: Any) -> float | None:
             return as_number(returned[0])
         single = returned.item() if hasattr(returned, "item") else returned
         return None if isinstance(single, str | bytes) else float(single)
-    except (TypeError, ValueError, OverflowError, RuntimeError):
+    except Exception:  # a user's object can raise anything as it is looked at
         return None
 
 
@@ -125,8 +125,8 @@ def _plain(output: Any) -> Any:
         return number
     try:
         plain = msgspec.json.encode(output, enc_hook=lambda each: each.tolist())
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        return repr(output)[:MAX_TEXT]
+    except Exception:
+        return _storable(repr(output))
     return msgspec.json.decode(plain)
 
 

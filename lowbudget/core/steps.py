@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import Measure, Measurement, understood
 from lowbudget.core.space import Array
-from lowbudget.core.trial import Report
+from lowbudget.core.trial import Report, Trial
 from lowbudget.core.variables import is_number
 
 Reported = Callable[[int, Report], bool]
@@ -61,6 +61,18 @@ def progress_made(value: object) -> None:
 def is_kept(step: int) -> bool:
     """Every early step, and then 32 to each doubling, so that a long series stays small."""
     return step % (1 << max(0, step.bit_length() - 6)) == 0
+
+
+def last_step(trial: Trial) -> int:
+    return next(reversed(trial.reports), 0) if trial.reports else 0
+
+
+def note_report(trial: Trial, step: int, report: Report) -> None:
+    """A job that is submitted again begins at its first step."""
+    trial.reports = trial.reports if trial.reports and step > 1 else {}
+    if not is_kept(last := last_step(trial)):
+        del trial.reports[last]
+    trial.reports[step] = report
 
 
 def report_of(value: object) -> Report:

@@ -112,3 +112,19 @@ class Trial(msgspec.Struct, gc=False, eq=False):
 
     def __hash__(self) -> int:
         return self.id
+
+
+def with_result(trial: Trial, made: Measurement) -> Trial:
+    """The history works out whether it is done, has failed or was stopped."""
+    return Trial(
+        trial.id,
+        trial.x,
+        trial.space,
+        trial.origin,
+        trial.memo,
+        "done",
+        made,
+        trial.outside_values,
+        trial.reports,
+        trial.index,
+    )

@@ -64,6 +64,11 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
         raise UsageError(f"Cannot read {path}: {_cause(error)}") from error
 
 
+def contents(path: Path) -> bytes:
+    with reading(path) as file:
+        return file.read()
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     """Turn a failure to write, such as a full disk, into a `StoreError`."""
@@ -118,7 +123,8 @@ class AppendOnly:
             self._file = patiently(lambda: path.open("ab", buffering=0))
             self.size = self._file.tell()
 
-    def append(self, entry: bytes) -> None:
+    def append(self, entry: bytes, must_last: bool = True) -> None:
+        """Unless it `must_last`, `close` does not wait for it to reach the disk."""
         with writing(self.path):
             rest = memoryview(entry)
             try:
@@ -127,7 +133,7 @@ class AppendOnly:
             except OSError:
                 self._file.truncate(self._file.seek(0, os.SEEK_END) - (len(entry) - len(rest)))
                 raise
-        self.size, self._is_synced = self.size + len(entry), self._is_synced and not entry
+        self.size, self._is_synced = self.size + len(entry), self._is_synced and not must_last
 
     def sync(self) -> None:
         with writing(self.path):

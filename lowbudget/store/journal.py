@@ -13,8 +13,8 @@ import msgspec
 
 from lowbudget.components.spec import digest
 from lowbudget.core.errors import StoreError
-from lowbudget.store.files import AppendOnly, reading, write_whole, writing
-from lowbudget.store.journal_lines import Line, SettingsLine, Start
+from lowbudget.store.files import AppendOnly, contents, reading, write_whole, writing
+from lowbudget.store.journal_lines import Line, ReportLine, SettingsLine, Start, TrialLine
 from lowbudget.store.journal_text import HEADER, Parsed, as_written, encode, parse
 from lowbudget.store.snapshots import Snapshot, old_names, set_aside
 
@@ -98,8 +98,12 @@ class Journal:
                     return self._take(parsed, len(self._texts))
             return []
 
-    def append(self, lines: Iterable[Line], sync: bool = True) -> None:
-        """Any thread may call it, while the journal is `held`."""
+    def append(self, lines: Iterable[Line]) -> None:
+        """Any thread may call it, while the journal is `held`.
+
+        It waits for the disk, unless a power cut would cost no result: a trial that is begun gets there by
+        the end of the hold, and a report with whatever follows it.
+        """
         with self._turn:
             if not self._holds:
                 raise RuntimeError("the journal is not held")
@@ -107,24 +111,25 @@ class Journal:
             texts = list(map(encode, lines))
             if self._stamp is None or self._look()[0] != self._stamp:
                 self._rewrite(texts)
-            else:
+            elif lines:
+                lasting = [line for line in lines if not isinstance(line, ReportLine)]
                 self._file = self._file or AppendOnly(self.path)
-                self._file.append(data := b"".join(texts))
+                self._file.append(data := b"".join(texts), must_last=bool(lasting))
                 self._stamp = self._stamp[0], self._stamp[1] + len(data)
-                if sync and texts:
+                if not all(isinstance(line, TrialLine) and line.state == "pending" for line in lasting):
                     self._file.sync()
             self._texts += texts
             for line in lines:
                 self.snapshot.note(line)
 
-    def append_under(self, settings: SettingsLine | None, lines: Iterable[Line], sync: bool = True) -> None:
+    def append_under(self, settings: SettingsLine | None, lines: Iterable[Line]) -> None:
         """With the settings before the lines, unless those are the latest. Nothing new writes nothing."""
         with self._turn:
             latest = self.snapshot.settings
             if settings and self._in_force != (settings, latest) and not settings.is_like(latest):
                 lines = [msgspec.structs.replace(settings, time=time.time()), *lines]
             if lines := list(lines):
-                self.append(lines, sync)
+                self.append(lines)
             self._in_force = settings, self.snapshot.settings
 
     def go_on_from(self, source: Path) -> None:
@@ -172,10 +177,7 @@ class Journal:
         return added or None
 
     def _parse(self, path: Path) -> tuple[Parsed, int]:
-        data = b""
-        if path.exists():
-            with reading(path) as file:
-                data = file.read()
+        data = contents(path) if path.exists() else b""
         return parse(path, data), len(data)
 
     def _rewrite(self, texts: list[bytes]) -> None:
@@ -183,9 +185,7 @@ class Journal:
         if self.path.exists():
             if not os.access(self.path, os.W_OK):
                 raise StoreError(f"Cannot write {self.path}: it is read-only.")
-            with reading(self.path) as file:
-                data = file.read()
-            found = _texts_in(self.path, data)
+            found = _texts_in(self.path, data := contents(self.path))
             if data.strip() and (found is None or found != self._texts[: len(found)]):
                 write_whole(self._name_for(found), data)
         data = b"".join([HEADER, *(text + b"\n" for text in self._damaged), *self._texts, *texts])
@@ -222,5 +222,4 @@ def _texts_in(path: Path, data: bytes) -> list[bytes] | None:
 
 
 def copy(source: Path, target: Path) -> None:
-    with reading(source) as file:
-        write_whole(target, file.read())
+    write_whole(target, contents(source))

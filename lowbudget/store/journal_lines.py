@@ -1,7 +1,7 @@
 """The lines of a journal. docs/store.md describes the format."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -152,8 +152,9 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     id: int
     x: dict[str, Value] | list[Value]
-    state: State | Literal["apart"] = "pending"
-    """`apart` is pending, with a value that may be of another function."""
+    state: State = "pending"
+    apart: bool = False
+    """Whether its result may be of another function. It then counts as pending."""
     origin: Origin = "loop"
     memo: Any = None
     value: str | None = None  # as text, since JSON has no NaN and no infinity
@@ -187,7 +188,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
                 made.error,
                 made.steps,
             )
-            line.state = "stopped" if made.is_stopped else line.state
+            line.state = "stopped" if made.is_stopped and line.is_told else line.state
             if fit := made.residuals:
                 line.residuals, line.sketched = fit.short.tolist(), fit.count * (fit.count > len(fit.short))
             if made.outputs is None:
@@ -199,7 +200,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     @property
     def is_told(self) -> bool:
-        return self.state in TOLD
+        return self.state in TOLD and not self.apart
 
     @property
     def is_put_off(self) -> bool:
@@ -208,8 +209,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     def fits(self, space: Space) -> bool:
         """Whether it has the variables of the space. Without names on both sides, they go by position."""
-        by_name = isinstance(self.x, dict) and space.names
-        if not (by_name and isinstance(self.x, dict)):
+        if not (space.names and isinstance(self.x, dict)):
             return len(self.x) == space.dim
         return (
             space.named([self.x.get(name) for name in space.names]).keys() <= self.x.keys() <= {*space.names}
@@ -217,7 +217,7 @@ class TrialLine(_Line, tag="trial", kw_only=True):
 
     def trial(self, space: Space) -> Trial:
         values = self.x if isinstance(self.x, list) else [self.x.get(name) for name in space.names or self.x]
-        x, state = space.point(values), "pending" if self.state == "apart" else self.state
+        x, state = space.point(values), "pending" if self.apart else self.state
         made = self.measurement if self.is_told or self.is_put_off else None
         outside = values if space.outside(x) else None
         return Trial(self.id, x, space, self.origin, self.memo, state, made, outside, index=self.index)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Self
 
 import msgspec
 
@@ -14,9 +13,10 @@ from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History, steps_paid
 from lowbudget.core.space import Space
-from lowbudget.core.trial import Report, Trial
+from lowbudget.core.steps import note_report
+from lowbudget.core.trial import Trial
 from lowbudget.store import residuals
-from lowbudget.store.files import reading
+from lowbudget.store.files import contents
 from lowbudget.store.journal_lines import (
     Complete,
     HintsLine,
@@ -40,7 +40,7 @@ class Snapshot:
     hints: Hints | None = None
     """`None` if they are not known."""
     trials: dict[int, TrialLine] = field(default_factory=dict)
-    reports: dict[int, dict[int, Report]] = field(default_factory=dict)
+    reports: dict[int, list[ReportLine]] = field(default_factory=dict)
     made_under: dict[int, str] = field(default_factory=dict)
     """By id, the run whose settings were in force when a trial got its value."""
     campaign_runs: set[str] = field(default_factory=set)
@@ -51,13 +51,6 @@ class Snapshot:
     clock: float = 0.0
     complete: bool = False
     is_damaged: bool = False
-
-    @classmethod
-    def of(cls, path: Path, lines: Iterable[Line], is_damaged: bool = False) -> Self:
-        snapshot = cls(path, is_damaged=is_damaged)
-        for line in lines:
-            snapshot.note(line)
-        return snapshot
 
     def note(self, line: Line) -> None:
         match line:
@@ -71,7 +64,7 @@ class Snapshot:
                 elif line.state == "pending":  # It begins at its first step.
                     self.reports.pop(line.id, None)
             case ReportLine():
-                self.reports.setdefault(line.id, {})[line.step] = line.numbers
+                self.reports.setdefault(line.id, []).append(line)
             case SettingsLine():
                 self.order = self.order if self.trials else line.space["names"]
                 self.settings, self.complete = line, False
@@ -98,7 +91,7 @@ class Snapshot:
 
     @property
     def pending(self) -> list[TrialLine]:
-        return [trial for trial in self.trials.values() if trial.state in ("pending", "apart")]
+        return [trial for trial in self.trials.values() if trial.state == "pending" or trial.apart]
 
     @property
     def paid(self) -> int:
@@ -123,7 +116,8 @@ class Snapshot:
 
     def trial(self, trial_id: int, space: Space) -> Trial:
         trial = self.trials[trial_id].trial(space)
-        trial.reports = dict(self.reports[trial_id]) if trial_id in self.reports else None
+        for line in self.reports.get(trial_id, ()):
+            note_report(trial, line.step, line.numbers)
         return trial
 
     def history(self, space: Space, goal: Goal) -> History:
@@ -138,9 +132,11 @@ class Snapshot:
 
 
 def read(path: Path) -> Snapshot:
-    with reading(path) as file:
-        parsed = parse(path, file.read())
-    return Snapshot.of(path, parsed.lines, bool(parsed.damaged))
+    parsed = parse(path, contents(path))
+    snapshot = Snapshot(path, is_damaged=bool(parsed.damaged))
+    for line in parsed.lines:
+        snapshot.note(line)
+    return snapshot
 
 
 def read_all(paths: Iterable[Path]) -> list[Snapshot]:

@@ -97,7 +97,7 @@ def _of_journal(path: Path, space: Space, goal: Goal) -> Rows:
     if faults and all(faults):
         raise UsageError(f"Cannot take over the evaluations in {path}. {faults[0]}")
     lacking = [trial.id for trial, fault in zip(rows.trials, faults, strict=True) if fault]
-    pending = [line.id for line in kept.trials.values() if line.state == "pending"]
+    pending = [line.id for line in kept.pending]
     rows.remarks.extend(rows.about(lacking, "taken as failed for lack of an output"))
     rows.remarks.extend(rows.about(pending, "left out as pending"))
     if kept.is_damaged:

@@ -220,3 +220,23 @@ def test_a_time_limit_is_the_total_so_far_without_pauses(tmp_path, monkeypatch):
     assert (first.nfev, first.success, first.message) == (25, True, "The time limit is reached.")
     clock.now += 1e6
     assert [run(time_limit="0.5h").nfev, run(time_limit="1h", budget=33).nfev] == [30, 33]
+
+
+def test_an_output_that_raises_when_it_is_looked_at_costs_no_evaluation():
+    class Settings(dict):
+        __getattr__ = dict.__getitem__
+
+    result = minimize(lambda x: {"y": x[0], "used": Settings(n=1)}, [(0, 1)], objective="y", budget=3)
+    assert result.nfev == 3 and result.outputs["used"] == {"n": 1}
+
+
+def test_the_error_of_a_callback_carries_the_evaluations():
+    with pytest.raises(ZeroDivisionError) as caught:
+        minimize(sum, [(0, 1)], budget=9, callback=lambda trial: 1 / (trial.id - 3))
+    assert caught.value.result.nfev == 3
+
+
+def test_a_pending_point_that_a_new_constraint_forbids_is_not_evaluated(tmp_path):
+    Campaign([(0, 1)], x0=[0.5], journal=tmp_path / "j").ask()
+    result = minimize(sum, [(0, 1)], constraints=["x1 <= 0.1"], budget=3, journal=tmp_path / "j")
+    assert result.nfev == 3 and result.xs.max() <= 0.1

@@ -152,9 +152,41 @@ def test_a_long_series_leaves_a_small_journal(tmp_path):
         return final(a, b)
 
     assert run(long, steps=100_000, budget=1, journal=tmp_path / "j").evaluations.steps[0] == 100_000
-    by_hand = Campaign(variables=SQUARE, steps=100_000, journal=tmp_path / "k")
-    assert told(by_hand, [1.0] * 2001) and by_hand.result().evaluations.steps[0] == 2001
-    assert (tmp_path / "j").stat().st_size < 50_000 > 2 * (tmp_path / "k").stat().st_size
+    assert (tmp_path / "j").stat().st_size < 50_000
+
+
+def test_steps_by_hand_are_all_counted_after_a_reopening(tmp_path):
+    campaign = Campaign(variables=SQUARE, steps=200, journal=tmp_path / "j")
+    trial = campaign.ask()
+    assert all(campaign.progress(trial.id, 1 / step) for step in range(1, 200))
+    again = Campaign.open(tmp_path / "j")
+    assert again.pending[0].reports == campaign.pending[0].reports and len(again.pending[0].reports) < 120
+    again.tell(trial.id, 1.0)
+    assert again.result().evaluations.steps[0] == 199
+
+
+def test_only_a_report_does_not_wait_for_the_disk(tmp_path, monkeypatch):
+    campaign = Campaign(variables=SQUARE, steps=STEPS, optimizer=two_of_three, journal=tmp_path / "j")
+    campaign.ask()
+    monkeypatch.setattr("os.fsync", (synced := []).append)
+    assert campaign.progress(1, 1.0) and not synced
+    assert campaign.ask().id == 2 and len(synced) == 1
+    assert not campaign.progress(2, 1.0) and len(synced) == 2
+
+
+def test_a_stopped_trial_that_was_kept_apart_stays_stopped(tmp_path, monkeypatch):
+    def reading(a, b):
+        return (tmp_path / "load.txt").read_text().count("!") + flattering(a, b)
+
+    def edit(trial):
+        (tmp_path / "load.txt").write_text("!")
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "load.txt").write_text("")
+    keys = {"optimizer": two_of_three, "journal": "j"}
+    assert "kept apart" in run(reading, callback=edit, **keys).message
+    result = run(reading, reuse=True, **keys)
+    assert result.evaluations.state[1] == "stopped" and result.fun >= 0
 
 
 def test_each_report_may_come_from_another_process(tmp_path):

@@ -28,12 +28,12 @@ import msgspec
 
 from lowbudget.benchmark.by_hand import KEYS, ByHand, only_campaign
 from lowbudget.campaign.campaign import take_step
-from lowbudget.campaign.engine import last_step
 from lowbudget.cli import by_hand, keys, terminal
 from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
+from lowbudget.core.steps import last_step
 from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store

@@ -9,7 +9,7 @@ from optuna.distributions import FloatDistribution
 from optuna.study import Study
 from optuna.trial import FrozenTrial, TrialState
 
-from lowbudget.campaign.engine import Engine, horizon, note_report
+from lowbudget.campaign.engine import Engine, horizon
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_STEPS
@@ -17,7 +17,7 @@ from lowbudget.core.measurement import Measurement
 from lowbudget.core.region import Region
 from lowbudget.core.seeds import Stream, generator
 from lowbudget.core.space import Space
-from lowbudget.core.steps import stopped_at
+from lowbudget.core.steps import note_report, stopped_at
 from lowbudget.core.trial import Trial
 from lowbudget.integrations.optuna.conditions import Condition, conditions_in, is_whole
 from lowbudget.integrations.optuna.distributions import RECENT, Distributions, centre, values_of, variable_of
