@@ -22,11 +22,11 @@ from lowbudget.cli.callbacks import Callbacks, environment_of
 from lowbudget.cli.composer import explained, plain
 from lowbudget.cli.environment import carried_for, labels_of, launcher_options
 from lowbudget.cli.grid import first_run, specs_of
-from lowbudget.cli.live import Tracker
 from lowbudget.cli.progress import Display
 from lowbudget.cli.request import Request, request_of
 from lowbudget.cli.root import AXES, folders_of
 from lowbudget.cli.settings import for_runs, settings_of
+from lowbudget.cli.tracker import Tracker
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import StoreError, UsageError
 from lowbudget.core.record import Record

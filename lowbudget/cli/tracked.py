@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from lowbudget.cli import terminal
-from lowbudget.cli.live import Tracker
+from lowbudget.cli.tracker import Tracker
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
 from lowbudget.core.wording import counted
@@ -15,7 +15,7 @@ from lowbudget.tracking import offline
 from lowbudget.tracking.copies import copies_of, sweep_key
 from lowbudget.tracking.ledger import remember_labels
 from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
-from lowbudget.tracking.refusals import TrackingError
+from lowbudget.tracking.replies import TrackingError
 
 
 def checked(tracker: Tracker) -> Tracker:

@@ -1,23 +1,37 @@
-"""W&B's client, and how long it is waited for. Only the process that `cli.live` starts imports this.
+"""W&B's client, and how long it is waited for. Only the process that `cli.tracker` starts imports this.
 
 The client cannot give a call up. So each runs in a thread, and ending the process ends those that hang.
 """
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import datetime
+from http import HTTPStatus
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import wandb
 
-from lowbudget.core.errors import UsageError
-from lowbudget.tracking import refusals
-from lowbudget.tracking.messages import AXIS, Content, Figure, Labels, Lines, Media, Table, shortened
+from lowbudget.tracking import server
+from lowbudget.tracking.messages import (
+    AXIS,
+    STAMP,
+    Content,
+    Figure,
+    Labels,
+    Lines,
+    Media,
+    Project,
+    Table,
+    shortened,
+)
 from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
-from lowbudget.tracking.refusals import TrackingError
+from lowbudget.tracking.replies import TrackingError
 
 T = TypeVar("T")
 
@@ -26,30 +40,19 @@ _RESULTS_ONLY: dict[str, Any] = {
     "disable_code": True,
     "disable_git": True,
     "host": "",
+    "ignore_globs": ("requirements.txt",),
     "init_timeout": 86_400,  # `Client` decides how long to wait
     "label_disable": True,
     "save_code": False,
     "symlink": False,
-    "use_dot_wandb": False,
-    # Nothing else keeps paths and the machine's details out. A client that drops one refuses to start.
-    "x_disable_meta": True,
+    # W&B documents these two, but may change them. A client that lacks one refuses to start.
+    "x_disable_meta": True,  # else paths and the machine's details go into each run's config
     "x_disable_stats": True,
-    "x_save_requirements": False,
 }
 _AT_ONCE = 8  # a run spends its time waiting for the server
 _LOOK_SECONDS = 0.2
 _SECONDS_EARNED = 2.0
-
-
-def require_key() -> None:
-    """This makes no connection."""
-    try:
-        wandb.login(verify=False)
-    except wandb.errors.UsageError:
-        server = wandb.setup().settings.base_url
-        raise UsageError(
-            f"There is no W&B key for {server}. Run `wandb login`, or set WANDB_API_KEY."
-        ) from None
+_SLOW_START_SECONDS = 2.0
 
 
 class Client:
@@ -105,7 +108,7 @@ class Client:
         if ended := ends(min(self._credit, timeout)):
             self._credit += (_SECONDS_EARNED - (time.monotonic() - began)) * self.is_hurried
             return ended
-        if time.time() - refusals.last_rate_limit(self._scratch) > timeout + max_wait:
+        if time.time() - _last_rate_limit(self._scratch) > timeout + max_wait:
             raise TrackingError(f"the server did not answer within wandb.timeout={timeout:g} seconds")
         self.say(f"W&B's rate limit asks for a wait. Waiting up to wandb.max_wait={max_wait:g} seconds.")
         if not (ended := ends(self._grace)):
@@ -116,22 +119,29 @@ class Client:
     def end(self) -> None:
         """Only now is all that was logged offline on the disk."""
         wandb.teardown()
+        # The client keeps quiet about a full disk. If one more byte than it wrote fits, nothing was cut off.
+        largest = max((path.stat().st_size for path in self._scratch.glob("wandb/*/*.wandb")), default=0)
+        (self._scratch / "room").write_bytes(bytes(largest + 1))
 
 
-def sign_in(entity: str | None) -> tuple[str, str | None]:
-    """The server and the entity, by default the key's own."""
-    api = wandb.Api()
-    return api.settings["base_url"], entity or api.settings["entity"] or api.default_entity
+def _last_rate_limit(folder: Path) -> float:
+    """When the client was last told to wait, in seconds since 1970, or 0.
+
+    It waits in silence, and only its logs tell. If they change, a rate limit passes for a silent server.
+    """
+    times = [0.0]
+    for path in folder.glob("**/*.log"):
+        with suppress(OSError, ValueError, KeyError):  # it is still being written
+            for line in path.read_bytes().splitlines():
+                entry = json.loads(line) if b"retrying HTTP error" in line else {}
+                if entry.get("status") == HTTPStatus.TOO_MANY_REQUESTS:
+                    times.append(datetime.fromisoformat(entry["time"]).timestamp())
+    return max(times)
 
 
-def delete(project: str, run_id: str) -> None:
-    """Delete a run, unless the server does not have it. `project` has its entity before it."""
-    for run in wandb.Api().runs(project, filters={"name": run_id}):
-        if run.id == run_id:
-            run.delete()
-
-
-def log(run_id: str, content: Content, labels: Labels) -> Path | None:
+def log(
+    run_id: str, stamp: str, content: Content, labels: Labels, online: Project | None = None
+) -> Path | None:
     """Gives the run's folder, or `None` if the server has a deleted run of this id.
 
     Logging it again under the same id adds only what is missing.
@@ -147,9 +157,9 @@ def log(run_id: str, content: Content, labels: Labels) -> Path | None:
         tags=labels.tags or None,
         resume="allow",
     )
-    while not wait([started], _LOOK_SECONDS).done:  # W&B would try a deleted run's id again and again
-        if refusals.was_deleted(Path.cwd(), run_id):
-            return None
+    # The client would try a deleted run's id again and again.
+    if online and not wait([started], _SLOW_START_SECONDS).done and server.was_deleted(online, run_id):
+        return None
     run = started.result()
     files = dict(_as_file(run, key, item) for key, item in content.media.items())
     if files:
@@ -159,18 +169,18 @@ def log(run_id: str, content: Content, labels: Labels) -> Path | None:
         run.define_metric(metric, step_metric=None if metric == AXIS else AXIS, hidden=metric == AXIS)
     for row in content.history:  # steps are explicit, since a resumed run drops those that it already has
         run.log(row, step=int(row[AXIS]), commit=True)
-    run.summary.update(content.summary | files)  # which it must have also if their step is dropped
-    settings = run.settings
+    run.summary.update(content.summary | files | {STAMP: stamp})  # the files, in case their step is dropped
+    folder = Path(run.dir).parent
     run.finish(exit_code=int(content.failed))
-    refusals.require_whole(Path(settings.log_internal))
-    return Path(settings.sync_dir)
+    return folder
 
 
 def _as_file(run: wandb.Run, key: str, item: Media) -> tuple[str, Any]:
     match item:
         case Table(columns, rows):
             table: Any = wandb.Table(list(columns), list(rows), allow_mixed_types=True)
-            # Else it becomes an artifact, which lies outside the run's folder, and `wandb sync` then fails.
+            # W&B's reference leaves this method out, but nothing else keeps a table in the run's folder.
+            # It would become an artifact, and `wandb sync` of a folder that has been moved would fail.
             table.bind_to_run(run, key, 0)
             return key, table
         case Lines(_, table, _, _):

@@ -12,6 +12,8 @@ MAX_ROWS = 10_000
 """W&B drops the rows of a table beyond these."""
 AXIS = "evaluations"
 """The column of a history against which W&B draws the others."""
+STAMP = "stamp"
+"""The key of a summary that tells which version of a run the server has."""
 
 
 def shortened(name: str) -> str:
@@ -72,6 +74,10 @@ class Content(NamedTuple):
 class Project(NamedTuple):
     entity: str | None
     name: str
+
+    @property
+    def path(self) -> str:
+        return f"{self.entity}/{self.name}"
 
 
 class Section(NamedTuple):

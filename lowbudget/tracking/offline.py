@@ -11,6 +11,8 @@ from lowbudget.store.files import scratch_folder
 from lowbudget.store.runs import Store
 from lowbudget.tracking.copies import Copy
 
+_LOCAL = ("logs", "tmp", "requirements.txt")
+
 
 def missing(copies: Iterable[Copy], store: Store) -> list[Copy]:
     logged = _logged(store)
@@ -23,12 +25,12 @@ def ending(copy: Copy) -> str:
 
 
 def keep(made: Iterable[tuple[Copy, Path]], store: Store) -> None:
-    """Take over the folders that the client has written, without its logs, which are full of local paths."""
+    """Take over the folders that the client has written, without what it notes of this machine."""
     folder, logged = store.root / "wandb", _logged(store)
     with scratch_folder(folder) as scratch:
         for copy, original in made:
             name = f"offline-run-{time.strftime('%Y%m%d_%H%M%S')}{ending(copy)}"
-            shutil.copytree(original, scratch / name, ignore=shutil.ignore_patterns("logs", "tmp"))
+            shutil.copytree(original, scratch / name, ignore=shutil.ignore_patterns(*_LOCAL))
             for superseded in logged[copy.key]:
                 shutil.rmtree(folder / superseded, ignore_errors=True)
             (scratch / name).rename(folder / name)

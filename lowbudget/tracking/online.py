@@ -9,7 +9,7 @@ from lowbudget.core.wording import counted
 from lowbudget.store.privacy import Names
 from lowbudget.store.runs import Contents, Store
 from lowbudget.store.sweeps import Sweep, current
-from lowbudget.tracking import client
+from lowbudget.tracking import client, server
 from lowbudget.tracking.client import Client
 from lowbudget.tracking.copies import (
     ComparisonCopy,
@@ -22,6 +22,7 @@ from lowbudget.tracking.copies import (
 from lowbudget.tracking.ledger import Ledger
 from lowbudget.tracking.messages import Matchup, Outline, Project
 from lowbudget.tracking.options import DEFAULT_PROJECT, WandbOptions
+from lowbudget.tracking.replies import TrackingError
 
 _MAX_CELLS = 12
 _OVERALL = "all"
@@ -33,8 +34,8 @@ class Upload:
     def __init__(self, wandb: Client, store: Store, options: WandbOptions) -> None:
         self._wandb, self._options = wandb, options
         name = options.project or DEFAULT_PROJECT
-        server, entity = wandb.call(client.sign_in, options.entity)
-        self._project, self._ledger = Project(entity, name), Ledger(store, server, entity, name)
+        address, entity = wandb.call(server.sign_in, options.entity)
+        self._project, self._ledger = Project(entity, name), Ledger(store, address, entity, name)
 
     def send(self, copies: Iterable[Copy], campaigns: Iterable[Copy] = (), force: bool = False) -> None:
         """What the project lacks of the copies, or with `force` all of them anew.
@@ -54,8 +55,7 @@ class Upload:
         for copy in wanted if force else ():
             ledger.supersede(copy.key)
         missing = [copy for copy in wanted if not ledger.has(copy)]
-        where = f"{self._project.entity}/{self._project.name}"
-        there = f"{len(wanted) - len(missing):,} already in {where}"
+        there = f"{len(wanted) - len(missing):,} already in {self._project.path}"
         self._wandb.say(f"{counted(len(wanted), 'W&B run')}: {there}, {len(missing):,} to send.")
         self._log(missing)
 
@@ -112,23 +112,31 @@ class Upload:
         return address
 
     def delete_superseded(self) -> None:
-        calls = ((old, ("{}/{}".format(*self._project), old[1])) for old in self._ledger.superseded())
-        for old, _ in self._wandb.map(client.delete, calls):
+        calls = ((old, (self._project, old[1])) for old in self._ledger.superseded())
+        for old, _ in self._wandb.map(server.delete, calls):
             self._ledger.note_deleted(*old)
 
     def _log(self, copies: Sequence[Copy]) -> None:
-        """A copy whose id turns out to be a deleted run's goes again, under the next id."""
-        while copies:
-            calls = ((copy, (self._ledger.begin(copy), copy.content(), copy.labels)) for copy in copies)
-            refused = []
+        """A copy counts as sent once the server shows it whole."""
+        ledger, waiting = self._ledger, list(copies)
+        while waiting:
+            batch, waiting = waiting[: server.PAGE], waiting[server.PAGE :]
+            calls = ((c, (ledger.begin(c), c.stamp, c.content(), c.labels, self._project)) for c in batch)
+            logged = {}
             for copy, folder in self._wandb.map(client.log, calls):
                 if folder:
-                    shutil.rmtree(folder, ignore_errors=True)
-                    self._ledger.finish(copy)
-                else:
-                    self._ledger.note_deleted(copy.key, self._ledger.id_of(copy))
-                    refused.append(copy)
-            copies = refused
+                    logged[ledger.id_of(copy)] = copy.stamp, folder
+                else:  # its id is a deleted run's, so it goes again under the next
+                    ledger.note_deleted(copy.key, ledger.id_of(copy))
+                    waiting.append(copy)
+            whole = self._wandb.call(server.whole, self._project, logged, self._options.timeout / 2)
+            for copy in batch:
+                if ledger.id_of(copy) in whole:
+                    ledger.finish(copy)
+            for _, folder in logged.values():
+                shutil.rmtree(folder, ignore_errors=True)
+            if torn := len(logged) - len(whole):
+                raise TrackingError(f"the server lacks a part of {counted(torn, 'run')}")
 
     def _cells(self, records: Sequence[Record], contents: Contents) -> list[Matchup]:
         """The problems of which the project has every single run, those with the most runs first."""

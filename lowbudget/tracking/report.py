@@ -31,7 +31,7 @@ def save(project: Project, outline: Outline, known_id: str | None) -> tuple[str,
 def _existing_id(project: Project, known_id: str | None) -> str | None:
     """The server's list knows of a Report that was deleted, or saved just before a kill."""
     try:
-        reports = list(wandb.Api().reports(f"{project.entity}/{project.name}"))
+        reports = list(wandb.Api().reports(project.path))
     except ValueError:  # the server does not list this project
         return known_id
     ours = [report.id for report in reports if report.display_name == _TITLE]

@@ -10,7 +10,7 @@ import psutil
 
 from lowbudget.benchmark.run import run
 from lowbudget.cli import tracked
-from lowbudget.cli.live import Tracker
+from lowbudget.cli.tracker import Tracker
 from lowbudget.components import catalog
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.store.index import Index

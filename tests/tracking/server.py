@@ -20,6 +20,7 @@ class Run:
     history: list = field(default_factory=list)
     summary: dict = field(default_factory=dict)
     files: dict = field(default_factory=dict)
+    announced: set = field(default_factory=set)
     exit_code: int | None = None
 
     def media(self, key):
@@ -100,6 +101,7 @@ class Server(ThreadingHTTPServer):
         return {"serverInfo": {"features": []}}
 
     def _UpsertBucket(self, given):
+        """A run that is resumed keeps its state, which is the harder case for reading back."""
         run_id = given.get("name") or given["id"]
         if run_id in self.deleted:
             raise _ConflictError(f"run {run_id} was previously created and deleted; try a new run id")
@@ -108,7 +110,12 @@ class Server(ThreadingHTTPServer):
         if given.get("config"):
             run.config = {key: item["value"] for key, item in json.loads(given["config"]).items()}
         project = _project(run.fields.get("entity") or "me", run.fields["project"])
-        bucket = {"id": run_id, "name": run_id, "displayName": run.fields["displayName"], "project": project}
+        bucket = {
+            "id": run_id,
+            "name": run_id,
+            "displayName": run.fields.get("displayName"),
+            "project": project,
+        }
         return {"upsertBucket": {"bucket": bucket | {"historyLineCount": len(run.history)}, "inserted": True}}
 
     def _RunResumeStatus(self, given):
@@ -129,15 +136,31 @@ class Server(ThreadingHTTPServer):
         return {"model": _project(given.get("entity") or "me", given["project"]) | {"bucket": bucket}}
 
     def _CreateRunFiles(self, given):
+        self.runs[given["run"]].announced.update(given["files"])
         files = [
             {"name": name, "uploadUrl": f"{self.url}/up/{given['run']}/{name}"} for name in given["files"]
         ]
         return {"createRunFiles": {"runID": given["run"], "uploadHeaders": [], "files": files}}
 
     def _Runs(self, given):
-        wanted = json.loads(given["filters"])["name"]
-        nodes = [{"id": wanted, "name": wanted, "state": "finished"}] if wanted in self.runs else []
+        wanted = json.loads(given["filters"])["name"]["$in"]
+        nodes = [
+            {
+                "id": run.id,
+                "name": run.id,
+                "state": {None: "running", 0: "finished"}.get(run.exit_code, "failed"),
+                "config": "{}",
+                "summaryMetrics": json.dumps(run.summary),
+            }
+            for run in self.runs.values()
+            if run.id in wanted
+        ]
         return {"project": {"runCount": len(nodes), "runs": _page(nodes)}}
+
+    def _RunFiles(self, given):
+        run = self.runs[given["name"]]
+        nodes = [{"name": name, "sizeBytes": len(run.files.get(name, b""))} for name in run.announced]
+        return {"project": {"run": {"fileCount": len(nodes), "files": _page(nodes)}}}
 
     def _DeleteRun(self, given):
         self.deleted.add(self.runs.pop(given["id"]).id)

@@ -257,6 +257,7 @@ def test_sync_goes_on_after_a_kill(server, store):
         ("upload", 403),
         pytest.param("stream", 429, marks=pytest.mark.full),
         pytest.param("stream", 400, marks=pytest.mark.full),
+        pytest.param("Runs", 400, marks=pytest.mark.full),
         pytest.param("Viewer", 500, marks=pytest.mark.full),
         pytest.param("UpsertBucket", 429, marks=pytest.mark.full),
         pytest.param("CreateRunFiles", 400, marks=pytest.mark.full),
@@ -272,6 +273,15 @@ def test_a_failing_server_costs_one_warning_and_sync_mends_it(capfd, server, sto
     server.trouble = lambda _: None
     synced()
     assert_one_whole_copy(server, store)
+
+
+def test_a_refused_update_of_a_finished_run_does_not_pass_for_sent(server, store):
+    stored_sweep(store.root, optimizers=["random"], seeds=[0])
+    synced()
+    stored_sweep(store.root, optimizers=["random"], seeds=[0])  # the same history, with other times
+    server.trouble = lambda operation: 400 if operation == "stream" else None
+    with pytest.raises(LowBudgetError, match="lacks a part of 1 run"):
+        synced("wandb.timeout=6")
 
 
 def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, store):

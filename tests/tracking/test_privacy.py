@@ -85,7 +85,7 @@ def test_nothing_but_results_and_settings_is_recorded_or_sent(cli, monkeypatch, 
     assert {run.config["problem"][:18] for run in server.of_type("run")} == {"command(simulate) ", "mine"}
     recorded = b"\n".join(snapshot(tmp_path / "outputs" / "wandb").values())
     sent = b"\n".join(server.received)
-    private = ["canary", "SLURM", KEY, tmp_path.name, sys.prefix, "cpu_count"]
+    private = ["canary", "SLURM", KEY, tmp_path.name, sys.prefix, "cpu_count", "numpy=="]
     for data in (recorded, sent):
         assert b"command(simulate)" in data
         assert [text for text in private if text.encode() in data] == []

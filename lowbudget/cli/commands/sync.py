@@ -22,7 +22,7 @@ import re
 from dataclasses import dataclass
 
 from lowbudget.cli import keys, terminal, tracked
-from lowbudget.cli.live import Tracker
+from lowbudget.cli.tracker import Tracker
 from lowbudget.components import catalog
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Contents, Store, describe_damage
@@ -31,7 +31,7 @@ from lowbudget.tracking.copies import Copy, RunCopy, copies_of, sweep_key
 from lowbudget.tracking.ledger import remembered_labels
 from lowbudget.tracking.messages import Labels
 from lowbudget.tracking.options import WandbOptions
-from lowbudget.tracking.refusals import TrackingError
+from lowbudget.tracking.replies import TrackingError
 
 
 @dataclass(frozen=True)

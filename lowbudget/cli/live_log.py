@@ -7,7 +7,6 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import cast
 
-from lowbudget.cli.live import Remark
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, describe
 from lowbudget.core.record import Ending, StoredRun
@@ -15,11 +14,11 @@ from lowbudget.store import frames, snapshots
 from lowbudget.store.index import Index
 from lowbudget.store.runs import Contents, Follower, Store
 from lowbudget.store.sweeps import Sweep, read_sweeps
-from lowbudget.tracking import client, offline
+from lowbudget.tracking import client, offline, server
 from lowbudget.tracking.copies import ComparisonCopy, Copy, copies_of, live_copies_of, sweep_key
 from lowbudget.tracking.online import Upload
 from lowbudget.tracking.options import WandbOptions
-from lowbudget.tracking.refusals import TrackingError, require_whole
+from lowbudget.tracking.replies import Remark, TrackingError
 
 _LOOK_SECONDS = 1.0
 _RETRY_SECONDS = 10.0
@@ -63,21 +62,20 @@ class LiveLog:
         return self._uploads[store]
 
     def require_key(self) -> None:
-        client.require_key()
+        server.require_key()
 
     def record(self, copies: Sequence[Copy]) -> list[Path]:
         """Log them offline, and give their folders."""
         self._record(copies)
         self._client.end()
-        folders = [self._recorded[offline.ending(copy)] for copy in copies]
-        for folder in folders:  # the last of each was written only now
-            require_whole(folder / "logs" / "debug-internal.log")
-        return folders
+        return [self._recorded[offline.ending(copy)] for copy in copies]
 
     def _record(self, copies: Sequence[Copy]) -> None:
         self._client.has_time = lambda: True  # there is no server to wait for
         new = (copy for copy in copies if offline.ending(copy) not in self._recorded)
-        calls = ((offline.ending(copy), (copy.wandb_id, copy.content(), copy.labels)) for copy in new)
+        calls = (
+            (offline.ending(copy), (copy.wandb_id, copy.stamp, copy.content(), copy.labels)) for copy in new
+        )
         self._recorded.update(self._client.map(client.log, calls))
 
     def send_sweep(self, sweep: Sweep, copies: Sequence[Copy], store: Store, contents: Contents) -> None:

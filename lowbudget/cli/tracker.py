@@ -8,13 +8,13 @@ from functools import cached_property
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from lowbudget.cli import terminal
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.system.processes import Child, worker_environment
 from lowbudget.tracking.options import WandbOptions
-from lowbudget.tracking.refusals import TrackingError
+from lowbudget.tracking.replies import Remark, TrackingError
 
 _END_SECONDS = 1.0
 # W&B's variables on how to reach its helper and the server.
@@ -46,7 +46,7 @@ _FOLDERS = ("TMPDIR", "WANDB_ARTIFACT_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR")
 
 
 class Tracker(ExitStack):
-    """Calls the methods of `following.LiveLog`. The process starts with the first call, and ends on exit."""
+    """Calls the methods of `LiveLog`. The process starts with the first call, and ends on exit."""
 
     def __init__(self, options: WandbOptions) -> None:
         super().__init__()
@@ -92,11 +92,6 @@ class Tracker(ExitStack):
             yield
 
 
-class Remark(NamedTuple):
-    text: str
-    style: str = ""
-
-
 def _receive(connection: Connection) -> Any:
     try:
         return connection.recv()
@@ -105,7 +100,7 @@ def _receive(connection: Connection) -> Any:
 
 
 def serve(connection: Connection) -> None:
-    from lowbudget.cli.following import LiveLog  # and W&B with it
+    from lowbudget.cli.live_log import LiveLog  # and W&B with it
 
     LiveLog(connection, *connection.recv()).serve()
 
