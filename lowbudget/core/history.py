@@ -160,12 +160,12 @@ class History:
             if not (made.error or made.is_stopped) and (
                 made.outputs is not None or math.isfinite(made.value)
             ):
-                self.goal.value_of(self._timed(made).outputs, self.space.keys)
+                self.goal.value_of(self.timed(made).outputs, self.space.keys)
         except UsageError as error:
             return str(error)
         return ""
 
-    def _timed(self, made: Measurement) -> Measurement:
+    def timed(self, made: Measurement) -> Measurement:
         """With `seconds` among its outputs, if the goal needs that. What was told by hand took no time."""
         if not (self._needs_seconds and made.seconds) or made.error or made.is_stopped:
             return made
@@ -195,7 +195,7 @@ class History:
         if self.goal.residuals and isinstance(trial.outputs.get(self.goal.objective or ""), list):
             made = trial.measurement = understood(made.outputs, made.seconds, self.goal)  # named only now
         if self._needs_seconds:
-            made = self._timed(made)
+            made = self.timed(made)
             trial.is_timed = made is not trial.measurement
             # Only now is it known that no output has that name.
             if trial.is_timed and not self.goal.noisy and SECONDS in dict(self.goal.targets):

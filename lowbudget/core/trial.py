@@ -128,3 +128,9 @@ def with_result(trial: Trial, made: Measurement) -> Trial:
         trial.reports,
         trial.index,
     )
+
+
+def told_at(number: int, values: list[Value], made: Measurement, space: Space) -> Trial:
+    """An evaluation at the user's own values, which are never clipped."""
+    x = space.point(values)
+    return Trial(number, x, space, "data", None, "done", made, values if space.outside(x) else None)

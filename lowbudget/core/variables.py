@@ -139,7 +139,7 @@ class Float:
         return number
 
     def allows(self, number: float) -> bool:
-        return self.low <= number <= self.high and self.nearest(number) == number
+        return self.low <= number <= self.high and (self.step is None or self.nearest(number) == number)
 
     def narrowed(self, number: float | None) -> "Float":
         """Without its condition, and fixed if there is a `number`."""

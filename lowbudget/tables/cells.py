@@ -62,13 +62,13 @@ class Numbers:
     """Reads a sheet's numbers. Its other cells decide what 1,234 means, or else that is refused."""
 
     def __init__(self, sheet: Sheet) -> None:
-        self._sheet = sheet
+        self.sheet = sheet
 
     def at(self, row: Row, column: int) -> float:
         cell = row.cells[column]
-        if isinstance(cell, Percentage) and "%" in self._sheet.header[column]:
+        if isinstance(cell, Percentage) and "%" in self.sheet.header[column]:
             raise UsageError(
-                f"{self._sheet.place(row)}: the percentage for {self._sheet.header[column]} may mean "
+                f"{self.sheet.place(row)}: the percentage for {self.sheet.header[column]} may mean "
                 f"{cell:g} or {100 * cell:g}. Format the column as plain numbers."
             )
         if isinstance(cell, int | float) or is_number(cell):
@@ -76,7 +76,7 @@ class Numbers:
         readings = _readings(cell) if isinstance(cell, str) else {}
         if len(numbers := set(readings.values())) == 1:
             return numbers.pop()
-        subject = f"{self._sheet.place(row)}: '{cell}' for {self._sheet.header[column]}"
+        subject = f"{self.sheet.place(row)}: '{cell}' for {self.sheet.header[column]}"
         if not readings:
             raise UsageError(
                 f"{subject} is not a number. Write one without a unit. Leave a result empty if the row has "
@@ -94,14 +94,14 @@ class Numbers:
         marks, with_thousands = self._evidence[column]
         if len(marks) == 1 and marks == with_thousands:
             return next(iter(marks))
-        usual = {"."} if self._sheet.separator != ";" else set()
+        usual = {"."} if self.sheet.separator != ";" else set()
         return (
             own if (marks or set().union(*(each for each, _ in self._evidence)) or usual) == {own} else None
         )
 
     @cached_property
     def _evidence(self) -> list[tuple[set[str], set[str]]]:
-        return [_marks_in(column) for column in zip(*(row.cells for row in self._sheet.rows), strict=True)]
+        return [_marks_in(column) for column in zip(*(row.cells for row in self.sheet.rows), strict=True)]
 
 
 def _marks_in(cells: Iterable[Any]) -> tuple[set[str], set[str]]:

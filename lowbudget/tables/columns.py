@@ -47,6 +47,7 @@ class Columns:
         self.free = dict(enumerate(sheet.header))
         """The columns that nothing has taken."""
         self._fitted: int | None = None
+        self._others: dict[str, int] = {}
         self._by_name: dict[str, list[int]] = {}
         for at, name in self.free.items():
             for key in {plain_name(name), bare_name(name)}:
@@ -97,12 +98,22 @@ class Columns:
             plain = self.take_all([VALUE], ("", "y.", "summary."))
             found = {first: plain[VALUE], **found} if plain else found
         if goal.residuals:
-            self._fitted = residuals.gathered(self, goal.objective, found.get(first))
+            listing = self.take_all([residuals.COLUMN], ("", "y.")).get(residuals.COLUMN)
+            self._fitted = residuals.gathered(
+                self.numbers, self.free, goal.objective, listing, found.get(first)
+            )
             found |= {} if self._fitted is None else {first: self._fitted}
+        if goal.objective:
+            self._others = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
+            self.free = {at: name for at, name in self.free.items() if at not in self._others.values()}
         return found
 
     def result(self, row: Row, at: int, takes_sums: bool = False) -> float | list[float]:
-        return residuals.read(self, row, at, takes_sums) if at == self._fitted else self.numbers.at(row, at)
+        return (
+            residuals.read(self.numbers, row, at, takes_sums)
+            if at == self._fitted
+            else self.numbers.at(row, at)
+        )
 
     def require(self, names: Iterable[str], found: Iterable[str], advice: str = "") -> None:
         have = set(found)
@@ -157,8 +168,11 @@ class Columns:
         is_of_numbers = cells.is_numeric(cell) and not any(isinstance(each, str) for each in variable.values)
         return self.numbers.at(row, at) if is_of_numbers else str(cell)
 
-    def other_output(self, row: Row, at: int) -> Any:
-        """Of an output that nothing depends on, which may be text, or JSON from `lowbudget export`."""
+    def other_outputs(self, row: Row) -> dict[str, Any]:
+        """Those that nothing depends on, which may be text, or JSON from `lowbudget export`."""
+        return {name: self._other(row, at) for name, at in self._others.items() if row.cells[at] is not None}
+
+    def _other(self, row: Row, at: int) -> Any:
         if not isinstance(cell := row.cells[at], str):
             return cell
         if cells.is_numeric(cell):

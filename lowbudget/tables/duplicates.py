@@ -8,7 +8,7 @@ from decimal import Decimal
 import numpy as np
 
 from lowbudget.core.history import History
-from lowbudget.core.measurement import as_number
+from lowbudget.core.measurement import Measurement, as_number
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
@@ -48,7 +48,7 @@ def already_in(history: History, rows: Sequence[Trial], besides: Container[int])
             near = np.arange(
                 values.searchsorted(value - margin), values.searchsorted(value + margin, "right")
             )
-            near = near[is_free[near] & (abs(ours[rest[near]] - theirs[at]) <= slack[at]).all(axis=1)]
+            near = near[is_free[near] & ~(abs(ours[rest[near]] - theirs[at]) > slack[at]).any(axis=1)]
             for each in [each for each in near if _texts(told[rest[each]]) == _texts(rows[at])][:1]:
                 found[at], is_free[each] = rest[each], False
     return {rows[at].id: told[found[at]] for at in sorted(found)}
@@ -61,27 +61,36 @@ def _texts(trial: Trial) -> str:
 
 
 def _numbers(trials: Sequence[Trial], history: History) -> Array:
-    """A row for each trial: its point, and last its objective."""
+    """A row for each trial: its point, the other outputs that the goal names, and last its objective.
 
-    def objective(trial: Trial) -> float:
-        made, name = trial.measurement, history.goal.objective
+    Another output that it lacks is NaN, which differs from no number: the goal may have named it only since.
+    """
+    name = history.goal.objective
+    others = [each for each in history.goal.needed_outputs(history.space.keys) if each != name]
+
+    def results(made: Measurement | None) -> list[float]:
         if made is None or made.error:
-            return _FAILED
-        outputs = trial.outputs if name else made.outputs or {}
+            return [math.nan] * len(others) + [_FAILED]
+        outputs = history.timed(made).outputs or {}
         numbers = [as_number(each) for key, each in outputs.items() if name in (key, None)]
         value = next((each for each in numbers if each is not None), made.value)
-        return value if math.isfinite(value) else _FAILED
+        further = [_finite(as_number(outputs[each])) if each in outputs else math.nan for each in others]
+        return [*further, _finite(value)]
 
     points = np.nan_to_num(np.array([trial.x for trial in trials]), nan=-1.0)
-    return np.column_stack([points, list(map(objective, trials))]) + 0.0
+    return np.hstack([points, [results(trial.measurement) for trial in trials]]) + 0.0
+
+
+def _finite(number: float | None) -> float:
+    return number if number is not None and math.isfinite(number) else _FAILED
 
 
 def _rounding(numbers: Array, history: History) -> Array:
     """How far each number may be from what it was rounded from, going by the digits of its column."""
     slack = np.zeros_like(numbers)
     is_real = [not isinstance(each, Choice) and not each.step for each in history.space.variables]
-    for at in np.flatnonzero([*is_real, True]):
-        valid = numbers[:, at] != _FAILED
+    for at in np.flatnonzero(is_real + [True] * (numbers.shape[1] - len(is_real))):
+        valid = numbers[:, at] < _FAILED
         column = [Decimal(repr(each)).normalize() for each in numbers[valid, at].tolist()]
         decimals = max([0, *(-int(each.as_tuple().exponent) for each in column)])
         digits = max([0, *(len(each.as_tuple().digits) for each in column)])

@@ -1,7 +1,6 @@
 """Evaluations that were made elsewhere, as trials of a history. docs/earlier-data.md has the rules."""
 
 import os
-import re
 import warnings
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -9,23 +8,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
 from lowbudget.core.history import History
-from lowbudget.core.measurement import Measurement, understood
 from lowbudget.core.region import Region
 from lowbudget.core.space import Space
-from lowbudget.core.trial import Trial
+from lowbudget.core.trial import Trial, told_at, with_result
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import MAX_NAMES, counted, listed, point_text
 from lowbudget.store import journal_text, snapshots
 from lowbudget.store.journal_lines import TrialLine
 from lowbudget.store.residuals import restore
-from lowbudget.tables import cells, columns, duplicates, exports, residuals, sheets, summaries
-from lowbudget.tables.columns import VALUE, Columns
-from lowbudget.tables.sheets import Row, Sheet
-
-_QUANTITY = re.compile(r"[-+<>~$€£]? ?\d[\d.,]* ?[^\d\s]{0,8}")
+from lowbudget.tables import columns, duplicates, exports, sheets
+from lowbudget.tables.earlier_table import EarlierTable
+from lowbudget.tables.sheets import Sheet
 
 
 @dataclass(frozen=True)
@@ -57,12 +55,6 @@ def read(source: Any, space: Space, goal: Goal) -> Rows:
         return _of_journal(path, space, goal)
     expected = [*columns.expected_names(space, goal), "x"]
     return _of_sheet(sheets.from_bytes(str(path), data, expected), space, goal)
-
-
-def trial_at(number: int, values: list[Value], made: Measurement, space: Space) -> Trial:
-    """An evaluation at the user's own values, which are never clipped."""
-    x = space.point(values)
-    return Trial(number, x, space, "data", None, "done", made, values if space.outside(x) else None)
 
 
 def unrounded(values: list[Value], history: History) -> list[Value]:
@@ -110,7 +102,7 @@ def _of_sheet(sheet: Sheet, space: Space, goal: Goal) -> Rows:
     if not sheet.rows:
         rows.remarks.append(f"{sheet.name} has no rows.")
         return rows
-    table = _Table(exports.spread(sheet, space), space, goal)
+    table = EarlierTable(exports.spread(sheet, space), space, goal)
     left_out, problems = defaultdict(list), set()
     for row in (row for row in table.sheet.rows if row.number not in table.units):
         if reason := table.reason_to_leave_out(row):
@@ -130,121 +122,6 @@ def _of_sheet(sheet: Sheet, space: Space, goal: Goal) -> Rows:
     return rows
 
 
-class _Table(Columns):
-    """The user's own table, or one that a program has exported."""
-
-    def __init__(self, sheet: Sheet, space: Space, goal: Goal) -> None:
-        super().__init__(sheet, space)
-        self.require([name for at, name in enumerate(space.keys) if at not in space.needs], self.variables)
-        self._named = columns.output_names(space, goal)
-        self._outputs = self.take_outputs(goal)
-        self._marks = self._take_marks()
-        self._guessed, self._goal = "", goal
-        if goal.residuals and not (self._named or self._outputs):
-            self.require([residuals.COLUMN], [], f" Sums of squares alone go in a column '{VALUE}'.")
-        if not self._named and not self._outputs:
-            self._take_nameless_value()
-        self.require(self._named, self._outputs)
-        others = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
-        self._others = others if goal.objective else {}
-        results = self._outputs.values()
-        self.units = summaries.units_row(self, results)
-        doubtful = [row for row in sheet.rows if not self._is_a_programs(row)]
-        self._summaries = summaries.summary_rows(self, results, doubtful)
-
-    def _take_marks(self) -> dict[str, int]:
-        """The columns in which a program says how a row's evaluation went."""
-        header = set(map(sheets.plain_name, self.sheet.header))
-        if {"run_id", "problem", "best"} <= header:
-            return self.take_all(["problem", "best"])
-        marks = self.take_all(["failed", "error"]) if "failed" in header else {}
-        for at in self.take_all(exports.STATE_COLUMNS).values():
-            # Beside `pass`, `fail` is a verdict on a valid measurement.
-            if not any(exports.state_in(row.cells[at]) in ("pass", "passed") for row in self.sheet.rows):
-                marks.setdefault("state", at)
-        return marks
-
-    def _take_nameless_value(self) -> None:
-        """A table of runs has it as `best`. Otherwise it is the one column that can hold results."""
-        if "best" in self._marks:
-            self._outputs[VALUE] = self._marks["best"]
-            return
-        is_optunas = any(name.startswith("params_") for name in self.sheet.header)
-        named = {at: name for at, name in self.free.items() if is_optunas and re.match("values?_", name)}
-        found = named or {at: name for at, name in self.free.items() if self._may_hold_results(at)}
-        if len(found) != 1 or not all(found.values()):
-            which = listed([f"'{name}'" if name else f"column {at + 1}" for at, name in found.items()])
-            advice = f" Name the column of results '{VALUE}', or give its name as the objective."
-            self.require([VALUE], [], f" The results could be in {which}." * bool(found) + advice)
-        ((self._outputs[VALUE], name),) = found.items()
-        self._guessed = "" if named else name
-
-    def _may_hold_results(self, at: int) -> bool:
-        """So may a column that is still empty, or whose numbers have units."""
-        name = self.free[at]
-        if sheets.plain_name(name) in exports.BOOKKEEPING or name.startswith(exports.NO_RESULTS):
-            return False
-        filled = [row.cells[at] for row in self.sheet.rows if not cells.is_no_result(row.cells[at])]
-        has_numbers = any(cells.is_numeric(cell) or _QUANTITY.fullmatch(str(cell)) for cell in filled)
-        return bool(name or at) and has_numbers if filled else bool(name)
-
-    def remarks(self) -> Iterator[str]:
-        if (at := self._fitted) is not None and any(
-            cells.is_numeric(row.cells[at]) for row in self.sheet.rows
-        ):
-            yield f"{self.sheet.name} has rows without residuals, whose value is taken as the sum of squares."
-        if self._guessed:
-            yield f"{self.sheet.name} has no column '{VALUE}', so '{self._guessed}' is taken as the value."
-        if strange := [name for name in self.free.values() if name.startswith(("x.", "params_"))]:
-            yield f"{self.sheet.name} has variables that the problem lacks. Not read: {listed(strange)}."
-
-    def overruled(self) -> list[int]:
-        failed = (row for row in self.sheet.rows if self._state(row) in exports.FAILED)
-        return [
-            row.number
-            for row in failed
-            if all(cells.is_numeric(row.cells[at]) for at in self._outputs.values())
-        ]
-
-    def mark(self, row: Row, name: str) -> str:
-        cell = row.cells[self._marks[name]] if name in self._marks else None
-        return "" if cell is None else str(cell)
-
-    def _state(self, row: Row) -> str:
-        return exports.state_in(self.mark(row, "state")) if "state" in self._marks else ""
-
-    def _is_a_programs(self, row: Row) -> bool:
-        is_ours = self.mark(row, "problem") or self.mark(row, "failed").lower() in ("true", "false")
-        return bool(is_ours) or self._state(row) in exports.STATES
-
-    def _has_failed(self, row: Row) -> bool:
-        is_marked = self._state(row) in exports.FAILED or self.mark(row, "failed").lower() in ("true", "yes")
-        return is_marked or any(cells.says_failed(row.cells[at]) for at in self._outputs.values())
-
-    def reason_to_leave_out(self, row: Row) -> str:
-        if row.number in self._summaries:
-            return "as a summary"
-        if (state := self._state(row)) in exports.UNFINISHED or cells.says_not_run(state):
-            return f"as {state.replace('_', ' ')}"
-        gaps = self.gaps(row)
-        if not gaps and not self._has_failed(row):
-            gaps = [name for name, at in self._outputs.items() if cells.is_no_result(row.cells[at])]
-        return f"for a gap in '{gaps[0]}'" if gaps else ""
-
-    def trial(self, row: Row) -> Trial:
-        values = self.settings(row)
-        if self._has_failed(row):
-            made = Measurement(error=self.mark(row, "error") or "it failed in the earlier data")
-        else:
-            needed = {name: self.result(row, at, takes_sums=True) for name, at in self._outputs.items()}
-            given = {name: at for name, at in self._others.items() if row.cells[at] is not None}
-            others = {name: self.other_output(row, at) for name, at in given.items()}
-            is_fit = any(isinstance(each, list) for each in needed.values())
-            result = needed | others if self._named else needed[VALUE]
-            made = understood(result, goal=self._goal if is_fit else None)
-        return trial_at(row.number, values, made, self.space)
-
-
 def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tuple[list[Trial], list[str]]:
     """The rows that the history lacks, so that giving the same table again adds nothing, and remarks.
 
@@ -258,17 +135,8 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
     known = duplicates.already_in(history, distinct, besides)
     new = [row for row in distinct if row.id not in known]
     trials = [
-        Trial(
-            history.last_id + count,
-            row.x,
-            row.space,
-            "data",
-            None,
-            "done",
-            row.measurement,
-            row.outside_values,
-        )
-        for count, row in enumerate(new, 1)
+        Trial(number, row.x, row.space, "data", None, "done", row.measurement, row.outside_values)
+        for number, row in enumerate(new, history.last_id + 1)
     ]
     remarks = [
         *rows.remarks,
@@ -285,7 +153,7 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
 
 def _put_on_equalities(rows: Rows, history: History) -> dict[int, Trial]:
     return {
-        row.id: trial_at(row.id, values, row.measurement, history.space)
+        row.id: told_at(row.id, values, row.measurement, history.space)
         for row in rows.trials
         if row.measurement and (values := unrounded(row.values, history)) != row.values
     }
@@ -294,22 +162,11 @@ def _put_on_equalities(rows: Rows, history: History) -> dict[int, Trial]:
 def _completed(rows: list[Trial], known: dict[int, Trial], history: History) -> Iterator[Trial]:
     """Rows that were taken in before the goal named one of their outputs."""
     for row in rows:
-        old = known.get(row.id)
-        if (
-            old
-            and old.measurement
-            and row.measurement
-            and history.fault_in(old.measurement)
-            and not history.fault_in(row.measurement)
-        ):
-            made = Measurement(
-                row.measurement.value,
-                old.measurement.seconds,
-                old.outputs | row.outputs,
-                row.measurement.error,
-                residuals=row.measurement.residuals,
-            )
-            yield Trial(old.id, old.x, old.space, old.origin, old.memo, "done", made, old.outside_values)
+        if (old := known.get(row.id)) is None or old.measurement is None or row.measurement is None:
+            continue
+        if history.fault_in(old.measurement) and not history.fault_in(row.measurement):
+            made = replace(row.measurement, seconds=old.seconds, steps=old.measurement.steps)
+            yield with_result(old, replace(made, outputs=old.outputs | row.outputs))
 
 
 def _on_outside(rows: Rows, outside: list[Trial]) -> list[str]:

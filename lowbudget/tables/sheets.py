@@ -7,6 +7,7 @@ import unicodedata
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from lowbudget.core.errors import UsageError, describe
 from lowbudget.core.limits import MAX_ROWS
 from lowbudget.core.variables import Value
 from lowbudget.core.wording import FORMULA_STARTS, listed
-from lowbudget.store.files import reading
+from lowbudget.store import files
 
 # Left to choose among all encodings, the library takes a short Western table for Chinese or Baltic.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
@@ -54,7 +55,12 @@ class Sheet:
 
 def plain_name(text: object) -> str:
     """A column's name without what people vary: letter case, spaces, and the guard against formulas."""
-    words = unicodedata.normalize("NFKC", str(text)).strip().strip("'\"\ufeff#").casefold()
+    return _plain(str(text))
+
+
+@lru_cache(maxsize=1024)
+def _plain(text: str) -> str:
+    words = unicodedata.normalize("NFKC", text).strip().strip("'\"\ufeff#").casefold()
     return re.sub(r"[\s_-]+", "_", words.strip())
 
 
@@ -64,8 +70,7 @@ def bare_name(text: object) -> str:
 
 
 def contents(path: Path) -> bytes:
-    with reading(path.expanduser()) as file:
-        return file.read()
+    return files.contents(path.expanduser())
 
 
 def from_bytes(name: str, data: bytes, expected: Collection[str]) -> Sheet:
@@ -88,14 +93,16 @@ def from_frame(table: Any, name: str = "The table") -> Sheet:
         raise UsageError(
             f"data must be a file's name, a DataFrame or a list of dicts, not {table!r:.80}."
         ) from None
-    frame = frame.reset_index([level for level in frame.index.names if level and level not in frame])
+    if levels := [level for level in frame.index.names if level and level not in frame]:
+        frame = frame.reset_index(levels)
     if frame.index.dtype.kind == "O" and frame.index.nlevels == 1:  # it may have a label such as Total
         frame = frame.reset_index(names="", allow_duplicates=True)
     header = [
         "_".join(filter(None, map(str, each))) if isinstance(each, tuple) else str(each) for each in frame
     ]
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    return Sheet(name, header, _filled(name, map(Row, range(len(cells)), cells), len(header)))
+    cells = frame.to_numpy(object, copy=True)
+    cells[pd.isna(cells)] = None
+    return Sheet(name, header, _filled(name, map(Row, range(len(cells)), cells.tolist()), len(header)))
 
 
 def _from_parquet(name: str, data: bytes) -> Sheet:

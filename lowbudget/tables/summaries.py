@@ -2,12 +2,14 @@
 
 import math
 import re
-import statistics
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from decimal import Decimal
 
+import numpy as np
+
 from lowbudget.core.errors import UsageError
+from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.tables import cells
 from lowbudget.tables.columns import Columns
@@ -45,19 +47,20 @@ def summary_rows(table: Columns, results: Collection[int], doubtful: list[Row]) 
     numeric = [*(at for at in always if at not in _choices(table)), *results]
     labels = {row.number: label for row, label in _labelled(table, results) if row.number in suspects}
 
-    def is_complete(row: Row) -> bool:
-        return not any(math.isnan(_number(table, row, at)) for at in numeric)
-
-    last = next((row.number for row in reversed(rows) if row.number not in labels and is_complete(row)), -1)
-    for row in rows:
-        if row.number in labels and row.number < last and is_complete(row):
+    if not labels and len(rows) > _TYPED_ROWS:
+        return set()
+    numbers = {row.number: [_number(table, row, at) for at in numeric] for row in rows}
+    complete = [row for row in rows if not any(map(math.isnan, numbers[row.number]))]
+    runs = [row for row in complete if row.number not in labels]
+    for row in complete if runs else ():
+        if row.number in labels and row.number < runs[-1].number:
             raise UsageError(
                 f"{table.sheet.place(row)} is labelled '{labels[row.number]}', so it may be a summary and no "
                 "evaluation. Delete the row, or else that word."
             )
-    runs = [row for row in rows if len(rows) <= _TYPED_ROWS and row.number not in labels and is_complete(row)]
-    for count in range(max(3, len(runs) - _LAST_ROWS), len(runs)):
-        if runs[count].number in suspects and (name := _statistic(table, numeric, runs[:count], runs[count])):
+    grid = np.array([numbers[row.number] for row in runs if len(rows) <= _TYPED_ROWS])
+    for count in range(max(3, len(grid) - _LAST_ROWS), len(grid)):
+        if runs[count].number in suspects and (name := _statistic(grid, numeric, runs[:count], runs[count])):
             raise UsageError(
                 f"{table.sheet.place(runs[count])} holds the {name} of the rows above it. Delete it or, "
                 "if it is an evaluation, move it to the top."
@@ -115,21 +118,18 @@ def _is_label(cell: object) -> bool:
     return bool(_IS_STATISTIC.fullmatch(word := _word(cell)) or _IS_EXTREME.fullmatch(word))
 
 
-def _statistic(table: Columns, numeric: list[int], above: list[Row], row: Row) -> str:
+def _statistic(grid: Array, numeric: list[int], above: list[Row], row: Row) -> str:
     """The centre of a design can be a mean by chance, so that counts only in a row that looks different."""
     rest = set(range(len(row.cells))).difference(numeric)
     stands_out = any(all(_kind(each.cells[at]) != _kind(row.cells[at]) for each in above) for at in rest)
-    kinds: dict[str, Callable[[list[float]], float]] = {"standard deviation": statistics.stdev} | (
-        {"sum": sum, "mean": statistics.mean} if stands_out else {}
-    )
-    columns = {at: [_number(table, each, at) for each in above] for at in numeric}
-    if not all(abs(each) < 1e100 for column in columns.values() for each in column):
+    columns, own = grid[: len(above)], grid[len(above)].tolist()
+    if not np.abs(columns).max() < 1e100:
         return ""
-    for name, of in kinds.items():
-        is_it = all(_is_rounded(of(column), _number(table, row, at)) for at, column in columns.items())
-        if is_it and len(set(columns[numeric[-1]])) > 1:
-            return name
-    return ""
+    kinds = {"standard deviation": columns.std(axis=0, ddof=1)} | (
+        {"sum": columns.sum(axis=0), "mean": columns.mean(axis=0)} if stands_out else {}
+    )
+    found = (name for name, exact in kinds.items() if all(map(_is_rounded, exact.tolist(), own)))
+    return next((name for name in found if np.ptp(columns[:, -1])), "")
 
 
 def _kind(cell: object) -> tuple[bool, bool]:

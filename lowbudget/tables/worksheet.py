@@ -9,7 +9,8 @@ from lowbudget.core.constraints import Equality
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement, understood
-from lowbudget.core.trial import Trial
+from lowbudget.core.steps import last_step
+from lowbudget.core.trial import Trial, told_at
 from lowbudget.core.variables import Choice, Value, Variable, is_number
 from lowbudget.core.wording import as_json, counted, design_text, listed, point_text
 from lowbudget.tables import cells, columns, earlier_data, ownership, residuals, sheets, summaries
@@ -92,8 +93,6 @@ class _Filled(Columns):
         self._results = self.take_outputs(history.goal)
         if not self._results and not correct:
             self.require(result_heads(history), self._results)
-        named = {name[2:]: at for at, name in self.free.items() if name.startswith("y.")}
-        self._others = named if history.goal.objective else {}
         self._moved: dict[int, list[Value]] = {}
 
     def news(self, code: str | None) -> News:
@@ -125,7 +124,7 @@ class _Filled(Columns):
         news.trials += added
         news.known += len(extra) - len(added)
         for at, name in self.free.items():
-            if at not in self._others.values() and any(row.cells[at] is not None for row in self.sheet.rows):
+            if any(row.cells[at] is not None for row in self.sheet.rows):
                 news.unread.append(f"the column '{name}'" if name else "a column without a name")
         return news
 
@@ -165,9 +164,8 @@ class _Filled(Columns):
         """The row's outputs, and whether it says that the experiment failed."""
         filled = {name: at for name, at in self._results.items() if not cells.is_no_result(row.cells[at])}
         numbers = {name: at for name, at in filled.items() if not cells.says_failed(row.cells[at])}
-        others = {name: at for name, at in self._others.items() if row.cells[at] is not None}
         typed = {name: self.result(row, at) for name, at in numbers.items()}
-        return typed | {name: self.other_output(row, at) for name, at in others.items()}, numbers != filled
+        return typed | self.other_outputs(row), numbers != filled
 
     def _made(self, outputs: dict[str, Any], failed: bool) -> Measurement:
         is_named = bool(self._history.goal.objective)
@@ -187,7 +185,7 @@ class _Filled(Columns):
         if gaps := self.gaps(row) or ([] if failed else self._lacking(outputs)):
             raise UsageError(f"{self.sheet.place(row)} has a result, but no id and no {gaps[0]}.")
         values = self.settings(row)
-        return [earlier_data.trial_at(row.number, values, self._made(outputs, failed), self.space)]
+        return [told_at(row.number, values, self._made(outputs, failed), self.space)]
 
     def _tell(self, trial: Trial, row: Row) -> None:
         news, values, (typed, failed) = self._news, self._values(trial, row), self._typed(row)
@@ -197,6 +195,12 @@ class _Filled(Columns):
             if is_moved:
                 news.unread.append(f"the edited setting of trial {trial.id}, which has no result here")
             return
+        differs = any(name in had and not _is_same(had[name], each) for name, each in typed.items())
+        if trial.state == "stopped":  # Its last report may stand in the sheet, but is no part of a result.
+            if not (differs or failed or is_moved):
+                news.known += 1
+                return
+            had = {}
         outputs, failed = had | typed, failed or (had_failed and not typed)
         if not failed and (lacking := self._lacking(outputs)):
             if trial.state == "pending":
@@ -204,7 +208,6 @@ class _Filled(Columns):
             if typed or is_moved:
                 news.unread.append(f"trial {trial.id}, which has no {listed(lacking)} yet")
             return
-        differs = any(name in had and not _is_same(had[name], each) for name, each in typed.items())
         replaces = trial.state != "pending" and (
             differs or is_moved or failed != had_failed or not trial.measurement
         )
@@ -217,8 +220,8 @@ class _Filled(Columns):
                 "To replace that, add correct=true."
             )
         made = self._made(outputs, failed)
-        made.steps = max(trial.reports or [0])
-        told = earlier_data.trial_at(trial.id, values, made, self.space)
+        made.steps = last_step(trial)
+        told = told_at(trial.id, values, made, self.space)
         told.origin, told.memo, told.reports = trial.origin, None if is_moved else trial.memo, trial.reports
         news.trials.append(told)
         if replaces:
@@ -231,6 +234,8 @@ class _Filled(Columns):
         made = trial.measurement
         if made is None:
             return {}, False
+        if trial.state == "stopped":
+            return trial.outputs | {result_names(self._history)[0]: trial.value}, False
         plain = {} if made.error else {VALUE: made.value}
         had = plain if made.outputs is None else made.outputs
         if made.residuals and (vector := made.residuals.vector) is not None:

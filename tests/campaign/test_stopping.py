@@ -10,6 +10,8 @@ import pytest
 
 import lowbudget
 from lowbudget import Campaign, UsageError, handles, minimize, progress
+from lowbudget.usercode.hints import Changes
+from lowbudget.usercode.monitor import Monitor
 
 SQUARE = {"a": (0, 1), "b": (0, 1)}
 STEPS = 9
@@ -175,17 +177,14 @@ def test_only_a_report_does_not_wait_for_the_disk(tmp_path, monkeypatch):
 
 
 def test_a_stopped_trial_that_was_kept_apart_stays_stopped(tmp_path, monkeypatch):
-    def reading(a, b):
-        return (tmp_path / "load.txt").read_text().count("!") + flattering(a, b)
-
     def edit(trial):
-        (tmp_path / "load.txt").write_text("!")
+        """As if a program had been edited, which is noticed after each evaluation."""
+        monkeypatch.setattr(Monitor, "changes_during", lambda *_: Changes(["train.sh"], []))
 
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "load.txt").write_text("")
-    keys = {"optimizer": two_of_three, "journal": "j"}
-    assert "kept apart" in run(reading, callback=edit, **keys).message
-    result = run(reading, reuse=True, **keys)
+    keys = {"optimizer": two_of_three, "journal": tmp_path / "j"}
+    assert "kept apart" in run(flattering, callback=edit, **keys).message
+    monkeypatch.undo()
+    result = run(flattering, reuse=True, **keys)
     assert result.evaluations.state[1] == "stopped" and result.fun >= 0
 
 

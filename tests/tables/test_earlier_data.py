@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 import lowbudget
 from lowbudget import Campaign, Choice, Float, Int, UsageError
 from lowbudget.core.limits import MAX_ROWS
+from lowbudget.core.steps import stopped_at
 from lowbudget.store.export import as_csv
+from lowbudget.tables import sheets, worksheet
 from tests.sweeping import write
 
 VARIABLES = {"größe": Float(0, 2000), "coats": Int(1, 4), "primer": Choice("époxy", "zinc", "-none")}
@@ -298,3 +300,44 @@ def test_any_numbers_come_through_exactly_and_only_once(tmp_path_factory, rows):
 def test_a_constraint_may_mix_an_output_with_a_variable_that_has_no_name():
     keys = {"objective": "drag", "constraints": ["lift + x1 >= 1"], "optimizer": "random"}
     assert Campaign(dim=1, data=[{"x1": 0.5, "drag": 3, "lift": 2}], **keys).result().fun == 3
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [{"objective": {"cost": "min", "load": "max"}}, {"objective": "cost", "constraints": ["load > 1"]}],
+)
+def test_a_replicate_that_differs_only_in_another_output_is_a_new_evaluation(goal):
+    own = campaign({"a": (0, 1)}, noisy=True, **goal)
+    first, second = ({"a": 0.5, "cost": 5, "load": load} for load in (0.71234567, 0.78))
+    assert not add(own, [first]) and not add(own, [second])
+    assert "2 rows already in" in add(own, [second, first | {"load": 0.7123}])
+    assert own.result().evaluations["y.load"].tolist() == [0.71234567, 0.78]
+
+
+def test_a_timed_journal_that_is_given_again_adds_nothing(tmp_path):
+    lowbudget.minimize(sum, [(0, 1)], objective="seconds", budget=3, journal=tmp_path / "j")
+    own = Campaign([(0, 1)], objective="seconds", data=tmp_path / "j")
+    assert "3 trials already in" in add(own, tmp_path / "j") and len(held(own)) == 3
+
+
+def test_the_output_of_a_constraint_is_not_taken_for_the_objective():
+    own = campaign({"a": (0, 1)}, constraints=["power <= 5"])
+    with pytest.raises(UsageError, match=r"Set objective to the column .*: gain, power"):
+        own.add([{"a": 0.5, "gain": 5, "power": 1}])
+    own.add([{"a": 0.5, "power": 1}])
+    assert not add(own, own.result().evaluations) and own.result().fun == 1
+
+
+@pytest.mark.parametrize("report", [0.5, {"loss": 0.5}])
+def test_a_sheet_does_not_make_a_result_of_a_stopped_trials_last_report(report):
+    own = campaign({"a": (0, 1)}, objective="loss", constraints=["size < 9"], steps=9)
+    history = own._engine.history
+    own._engine.record(history[own.ask().id], stopped_at(2, report))
+
+    def told(correct=False, **cells):
+        return worksheet.news_in(sheets.from_frame([{"id": 1} | cells]), history, None, correct).trials
+
+    assert not told(loss=0.5, size=3) and not told(True, size=3, a=0.123)
+    with pytest.raises(UsageError, match="was stopped early"):
+        told(loss=0.4, size=3)
+    assert told(True, loss=0.4, size=3)[0].outputs == {"loss": 0.4, "size": 3}
