@@ -1,6 +1,7 @@
 """A run's recommendation, its loss, and the losses on its way there."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from typing import Any, NamedTuple
@@ -8,13 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.campaign.recommending import chosen_under_noise, recommend
+from lowbudget.campaign.estimates import mean_outputs
+from lowbudget.campaign.recommending import optimizers_choice, recommend
 from lowbudget.components.contracts import Optimizer
+from lowbudget.core.encoding import Encoding
 from lowbudget.core.evaluations import Evaluations, in_units
 from lowbudget.core.history import History
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.record import Record
 from lowbudget.core.space import Array
+from lowbudget.core.trial import Trial
+
+_MAX_POINTS = 400
 
 
 class Curve(NamedTuple):
@@ -76,3 +82,41 @@ def fill_in_losses(record: Record, curve: Curve, optimum: float | None) -> None:
     at, losses = at[is_last], losses[is_last]
     gains = losses < np.concatenate(([math.inf], losses[:-1]))
     record.improved_at, record.improved_to = at[gains].tolist(), losses[gains].tolist()
+
+
+def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial | None:
+    """What a benchmark scores: the optimizer's own choice if it makes one, and else one model's."""
+    if history.best is None:
+        return None
+    return (optimizer and optimizers_choice(history, optimizer)) or _by_one_model(history)
+
+
+def _by_one_model(history: History) -> Trial | None:
+    """The feasible point with the best mean. Stored scores rest on this rule, so it must not change."""
+    from lowbudget.optimizers.gp.smoothing import smoothed
+
+    trials = [trial for trial in history if trial.state == "done" and np.isfinite(trial.x).all()]
+    points = Encoding(history.space, box_only=False).from_problem(np.array([trial.x for trial in trials]))
+    losses = history.sign * np.array([trial.value for trial in trials])
+    if len(trials) > _MAX_POINTS:
+        good = np.flatnonzero([trial.feasible for trial in trials])
+        centre = np.median(points[good[losses[good].argsort()[: 1 + len(good) // 10]]], axis=0)
+        near = np.linalg.norm(points - centre, axis=1).argsort()[:_MAX_POINTS]
+        near = np.union1d(near, good[losses[good].argmin()])
+        trials, points, losses = [trials[index] for index in near], points[near], losses[near]
+    fit, repeats = smoothed(points, losses), defaultdict[bytes, list[Trial]](list)
+    for trial in trials:
+        repeats[trial.x.tobytes()].append(trial)
+    is_doubtful = np.zeros(len(trials), bool)
+    for constraint in history.goal.on_outputs:
+        excess = np.array([constraint.excess(trial.outputs | trial.params) for trial in trials])
+        limit = smoothed(points, np.arcsinh(np.nan_to_num(excess, nan=1.0, posinf=1.0, neginf=-1.0)))
+        is_doubtful |= limit.means + limit.errors > 0
+    for index in np.lexsort((fit.means, is_doubtful)).tolist():
+        own = repeats[trials[index].x.tobytes()]
+        known = mean_outputs(own) | own[0].params
+        if own[0].outside_values is None and not any(
+            each.violation(known) for each in history.goal.constraints
+        ):
+            return own[0]
+    return None

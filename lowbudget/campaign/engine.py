@@ -13,7 +13,6 @@ from lowbudget.campaign.result import Result, result_of
 from lowbudget.campaign.search import Search
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.history import History
-from lowbudget.core.limits import MAX_BUDGET
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.record import Ending, Note
 from lowbudget.core.steps import is_kept, note_report
@@ -66,9 +65,8 @@ class Engine:
 
     def propose(self) -> Trial | None:
         """A trial for the caller to `begin`, or `None` if the budget or the space is used up."""
-        history, limits = self.history, self.spec.budget
-        budget = limits.evaluations
-        if history.spent >= (budget or MAX_BUDGET) or (limits.seconds and not self.remaining):
+        history, budget = self.history, self.spec.budget.evaluations
+        if not self.remaining:
             return None
         if budget is None:
             budget = horizon(history.spent)

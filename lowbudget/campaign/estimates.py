@@ -9,6 +9,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowbudget.core.constraints import Constraint
 from lowbudget.core.encoding import Encoding
@@ -54,7 +55,9 @@ class Estimates:
         points = Encoding(history.space, box_only=False).from_problem(
             np.array([own[0].x for own in everyone])
         )
-        kept = [*_of_interest(history, designs, points, wanted), *range(len(designs), len(everyone))]
+        keys = [_key(trial) for trial in (wanted, history.leader) if trial]
+        needed = [at for at, key in enumerate(repeats) if key in keys]
+        kept = sorted({*_of_interest(history, designs, points), *needed, *range(len(designs), len(everyone))})
         self.designs, self.points = [everyone[at] for at in kept], points[kept]
         self.untried = range(len(kept) - len(untried), len(kept))
         self.places = [at for at, design in enumerate(self.designs) if design[0].outside_values is None]
@@ -74,9 +77,11 @@ class Estimates:
             self._means[name] = self._modelled(name)
         return Estimate(*self._means[name][:, place].tolist())
 
-    def mean_value(self, place: int) -> float:
-        """Of the design's own readings."""
-        return float(_mean([trial.value for trial in self.designs[place]]))
+    def value(self, name: str | None, place: int) -> float:
+        """The estimate or, while the noise is unknown, the mean of the design's own readings."""
+        if self.knows_noise:
+            return self.of(name, place).value
+        return float(_mean([_reading(trial, name) for trial in self.designs[place]]))
 
     def violation(self, place: int) -> float:
         """How far the estimates break the constraints or, while the noise is unknown, the readings do."""
@@ -97,15 +102,10 @@ class Estimates:
             for at in self.places
             if self.is_candidate(at) and any(each.feasible for each in self.designs[at])
         ]
-        signs = {name: -1 if is_max else 1 for name, is_max in self._history.goal.targets}
-        rows = [[sign * self._value(name, at) for name, sign in signs.items()] for at in places]
-        kept = undominated(np.reshape(rows, (-1, len(signs))))
+        targets = self._history.goal.targets
+        rows = [[each.sign * self.value(each.name, at) for each in targets] for at in places]
+        kept = undominated(np.reshape(rows, (-1, len(targets))))
         return [places[at] for at in sorted(kept, key=rows.__getitem__)]
-
-    def _value(self, name: str | None, place: int) -> float:
-        if self.knows_noise:
-            return self.of(name, place).value
-        return float(_mean([_reading(trial, name) for trial in self.designs[place]]))
 
     def chances(self, place: int) -> tuple[float, ...]:
         """For each constraint on outputs, the chance that the design's true means keep it."""
@@ -176,12 +176,12 @@ def _key(trial: Trial) -> tuple[bytes, bool]:
     return (trial.x + 0.0).tobytes(), trial.outside_values is None
 
 
-def _of_interest(history: History, designs: list[list[Trial]], points: Array, wanted: Trial | None) -> Array:
+def _of_interest(history: History, designs: list[list[Trial]], points: Array) -> list[int]:
     """The places of the designs to model."""
-    if history.goal.further_targets and designs:
-        return _nearest_the_front(history, designs, wanted)
-    losses = np.array([min(history.sign * trial.value for trial in design) for design in designs])
     is_feasible = np.array([any(trial.feasible for trial in design) for design in designs], bool)
+    if history.goal.further_targets and designs:
+        return _nearest_the_front(history, designs, is_feasible)
+    losses = np.array([min(history.sign * trial.value for trial in design) for design in designs])
     with np.errstate(over="ignore"):
         heights = np.unique(losses)[_LEAST_BELOW_PENALTY - 1 :] - losses.min(initial=math.inf)
         cliff = heights[:-1][heights[1:] > _PENALTY * heights[:-1]].min(initial=math.inf)
@@ -191,22 +191,20 @@ def _of_interest(history: History, designs: list[list[Trial]], points: Array, wa
         order = np.lexsort((losses, ~is_feasible))
         centre = np.median(points[order[: 1 + is_feasible.sum() // 10]], axis=0)
         kept = kept[np.linalg.norm(points[kept] - centre, axis=1).argsort()[:_MAX_DESIGNS]]
-    keys = [_key(trial) for trial in (wanted, history.leader) if trial]
-    return np.union1d(kept, [at for at, design in enumerate(designs) if _key(design[0]) in keys]).astype(int)
+    return kept.tolist()
 
 
-def _nearest_the_front(history: History, designs: list[list[Trial]], wanted: Trial | None) -> Array:
+def _nearest_the_front(
+    history: History, designs: list[list[Trial]], is_feasible: NDArray[np.bool_]
+) -> list[int]:
     """The front of the feasible readings is peeled off again and again, until there are enough."""
     losses = np.array([history.losses(design).mean(axis=0) for design in designs])
-    is_feasible = np.array([any(trial.feasible for trial in design) for design in designs])
     left, order = np.flatnonzero(is_feasible), list[int]()
     while len(left) and len(order) < _MAX_DESIGNS:
         layer = np.random.default_rng(0).permutation(undominated(losses[left]))
         order, left = order + left[layer].tolist(), np.delete(left, layer)
     order += sorted(np.flatnonzero(~is_feasible).tolist(), key=lambda at: designs[at][0].violation)
-    keys = [_key(trial) for trial in (wanted, history.leader) if trial]
-    needed = [at for at, design in enumerate(designs) if _key(design[0]) in keys]
-    return np.union1d(order[:_MAX_DESIGNS], needed).astype(int)
+    return order[:_MAX_DESIGNS]
 
 
 def _is_exact(groups: list[list[float]]) -> bool:

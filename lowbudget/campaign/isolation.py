@@ -30,7 +30,6 @@ class Isolation:
         python_random |= optimizer.uses_python_random
         self._pools = _thread_pools(len(sys.modules)) if embedded else []
         self._threads: list[int] = []
-        self.is_needed = self._swaps or embedded
         if self._swaps:
             private = library_seed(generator(seed, Stream.GLOBAL))
             self._numpy: Any = np.random.MT19937(private)

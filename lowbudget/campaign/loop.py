@@ -85,7 +85,7 @@ class Loop(Recorder):
                     self._running, self._is_alone = self._running - 1, self._is_alone and self._running > 1
                     if not isinstance(outcome, Measurement):
                         self._fail(outcome)
-                    elif not (edits and self._is_apart(trial)):
+                    elif not self._is_apart(trial):
                         self._tell(trial, outcome)
             elif edits and edits.apart and not self._error:
                 if ending := edits.judge(evaluator):

@@ -30,7 +30,9 @@ class Past:
 
 
 @dataclass(eq=False)
-class Situation:
+class Standing:
+    """How a `Past` stands to today's call and function."""
+
     past: Past
     spec: CampaignSpec
     function: Dependencies | None

@@ -1,7 +1,7 @@
 """The point to recommend. Under noise the best value is luck, so a model chooses and repeats test that."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from itertools import takewhile
 from traceback import format_exc
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from lowbudget.campaign.estimates import Estimates, mean_outputs
 from lowbudget.components.contracts import Optimizer
-from lowbudget.core.encoding import Encoding
 from lowbudget.core.errors import OptimizerError, describe
 from lowbudget.core.history import History
 from lowbudget.core.objective import View
@@ -29,7 +28,6 @@ _BEATEN = 3.0
 _MAX_OUTPUTS = 20
 """Beside those that the goal names, so many are modelled."""
 _UNTRIED = 300
-_MAX_POINTS = 400
 
 
 def recommend(history: History) -> Recommendation | None:
@@ -82,7 +80,7 @@ def to_confirm(history: History, optimizer: Optimizer) -> Trial | None:
         # A model takes time, so the choice is looked at again only when the repeats have doubled.
         if sum(trial.state != "pending" for trial in repeats).bit_count() != 1:
             return repeats[-1]
-    elif not history.goal.on_outputs and (own := _by_the_optimizer(history, optimizer)):
+    elif not history.goal.on_outputs and (own := optimizers_choice(history, optimizer)):
         return own
     estimates, place = _choice(history)
     is_held = bool(repeats) and place == estimates.place_of(repeats[-1])
@@ -127,7 +125,7 @@ def _choice(history: History) -> tuple[Estimates, int | None]:
 
 def _best_place(history: History, estimates: Estimates) -> int | None:
     def loss(place: int) -> float:
-        return history.sign * _value(estimates, place)
+        return history.sign * estimates.value(None, place)
 
     places = sorted(filter(estimates.is_candidate, estimates.places), key=loss)
     safe = next((place for place in places if estimates.has_chance(place, _SAFE)), None)
@@ -164,16 +162,12 @@ def _nearer_the_limit(history: History, estimates: Estimates, chosen: int | None
     return next((more.designs[place][0] for place in places if more.has_chance(place, _SAFE)), None)
 
 
-def _value(estimates: Estimates, place: int) -> float:
-    return estimates.of(None, place).value if estimates.knows_noise else estimates.mean_value(place)
-
-
 def described(history: History, estimates: Estimates, place: int) -> Recommendation:
     goal, design = history.goal, estimates.designs[place]
     trial, outputs = next((each for each in design if each.feasible), design[0]), mean_outputs(design)
     if not estimates.knows_noise:
         feasibility = None if goal.on_outputs else 1.0
-        return Recommendation(trial, estimates.mean_value(place), outputs, feasibility=feasibility)
+        return Recommendation(trial, estimates.value(None, place), outputs, feasibility=feasibility)
     named = [*dict(goal.targets), *goal.constrained_outputs(history.space.keys)]
     others = [name for name in outputs if name not in named and is_number(outputs[name])][:_MAX_OUTPUTS]
     found = {name: estimates.of(name, place) for name in outputs if name in named or name in others}
@@ -191,14 +185,7 @@ def described(history: History, estimates: Estimates, place: int) -> Recommendat
     )
 
 
-def chosen_under_noise(history: History, optimizer: Optimizer | None) -> Trial | None:
-    """What a benchmark scores: the optimizer's own choice if it makes one, and else one model's."""
-    if history.best is None:
-        return None
-    return (optimizer and _by_the_optimizer(history, optimizer)) or _by_one_model(history)
-
-
-def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
+def optimizers_choice(history: History, optimizer: Optimizer) -> Trial | None:
     region = optimizer.region(history.space, history.goal)
     try:
         with np.errstate(all="ignore"):
@@ -210,34 +197,3 @@ def _by_the_optimizer(history: History, optimizer: Optimizer) -> Trial | None:
             f"The optimizer's recommendation failed: {describe(error)}", format_exc()
         ) from error
     return None if trial is None else history[trial.id]
-
-
-def _by_one_model(history: History) -> Trial | None:
-    """The feasible point with the best mean. Stored scores rest on this rule, so it must not change."""
-    from lowbudget.optimizers.gp.smoothing import smoothed
-
-    trials = [trial for trial in history if trial.state == "done" and np.isfinite(trial.x).all()]
-    points = Encoding(history.space, box_only=False).from_problem(np.array([trial.x for trial in trials]))
-    losses = history.sign * np.array([trial.value for trial in trials])
-    if len(trials) > _MAX_POINTS:
-        good = np.flatnonzero([trial.feasible for trial in trials])
-        centre = np.median(points[good[losses[good].argsort()[: 1 + len(good) // 10]]], axis=0)
-        near = np.linalg.norm(points - centre, axis=1).argsort()[:_MAX_POINTS]
-        near = np.union1d(near, good[losses[good].argmin()])
-        trials, points, losses = [trials[index] for index in near], points[near], losses[near]
-    fit, repeats = smoothed(points, losses), defaultdict[bytes, list[Trial]](list)
-    for trial in trials:
-        repeats[trial.x.tobytes()].append(trial)
-    is_doubtful = np.zeros(len(trials), bool)
-    for constraint in history.goal.on_outputs:
-        excess = np.array([constraint.excess(trial.outputs | trial.params) for trial in trials])
-        limit = smoothed(points, np.arcsinh(np.nan_to_num(excess, nan=1.0, posinf=1.0, neginf=-1.0)))
-        is_doubtful |= limit.means + limit.errors > 0
-    for index in np.lexsort((fit.means, is_doubtful)).tolist():
-        own = repeats[trials[index].x.tobytes()]
-        known = mean_outputs(own) | own[0].params
-        if own[0].outside_values is None and not any(
-            each.violation(known) for each in history.goal.constraints
-        ):
-            return own[0]
-    return None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from lowbudget.campaign.check import POINTS_IN_DOUBT, Check, CheckFailed, Ruling
-from lowbudget.campaign.past import Past, Situation
+from lowbudget.campaign.past import Past, Standing
 from lowbudget.campaign.spec import CampaignSpec
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import Measurement
@@ -86,7 +86,7 @@ def decide(
     Raises where going on could mix two problems, and starting anew could pay twice for one.
     """
     now = function.dependencies.hints() if function else Hints()
-    standings = [Situation(past, spec, function.dependencies if function else None, now) for past in pasts]
+    standings = [Standing(past, spec, function.dependencies if function else None, now) for past in pasts]
     own = [each for each in standings if each.past.is_ours]
     ours = _usable(own, words, reuse)
     decision = Decision(latest=own[0].past.snapshot if own else None)
@@ -126,7 +126,7 @@ def decide(
     return decision
 
 
-def _usable(own: list[Situation], words: Words, reuse: bool) -> list[Situation]:
+def _usable(own: list[Standing], words: Words, reuse: bool) -> list[Standing]:
     """Those that today's settings can go on from."""
     fitting = [each for each in own if each.fits]
     if own and not fitting:
@@ -146,10 +146,10 @@ def _usable(own: list[Situation], words: Words, reuse: bool) -> list[Situation]:
 
 
 def _version_of(
-    function: FunctionAtHand, standings: list[Situation], ours: list[Situation], words: Words, force: bool
-) -> tuple[Situation | None, Ruling]:
+    function: FunctionAtHand, standings: list[Standing], ours: list[Standing], words: Words, force: bool
+) -> tuple[Standing | None, Ruling]:
     """One whose values the function is shown to give, or else what was found of the likeliest."""
-    versions: dict[str, Situation] = {}
+    versions: dict[str, Standing] = {}
     for each in standings:
         if each.past.version not in versions or not versions[each.past.version].repeatable:
             versions[each.past.version] = each if each.repeatable else versions.get(each.past.version, each)
@@ -173,7 +173,7 @@ def _version_of(
     return None, next(iter(findings), Ruling("other"))
 
 
-def _finding(stored: Situation, is_ours: bool, function: FunctionAtHand, check: Check | None) -> Ruling:
+def _finding(stored: Standing, is_ours: bool, function: FunctionAtHand, check: Check | None) -> Ruling:
     (code, state), history, trials = stored.changes, stored.history, stored.repeatable
     spread, is_known = stored.hints.spread, stored.past.hints is not None
     if (code and not is_ours) or (stored.differing and not trials and not (is_ours and stored.has_values)):
@@ -198,7 +198,7 @@ def _finding(stored: Situation, is_ours: bool, function: FunctionAtHand, check: 
     return finding
 
 
-def _can_skip(stored: Situation, function: FunctionAtHand) -> bool:
+def _can_skip(stored: Standing, function: FunctionAtHand) -> bool:
     """A job that SLURM has requeued is the same job. And nothing may have happened to a slow function."""
     if stored.past.is_followed or int(os.environ.get("SLURM_RESTART_COUNT") or 0):
         return True
@@ -210,19 +210,19 @@ def _can_skip(stored: Situation, function: FunctionAtHand) -> bool:
     return False
 
 
-def _stop_if_unfinished(latest: Situation, found: str, words: Words) -> None:
+def _stop_if_unfinished(latest: Standing, found: str, words: Words) -> None:
     if latest.has_values and not latest.is_finished:
         what = _what_differs(latest, found)
         raise UsageError(f"The function has changed since the campaign's {latest.paid}.{what} {words.choice}")
 
 
-def _what_differs(stored: Situation, found: str) -> str:
+def _what_differs(stored: Standing, found: str) -> str:
     return (
         f" What differs: {listed(stored.differing or [''])}." * bool(stored.differing) + f" {found}".rstrip()
     )
 
 
-def _due_again(stored: Situation, reuse: bool) -> list[Line]:
+def _due_again(stored: Standing, reuse: bool) -> list[Line]:
     """With `reuse`, values that were kept apart count. And a change may have mended what made points fail."""
     snapshot = stored.past.snapshot
     apart = [each for each in snapshot.pending if reuse and each.apart]

@@ -65,12 +65,9 @@ class Search:
             return Trial(history.last_id + 1, start, history.space, "proposal")
         expected, self._expected = self._expected, ()
         try:
-            if expected != (history.last_id, history.rewrites, budget) or self._is_loop_blocked(history):
+            if expected != (history.last_id, history.rewrites, budget) or self._is_loop_blocked():
                 self._catch_up(budget)
-            if self._isolation.is_needed:
-                with self._isolation:
-                    trial = self._unknown_trial(history, budget, history.last_id + 1)
-            else:
+            with self._isolation:
                 trial = self._unknown_trial(history, budget, history.last_id + 1)
         finally:
             self.seconds += time.perf_counter() - began
@@ -112,11 +109,8 @@ class Search:
             return None
         return next((x for x in map(np.array, starts) if not history.at(x)), None)
 
-    def _is_loop_blocked(self, history: History) -> bool:
-        loop, may_be_too_much = self._loop, bool(history.pending or history.nearest_miss)
-        return loop is not None and (
-            not loop.can_go_on or (may_be_too_much and self._is_too_much_for_a_loop())
-        )
+    def _is_loop_blocked(self) -> bool:
+        return self._loop is not None and (not self._loop.can_go_on or self._is_too_much_for_a_loop())
 
     def _is_too_much_for_a_loop(self) -> bool:
         """A plain loop cannot wait for values, and its model cannot get over the first feasible trial.

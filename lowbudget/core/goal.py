@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, NamedTuple, Self
 
 from lowbudget.core import limits
@@ -22,6 +23,11 @@ class Target(NamedTuple):
     name: str | None
     """The output. `None` if there is only one."""
     maximize: bool
+
+    @property
+    def sign(self) -> float:
+        """The factor that makes a loss of its value."""
+        return -1.0 if self.maximize else 1.0
 
 
 @dataclass(frozen=True)
@@ -96,18 +102,10 @@ class Goal:
     def worst_losses(self) -> list[float]:
         """For each target, the most that a constraint such as `power <= 8` allows. Infinite without one."""
         found = dict.fromkeys(self.targets, math.inf)
-        for each in self.on_outputs:
-            weights = (
-                weights_in((operator.sub, each.lesser, each.greater)) if type(each) is Constraint else None
-            )
-            for name, is_max in self.targets:
-                if (
-                    weights
-                    and name
-                    and each.names == (name,)
-                    and (slope := weights[name] * (-1) ** is_max) > 0
-                ):
-                    target = Target(name, is_max)
+        for each, target in product(self.on_outputs, self.targets):
+            if type(each) is Constraint and each.names == (target.name,):
+                weights = weights_in((operator.sub, each.lesser, each.greater))
+                if weights and (slope := weights[each.names[0]] * int(target.sign)) > 0:
                     found[target] = min(found[target], float(-weights.get("", 0) / slope))
         return list(found.values())
 

@@ -21,7 +21,7 @@ class History:
 
     def __init__(self, space: Space, goal: Goal) -> None:
         self.space, self.goal = space, goal
-        self.sign = -1.0 if goal.maximize else 1.0
+        self.sign = goal.targets[0].sign
         self._needs_seconds = goal.needs_seconds(space.keys)
         self.pending: dict[int, Trial] = {}
         self.last_id = 0
@@ -84,7 +84,7 @@ class History:
 
     def losses(self, trials: list[Trial]) -> Array:
         """A row for each trial that is done, and a column for each target."""
-        signs = [-1.0 if target.maximize else 1.0 for target in self.goal.targets]
+        signs = [target.sign for target in self.goal.targets]
         return np.reshape([(each.value, *each.further_values) for each in trials], (-1, len(signs))) * signs
 
     def at(self, x: Array) -> Trial | None:
@@ -106,8 +106,7 @@ class History:
             if trial.index < 0:
                 trial.index = self._paid
             self._charge(trial, 1)
-            if trial_id > self.last_id:
-                self.last_id = trial_id
+            self.last_id = max(self.last_id, trial_id)
             if self._by_point is not None:
                 self._by_point.setdefault(_key(trial.x), trial_id)
         else:
@@ -225,8 +224,7 @@ class History:
         trial.state, trial.value, trial.error = "failed" if error else "done", value, error
 
     def _rank(self, trial: Trial) -> None:
-        if trial.id > self._last_ranked:
-            self._last_ranked = trial.id
+        self._last_ranked = max(self._last_ranked, trial.id)
         if trial.state != "done" or trial.outside_values is not None:
             return
         if trial.violation:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lowbudget.core.constraints import Constraint, Equality
 from lowbudget.core.errors import UsageError
-from lowbudget.core.projection import System
+from lowbudget.core.projection import Equations
 from lowbudget.core.space import Array, Space
 from lowbudget.core.terms import decimal
 from lowbudget.core.variables import Choice, Float
@@ -66,7 +66,7 @@ class Mixture:
             if space.variables[index].is_open:
                 raise UsageError(f"{space.label(index)} is in an equality, so it needs two finite bounds.")
         totals = np.array([float(each.total) for each in equalities])
-        self._system = System(np.array(self._weights, float), totals, self._high - self._low)
+        self._system = Equations(np.array(self._weights, float), totals, self._high - self._low)
         self._is_always = np.array([not each.unless and each.applies({}) for each in equalities])
         self._solved = lru_cache(_MAX_REMEMBERED)(self._solve)
         self._refuse_the_impossible()

@@ -16,7 +16,7 @@ _INNER = 0.9
 _MAX_WALK = 200
 
 
-class System(NamedTuple):
+class Equations(NamedTuple):
     """`matrix @ x == totals`. A distance is measured in each variable's width."""
 
     matrix: Array

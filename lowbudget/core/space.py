@@ -10,11 +10,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lowbudget.core.conditions import Needs, needs_of
+from lowbudget.core.conditions import Needs, condition_text, needs_of
+from lowbudget.core.declarations import (
+    label_of,
+    names_of,
+    pairs_of,
+    start_number,
+    start_values,
+    starts_in,
+    variables_of,
+)
 from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import MAX_DIM, whole_number
-from lowbudget.core.starts import start_of, starts_in
-from lowbudget.core.variables import Choice, Float, Value, Variable, from_description, is_number
+from lowbudget.core.variables import Choice, Float, Value, Variable, from_description
 
 Array = NDArray[np.float64]
 
@@ -56,10 +64,12 @@ class Space:
         starts = starts_in(x0, variables)
         length = size or (np.size(starts[0]) if starts and variables is None else 1)
         if hasattr(bounds, "lb") and hasattr(bounds, "ub"):
-            bounds = _pairs(bounds, length)
+            bounds = pairs_of(bounds, length)
         declared = bounds if variables is None else variables
         if declared is not None:
-            space = cls(_variables(declared, variables is not None), None, _names(declared), bool(variables))
+            space = cls(
+                variables_of(declared, variables is not None), None, names_of(declared), bool(variables)
+            )
         elif size or x0 is not None:
             space = cls.unbounded(whole_number("dim", length, 1, MAX_DIM))
         else:
@@ -76,8 +86,31 @@ class Space:
             label = space.label(next(at for at, each in enumerate(space.variables) if each.is_open))
             raise UsageError(f"The bounds of {label} must be two finite numbers, unless there is an x0.")
         labels = ["x0"] if len(starts) == 1 else [f"start {at + 1} of x0" for at in range(len(starts))]
-        found = dict(start_of(space, *each) for each in zip(starts, labels, strict=True))
+        found = dict(map(space._start, starts, labels))
         return replace(space.starting_at(found), unstated=tuple(found.values()))
+
+    def _start(self, x0: Any, subject: str) -> tuple[tuple[float, ...], tuple[int, ...]]:
+        """The point, and the variables that it leaves out."""
+        given = start_values(self.keys, x0, subject)
+        stated = {at: value for at, value in given.items() if not (value is None and at in self.needs)}
+        start, wanted = self.middle.copy(), dict[int, list[float]]()
+        for index in stated:
+            for parent, numbers in self.needs.get(index, {}).items():
+                if both := [each for each in wanted.get(parent, numbers) if each in numbers]:
+                    wanted[parent], start[parent] = both, both[0]
+        for index, value in stated.items():
+            start[index] = start_number(self.variables[index], self.label(index), value, subject)
+        for index, is_on in enumerate(self.is_on(start)):
+            if is_on and index in given:
+                start[index] = start_number(self.variables[index], self.label(index), given[index], subject)
+            elif index in stated:
+                raise UsageError(
+                    f"{subject} gives {self.label(index)} a value, but it is off there: it needs "
+                    f"{condition_text(self.variables[index].when)}. Leave it out."
+                )
+            elif self.variables[index].is_open:
+                raise UsageError(f"{self.label(index)} has an open end, so {subject} must give it a value.")
+        return tuple(self.settled(start).tolist()), tuple(at for at in range(self.dim) if at not in given)
 
     @property
     def starts(self) -> tuple[tuple[float, ...], ...]:
@@ -176,7 +209,7 @@ class Space:
         return math.prod(float(variable.count) for variable in self.variables)
 
     def label(self, index: int) -> str:
-        return _label(index, self.names)
+        return label_of(index, self.names)
 
     def values(self, x: Array) -> list[Value]:
         """A point as the user sees it, with `None` for a variable that is off."""
@@ -218,63 +251,3 @@ class Space:
         """The indices of the variables that do not allow their value."""
         pairs = zip(self.variables, x.tolist(), strict=True)
         return [index for index, (variable, number) in enumerate(pairs) if not variable.allows(number)]
-
-
-def _label(index: int, names: Sequence[str]) -> str:
-    return f"'{names[index]}'" if names else f"variable {index + 1}"
-
-
-def _pairs(bounds: Any, size: int) -> list[list[float]]:
-    """Of SciPy's `Bounds`, in which a single pair holds for every variable."""
-    pairs = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub)).tolist()
-    return pairs * size if len(pairs) == 1 else pairs
-
-
-def _names(declared: Any) -> tuple[str, ...]:
-    names = tuple(declared) if isinstance(declared, Mapping) else ()
-    if odd := [name for name in names if not isinstance(name, str)]:
-        raise UsageError(f"A variable's name was read as {odd[0]!r}, not as text. Put it in quotes.")
-    return names
-
-
-def _variables(declared: Any, typed: bool) -> tuple[Variable, ...]:
-    names = _names(declared)
-    each = list(declared.values()) if names else declared
-    is_flat = not names and isinstance(each, Iterable) and all(map(is_number, each))
-    if isinstance(each, str) or not hasattr(each, "__len__") or is_flat:
-        raise UsageError(
-            "bounds must list one [lower, upper] pair for each variable, as in [[0,1]] or [[0,1],[2,5]], "
-            f"not {declared!r:.80}."
-        )
-    if not names and len(each) == 2 and all(_has_many_numbers(ends) for ends in each):
-        raise UsageError(
-            "bounds must list one [lower, upper] pair for each variable. For all the lower ends and then "
-            "all the upper ones, give scipy.optimize.Bounds(lower, upper)."
-        )
-    whole_number("dim", len(each), 1, MAX_DIM)
-    return tuple(_variable(given, _label(index, names), typed) for index, given in enumerate(each))
-
-
-def _has_many_numbers(given: Any) -> bool:
-    listed = given.tolist() if hasattr(given, "tolist") else given
-    return isinstance(listed, Sequence) and len(listed) > 2 and all(map(is_number, listed))
-
-
-def _variable(given: Any, label: str, typed: bool) -> Variable:
-    if isinstance(given, Variable):
-        if not typed:
-            raise UsageError(f"bounds takes only pairs of numbers. Declare {label} under variables.")
-        return given
-    pair = given.tolist() if hasattr(given, "tolist") else given
-    wrong = f"The bounds of {label} must be two finite numbers, [lower, upper], not {pair!r:.80}."
-    choose = " To choose among values, declare it under variables as a Choice, or choice(a,b) in a config."
-    if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
-        raise UsageError(wrong + (choose if isinstance(pair, Sequence) and len(pair) > 2 else ""))
-    if any(isinstance(end, str | bool | np.bool_) for end in pair):
-        raise UsageError(wrong + choose)
-    try:
-        return Float(*pair)
-    except (UsageError, OverflowError) as error:
-        if all(isinstance(end, int | float) for end in pair) and pair[0] > pair[1]:
-            wrong = f"The bounds of {label} are reversed: {pair[0]} is above {pair[1]}."
-        raise UsageError(wrong) from error

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import cloudpickle
@@ -35,7 +35,7 @@ class Portable:
 
     @cached_property
     def pickled(self) -> bytes:
-        sent = _Reseeding(self._measure, self._generators) if self._generators else self._measure
+        sent = partial(_reseeded, self._measure, self._generators) if self._generators else self._measure
         reached = Reach(self._function).modules if self._function else set()
         for names in (reached, reached & {getattr(self._function, "__module__", "")}):
             with suppress(Exception), _by_value(names):
@@ -59,10 +59,6 @@ def _by_value(names: set[str]) -> Iterator[None]:
         yield
 
 
-class _Reseeding:
-    def __init__(self, measure: Measure, generators: Generators) -> None:
-        self._measure, self._generators = measure, generators
-
-    def __call__(self, x: Array, index: int) -> Measurement:
-        self._generators.reseed(index)
-        return self._measure(x, index)
+def _reseeded(measure: Measure, generators: Generators, x: Array, index: int) -> Measurement:
+    generators.reseed(index)
+    return measure(x, index)

@@ -139,8 +139,9 @@ def _with_keys(run: Record | SettingsLine, columns: _Columns) -> _Columns:
 def _of_run(result: StoredRun) -> _Columns:
     record, details = result.record, result.details
     points = None if result.points is None else result.points.tolist()
+    improved_at = () if record.objectives else record.improved_at  # A front has no best value.
     return _columns(
-        result.values, points, record.variables or (), record.improved_at, details.notes, details.columns
+        result.values, points, record.variables or (), improved_at, details.notes, details.columns
     )
 
 
