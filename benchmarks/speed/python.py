@@ -128,7 +128,7 @@ def _policy_run(_: int, folder: Path) -> tuple[str, Path]:
 minimize = call(lambda size: lowbudget.minimize(valley, variables=VARIABLES, budget=size))
 
 ROWS = [
-    Row("python/minimize", "evaluations", BUDGETS, minimize, Peer("Optuna's TPE", TPE, most=100), power=2),
+    Row("python/minimize", "evaluations", BUDGETS, minimize, Peer("Optuna's TPE", TPE), power=2),
     Row("python/ask-tell", "trials", TRIALS, call(_campaign), Peer("Optuna", call(study_of), 0.2)),
     Row(
         "python/journal",

@@ -1,0 +1,143 @@
+"""`minimize` on each kind of problem, against Optuna's TPE on the same. All have ten variables."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import optuna
+
+import lowbudget
+from benchmarks.speed.python import BUDGETS, VARIABLES, call, valley
+from benchmarks.speed.rows import Peer, Row
+from lowbudget import Choice, Float, Int
+
+_STEPS = 9
+_NOISE = np.random.default_rng(0)
+_REALS = {name: Float(*ends) for name, ends in VARIABLES.items()}
+_SHARES = dict.fromkeys(VARIABLES, Float(0, 1))
+_TYPES = _REALS | {
+    "x0": Choice(0, 1, 2, 3),
+    "x1": Int(-5, 5),
+    "x2": Int(-5, 5),
+    "x3": Float(0.01, 5, log=True),
+}
+_BRANCHES = {"x0": Choice(0, 1, 2)} | {f"x{at}": Float(-5, 5, when={"x0": at % 3}) for at in range(1, 10)}
+
+
+class _Kind(NamedTuple):
+    function: Callable[..., Any]
+    keywords: dict[str, Any]
+    variables: dict[str, Any] = _REALS
+    in_optuna: Callable[..., Any] = lambda trial, **params: valley(**params)
+    """The same function of a trial and its variables."""
+
+
+def _noisy(**params: float) -> float:
+    return float(np.log1p(valley(**params)) + 0.1 * _NOISE.standard_normal())
+
+
+def _two(**params: float) -> dict[str, float]:
+    return {"error": valley(**params), "size": sum((each + 1) ** 2 for each in params.values())}
+
+
+def _limited(trial: optuna.Trial, **params: float) -> float:
+    trial.set_constraint("size", (outputs := _two(**params))["size"] - 80)
+    return outputs["error"]
+
+
+def _residuals(**params: float) -> np.ndarray:
+    x = np.array(list(params.values())) - 1.5
+    return np.append(10 * (x[1:] - x[:-1] ** 2), 1 - x[:-1])
+
+
+def _blend(**params: float) -> float:
+    """Optuna has no equalities, so the shares are divided by their sum."""
+    total = sum(params.values())
+    return valley(**{name: 20 * each / total for name, each in params.items()})
+
+
+def _curve(params: dict[str, float]) -> list[float]:
+    return (np.log1p(valley(**params)) + (6 + params["x0"]) / np.arange(1, _STEPS + 1)).tolist()
+
+
+def _train(**params: float) -> float:
+    for loss in _curve(params):
+        lowbudget.progress(loss)
+    return loss
+
+
+def _pruned(trial: optuna.Trial, **params: float) -> float:
+    for step, loss in enumerate(_curve(params), 1):
+        trial.report(loss, step)
+        if step < _STEPS and trial.should_prune():
+            raise optuna.TrialPruned
+    return loss
+
+
+_KINDS = {
+    "types": _Kind(valley, {}, _TYPES),
+    "constraints": _Kind(_two, {"objective": "error", "constraints": ["size <= 80"]}, _REALS, _limited),
+    "noise": _Kind(_noisy, {"noisy": True}, _REALS, lambda trial, **params: _noisy(**params)),
+    "objectives": _Kind(
+        _two,
+        {"objective": {"error": "min", "size": "min"}},
+        _REALS,
+        lambda trial, **params: list(_two(**params).values()),
+    ),
+    "conditions": _Kind(valley, {}, _BRANCHES),
+    "steps": _Kind(_train, {"steps": _STEPS}, _REALS, _pruned),
+    "residuals": _Kind(_residuals, {"residuals": True}),
+    "mixture": _Kind(
+        _blend,
+        {"constraints": [" + ".join(_SHARES) + " == 1"]},
+        _SHARES,
+        lambda trial, **params: _blend(**params),
+    ),
+}
+
+
+def _ours(kind: _Kind, budget: int) -> None:
+    lowbudget.minimize(kind.function, variables=kind.variables, budget=budget, **kind.keywords)
+
+
+def _tpe(kind: _Kind, budget: int) -> None:
+    """With steps, it has its default pruner, and runs for as many steps."""
+    spent = 0
+
+    def objective(trial: optuna.Trial) -> Any:
+        params: dict[str, Any] = {}
+        for name, variable in kind.variables.items():
+            if all(params[parent] in values for parent, values in variable.when):
+                params[name] = _suggested(trial, name, variable)
+        return kind.in_optuna(trial, **params)
+
+    def count(study: optuna.Study, trial: optuna.trial.FrozenTrial) -> None:
+        nonlocal spent
+        if (spent := spent + (trial.last_step or _STEPS)) > (budget - 1) * _STEPS:
+            study.stop()
+
+    directions = ["minimize"] * (2 if isinstance(kind.keywords.get("objective"), dict) else 1)
+    study = optuna.create_study(directions=directions, sampler=optuna.samplers.TPESampler(seed=0))
+    study.optimize(objective, callbacks=[count])
+
+
+def _suggested(trial: optuna.Trial, name: str, variable: Float | Choice) -> Any:
+    if isinstance(variable, Choice):
+        return trial.suggest_categorical(name, variable.values)
+    if isinstance(variable, Int):
+        return trial.suggest_int(name, int(variable.low), int(variable.high))
+    return trial.suggest_float(name, variable.low, variable.high, log=variable.log)
+
+
+ROWS = [
+    Row(
+        f"python/minimize-{name}",
+        "evaluations",
+        BUDGETS,
+        call(partial(_ours, kind)),
+        Peer("Optuna's TPE", call(partial(_tpe, kind))),
+        power=2,
+    )
+    for name, kind in _KINDS.items()
+]
