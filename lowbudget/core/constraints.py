@@ -4,6 +4,7 @@ import math
 import operator
 import sys
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Self
@@ -86,11 +87,15 @@ class Equality(Constraint):
     def excess(self, values: Mapping[str, Any]) -> float:
         if not (self.applies(values) and (terms := self._terms(values))):
             return _HOLDS
+        if self.has_reals:
+            with suppress(TypeError, ValueError, OverflowError):  # as for a row outside the choices
+                parts = [float(weight) * values.get(name, 0) for name, weight in self.weights]
+                if abs(math.fsum(parts) - self.total) < ROUNDING * sum(map(abs, parts)):
+                    return _HOLDS
         gap = abs(compared(*terms, values)[2])
         if self.strict:
             return _HOLDS if gap > 0 else _BROKEN
-        sizes = (abs(float(weight) * values.get(name, 0)) for name, weight in self.weights)
-        return _HOLDS if not gap or (self.has_reals and gap <= ROUNDING * sum(sizes)) else self._as_share(gap)
+        return self._as_share(gap) if gap else _HOLDS
 
 
 @dataclass(frozen=True, kw_only=True)

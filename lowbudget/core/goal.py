@@ -128,17 +128,17 @@ class Goal:
     def needs_only_seconds(self, variables: tuple[str, ...]) -> bool:
         return self.objective == SECONDS not in variables and self.needed_outputs(variables) == [SECONDS]
 
-    def reported(self, report: float | Mapping[str, Any]) -> list[float]:
+    def reported(self, report: float | dict[str, Any]) -> list[float]:
         """The value of each target in a report, or NaN. It need not have the outputs in constraints."""
-        if not isinstance(report, Mapping):
+        if not isinstance(report, dict):
             return [report] + [math.nan] * len(self.further_targets)
         numbers = {name: float(value) for name, value in report.items() if is_number(value)}
         alone = next(iter(numbers.values())) if len(numbers) == 1 else math.nan
         return [numbers.get(name, math.nan) if name else alone for name, _ in self.targets]
 
-    def require_reported(self, report: float | Mapping[str, Any]) -> None:
+    def require_reported(self, report: float | dict[str, Any]) -> None:
         """A report by names must have a target, or it would be taken for NaN."""
-        if isinstance(report, Mapping) and not any(
+        if isinstance(report, dict) and not any(
             name in report if name else len(report) == 1 for name, _ in self.targets
         ):
             wanted = f"'{self.objective}'" if self.objective else "one number, or set objective"

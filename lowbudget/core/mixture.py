@@ -1,11 +1,13 @@
 """Variables that linear equalities tie together, such as shares of a whole. No part is treated specially."""
 
+import math
+import operator
 from collections.abc import Iterable
-from decimal import Decimal
+from decimal import MAX_PREC, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +16,6 @@ from lowbudget.core.constraints import Constraint, Equality
 from lowbudget.core.errors import UsageError
 from lowbudget.core.projection import Equations
 from lowbudget.core.space import Array, Space
-from lowbudget.core.terms import decimal
 from lowbudget.core.variables import Choice, Float
 
 _DIGITS = 9
@@ -50,7 +51,8 @@ class Mixture:
         weights = [dict(each.weights) for each in equalities]
         self._at = [index for index, name in enumerate(space.keys) if any(name in each for each in weights)]
         self._variables = [space.variables[index] for index in self._at]
-        self._weights = [[each.get(space.keys[index], Fraction()) for index in self._at] for each in weights]
+        rows = [[each.get(space.keys[index], Fraction()) for index in self._at] for each in weights]
+        self._whole_rows = [_whole([*row, each.total]) for row, each in zip(rows, equalities, strict=True)]
         self.movable = [index for index in self._at if _is_movable(space, index)]
         self._moves = np.isin(self._at, self.movable)
         self._steps = np.array([getattr(each, "step", None) or 0.0 for each in self._variables])
@@ -66,7 +68,7 @@ class Mixture:
             if space.variables[index].is_open:
                 raise UsageError(f"{space.label(index)} is in an equality, so it needs two finite bounds.")
         totals = np.array([float(each.total) for each in equalities])
-        self._system = Equations(np.array(self._weights, float), totals, self._high - self._low)
+        self._system = Equations(np.array(rows, float), totals, self._high - self._low)
         self._is_always = np.array([not each.unless and each.applies({}) for each in equalities])
         self._solved = lru_cache(_MAX_REMEMBERED)(self._solve)
         self._refuse_the_impossible()
@@ -186,18 +188,16 @@ class Mixture:
 
     def _balanced(self, numbers: list[float], pivots: list[int], applies: NDArray[np.bool_]) -> list[float]:
         """Gauss-Jordan in fractions: the first of the `pivots` that can, takes up what rounding has left."""
-        exact, rows, chosen = list(map(decimal, numbers)), list[list[Fraction]](), list[int]()
-        for at in np.flatnonzero(applies).tolist():
-            weights = self._weights[at]
-            row = [*weights, self.equalities[at].total - sum(map(Fraction.__mul__, weights, exact))]
-            for pivot, other in zip(chosen, rows, strict=True):
-                row = _less(row, other, row[pivot])
+        typed, rows = [Decimal(repr(each)) for each in numbers], dict[int, list[Any]]()
+        for *weights, total in compress(self._whole_rows, applies):
+            with localcontext(prec=MAX_PREC):  # Sums of decimals are exact too, and far quicker.
+                row = [*weights, Fraction(total - sum(map(operator.mul, weights, typed)))]
+            for pivot, other in rows.items():
+                row = _less(row, other, pivot)
             if (own := next((each for each in pivots if row[each]), None)) is not None:
-                row = [each / row[own] for each in row]
-                rows, chosen = [*(_less(each, row, each[own]) for each in rows), row], [*chosen, own]
-        for pivot, row in zip(chosen, rows, strict=True):
-            exact[pivot] += row[-1]
-        return list(map(float, exact))
+                rows = {pivot: _less(other, row, own) for pivot, other in rows.items()} | {own: row}
+        moved = {at: float(Fraction(typed[at]) + row[-1] / row[at]) for at, row in rows.items()}
+        return [moved.get(at, number) for at, number in enumerate(numbers)]
 
     def normals(self, x: Array) -> Array:
         """A row of factors, one for each variable of the space, for each equality that applies."""
@@ -260,7 +260,14 @@ def _all_off(space: Space, names: list[str]) -> str:
     return ""
 
 
-def _less(row: list[Fraction], other: list[Fraction], times: Fraction) -> list[Fraction]:
+def _whole(row: list[Fraction]) -> list[int]:
+    scale = math.lcm(*(each.denominator for each in row))
+    return [int(each * scale) for each in row]
+
+
+def _less(row: list[Any], other: list[Any], pivot: int) -> list[Any]:
+    """Less the multiple of the `other` that leaves nothing at the `pivot`."""
+    times = Fraction(row[pivot], other[pivot])
     return [own - times * each for own, each in zip(row, other, strict=True)] if times else row
 
 

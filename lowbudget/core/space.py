@@ -1,6 +1,7 @@
 """A problem's variables, in the user's own units."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -184,20 +185,36 @@ class Space:
     def middle(self) -> Array:
         return np.array([variable.middle for variable in self.variables])
 
+    @cached_property
+    def _children(self) -> dict[tuple[int, tuple[float, ...]], list[int]]:
+        """For a parent and some of its numbers, the variables that need one of those."""
+        found = defaultdict(list)
+        for index, own in self.needs.items():
+            for test in own.items():
+                found[test].append(index)
+        return found
+
     def is_on(self, x: Array) -> NDArray[np.bool_]:
         """For each variable of a point, or of each row."""
         is_on = np.ones(x.shape, bool)
-        for index, own in self.needs.items():
-            for parent, numbers in own.items():
-                is_on[..., index] &= (x[..., parent, None] == numbers).any(axis=-1)
+        for (parent, numbers), children in self._children.items():
+            is_on[..., children] &= (x[..., parent, None] == numbers).any(axis=-1, keepdims=True)
         return is_on
 
     def settled(self, x: Array) -> Array:
         """With what is off at its middle, so that points which differ only there are equal."""
-        return np.where(self.is_on(x), x, self.middle) if self.needs else x
+        if not self.needs:
+            return x
+        if x.ndim > 1:
+            return np.where(self.is_on(x), x, self.middle)
+        x, off = x.astype(float), self._off(x.tolist())  # For one point, Python is quicker than NumPy.
+        x[off] = self.middle[off]
+        return x
 
     def _off(self, numbers: Sequence[float] | Mapping[int, float]) -> list[int]:
-        return [index for index, own in self.needs.items() if any(numbers[at] not in own[at] for at in own)]
+        tests = self._children.items()
+        off = {index for (at, wanted), children in tests if numbers[at] not in wanted for index in children}
+        return [index for index in self.needs if index in off]
 
     def off(self, values: Sequence[Any]) -> list[int]:
         """The indices of the variables that these values turn off."""

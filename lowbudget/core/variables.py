@@ -132,8 +132,9 @@ class Float:
         """NaN for what is no number. A number that misses a step only by rounding is put on it."""
         if not is_number(value) or not math.isfinite(number := float(value)):  # type: ignore[arg-type]
             return math.nan
-        near = self._on_grid(number)
-        return near if abs(near - number) <= 1e-9 * (self.step or 0) else number
+        if self.step and abs((near := self._on_grid(number)) - number) <= 1e-9 * self.step:
+            return near
+        return number
 
     def value(self, number: float) -> Value:
         return number

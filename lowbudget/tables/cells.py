@@ -65,7 +65,8 @@ class Numbers:
         self.sheet = sheet
 
     def at(self, row: Row, column: int) -> float:
-        cell = row.cells[column]
+        if type(cell := row.cells[column]) is float:
+            return cell
         if isinstance(cell, Percentage) and "%" in self.sheet.header[column]:
             raise UsageError(
                 f"{self.sheet.place(row)}: the percentage for {self.sheet.header[column]} may mean "

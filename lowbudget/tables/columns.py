@@ -1,7 +1,7 @@
 """Which column of a sheet holds each variable and each output, and what a row says in them."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -123,14 +123,14 @@ class Columns:
                 f"{self.sheet.name} has no column {listed(missing)}. Its header is: {header:.300}.{advice}"
             )
 
-    def _on(self, row: Row) -> list[str]:
+    def _on(self, row: Row) -> Collection[str]:
         """The variables that are on in a row. The cells of the others are not read."""
         space = self.space
         values: list[Value] = [math.nan] * space.dim
         for index in space.outer_first:
             if index not in space.off(values) and self.has_setting(row, space.keys[index]):
                 values[index] = self.setting(row, space.keys[index])
-        return list(space.named(values))
+        return space.named(values) if space.needs else space.keys
 
     def gaps(self, row: Row) -> list[str]:
         return [name for name in self._on(row) if not self.has_setting(row, name)]

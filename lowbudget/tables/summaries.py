@@ -2,14 +2,10 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
 
-import numpy as np
-
 from lowbudget.core.errors import UsageError
-from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.tables import cells
 from lowbudget.tables.columns import Columns
@@ -58,8 +54,8 @@ def summary_rows(table: Columns, results: Collection[int], doubtful: list[Row]) 
                 f"{table.sheet.place(row)} is labelled '{labels[row.number]}', so it may be a summary and no "
                 "evaluation. Delete the row, or else that word."
             )
-    grid = np.array([numbers[row.number] for row in runs if len(rows) <= _TYPED_ROWS])
-    for count in range(max(3, len(grid) - _LAST_ROWS), len(grid)):
+    grid = list(zip(*(numbers[row.number] for row in runs if len(rows) <= _TYPED_ROWS), strict=True))
+    for count in range(max(3, len(runs) - _LAST_ROWS), len(runs)) if grid else ():
         if runs[count].number in suspects and (name := _statistic(grid, numeric, runs[:count], runs[count])):
             raise UsageError(
                 f"{table.sheet.place(runs[count])} holds the {name} of the rows above it. Delete it or, "
@@ -79,9 +75,10 @@ def _is_declared(table: Columns, row: Row, at: int) -> bool:
 
 
 def _number(table: Columns, row: Row, at: int) -> float:
-    with suppress(UsageError):
+    try:
         return table.numbers.at(row, at)
-    return math.nan
+    except UsageError:
+        return math.nan
 
 
 def _word(cell: object) -> str:
@@ -118,18 +115,27 @@ def _is_label(cell: object) -> bool:
     return bool(_IS_STATISTIC.fullmatch(word := _word(cell)) or _IS_EXTREME.fullmatch(word))
 
 
-def _statistic(grid: Array, numeric: list[int], above: list[Row], row: Row) -> str:
+def _statistic(grid: list[tuple[float, ...]], numeric: list[int], above: list[Row], row: Row) -> str:
     """The centre of a design can be a mean by chance, so that counts only in a row that looks different."""
     rest = set(range(len(row.cells))).difference(numeric)
     stands_out = any(all(_kind(each.cells[at]) != _kind(row.cells[at]) for each in above) for at in rest)
-    columns, own = grid[: len(above)], grid[len(above)].tolist()
-    if not np.abs(columns).max() < 1e100:
-        return ""
-    kinds = {"standard deviation": columns.std(axis=0, ddof=1)} | (
-        {"sum": columns.sum(axis=0), "mean": columns.mean(axis=0)} if stands_out else {}
+    kinds: dict[str, Callable[[Sequence[float]], float]] = {"standard deviation": _deviation} | (
+        {"sum": sum, "mean": _mean} if stands_out else {}
     )
-    found = (name for name, exact in kinds.items() if all(map(_is_rounded, exact.tolist(), own)))
-    return next((name for name in found if np.ptp(columns[:, -1])), "")
+    count = len(above)
+    for name, of in kinds.items():
+        if all(_is_rounded(of(each[:count]), each[count]) for each in grid) and len({*grid[-1][:count]}) > 1:
+            return name
+    return ""
+
+
+def _mean(numbers: Sequence[float]) -> float:
+    return sum(numbers) / len(numbers)
+
+
+def _deviation(numbers: Sequence[float]) -> float:
+    """That of `statistics` works in fractions, which is slow."""
+    return math.dist(numbers, [_mean(numbers)] * len(numbers)) / math.sqrt(len(numbers) - 1)
 
 
 def _kind(cell: object) -> tuple[bool, bool]:
@@ -137,6 +143,6 @@ def _kind(cell: object) -> tuple[bool, bool]:
 
 
 def _is_rounded(exact: float, shown: float) -> bool:
-    if not math.isclose(exact, shown, rel_tol=0.02):
+    if not (math.isclose(exact, shown, rel_tol=0.02) and math.isfinite(shown)):
         return False
     return abs(exact - shown) <= 0.51 * 10.0 ** int(Decimal(f"{shown:.12g}").as_tuple().exponent)
