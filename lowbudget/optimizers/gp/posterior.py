@@ -73,6 +73,12 @@ class Posterior:
         variance = self.prior.variance
         return self.prior.mean + variance * mean, np.sqrt(np.maximum(variance - variance**2 * explained, 0))
 
+    def means(self, points: Floats) -> Array:
+        """Those of `predict`, without the cost of the deviations."""
+        parts = (self._scale(points[block]) for block in blocks(len(points), len(self.points)))
+        sums = np.concatenate([matern(part, self._scaled)[0] @ self._weights for part in parts])
+        return self.prior.mean + self.prior.variance * sums
+
     def joint(self, points: Floats) -> tuple[Array, Floats]:
         """The mean (2.23) and the covariance (2.24) of the function, without noise."""
         scaled = self._scale(points)

@@ -1,22 +1,19 @@
-"""The branches of a conditional space side by side, and the shares of a mixture."""
+"""The branches of a conditional space side by side."""
 
 from collections import defaultdict
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from lowbudget.core.trial import Trial
-from lowbudget.core.wording import design_text, listed
+from lowbudget.core.wording import design_text
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import Chart, Span
-from lowbudget.report.campaign.findings import text_of
-from lowbudget.report.campaign.region import mixtures
+from lowbudget.report.campaign.digits import text_of
 from lowbudget.report.campaign.subject import Subject
-from lowbudget.report.marks import COLOURS
 
 _MAX_BRANCHES = 20
 _MAX_MARKS = 300
-_MAX_DESIGNS = 8
 _GOLDEN = 0.618
 
 
@@ -28,7 +25,7 @@ class Branches(NamedTuple):
 
 def branches(subject: Subject) -> Branches | None:
     """A branch is one setting of the variables that turn others on. The one with the best value is first."""
-    space, sign = subject.space, -1 if subject.goal.maximize else 1
+    space, sign = subject.space, subject.sign
     parents, found = [space.keys[at] for at in space.outer_first], defaultdict[str, list[Trial]](list)
     told = (each for each in subject.evaluations.told if parents and each.outside_values is None)
 
@@ -62,38 +59,3 @@ def branches(subject: Subject) -> Branches | None:
     return Branches(
         charts.with_values(subject.objective, traces, across, up, note), rows, len(found) - len(names)
     )
-
-
-def shares(subject: Subject) -> list[Chart]:
-    """For each mixture, a bar for the recommended design and the next best ones, or some along the front."""
-    sign, best = -1 if subject.goal.maximize else 1, subject.recommended
-    if subject.front:
-        places = np.linspace(0, len(subject.front) - 1, _MAX_DESIGNS).round().astype(int)
-        trials = [subject.front[at].trial for at in np.unique(places)]
-    elif best:
-        others = (each for each in subject.evaluations.told if each.feasible and each.id not in subject.ids)
-        trials = [best.trial, *sorted(others, key=lambda each: sign * each.value)][:_MAX_DESIGNS]
-    else:
-        return []
-    made = []
-    for mixture in mixtures(subject.space, subject.goal):
-        if not (own := [each for each in trials if mixture.applies(each.params)]):
-            continue
-        labels = [f"{each.id}: {text_of(each.value, 4)}" for each in own]
-        parts = {
-            name: [float(weight / mixture.total) * cast(float, each.params.get(name, 0)) for each in own]
-            for name, weight in mixture.weights
-        }
-        style = {"type": "bar", "orientation": "h", "y": labels, "hoverinfo": "x+name", "textangle": 0}
-        style |= {"texttemplate": "%{x:.0%}", "textposition": "inside", "insidetextanchor": "middle"}
-        layout = {
-            "barmode": "stack",
-            "colorway": COLOURS,
-            "uniformtext": {"mode": "hide", "minsize": 10},
-            "xaxis": {"tickformat": ".0%", "hoverformat": ".2%", "range": [0, 1]},
-            "yaxis": {"type": "category", "autorange": "reversed", "title": f"id: {subject.objective}"},
-        }
-        first = listed([f"{name} {values[0]:.1%}" for name, values in parts.items()])
-        traces = [style | {"name": name, "x": values} for name, values in parts.items()]
-        made.append(Chart(mixture.text, traces, layout, f"evaluation {own[0].id} has {first}"))
-    return made

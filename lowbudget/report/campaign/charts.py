@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.core.variables import Choice
-from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.digits import text_of
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Subject
 
@@ -64,7 +64,7 @@ class Span(NamedTuple):
 
     @classmethod
     def of_values(cls, subject: Subject, values: Array) -> Self:
-        sign, made = -1 if subject.goal.maximize else 1, subject.evaluations
+        sign, made = subject.sign, subject.evaluations
         needed = [made.values[at - 1] for at in made.improved_at[-1:]]
         needed += [subject.recommended.value] if subject.recommended else []
         values = np.append(values[np.isfinite(values)], needed).clip(-HUGE, HUGE)

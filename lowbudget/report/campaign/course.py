@@ -11,7 +11,7 @@ from lowbudget.core.trial import Trial
 from lowbudget.core.wording import counted
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import GREY, HUGE, Chart, Span
-from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.digits import text_of
 from lowbudget.report.campaign.subject import Subject
 
 _MAX_MARKS = 2000

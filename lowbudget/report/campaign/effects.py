@@ -1,7 +1,7 @@
 """Which variables matter, and how. A model speaks only if it predicts evaluations that it has not seen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -65,12 +65,6 @@ class Effects:
     """With conditions, the values of the variables that turn others on. All else holds only for those."""
 
 
-class _Fit(NamedTuple):
-    models: list[Emulator]
-    """One of all the points, and then those that lack a fold."""
-    r_squared: float
-
-
 def effects_of(space: Space, goal: Goal, trials: Sequence[Trial], centre: Trial | None) -> Effects:
     """A variable has no effect where it is off, so they are those within the branch of `centre`."""
     if len(space.free) > _MAX_VARIABLES:
@@ -105,12 +99,12 @@ def _effects(space: Space, goal: Goal, trials: list[Trial], failed: list[Trial],
         return unknown
     rng = np.random.default_rng(0)
     folds = (rng.permutation(count) % FOLDS)[designs]  # Repeats of a design are left out together.
-    samples = Samples.of(region, rng)
-    fits = [_fit(ranges, points, values, folds, degree) for degree in _DEGREES]
-    for models, r_squared in sorted(fits, key=lambda fit: -fit.r_squared):
+    samples = Samples(region, rng)
+    least = _least_r_squared(count, goal.noisy)
+    for r_squared, partial in _validated(ranges, points, values, folds, least):
+        models = [Emulator.fitted(ranges, points, values, partial[0].degree), *partial]
         if (
-            r_squared >= _least_r_squared(count, goal.noisy)
-            and _unknown_share(models[0], samples.points) <= _MAX_UNKNOWN
+            _unknown_share(models[0], samples.points) <= _MAX_UNKNOWN
             and np.ptp(shares := samples.importances(models), axis=0).max() <= _MAX_SPAN
         ):
             order = np.argsort(-shares[0], kind="stable")
@@ -164,13 +158,24 @@ def _moved_together(ranges: list[Range], points: Array) -> list[str]:
     return tied if len(tied) > 1 else []
 
 
-def _fit(ranges: list[Range], points: Array, values: Array, folds: NDArray[np.intp], degree: int) -> _Fit:
-    """Each fold's model has hyperparameters of its own, since those can overfit a few points too."""
-    models, misses = [Emulator.fitted(ranges, points, values, degree)], 0.0
-    for is_out in (folds == fold for fold in range(FOLDS)):
-        models.append(Emulator.fitted(ranges, points[~is_out], values[~is_out], degree))
-        misses += float(((models[-1].predict(points[is_out])[0] - values[is_out]) ** 2).sum())
-    return _Fit(models, 1 - misses / (len(values) * float(values.var())))
+def _validated(
+    ranges: list[Range], points: Array, values: Array, folds: NDArray[np.intp], least: float
+) -> Iterator[tuple[float, list[Emulator]]]:
+    """For each trend that predicts enough, the best first: its R², and a model without each fold.
+
+    Each model has hyperparameters of its own, since those can overfit a few points too. A fold can only
+    add to a trend's misses, so the next is always fitted for the trend that has missed least so far.
+    """
+    misses = dict.fromkeys(_DEGREES, 0.0)
+    models: dict[int, list[Emulator]] = {degree: [] for degree in _DEGREES}
+    while misses and 1 - misses[degree := min(misses, key=misses.__getitem__)] >= least:
+        if len(models[degree]) == FOLDS:
+            yield 1 - misses.pop(degree), models[degree]
+            continue
+        is_out = folds == len(models[degree])
+        models[degree].append(model := Emulator.fitted(ranges, points[~is_out], values[~is_out], degree))
+        squares = (model.means(points[is_out]) - values[is_out]) ** 2
+        misses[degree] += float(squares.sum() / (len(values) * values.var()))
 
 
 def _least_r_squared(designs: int, noisy: bool) -> float:
@@ -179,8 +184,8 @@ def _least_r_squared(designs: int, noisy: bool) -> float:
 
 
 def _unknown_share(model: Emulator, points: Array) -> float:
-    means, errors = model.predict(points)
-    return float((errors**2).mean() / (means.var() + (errors**2).mean()))
+    unknown = (model.errors(points) ** 2).mean()
+    return float(unknown / (model.means(points).var() + unknown))
 
 
 def _importances(space: Space, ranges: list[Range], shares: Array) -> list[Importance]:

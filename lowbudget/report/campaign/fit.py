@@ -11,7 +11,7 @@ from lowbudget.core.wording import counted
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import Chart, Span
 from lowbudget.report.campaign.course import counting
-from lowbudget.report.campaign.findings import text_of
+from lowbudget.report.campaign.digits import text_of
 
 _STRETCHES = 500
 

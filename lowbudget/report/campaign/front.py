@@ -10,11 +10,12 @@ from lowbudget.core.pareto import growth, undominated
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.space import Array
 from lowbudget.core.wording import chance_text, counted
-from lowbudget.report.campaign import charts, findings
+from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import LOG_RATIO, Chart, Span
 from lowbudget.report.campaign.course import counting
-from lowbudget.report.campaign.findings import Trend, text_of
+from lowbudget.report.campaign.digits import digits_for, digits_of, text_of, value_text
 from lowbudget.report.campaign.subject import Subject
+from lowbudget.report.campaign.trend import Trend, front_trend
 
 _MAX_FOR_ALL_PAIRS = 4
 _MAX_MARKS = 2000
@@ -121,7 +122,7 @@ def progress(subject: Subject) -> tuple[Trend, Chart | None]:
     """By the hypervolume, up to the constraints on objectives or else to just beyond the present front."""
     told = subject.evaluations.told
     if not (feasible := [each for each in told if each.feasible]):
-        return findings.front_trend(subject, np.zeros(0)), None
+        return front_trend(subject, np.zeros(0)), None
     losses, stated = (
         _losses(subject, [each.outputs for each in feasible]),
         np.array(subject.goal.worst_losses),
@@ -134,7 +135,7 @@ def progress(subject: Subject) -> tuple[Trend, Chart | None]:
     chart = Chart(
         "hypervolume", [charts.line(name, ids, heights, shape="hv")], layout, "as a share of the present one"
     )
-    return findings.front_trend(subject, heights), chart
+    return front_trend(subject, heights), chart
 
 
 def table(subject: Subject, usual: dict[str, int]) -> tuple[list[str], list[list[str]]]:
@@ -143,16 +144,14 @@ def table(subject: Subject, usual: dict[str, int]) -> tuple[list[str], list[list
     objectives = [str(each.name) for each in goal.targets]
     others = [name for name in dict.fromkeys(goal.constrained_outputs(keys)) if name not in objectives]
     has_chances = bool(goal.on_outputs) and any(each.feasibility is not None for each in subject.front)
-    usual = usual | {
-        name: findings.digits_for([each.outputs[name] for each in subject.front]) for name in objectives
-    }
+    usual = usual | {name: digits_for([each.outputs[name] for each in subject.front]) for name in objectives}
 
     def row(design: Recommendation) -> list[str]:
-        digits, params = usual | findings.digits_of(subject, design, usual), design.trial.params
+        digits, params = usual | digits_of(subject, design, usual), design.trial.params
 
         def output(name: str) -> str:
             value, error = design.outputs[name], design.output_errors.get(name)
-            return findings.value_text(value, error, digits[name]) if error else text_of(value, digits[name])
+            return value_text(value, error, digits[name]) if error else text_of(value, digits[name])
 
         return [
             str(design.trial.id),

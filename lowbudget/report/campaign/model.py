@@ -71,7 +71,7 @@ class Range(NamedTuple):
         return numbers.clip(self.low, self.high)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Emulator:
     """Points are in the problem's own numbers, and predictions in the units of the values."""
 
@@ -94,15 +94,19 @@ class Emulator:
         process = most_probable(cube, rest)
         return cls(ranges, encoding, degree, trend, process, centre, scale)
 
-    def predict(self, points: Array) -> tuple[Array, Array]:
-        """The means, and their standard deviations."""
+    def means(self, points: Array) -> Array:
         cube = _cube(self.ranges, self.encoding, points)
-        means, errors = self.process.predict(cube)
+        trend = _terms(cube, self.degree) @ self.trend.coef_ + self.trend.intercept_ if self.trend else 0
+        return self.centre + self.scale * (trend + self.process.means(cube))
+
+    def errors(self, points: Array) -> Array:
+        """The standard deviations of the means."""
+        cube = _cube(self.ranges, self.encoding, points)
+        variances = self.process.predict(cube)[1] ** 2
         if self.trend:
-            means = means + self.trend.predict(_terms(cube, self.degree))
             terms = _terms(cube, self.degree) - self.trend.X_offset_
-            errors = np.sqrt(errors**2 + (terms @ self.trend.sigma_ * terms).sum(axis=1))
-        return self.centre + self.scale * means, self.scale * errors
+            variances += (terms @ self.trend.sigma_ * terms).sum(axis=1)
+        return self.scale * np.sqrt(variances)
 
 
 def _cube(ranges: Sequence[Range], encoding: Encoding, points: Array) -> Array:

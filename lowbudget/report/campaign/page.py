@@ -4,7 +4,7 @@ import html
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -14,11 +14,19 @@ from markupsafe import Markup
 from lowbudget.core.variables import Choice
 from lowbudget.core.wording import counted
 from lowbudget.report import templates
-from lowbudget.report.campaign import branches, course, findings, fit, front, rows, slices
+from lowbudget.report.campaign import branches, course, fit, front, limits, rows, shares, slices
+from lowbudget.report.campaign.digits import (
+    digits_for,
+    digits_of,
+    range_text,
+    text_of,
+    tried_text,
+    value_text,
+)
 from lowbudget.report.campaign.effects import FOLDS, Effects, Importance, effects_of
-from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.snippets import snippets
 from lowbudget.report.campaign.subject import Subject
+from lowbudget.report.campaign.trend import trend_of
 from lowbudget.store.export import as_csv
 from lowbudget.store.files import unique_name
 from lowbudget.store.privacy import public_table, public_text, public_value
@@ -31,6 +39,11 @@ class Objective(NamedTuple):
     subject: Subject
     effects: Effects
 
+    @classmethod
+    def of(cls, subject: Subject) -> Self:
+        centre = subject.shown.trial if subject.shown else None
+        return cls(subject, effects_of(subject.space, subject.goal, subject.evaluations.told, centre))
+
 
 def report_files(
     subject: Subject, links: Mapping[str, str] | None = None, followed: bool | None = None
@@ -40,15 +53,7 @@ def report_files(
     A page that is `followed` opens itself again when `edition.js` names another. False ends that.
     """
     told, edition = told_table(subject.space, subject.evaluations), unique_name()
-    objectives = [
-        Objective(
-            each,
-            effects_of(
-                each.space, each.goal, each.evaluations.told, each.shown.trial if each.shown else None
-            ),
-        )
-        for each in subject.by_objective()
-    ]
+    objectives = list(map(Objective.of, subject.by_objective()))
     files = {
         "index.html": _page(subject, objectives, links or {}, followed and edition).encode(errors="replace"),
         "tables/evaluations.csv": as_csv(public_table(told)),
@@ -108,23 +113,22 @@ def _page(subject: Subject, objectives: list[Objective], links: Mapping[str, str
     environment.filters |= {
         "text": text_of,
         "output": lambda each, name, digits: rows.output_cell(name, each, digits).text,
-        "estimate": findings.value_text,
+        "range_text": range_text,
+        "tried_text": tried_text,
+        "estimate": value_text,
         "for_plotly": lambda data: Markup(msgspec.json.encode(_for_plotly(data, public)).decode()),
     }
     environment.globals |= {"counted": counted, "zip": zip, "snippets": snippets, "folds": FOLDS}
-    environment.globals |= {"findings": findings, "course": course, "slices": slices}
-    environment.globals |= {"front": front, "branches": branches}
+    environment.globals |= {"limits": limits, "course": course, "slices": slices}
+    environment.globals |= {"front": front, "branches": branches, "shares": shares}
     spans = [[each.low, each.high] for each in subject.space.variables]
-    usual = {subject.objective: findings.digits_for(subject.evaluations.values.tolist())}
-    usual |= dict(zip(subject.space.keys, map(findings.digits_for, spans), strict=True))
-    digits = usual | findings.digits_of(subject, design, usual) if design else usual
+    usual = {subject.objective: digits_for(subject.evaluations.values.tolist())}
+    usual |= dict(zip(subject.space.keys, map(digits_for, spans), strict=True))
+    digits = usual | digits_of(subject, design, usual) if design else usual
     if subject.goal.further_targets:
         trend, progress = front.progress(subject)
     else:
-        trend, progress = (
-            findings.trend(subject, design.noise if design else math.nan),
-            course.progress(subject),
-        )
+        trend, progress = trend_of(subject, design.noise if design else math.nan), course.progress(subject)
     columns, listed = rows.table(subject, usual)
     return environment.get_template("campaign/assets/page.html").render(
         subject=subject,

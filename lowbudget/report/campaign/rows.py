@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from lowbudget.core.recommendation import Recommendation
 from lowbudget.core.trial import Trial
 from lowbudget.core.variables import is_number
-from lowbudget.core.wording import counted
-from lowbudget.report.campaign import findings
-from lowbudget.report.campaign.findings import text_of
+from lowbudget.core.wording import counted, spent_text
+from lowbudget.report.campaign.digits import digits_of, text_of
+from lowbudget.report.campaign.limits import margin_of
 from lowbudget.report.campaign.subject import Subject
 from lowbudget.store.privacy import public_text, public_value
 
@@ -58,7 +58,7 @@ def tally(subject: Subject) -> list[str]:
         "infeasible": sum(trial.state == "done" and bool(trial.violation) for trial in told),
         "pending": len(subject.pending),
     }
-    spent = f"{paid:,} of {counted(budget, 'evaluation')}" if budget else counted(paid, "evaluation")
+    spent = spent_text(paid, budget)
     if subject.goal.steps and budget:
         spent = f"{counted(paid, 'evaluation')} for a budget of {budget:,} whole ones"
     return [spent, *(f"{count:,} {words}" for words, count in counts.items() if count)]
@@ -79,7 +79,7 @@ def table(subject: Subject, usual: dict[str, int]) -> tuple[list[str], list[Page
     def row(trial: Trial) -> PageRow:
         made = {} if trial.state == "stopped" else trial.outputs
         value = trial.value if trial.state == "done" else ""
-        digits = usual | findings.digits_of(subject, Recommendation.as_read(trial), usual)
+        digits = usual | digits_of(subject, Recommendation.as_read(trial), usual)
         cells, params = [_cell(value, digits[subject.objective])], trial.params
         cells += [output_cell(name, made.get(name, ""), digits.get(name, 6)) for name in further]
         cells += [_cell(params.get(name, ""), digits[name]) for name in subject.space.keys]
@@ -107,7 +107,7 @@ def _last_report(trial: Trial) -> str:
 def _broken(subject: Subject, trial: Trial) -> str:
     if not trial.violation:
         return ""
-    found = [findings.margin_of(each, trial.outputs | trial.params, {}) for each in subject.goal.constraints]
+    found = [margin_of(each, trial.outputs | trial.params, {}) for each in subject.goal.constraints]
     broken = [f"{each.text} {each.room}".strip() for each in found if each.standing == "broken"]
     return f"breaks {' and '.join(broken)}"
 

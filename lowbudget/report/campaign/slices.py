@@ -1,18 +1,20 @@
 """The objective along each variable, and along any two."""
 
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from lowbudget.analysis.uncertainty import Flags
+from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
 from lowbudget.report.campaign import charts
 from lowbudget.report.campaign.charts import HUGE, Chart, Span, Trace
+from lowbudget.report.campaign.digits import text_of
 from lowbudget.report.campaign.effects import Effects
-from lowbudget.report.campaign.findings import text_of
 from lowbudget.report.campaign.model import Range
 from lowbudget.report.campaign.subject import Subject
-from lowbudget.report.campaign.surrogate import Slice
+from lowbudget.report.campaign.surrogate import Surrogate
 
 MAX_SURFACED = 15
 """The pairs among so many variables have a model's surface. The others have only the evaluations."""
@@ -20,23 +22,37 @@ _MAX_CHOICES = 50
 _AREA = {"mode": "none", "fill": "toself", "hoverinfo": "skip"}
 
 
+class _Curve(NamedTuple):
+    """The model along one variable, in numbers that an axis can take."""
+
+    x: Array
+    means: Array
+    half_widths: Array
+    is_infeasible: Flags
+
+    @classmethod
+    def of(cls, surrogate: Surrogate, along: Range) -> Self:
+        found = surrogate.slice(along)
+        half_widths = 2 * surrogate.errors(found).clip(0, HUGE)
+        return cls(found.numbers[0], found.means.clip(-HUGE, HUGE), half_widths, found.is_infeasible)
+
+
 def slices(subject: Subject, effects: Effects) -> list[Chart]:
     """All have one axis of values, so that a flat one looks flat. Without a model they have only dots."""
     if (design := subject.shown) is None:
         return []
     surrogate, made = effects.surrogate, []
-    found = {each: surrogate.slice(each) for each in effects.ranges} if surrogate else {}
-    up = (
-        _span(list(found.values()), design.value)
-        if found
-        else Span.of_values(subject, subject.evaluations.results)
-    )
+    curves = {each: _Curve.of(surrogate, each) for each in effects.ranges} if surrogate else {}
+    if curves:
+        up = _span(list(curves.values()), design.value)
+    else:
+        up = Span.of_values(subject, subject.evaluations.results)
     inside = [each for each in effects.trials if up.low <= each.value <= up.high] + effects.failed
     for along in effects.ranges:
         across, choices = charts.axis_of(_with_failures(along, effects))
-        traces = _model(found[along], along, up) if found else []
+        traces = _model(curves[along], along, up) if curves else []
         placed = ((each.x[along.place], each) for each in inside)
-        traces += charts.evaluations(subject, placed, up, opacity=0.35 if found else 1)
+        traces += charts.evaluations(subject, placed, up, opacity=0.35 if curves else 1)
         traces += charts.recommended(subject, design.trial.x[along.place], up)
         made.append(charts.with_values(along.name, traces, across, up)._replace(choices=choices))
     return made
@@ -47,16 +63,15 @@ def _with_failures(along: Range, effects: Effects) -> Range:
     return along._replace(low=min(ends), high=max(ends))
 
 
-def _span(found: list[Slice], value: float) -> Span:
-    means = np.concatenate([each.means for each in found]).clip(-HUGE, HUGE)
-    errors, (low, high, _) = np.concatenate([each.errors for each in found]).clip(0, HUGE), Span.of(means)
-    edges = np.append(means - 2 * errors, means + 2 * errors)
+def _span(curves: list[_Curve], value: float) -> Span:
+    low, high, _ = Span.of(np.concatenate([each.means for each in curves]))
+    edges = np.concatenate([each.means + side * each.half_widths for each in curves for side in (-1, 1)])
     return Span.of([*edges.clip(low - (high - low) / 4, high + (high - low) / 4), value])
 
 
-def _model(found: Slice, along: Range, up: Span) -> list[Trace]:
+def _model(curve: _Curve, along: Range, up: Span) -> list[Trace]:
     """Choices have no order, so each gets a short level line of its own. None is drawn through failures."""
-    (x,), means, errors = found.numbers, found.means.clip(-HUGE, HUGE), 2 * found.errors.clip(0, HUGE)
+    x, means, errors, is_infeasible = curve
     edges = np.r_[x[0], ((x[1:] + x[:-1]) / 2).repeat(2), x[-1]]  # of what lies nearest to each number
     if isinstance(along.variable, Choice):
         edges[[0, -1]] += -0.5, 0.5
@@ -64,9 +79,9 @@ def _model(found: Slice, along: Range, up: Span) -> list[Trace]:
         errors = errors.repeat(3)
     band = _areas(x, means - errors, means + errors, np.isfinite(means))
     traces = [band | {"name": "± 2 standard deviations", "fillcolor": "#56b4e959"}]
-    if found.is_infeasible.any():
+    if is_infeasible.any():
         low, high = (np.full(len(edges), end) for end in up.axis["range"])
-        shade = _areas(edges, low, high, found.is_infeasible.repeat(2))
+        shade = _areas(edges, low, high, is_infeasible.repeat(2))
         pattern = {"shape": "/", "fgcolor": charts.ORANGE, "bgcolor": "white", "solidity": 0.1, "size": 7}
         traces.insert(0, shade | {"name": "expected to break a constraint", "fillpattern": pattern})
     return [*traces, charts.line("the model", x, means)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import msgspec
@@ -71,11 +72,16 @@ class Subject:
         )
 
     @property
+    def sign(self) -> int:
+        """A value times this is a loss."""
+        return -1 if self.goal.maximize else 1
+
+    @property
     def shown(self) -> Recommendation | None:
         """The recommended design or, without one, the nearest miss."""
         return self.recommended or self.nearest_miss
 
-    @property
+    @cached_property
     def ids(self) -> list[int]:
         """Those of the recommended design's trials, or the front's. Under noise a design may have several."""
         chosen = [each.trial for each in ([self.recommended] if self.recommended else self.front)]

@@ -21,8 +21,9 @@ class Slice(NamedTuple):
     numbers: list[Array]
     means: Array
     """NaN where an evaluation is expected to fail, or a mixture's sum cannot be kept."""
-    errors: Array
     is_infeasible: Flags
+    points: Array
+    """A row for each of the means."""
 
 
 @dataclass(frozen=True)
@@ -55,19 +56,21 @@ class Surrogate:
         grid = [each.ravel() for each in np.meshgrid(*numbers, indexing="ij")]
         points = region.changed(np.tile(centre.x, (len(grid[0]), 1)), dict(zip(ranges, grid, strict=True)))
         is_centre = (points == centre.x)[:, [each.place for each in ranges]].all(axis=1)
-        means, errors = self.model.predict(points)
         is_known, is_infeasible = region.keeps_sums(points), ~region.allows(points)
         if self.failures:
-            is_known &= is_centre | (self.failures.predict(points)[0] <= 0)
+            is_known &= is_centre | (self.failures.means(points) <= 0)
         for limit in self.limits:
-            is_infeasible |= limit.predict(points)[0] > 0
+            is_infeasible |= limit.means(points) > 0
         is_infeasible[is_centre] = not centre.feasible
         with np.errstate(over="ignore"):
-            means, errors = np.where(is_known, self.size * means, np.nan), self.size * errors
+            means = np.where(is_known, self.size * self.model.means(points), np.nan)
         shape = list(map(len, numbers))
-        return Slice(
-            numbers, means.reshape(shape), errors.reshape(shape), (is_infeasible & is_known).reshape(shape)
-        )
+        return Slice(numbers, means.reshape(shape), (is_infeasible & is_known).reshape(shape), points)
+
+    def errors(self, found: Slice) -> Array:
+        """The standard deviation of each of its means."""
+        with np.errstate(over="ignore"):
+            return self.size * self.model.errors(found.points)
 
     def _numbers(self, along: Range, axes: int) -> Array:
         if isinstance(along.variable, Choice):

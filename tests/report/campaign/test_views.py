@@ -14,6 +14,7 @@ from lowbudget.core.pareto import hypervolume
 from lowbudget.core.trial import Trial
 from lowbudget.report.campaign import branches, course, front
 from lowbudget.report.campaign.page import report_files
+from lowbudget.report.campaign.shares import shares
 from lowbudget.report.campaign.subject import About
 from tests.report.campaign.made_up import charts_in, history_of, sampled, told
 
@@ -50,8 +51,8 @@ def test_a_point_of_the_front_shows_its_design_and_any_pair_is_drawn_the_right_w
 
 def test_each_objective_has_its_own_importances_and_its_best_at_the_top(three):
     files = report_files(three)
-    shares = pd.read_csv(io.BytesIO(files["tables/importances.csv"])).query("variable == 'a'")
-    assert dict(zip(shares["objective"], shares["importance"], strict=True)) == pytest.approx(
+    own = pd.read_csv(io.BytesIO(files["tables/importances.csv"])).query("variable == 'a'")
+    assert dict(zip(own["objective"], own["importance"], strict=True)) == pytest.approx(
         {"cost": 1, "mass": 0, "life": 0.8}, abs=0.06
     )
     heights = np.reshape(charts_in(files)[0]["traces"][0]["y"], (-1, 4))[:, :3].astype(float)
@@ -100,5 +101,11 @@ def test_branches_stand_side_by_side_with_the_best_first():
 
 def test_a_mixtures_shares_are_parts_of_its_total():
     rows = [(10, 45, 2.0), (60, 20, 1.0)]
-    (chart,) = branches.shares(told(dict.fromkeys("ab", (0, 100)), rows, constraints=["a + 2 * b == 100"]))
+    (chart,) = shares(told(dict.fromkeys("ab", (0, 100)), rows, constraints=["a + 2 * b == 100"]))
     assert [each["x"] for each in chart.traces] == [pytest.approx([0.6, 0.1]), pytest.approx([0.4, 0.9])]
+
+
+def test_near_copies_of_a_better_blend_are_not_shown():
+    rows = [(a, 100 - a, abs(a - 60)) for a in (60, 61, 59, 69, 50, 45, 10)]
+    (chart,) = shares(told(dict.fromkeys("ab", (0, 100)), rows, constraints=["a + b == 100"]))
+    assert chart.traces[0]["y"] == ["1: 0", "5: 10", "7: 50"]
