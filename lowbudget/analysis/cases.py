@@ -122,6 +122,11 @@ def losses_of(runs: pd.DataFrame) -> Array:
     return np.maximum(loss, floors_of(runs))
 
 
+def spent(runs: pd.DataFrame) -> Array:
+    """The budget that each run used. With early stopping it has more evaluations, which cost less."""
+    return np.minimum(runs["evaluations"].to_numpy(float), runs["budget"].to_numpy(float))
+
+
 def floors_of(runs: pd.DataFrame) -> Array:
     """For each run, the loss below which all count as equal."""
     return np.where(runs["regret"].notna(), SOLVED, -np.inf)

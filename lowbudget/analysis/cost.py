@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lowbudget.analysis.cases import blocks, floors_of, ratio
+from lowbudget.analysis.cases import blocks, floors_of, ratio, spent
 from lowbudget.analysis.grouping import Study, one_study, studies
 from lowbudget.analysis.rankings import Contest
 from lowbudget.analysis.uncertainty import Flags
@@ -33,13 +33,13 @@ def times(runs: pd.DataFrame) -> pd.DataFrame:
 
 def times_of(study: Study) -> pd.DataFrame:
     runs = study.runs
-    spent = runs[[*_CELL, "evaluations"]].assign(
+    used = runs[[*_CELL, "evaluations"]].assign(
         runs=1,
         thinking=runs["optimizer_seconds"],
         evaluating=runs["objective_seconds"],
         shipped=runs["source"] == "shipped",
     )
-    table = spent.dropna(subset="thinking").groupby(_CELL, as_index=False).sum()
+    table = used.dropna(subset="thinking").groupby(_CELL, as_index=False).sum()
     return table.assign(
         suite=study.suite,
         total=table["thinking"] + table["evaluating"],
@@ -76,13 +76,13 @@ def break_even(runs: pd.DataFrame, *, pool: bool = False) -> pd.DataFrame:
 def break_even_of(contest: Contest) -> pd.DataFrame:
     runs, cases, curves = contest.runs, contest.cases, contest.curves
     ran, thinking = cases.row >= 0, cases.spread(runs["optimizer_seconds"])
-    pace = thinking / cases.spread(np.maximum(runs["evaluations"].to_numpy(), 1))
+    pace = thinking / cases.spread(np.maximum(spent(runs), 1))
     finals = cases.spread(np.maximum(curves.final(), floors_of(runs)))
     budgets = runs["budget"].to_numpy()[cases.any_run, None]
     # A killed run may have no time. It then overtakes nothing, and as the rival has not thought at all.
     timed, thinking = ~np.isnan(thinking), np.nan_to_num(thinking)
-    spent = thinking.T @ timed  # by the row's optimizer, where the column's was timed too
-    costly, cheap = np.nonzero(spent > spent.T * (1 + _ROUNDING))
+    totals = thinking.T @ timed  # by the row's optimizer, where the column's was timed too
+    costly, cheap = np.nonzero(totals > totals.T * (1 + _ROUNDING))
     parts = []
     for block in blocks(len(costly), len(ran)):
         own, rival = costly[block], cheap[block]
@@ -97,7 +97,7 @@ def break_even_of(contest: Contest) -> pd.DataFrame:
             "optimizer": contest.names[costly],
             "cheaper": contest.names[cheap],
             "cases": counts.astype(np.int64),
-            "cost_ratio": ratio(spent[costly, cheap], spent[cheap, costly]),
+            "cost_ratio": ratio(totals[costly, cheap], totals[cheap, costly]),
             "budget_needed": budget_needed,
             "seconds": seconds,
             "same_machine": shipped[costly] == shipped[cheap],

@@ -78,6 +78,11 @@ class Study:
         """Whether runs are scored by targets, so that ECDFs apply."""
         return self.targets is not None
 
+    @cached_property
+    def mixes_dims(self) -> bool:
+        """Whether each problem has a dimension of its own, so that those make no parts of the study."""
+        return bool(self.runs.groupby("problem")["dim"].nunique().max() == 1 < self.runs["dim"].nunique())
+
 
 def studies(runs: pd.DataFrame) -> list[Study]:
     """The parts of a table that may be ranked: those with targets first, and each suite by rising budget.

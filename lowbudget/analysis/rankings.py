@@ -1,5 +1,6 @@
 """The order of a study's optimizers, and the paired tests that say how far it can be trusted."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -185,8 +186,10 @@ class Contest(Scoreboard):
         different = p_holm < 1 - self.level
         # Two names for one method end with equal losses every time.
         close = means.within(margin, self.level) | (drawn & (means.cases >= _DRAWS_FOR_A_TIE))
-        limit = 1 if self.by_targets else 0.5
-        low, high = np.clip(means.interval(self.level), -limit, limit)
+        if self.by_targets:
+            low, high = np.clip(means.interval(self.level), -1, 1)
+        else:
+            low, high = np.subtract(replace(means, value=means.value + 0.5).rate_interval(self.level), 0.5)
         # Zero is ruled out by the corrected test alone, so that no interval contradicts it.
         low, high = np.where(different, [low, high], [np.minimum(low, 0), np.maximum(high, 0)])
         seeds = means.seeds_to_settle(margin, self.level, family_sizes)

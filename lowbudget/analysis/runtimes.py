@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from lowbudget.analysis.cases import ratio
+from lowbudget.analysis.cases import ratio, spent
 from lowbudget.analysis.curves import Curves, Integers, count_reached, grid
 from lowbudget.analysis.grouping import PROBLEM, by_suite, targets_of
 from lowbudget.analysis.rows import numbered
@@ -140,13 +140,13 @@ class Runtimes:
         cells = (
             runs[_keys("problem")].iloc[np.unique(self._cell, return_index=True)[1]].reset_index(drop=True)
         )
-        self._cells = cells.assign(group=groups_of(cells["problem"], self.suite))
+        self._cells = cells.assign(group=groups_of(cells["problem"], self.suite), whole=True)
 
     def ecdf(self, by: str | None = None, at: Sequence[int] | None = None) -> pd.DataFrame:
         counts, reached = (
             self._usual_curves if at is None else self._reached(np.unique(np.asarray(at, np.int64)))
         )
-        table, means = self._averaged(reached, by)
+        table, means = self._averaged(reached, _keys(by))
         budgets = table["budget"].tolist()
         own = {
             budget: np.isin(counts, grid(budget, _POINTS) if at is None else at) for budget in set(budgets)
@@ -156,31 +156,42 @@ class Runtimes:
         table = table.assign(evaluations=counts[column], share=means[row, column])
         return table[[*_keys(by), "evaluations", "share", "functions", "complete"]]
 
+    def ecdf_over_dims(self, by: str | None = None) -> pd.DataFrame:
+        """One curve for all dimensions, against the evaluations `per_dim`. A run ends at its budget."""
+        dims, budgets = (self._cells[key].to_numpy()[:, None] for key in ("dim", "budget"))
+        per_dim = np.geomspace(1 / dims.min(), (budgets / dims).max(), _POINTS)
+        made = np.minimum(evaluations_at(per_dim, dims), budgets)
+        counts, reached = self._reached(np.unique(made), until_budget=True)
+        own = np.take_along_axis(reached, counts.searchsorted(made), axis=1)
+        table, means = self._averaged(own, ["optimizer", by or "whole"])
+        table = table.loc[table.index.repeat(_POINTS)].reset_index(drop=True)
+        return table.assign(per_dim=np.tile(per_dim, len(means)), share=means.ravel())
+
     def shares(self, by: str | None = None) -> pd.DataFrame:
-        table, means = self._averaged(self._final_shares(self.targets)[:, None], by)
+        table, means = self._averaged(self._final_shares(self.targets)[:, None], _keys(by))
         return table.assign(share=means[:, 0])[[*_keys(by), "share", "functions", "complete"]]
 
-    def sensitivity(self) -> pd.DataFrame:
+    def sensitivity(self, by: str | None = None) -> pd.DataFrame:
         ways = scorings(self.suite, self.targets)
         columns = [
             np.where(self._cells["problem"].isin(left_out), np.nan, self._final_shares(targets))
             for left_out, targets in ways.values()
         ]
-        table, means = self._averaged(np.column_stack(columns), None)
-        return table[_CURVE].join(pd.DataFrame(means, columns=list(ways)))
+        table, means = self._averaged(np.column_stack(columns), _keys(by))
+        return table[_keys(by)].join(pd.DataFrame(means, columns=list(ways)))
 
     def ert(self, targets: ArrayLike | None = None) -> pd.DataFrame:
         usual = [each for each in _ERT_TARGETS if np.isclose(each, self.targets, atol=0).any()]
         levels = np.ravel(np.asarray((usual or self.targets) if targets is None else targets, float))
-        spent, successes = np.empty((2, len(self._cells), len(levels)))
+        costs, successes = np.empty((2, len(self._cells), len(levels)))
         for column, level in enumerate(levels):
             hits = self._curves.hitting_times(np.array([level]))[:, 0]
-            spent[:, column] = np.bincount(self._cell, np.minimum(hits, self._lengths))
+            costs[:, column] = np.bincount(self._cell, np.minimum(hits, self._lengths))
             successes[:, column] = np.bincount(self._cell, np.isfinite(hits))
         table = self._cells.loc[self._cells.index.repeat(len(levels)), _keys("problem")]
         return table.reset_index(drop=True).assign(
             target=np.tile(levels, len(self._cells)),
-            ert=ratio(spent, successes).ravel(),
+            ert=ratio(costs, successes).ravel(),
             successes=successes.ravel().astype(np.int64),
             runs=self._sizes.repeat(len(levels)),
         )
@@ -203,13 +214,17 @@ class Runtimes:
     def _final_shares(self, targets: Array) -> Array:
         return np.bincount(self._cell, run_shares(self._runs, targets, self._curves)) / self._sizes
 
-    def _averaged(self, values: Array, by: str | None) -> tuple[pd.DataFrame, Array]:
+    def _averaged(self, values: Array, keys: list[str]) -> tuple[pd.DataFrame, Array]:
         """The means over the functions of values that have a row for each optimizer on each of them."""
-        keys = _keys(by)
         table = self._cells.groupby(keys).size().reset_index(name="functions")
         offered = self._cells.groupby(keys[1:])["problem"].nunique().rename("offered")
         table["complete"] = table["functions"] == table.join(offered, on=keys[1:])["offered"]
         return table, pd.DataFrame(values).groupby([self._cells[key] for key in keys]).mean().to_numpy()
+
+
+def evaluations_at(per_dim: Array, dims: Integers) -> Integers:
+    """The whole ones, allowing for rounding."""
+    return (per_dim * dims + 1e-9).astype(np.int64)
 
 
 def groups_of(problems: Iterable[str], suite: Suite) -> list[str]:
@@ -255,7 +270,7 @@ def _of_each_suite(
 
 def _lengths(runs: pd.DataFrame) -> Array:
     """What each run cost. One that failed is charged its whole budget, so failing earns no restart."""
-    return np.where(runs["status"] == "done", runs["evaluations"], runs["budget"]).astype(float)
+    return np.where(runs["status"] == "done", spent(runs), runs["budget"]).astype(float)
 
 
 def _with_restarts(runs: pd.DataFrame, short: NDArray[np.bool_]) -> list[Integers]:

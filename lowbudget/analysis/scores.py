@@ -99,7 +99,7 @@ class Scoreboard:
     def _scores(self) -> dict[str, Any]:
         rate = known_mean(np.where(np.eye(len(self.names)), np.nan, self._run_rates), axis=1)
         means = self._means(self.case_scores, self.score_unit)
-        low, high = np.clip(means.interval(self.level), 0, 1)
+        low, high = np.clip((means.interval if self.by_targets else means.rate_interval)(self.level), 0, 1)
         return {
             "score": means.value.round(DIGITS),
             "low": low,

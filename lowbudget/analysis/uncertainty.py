@@ -4,6 +4,8 @@ docs/method.md explains the method, and `benchmarks.calibration` measures its er
 
 - Agresti and Coull (1998), Approximate is better than "exact" for interval estimation of binomial
   proportions, The American Statistician 52.
+- Clopper and Pearson (1934), The use of confidence or fiducial limits illustrated in the case of the
+  binomial, Biometrika 26.
 - Cochran (1977), Sampling Techniques, third edition.
 - Fisher (1935), The Design of Experiments.
 - Holm (1979), A simple sequentially rejective multiple test procedure, Scandinavian Journal of Statistics 6.
@@ -124,6 +126,14 @@ class Means:
         """Student's interval, or NaN unless `repeated`."""
         half = self.half_width(level)
         return self.value - half, self.value + half
+
+    def rate_interval(self, level: float = LEVEL) -> tuple[Array, Array]:
+        """That of a winning rate. Student's is too narrow if nearly all cases are won, or nearly all lost.
+
+        So it ends no nearer to 1 than the exact one of Clopper and Pearson would if all were won.
+        """
+        (low, high), surest = self.interval(level), ((1 - level) / 2) ** (1 / np.maximum(self.cases, 1))
+        return low.clip(0, surest), high.clip(1 - surest, 1)
 
     def p_value(self) -> Array:
         """The two-sided test that a mean is zero: Student's, which matches `interval`, or else sign flips."""

@@ -150,9 +150,9 @@ def _scores(contest: Contest, ranked: list[Any]) -> Iterator[str]:
     elif not math.isnan(first.score):
         wins = f"beats a rival on the same problem and seed {first.score:.1%} of the time"
         yield f"{first.optimizer} {wins}{interval}, {basis}."
-    own = contest.losses[:, contest.names.get_loc(first.optimizer)]
-    if first.problems == 1 and not contest.by_targets and math.isfinite(loss := np.nanmedian(own)):
-        runs = contest.runs
+    runs = contest.runs
+    own = runs["loss"][runs["optimizer"] == first.optimizer].to_numpy(float, na_value=np.inf)
+    if first.problems == 1 and not contest.by_targets and math.isfinite(loss := np.median(own)):
         kind = next(
             (name for name in ("regret", "hypervolume") if name in runs and runs[name].count()), "result"
         )

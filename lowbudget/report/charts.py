@@ -14,6 +14,7 @@ from lowbudget.core.space import Array
 from lowbudget.core.wording import listed
 from lowbudget.report import styling
 from lowbudget.report.drawing import Captions, Grid
+from lowbudget.report.fronts import FrontPanel
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import PARTIAL, Look, Panel
 from lowbudget.report.styling import emphasis, letters, line_style, point_style, short, wrapped
@@ -32,13 +33,18 @@ def panels_per_figure(layout: Layout) -> int:
     return _MAX_ROWS * _max_columns(layout)
 
 
-def grid_of(panels: int, layout: Layout) -> Grid:
+def _grid_of(panels: int, layout: Layout) -> Grid:
     most = _max_columns(layout)
     if most <= 2:
         columns = 1 if panels <= 2 else most
     else:
         columns = 2 if panels == 4 else min(panels, 3 if panels <= 9 else most)
     return Grid(0.35 + min(0.7 * layout.width / columns, 2.7), panels, columns)
+
+
+def _room(columns: int, layout: Layout) -> float:
+    """For the title of a panel, in inches."""
+    return (layout.width - 0.3) / columns - 0.15
 
 
 def _max_columns(layout: Layout) -> int:
@@ -60,11 +66,11 @@ class LineChart:
 
     @property
     def grid(self) -> Grid:
-        return grid_of(len(self.panels), self.layout)
+        return _grid_of(len(self.panels), self.layout)
 
     def draw(self, plots: Sequence[Axes]) -> Captions:
         first, columns = self.panels[0], self.grid.columns
-        room = (self.layout.width - 0.3) / columns - 0.15
+        room = _room(columns, self.layout)
         titles = [panel.title for panel in self.panels]
         folders = {folder for title in titles for folder in re.findall(r"\w+/", title)}
         if len(folders) == 1 and max(map(len, titles)) >= letters(room):  # the figure's title has the suite
@@ -129,6 +135,47 @@ def _markers(x: Array, shift: float) -> Flags:
 
 
 @dataclass(frozen=True, eq=False)
+class FrontChart:
+    title: str
+    panels: Sequence[FrontPanel]
+    looks: dict[str, Look]
+    layout: Layout
+
+    @property
+    def grid(self) -> Grid:
+        grid = _grid_of(len(self.panels), self.layout)
+        return grid._replace(height=grid.height + 0.15)  # each panel names its own axes
+
+    def draw(self, plots: Sequence[Axes]) -> Captions:
+        room = _room(self.grid.columns, self.layout)
+        first, *others = self.panels
+        share_a_seed = bool(others) and all(panel.seed == first.seed for panel in others)
+        for axes, panel in zip(plots, self.panels, strict=True):
+            title = panel.problem.rpartition("/")[2] if share_a_seed else panel.title
+            axes.set_title(wrapped(title, room))
+            for name in reversed(self.looks):
+                if name in panel.points:
+                    style = line_style(self.looks[name])
+                    style.update(markersize=2.5, linewidth=0.6)
+                    style |= emphasis(name, self.looks, self.layout.highlight)
+                    style |= {} if panel.is_whole else {"linestyle": "none"}
+                    axes.plot(*panel.points[name], drawstyle="steps-post", **style)
+            axes.axvline(panel.limits[0], color="#777777", linewidth=0.6, linestyle=":")
+            axes.axhline(panel.limits[1], color="#777777", linewidth=0.6, linestyle=":")
+            axes.locator_params(nbins=3 if room < 1.6 else 5)
+            for axis in (axes.xaxis, axes.yaxis):  # A power of ten in the corner would run into the title.
+                axis.set_major_formatter("{x:.8g}" if max(axis.get_view_interval()) < 1e6 else "{x:.4g}")
+            x_label, y_label = (short(each, letters(room)) for each in panel.axes)
+            axes.set_xlabel(x_label, labelpad=1)
+            axes.set_ylabel(y_label, labelpad=1)
+        legend = styling.legend(self.looks, (), "", self.layout)
+        if not others:
+            return Captions(*first.axes, legend)
+        seed = f"seed {first.seed}" if share_a_seed else "one seed"
+        return Captions(f"the fronts of {seed}, up to the dotted limits of the hypervolume", "", legend)
+
+
+@dataclass(frozen=True, eq=False)
 class Scores:
     """The columns of a ranking, in the order of `looks`."""
 
@@ -189,7 +236,7 @@ class CostChart:
 
     @property
     def grid(self) -> Grid:
-        return grid_of(1, self.layout)
+        return _grid_of(1, self.layout)
 
     def draw(self, plots: Sequence[Axes]) -> Captions:
         (axes,), scores, layout = plots, self.scores, self.layout

@@ -29,6 +29,7 @@ from lowbudget.report.openings import unfinished_openings
 from lowbudget.store.folders import file_names
 
 _MAX_PROBLEM_VIEWS = 24
+_SCOPES = (None, "group", "problem")
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
 """It hands items out one by one, and may show how many are done."""
@@ -81,11 +82,17 @@ class TargetTables:
 
     suite: Suite
     targets: Array
-    ecdf: pd.DataFrame
-    by_group: pd.DataFrame
-    by_function: pd.DataFrame
+    curves: dict[str | None, pd.DataFrame]
+    """The ECDF of all functions, by `group` and by `problem`."""
+    over_dims: dict[str | None, pd.DataFrame]
+    """If the study mixes dimensions, the same with those taken together."""
     ert: pd.DataFrame
     sensitivity: pd.DataFrame
+    sensitivity_by_function: pd.DataFrame
+
+    @property
+    def ecdf(self) -> pd.DataFrame:
+        return self.curves[None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +118,7 @@ class StudySection:
     @property
     def title(self) -> str:
         """It spells the dimensions out, since a figure's reader cannot know what all of them are."""
-        dims = [str(view.dim) for view in self.views[1:] if view.dim]
+        dims = [str(view.dim) for view in self.views[1:] if view.dim and not self.study.mixes_dims]
         return f"{self.study.title}, {', '.join(dims) + '-D' if dims else self.views[0].label}"
 
     @property
@@ -154,10 +161,7 @@ class ReportContent:
         """
         sections = filter(None, [self.main, *self.sections])
         names = [name for section in sections for name in section.views[0].optimizers]
-        imported, shipped = (
-            set(self.runs["optimizer"][self.runs["source"] == source].unique())
-            for source in ("imported", "shipped")
-        )
+        imported, shipped = (optimizers_from(self.runs, source) for source in ("imported", "shipped"))
         return looks(sorted(names, key=lambda name: name in shipped), imported, shipped)
 
 
@@ -187,6 +191,10 @@ def analyse(
     ]
     notes = [*notes, *left_out, *unfinished_openings(runs)]
     return ReportContent(runs, notes, suites, analysis.check_claims(runs) if claims is None else claims)
+
+
+def optimizers_from(runs: pd.DataFrame, source: str) -> set[str]:
+    return set(runs["optimizer"][runs["source"] == source].unique())
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
@@ -241,10 +249,11 @@ def _parts(study: Study, runs: pd.DataFrame) -> tuple[str, list[tuple[str, int |
     """The label of the whole study, and the label, dimension and rows of each part that is ranked too."""
     suite, names, labels = study.declaration, runs["problem"].nunique(), runs["label"].nunique()
     alone = suite is OWN and names == 1  # then the title names it
-    scalable = suite.budget_per_dim and labels > names
-    if study.by_targets or scalable or alone or (labels > _MAX_PROBLEM_VIEWS and not suite.groups):
+    has_dims = not study.mixes_dims if study.by_targets else suite.budget_per_dim and labels > names
+    if has_dims or alone or (labels > _MAX_PROBLEM_VIEWS and not suite.groups):
         dims: Any = runs.groupby("dim").indices
-        return "all dimensions", [(f"{dim}-D", int(dim), rows) for dim, rows in dims.items()]
+        whole = "all problems" if study.mixes_dims else "all dimensions"
+        return whole, [(f"{dim}-D", int(dim), rows) for dim, rows in dims.items()]
     keys = groups_of(runs["problem"], suite) if suite.groups and names > 1 else runs["label"]
     return "all problems", [
         (str(key), None, rows) for key, rows in runs.groupby(pd.Index(keys)).indices.items()
@@ -283,8 +292,13 @@ def _by_problem(contest: Contest, order: Any) -> ProblemScores:
 def _target_tables(study: Study) -> TargetTables | None:
     if study.targets is None:
         return None
-    found = Runtimes(study.runs, study.targets)
-    tables = found.ecdf(), found.ecdf("group"), found.ecdf("problem"), found.ert(), found.sensitivity()
+    found, name = Runtimes(study.runs, study.targets), study.suite
     return TargetTables(
-        study.declaration, study.targets, *(each.assign(suite=study.suite) for each in tables)
+        suite=study.declaration,
+        targets=study.targets,
+        curves={by: found.ecdf(by).assign(suite=name) for by in _SCOPES},
+        over_dims={by: found.ecdf_over_dims(by) for by in _SCOPES if study.mixes_dims},
+        ert=found.ert().assign(suite=name),
+        sensitivity=found.sensitivity().assign(suite=name),
+        sensitivity_by_function=labelled(found.sensitivity("problem")),
     )

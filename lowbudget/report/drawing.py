@@ -87,6 +87,10 @@ def figure_of(chart: Drawable) -> Figure:
         lines += math.ceil(len(legend) / across)
     words = _LINE * (lines + 1)
     figure.set_figheight(words + min(rows * height, max(_MAX_HEIGHT - words, rows * _LEAST_ROW)))
+    for axes in plots:  # Measuring these again and again is slow, and moves nothing.
+        axes.spines[:].set_in_layout(False)
+        for axis in (each for each in (axes.xaxis, axes.yaxis) if not each.get_label_text()):
+            axis.set_label_coords(0.5, 0.5)
     ConstrainedLayoutEngine(h_pad=0.025, w_pad=0.04, hspace=0, wspace=0).execute(figure)
     for axes in plots:  # The layout takes no account of how wide a title is.
         over = max(axes.title.get_window_extent().x1 + 2 - figure.bbox.x1, 0)

@@ -9,10 +9,18 @@ from typing import TypeVar
 
 from lowbudget.analysis.runtimes import UNGROUPED
 from lowbudget.report import panels
-from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores, panels_per_figure
+from lowbudget.report.charts import (
+    CostChart,
+    FrontChart,
+    LineChart,
+    Matrix,
+    Ranking,
+    Scores,
+    panels_per_figure,
+)
 from lowbudget.report.content import Chapter, ReportContent, StudySection
 from lowbudget.report.drawing import Drawable, save
-from lowbudget.report.fronts import FrontChart, front_panels
+from lowbudget.report.fronts import front_panels
 from lowbudget.report.layout import USUAL, Layout
 from lowbudget.report.marks import Look, Panel
 
@@ -93,7 +101,7 @@ def _of_section(
         title = f"{study.title}, {scope}" if scope else section.title
         yield from _in_pages(f"data-profile-{slug}", LineChart(title, profiles, *PROFILE_AXES, own, layout))
     if not section.pooled:
-        fronts = [panel for each in front_panels(study.runs).values() for panel in each]
+        fronts = front_panels(study.runs)
         yield from _in_pages(f"fronts-{slug}", FrontChart(study.title, fronts, own, layout))
     if ranked := scores(section, own):
         yield f"ranking-{slug}", Ranking(section.title, ranked, layout)
@@ -110,7 +118,7 @@ def _ecdfs(section: StudySection, scopes: dict[str, dict[int, Panel]]) -> Iterat
     for kind, parts in (("groups", groups), ("functions", list(scopes.values()))):
         for dim in whole:
             if len(chosen := [part[dim] for part in parts if dim in part]) > 1:
-                yield f"ecdf-{kind}-{section.slug}-dim{dim}", chosen
+                yield f"ecdf-{kind}-{section.slug}" + f"-dim{dim}" * bool(dim), chosen
 
 
 def _of_suite(suite: Chapter, looks: dict[str, Look], layout: Layout) -> Iterator[tuple[str, Drawable]]:

@@ -62,7 +62,7 @@ def _problems(section: StudySection) -> Iterator[tuple[str, dict[str, str]]]:
 def _section(section: StudySection) -> dict[str, Any]:
     targets = section.targets
     scopes = panels.ecdf_panels(targets) if targets else {}
-    fronts = {} if section.pooled else front_panels(section.study.runs)
+    fronts = [] if section.pooled else front_panels(section.study.runs)
     return {
         "name": section.study.budget,
         "about": explanations.of_study(section),
@@ -81,7 +81,7 @@ def _section(section: StudySection) -> dict[str, Any]:
         if targets
         else {},
         "convergence": {label: _panel(panel) for label, panel in panels.convergence_panels(section).items()},
-        "fronts": {label: list(map(_fronts, each)) for label, each in fronts.items()},
+        "fronts": list(map(_fronts, fronts)),
         "times": summaries.times(section)._asdict(),
     }
 
@@ -108,7 +108,7 @@ def _view(view: Subset, section: StudySection) -> dict[str, Any]:
         "profiles": [] if section.pooled else list(map(_panel, panels.profile_panels(view.profile))),
         "profileScope": view.profile_scope and f"These charts have only {view.profile_scope}.",
         "breakEven": summaries.break_even(verdict, every_rival=True)._asdict(),
-        "sensitivity": section.targets and summaries.sensitivity(section.targets, view.dim, order)._asdict(),
+        "sensitivity": section.targets and summaries.sensitivity(section.targets, view)._asdict(),
     }
 
 
@@ -150,6 +150,7 @@ def _panel(panel: Panel) -> dict[str, Any]:
 
 def _fronts(panel: FrontPanel) -> dict[str, Any]:
     return {
+        "label": panel.label,
         "title": panel.title,
         "axes": panel.axes,
         "limits": list(map(float, panel.limits)),

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lowbudget.analysis.cases import Cases
-from lowbudget.analysis.curves import Curves, Integers
-from lowbudget.analysis.runtimes import UNGROUPED, groups_of
+from lowbudget.analysis.curves import Curves, count_reached
+from lowbudget.analysis.runtimes import UNGROUPED, evaluations_at, groups_of
 from lowbudget.analysis.uncertainty import Means, share_of
 from lowbudget.core.space import Array
 from lowbudget.report.content import Chapter, StudySection, TargetTables, labelled, natural
@@ -21,46 +21,43 @@ Columns = dict[str, Any]
 
 
 def ecdf_panels(targets: TargetTables, runs: pd.DataFrame | None = None) -> dict[str, dict[int, Panel]]:
-    """For all functions, each group and each function: a panel for each dimension. `runs` add bands."""
+    """For all functions, each group and each function: a panel for each dimension. `runs` add bands.
+
+    A study that mixes dimensions has one panel for all of them, under the key 0.
+    """
     panels: dict[str, dict[int, Panel]] = {}
     members = {ALL_FUNCTIONS: targets.suite.members, **targets.suite.groups, UNGROUPED: ()}
     places = {scope: place for place, scope in enumerate(members)}
-    for table, key in (
-        (targets.ecdf.assign(all=ALL_FUNCTIONS), "all"),
-        (targets.by_group if targets.suite.groups else targets.by_group[:0], "group"),
-        (targets.by_function, "problem"),
-    ):
-        parts = _parts(table, [key, "dim"], ["evaluations", "share", "functions", "complete"])
+    for by, table in (targets.over_dims or targets.curves).items():
+        if by == "group" and not targets.suite.groups:
+            continue
+        missing = {"dim": 0} if targets.over_dims else {"per_dim": table["evaluations"] / table["dim"]}
+        table = table.assign(scope=table[by] if by else ALL_FUNCTIONS, **missing)
+        parts = _parts(table, ["scope", "dim"], ["per_dim", "share", "functions", "complete"])
         for (scope, dim), part in sorted(
             parts, key=lambda item: (places.get(item[0][0], 0), natural(item[0][0]), item[0][1])
         ):
-            x, names, (y,) = _wide(part, "evaluations", ["share"])
+            x, names, (y,) = _wide(part, "per_dim", ["share"])
             found, size = part["functions"].max(), len(members.get(scope, ()))
-            title = f"{dim}-D, {scope}"
-            if found < size:
-                title = f"{dim}-D" if key == "all" else title
-                title += f", {found} of {size} functions"
-            band = None
+            lacking = f"{found} of {size} functions" * bool(found < size)
+            words = [f"{dim}-D" * bool(dim), scope * bool(by or not lacking), lacking]
+            title, band = ", ".join(filter(None, words)), None
             if runs is not None:
-                own = runs[(runs["dim"] == dim) & _within(runs, key, scope, targets)]
+                scopes = runs.assign(group=groups_of(runs["problem"], targets.suite))[by] if by else scope
+                own = runs[((runs["dim"] == dim) | (dim == 0)) & (scopes == scope)]
                 band = _band(own, targets.targets, x, names, y)
-            partial = _named(part, ~part["complete"])
-            panel = Panel(title, x / dim, names, y, band, partial=partial, shares=True)
+            panel = Panel(title, x, names, y, band, partial=_named(part, ~part["complete"]), shares=True)
             panels.setdefault(scope, {})[int(dim)] = panel
     return panels
 
 
-def _within(runs: pd.DataFrame, key: str, scope: str, targets: TargetTables) -> "pd.Series[bool]":
-    groups = groups_of(runs["problem"], targets.suite)
-    return runs.assign(all=ALL_FUNCTIONS, group=groups)[key] == scope
-
-
 def _band(
-    runs: pd.DataFrame, targets: Array, evaluations: Integers, names: list[str], shares: Array
+    runs: pd.DataFrame, targets: Array, per_dim: Array, names: list[str], shares: Array
 ) -> tuple[Array, Array]:
     """At each point, the interval that the ranking would give if the runs had ended there."""
     cases, unit = Cases.of(runs), share_of(len(targets))
-    reached = Curves(runs).targets_reached(targets, evaluations, np.arange(len(runs))) / len(targets)
+    best = Curves(runs).best_after(evaluations_at(per_dim, runs[["dim"]].to_numpy()))
+    reached = count_reached(best, targets) / len(targets)
     rows = (cases.row[:, cases.optimizers.index(name), None] for name in names)
     columns = (np.where(own >= 0, reached[own[:, 0]], np.nan) for own in rows)
     half = np.array([Means.of(cases, values, unit).half_width() for values in columns])

@@ -25,10 +25,10 @@ from lowbudget.analysis.grouping import comparable, one_study
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.wording import listed
 from lowbudget.report import figures, panels
-from lowbudget.report.charts import CostChart, LineChart, Matrix, Ranking, Scores
-from lowbudget.report.content import StudySection, analyse
+from lowbudget.report.charts import CostChart, FrontChart, LineChart, Matrix, Ranking, Scores
+from lowbudget.report.content import StudySection, analyse, optimizers_from
 from lowbudget.report.drawing import draw_on
-from lowbudget.report.fronts import FrontChart, front_panels
+from lowbudget.report.fronts import front_panels
 from lowbudget.report.layout import Layout
 from lowbudget.report.marks import Look, looks
 
@@ -131,7 +131,7 @@ def fronts(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options
     if layout.bands:
         raise UsageError("A front has no bands. Leave out bands=True.")
     study = _section(runs).study
-    found = [panel for each in front_panels(study.runs).values() for panel in each]
+    found = front_panels(study.runs)
     if len(found) != 1:
         raise UsageError("One axes takes the fronts of one problem with two objectives. A report draws any.")
     return _drawn(FrontChart(study.title, found, own, layout), ax)
@@ -227,7 +227,7 @@ def _read(runs: pd.DataFrame, options: Options) -> tuple[Layout, dict[str, Look]
     )
     layout.check(runs["optimizer"].unique())
     names = sorted(runs["optimizer"][runs["inherited"] == 0].unique())
-    imported, shipped = (set(runs["optimizer"][runs["source"] == each]) for each in ("imported", "shipped"))
+    imported, shipped = (optimizers_from(runs, each) for each in ("imported", "shipped"))
     found = looks([*options.get("order", ()), *names], imported, shipped)
     return layout, {name: look for name, look in found.items() if name in names}
 

@@ -115,21 +115,22 @@ def heights(ecdf: pd.DataFrame) -> pd.DataFrame:
     return ecdf[ecdf["evaluations"] == ecdf["budget"]].drop(columns="evaluations")
 
 
-def sensitivity(targets: TargetTables, dim: int | None, order: Iterable[str]) -> Summary:
-    """In one dimension, or the mean over the leader's. An optimizer that lacks one has no such mean."""
-    order, table, ways = list(order), targets.sensitivity, list(scorings(targets.suite, targets.targets))
-    dims = sorted(table["dim"][table["optimizer"] == order[0]]) if dim is None else [dim]
+def sensitivity(targets: TargetTables, view: Subset) -> Summary:
+    """The mean over the problems in the leader's dimensions. An optimizer that lacks one has no such mean."""
+    table, ways = targets.sensitivity_by_function, list(scorings(targets.suite, targets.targets))
+    table = table[table["label"].isin(view.problems)]
+    dims = sorted(table["dim"][table["optimizer"] == view.optimizers[0]].unique())
     table = table[table["dim"].isin(dims)]
-    ends = heights(targets.ecdf).merge(table[["optimizer", "dim"]])
-    whole = ends.groupby("optimizer")["complete"].sum() == ends["dim"].nunique()
+    whole = table.groupby("optimizer").size() == (count := table["label"].nunique())
     means = table.groupby("optimizer")[ways].mean()[whole]
     places = means.round(12).rank(ascending=False, method="min")
     cells = {
         name: list(map(_placed, *both))
         for name, *both in zip(means.index, means.to_numpy(), places.to_numpy(), strict=True)
     }
-    rows = [[name, *cells[name]] for name in order if name in cells]
-    note = f"In {', '.join(f'{dim}-D' for dim in dims)}"
+    rows = [[name, *cells[name]] for name in view.optimizers if name in cells]
+    places_run = ", ".join(f"{dim}-D" for dim in dims)
+    note = f"On {counted(count, 'problem')}" if targets.over_dims else f"In {places_run}"
     note += "" if whole.all() else f". Left out, as not run on all of that: {', '.join(whole.index[~whole])}"
     return Summary(["Optimizer", *(name.capitalize() for name in ways)], rows, note)
 
@@ -148,8 +149,8 @@ def running_times(targets: TargetTables) -> dict[str, Summary]:
 
 def running_times_by_dimension(targets: TargetTables, order: Iterable[str]) -> dict[int, Summary]:
     """The ERT to one target, with a row for each function and a column for each optimizer, to fit a page."""
-    order, tables = list(order), {}
-    for dim, part in _at_one_target(targets.ert).groupby("dim"):
+    order, tables, ert = list(order), {}, _at_one_target(targets.ert)
+    for dim, part in (ert.assign(dim=0) if targets.over_dims else ert).groupby("dim"):
         cells = {(row.problem, row.optimizer): _ert(row) for row in rows_of(part)}
         present = set(part["optimizer"])
         names = [name for name in order if name in present]

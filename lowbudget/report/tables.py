@@ -73,11 +73,9 @@ def _data(section: StudySection) -> Iterator[tuple[str, pd.DataFrame]]:
         ends = summaries.heights(targets.ecdf)
         yield "ecdf", ends[[*_ECDF, "suite"]]
         yield "ecdf_curves", targets.ecdf
-        yield "ecdf_by_group", summaries.heights(targets.by_group)
-        yield (
-            "ecdf_by_function",
-            summaries.heights(targets.by_function).drop(columns=["functions", "complete"]),
-        )
+        yield "ecdf_by_group", summaries.heights(targets.curves["group"])
+        by_function = summaries.heights(targets.curves["problem"])
+        yield "ecdf_by_function", by_function.drop(columns=["functions", "complete"])
         yield "sensitivity", ends.drop(columns="share").merge(targets.sensitivity)
         yield "ert", targets.ert
 
@@ -112,9 +110,9 @@ def _summaries(section: StudySection) -> Iterator[tuple[str, Summary]]:
     if section.targets:
         order = section.verdict.ranking["optimizer"]
         yield "ecdf", summaries.shares(section.targets, section.verdict)
-        yield "sensitivity", summaries.sensitivity(section.targets, None, order)
+        yield "sensitivity", summaries.sensitivity(section.targets, section.views[0])
         for dim, table in summaries.running_times_by_dimension(section.targets, order).items():
-            yield f"ert-dim{dim}", table
+            yield "ert" + f"-dim{dim}" * bool(dim), table
 
 
 def _latex_files(name: str, summary: Summary, title: str, layout: Layout) -> dict[str, bytes]:

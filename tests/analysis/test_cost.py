@@ -43,3 +43,9 @@ def test_a_killed_run_without_a_time_still_counts_in_the_break_even(killed, seco
         runs.append(record(other, {1: 1.0}, seed=seed, optimizer_seconds=0.0))
     (row,) = analysis.break_even(table(*runs)).itertuples()
     assert (row.cases, row.cost_ratio, row.seconds) == (3, 40, seconds)
+
+
+def test_trials_that_were_stopped_early_do_not_make_thinking_look_cheaper():
+    costly = record("costly", {5: 1.0}, optimizer_seconds=40.0, evaluations=160)
+    (row,) = analysis.break_even(table(costly, record("cheap", 1.0))).itertuples()
+    assert 5 * (row.seconds + 40 / 20) == pytest.approx(20 * row.seconds + 1)

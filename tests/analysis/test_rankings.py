@@ -205,3 +205,14 @@ def test_a_third_optimizers_few_cases_do_not_reverse_two_that_ran_the_same():
     for more in range(6):
         runs += [record(f"partial{more}", 1.0, problem) for problem in functions(3)]
     assert analysis.ranking(table(*runs))["optimizer"].tolist()[:2] == ["a", "b"]
+
+
+def test_a_clean_sweep_has_the_exact_interval_of_so_many_wins():
+    names = [f"task{number}" for number in range(10)]
+    runs = table(
+        *(run for name in names for run in (*series("a", [0] * 3, name), *series("b", [1] * 3, name)))
+    )
+    exact = stats.binomtest(30, 30).proportion_ci().low
+    ranking = analysis.ranking(runs)
+    assert [ranking["low"][0], ranking["high"][1]] == pytest.approx([exact, 1 - exact])
+    assert analysis.comparisons(runs)["low"][0] == pytest.approx(exact - 0.5)

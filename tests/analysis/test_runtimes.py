@@ -95,3 +95,8 @@ def test_erts_and_the_ecdf_with_restarts_equal_cocopps():
     heights = [0.1078, 0.3407, 0.5825, 0.7311, 0.8252]
     assert analysis.ecdf(runs, at=[5, 20, 50, 100, 400])["share"].tolist() == pytest.approx(heights, abs=1e-3)
     assert analysis.shares(runs)["share"].item() == pytest.approx(heights[3], abs=1e-3)
+
+
+def test_a_run_with_many_stopped_trials_is_charged_only_its_budget():
+    runs = table(record("a", {2: 0.0}, evaluations=90), record("a", 5.0, seed=1, evaluations=90))
+    assert analysis.ert(runs, [1.0])["ert"].tolist() == [2 + 20]

@@ -113,3 +113,9 @@ def test_a_missing_run_is_named():
         "Missing, and so compared with nothing: a on bbob/f1 (dim 2, budget 20, seed 7)."
         in analysis.verdict(runs).caveats
     )
+
+
+@pytest.mark.parametrize("regret", [1e-20, -0.5])
+def test_a_median_regret_below_the_last_target_is_given_as_it_is(regret):
+    runs = table(*series("a", [regret] * 3, "yabbob/sphere", regret=regret))
+    assert f"The median regret of a is {regret}." in analysis.verdict(runs).evidence

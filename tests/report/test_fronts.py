@@ -32,7 +32,7 @@ def runs():
 
 
 def test_the_fronts_are_of_a_shared_seed_and_within_the_limits(runs):
-    (pair,), cube = front_panels(runs).values()
+    pair, *cube = front_panels(runs)
     assert (pair.title, pair.axes, pair.limits) == ("amp, seed 1", ("gain (maximized)", "<b>$power"), (0, 8))
     assert {name: rows.T.tolist() for name, rows in pair.points.items()} == {
         "a": [[5, 4], [1, 1]],

@@ -194,9 +194,10 @@ class Report {
   showEcdf() {
     const { view, section } = this;
     $("ecdf-section").hidden = !section.ecdf.length;
-    const panels = section.ecdf.length ? this.chosen("scope", section.ecdf).panels : [];
+    const own = this.suite.problems[view.name]?.problem ?? view.name; // if the view is of a problem or a group
+    const panels = section.ecdf.length ? this.chosen("scope", section.ecdf, own).panels : [];
     const items = panels
-      .filter((panel) => view.dim === null || panel.dim === view.dim)
+      .filter((panel) => !view.dim || !panel.dim || panel.dim === view.dim)
       .map((panel) => ({ panel, title: panel.title, xTitle: "evaluations / dimension", yTitle: "targets reached" }));
     return drawPanels($("ecdf"), items, this.shown, this.looks);
   }
@@ -224,7 +225,7 @@ class Report {
       const rows = shown.flatMap((optimizer) => section.ert[name].rows.filter((row) => row[0] === optimizer));
       drawTable($("ert"), { ...section.ert[name], rows });
     }
-    const fronts = section.fronts[name] ?? [];
+    const fronts = section.fronts.filter((panel) => panel.label === name);
     $("fronts-section").hidden = !fronts.length;
     return [
       ...drawPanels($("curves"), items.filter((item) => item.panel), shown, this.looks),
