@@ -19,8 +19,8 @@ from lowbudget.evaluators.base import Evaluator, InThisThread, Recorder
 from lowbudget.evaluators.executors import OnExecutor
 from lowbudget.evaluators.portable import Portable
 from lowbudget.evaluators.workers import Workers
-from lowbudget.problems import folders
 from lowbudget.problems.function import Function
+from lowbudget.problems.programs import folders
 from lowbudget.usercode.digests import text_digest
 from lowbudget.usercode.hints import Dependencies
 from lowbudget.usercode.imports import with_imports

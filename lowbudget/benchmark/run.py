@@ -21,7 +21,7 @@ from lowbudget.core.errors import LowBudgetError, StoreError, describe
 from lowbudget.core.history import History
 from lowbudget.core.record import Ending, StoredRun
 from lowbudget.core.trial import Trial
-from lowbudget.problems import folders
+from lowbudget.problems.programs import folders
 from lowbudget.store import versions
 from lowbudget.store.journal import Journal
 from lowbudget.tables import earlier_data

@@ -15,30 +15,34 @@ IOH = Library("ioh", ("ioh",))
 
 
 @dataclass(frozen=True)
-class Bbob(Benchmark):
-    """One function in one dimension."""
+class CocoFunction(Benchmark):
+    """A function of one of COCO's suites, in one dimension."""
 
-    suite = BBOB.name
+    libraries = (IOH,)
 
     function: int
     dim: int = 10
 
     def __post_init__(self) -> None:
-        whole_number("problem.function", self.function, 1, 24)
-        whole_number("problem.dim", self.dim, 2, MAX_DIM)
         super().__post_init__()
+        whole_number("problem.dim", self.dim, 2, MAX_DIM)
 
     @property
     def label(self) -> str:
-        return f"bbob/f{self.function}"
+        return f"{self.suite}/f{self.function}"
 
     @cached_property
     def space(self) -> Space:
         return Space.box(self.dim, 5.0)
 
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (IOH,)
+
+@dataclass(frozen=True)
+class Bbob(CocoFunction):
+    suite = BBOB.name
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole_number("problem.function", self.function, 1, 24)
 
     def make(self, instance: int) -> Exact:
         function = bbob_function(self.function, instance, self.dim)

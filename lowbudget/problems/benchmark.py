@@ -1,15 +1,16 @@
 """What the members of a suite have in common: numbered instances, and values without noise."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from lowbudget.components.contracts import Instance, Problem
 from lowbudget.core.constraints import Constraint
+from lowbudget.core.errors import unknown
 from lowbudget.core.fronts import BestFront
 from lowbudget.core.goal import Goal
 from lowbudget.core.limits import MAX_INSTANCE, whole_number
@@ -91,6 +92,24 @@ class Benchmark(Problem):
     def typical_regret(self, seed: int) -> float | None:
         """How far the value of a random point lies from the optimum, feasible or not: a median."""
         return _typical_regret(self, self.instance_number(seed))
+
+
+@dataclass(frozen=True, kw_only=True)
+class NamedTask(Benchmark):
+    """One of a table of `tasks`."""
+
+    tasks: ClassVar[Collection[str]]
+
+    task: str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.task not in self.tasks:
+            raise unknown("problem.task", self.task, self.tasks)
+
+    @property
+    def label(self) -> str:
+        return f"{self.suite}/{self.task}"
 
 
 @lru_cache(maxsize=1)

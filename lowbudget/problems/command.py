@@ -15,21 +15,16 @@ from lowbudget.components.environment import filled
 from lowbudget.core.errors import EvaluationError, UsageError
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Choice
-from lowbudget.problems import folders, formulas, omissions, placeholders
-from lowbudget.problems.inputs import Inputs
-from lowbudget.problems.printed import read_output, read_residuals
-from lowbudget.problems.program import run_program
+from lowbudget.problems.programs import folders, formulas, omissions, placeholders
+from lowbudget.problems.programs.executables import called_by, is_on_path, is_program
+from lowbudget.problems.programs.inputs import Inputs
+from lowbudget.problems.programs.running import run_program
 from lowbudget.problems.user import UserProblem
 from lowbudget.system import host
 from lowbudget.usercode import loading
 from lowbudget.usercode.imports import module_files, with_imports
 
-_SCRIPTS = {".bash", ".jar", ".jl", ".js", ".lua", ".m", ".pl", ".py", ".r", ".rb", ".sh", ".tcl"}
-_SCRIPTS |= set(host.SCRIPT_ENDINGS)
-_PROGRAM_STARTS = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")  # a script, and the binaries of Linux and macOS
 _SHELLS = {"bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"}
-_WORD = re.compile(r"(?:%~dp0\\?)?([\w./\\+-]{2,})" if os.sep == "\\" else r"[\w./+-]{2,}")
-_MAX_SCRIPT_BYTES = 100_000
 _BARE = "\0"
 
 
@@ -98,8 +93,8 @@ class Command(UserProblem):
         Another file among the arguments could be its output.
         """
         program, *arguments = self._words
-        scripts = [word for word in arguments if _is_program(Path(word))]
-        is_wrapper = bool(scripts) and _is_on_path(program)
+        scripts = [word for word in arguments if is_program(Path(word))]
+        is_wrapper = bool(scripts) and is_on_path(program)
         programs = [] if is_wrapper else [self._program]
         return tuple(map(loading.resolve, (*programs, *scripts)))
 
@@ -113,7 +108,7 @@ class Command(UserProblem):
     def code(self) -> tuple[Path, ...]:
         names = [each for name in self._module_names for each in (name, f"{name}.__main__")]
         modules = [file for name in names for file in module_files(name, [Path.cwd()])]
-        is_wrapper = bool(modules) and _is_on_path(self._words[0])
+        is_wrapper = bool(modules) and is_on_path(self._words[0])
         program = loading.resolve(shutil.which(self._words[0]) or ".")
         return (*(path for path in self.sources if not (is_wrapper and path == program)), *modules)
 
@@ -127,7 +122,7 @@ class Command(UserProblem):
         if not shutil.which(program):
             if not Path(program).is_file():
                 raise UsageError(f"problem.command: there is no program '{program}'.")
-            needs_a_path = _is_on_path(program) and os.name == "posix"
+            needs_a_path = is_on_path(program) and os.name == "posix"
             fix = (
                 f"Write ./{program}" if needs_a_path else host.HOW_TO_RUN.format(program=shlex.quote(program))
             )
@@ -191,7 +186,7 @@ class Command(UserProblem):
     def open_apart(self, seed: int, folder: Path, apart: bool) -> Instance:
         if self.template or self.files:
             inputs = self._named_inputs()
-            called = _called([self._program, *self._words[1:]])
+            called = called_by([self._program, *self._words[1:]])
             modules = with_imports([*self.code, *(path.resolve() for path in called)]).values()
             inputs.add_what_runs([*called, *modules], self._words)
         elif apart:
@@ -214,10 +209,8 @@ class Command(UserProblem):
         return result
 
     def _result(self, arguments: list[str], folder: Path | None = None) -> object:
-        objective = self.goal.objective
-        constrained = [name for name in self.goal.needed_outputs(self.space.keys) if name != objective]
-        read = read_residuals if self.residuals else read_output
-        return run_program(arguments, objective, constrained, self.timeout, folder, read, self.goal)
+        wanted = self.goal.needed_outputs(self.space.keys)
+        return run_program(arguments, self.goal, wanted, self.timeout, folder)
 
     def _arguments(self, x: Array) -> list[str]:
         values = filled(self.space.named(self.space.values(x)))
@@ -238,11 +231,6 @@ def _split(command: str) -> list[str]:
     return list(words)
 
 
-def _is_on_path(program: str) -> bool:
-    """Whether only its name is given, and that does not mean a file of the working folder, as on Windows."""
-    return Path(program).name == program and Path(shutil.which(program) or "/").parent != Path()
-
-
 def _several(names: str | tuple[str, ...] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names or ()
 
@@ -251,40 +239,3 @@ def _shell_scripts(words: list[str]) -> list[str]:
     """The code of `sh -c CODE`."""
     shell = next((at for at, word in enumerate(words) if Path(word).name in _SHELLS), len(words))
     return [code for flag, code in pairwise(words[shell:]) if re.fullmatch(r"-[a-z]*c", flag)][:1]
-
-
-def _called(words: list[str]) -> list[Path]:
-    """The programs whose paths stand among the words, or in one of those that is a script.
-
-    A program of Windows needs the libraries beside it.
-    """
-    found = list(dict.fromkeys(Path(word) for word in words if _is_program(Path(word))))
-    for path in found:
-        if path.stat().st_size < _MAX_SCRIPT_BYTES and _is_script(path):
-            endings = ("", *host.PROGRAM_ENDINGS, *host.SCRIPT_ENDINGS)
-            named = {
-                Path(word + end)
-                for word in _WORD.findall(path.read_text(errors="replace"))
-                for end in endings
-            }
-            found += sorted(filter(_is_program, named.difference(found)))
-    return found + [
-        dll
-        for path in found
-        if path.suffix.lower() in host.PROGRAM_ENDINGS
-        for dll in path.parent.glob("*.dll")
-    ]
-
-
-def _is_program(path: Path) -> bool:
-    if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113 (a long argument is no error)
-        return False
-    with host.open_to_read(path) as file:
-        return path.suffix.lower() in (*_SCRIPTS, *host.PROGRAM_ENDINGS) or file.read(4).startswith(
-            _PROGRAM_STARTS
-        )
-
-
-def _is_script(path: Path) -> bool:
-    with host.open_to_read(path) as file:
-        return path.suffix.lower() in _SCRIPTS or file.read(2) == b"#!"

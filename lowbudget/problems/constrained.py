@@ -1,16 +1,15 @@
 """COCO's `bbob-constrained`: nine objectives, each with six numbers of constraints."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from lowbudget.components.library import Library
 from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import whole_number
-from lowbudget.core.space import Space
 from lowbudget.core.suite import ANY_VALUE, Advising, Suite, targets_between
 from lowbudget.problems import coco_random
-from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
+from lowbudget.problems.bbob import CocoFunction
+from lowbudget.problems.benchmark import TOLERANCE, Exact
 
 _MEMBERS = members_of("constrained")
 _DIMS = (2, 3, 5, 10, 20, 40)
@@ -38,13 +37,11 @@ SUITE = Suite(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Constrained(Benchmark):
+class Constrained(CocoFunction):
     """COCO's feasible starting point lies near the optimum, so no optimizer is given it."""
 
     suite = SUITE.name
-
-    function: int
-    dim: int = 10
+    libraries = (Library("coco-experiment", ("cocoex",), "coco"),)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,22 +50,10 @@ class Constrained(Benchmark):
             raise UsageError(f"problem.dim={self.dim} is not valid: constrained has only {_DIMS}.")
 
     @property
-    def label(self) -> str:
-        return f"constrained/f{self.function}"
-
-    @cached_property
-    def space(self) -> Space:
-        return Space.box(self.dim, 5.0)
-
-    @property
     def constraint_count(self) -> int:
         """Two thirds of them are active at the optimum."""
         active = (1, 2, 6, 6 + self.dim // 2, 6 + self.dim, 6 + 3 * self.dim)[(self.function - 1) % 6]
         return active + active // 2
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("coco-experiment", ("cocoex",), "coco"),)
 
     def make(self, instance: int) -> Exact:
         import cocoex

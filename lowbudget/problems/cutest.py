@@ -10,10 +10,9 @@ import numpy as np
 
 from lowbudget.components.library import Library
 from lowbudget.components.suites import members_of
-from lowbudget.core.errors import unknown
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import Advising, Suite
-from lowbudget.problems.benchmark import TOLERANCE, Benchmark, Exact
+from lowbudget.problems.benchmark import TOLERANCE, Exact, NamedTask
 
 TABLE = Path(__file__).with_suffix(".json")
 """`python -m benchmarks.cutest_table` writes it."""
@@ -60,21 +59,12 @@ SUITE = Suite(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cutest(Benchmark):
+class Cutest(NamedTask):
     """CUTEst gives a start, and often no box. An instance is a box of ours that holds the best point."""
 
     suite = SUITE.name
-
-    task: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in TABULATED:
-            raise unknown("problem.task", self.task, TABULATED)
-
-    @property
-    def label(self) -> str:
-        return f"cutest/{self.task}"
+    libraries = (Library("optiprofiler", ("optiprofiler.problem_libs.s2mpj",), "cutest"),)
+    tasks = TABULATED
 
     @cached_property
     def space(self) -> Space:
@@ -83,10 +73,6 @@ class Cutest(Benchmark):
     @property
     def constraint_count(self) -> int:
         return TABULATED[self.task].constraints
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("optiprofiler", ("optiprofiler.problem_libs.s2mpj",), "cutest"),)
 
     def box(self, instance: int) -> tuple[Array, Array]:
         """The corners that -5 and 5 stand for, in the problem's own units. An axis may be reversed."""

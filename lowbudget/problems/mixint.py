@@ -5,15 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from lowbudget.components.library import Library
 from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Array, Space
 from lowbudget.core.suite import BBOB, Advising, Suite
 from lowbudget.core.variables import Float, Int
-from lowbudget.problems.bbob import IOH, bbob_function
-from lowbudget.problems.benchmark import Benchmark, Exact
+from lowbudget.problems.bbob import CocoFunction, bbob_function
+from lowbudget.problems.benchmark import Exact
 
 _MEMBERS = members_of("mixint")
 
@@ -41,11 +40,8 @@ _DIMS = range(5, 41, 5)  # Above 40, COCO builds on other functions.
 
 
 @dataclass(frozen=True, kw_only=True)
-class MixedInteger(Benchmark):
+class MixedInteger(CocoFunction):
     suite = SUITE.name
-
-    function: int
-    dim: int = 10
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,18 +49,10 @@ class MixedInteger(Benchmark):
         if self.dim not in _DIMS:
             raise UsageError(f"problem.dim={self.dim} is not valid: mixint has 5, 10, 15 and so on up to 40.")
 
-    @property
-    def label(self) -> str:
-        return f"mixint/f{self.function}"
-
     @cached_property
     def space(self) -> Space:
         fifths = [*(Int(0, levels - 1) for levels in _LEVELS), Float(-5, 5)]
         return Space(tuple(variable for variable in fifths for _ in range(self.dim // 5)))
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (IOH,)
 
     def make(self, instance: int) -> Exact:
         """An integer's values lie evenly within [-4, 4], moved so that one of them is the optimum's."""

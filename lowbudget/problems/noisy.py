@@ -2,22 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from lowbudget.components.contracts import Instance
-from lowbudget.components.library import Library
 from lowbudget.components.suites import members_of
 from lowbudget.core.errors import UsageError
 from lowbudget.core.goal import Goal
-from lowbudget.core.limits import MAX_DIM, positive_number, whole_number
+from lowbudget.core.limits import positive_number, whole_number
 from lowbudget.core.seeds import Stream
-from lowbudget.core.space import Array, Space
+from lowbudget.core.space import Array
 from lowbudget.core.suite import Advising, Suite, targets_between
 from lowbudget.problems import coco_random
-from lowbudget.problems.bbob import IOH, bbob_function
-from lowbudget.problems.benchmark import Benchmark, Exact
+from lowbudget.problems.bbob import CocoFunction, bbob_function
+from lowbudget.problems.benchmark import Exact
 
 _MEMBERS = members_of("noisy")
 _BASES = (1, 8, 1, 8, 7, 10, 14, 17, 19, 21)
@@ -49,15 +47,8 @@ SUITE = Suite(
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Noisy(Benchmark):
+class _Noisy(CocoFunction):
     suite = SUITE.name
-
-    function: int
-    dim: int = 10
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        whole_number("problem.dim", self.dim, 2, MAX_DIM)
 
     @property
     def base(self) -> int:
@@ -67,17 +58,9 @@ class _Noisy(Benchmark):
     def disturbed(self, regret: float, rng: np.random.Generator, seed: int) -> float:
         raise NotImplementedError
 
-    @cached_property
-    def space(self) -> Space:
-        return Space.box(self.dim, 5.0)
-
     @property
     def goal(self) -> Goal:
         return Goal(noisy=True, benchmark=True)
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (IOH,)
 
     def make(self, instance: int) -> Exact:
         """Two of the functions are milder here than in BBOB."""
@@ -142,10 +125,6 @@ class CocoNoise(_Noisy):
     @property
     def base(self) -> int:
         return _BASES[(self.function - 101) // 3]
-
-    @property
-    def label(self) -> str:
-        return f"noisy/f{self.function}"
 
     def disturbed(self, regret: float, rng: np.random.Generator, seed: int) -> float:
         if regret < _NOISELESS:

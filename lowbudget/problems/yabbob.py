@@ -29,6 +29,7 @@ SUITE = Suite(
 @dataclass(frozen=True, kw_only=True)
 class Yabbob(Benchmark):
     suite = SUITE.name
+    libraries = (Library("nevergrad", ("nevergrad.functions.corefuncs",)),)
 
     function: str
     dim: int = 10
@@ -51,10 +52,6 @@ class Yabbob(Benchmark):
     @cached_property
     def space(self) -> Space:
         return Space.unbounded(self.dim)
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("nevergrad", ("nevergrad.functions.corefuncs",)),)
 
     def random_state(self, instance: int) -> np.random.RandomState:
         """With this state, nevergrad's `ArtificialFunction` is the same instance."""

@@ -1,6 +1,5 @@
 """The problem that `advise` is asked about: its features, and the keys that would run it."""
 
-import re
 import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Self
@@ -11,14 +10,13 @@ from lowbudget.core.constraints import Equality
 from lowbudget.core.goal import Goal
 from lowbudget.core.space import Space
 from lowbudget.core.suite import Advising, Feature
-from lowbudget.core.variables import Choice, Int, Value, Variable
-from lowbudget.problems.placeholders import as_text
+from lowbudget.core.variables import Choice, Int, Variable
+from lowbudget.problems.programs.placeholders import as_override, as_text
 
 PROGRAM = ("problem=command", "problem.command=./simulate")
 """Stands for a problem that was described, but not named."""
 
 _BOUNDS_SPELLED_OUT = 40
-_NO_TEXT = ("true", "false", "null", "inf", "nan")
 
 
 class Question(NamedTuple):
@@ -83,7 +81,7 @@ def goal_keys(goal: Goal) -> list[str]:
     stated = goal.described()
     directions = ",".join(f"{name}:{way}" for name, way in (goal.directions or {}).items())
     texts: Mapping[str, Any] = stated | {
-        "objective": f"{{{directions}}}" if directions else goal.objective and _typed(goal.objective),
+        "objective": f"{{{directions}}}" if directions else goal.objective and as_override(goal.objective),
         "constraints": stated["constraints"] and f"[{','.join(stated['constraints'])}]",
     }
     return [f"problem.{key}={as_text(text)}" for key, text in texts.items() if text]
@@ -100,29 +98,20 @@ def space_keys(space: Space) -> list[str]:
     else:
         keys = [f"problem.bounds={{{named}}}" if space.names else f"problem.bounds=[{','.join(ranges)}]"]
     starts = [space.values(np.array(start)) for start in space.starts]
-    return [*keys, f"problem.x0={_typed(starts if len(starts) > 1 else starts[0])}"] if starts else keys
+    return [*keys, f"problem.x0={as_override(starts if len(starts) > 1 else starts[0])}"] if starts else keys
 
 
 def _declared(variable: Variable) -> str:
-    conditions = ",".join(f"{name}:{_typed(values)}" for name, values in variable.when)
+    conditions = ",".join(f"{name}:{as_override(values)}" for name, values in variable.when)
     when = f",when={{{conditions}}}" if conditions else ""
     if isinstance(variable, Choice):
-        return f"choice({','.join(map(_typed, variable.values))}{',ordered=true' * variable.ordered}{when})"
+        values = ",".join(map(as_override, variable.values))
+        return f"choice({values}{',ordered=true' * variable.ordered}{when})"
     low, high, log, step = variable.described()[1:5]
     whole = isinstance(variable, Int)
-    ends = ",".join(_typed(int(end) if whole and end is not None else end) for end in (low, high))
+    ends = ",".join(as_override(int(end) if whole and end is not None else end) for end in (low, high))
     keywords = "" if step is None or (whole and step == 1) else f",step={int(step) if whole else step}"
     keywords += when
     if whole:
         return f"int({ends}{',log=true' * log}{keywords})"
     return f"{'log' if log else 'float'}({ends}{keywords})" if log or keywords else f"[{ends}]"
-
-
-def _typed(value: Value) -> str:
-    """In Hydra's grammar, where text that is no plain word needs quotes."""
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_typed, value))}]"
-    if isinstance(value, str) and (not value.isidentifier() or value.lower() in _NO_TEXT):
-        # A backslash escapes only before a quote, the closing one included.
-        return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", value).replace('"', r"\"") + '"'
-    return as_text(value)

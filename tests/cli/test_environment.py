@@ -20,7 +20,7 @@ from lowbudget.cli.request import request_of
 from lowbudget.components import environment
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import measure
-from lowbudget.problems.folders import STDERR, STDOUT
+from lowbudget.problems.programs.folders import STDERR, STDOUT
 from lowbudget.store.runs import Store
 from lowbudget.store.salt import salt_of
 from tests.cluster import SLURM, login_node

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from lowbudget.core.errors import EvaluationError
-from lowbudget.problems.program import run_program
+from lowbudget.core.goal import Goal
+from lowbudget.problems.programs.running import run_program
 from tests.sweeping import write
 
 CHATTER = "for i in $(seq 300); do echo closing file $i of the scratch folder; done"
@@ -16,7 +17,7 @@ OPERATING_POINT = ".control\nop\nprint v(a)\nprint gain\nquit\n.endc\n.end\n"
 
 def message(*arguments, objective=None):
     with pytest.raises(EvaluationError) as raised:
-        run_program(list(map(str, arguments)), objective, [], None, None)
+        run_program(list(map(str, arguments)), Goal(objective), [objective] if objective else [], None, None)
     first = str(raised.value).splitlines()[0]
     assert len(first) < 1000
     return first
@@ -72,7 +73,7 @@ def test_outputs_are_not_quoted_as_a_cause():
 
 def test_a_misspelt_objective_keeps_the_outputs_whatever_is_logged():
     script = "echo 'drag = 2'; echo 'Error: no display' >&2"
-    assert run_program(["sh", "-c", script], "darg", [], None, None) == {"drag": 2}
+    assert run_program(["sh", "-c", script], Goal("darg"), ["darg"], None, None) == {"drag": 2}
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")

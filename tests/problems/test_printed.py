@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowbudget.core.errors import EvaluationError
-from lowbudget.problems.printed import read_output
+from lowbudget.problems.programs.printed import read_output
 
 NGSPICE = """
 Circuit: rc

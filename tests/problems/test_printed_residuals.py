@@ -4,7 +4,7 @@ import math
 import pytest
 
 from lowbudget.core.errors import EvaluationError
-from lowbudget.problems.printed import read_residuals
+from lowbudget.problems.programs.printed import read_residuals
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import lowbudget
 from lowbudget.benchmark.run import run
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
-from lowbudget.problems.placeholders import Template, as_argument
+from lowbudget.problems.programs.placeholders import Template, as_argument
 from tests.sweeping import lines, snapshot, write
 
 KEYS = "problem=command problem.command=./sim problem.bounds={a:[0,1]} optimizer=random wandb=off"

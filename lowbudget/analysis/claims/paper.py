@@ -1,5 +1,7 @@
 """What the paper claims, and what it ran. A test holds the latter to the experiments in conf/experiment/."""
 
+from lowbudget.core.suite import BBOB
+
 STATEMENTS = {
     1: "On BBOB at 10·D, Cobyla and NGOpt16 perform best in every dimension.",
     2: "At 10·D, SMAC outperforms CMA, but weakens as the dimension grows.",
@@ -14,7 +16,7 @@ STATEMENTS = {
     11: "Results on Gym are very sensitive to the scale of the weights.",
 }
 
-FUNCTIONS = tuple(f"bbob/f{number}" for number in range(1, 25))
+FUNCTIONS = BBOB.members
 LOW_DIMS: tuple[int, ...] = (2, 3, 5, 10)
 DIMS: dict[int, tuple[int, ...]] = {10: (*LOW_DIMS, 20, 40), 100: LOW_DIMS}
 """For each budget, in evaluations a dimension."""

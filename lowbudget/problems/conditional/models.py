@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowbudget.components.library import Library
-from lowbudget.core.errors import unknown
 from lowbudget.core.variables import Choice, Float, Int, Variable
 from lowbudget.problems.conditional import SUITE
 from lowbudget.problems.hpo.data import TRAINING
@@ -179,11 +178,7 @@ class ModelChoice(Searched):
     """The value is a loss on rows that were held out. A network that diverges has none."""
 
     suite = SUITE.name
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in _WORKFLOWS:
-            raise unknown("problem.task", self.task, _WORKFLOWS)
+    tasks = _WORKFLOWS
 
     @property
     def variables(self) -> Mapping[str, Variable]:

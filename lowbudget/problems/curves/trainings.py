@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lowbudget.components.library import Library
-from lowbudget.core.errors import unknown
 from lowbudget.core.goal import Goal
 from lowbudget.core.steps import progress
 from lowbudget.core.variables import Choice, Float, Int, Variable
@@ -99,11 +98,8 @@ class Training(Searched):
     """The value is the validation loss after the last step. Each step reports its own."""
 
     suite = SUITE.name
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in _COURSES:
-            raise unknown("problem.task", self.task, _COURSES)
+    libraries = (Library("scikit-learn", ("sklearn.datasets", "sklearn.tree")),)
+    tasks = _COURSES
 
     @property
     def variables(self) -> Mapping[str, Variable]:
@@ -112,10 +108,6 @@ class Training(Searched):
     @cached_property
     def goal(self) -> Goal:
         return replace(super().goal, steps=_COURSES[self.task].steps)
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("scikit-learn", ("sklearn.datasets", "sklearn.tree")),)
 
     def curve(self, chosen: Mapping[str, Any]) -> Iterator[float]:
         """The loss after each step. A step is only trained when it is asked for."""

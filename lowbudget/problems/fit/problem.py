@@ -11,17 +11,18 @@ import numpy as np
 
 from lowbudget.components.contracts import Instance
 from lowbudget.components.library import Library
-from lowbudget.core.errors import unknown
 from lowbudget.core.goal import Goal
 from lowbudget.core.residuals import sum_of_squares
 from lowbudget.core.space import Array, Space
-from lowbudget.problems.benchmark import Benchmark, Exact
+from lowbudget.problems.benchmark import Exact, NamedTask
 from lowbudget.problems.fit import SUITE
 from lowbudget.problems.fit.dynamics import SYSTEMS
 from lowbudget.problems.fit.formulas import FORMULAS
 
 TABLE = Path(__file__).with_name("table.json")
 """`python -m benchmarks.fit_table` writes it, and says where its data are from."""
+
+_MODELS = FORMULAS | SYSTEMS
 
 Residuals = Callable[[Array], Array]
 
@@ -44,26 +45,16 @@ def table() -> dict[str, Row]:
 
 def residuals_of(task: str, row: Row) -> Residuals:
     """In the problem's own units. An overflow is a failed evaluation."""
-    model, x, y = (FORMULAS | SYSTEMS)[task], np.array(row.x), np.array(row.y or 0.0)
+    model, x, y = _MODELS[task], np.array(row.x), np.array(row.y or 0.0)
     return np.errstate(all="ignore")(lambda point: model(point, x) - y)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fit(Benchmark):
+class Fit(NamedTask):
     """An instance is a randomly placed box. Its residuals are scaled so that its centre has a regret of 1."""
 
     suite = SUITE.name
-
-    task: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in table():
-            raise unknown("problem.task", self.task, table())
-
-    @property
-    def label(self) -> str:
-        return f"fit/{self.task}"
+    tasks = _MODELS
 
     @cached_property
     def space(self) -> Space:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lowbudget.components.library import Library
-from lowbudget.core.errors import unknown
 from lowbudget.core.seeds import Stream
 from lowbudget.core.space import Array
 from lowbudget.core.variables import Float, Variable
@@ -23,17 +22,7 @@ class Learner(Tuning):
     """
 
     pins_libraries = True
-
-    task: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in TASKS:
-            raise unknown("problem.task", self.task, TASKS)
-
-    @property
-    def label(self) -> str:
-        return f"hpo/{self.task}"
+    tasks = TASKS
 
     @property
     def variables(self) -> Mapping[str, Variable]:

@@ -42,12 +42,6 @@ class Searched(Tuning):
 
     pins_libraries = True
 
-    task: str
-
-    @property
-    def label(self) -> str:
-        return f"{self.suite}/{self.task}"
-
     def loss(self, chosen: Mapping[str, Any]) -> float:
         """At the model's own settings, which no instance changes."""
         raise NotImplementedError

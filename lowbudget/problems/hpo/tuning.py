@@ -8,12 +8,12 @@ from typing import Any
 
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Choice, Variable
-from lowbudget.problems.benchmark import Benchmark
+from lowbudget.problems.benchmark import NamedTask
 from lowbudget.problems.hpo import SUITE
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning(Benchmark):
+class Tuning(NamedTask):
     """An optimizer sees each choice as a letter, so the one that it tries first has no advantage.
 
     A choice that turns other variables on keeps its names, since those variables would give it away.

@@ -6,13 +6,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from lowbudget.components.library import Library
-from lowbudget.core.errors import unknown
 from lowbudget.core.goal import Goal
 from lowbudget.core.parsing import read_constraints
 from lowbudget.core.seeds import Stream
 from lowbudget.core.space import Array, Space
 from lowbudget.core.variables import Float
-from lowbudget.problems.benchmark import Benchmark, Exact
+from lowbudget.problems.benchmark import Exact, NamedTask
 from lowbudget.problems.mixture import SUITE
 from lowbudget.problems.mixture.recipes import RECIPES, Loss, Recipe
 
@@ -21,21 +20,11 @@ _STEP = 1e-8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Blend(Benchmark):
+class Blend(NamedTask):
     """An instance draws the materials' properties or, where those are published, shuffles the parts."""
 
     suite = SUITE.name
-
-    task: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in RECIPES:
-            raise unknown("problem.task", self.task, RECIPES)
-
-    @property
-    def label(self) -> str:
-        return f"mixture/{self.task}"
+    tasks = RECIPES
 
     @property
     def recipe(self) -> Recipe:

@@ -5,7 +5,6 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import Literal
 
-from lowbudget.components.library import Library
 from lowbudget.core.limits import whole_number
 from lowbudget.core.space import Space
 from lowbudget.problems.bbob import IOH, bbob_function
@@ -19,6 +18,9 @@ _DIMS = {2: 5, 10: 3, 30: 10, 38: 5}
 
 @dataclass(frozen=True, kw_only=True)
 class Biobjective(Tradeoff):
+    libraries = (IOH,)
+    objectives = ("f1", "f2")
+
     function: Literal[2, 10, 30, 38]
 
     def __post_init__(self) -> None:
@@ -34,17 +36,9 @@ class Biobjective(Tradeoff):
         return Space.box(_DIMS[self.function], 5.0)
 
     @property
-    def objectives(self) -> tuple[str, ...]:
-        return ("f1", "f2")
-
-    @property
     def pair(self) -> tuple[int, ...]:
         """The numbers of the BBOB functions."""
         return _PAIRS[self.function - 1]
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (IOH,)
 
     def instance_number(self, seed: int) -> int:
         return self.instance or seed % INSTANCES + 1

@@ -5,26 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from lowbudget.core.errors import unknown
 from lowbudget.core.space import Space
+from lowbudget.problems.benchmark import NamedTask
 from lowbudget.problems.pareto.formulas import FORMULAS
 from lowbudget.problems.pareto.problem import Outputs, Tradeoff
 
 
 @dataclass(frozen=True, kw_only=True)
-class Designed(Tradeoff):
+class Designed(Tradeoff, NamedTask):
     """Each instance reverses some of the variables' ranges, so that no corner is favoured."""
 
-    task: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.task not in FORMULAS:
-            raise unknown("problem.task", self.task, FORMULAS)
-
-    @property
-    def label(self) -> str:
-        return f"pareto/{self.task}"
+    tasks = FORMULAS
 
     @cached_property
     def space(self) -> Space:

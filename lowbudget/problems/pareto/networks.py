@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from lowbudget.components.library import Library
 from lowbudget.core.space import Array, Space
+from lowbudget.problems.benchmark import NamedTask
 from lowbudget.problems.hpo.tables import Network, NetworkCell
 from lowbudget.problems.pareto.problem import Outputs, Tradeoff
 
@@ -18,14 +18,10 @@ _METRICS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class CostlyNetwork(Tradeoff):
+class CostlyNetwork(Tradeoff, NamedTask):
     """The objectives are logarithms, or else a few useless networks would set the scale of the front."""
 
-    task: Literal["net_protein", "cell_cifar10"]
-
-    @property
-    def label(self) -> str:
-        return f"pareto/{self.task}"
+    tasks = _TABLES
 
     @cached_property
     def space(self) -> Space:

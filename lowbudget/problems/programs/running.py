@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import IO
@@ -11,10 +11,10 @@ from lowbudget.core.errors import EvaluationError, describe
 from lowbudget.core.goal import SECONDS, Goal
 from lowbudget.core.steps import Stopped
 from lowbudget.core.wording import listed
-from lowbudget.problems import causes
-from lowbudget.problems.folders import STDERR, STDOUT, tail
-from lowbudget.problems.printed import read_output
-from lowbudget.problems.printed_steps import UNBUFFERED, PrintedSteps
+from lowbudget.problems.programs import causes
+from lowbudget.problems.programs.folders import STDERR, STDOUT, tail
+from lowbudget.problems.programs.printed import read_output, read_residuals
+from lowbudget.problems.programs.printed_steps import UNBUFFERED, PrintedSteps
 from lowbudget.system import host
 from lowbudget.system.processes import ProcessGroup, describe_exit, user_environment, wait_if_pre_empted
 
@@ -24,24 +24,23 @@ _KEPT_CHARACTERS = 3000
 
 
 def run_program(
-    arguments: list[str],
-    objective: str | None,
-    constrained: Sequence[str],
-    timeout: float | None,
-    folder: Path | None,
-    read: Callable[[str, str | None, Sequence[str]], object] = read_output,
-    goal: Goal | None = None,
+    arguments: list[str], goal: Goal, wanted: Sequence[str], timeout: float | None, folder: Path | None
 ) -> object:
-    """The number or the outputs that it prints. With a `folder`, it runs there, and its prints are kept."""
+    """The number or the outputs that it prints. With a `folder`, it runs there, and its prints are kept.
+
+    `wanted` has the outputs that the goal names.
+    """
+    read = read_residuals if goal.residuals else read_output
+    others = [name for name in wanted if name != goal.objective]
     # Files, not pipes: a child left in the background would hold a pipe open.
     with _file(folder, STDOUT) as stdout, _file(folder, STDERR) as stderr:
         has_crashed = True
         try:
-            steps = PrintedSteps(goal, stdout) if goal and goal.steps else None
+            steps = PrintedSteps(goal, stdout) if goal.steps else None
             _wait_for(arguments, timeout, steps, stdout=stdout, stderr=stderr, cwd=folder)
             has_crashed = False
-            result = read(tail(stdout, _STDOUT_BYTES), objective, constrained)
-            lacking = _lacking(result, [*filter(None, [objective]), *constrained])
+            result = read(tail(stdout, _STDOUT_BYTES), goal.objective, others)
+            lacking = _lacking(result, wanted)
             if lacking and causes.reports_error(tail(stderr, _SEARCHED_BYTES)):
                 raise EvaluationError(f"The program printed no {listed(lacking)}")
             return result
@@ -51,7 +50,7 @@ def run_program(
             raise _failure(parts, said, folder) from None
 
 
-def _lacking(result: object, wanted: list[str]) -> list[str]:
+def _lacking(result: object, wanted: Sequence[str]) -> list[str]:
     """The outputs that are not there, even in another spelling."""
     if not isinstance(result, dict):
         return []

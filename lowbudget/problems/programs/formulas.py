@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lowbudget.core.errors import UsageError
-from lowbudget.problems.placeholders import IN_FILE
+from lowbudget.problems.programs.placeholders import IN_FILE
 
 _MAX_INCLUDED_BYTES = 2**21
 _IS_SPICE = re.compile(r"^[ \t]*\.(param|subckt|include|end)\b", re.IGNORECASE | re.MULTILINE)
@@ -15,7 +15,7 @@ _SPICE_REMARK = re.compile(r"^\s*\*.*|(;|\s\$\s|//).*|\b[vi]\w?\([^()]*\)", re.I
 _FORMULA = re.compile(r"[-+!(\s]*[\w.]+(\s*(?:[-+*/^%<>?&|()]|[<>!=]=)[-+*/^%<>?&|!()\s]*[\w.]+)*[)\s]*")
 
 
-class _Assignment(NamedTuple):
+class _InputLine(NamedTuple):
     place: str
     text: str
     keyword: str = ""
@@ -55,22 +55,22 @@ def check(texts: Mapping[str, str], files: Sequence[Path], names: Sequence[str])
             _refuse_formulas(rest, word, name, f".param {name}={{{name}}}" if is_spice else "")
 
 
-def _lines(place: str, text: str, is_spice: bool) -> Iterator[_Assignment]:
+def _lines(place: str, text: str, is_spice: bool) -> Iterator[_InputLine]:
     keyword, is_local, lines = "", False, text.splitlines()
     for number, line in enumerate(lines, 1):
         if is_spice and (words := (line := _SPICE_REMARK.sub(" ", line)).lower().split()):
             keyword = keyword if words[0].startswith("+") else words[0]
             is_local = keyword == ".subckt" or (is_local and keyword != ".ends")
-        yield _Assignment(f"{place}, line {number}" if len(lines) > 1 else place, line, keyword, is_local)
+        yield _InputLine(f"{place}, line {number}" if len(lines) > 1 else place, line, keyword, is_local)
 
 
-def _looks_up(line: _Assignment, word: str) -> bool:
+def _looks_up(line: _InputLine, word: str) -> bool:
     """SPICE computes in braces, in quotes, after `=`, and in the value that ends an element's line."""
     as_value = not line.keyword.startswith(".") and re.search(rf"\S\s+{word}\s*$", line.text)
     return bool(as_value or re.search(rf"[{{'=].*{word}(?!\s*=(?!=))", line.text))
 
 
-def _refuse_formulas(lines: list[_Assignment], word: str, name: str, definition: str) -> None:
+def _refuse_formulas(lines: list[_InputLine], word: str, name: str, definition: str) -> None:
     for line in lines:
         for inside in IN_FILE.findall(line.text):
             # Without a call or a condition, these are a shell's list and a mapping's key.

@@ -8,8 +8,8 @@ from lowbudget.core.conditions import implies
 from lowbudget.core.errors import UsageError
 from lowbudget.core.space import Space
 from lowbudget.core.variables import Choice
-from lowbudget.problems import placeholders
-from lowbudget.problems.placeholders import Template
+from lowbudget.problems.programs import placeholders
+from lowbudget.problems.programs.placeholders import Template
 
 
 def check(space: Space, words: Sequence[str], templates: Mapping[Path, Template]) -> None:

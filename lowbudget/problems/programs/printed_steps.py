@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from lowbudget.core.goal import Goal
 from lowbudget.core.steps import progress, progress_made
-from lowbudget.problems.printed import lone_number, named_outputs, plain_text
+from lowbudget.problems.programs.printed import lone_number, named_outputs, plain_text
 from lowbudget.system import host
 
 UNBUFFERED = {"PYTHONUNBUFFERED": "1"}

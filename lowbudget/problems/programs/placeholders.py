@@ -15,6 +15,7 @@ from lowbudget.system import host
 
 _IN_WORD = re.compile(r"\{([^{}]+)\}")
 IN_FILE = re.compile(r"(?<!\$)\{([^{}\n]+)\}")  # `${name}` is a script's own variable
+_PLAIN_WORD = re.compile(r"(?!(?:true|false|null|inf|nan)$)[a-z_]\w*", re.IGNORECASE | re.ASCII)
 _ENCODINGS = {
     "utf-8": "strict",
     "cp1252": "surrogateescape",
@@ -37,6 +38,16 @@ def as_argument(value: Value) -> str:
     if isinstance(value, float) and value < 0:
         digits = format(Decimal(repr(value)), "f")
         return digits if "." in digits else f"{digits}.0"
+    return as_text(value)
+
+
+def as_override(value: Value) -> str:
+    """In Hydra's grammar, where text that is no plain word needs quotes."""
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(as_override, value))}]"
+    if isinstance(value, str) and not _PLAIN_WORD.fullmatch(value):
+        # A backslash escapes only before a quote, the closing one included.
+        return '"' + re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", value).replace('"', r"\"") + '"'
     return as_text(value)
 
 

@@ -3,7 +3,7 @@
 import re
 from textwrap import shorten
 
-from lowbudget.problems.printed import is_named_output, plain_text
+from lowbudget.problems.programs.printed import is_named_output, plain_text
 
 _MAX_LINES, _MAX_WIDTH = 7, 240
 _FRAMES = re.compile(

@@ -13,8 +13,8 @@ from typing import Self
 
 from lowbudget.core.errors import UsageError
 from lowbudget.core.variables import Value
-from lowbudget.problems.folders import STDERR, STDOUT, last_words
-from lowbudget.problems.placeholders import Template
+from lowbudget.problems.programs.folders import STDERR, STDOUT, last_words
+from lowbudget.problems.programs.placeholders import Template
 from lowbudget.system import host
 from lowbudget.system.folders import holds_no_input, is_office_lock, is_store_or_environment
 from lowbudget.usercode import loading
