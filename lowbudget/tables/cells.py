@@ -132,6 +132,7 @@ def chosen(cell: Any, choice: Choice) -> list[Value]:
     """The choices that a cell may stand for, by the strictest reading that finds any."""
     if not isinstance(cell, str):
         exact = [] if math.isnan(at := choice.number(cell)) else [choice.value(at)]
+        exact += [""] * (cell is None and "" in choice.values)
         return exact or chosen("" if cell is None else str(cell), choice)
     texts = [each for each in choice.values if isinstance(each, str)]
     bare = cell.removeprefix("'")

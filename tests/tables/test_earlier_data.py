@@ -341,3 +341,11 @@ def test_a_sheet_does_not_make_a_result_of_a_stopped_trials_last_report(report):
     with pytest.raises(UsageError, match="was stopped early"):
         told(loss=0.4, size=3)
     assert told(True, loss=0.4, size=3)[0].outputs == {"loss": 0.4, "size": 3}
+
+
+def test_an_empty_cell_is_not_guessed_where_none_and_empty_text_are_choices(saved):
+    own = campaign({"flag": Choice(None, "", "-f"), "a": (0, 1)})
+    with pytest.raises(UsageError, match="may be the choice None or ''"):
+        own.add(saved("flag,a,value\n,0.5,1\n"))
+    own.add(saved("flag,a,value\n',0.5,1\nNone,0.5,2\n"))
+    assert held(own) == [(["", 0.5], 1), ([None, 0.5], 2)]
