@@ -1,7 +1,7 @@
 """Which optimizer suits a problem and a budget, going by the runs on the nearest cases."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -19,9 +19,13 @@ from lowbudget.core.wording import counted
 COLUMNS = (
     *CASE,
     *("optimizer", "status", "inherited", "evaluations", "optimizer_seconds"),
-    *("regret", "typical_regret", "feasible", "improved_at", "improved_to"),
+    *("regret", "typical_regret", "feasible"),
 )
-"""Those of the runs that `advice` reads, beside their suite and its settings."""
+"""Those of the runs that `advice` reads, beside their suite, its settings and their `CURVES`."""
+CURVES = ("improved_at", "improved_to")
+
+WithCurves = Callable[[pd.DataFrame], pd.DataFrame]
+"""Gives the `CURVES` of some of the runs. They are slow to read, and seldom needed."""
 
 _LEAST_WEIGHT = 0.2  # a neighbour that counts less would only shut out the optimizers that it lacks
 
@@ -68,7 +72,13 @@ def suite_for(kind: object, features: Collection[Feature] = ()) -> tuple[Suite, 
 
 
 def advice(
-    runs: pd.DataFrame, kind: str, dim: int, budget: int, eval_seconds: float | None, parallel: int = 1
+    runs: pd.DataFrame,
+    kind: str,
+    dim: int,
+    budget: int,
+    eval_seconds: float | None,
+    parallel: int = 1,
+    curves: WithCurves = lambda runs: runs,
 ) -> Advice:
     """Scores are interpolated between the nearest cells, in the logarithms of budget and dimension."""
     suite, advising = suite_for(kind)
@@ -94,7 +104,7 @@ def advice(
     start = min(level / runs["level"].min(), 1)
     absent = sorted({*runs["optimizer"]} - everywhere)
     waiting = eval_seconds and eval_seconds / parallel
-    return Advice(_scores(cells, budget, waiting, start), cells, outside, absent, cut=start < 1)
+    return Advice(_scores(cells, budget, waiting, start, curves), cells, outside, absent, cut=start < 1)
 
 
 def _evidence(runs: pd.DataFrame, suite: Suite, advising: Advising, parallel: int) -> pd.DataFrame:
@@ -135,12 +145,14 @@ def _beyond(value: float, known: "pd.Series[float]", unit: str) -> Iterator[str]
         yield f"the runs have {span} {unit}, and you have {round(value, 2):,.10g}"
 
 
-def _scores(cells: list[Neighbour], budget: int, eval_seconds: float | None, start: float) -> pd.DataFrame:
+def _scores(
+    cells: list[Neighbour], budget: int, eval_seconds: float | None, start: float, curves: WithCurves
+) -> pd.DataFrame:
     """The cells share their seeds, so the intervals are averaged too, which errs on the wide side."""
     pace = pd.concat([_pace(cell.runs) ** cell.weight for cell in cells], axis=1).prod(axis=1)
     # All get the time in which the fastest thinker spends the budget.
     share = pace**0 if eval_seconds is None else (eval_seconds + pace.min()) / (eval_seconds + pace)
-    boards = [Scoreboard(_cut(cell.runs, share * start)) for cell in cells]
+    boards = [Scoreboard(_cut(cell.runs, share * start, curves)) for cell in cells]
     parts = [
         cell.weight * board.scores[["score", "low", "high"]].sub(board.luck, axis=0).clip(0, 1)
         for cell, board in zip(cells, boards, strict=True)
@@ -165,8 +177,9 @@ def _pace(runs: pd.DataFrame) -> "pd.Series[float]":
     return sums["optimizer_seconds"] / sums["budget"]
 
 
-def _cut(runs: pd.DataFrame, share: "pd.Series[float]") -> pd.DataFrame:
+def _cut(runs: pd.DataFrame, share: "pd.Series[float]", curves: WithCurves) -> pd.DataFrame:
     """The runs as they stood when the time was up, after each optimizer's share of the budget."""
     made = np.ceil(runs["optimizer"].map(share) * runs["budget"]).to_numpy(np.int64)[:, None]
-    best = Curves(runs).best_after(made)
+    ends_at_regret = (share == 1).all() and runs["regret"].notna().all()
+    best = runs[["regret"]].to_numpy(float) if ends_at_regret else Curves(curves(runs)).best_after(made)
     return runs.assign(loss=best[:, 0], improved_at=made.tolist(), improved_to=best.tolist())

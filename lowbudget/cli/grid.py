@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Self
 
 from omegaconf import OmegaConf
 
@@ -47,6 +47,16 @@ class Setup:
         )
         self._choices: dict[str, Any] = {}
         self._drafts: dict[str, Problem] = {}
+
+    @classmethod
+    def each(
+        cls, group: str, option: ConfigFile, swept: dict[str, list[Any]], added: dict[str, Any]
+    ) -> list[Self]:
+        """One for each combination of the swept options' values."""
+        return [
+            cls(group, option, dict(zip(swept, values, strict=True)), added)
+            for values in product(*swept.values())
+        ]
 
     def draft(self, run: dict[str, Any]) -> Problem:
         """The problem, not yet checked: one whose runs are all excluded needs no library."""
@@ -121,9 +131,7 @@ def setups_of(request: Request, group: str) -> list[Setup]:
             for option in owners_of(request, key) or options:
                 given[option.name][key.partition(".")[2]] = values
     return [
-        Setup(group, option, dict(zip(given[option.name], values, strict=True)), request.added)
-        for option in options
-        for values in product(*given[option.name].values())
+        each for option in options for each in Setup.each(group, option, given[option.name], request.added)
     ]
 
 

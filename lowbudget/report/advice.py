@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
-from lowbudget.analysis.advice import COLUMNS, Advice, advice, suite_for
+from lowbudget.analysis.advice import COLUMNS, CURVES, Advice, advice, suite_for
 from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.components import catalog
 from lowbudget.components.contracts import Optimizer
@@ -104,7 +105,8 @@ def answer(
     seconds = None if eval_seconds is None else limits.seconds("eval_seconds", eval_seconds, or_zero=True)
     runs = without_fresh_seeds(read_pieces(suite.name, COLUMNS))
     runs = runs[runs["optimizer"] != _NO_SEARCH]
-    found = advice(runs, advising.kind, len(question.space.free), budget, seconds, parallel)
+    curves, dim = cache(lambda: read_pieces(suite.name, CURVES)), len(question.space.free)
+    found = advice(runs, advising.kind, dim, budget, seconds, parallel, lambda some: curves().loc[some.index])
 
     untested = [feature for feature in question.features if feature not in advising.features]
     needed = [feature for feature in untested if feature in _ABILITIES]
@@ -121,7 +123,7 @@ def answer(
     table = found.table.head(top).assign(
         ours=found.table["optimizer"].isin(suite.tuned),
         outside=bool(found.outside),
-        command=found.table["optimizer"].map(
+        command=found.table["optimizer"][:top].map(
             lambda name: _after_install(usable[name], question.command(name, budget, parallel))
         ),
     )

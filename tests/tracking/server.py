@@ -174,6 +174,8 @@ class Server(ThreadingHTTPServer):
     def _GetProjects(self, _):
         return {"models": _page([])}
 
+    _Projects = _GetProjects
+
     def _ProjectViews(self, _):
         return {"project": {"allViews": _page(self.reports.values())}}
 

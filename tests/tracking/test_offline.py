@@ -95,7 +95,9 @@ def essence(run):
 
     fields = [run.fields[key] for key in ("project", "displayName", "jobType", "groupName", "tags")]
     panels = [run.config["_wandb"].get(key) for key in ("visualize", "cli_version")]
-    metrics = sorted((each["1"], "5" in each, each["6"]) for each in run.config["_wandb"].get("m", []))
+    metrics = sorted(
+        (each["1"], "5" in each, sorted(each["6"])) for each in run.config["_wandb"].get("m", [])
+    )
     return *fields, *panels, metrics, *map(values, [run.config, run.summary, *run.history]), run.exit_code
 
 

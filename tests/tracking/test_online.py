@@ -46,7 +46,9 @@ def grids(server):
     for block in json.loads(report["spec"])["blocks"]:
         if block["type"] == "panel-grid":
             (runs,) = block["metadata"]["runSets"]
-            (choice,) = runs["filters"]["filters"]
+            choice = runs["filters"]
+            while "filters" in choice:  # older releases nest it deeper
+                (choice,) = choice["filters"]
             assert (choice["key"], choice["op"]) == ({"section": "run", "name": "name"}, "IN")
             for panel in block["metadata"]["panelBankSectionConfig"]["panels"]:
                 yield panel, [server.runs[run_id] for run_id in choice["value"]]

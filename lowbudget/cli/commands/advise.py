@@ -20,10 +20,12 @@ from typing import Any
 
 from lowbudget.analysis.advice import suite_for
 from lowbudget.cli import keys
-from lowbudget.cli.arguments import Call, parse_call
-from lowbudget.cli.grid import first_run, setups_of
-from lowbudget.cli.request import request_of
+from lowbudget.cli.arguments import Call, parse_call, values_of
+from lowbudget.cli.grid import Setup, first_run, setups_of
+from lowbudget.cli.request import ConfigFile, request_of
 from lowbudget.cli.terminal import say, show_table
+from lowbudget.components import catalog
+from lowbudget.components.contracts import Problem
 from lowbudget.core import limits
 from lowbudget.core.errors import UsageError
 from lowbudget.core.wording import counted, duration, listed
@@ -95,20 +97,29 @@ def _question(call: Call, kind: str | None) -> Question:
     typed = call.overrides
     if not typed.keys() & {"problem", "problem.dim", *_SPACE_KEYS}:
         raise UsageError("problem.dim is missing. Add it, or else problem.variables or problem.bounds.")
-    named = "problem" in typed
-    request = request_of(call if named else replace(call, overrides=keys.pairs(PROGRAM) | typed))
-    setup, *more = setups_of(request, "problem")
-    if more:
-        raise UsageError("advise is for one problem. Give each key one value.")
-    problem = setup.draft(first_run(request))
+    problem = _problem(call)
     words = {key: f"{'+' * (key in call.added)}{key}={text}" for key, text in typed.items()}
-    if named:
+    if "problem" in typed:
         folders = [f"--config-dir={folder}" for folder in call.config_dirs]
         return Question(problem.space, problem.goal, (*folders, *words.values()))
     if typed.keys() & _SPACE_KEYS:
         return Question.of_program(problem.space, problem.goal, words.values())
     del words["problem.dim"]
     return Question.of_dimension(problem.space.dim, problem.goal, words.values(), suite_for(kind)[1])
+
+
+def _problem(call: Call) -> Problem:
+    if "problem" in call.overrides:
+        request = request_of(call)
+        setups, run = setups_of(request, "problem"), first_run(request)
+    else:  # There is no file to find, and composing would take longer than the answer.
+        typed, run = keys.pairs(PROGRAM) | call.overrides, {}
+        config = catalog.read("problem", name := typed.pop("problem"))
+        given = {key.partition(".")[2]: values_of(key, text) for key, text in typed.items()}
+        setups = Setup.each("problem", ConfigFile(name, config, config), given, {})
+    if len(setups) > 1:
+        raise UsageError("advise is for one problem. Give each key one value.")
+    return setups[0].draft(run)
 
 
 def _cells(row: Any) -> list[str]:
