@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lowbudget.benchmark.cluster.job import Mailboxes
 from lowbudget.benchmark.settings import Observer, RunSettings
+from lowbudget.components.concealment import concealed
 from lowbudget.components.contracts import Instance, Problem
-from lowbudget.components.environment import concealed
 from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.measurement import Measurement, measure
 from lowbudget.core.space import Array

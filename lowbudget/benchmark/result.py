@@ -9,8 +9,8 @@ from lowbudget.benchmark.scoring import as_measured, fill_in_losses, without_noi
 from lowbudget.campaign.front import front_of
 from lowbudget.campaign.handling import handling_of
 from lowbudget.campaign.remarks import remark_on
+from lowbudget.components.concealment import concealed
 from lowbudget.components.contracts import Assessment
-from lowbudget.components.environment import concealed
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.encoding import mapping_of
 from lowbudget.core.errors import OptimizerError

@@ -1,16 +1,15 @@
 """What `ask`, `tell` and `status` say of a campaign that is evaluated by hand."""
 
-from lowbudget.benchmark.by_hand import keys_for
-from lowbudget.campaign.front import front_of
-from lowbudget.campaign.recommending import recommend
-from lowbudget.campaign.remarks import remark_on
-from lowbudget.cli import keys, summary, terminal
-from lowbudget.cli.fronts import show_front
+from lowbudget.benchmark.by_hand import KEYS, keys_for
+from lowbudget.cli import keys, terminal
 from lowbudget.core.history import History
-from lowbudget.core.record import Design
 from lowbudget.core.wording import MAX_NAMES, counted, listed
 from lowbudget.store.journal_lines import SettingsLine
 from lowbudget.store.runs import Store
+from lowbudget.tables.worksheet import result_heads
+
+SWITCHES = ("drop", "correct", "progress")
+TELL_KEYS = ("file", "id", *SWITCHES, "store", *KEYS)
 
 
 def command(words: str, settings: SettingsLine, store: Store) -> str:
@@ -30,20 +29,6 @@ def show_progress(settings: SettingsLine, history: History) -> None:
     terminal.say(f"{settings.problem}: {', '.join(parts)}.")
 
 
-def show_best(history: History, indent: str = "", when: str = " so far") -> None:
-    if best := recommend(history):
-        names = list(best.trial.params)
-        summary.show_best(
-            best.value,
-            list(best.trial.params.values()),
-            names,
-            best.outputs,
-            when,
-            indent,
-            best.error,
-            best.output_errors,
-        )
-    front = front_of(history)
-    show_front(list(map(Design.of, front)), history.goal.directions or (), when, indent)
-    if remark := remark_on(history, best, front):
-        terminal.say(indent + remark)
+def result_keys(history: History) -> str:
+    """What `tell` needs of a trial, as it is typed."""
+    return " ".join(f"{'y.' * (name in TELL_KEYS)}{name}=..." for name in result_heads(history))

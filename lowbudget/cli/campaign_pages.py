@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import pandas as pd
 
 from lowbudget.campaign.result import subject_of
-from lowbudget.cli import by_hand, terminal
+from lowbudget.cli import recommendation, terminal
 from lowbudget.core.errors import UsageError
 from lowbudget.core.history import History
 from lowbudget.core.wording import counted
@@ -106,4 +106,4 @@ def _show(name: str, state: str, history: History, so_far: bool) -> None:
     terminal.say(
         f"The campaign on {name} has {counted(len(history.told), 'evaluation')}. {state}".strip(), "bold"
     )
-    by_hand.show_best(history, "  ", " so far" if so_far else "")
+    recommendation.of_history(history, "  ", " so far" if so_far else "")

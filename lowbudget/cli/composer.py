@@ -17,6 +17,7 @@ from omegaconf.errors import InterpolationToMissingValueError, OmegaConfBaseExce
 
 from lowbudget.cli.arguments import quoted
 from lowbudget.components import catalog
+from lowbudget.components.environment import in_texts
 from lowbudget.core.errors import UsageError, describe, unknown
 
 ENTRY_POINTS = "lowbudget.configs"
@@ -99,11 +100,7 @@ def leaves(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 def literal(value: Any) -> Any:
     """A copy of a value in whose text OmegaConf finds nothing to resolve."""
-    if isinstance(value, dict):
-        return {key: literal(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(literal, value))
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+    return in_texts(lambda text: re.sub(r"(\\*)\$\{", r"\1\1\\${", text), value)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import typing
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from lowbudget.components.environment import in_texts
 from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.store.runs import Store
@@ -30,11 +31,7 @@ def with_environment(key: str, given: Any) -> Any:
             cause = str(error).splitlines()[0].rpartition("interpolation: ")[2].strip('"')
             raise UsageError(f"Cannot fill in {found[0]} in {key}: {cause}.") from None
 
-    if isinstance(given, dict):
-        return {name: with_environment(key, item) for name, item in given.items()}
-    if isinstance(given, list):
-        return [with_environment(key, item) for item in given]
-    return FROM_ENVIRONMENT.sub(value, given) if isinstance(given, str) else given
+    return in_texts(lambda text: FROM_ENVIRONMENT.sub(value, text), given)
 
 
 def pairs(arguments: Sequence[str]) -> dict[str, str]:

@@ -55,6 +55,15 @@ def on_the_plan(plan: Plan, specs: Sequence[RunSpec], settings: RunSettings) -> 
         yield "They share the working folder, so they take turns. To run them side by side, add workers=N."
 
 
+def on_idle_workers(spec: RunSpec, settings: RunSettings) -> Iterator[str]:
+    if (workers := settings.workers or 1) == 1:
+        return
+    if spec.is_campaign and spec.parallel == 1:
+        yield f"workers has no effect on one campaign. To evaluate side by side, add parallel={workers}."
+    elif settings.launcher and settings.launcher.cluster == "slurm":
+        yield "workers has no effect on SLURM. For the workers of a task, set hydra.launcher.cpus_per_task."
+
+
 def _on_the_campaign(spec: RunSpec, is_stored: bool) -> str:
     problem, optimizer, budget = spec.problem.name, spec.optimizer.name, _budget_of(spec)
     if is_stored:

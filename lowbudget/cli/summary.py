@@ -2,17 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import TypeVar
 
-from lowbudget.cli import terminal
-from lowbudget.cli.fronts import show_front
+from lowbudget.cli import recommendation, terminal
 from lowbudget.components.spec import describe_record
 from lowbudget.components.suites import suite_named
 from lowbudget.core.fronts import with_hypervolumes
 from lowbudget.core.record import Record, StoredRun
-from lowbudget.core.wording import counted, design_text, duration, outputs_text, point_text
+from lowbudget.core.wording import counted, design_text, duration
 from lowbudget.store.runs import Contents
 
 K = TypeVar("K", bound=Hashable)
@@ -111,33 +110,11 @@ def _show_alone(records: Sequence[Record]) -> None:
 def show_campaign(result: StoredRun, had_budget: bool) -> None:
     run = result.record
     terminal.say()
-    show_best(run.best, *run.design(), run.outputs, error=run.standard_error, errors=run.output_errors)
-    show_front(run.front or (), run.objectives or ())
-    if result.details.message:
-        terminal.say(result.details.message)
+    recommendation.of_run(result)
     if run.failed_evaluations and (run.x or run.front):
         terminal.say(f"{run.failed_evaluations} of {counted(run.evaluations, 'evaluation')} failed.")
     if not had_budget:
         terminal.say("No budget is left. To go on, raise budget. To start anew, add force=true.")
-
-
-def show_best(
-    value: float | None,
-    x: Sequence[object] | None,
-    names: Sequence[str],
-    outputs: Mapping[str, object] | None,
-    when: str = "",
-    indent: str = "",
-    error: float | None = None,
-    errors: Mapping[str, float] | None = None,
-) -> None:
-    if x is not None:
-        style = None if indent else "bold"
-        estimate = "" if error is None else f" (an estimate, with a standard error of {error:.2g})"
-        terminal.say(f"{indent}Best value{when}: {value!r}{estimate}", style)
-        terminal.say(f"{indent}Best point{when}: {point_text(x, names)}", style)
-        if outputs and len(outputs) > 1:
-            terminal.say(f"{indent}Its outputs: {outputs_text(outputs, errors or {})}")
 
 
 def show_failures(records: Iterable[Record], contents: Contents, most: int | None = _SHOWN_CAUSES) -> None:

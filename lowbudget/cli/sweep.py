@@ -99,6 +99,7 @@ def _sweep(call: Call, request: Request, command: str, stack: ExitStack) -> Swee
     for line in notices.on_the_plan(plan, specs, settings):
         terminal.say(line)
     for line in (
+        *notices.on_idle_workers(specs[0], settings),
         *notices.on_rescored(restated),
         *notices.on_added_keys(specs[0], plan),
         *notices.on_shared_options(request),

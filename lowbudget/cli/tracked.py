@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
-from lowbudget.cli import terminal
+from lowbudget.cli import keys, terminal
 from lowbudget.cli.tracker import Tracker
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.errors import LowBudgetError, UsageError, describe
@@ -91,9 +91,7 @@ def note_size(sweep: Sweep, options: WandbOptions) -> None:
 
 
 def _sync(store: Store, options: WandbOptions) -> str:
-    keys = {
-        "wandb.project": options.project or DEFAULT_PROJECT,
-        "wandb.entity": options.entity,
-        "store": None if str(store.root) == "outputs" else store.root,
-    }
-    return shlex.join(["lowbudget", "sync", *(f"{key}={value}" for key, value in keys.items() if value)])
+    where = {"wandb.project": options.project or DEFAULT_PROJECT, "wandb.entity": options.entity}
+    return keys.command(
+        shlex.join(["sync", *(f"{key}={name}" for key, name in where.items() if name)]), store
+    )

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from lowbudget.components.environment import concealing
+from lowbudget.components.concealment import concealing
 from lowbudget.components.library import Library
 from lowbudget.components.options import Component
 from lowbudget.core.goal import Goal

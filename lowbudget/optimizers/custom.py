@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from lowbudget.components.concealment import concealing_errors
 from lowbudget.components.contracts import Abilities, Optimizer
-from lowbudget.components.environment import concealing_errors
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.objective import Objective, View
 from lowbudget.core.trial import Trial

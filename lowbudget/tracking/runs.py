@@ -116,7 +116,7 @@ def _curve(result: StoredRun) -> list[dict[str, float]]:
     steps = steps[np.diff(steps, prepend=0) > 0]
     latest = np.searchsorted(run.improved_at, steps, "right") - 1
     columns = {AXIS: steps}
-    if "spent" in result.details.columns and "best" in result.details.columns:
+    if "best" in result.details.columns:
         columns["best"] = np.array(result.details.columns["best"])[np.searchsorted(spent, steps, "right") - 1]
     elif len(result.values) and not run.objectives:
         columns["best"] = result.values[np.array(run.improved_at)[latest] - 1]

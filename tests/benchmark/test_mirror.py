@@ -26,8 +26,7 @@ def test_the_mirror_gives_the_same_result_as_the_run(optimizer, problem):
 
     class Copying(Observer):
         def started(self, engine, optimum):
-            mirror.clear()
-            mirror.optimum = optimum
+            mirror.begin(optimum)
 
         def told(self, trial):
             mirror.append(trial, trial.seconds, False)

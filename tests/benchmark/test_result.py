@@ -103,7 +103,7 @@ def test_a_run_that_is_killed_is_scored_as_one_that_ends(name):
         Mirror(spec, memoryview(bytearray(bytes_for(spec)))),
         History(problem.space, problem.goal),
     )
-    mirror.clear()
+    mirror.begin(None)
     for index, x in enumerate(whole.points):
         made = measure(problem.open(0).evaluate, x, index)
         history.put(trial := Trial(index + 1, x, problem.space, state="done", measurement=made))

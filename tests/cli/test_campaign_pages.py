@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import lowbudget
-from lowbudget.cli import current_pages
+from lowbudget.cli import follow
 from tests.analysis.made_up import functions, noisy, save
 from tests.sweeping import lines, start, until, write
 
@@ -134,7 +134,7 @@ def test_follow_writes_the_page_again_as_the_journal_grows_until_it_ends(said, m
             raise KeyboardInterrupt
         said(steps.pop(0))
 
-    monkeypatch.setattr(current_pages, "time", SimpleNamespace(sleep=pause, process_time=float))
+    monkeypatch.setattr(follow, "time", SimpleNamespace(sleep=pause, process_time=float))
     said("report follow=true")
     first, second, third = seen
     assert "can be recommended yet" in first[0] and "has value 7.5" in second[0] and second == third

@@ -115,3 +115,11 @@ def test_a_reference_sweep_ends_with_its_report_and_no_word_of_offline_wandb(sai
     narrowed = "optimizer=random problem=bbob/f1 problem.dim=2 budget=10d seed=0,1 workers=1 wandb.max_runs=1"
     shown = said(f"experiment=reference_bbob {narrowed}")
     assert shown.endswith("lowbudget report reference=true\n") and "W&B" not in shown
+
+
+def test_workers_that_would_have_no_effect_are_pointed_out(said, tmp_path):
+    (tmp_path / "model.py").write_text("def f(x):\n    return x[0]\n")
+    keys = "problem=function problem.target=model.py:f problem.dim=1 dry_run=true"
+    assert "add parallel=4" in said(f"{keys} workers=4")
+    assert "parallel=" not in said(f"{keys} workers=4 seed=0,1") + said(f"{keys} workers=1")
+    assert "cpus_per_task" in said("seed=0,1 workers=4 hydra/launcher=submitit_slurm dry_run=true")

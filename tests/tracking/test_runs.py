@@ -4,10 +4,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import lowbudget
+from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.record import Details, Record, StoredRun
 from lowbudget.store.privacy import Names
-from lowbudget.store.runs import Contents
+from lowbudget.store.runs import Contents, Store
 from lowbudget.tracking.runs import content_of
+from tests.tracking.recorded import stored
 
 VALUES = st.floats(-1e6, 1e6) | st.sampled_from([math.nan, math.inf, -math.inf])
 
@@ -53,3 +56,12 @@ def test_a_long_curve_is_thinned():
     history = content_of(result_of(list(range(0, -5000, -1)), 5000, False), Names([], Contents())).history
     assert 100 < len(history) <= 200
     assert history[-1] == {"evaluations": 5000, "best": -4999}
+
+
+def test_the_curve_of_a_noisy_benchmark_is_that_of_its_recommendation(tmp_path):
+    stored(
+        tmp_path, [spec := RunSpec(shipped_optimizer("random"), shipped_problem("noisy/f107", dim=2), 40, 0)]
+    )
+    content = content_of(Store(tmp_path).read().result(spec.run_id), Names([], Contents()))
+    assert [row["best"] for row in content.history] == lowbudget.trace(spec.run_id, tmp_path)["best"].tolist()
+    assert content.history[-1]["best"] == content.summary["best"]

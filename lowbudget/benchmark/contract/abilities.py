@@ -1,6 +1,6 @@
 """A rule for each ability that an optimizer can declare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -44,15 +44,13 @@ def takes_constraints(exam: Examination) -> Iterator[Finding]:
     def run(side: int) -> Probe:
         return exam.run(lambda x, n: {"y": _SPHERE(x, n), "g": side * (x[0] - 0.5)}, goal=goal)
 
-    probes = run(1), run(-1)
-    if crashed := [each for probe in probes for each in crashes("fault", "with a constraint", probe)]:
-        yield crashed[0]
-    elif _is_deaf(exam, *probes):
-        yield Finding(
-            "fault",
-            "It says that it handles constraints, but makes the same points when one is reversed. "
-            "objective.constrained(point) gives the loss and the excess of each constraint.",
-        )
+    yield from _tells_apart(
+        exam,
+        (run(1), run(-1)),
+        "with a constraint",
+        "It says that it handles constraints, but makes the same points when one is reversed. "
+        "objective.constrained(point) gives the loss and the excess of each constraint.",
+    )
 
 
 def takes_noise(exam: Examination) -> Iterator[Finding]:
@@ -89,14 +87,13 @@ def takes_earlier_data(exam: Examination) -> Iterator[Finding]:
         exam.run(_SPHERE, budget=2 * exam.budget, earlier=[best, *((sign * x, y) for x, y in others)])
         for sign in (1, -1)
     ]
-    if crashed := list(crashes("fault", "with earlier data", probes[0])):
-        yield crashed[0]
-    elif _is_deaf(exam, *probes):
-        yield Finding(
-            "fault",
-            "It says that it takes earlier data, but makes the same points when those change. "
-            "They are in objective.history.told.",
-        )
+    yield from _tells_apart(
+        exam,
+        probes,
+        "with earlier data",
+        "It says that it takes earlier data, but makes the same points when those change. "
+        "They are in objective.history.told.",
+    )
 
 
 def takes_conditions(exam: Examination) -> Iterator[Finding]:
@@ -135,15 +132,13 @@ def takes_objectives(exam: Examination) -> Iterator[Finding]:
         goal = Goal.from_user(Space.box(DIM, RADIUS), {"y": "min", "z": direction})
         return exam.run(lambda x, n: {"y": _SPHERE(x, n), "z": x[0] + x[1] / 2}, goal=goal)
 
-    probes = run("min"), run("max")
-    if crashed := [each for probe in probes for each in crashes("fault", "with two objectives", probe)]:
-        yield crashed[0]
-    elif _is_deaf(exam, *probes):
-        yield Finding(
-            "fault",
-            "It says that it handles several objectives, but makes the same points when the second is "
-            "reversed. objective.history.losses(trials) has a column for each.",
-        )
+    yield from _tells_apart(
+        exam,
+        (run("min"), run("max")),
+        "with two objectives",
+        "It says that it handles several objectives, but makes the same points when the second is "
+        "reversed. objective.history.losses(trials) has a column for each.",
+    )
 
 
 def takes_steps(exam: Examination) -> Iterator[Finding]:
@@ -171,15 +166,14 @@ def takes_steps(exam: Examination) -> Iterator[Finding]:
 def takes_residuals(exam: Examination) -> Iterator[Finding]:
     """The same sums of squares, once without the residuals' signs."""
     goal, optimum = Goal(residuals=True), shifted_optimum(DIM, 0)
-    apart = exam.run(lambda x, _: np.rint(1e3 * (x - optimum)), goal=goal)
-    if crashed := list(crashes("fault", "with residuals", apart)):
-        yield crashed[0]
-    elif _is_deaf(exam, apart, exam.run(lambda x, _: np.abs(np.rint(1e3 * (x - optimum))), goal=goal)):
-        yield Finding(
-            "fault",
-            "It says that it handles residuals, but makes the same points when their signs change. "
-            "objective.residuals(objective.submit(point)) gives them.",
-        )
+    signed = exam.run(lambda x, _: np.rint(1e3 * (x - optimum)), goal=goal)
+    yield from _tells_apart(
+        exam,
+        (signed, exam.run(lambda x, _: np.abs(np.rint(1e3 * (x - optimum))), goal=goal)),
+        "with residuals",
+        "It says that it handles residuals, but makes the same points when their signs change. "
+        "objective.residuals(objective.submit(point)) gives them.",
+    )
 
 
 RULES = {
@@ -197,8 +191,12 @@ RULES = {
 """The title and the rule, for each field of `Abilities`."""
 
 
-def _is_deaf(exam: Examination, one: Probe, other: Probe) -> bool:
-    return np.array_equal(one.asked, other.asked) and _uses_values(exam)
+def _tells_apart(exam: Examination, probes: Sequence[Probe], case: str, fault: str) -> Iterator[Finding]:
+    """Two probes that differ only in what an ability reads must not crash, nor have the same points."""
+    if crashed := [each for probe in probes for each in crashes("fault", case, probe)]:
+        yield crashed[0]
+    elif np.array_equal(probes[0].asked, probes[1].asked) and _uses_values(exam):
+        yield Finding("fault", fault)
 
 
 def _uses_values(exam: Examination) -> bool:

@@ -1,6 +1,9 @@
 """A copy of a worker's progress in memory that outlives the worker."""
 
+import ctypes
 import math
+import time
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,11 +13,21 @@ from lowbudget.core.history import History
 from lowbudget.core.measurement import Measurement
 from lowbudget.core.trial import Trial
 
-_COUNT, _OPTIMUM, _IS_EVALUATING, _HEADER = range(4)
+
+class State(ctypes.Structure):
+    """The head of the memory. It is all zeros until a run has begun."""
+
+    _fields_ = (
+        ("began", ctypes.c_double),  # when imports were over, by the monotonic clock
+        ("threads", ctypes.c_int64),
+        ("optimum", ctypes.c_double),  # NaN if it is not known
+        ("count", ctypes.c_int64),
+        ("is_evaluating", ctypes.c_bool),  # a user's function, in the worker itself, so a crash is its own
+    )
 
 
 def bytes_for(spec: RunSpec) -> int:
-    return 8 * (_HEADER + sum(_sizes(spec)))
+    return ctypes.sizeof(State) + 8 * sum(_sizes(spec))
 
 
 def _sizes(spec: RunSpec) -> tuple[int, int, int, int, int]:
@@ -38,11 +51,12 @@ class Mirror:
     """An evaluation counts only once it is wholly written, so the sweep can read it after any kill."""
 
     def __init__(self, spec: RunSpec, buffer: memoryview) -> None:
-        data, sizes = np.frombuffer(buffer, count=bytes_for(spec) // 8), _sizes(spec)
-        _, _, steps, outputs, points = np.split(data[_HEADER:], np.cumsum(sizes[:-1]))
+        self.state, sizes = State.from_buffer(buffer), _sizes(spec)
+        data = np.frombuffer(buffer, float, sum(sizes), ctypes.sizeof(State))
+        _, _, steps, outputs, points = (data[start:end] for start, end in pairwise([0, *accumulate(sizes)]))
         self._spec, self._with_points, self._slot = spec, spec.with_points, 0
         self._numbers: Any = data.data  # a memoryview sets one number much faster than an array does
-        self._seconds_at = _HEADER + sizes[0]
+        self._seconds_at = sizes[0]
         self._steps = steps
         """Those that each trial reported, negated if it was stopped. Empty if the problem has none."""
         self._names = _outputs(spec)
@@ -51,10 +65,10 @@ class Mirror:
         self._rows = points.reshape(-1, spec.dim + 1)
         self._points = self._rows[:, 1:]
 
-    def clear(self) -> None:
-        """Forget what an earlier run left in the buffer."""
-        self._numbers[_COUNT], self.is_evaluating, self.optimum = 0.0, False, None
-        self._rows[:2, 0] = -1
+    def begin(self, optimum: float | None, threads: int = 1) -> None:
+        self._rows[:2, 0] = -1  # An earlier run has left its own.
+        self.state.optimum = math.nan if optimum is None else optimum
+        self.state.threads, self.state.began = threads, time.monotonic()
 
     def append(self, trial: Trial, seconds: float, is_best: bool) -> None:
         index, numbers = trial.index, self._numbers
@@ -68,19 +82,19 @@ class Mirror:
             self._outputs[index] = [outputs.get(name, math.nan) for name in self._names]
         if len(self._steps) and (made := trial.measurement):
             self._steps[index] = -made.steps if made.is_stopped else made.steps
-        numbers[_HEADER + index], numbers[self._seconds_at + index] = trial.value, seconds
-        numbers[_COUNT] = index + 1.0
+        numbers[index], numbers[self._seconds_at + index] = trial.value, seconds
+        self.state.count = index + 1
 
     def history(self, errors: dict[int, str]) -> History:
         """`errors` has the causes of the failed evaluations, by index."""
         problem, numbers = self._spec.problem.component, self._numbers
         history, nowhere = History(problem.space, problem.goal), np.empty(0)
         kept = {int(row[0]): row[1:] for row in self._rows[:2]}
-        for index in range(int(numbers[_COUNT])):
+        for index in range(self.state.count):
             x = self._points[index] if self._with_points else kept.get(index, nowhere)
             outputs = dict(zip(self._names, self._outputs[index].tolist(), strict=True)) or None
             made = Measurement(
-                numbers[_HEADER + index], numbers[self._seconds_at + index], outputs, errors.get(index, "")
+                numbers[index], numbers[self._seconds_at + index], outputs, errors.get(index, "")
             )
             if len(self._steps):
                 made.steps, made.is_stopped = int(abs(self._steps[index])), bool(self._steps[index] < 0)
@@ -89,17 +103,4 @@ class Mirror:
 
     @property
     def optimum(self) -> float | None:
-        return None if math.isnan(self._numbers[_OPTIMUM]) else self._numbers[_OPTIMUM]
-
-    @optimum.setter
-    def optimum(self, value: float | None) -> None:
-        self._numbers[_OPTIMUM] = math.nan if value is None else float(value)
-
-    @property
-    def is_evaluating(self) -> bool:
-        """Whether a user's function is running in the worker itself, so that a crash is that function's."""
-        return bool(self._numbers[_IS_EVALUATING])
-
-    @is_evaluating.setter
-    def is_evaluating(self, value: bool) -> None:
-        self._numbers[_IS_EVALUATING] = float(value)
+        return None if math.isnan(self.state.optimum) or not self.state.began else self.state.optimum

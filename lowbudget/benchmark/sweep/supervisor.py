@@ -12,8 +12,8 @@ from pathlib import Path
 from lowbudget.benchmark.result import Measures, result_of
 from lowbudget.benchmark.settings import RunSettings
 from lowbudget.benchmark.sweep.listener import Listener
-from lowbudget.benchmark.sweep.mirror import Mirror
-from lowbudget.benchmark.sweep.worker import IMPORT_SECONDS, MEMORY, STACKS, Notice, Started, serve
+from lowbudget.benchmark.sweep.mirror import Mirror, State
+from lowbudget.benchmark.sweep.worker import IMPORT_SECONDS, MEMORY, STACKS, Notice, serve
 from lowbudget.components.spec import Configured, RunSpec
 from lowbudget.core.errors import StoreError
 from lowbudget.core.measurement import Measurement
@@ -21,6 +21,8 @@ from lowbudget.core.record import Ending, Note, StoredRun
 from lowbudget.store import snapshots
 from lowbudget.store.files import writing
 from lowbudget.system.processes import Child, with_news, worker_environment
+
+_NOT_BEGUN = bytes(State())
 
 
 @dataclass
@@ -31,7 +33,8 @@ class Flight:
     crash: Measurement | None = None
     """How its function ended the worker before this one."""
     sent: float = field(default_factory=time.monotonic)
-    started: Started | None = None
+    began: float = 0.0
+    """When its clock started, if that was in a worker before this one."""
     notes: list[Note] = field(default_factory=list)
 
 
@@ -49,12 +52,20 @@ class Worker:
             self._stacks = (self._folder / STACKS).open("w+b", buffering=0)
         self._child = Child(serve, self._folder, env=worker_environment())
         self.connection = self._child.connection
+        self._tell(settings)
 
     def send(self, flight: Flight) -> None:
         self.flight, flight.sent = flight, time.monotonic()
-        Mirror(flight.spec, self._buffer).clear()
+        self._buffer[: len(_NOT_BEGUN)] = _NOT_BEGUN
+        self._tell((self._news_in(flight.spec), flight.crash, flight.began))
+
+    def _tell(self, message: object) -> None:
         with suppress(ConnectionError, InterruptedError):  # `receive` finds it dead, or the sweep stops
-            self.connection.send((self._news_in(flight.spec), self._settings, flight.crash, flight.started))
+            self.connection.send(message)
+
+    @property
+    def _state(self) -> State:
+        return State.from_buffer_copy(self._buffer)
 
     def _news_in(self, spec: RunSpec) -> dict[str, object]:
         """What differs from this worker's last run. A user's code is always sent, to be loaded afresh."""
@@ -78,8 +89,6 @@ class Worker:
         match message:
             case StoredRun():
                 return self._land(message)
-            case Started():
-                flight.started = flight.started or message
             case Note():
                 flight.notes.append(message)
             case Notice(is_warning=True):
@@ -95,7 +104,7 @@ class Worker:
         flight, timeout = self._flight(), self._settings.timeout
         if not self._child.process.is_alive():
             return None if with_news([self.connection], 0) else self._crashed()
-        began = flight.started.time if flight.started else flight.sent + IMPORT_SECONDS
+        began = flight.began or self._state.began or flight.sent + IMPORT_SECONDS
         if timeout is None or time.monotonic() - began < timeout:
             return None
         if not self._stack():
@@ -117,17 +126,18 @@ class Worker:
         flight, how, stack = self._flight(), self._child.end_of_it(), self._stack()
         if self._child.process.exitcode == -signal.SIGTERM:
             time.sleep(0.5)  # if the whole job is being ended, let our own signal arrive first
-        if not (flight.spec.journal and Mirror(flight.spec, self._buffer).is_evaluating):
+        if not (flight.spec.journal and self._state.is_evaluating):
             return self._land_killed(Ending("failed", f"The worker process {how}", stack))
+        flight.began = flight.began or self._state.began
         self.kill()
         self.flight, flight.crash = None, Measurement(error=f"The function {how}", traceback=stack)
         return flight
 
     def _land_killed(self, ending: Ending) -> StoredRun:
         self._child.kill()
-        result = self._salvaged(self._flight(), ending)
+        result = self._land(self._salvaged(self._flight(), ending))
         self.kill()
-        return self._land(result)
+        return result
 
     def _salvaged(self, flight: Flight, ending: Ending) -> StoredRun:
         spec, mirror = flight.spec, Mirror(flight.spec, self._buffer)
@@ -143,16 +153,13 @@ class Worker:
                 kept.history(history.space, history.goal),
                 len(kept.inherited(spec.own_id)),
             )
-        elif (
-            flight.started and not spec.journal
-        ):  # A long evaluation in flight could not be told from thinking.
+        elif mirror.state.began and not spec.journal:  # A long evaluation could not be told from thinking.
             evaluating = sum(trial.measurement.seconds for trial in history if trial.measurement)
-            measures.optimizer_seconds = max(0.0, time.monotonic() - flight.started.time - evaluating)
+            measures.optimizer_seconds = max(0.0, time.monotonic() - mirror.state.began - evaluating)
         return result_of(spec, history, ending, measures)
 
     def _land(self, result: StoredRun) -> StoredRun:
-        flight, self.flight = self._flight(), None
-        result.record.threads = flight.started.threads if flight.started else None
+        self.flight, result.record.threads = None, self._state.threads or None
         return result
 
     def kill(self) -> None:

@@ -34,13 +34,6 @@ _EARLY_SECONDS = 0.05  # The stack is written before the sweep kills the worker.
 _LONGEST_TIMER = 2e6  # seconds, on Windows
 
 
-class Started(NamedTuple):
-    """Imports are over, and the run's clock is going."""
-
-    time: float
-    threads: int
-
-
 class Notice(NamedTuple):
     """Something that the user should be told at once."""
 
@@ -55,9 +48,10 @@ def serve(connection: Connection, folder: Path) -> None:
     with (folder / MEMORY).open("r+b") as memory:
         buffer = memoryview(mmap.mmap(memory.fileno(), 0))
     shutil.rmtree(folder, ignore_errors=True)  # Both sides have them open, and a kill then leaves no litter.
+    settings = connection.recv()
     while True:
-        news, settings, crash, started = connection.recv()
-        clock = partial(_show_stack_at_timeout, stacks, settings.timeout, started)
+        news, crash, began = connection.recv()
+        clock = partial(_show_stack_at_timeout, stacks, settings.timeout, began)
         clock(time.monotonic() + IMPORT_SECONDS)
         spec = RunSpec(**(parts := parts | news))
         try:
@@ -72,12 +66,10 @@ def serve(connection: Connection, folder: Path) -> None:
         connection.send(result)
 
 
-def _show_stack_at_timeout(
-    file: IO[bytes], timeout: float | None, earlier: Started | None, began: float
-) -> None:
+def _show_stack_at_timeout(file: IO[bytes], timeout: float | None, earlier: float, began: float) -> None:
     """Even from inside native code. After a crash, the clock goes on from the `earlier` worker's start."""
     if timeout:
-        left = (earlier.time if earlier else began) + timeout - time.monotonic() - _EARLY_SECONDS
+        left = (earlier or began) + timeout - time.monotonic() - _EARLY_SECONDS
         faulthandler.dump_traceback_later(min(max(left, 0.001), _LONGEST_TIMER), file=file)
 
 
@@ -98,19 +90,19 @@ class _Reporter(Observer):
         self._restarts = self._failures = 0
 
     def started(self, engine: Engine, optimum: float | None) -> None:
-        self._history, self._search, self._mirror.optimum = engine.history, engine.search, optimum
-        self._send(started := Started(threads=_largest_pool(len(sys.modules)), time=time.monotonic()))
-        self._clock(started.time)
+        self._history, self._search = engine.history, engine.search
+        self._mirror.begin(optimum, threads=_largest_pool(len(sys.modules)))
+        self._clock(self._mirror.state.began)
 
     def around(self, evaluate: Measure) -> Measure:
         def marked(x: Array, index: int) -> Measurement:
             """After a crash, the first point is the one that caused it."""
             made, self._crash = self._crash, None
-            self._mirror.is_evaluating = True
+            self._mirror.state.is_evaluating = True
             try:
                 return made or evaluate(x, index)
             finally:  # A trial that is stopped early leaves by an exception.
-                self._mirror.is_evaluating = False
+                self._mirror.state.is_evaluating = False
 
         return marked
 

@@ -23,7 +23,7 @@ from pathlib import Path
 
 from lowbudget.benchmark.by_hand import KEYS, ByHand, campaigns, only_campaign
 from lowbudget.campaign.campaign import hand_out
-from lowbudget.cli import by_hand, keys, terminal
+from lowbudget.cli import by_hand, keys, recommendation, terminal
 from lowbudget.components.options import convert
 from lowbudget.components.spec import require_batches
 from lowbudget.core import limits
@@ -171,7 +171,7 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
         terminal.say()
     by_hand.show_progress(settings, history)
     if not trials:
-        by_hand.show_best(history)
+        recommendation.of_history(history)
         more = "n=4" if history.spent < (settings.budget or 0) else f"n=4 budget={history.spent + 4}"
         unwritten = f"{out} was not written. " * bool(out)
         terminal.say(f"{unwritten}For new points: {by_hand.command(f'ask {more}', settings, store)}")
@@ -179,7 +179,7 @@ def _hand_out(trials: list[Trial], opened: ByHand, out: Path | None) -> None:
         tell = by_hand.command(f"tell {shlex.quote(f'file={out}')}", settings, store)
         terminal.say(f"Fill in {listed(worksheet.result_heads(history))} in {out}, and then run: {tell}")
     else:
-        results = " ".join(f"{name}=..." for name in worksheet.result_heads(history))
+        results = by_hand.result_keys(history)
         terminal.say(
             f"To enter a result: {by_hand.command(f'tell id={trials[0].id} {results}', settings, store)}"
         )

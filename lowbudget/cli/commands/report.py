@@ -45,7 +45,7 @@ from rich.progress import track
 from lowbudget.analysis.claims import check_claims, has_the_papers_problems, without_fresh_seeds
 from lowbudget.analysis.grouping import without_head_starts
 from lowbudget.cli import keys, rankings
-from lowbudget.cli.current_pages import keep_current, sizes
+from lowbudget.cli.follow import keep_current, sizes
 from lowbudget.cli.selection import Selection
 from lowbudget.cli.terminal import console, say, warn
 from lowbudget.core.errors import UsageError

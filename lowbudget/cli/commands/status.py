@@ -17,8 +17,7 @@ from itertools import compress
 from lowbudget.benchmark.by_hand import campaigns as campaigns_by_hand
 from lowbudget.benchmark.cluster import slurm
 from lowbudget.benchmark.cluster.job import unanswered
-from lowbudget.cli import by_hand, keys, summary, terminal
-from lowbudget.cli.fronts import show_front
+from lowbudget.cli import by_hand, keys, recommendation, summary, terminal
 from lowbudget.components.spec import describe_record, describe_run
 from lowbudget.core.errors import LowBudgetError
 from lowbudget.core.fronts import with_hypervolumes
@@ -65,7 +64,7 @@ def run(arguments: list[str]) -> int:
         history = kept.history(*settings.space_and_goal())
         terminal.say(f"\nBy hand, with {settings.optimizer} and seed {settings.seed}", "bold")
         by_hand.show_progress(settings, history)
-        by_hand.show_best(history, "  ")
+        recommendation.of_history(history, "  ")
     if jobs := _live(unanswered(store)):
         terminal.say(f"\nSLURM has {counted(len(jobs), 'evaluation')} of a campaign, each as a job.")
         terminal.say(f"To cancel them, end its command and then run: {slurm.cancel_command(jobs)}")
@@ -138,17 +137,7 @@ def _show_bests(contents: Contents) -> None:
         best = min(runs, key=lambda run: math.inf if run.loss is None else run.loss)
         among = f", the best of {len(runs):,} runs" if len(runs) > 1 else ""
         terminal.say(f"{describe_record(best)}{among}:")
-        summary.show_best(
-            best.best,
-            *best.design(),
-            best.outputs,
-            indent="  ",
-            error=best.standard_error,
-            errors=best.output_errors,
-        )
-        show_front(best.front or (), best.objectives or (), indent="  ")
-        if remark := contents.result(best.run_id).details.message:
-            terminal.say(f"  {remark}")
+        recommendation.of_run(contents.result(best.run_id), "  ")
     if len(problems) > MAX_NAMES:
         terminal.say(
             f"`lowbudget export` has the points of {counted(len(problems) - MAX_NAMES, 'more problem')}."
@@ -163,4 +152,4 @@ def _show_progress(kept: Snapshot, verb: str) -> None:
     history, budget = kept.history(*run.space_and_goal()), run.budget
     name = describe_run(run.optimizer, run.problem, history.space.dim, budget, run.seed)
     terminal.say(f"{name} {verb} at {spent_text(kept.spent, budget)}. Its id is {run.run_id}.")
-    by_hand.show_best(history, "  ")
+    recommendation.of_history(history, "  ")

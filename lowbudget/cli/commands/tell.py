@@ -26,9 +26,9 @@ from typing import cast
 
 import msgspec
 
-from lowbudget.benchmark.by_hand import KEYS, ByHand, only_campaign
+from lowbudget.benchmark.by_hand import ByHand, only_campaign
 from lowbudget.campaign.campaign import take_step
-from lowbudget.cli import by_hand, keys, terminal
+from lowbudget.cli import by_hand, keys, recommendation, terminal
 from lowbudget.components.options import convert
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.history import History
@@ -39,15 +39,11 @@ from lowbudget.core.wording import counted, listed
 from lowbudget.store.runs import Store
 from lowbudget.tables import columns, ownership, sheets, worksheet
 
-_OWN_KEYS = ("file", "id", "drop", "correct", "progress", "store", *KEYS)
-
 
 def run(arguments: list[str]) -> int:
     given = {key: keys.with_environment(key, text) for key, text in keys.pairs(arguments).items()}
-    drop, correct, progress = (
-        convert(key, given.get(key, False), bool) for key in ("drop", "correct", "progress")
-    )
-    typed = {key: text for key, text in given.items() if key not in _OWN_KEYS}
+    drop, correct, progress = (convert(key, given.get(key, False), bool) for key in by_hand.SWITCHES)
+    typed = {key: text for key, text in given.items() if key not in by_hand.TELL_KEYS}
     if ("file" in given) == ("id" in given):
         raise UsageError("Give either a filled sheet, as in file=round.csv, or one trial: id=3 value=61.2.")
     if typed and (drop or "file" in given):
@@ -59,6 +55,7 @@ def run(arguments: list[str]) -> int:
     store = Store.at(given.get("store", "outputs"))
     with ByHand.open(store, only_campaign(store, given)[0].path, terminal.warn) as opened:
         history = opened.history
+        _refuse_ambiguous(given, history)
         if drop:
             opened.engine.put(dropped := list(_dropped(given["id"], history)))
             terminal.say(f"Dropped {counted(len(dropped), 'trial')}, whose budget is free again.")
@@ -71,8 +68,18 @@ def run(arguments: list[str]) -> int:
             _show(news)
             opened.save()
         by_hand.show_progress(opened.settings, history)
-        by_hand.show_best(history)
+        recommendation.of_history(history)
     return 0
+
+
+def _refuse_ambiguous(given: dict[str, str], history: History) -> None:
+    """`drop=1` may as well be a pressure drop."""
+    meant = dict.fromkeys(history.space.keys, "x") | dict.fromkeys(worksheet.result_heads(history), "y")
+    for key in by_hand.SWITCHES:
+        if key in meant and given.get(key, "true").lower() not in ("true", "false"):
+            raise UsageError(
+                f"{key} is also a key of tell. Write {meant[key]}.{key}={given[key]}, or {key}=true."
+            )
 
 
 def _step(opened: ByHand, number: int, news: worksheet.News) -> None:
@@ -114,7 +121,7 @@ def _news(
             return worksheet.news_in(sheet, history, code, correct)
         news = worksheet.news_in(_as_sheet(given["id"], typed, history), history, None, correct)
         if not (news.trials or news.known):
-            needed = " ".join(f"{name}=..." for name in worksheet.result_heads(history))
+            needed = by_hand.result_keys(history)
             raise UsageError(f"Trial {given['id']} needs its result: {needed}, or value=failed.")
         return news
     except UsageError as error:
@@ -129,7 +136,7 @@ def _as_sheet(trial_id: str, typed: dict[str, str], history: History) -> sheets.
     known.setdefault(columns.VALUE, f"y.{results[0]}")
     header = [worksheet.ID]
     for key in typed:
-        valid = [*results, *variables, *_OWN_KEYS]
+        valid = [*results, *variables, *by_hand.TELL_KEYS]
         may_be_output = history.goal.objective and (key.startswith("y.") or key.isidentifier())
         is_near = not key.startswith("y.") and get_close_matches(
             key.lower(), map(str.lower, valid), cutoff=0.75

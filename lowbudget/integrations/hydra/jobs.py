@@ -21,7 +21,7 @@ from hydra.plugins.sweeper import Sweeper
 from hydra.types import HydraContext, TaskFunction
 from omegaconf import DictConfig
 
-from lowbudget.components.environment import concealed
+from lowbudget.components.concealment import concealed
 from lowbudget.core.errors import StoreError, describe
 from lowbudget.core.measurement import Measurement, as_number, failure
 from lowbudget.core.trial import Trial

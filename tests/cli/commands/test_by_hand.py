@@ -368,3 +368,10 @@ def test_a_step_that_cannot_be_taken_is_refused(said, capsys, steps, words, mess
     said(f"{QUICK} problem.steps={steps} n=2")
     said("tell id=2 value=1")
     assert main(["tell", "progress=true", *words.split()]) == 2 and message in capsys.readouterr().err
+
+
+def test_an_output_that_is_named_like_a_switch_is_not_taken_for_it(said):
+    hint = said("ask problem=manual problem.variables={a:[0,1]} problem.objective=drop optimizer=random n=1")
+    assert "y.drop=" in said("tell id=1 drop=1", status=2)
+    assert "tell id=1 y.drop=..." in hint
+    assert "Best value so far: 1.0" in said("tell id=1 y.drop=1")
