@@ -17,7 +17,7 @@ from lowbudget.cli.arguments import parse_call
 from lowbudget.cli.environment import carried_for, launcher_options
 from lowbudget.cli.grid import specs_of
 from lowbudget.cli.request import request_of
-from lowbudget.components import environment
+from lowbudget.components import concealment, environment
 from lowbudget.core.errors import UsageError
 from lowbudget.core.measurement import measure
 from lowbudget.problems.programs.folders import STDERR, STDOUT
@@ -222,16 +222,16 @@ def test_the_lines_of_a_job_script_get_the_variable(tmp_path):
 def test_no_echo_is_left(secret, around):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(f"{environment.CARRIED}S", f"<{secret}>")
-        found = environment.concealed(f"{around}<{secret}>{around} {f'<{secret}>'!r}")
+        found = concealment.concealed(f"{around}<{secret}>{around} {f'<{secret}>'!r}")
     assert found.replace('"', "'") == f"{around}${{oc.env:S}}{around} '${{oc.env:S}}'"
 
 
 def test_a_token_that_is_cut_short_is_concealed_and_results_are_not(monkeypatch):
     for name, value in {"TOKEN": TOKEN, "RATE": "10000000", "METRIC": "top1_accuracy", "N": "short"}.items():
         monkeypatch.setenv(environment.CARRIED + name, value)
-    assert environment.concealed(f"a short {TOKEN[:11]}") == f"a short {REFERENCE}"
+    assert concealment.concealed(f"a short {TOKEN[:11]}") == f"a short {REFERENCE}"
     returned = {"top1_accuracy": 1e7, "rate": 1e7, "other": 0.310000000}
-    evaluate = environment.concealing(lambda *_: returned, ["top1_accuracy"])
+    evaluate = concealment.concealing(lambda *_: returned, ["top1_accuracy"])
     assert measure(evaluate, pd.Series([0]).to_numpy(), 0).outputs == returned | {"rate": "${oc.env:RATE}"}
 
 
