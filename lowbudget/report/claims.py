@@ -28,6 +28,8 @@ class ClaimLine(NamedTuple):
     seeds: str
     finding: str
     setting: str = ""
+    judgement: Any = None
+    """A part's row of `check_claims`."""
     parts: Sequence["ClaimLine"] = ()
 
 
@@ -97,7 +99,8 @@ def _deciding(parts: pd.DataFrame) -> str:
 
 def _part(row: Any) -> ClaimLine:
     statement = f"{row.statement[0].upper()}{row.statement[1:]}."
-    return ClaimLine(f"{row.claim}{row.part}", statement, row.answer, row.seeds, _figure(row), row.setting)
+    name = f"{row.claim}{row.part}"
+    return ClaimLine(name, statement, row.answer, row.seeds, _figure(row), row.setting, row)
 
 
 def _figure(row: Any) -> str:

@@ -8,7 +8,7 @@ from lowbudget.analysis.grouping import PROBLEM
 from lowbudget.core.wording import counted
 from lowbudget.report import claims, explanations, templates
 from lowbudget.report.content import Progress, ReportContent
-from lowbudget.report.evidence import evidence
+from lowbudget.report.links import chart_link
 from lowbudget.report.page_data import page_data
 from lowbudget.store.privacy import public_text
 
@@ -33,7 +33,8 @@ def page(content: ReportContent, links: Mapping[str, str] | None = None, progres
         words=main and explanations.of_study(main),
         suites=explanations.of_suites(section.study for section in content.sections),
         shipped=(runs["source"] == "shipped").any(),
-        claims=evidence(content),
+        claims=claims.rows(content.claims),
+        chart_link=chart_link,
         counts=claims.counts,
         tally=claims.tally,
         key=claims.key(),

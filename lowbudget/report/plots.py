@@ -45,9 +45,9 @@ class Options(TypedDict, total=False):
         order: Names in the order in which they get their colours, to keep those across plots.
     """
 
-    title: str
+    title: str | None
     bands: bool
-    highlight: str
+    highlight: str | None
     order: Sequence[str]
 
 
@@ -62,8 +62,7 @@ def ecdf(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
     Example:
         >>> ax = plots.ecdf(runs, axes[0, 0], bands=True)
     """
-    layout, own = _read(runs, options)
-    section = _section(runs)
+    section, layout, own = _of_one_study(runs, options)
     if not section.targets:
         raise UsageError(
             f"{section.study.title} is not scored by targets, and so has no ECDF. Try convergence."
@@ -89,10 +88,9 @@ def data_profile(
         1 run...
         >>> ax = plots.data_profile(own, plt.figure().subplots(), tolerance=0.001)
     """
-    layout, own = _read(runs, options)
+    section, layout, own = _of_one_study(runs, options)
     if layout.bands:
         raise UsageError("A data profile has no bands. Leave out bands=True.")
-    section = _section(runs)
     curves = panels.profile_panels(analysis.data_profile(section.study.runs, tolerances=[tolerance]))
     return _drawn(LineChart(section.title, curves, *figures.PROFILE_AXES, own, layout), ax)
 
@@ -108,8 +106,7 @@ def convergence(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Op
     Example:
         >>> ax = plots.convergence(runs, axes[0, 1], title="Rosenbrock")
     """
-    layout, own = _read(runs, options)
-    section = _section(runs)
+    section, layout, own = _of_one_study(runs, options)
     curves, axes = list(panels.convergence_panels(section).values()), figures.convergence_axes(section)
     return _one_panel(LineChart(section.study.title, curves, *axes, own, layout), ax, "problem and dim")
 
@@ -127,14 +124,12 @@ def fronts(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options
         1 run...
         >>> ax = plots.fronts(own, plt.figure().subplots())
     """
-    layout, own = _read(runs, options)
+    section, layout, own = _of_one_study(runs, options)
     if layout.bands:
         raise UsageError("A front has no bands. Leave out bands=True.")
-    study = _section(runs).study
-    found = front_panels(study.runs)
-    if len(found) != 1:
+    if len(found := front_panels(section.study.runs)) != 1:
         raise UsageError("One axes takes the fronts of one problem with two objectives. A report draws any.")
-    return _drawn(FrontChart(study.title, found, own, layout), ax)
+    return _drawn(FrontChart(section.study.title, found, own, layout), ax)
 
 
 def loss(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options]) -> Axes:
@@ -168,8 +163,7 @@ def ranking(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Option
     Example:
         >>> ax = plots.ranking(runs, axes[1, 0], highlight="bobyqa")
     """
-    layout, own = _read(runs, options)
-    section = _section(runs)
+    section, layout, own = _of_one_study(runs, options)
     return _drawn(Ranking(section.title, _scores(section, own), layout), ax)
 
 
@@ -184,8 +178,7 @@ def cost(runs: pd.DataFrame, ax: Axes | None = None, **options: Unpack[Options])
     Example:
         >>> ax = plots.cost(runs, axes[1, 1])
     """
-    layout, own = _read(runs, options)
-    section = _section(runs)
+    section, layout, own = _of_one_study(runs, options)
     if not ((scores := _scores(section, own)).seconds > 0).any():
         raise UsageError("None of these runs was timed, so they have no cost to draw.")
     return _drawn(CostChart(section.title, scores, layout), ax)
@@ -211,9 +204,7 @@ def winning_rates(
     Example:
         >>> ax = plots.winning_rates(runs, axes[1, 2])
     """
-    layout = Layout(title=title, highlight=highlight)
-    layout.check(runs["optimizer"].unique())
-    section = _section(runs)
+    section, layout, _ = _of_one_study(runs, {"title": title, "highlight": highlight})
     if per not in section.views[0].rates:
         raise unknown("per", per, section.views[0].rates)
     return _drawn(figures.matrix(section, per, layout), ax)
@@ -232,14 +223,15 @@ def _read(runs: pd.DataFrame, options: Options) -> tuple[Layout, dict[str, Look]
     return layout, {name: look for name, look in found.items() if name in names}
 
 
-def _section(runs: pd.DataFrame) -> StudySection:
+def _of_one_study(runs: pd.DataFrame, options: Options) -> tuple[StudySection, Layout, dict[str, Look]]:
+    layout, own = _read(runs, options)
     found = analyse(one_study(runs, pool=True)).sections
     if len(found) > 1:
         raise UsageError(
             f"The table mixes studies, such as '{found[0].study.title}' and '{found[1].study.title}'. "
             "Take them one by one from lowbudget.analysis.studies."
         )
-    return found[0]
+    return found[0], layout, own
 
 
 def _scores(section: StudySection, own: dict[str, Look]) -> Scores:

@@ -117,4 +117,5 @@ def _cube(ranges: Sequence[Range], encoding: Encoding, points: Array) -> Array:
 
 def _terms(cube: Array, degree: int) -> Array:
     """Legendre polynomials, of which the higher ones are expected to be smaller."""
-    return (legvander(2 * cube - 1, degree)[..., 1:] / np.arange(1, degree + 1)).reshape(len(cube), -1)
+    by_degree = np.moveaxis(legvander(2 * cube.T - 1, degree), -1, 0)[1:]  # as they lie in memory
+    return (by_degree / np.arange(1, degree + 1)[:, None, None]).reshape(-1, len(cube)).T

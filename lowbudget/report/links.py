@@ -1,34 +1,15 @@
-"""The evidence for a claim on the page: a row for each part and setting, which leads to a chart."""
+"""The link from a part of a claim to the chart of its deciding comparison."""
 
 import math
 import re
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlencode
 
-from lowbudget.analysis.rows import rows_of
-from lowbudget.report import claims
-from lowbudget.report.claims import ClaimLine
 from lowbudget.report.content import ReportContent, StudySection
 
 
-class EvidenceRow(NamedTuple):
-    line: ClaimLine
-    judgement: Any
-    """Its row of `check_claims`."""
-    link: str
-    """To the chart of the deciding comparison. It is empty if the report lacks those runs."""
-
-
-def evidence(content: ReportContent) -> list[tuple[ClaimLine, list[EvidenceRow]]]:
-    found = []
-    for line in claims.rows(content.claims):
-        rows = rows_of(content.claims[content.claims["claim"] == int(line.claim)])
-        parts = zip(line.parts, rows, strict=True)
-        found.append((line, [EvidenceRow(part, row, _link(row, content)) for part, row in parts]))
-    return found
-
-
-def _link(row: Any, content: ReportContent) -> str:
+def chart_link(row: Any, content: ReportContent) -> str:
+    """For a row of `check_claims`. It is empty if the report lacks those runs."""
     section = _section(row, content)
     if section is None or math.isnan(row.figure):
         return ""
