@@ -232,7 +232,7 @@ def test_a_task_without_srun_is_requeued_at_its_time_limit(cluster, tmp_path):
     ]
     process = start(tmp_path, *SLURM, *options, *FUNCTION, "budget=20", env=cluster)
     see_through_requeue(cluster, process, blocked_job(tmp_path), tmp_path)
-    assert process.returncode == 0 and len(lines(tmp_path / "calls")) == 21 + 1  # the check
+    assert process.returncode == 0 and len(lines(tmp_path / "calls")) == 21  # a requeued job makes no check
 
 
 def test_a_busy_controller_at_the_start_is_waited_for(cli, cluster, tmp_path):
