@@ -61,6 +61,7 @@ _PARTS: dict[str, tuple[Any, str]] = {
     "warps": (_NO_WARPS, "model tuning"),
     "own effects": (mock.patch.object(global_step, "_ASSUMED", _NO_OWN_EFFECTS), "model tuning"),
     "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), "noise"),
+    "descent under noise": (_without(planning, "_repeat"), "noise"),
     "margin under noise": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), "noise"),
     "early stopping": (_without(curves, "is_poor_in_all"), "learning curves"),
     "ladder": (_without(planning, "ladder_step"), "Gym"),

@@ -27,7 +27,7 @@ class Scout(Optimizer):
         stopping=True,
         objectives=True,
     )
-    revision = 4
+    revision = 5
     self_contained = True
 
     @property

@@ -1,24 +1,26 @@
 """A history's learning curves: which running trial to stop, and what the models learn from stopped ones."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
 
 from lowbudget.core.history import History
 from lowbudget.core.objective import View
-from lowbudget.core.trial import Report, Trial
-from lowbudget.optimizers.scout.stopping import LearningCurve, expected_loss, is_hopeless, recent_steps
+from lowbudget.core.trial import Trial
+from lowbudget.optimizers.scout.stopping import LearningCurve, expected_losses, is_hopeless, recent_steps
 
 _MAX_CURVES = 30
 """So many of the best finished trials and of the latest are compared with, so that the cost does not grow."""
 _MAX_STOPPED = 300
+_CURVES: "WeakKeyDictionary[History, _Curves]" = WeakKeyDictionary()
 
 
 def is_poor_in_all(history: History, trial: Trial) -> bool:
     """Whether it is hopeless in every target."""
-    targets = range(len(history.goal.targets))
-    return all(is_hopeless(*_Curves(history, target).beside(trial)) for target in targets)
+    curves = _Curves.of(history)
+    return all(is_hopeless(curves.latest(trial, at), each) for at, each in enumerate(curves.finished))
 
 
 def stand_ins(view: View) -> list[Trial]:
@@ -32,10 +34,13 @@ def stand_ins(view: View) -> list[Trial]:
     done = [trial for trial in history if trial.state == "done"]
     if goal.on_outputs and not done:
         return []
-    targets = [_Curves(history, target) for target in range(len(goal.targets))]
-    points, found = view.points(done), []
-    for trial, point in zip(stopped, view.points(stopped), strict=True):
-        value, *further = (curves.sign * expected_loss(*curves.beside(trial)) for curves in targets)
+    curves, points, found = _Curves.of(history), view.points(done), []
+    losses = [
+        expected_losses([curves.latest(trial, target) for trial in stopped], finished)
+        for target, finished in enumerate(curves.finished)
+    ]
+    values = (np.transpose(losses) * curves.signs).tolist()
+    for trial, point, (value, *further) in zip(stopped, view.points(stopped), values, strict=True):
         near = done[np.linalg.norm(points - point, axis=1).argmin()].outputs if goal.on_outputs else {}
         known = near | trial.outputs | trial.params
         found.append(
@@ -52,30 +57,45 @@ def stand_ins(view: View) -> list[Trial]:
 
 
 class _Curves:
-    """Those of one target. A trial that breaks a constraint sets no bar."""
+    """The finished curves, which are kept only to save time. A trial that breaks a constraint sets no bar."""
 
-    def __init__(self, history: History, target: int) -> None:
-        self._goal, self._target = history.goal, target
-        self.sign = -1.0 if history.goal.targets[target].maximize else 1.0
-        trials = [trial for trial in history if trial.feasible]
-        finals = history.losses(trials)[:, target]
-        chosen = {*finals.argsort()[:_MAX_CURVES].tolist(), *range(len(trials))[-_MAX_CURVES:]}
-        self._finished = [(trials[at].reports or {}, float(finals[at])) for at in sorted(chosen)]
-        self._by_steps: dict[tuple[int, ...], list[LearningCurve]] = {}
+    def __init__(self, history: History) -> None:
+        self._goal, self._rewrites, self._ended = history.goal, history.rewrites, 0
+        self.signs = [-1.0 if target.maximize else 1.0 for target in history.goal.targets]
+        self._by_trial: list[dict[int, LearningCurve]] = [{} for _ in history.goal.targets]
+        """For each target, those that are compared with."""
 
-    def beside(self, trial: Trial) -> tuple[dict[int, float], list[LearningCurve]]:
-        """Its losses, and the finished curves, at the steps that are compared."""
+    @classmethod
+    def of(cls, history: History) -> "_Curves":
+        if not ((curves := _CURVES.get(history)) and curves._rewrites == history.rewrites):
+            curves = _CURVES[history] = cls(history)
+        if curves._ended != (ended := len(history) - len(history.pending)):
+            curves._choose(history)
+            curves._ended = ended
+        return curves
+
+    @property
+    def finished(self) -> list[list[LearningCurve]]:
+        return [list(each.values()) for each in self._by_trial]
+
+    def latest(self, trial: Trial, target: int) -> dict[int, float]:
+        """Its losses at the steps that are compared."""
         if not trial.reports and trial.measurement:  # A table has only the last report.
-            own = {trial.measurement.steps: self.sign * (trial.value, *trial.further_values)[self._target]}
-        else:
-            own = self._losses(trial.reports or {}, recent_steps(trial.reports or {}))
-        if (steps := tuple(own)) not in self._by_steps:
-            self._by_steps[steps] = [
-                LearningCurve(self._losses(reports, [*steps, next(reversed(reports), 0)]), final)
-                for reports, final in self._finished
-            ]
-        return own, self._by_steps[steps]
+            return {
+                trial.measurement.steps: self.signs[target] * (trial.value, *trial.further_values)[target]
+            }
+        return self._losses(trial, target, recent_steps(trial.reports or {}))
 
-    def _losses(self, reports: dict[int, Report], steps: Iterable[int]) -> dict[int, float]:
-        goal, target = self._goal, self._target
-        return {step: self.sign * goal.reported(reports[step])[target] for step in steps if step in reports}
+    def _choose(self, history: History) -> None:
+        trials = [trial for trial in history if trial.feasible]
+        for target, finals in enumerate(history.losses(trials).T):
+            chosen = {*finals.argsort()[:_MAX_CURVES].tolist(), *range(len(trials))[-_MAX_CURVES:]}
+            known, self._by_trial[target] = self._by_trial[target], {}
+            for trial, final in ((trials[at], float(finals[at])) for at in sorted(chosen)):
+                self._by_trial[target][trial.id] = known.get(trial.id) or LearningCurve(
+                    self._losses(trial, target, trial.reports or ()), final
+                )
+
+    def _losses(self, trial: Trial, target: int, steps: Iterable[int]) -> dict[int, float]:
+        goal, reports, sign = self._goal, trial.reports or {}, self.signs[target]
+        return {step: sign * goal.reported(reports[step])[target] for step in steps}

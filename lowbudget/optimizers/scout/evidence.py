@@ -13,12 +13,12 @@ from lowbudget.optimizers.gp.kernel import squared_distances
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.curves import stand_ins
 from lowbudget.optimizers.scout.ledger import Ledger, rank_of
+from lowbudget.optimizers.scout.warping import HUGE
 
 _MAX_POINTS = 200
 """A model sees no more, so that a step's cost does not grow with the history."""
 _FAR = 3.0
 """A row that lies so many widths outside the bounds says nothing of what is within them."""
-_HUGE = 1e100
 _APART = 2e-3
 """The least distance from a pending point. A nearer one would tell the same again."""
 _PENALTY, _REPEATED_PENALTY = 300.0, 10.0
@@ -130,4 +130,4 @@ def _finite(excesses: Array) -> Array:
     if not (finite := np.isfinite(excesses)).all():
         size = float(np.abs(excesses[finite]).max(initial=0)) or 1.0
         excesses = np.nan_to_num(excesses, nan=size, posinf=size, neginf=-size)
-    return excesses.clip(-_HUGE, _HUGE)
+    return excesses.clip(-HUGE, HUGE)

@@ -13,8 +13,8 @@ from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout import memo
+from lowbudget.optimizers.scout.warping import HUGE
 
-_HUGE = 1e100
 _LEDGERS: "WeakKeyDictionary[History, Ledger]" = WeakKeyDictionary()
 
 Rank = tuple[float, float]
@@ -115,8 +115,8 @@ class Ledger:
         self.fits |= memo.fits_of(trial)
 
 
-def rank_of(trial: Trial, sign: float) -> Rank:
+def rank_of(trial: Trial, sign: float = 1.0) -> Rank:
     if trial.state != "done":
         return UNRANKED
-    violation = math.inf if trial.outside_values is not None else min(trial.violation, _HUGE)
-    return violation, min(max(sign * trial.value, -_HUGE), _HUGE)
+    violation = math.inf if trial.outside_values is not None else min(trial.violation, HUGE)
+    return violation, min(max(sign * trial.value, -HUGE), HUGE)

@@ -12,7 +12,9 @@ import numpy as np
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 
-Kind = Literal["spread", "nudge", "far", "leap", "restart", "walk", "mix", "line", "local", "global"]
+Kind = Literal[
+    "spread", "repeat", "nudge", "far", "leap", "restart", "walk", "mix", "line", "local", "global"
+]
 
 _DIGITS = 5
 _Part = TypeVar("_Part")

@@ -6,7 +6,7 @@ from lowbudget.components.contracts import Proposal
 from lowbudget.core.objective import View
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.fit.plan import fit_proposal
-from lowbudget.optimizers.scout.memo import Step
+from lowbudget.optimizers.scout.memo import Step, written
 from lowbudget.optimizers.scout.situation import Situation
 from lowbudget.optimizers.scout.steps.axes import line_step
 from lowbudget.optimizers.scout.steps.descending import local_step
@@ -33,24 +33,45 @@ def next_proposal(view: View, rng: np.random.Generator) -> Proposal:
     proposal = fit_proposal(view, now.cube, now.evidence, rng) if now.goal.residuals else ladder_step(now)
     if proposal:
         return proposal
+    if proposal := _repeat(now):
+        return proposal
     if _is_turn_nearby(now) and (proposal := walk_step(now) or line_step(now) or local_step(now)):
         return proposal
     return spread_step(now) or _global_step(now)
 
 
 def recommended(view: View) -> Trial | None:
-    """The evaluated point with the best mean. With constraints on outputs, lowbudget's own rule is safer."""
+    """The point with the best mean, of those that noise alone can have kept from the best reading.
+
+    With constraints on outputs, lowbudget's own rule is safer.
+    """
     now = Situation(view, np.random.default_rng(0))
     evidence = now.evidence
     if evidence.on_outputs or not (evidence.feasible.any() and evidence.tells_points_apart):
         return None
     order = GlobalSearch(now.cube, evidence, now.fits).order
+    order = order[evidence.losses[order] - evidence.losses[0] <= now.noise.reach]
     return next((each for at in order if (each := view.history[evidence.trials[at].id]).feasible), None)
 
 
+def _can_descend(now: Situation) -> bool:
+    """Several objectives leave no best point to step from."""
+    return bool(now.ledger.trials and now.cube.ranges and not now.goal.further_targets)
+
+
+def _repeat(now: Situation) -> Proposal | None:
+    ledger = now.ledger
+    if not (now.view.noisy and _can_descend(now)) or ledger.best is None:
+        return None
+    if not now.noise.needs_measuring(now.descent.failures):
+        return None
+    step = Step("repeat", centre=ledger.trials[ledger.best].id)
+    return Proposal(ledger.points[ledger.best].copy(), written(step))
+
+
 def _is_turn_nearby(now: Situation) -> bool:
-    """Noise and several objectives leave no best point to step from. A batch always has a step nearby."""
-    if now.view.noisy or now.goal.further_targets or not (now.ledger.trials and now.cube.ranges):
+    """A batch always has a step nearby, unless noise would hide what it gains."""
+    if not _can_descend(now) or (now.view.noisy and not now.noise.is_slight):
         return False
     descent = now.descent
     if now.ledger.pending and descent.has_begun and not descent.waiting:

@@ -12,6 +12,7 @@ from lowbudget.optimizers.scout.descent import Descent
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.ledger import Ledger
 from lowbudget.optimizers.scout.memo import Fits, Step, written
+from lowbudget.optimizers.scout.noise import Noise
 
 _VAGUE, _CROWDED = 2.5, 1.0
 """The doubt if all variables are vague, and for as many pending local steps as there are ranges."""
@@ -33,6 +34,10 @@ class Situation:
     @cached_property
     def descent(self) -> Descent:
         return Descent(self.ledger, self.cube)
+
+    @cached_property
+    def noise(self) -> Noise:
+        return Noise(self.ledger, self.cube.ranges)
 
     @cached_property
     def progress(self) -> float:

@@ -7,12 +7,14 @@ at its own pace, or by gaining as much as one of the better trials has.
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from lowbudget.core.space import Array
+from lowbudget.optimizers.scout.warping import HUGE
 
 _LEAST_FINISHED = 3
 _WINNERS = 0.25
@@ -26,7 +28,6 @@ _RECENT = 3
 """A curve stands at the best of so many reports, so that one bad step does not stop it."""
 _LEAST_CARRIED = 0.25
 """Of a stopped trial's lag, at least this share is taken to last."""
-_HUGE = 1e100
 
 
 class LearningCurve(NamedTuple):
@@ -40,12 +41,14 @@ class LearningCurve(NamedTuple):
 
 def is_hopeless(reports: dict[int, float], others: Sequence[LearningCurve]) -> bool:
     """Whether a running trial with these reports is not worth finishing, beside the other trials."""
-    level, levels, finals = _standing(reports, others)
-    if len(finals) < _LEAST_FINISHED or level <= finals[0] or not (np.ptp(levels) and np.ptp(finals)):
+    steps = recent_steps(reports)
+    level, (levels, finals) = _level(reports, steps), _field(others, steps)
+    if len(finals) < _LEAST_FINISHED or level <= max(finals[0], bar := levels[: _winners(finals)].max()):
+        return False
+    if not (np.ptp(levels) and np.ptp(finals)):
         return False
     # Without doubt, the bar is the slowest winner. Doubt adds to it in units of how far winners have lagged.
     trust = float(np.corrcoef(levels, finals)[0, 1]) - _DOUBT / len(finals)
-    bar = levels[: _winners(finals)].max()
     if trust <= 0:
         return False
     margin = (1 - trust) / trust * (bar - levels.min()) + _CATCHING_UP * abs(bar - finals[0])
@@ -54,17 +57,26 @@ def is_hopeless(reports: dict[int, float], others: Sequence[LearningCurve]) -> b
     return bool(level > max(bar + margin, finals[0] + gain))
 
 
-def expected_loss(reports: dict[int, float], others: Sequence[LearningCurve]) -> float:
-    """Where a stopped trial would have ended. That is never as good as a finished trial's best."""
-    level, levels, finals = _standing(reports, others)
-    if len(finals):
+def expected_losses(stopped: Sequence[dict[int, float]], others: Sequence[LearningCurve]) -> list[float]:
+    """Where stopped trials would have ended. That is never as good as a finished trial's best."""
+
+    @cache
+    def line(*steps: int) -> tuple[float, float, float]:
+        """The winners' level at these steps, their result, and the share of a lag that lasts."""
+        levels, finals = _field(others, steps)
+        if not (count := _winners(finals)):
+            return 0.0, 0.0, 1.0
         carried = finals.std() / levels.std() if np.ptp(levels) else 1.0
-        lags = level - levels[: _winners(finals)]
-        level = float(np.mean(finals[: len(lags)] + min(1.0, max(_LEAST_CARRIED, carried)) * lags))
-    known = sorted({each.final for each in others if each.final is not None})
-    if not known:
-        return level
-    return max(level, (known[0] + known[1]) / 2 if len(known) > 1 else math.nextafter(known[0], math.inf))
+        return levels[:count].mean(), finals[:count].mean(), min(1.0, max(_LEAST_CARRIED, carried))
+
+    known = sorted({each.final for each in others if each.final is not None})[:2]
+    least = max(sum(known) / len(known), math.nextafter(known[0], math.inf)) if known else -math.inf
+
+    def expected(reports: dict[int, float]) -> float:
+        level, final, carried = line(*(steps := recent_steps(reports)))
+        return max(least, float(final + carried * (_level(reports, steps) - level)))
+
+    return list(map(expected, stopped))
 
 
 def _own_gain(reports: dict[int, float], end: int) -> float:
@@ -73,7 +85,7 @@ def _own_gain(reports: dict[int, float], end: int) -> float:
     first, last, shift = steps[0], steps[-1], max(0, 1 - steps[0])
     if not (reports[first] - reports[last] > 0 and end > last):
         # One report shows no pace, so it waits for the next, if that could still save a step.
-        return math.inf if first == last < end - 1 and reports[last] < _HUGE else 0.0
+        return math.inf if first == last < end - 1 and reports[last] < HUGE else 0.0
     doublings = math.log((end + shift) / (last + shift)) / math.log((last + shift) / (first + shift))
     return (reports[first] - reports[last]) * doublings
 
@@ -87,22 +99,21 @@ def _winners(finals: Array) -> int:
     return min(_MAX_WINNERS, math.ceil(_WINNERS * len(finals)))
 
 
-def _standing(reports: dict[int, float], others: Sequence[LearningCurve]) -> tuple[float, Array, Array]:
-    """A curve's level, and the levels at that step and the results of the finished ones, the best first."""
-    steps = recent_steps(reports)
+def _field(others: Sequence[LearningCurve], steps: Sequence[int]) -> tuple[Array, Array]:
+    """The levels of the finished curves at these steps, and their results, the best first."""
     rows = []
     for curve, final in others if steps else ():
         if final is not None and curve:
             has_ended = next(reversed(curve)) < steps[-1]
-            if (level := final if has_ended else _level(curve, steps)) < _HUGE:
+            if (level := final if has_ended else _level(curve, steps)) < HUGE:
                 rows.append((final, level))
-    finals, levels = np.reshape(sorted(rows), (-1, 2)).clip(-_HUGE, _HUGE).T
-    return _level(reports, steps), levels, finals
+    finals, levels = np.reshape(sorted(rows), (-1, 2)).clip(-HUGE, HUGE).T
+    return levels, finals
 
 
-def _level(reports: dict[int, float], steps: list[int]) -> float:
-    level = _HUGE
+def _level(reports: dict[int, float], steps: Sequence[int]) -> float:
+    level = HUGE
     for step in steps:
-        if (loss := reports.get(step, _HUGE)) < level:  # NaN is not
+        if (loss := reports.get(step, HUGE)) < level:  # NaN is not
             level = loss
-    return max(level, -_HUGE)
+    return max(level, -HUGE)

@@ -100,7 +100,7 @@ def test_the_metric_finds_a_ridge_and_leaves_a_round_bowl_alone():
     metric = settled(offsets, np.abs(offsets @ across) ** 3 + 1e-4 * lengths**2).beliefs.metric
     assert abs(metric.axes[0] @ across) > 0.999
     assert metric.stretches[0] - metric.stretches[1] > 2
-    assert np.abs(settled(offsets, lengths**3).beliefs.metric.stretches).max() < 0.2
+    assert np.abs(settled(offsets, lengths**3).beliefs.metric.stretches).max() < 0.3
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_points_with_another_choice_lend_their_shape_and_not_their_level():
     is_other = np.arange(16) > 2
     values = ((offsets - [0.3, 0.1]) ** 2).sum(axis=1) - 0.1 + 5 * is_other
     data = Data(offsets, Warps(values[None], np.zeros(1)), np.outer(is_other, is_other) * 1.0)
-    model, _ = Fit.initial(2, learns=False)._replace(extra_steps=20).improved(data)
+    model, _ = Fit.initial(2, learns=False)._replace(extra_steps=20).improved(data, len(offsets))
     means = model.predict(offsets[is_other] / model.unit)[0] * model.scale
     assert np.abs(means - (values[is_other] - 5)).mean() < 1
 
@@ -142,7 +142,7 @@ def test_points_with_another_choice_lend_their_shape_and_not_their_level():
 def test_a_fit_survives_a_memo():
     offsets = np.vstack([np.zeros(3), np.random.default_rng(4).standard_normal((40, 3))])
     data = Data(offsets, warp(np.abs(offsets @ [1, 2, -1]) ** 3))
-    _, fit = Fit.initial(3)._replace(extra_steps=20).improved(data)
+    _, fit = Fit.initial(3)._replace(extra_steps=20).improved(data, len(offsets))
     again = Fit.initial(3).restored(fit.packed().round(3))
     assert np.ptp(fit.metric.stretches) > 1
     np.testing.assert_allclose(

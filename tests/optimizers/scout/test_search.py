@@ -37,7 +37,7 @@ def steps(function, size=1, **arguments):
     campaign, kinds = Campaign(**arguments), []
     while trials := campaign.ask(size):
         for trial in trials:
-            kinds.append(trial.memo["step"]["kind"])
+            kinds.append(trial.memo["step"]["kind"] if trial.memo else trial.origin)
             campaign.tell(trial.id, function(trial.x))
     return kinds
 
@@ -237,3 +237,24 @@ def test_large_runs_need_no_restart(dim, budget):
     result = scout(lambda x: np.linalg.norm(x - 1.3), box(dim), budget=budget)
     assert result.restarts == 0
     assert result.fun < 0.6 * result.ys[0]
+
+
+def noisy_bowl(seed, relative=0.0, even=0.0):
+    noise = np.random.default_rng(seed)
+    return lambda x: bowl(x) * noise.normal(1, relative) + noise.normal(0, even)
+
+
+def test_slight_noise_does_not_stop_a_descent():
+    ends = [scout(noisy_bowl(seed, 0.003), box(4), budget=70, noisy=True, seed=seed).x for seed in range(5)]
+    assert np.median([bowl(x) for x in ends]) < 1e-4
+
+
+def test_strong_noise_is_measured_once_and_left_to_the_global_step():
+    runs = [steps(noisy_bowl(n, even=300), bounds=box(4), budget=9, noisy=True, seed=n) for n in range(9)]
+    assert all(kinds[:3] == ["spread", "spread", "repeat"] for kinds in runs)
+    assert sum(set(kinds[3:]) == {"global"} for kinds in runs) >= 6
+
+
+def test_a_descent_gives_way_to_the_global_step_when_it_has_come_down_to_the_noise():
+    runs = [steps(noisy_bowl(n, even=0.1), bounds=box(4), budget=54, noisy=True, seed=n) for n in range(5)]
+    assert sum("local" in kinds and kinds.count("global") > 5 for kinds in runs) >= 4

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from lowbudget.optimizers.scout.stopping import LearningCurve, expected_loss, is_hopeless
+from lowbudget.optimizers.scout.stopping import LearningCurve, expected_losses, is_hopeless
 
 
 def finished(first, final):
@@ -50,5 +50,6 @@ def test_the_rule_has_no_unit_and_a_stopped_trial_never_looks_best(seed):
     rows, own = np.c_[finals + rng.normal(1, 0.3, len(finals)), finals], rng.normal(1, 2)
     others, scaled = ([finished(*row) for row in each] for each in (rows, 1e6 * rows - 7))
     assert is_hopeless({1: own}, others) == is_hopeless({1: 1e6 * own - 7}, scaled)
-    assert finals.min() < expected_loss({1: own}, others) <= expected_loss({1: own + 1}, others)
+    ahead, behind = expected_losses([{1: own}, {1: own + 1}], others)
+    assert finals.min() < ahead <= behind
     assert not is_hopeless({1: rows[finals.argmin(), 0]}, others)

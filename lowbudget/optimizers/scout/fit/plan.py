@@ -11,8 +11,9 @@ from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Known
-from lowbudget.optimizers.scout.fit.region import FIRST_RADIUS, FitRegion, rank, region_of
+from lowbudget.optimizers.scout.fit.region import FIRST_RADIUS, FitRegion, region_of
 from lowbudget.optimizers.scout.fit.step import Surroundings
+from lowbudget.optimizers.scout.ledger import rank_of
 from lowbudget.optimizers.scout.memo import FitStep, fit_step
 from lowbudget.optimizers.scout.steps.spreading import spread
 
@@ -44,8 +45,8 @@ class _Plan:
         self._attempt = self._steps[-1][1].attempt if self._steps else 0
         fits = [each for each in history if each.state == "done" and each.fit and np.isfinite(each.x).all()]
         inside = [each for each in fits if each.outside_values is None]
-        self._best = min(inside, key=rank, default=None)
-        own = min((each for each in inside if each.id >= self._attempt), key=rank, default=None)
+        self._best = min(inside, key=rank_of, default=None)
+        own = min((each for each in inside if each.id >= self._attempt), key=rank_of, default=None)
         # An attempt that has not caught up by the end gives way to polishing the best.
         self._centre = self._best if view.remaining <= cube.ranges + 2 else own
         good = (each for each in [*evidence.trials, own] if each and each.fit)

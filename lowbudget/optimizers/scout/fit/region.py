@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lowbudget.core.objective import View
 from lowbudget.core.trial import Trial
+from lowbudget.optimizers.scout.ledger import rank_of
 from lowbudget.optimizers.scout.memo import FitStep
 
 FIRST_RADIUS, _MAX_RADIUS = 0.3, 0.6
@@ -21,10 +22,6 @@ class FitRegion(NamedTuple):
     """How many steps in a row have broken a constraint."""
 
 
-def rank(trial: Trial) -> tuple[float, float]:
-    return (trial.violation, trial.value) if trial.state == "done" else (math.inf, math.inf)
-
-
 def region_of(view: View, steps: list[tuple[Trial, FitStep]], centre: Trial) -> FitRegion:
     """By the steps of the centre's attempt. Of those in one round, the best counts."""
     history = view.history
@@ -38,12 +35,12 @@ def region_of(view: View, steps: list[tuple[Trial, FitStep]], centre: Trial) -> 
     rivals = [
         (trial, step) for trial, step in moves if (step.centre, step.round) == (last.centre, last.round)
     ]
-    trial, step = min(rivals, key=lambda pair: rank(pair[0]), default=told[-1])
+    trial, step = min(rivals, key=lambda pair: rank_of(pair[0]), default=told[-1])
     radius, before, was_poor = step.radius, history[step.centre], False
     gain = math.inf if before.violation else before.value - trial.value
     if step.gain is None:
         radius *= 0.7 if trial.state == "failed" else 1
-    elif rank(trial) >= rank(before) or gain < _POOR * step.gain:
+    elif rank_of(trial) >= rank_of(before) or gain < _POOR * step.gain:
         radius, was_poor = min(radius, max(step.length, radius / 5)) / 2, True
     else:
         radius = max(radius / 2, step.length * (2 if gain > _GOOD * step.gain else 1))

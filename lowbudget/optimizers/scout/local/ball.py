@@ -18,7 +18,7 @@ Room = tuple[Array, Array]
 _GROW = 1.7
 _SHRINK = 0.36
 """What is left of the radius after as many failed steps as there are variables, five at most."""
-_MAX_CALLS = 12
+_MAX_CALLS = 7
 _FIRST_STEP = 0.3
 """L-BFGS first steps as far as its gradient is long, so the bound is scaled to make that this much."""
 _SCATTER = 0.4

@@ -11,8 +11,8 @@ from lowbudget.optimizers.scout.local.metric import Metric
 from lowbudget.optimizers.scout.local.model import LOG_RANGE, Beliefs, Data, Model
 
 _MAX_NEIGHBOURS = 160
-_FEW_NEIGHBOURS = 60
-"""Up to so many points, fits are cheap enough to make several for each evaluation."""
+_FEW, _MAX_STEPS = 45, 3
+"""Among fewer points, each new one changes the metric much, so its fit takes several steps."""
 _EVIDENCE = 1.1
 """The lead in log likelihood, over dim^1.5, with which the learnt metric earns its use."""
 
@@ -65,11 +65,11 @@ class Fit(NamedTuple):
         learnt = Beliefs(numbers[size : 2 * size].clip(*LOG_RANGE), metric)
         return Fit(plain, learnt, metric if numbers[2 * size] else plain.metric)
 
-    def improved(self, data: Data) -> tuple[Model, "Fit"]:
-        """The better model of the data, and the fit for the next step."""
+    def improved(self, data: Data, known: int) -> tuple[Model, "Fit"]:
+        """The better model of the data, which are among so many `known` points, and the next step's fit."""
         chosen, plain = _stepped(data, self.plain, 1 + self.extra_steps, with_metric=False)
         if learnt := self.learnt:
-            steps = self.extra_steps + (3 if len(data.offsets) <= _FEW_NEIGHBOURS else 1)
+            steps = self.extra_steps + min(_MAX_STEPS, math.ceil(_FEW / known))
             rival, learnt = _stepped(data, learnt, steps, with_metric=True)
             if rival.likelihood - chosen.likelihood > _EVIDENCE * data.offsets.shape[1] ** 1.5:
                 chosen = rival

@@ -9,8 +9,8 @@ from scipy.linalg import lapack
 
 from lowbudget.core.space import Array
 
-_RATE = 0.2
-_MAX_CHANGE = 0.4
+_RATE = 0.3
+_MAX_CHANGE = 0.5
 _PULL = 1.1
 _MAX_STRETCH = 8.0
 

@@ -27,6 +27,8 @@ _GROWTH = 1.5
 # Gaussian priors on the logarithms of the six weights and of the length.
 _MEANS = np.array([0, 0.5, -1, -1.5, -16, -1, 0.6])
 _PRECISIONS = np.array([0.8, 0.8, 0.8, 0.8, 0.45, 0.2, 1.5])
+_TAIL = 1.5
+"""Further below its mean, a prior pulls no harder. So a term that the data do not need soon vanishes."""
 LOG_RANGE = (-28, 12)
 _MAX_CHANGES = np.array([1, 1, 1, 1, 1, 1, 0.3])
 
@@ -106,7 +108,8 @@ class Model:
         # A term's share of the data is a cheap measure of the likelihood's curvature in its weight.
         curvature = np.append(np.maximum(seen, expected) / 2, 4 * expected[3]).clip(0)
         logs, metric = self.beliefs
-        change = (gradient - _PRECISIONS * (logs - _MEANS)) / (curvature + _PRECISIONS)
+        precisions = _PRECISIONS / np.maximum(1, (_MEANS - logs) / _TAIL)
+        change = (gradient - precisions * (logs - _MEANS)) / (curvature + precisions)
         if with_metric:
             metric = metric.moved(self._by_strain(excess, pairs, totals), len(excess))
         return Beliefs((logs + change.clip(-_MAX_CHANGES, _MAX_CHANGES)).clip(*LOG_RANGE), metric)

@@ -135,7 +135,7 @@ class Neighbourhood:
         return Fit.initial(self._ranges, self._ranges <= max_learnt).restored(self._fits.recalled(name))
 
     def _fitted(self, name: str, fit: Fit, data: Data) -> Model:
-        model, fit = fit.improved(data)
+        model, fit = fit.improved(data, len(self._evidence.points))
         self._fits.keep(name, fit.packed())
         return model
 

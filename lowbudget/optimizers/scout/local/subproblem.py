@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
+import nlopt
 import numpy as np
-from scipy.optimize import minimize
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.local.ball import Bound, Room
@@ -15,10 +15,7 @@ _PENALTY = 100.0
 """The price of the slack that lets a step break limits which it cannot keep."""
 _SCATTER = 0.3
 _MAX_CALLS = 12
-
-
-class _Spent(Exception):
-    """The solver has had its calls. More would mostly be spent on the models' rounding errors."""
+"""More would mostly be spent on the models' rounding errors."""
 
 
 def least_within_limits(
@@ -42,8 +39,6 @@ def least_within_limits(
     @lru_cache(maxsize=1)
     def terms(key: bytes) -> tuple[Array, Array]:
         """The objective, and then all that must not be positive, with a gradient for each."""
-        if len(tried) == _MAX_CALLS:
-            raise _Spent
         unknowns, gradients = np.frombuffer(key), slopes.copy()
         values, point = slopes @ unknowns - heights, unknowns[:-1]
         own, rises = zip(*(model(point * reach) for model in models), strict=True)
@@ -58,19 +53,24 @@ def least_within_limits(
 
     first = np.append(start, 0)
     first[-1] = terms(first.tobytes())[0][1 : len(models)].max(initial=0)
-    constraints = {
-        "type": "ineq",
-        "fun": lambda unknowns: -terms(unknowns.tobytes())[0][1:],
-        "jac": lambda unknowns: -terms(unknowns.tobytes())[1][1:],
-    }
-    with suppress(_Spent):
-        minimize(
-            lambda unknowns: terms(unknowns.tobytes())[0][0],
-            first,
-            jac=lambda unknowns: terms(unknowns.tobytes())[1][0],
-            method="SLSQP",
-            constraints=constraints,
-            options={"ftol": 1e-7},
-        )
+
+    def objective(unknowns: Array, gradient: Array) -> float:
+        values, gradients = terms(unknowns.tobytes())
+        gradient[:] = gradients[0, : len(gradient)]  # It is empty where the solver needs none.
+        return float(values[0])
+
+    def constraints(excesses: Array, unknowns: Array, jacobian: Array) -> None:
+        values, gradients = terms(unknowns.tobytes())
+        excesses[:] = values[1:]
+        if jacobian.size:
+            jacobian[:] = gradients[1:]
+
+    solver = nlopt.opt(nlopt.LD_SLSQP, dim + 1)
+    solver.set_min_objective(objective)
+    solver.add_inequality_mconstraint(constraints, np.zeros(len(slopes) - 1))
+    solver.set_maxeval(_MAX_CALLS)
+    solver.set_ftol_abs(1e-7)
+    with suppress(nlopt.RoundoffLimited, nlopt.runtime_error):
+        solver.optimize(first)
     point = min(tried, key=lambda pair: pair[0] if math.isfinite(pair[0]) else math.inf)[1]
     return point * (reach / max(1, math.sqrt(point @ point))) @ backward

@@ -13,6 +13,7 @@ from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.memo import Fits
 from lowbudget.optimizers.scout.steps.candidates import best_candidate, mutants
 from lowbudget.optimizers.scout.steps.global_step import Models, log_improvement
+from lowbudget.optimizers.scout.warping import HUGE
 
 _Gain = Callable[[Array, Array], Array]
 """The expected gain of points, from the models' means and deviations, with a column for each objective."""
@@ -27,7 +28,7 @@ _AT_A_BOUND = 0.25
 """Fronts often run along the bounds, so some candidates have this share of their ranges put on one."""
 _NEAR_THE_FRONT, _SCALE = 100, 0.3
 _DIRECTIONS = 256
-_HUGE, _TINY = 1e100, 1e-300
+_TINY = 1e-300
 
 
 class _Warp:
@@ -58,7 +59,7 @@ class FrontSearch(Models):
 
     def __init__(self, cube: Cube, evidence: Known, fits: Fits, history: History) -> None:
         super().__init__(cube, evidence, fits)
-        self._losses = history.losses(evidence.trials).clip(-_HUGE, _HUGE)
+        self._losses = history.losses(evidence.trials).clip(-HUGE, HUGE)
         self._stated = np.array(history.goal.worst_losses)
         models = [self._warped(f"loss {at}", column) for at, column in enumerate(self._losses.T)]
         self._scales = [_Warp(own, model.values) for own, model in zip(self._losses.T, models, strict=True)]

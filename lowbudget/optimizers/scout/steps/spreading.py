@@ -1,5 +1,7 @@
 """Points that are spread out: the start, and then a Latin hypercube that is drawn one point at a time."""
 
+from itertools import groupby, islice
+
 import numpy as np
 
 from lowbudget.components.contracts import Proposal
@@ -67,6 +69,9 @@ def spread(cube: Cube, evidence: Known, planned: int, spent: int, rng: np.random
 
 def _in_the_rarest_branch(draws: Array, taken: Array, cube: Cube, evidence: Known) -> Array:
     """One bad start can bury a branch, so each gets its turn, for as long as it has new points."""
-    draws = np.array([each for each in draws if cube.allows(each) and evidence.is_new(each)] or draws)
-    visits = (cube.parents(draws)[:, None] == cube.parents(taken)).sum(axis=1)
-    return draws[(visits == min(visits.tolist())).all(axis=1)][:_DRAWS]
+    visits = (cube.parents(draws)[:, None] == cube.parents(taken)).sum(axis=1).tolist()
+    for _, alike in groupby(sorted(range(len(draws)), key=visits.__getitem__), key=visits.__getitem__):
+        usable = (each for each in draws[list(alike)] if cube.allows(each) and evidence.is_new(each))
+        if found := list(islice(usable, _DRAWS)):
+            return np.array(found)
+    return draws[:_DRAWS]

@@ -12,6 +12,8 @@ from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.memo import Step, written
 from lowbudget.optimizers.scout.situation import Situation
 
+_SHORT_BUDGET = 4
+"""With no more evaluations for each range, the steps back would leave too few for the descent."""
 _TIED = 1.8
 """A step along a part of a mixture is so much longer, since keeping the sum takes some of it back."""
 
@@ -42,7 +44,7 @@ def _moves(now: Situation, movable: NDArray[np.bool_]) -> Iterator[tuple[int, fl
     for row in ledger.of_attempt[now.descent.attempt]:
         if (step := ledger.steps[row]) and step.kind == "walk":
             tried[step.axis].append(row)
-    for axis, (row, *others) in tried.items():
+    for axis, (row, *others) in tried.items() if now.view.budget > _SHORT_BUDGET * now.cube.ranges else ():
         if not (others or row in ledger.pending or ledger.has_gained(row)) and movable[axis]:
             yield axis, 1.0 if ledger.points[row, axis] < ledger.points[ledger.centre(row), axis] else -1.0
     side = 1.0 if now.rng.random() < 0.5 else -1.0
