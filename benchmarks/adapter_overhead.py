@@ -28,8 +28,8 @@ from lowbudget.components.spec import Configured, RunSpec, shipped_optimizer, sh
 from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import Stream, generator, library_seed
 from lowbudget.optimizers.asktell import AskTell, Session
-from lowbudget.optimizers.bridge import Silence
 from lowbudget.optimizers.parameters import variable_names
+from lowbudget.optimizers.surroundings import Silence
 
 FUNCTION, DIM, BUDGET = 8, 10, 100
 SECONDS_EACH, LEAST_PAIRS = 4.0, 100

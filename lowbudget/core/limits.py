@@ -9,6 +9,8 @@ from typing import cast
 
 from lowbudget.core.errors import UsageError
 
+HUGE = 1e100
+"""Models square values, so a larger one is cut off at this, or compressed."""
 MAX_DIM = 10_000
 MAX_BUDGET = 1_000_000
 MAX_RUNS = 1_000_000

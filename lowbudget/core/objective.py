@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lowbudget.core.history import History
+from lowbudget.core.limits import HUGE
 from lowbudget.core.region import Region
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
@@ -16,8 +17,6 @@ from lowbudget.core.trial import Trial
 _BLIND_STAND_IN = 1e18
 # The least loss of a point while none is feasible, far above most objectives and far below the stand-in.
 _BLIND_PENALTY = 1e12
-# Optimizers square values, so larger ones are compressed, in a way that keeps their order.
-_HUGE = 1e100
 
 
 class Stop(BaseException):
@@ -113,7 +112,7 @@ class View:
             return _compressed(history.sign * trial.value)
         if trial.state == "stopped" and history.least < math.inf:
             return _compressed(max(history.worst, history.sign * trial.value))
-        broken = math.log1p(min(trial.violation, _HUGE)) if trial.state == "done" else None
+        broken = math.log1p(min(trial.violation, HUGE)) if trial.state == "done" else None
         if history.best is None:
             return _BLIND_STAND_IN if broken is None else _BLIND_PENALTY * (1 + broken)
         best, worst = _compressed(history.least), _compressed(history.worst)
@@ -159,7 +158,7 @@ class View:
             if trial.state != "done" and done:
                 losses = [_compressed(history.sign * each.value) for each in done]
                 loss = max(losses) + _penalty(min(losses), max(losses))
-        return Outcome(loss, excess.clip(-_HUGE, _HUGE))
+        return Outcome(loss, excess.clip(-HUGE, HUGE))
 
 
 class Objective(View):
@@ -258,6 +257,6 @@ def _penalty(best: float, worst: float) -> float:
 
 
 def _compressed(loss: float) -> float:
-    if -_HUGE <= loss <= _HUGE:
+    if -HUGE <= loss <= HUGE:
         return loss
-    return math.copysign(_HUGE * (1 + math.log(abs(loss) / _HUGE)), loss)
+    return math.copysign(HUGE * (1 + math.log(abs(loss) / HUGE)), loss)

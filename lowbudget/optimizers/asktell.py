@@ -12,8 +12,8 @@ from lowbudget.core.history import History
 from lowbudget.core.objective import Objective, Outcome, View
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
-from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.starts import start_is_due
+from lowbudget.optimizers.surroundings import Replaced
 
 
 class Session:

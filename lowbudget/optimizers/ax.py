@@ -15,8 +15,8 @@ from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session, inherited
-from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters
+from lowbudget.optimizers.surroundings import Replaced, Silence
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
 """What adapters put between a library and the objective."""
 
-import logging
 import math
-from collections.abc import Callable, Iterable
-from typing import Any, Self, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,6 @@ MARGIN = 1e-9
 """A solver that converges on the edge of a constraint ends on either side, so it aims this far inside."""
 
 _SAME_POINT = 1e-11
-_ABSENT = object()
-_Result = TypeVar("_Result")
 
 
 def until_spent(objective: Objective) -> Evaluate:
@@ -95,45 +92,3 @@ class Apart:
             raise Stop
         self._points = np.vstack((self._points, point))
         return self._outcomes[-1]
-
-
-class Replaced:
-    """Attributes that have other values while it is entered. `around` lifts that while the problem runs.
-
-    So two runs that take turns, as campaigns in one process do, never see each other's.
-    """
-
-    def __init__(self, replacements: Iterable[tuple[Any, str, object]]) -> None:
-        self._others = list(replacements)
-
-    def _swap(self) -> None:
-        for index, (owner, name, value) in enumerate(self._others):
-            self._others[index] = (owner, name, vars(owner).get(name, _ABSENT))
-            delattr(owner, name) if value is _ABSENT else setattr(owner, name, value)
-
-    def __enter__(self) -> Self:
-        self._swap()
-        return self
-
-    def __exit__(self, *_error: object) -> None:
-        self._swap()
-
-    def around(self, function: Callable[..., _Result]) -> Callable[..., _Result]:
-        def swapped(*arguments: Any) -> _Result:
-            with self:
-                return function(*arguments)
-
-        return swapped
-
-    within = around
-    """For a call from the problem back into the library, during which the other values hold again."""
-
-
-class Silence(Replaced):
-    """Also drops the records of one logger and its children."""
-
-    def __init__(self, logger: str, *replacements: tuple[Any, str, object]) -> None:
-        found = logging.getLogger(logger)
-        super().__init__(
-            [(found, "handlers", [logging.NullHandler()]), (found, "propagate", False), *replacements]
-        )

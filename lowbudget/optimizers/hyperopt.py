@@ -14,8 +14,8 @@ from lowbudget.core.objective import Objective, Outcome
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session
-from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.parameters import Parameter, Parameters
+from lowbudget.optimizers.surroundings import Replaced, Silence
 
 
 @dataclass(frozen=True)

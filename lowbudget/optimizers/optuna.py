@@ -1,6 +1,8 @@
 """Optuna's tree-structured Parzen estimator, its Gaussian process and its NSGA-II."""
 
+import warnings
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -16,9 +18,9 @@ from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array, Space
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.asktell import AskTell, Session, reported_losses
-from lowbudget.optimizers.bridge import Replaced, Silence
 from lowbudget.optimizers.equalities import Shares, are_shares, other_constraints
 from lowbudget.optimizers.parameters import Parameter, Parameters
+from lowbudget.optimizers.surroundings import Replaced, Silence
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class _Optuna(AskTell):
             objectives=self.pruner is None,  # Optuna prunes only with one.
         )
 
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        return (Library("optuna", ("optuna",), "optuna"),)
+
     def region(self, space: Space, goal: Goal) -> Region:
         is_reduced = not (self.shares and are_shares(space, goal))
         return Region.of(space, goal.on_variables, self.box_only, is_reduced)
@@ -61,10 +67,6 @@ class OptunaTpe(_Optuna):
     def __post_init__(self) -> None:
         if self.group and not self.multivariate:
             raise UsageError("optimizer.group=true needs optimizer.multivariate=true.")
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("optuna", ("optuna",), "optuna"),)
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import TPESampler
@@ -89,10 +91,13 @@ class OptunaGp(_Optuna):
     @property
     def libraries(self) -> tuple[Library, ...]:
         return (
-            Library("optuna", ("optuna._gp.optim_mixed", "scipy.optimize", "scipy.stats"), "optuna-gp"),
+            Library("optuna", ("optuna",), "optuna-gp"),
             Library("torch", ("torch",), "optuna-gp"),
             Library("greenlet", ("greenlet",), "optuna-gp"),
         )
+
+    def prepare(self) -> None:
+        _take_a_step_of_the_gp()
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import GPSampler
@@ -116,10 +121,6 @@ class Nsga2(_Optuna):
     def abilities(self) -> Abilities:
         """A trial that it did not ask for is in no generation."""
         return super().abilities._replace(earlier_data=False)
-
-    @property
-    def libraries(self) -> tuple[Library, ...]:
-        return (Library("optuna", ("optuna",), "optuna"),)
 
     def session(self, objective: Objective, rng: np.random.Generator) -> Session:
         from optuna.samplers import NSGAIISampler, nsgaii
@@ -188,6 +189,16 @@ class _Study(Session):
             ticket.report(loss, step)
             verdict = goal.min_steps <= step < (goal.steps or 0) and bool(ticket.should_prune())
         return verdict
+
+
+@cache
+def _take_a_step_of_the_gp() -> None:
+    """Optuna imports the parts of that sampler when it first needs them."""
+    import optuna
+
+    with Silence("optuna"), warnings.catch_warnings(action="ignore"):
+        study = optuna.create_study(sampler=optuna.samplers.GPSampler(seed=0, n_startup_trials=2))
+        study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=3)
 
 
 def _pruner(name: str | None, goal: Goal) -> Any:

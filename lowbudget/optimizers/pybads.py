@@ -12,8 +12,9 @@ from lowbudget.core.objective import Objective
 from lowbudget.core.seeds import library_seed
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
-from lowbudget.optimizers.bridge import Silence, for_a_surrogate
+from lowbudget.optimizers.bridge import for_a_surrogate
 from lowbudget.optimizers.starts import start
+from lowbudget.optimizers.surroundings import Silence
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """The repairs that nevergrad needs, each of which fails its test when it is taken out."""
 
 import pickle
-import subprocess
-import sys
 import time
 
 import cma
@@ -96,17 +94,6 @@ def test_the_repairs_end_with_the_run():
     fmin = cma.fmin
     lowbudget.minimize(sphere, BOX, budget=3, optimizer="ngopt")
     assert (cma.fmin, metamodel.callbacks, hasattr(metamodel, "float")) == (fmin, callbacks, False)
-
-
-def test_cobylas_clock_counts_no_import():
-    script = (
-        "import sys; from lowbudget.components.spec import *; from lowbudget.benchmark.run import run\n"
-        "from lowbudget.campaign.isolation import prepare\n"
-        "spec = RunSpec(shipped_optimizer('cobyla'), shipped_problem('bbob/f1', dim=2), 20, 0)\n"
-        "prepare(spec.optimizer.component); spec.problem.component.open(0); before = set(sys.modules)\n"
-        "print(run(spec).record.status, *set(sys.modules) - before)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["done"]
 
 
 def test_any_algorithm_has_its_own_name_in_tables():

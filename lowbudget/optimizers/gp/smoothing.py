@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from lowbudget.core.limits import HUGE
 from lowbudget.core.space import Array
 from lowbudget.optimizers.gp.posterior import Hyperparameters, Posterior
 
 _FAR_ABOVE = 6.0
 """Values are cut off so many times further above the median than the least lies below it."""
-_HUGE = 1e100  # whose square is still finite
 _MAX_STEPS = 40
 
 
@@ -22,7 +22,7 @@ class Smoothed(NamedTuple):
 
 def smoothed(points: Array, values: Array) -> Smoothed:
     """At the points themselves. The low values are the ones that matter."""
-    values = values.clip(-_HUGE, _HUGE)
+    values = values.clip(-HUGE, HUGE)
     median = float(np.median(values))
     values = np.minimum(values, median + (_FAR_ABOVE * (median - values.min()) or np.inf))
     scale, points = float(values.std()) or abs(median) or 1.0, unit_spans(points)

@@ -12,10 +12,10 @@ from lowbudget.components.library import Library
 from lowbudget.core.errors import UsageError, unknown
 from lowbudget.core.objective import Objective
 from lowbudget.optimizers.asktell import AskTell, Session
-from lowbudget.optimizers.bridge import Replaced
 from lowbudget.optimizers.nevergrad.repairs import Threads, repaired
 from lowbudget.optimizers.nevergrad.run import Run
 from lowbudget.optimizers.pycma import PYCMA
+from lowbudget.optimizers.surroundings import Replaced
 
 _NEVERGRAD = Library("nevergrad", ("nevergrad",))
 _SCIPY = Library("scipy", ("scipy.optimize",))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lowbudget.core.seeds import library_seed
-from lowbudget.optimizers.bridge import Replaced
+from lowbudget.optimizers.surroundings import Replaced
 from lowbudget.system.streams import without_stderr
 
 Repairs = list[tuple[object, str, object]]

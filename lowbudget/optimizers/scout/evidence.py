@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lowbudget.core.limits import HUGE
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
@@ -13,7 +14,6 @@ from lowbudget.optimizers.gp.kernel import squared_distances
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.curves import stand_ins
 from lowbudget.optimizers.scout.ledger import Ledger, rank_of
-from lowbudget.optimizers.scout.warping import HUGE
 
 _MAX_POINTS = 200
 """A model sees no more, so that a step's cost does not grow with the history."""

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lowbudget.core.history import History
+from lowbudget.core.limits import HUGE
 from lowbudget.core.objective import View
 from lowbudget.core.space import Array
 from lowbudget.core.trial import Trial
 from lowbudget.optimizers.scout import memo
-from lowbudget.optimizers.scout.warping import HUGE
 
 _LEDGERS: "WeakKeyDictionary[History, Ledger]" = WeakKeyDictionary()
 

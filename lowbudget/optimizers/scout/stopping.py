@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lowbudget.core.limits import HUGE
 from lowbudget.core.space import Array
-from lowbudget.optimizers.scout.warping import HUGE
 
 _LEAST_FINISHED = 3
 _WINNERS = 0.25

@@ -6,9 +6,6 @@ import numpy as np
 
 from lowbudget.core.space import Array
 
-HUGE = 1e100
-"""Larger values count as this, so that their squares do not overflow."""
-
 # Box-Cox maps ((y + shift)^power - shift^power) / power. A power of 1e-6 stands for the logarithm.
 _POWERS, _SHIFTS = np.array([(1, 1), (0.5, 0.05), (1e-6, 1), (1e-6, 0.1), (2, 1)]).T[:, :, None]
 _MAX_RATIO = 1e30

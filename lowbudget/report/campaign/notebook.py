@@ -10,13 +10,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from lowbudget.core.limits import HUGE
 from lowbudget.core.variables import is_number
 from lowbudget.core.wording import estimate_text
 from lowbudget.report.campaign.subject import Subject
 
 _ROWS = 10
 _WIDTH = 560
-_HUGE = 1e100
 """Larger numbers are drawn as this one, which leaves room for an axis's arithmetic."""
 _LOG_RATIO = 200
 """Values that differ by a larger factor get a logarithmic axis."""
@@ -78,7 +78,7 @@ def _progress(subject: Subject) -> Iterator[str]:
     ids, feasible = np.array([trial.id for trial in done]), np.array([trial.feasible for trial in done])
     for place, (name, is_max) in enumerate(subject.goal.targets):
         values = [trial.outputs[str(name)] if place else trial.value for trial in done]
-        picture = _chart(subject, ids, np.clip(np.array(values, float), -_HUGE, _HUGE), feasible, is_max)
+        picture = _chart(subject, ids, np.clip(np.array(values, float), -HUGE, HUGE), feasible, is_max)
         better = "higher" if is_max else "lower"
         title = escape(f"Progress of {name or subject.objective} ({better} is better)")
         yield f"<p><b>{title}</b></p>"

@@ -7,13 +7,13 @@ import numpy as np
 
 from lowbudget.core import pareto
 from lowbudget.core.history import History
+from lowbudget.core.limits import HUGE
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.memo import Fits
 from lowbudget.optimizers.scout.steps.candidates import best_candidate, mutants
 from lowbudget.optimizers.scout.steps.global_step import Models, log_improvement
-from lowbudget.optimizers.scout.warping import HUGE
 
 _Gain = Callable[[Array, Array], Array]
 """The expected gain of points, from the models' means and deviations, with a column for each objective."""
