@@ -1,5 +1,6 @@
 """The shipped runs are those of the code, the configs and the docs as they are now."""
 
+import io
 import re
 
 import numpy as np
@@ -16,7 +17,7 @@ from lowbudget.benchmark.run import run
 from lowbudget.components.suites import suites
 from lowbudget.core.targets import share_reached
 from lowbudget.optimizers import nlopt
-from lowbudget.store.shipped import FOLDER
+from lowbudget.store.shipped import FOLDER, as_piece
 
 pytestmark = pytest.mark.xdist_group("study")
 
@@ -149,6 +150,13 @@ def test_a_new_revision_keeps_a_pieces_results_only_if_they_come_again(tmp_path,
     assert capsys.readouterr().out.endswith("4 runs of bobyqa made again\n")
 
 
+def test_a_piece_with_fronts_can_be_renewed():
+    table = pd.read_parquet(FOLDER / "scout_pareto.parquet").head(50)
+    again = pd.read_parquet(io.BytesIO(as_piece(renew.records_of(table))))
+    kept = ["run_id", "loss", "objectives", "limits", "front"]
+    pd.testing.assert_frame_equal(again[kept], table[kept])
+
+
 def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
     texts, docs = pages.tables(runs), [page.read_text() for page in pages.PAGES]
     assert all(text in "".join(docs) for text in texts.values()), "Run: python -m benchmarks.study.pages"
@@ -158,11 +166,10 @@ def test_the_docs_tables_are_those_of_the_shipped_runs(runs):
 def test_the_readmes_figures_are_those_of_their_tables():
     readme = pages.PAGES[0].read_text()
     scout, speed = ((pages.DOCS / f"{name}.md").read_text() for name in ("scout", "performance"))
-    table = re.findall(
-        r"^\| ([^|]+) \| `(\w+)` \| \d+ \| (\S+ ± \S+) \| (\S+ ± \S+|-) \|", scout, re.MULTILINE
-    )
-    quoted = re.findall(r"(\S+ ± \S+) \(([^,)]+)", readme)
-    assert len(quoted) == readme.count("±") - 1 == 8
+    rate = r"\d\.\d\d \(\S+\)"
+    table = re.findall(rf"^\| ([^|]+) \| `(\w+)` \| \d+ \| ({rate}) \| ({rate}|-) \|", scout, re.MULTILINE)
+    quoted = re.findall(rf"({rate}), ([^,|]*\w)", readme)
+    assert len(quoted) == len(re.findall(rate, readme)) == 8
     assert set(quoted) <= {(rate, suite) for suite, _, *rates in table for rate in rates}
     for rival, column in (("optuna", 2), ("optuna", 3), ("optuna_gp", 2)):
         rates = [row[column] for row in table if row[1] == rival]

@@ -12,7 +12,7 @@ from lowbudget.analysis.cases import losses_of, wins
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import CASE, suite_titles
 from lowbudget.analysis.runtimes import run_shares
-from lowbudget.analysis.uncertainty import TARGET_SHARE, WINNING_RATE, Unit, mean_of
+from lowbudget.analysis.uncertainty import TARGET_SHARE, WINNING_RATE, Means, Unit, mean_of
 from lowbudget.components.suites import suites
 from lowbudget.core.suite import BBOB
 
@@ -25,17 +25,15 @@ _OTHERS = 3
 _SEPARABLE = [f"bbob/f{number}" for number in range(1, 6)]
 
 
-class Figure(NamedTuple):
+class Rate(NamedTuple):
+    """A winning rate, and the ends of its 95% interval."""
+
     value: float
-    error: float
-    """Half the width of its 95% interval."""
+    low: float
+    high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} ± {self.error:.2f}"
-
-    @property
-    def in_points(self) -> str:
-        return f"{100 * self.value:+z.1f} ± {100 * self.error:.1f}"
+        return f"{self.value:.2f} ({self.low:.2f}–{self.high:.2f})"  # noqa: RUF001
 
 
 class Meeting(NamedTuple):
@@ -44,19 +42,20 @@ class Meeting(NamedTuple):
     suite: str
     rival: str
     pairs: int
-    same: Figure
-    half: Figure | None
+    same: Rate
+    half: Rate | None
     """With half the rival's budget, if scout has such runs."""
-    on_all: Figure
+    on_all: Rate
 
 
 def held_out(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[runs["problem"].isin([name for suite in suites().values() for name in suite.held_out])]
 
 
-def winning_rate(ours: pd.DataFrame, theirs: pd.DataFrame) -> Figure:
+def winning_rate(ours: pd.DataFrame, theirs: pd.DataFrame) -> Rate:
     pairs = ours.assign(score=losses_of(ours)).merge(theirs.assign(score=losses_of(theirs)), on=CASE)
-    return _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
+    means = _mean(pairs.assign(value=wins(*pairs[["score_x", "score_y"]].to_numpy().T)), WINNING_RATE)
+    return Rate(*np.ravel([means.value, *means.rate_interval()]).tolist())
 
 
 def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
@@ -94,7 +93,7 @@ def best_and_worst(found: list[Meeting]) -> Table:
         )
         hardest = sorted({suite: (rate, suite, rival) for rate, suite, rival in reversed(rates)}.values())
         ends = (hardest[-1], hardest[0])
-        rows.append([words, *(f"{a} ({b}{f', `{c}`' * (len(rivals) > 1)})" for a, b, c in ends)])
+        rows.append([words, *(f"{a}, {b}{f', `{c}`' * (len(rivals) > 1)}" for a, b, c in ends)])
     return ["Against", "Best suite", "Worst suite"], rows
 
 
@@ -107,8 +106,7 @@ def separable_share(bbob: pd.DataFrame) -> Table:
         cell = cell[counts == counts.max()]
         (rival, whole), (other, rest) = _leads(cell), _leads(cell[~cell["problem"].isin(_SEPARABLE)])
         share = whole["value"][whole["problem"].isin(_SEPARABLE)].sum() / whole["value"].sum()
-        leads = (f"{_mean(a, TARGET_SHARE).in_points} over `{b}`" for a, b in ((whole, rival), (rest, other)))
-        rows.append([f"{level}·D, {dim}-D", next(leads), f"{share:.0%}", next(leads)])
+        rows.append([f"{level}·D, {dim}-D", _lead(whole, rival), f"{share:.0%}", _lead(rest, other)])
     return ["Budget", "Lead on all 24", "Part of it from the five", "Lead on the other 19"], rows
 
 
@@ -119,8 +117,13 @@ def _leads(runs: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     return rival, pairs.assign(value=pairs["score_x"] - pairs["score_y"])
 
 
-def _mean(pairs: pd.DataFrame, unit: Unit) -> Figure:
+def _mean(pairs: pd.DataFrame, unit: Unit) -> Means:
     """With one run on each problem, the spread between the problems counts as chance."""
     problem = pairs.groupby(["problem", "dim", "budget"]).ngroup()
-    means = replace(mean_of(pairs["value"], problem, pairs["seed"], unit), repeated=np.array([True]))
-    return Figure(float(means.value[0]), float(means.half_width()[0]))
+    return replace(mean_of(pairs["value"], problem, pairs["seed"], unit), repeated=np.array([True]))
+
+
+def _lead(pairs: pd.DataFrame, rival: str) -> str:
+    """In points, with half the width of its 95% interval."""
+    lead = _mean(pairs, TARGET_SHARE)
+    return f"{100 * lead.value[0]:+z.1f} ± {100 * lead.half_width()[0]:.1f} over `{rival}`"

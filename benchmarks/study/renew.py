@@ -18,7 +18,7 @@ from lowbudget.benchmark.run import run
 from lowbudget.components.spec import RunSpec
 from lowbudget.core.record import Record
 from lowbudget.store.files import write_whole
-from lowbudget.store.shipped import FOLDER, as_piece
+from lowbudget.store.shipped import FOLDER, JSON_COLUMNS, as_piece
 
 _CASE = ["optimizer", "problem", "variant", "dim", "budget", "seed"]
 _COURSE = ["loss", "improved_at", "handling"]
@@ -30,8 +30,8 @@ def renew(piece: str, names: Sequence[str]) -> None:
     if not table["optimizer"].isin(names).any():
         return
     specs = {_case(spec): spec for spec in runs_of(PIECES[piece])}
-    pairs = [(_record(row), specs[tuple(row[key] for key in _CASE)]) for row in table.to_dict("records")]
-    records = [old for old, _ in pairs]
+    records = records_of(table)
+    pairs = [(old, specs[tuple(getattr(old, key) for key in _CASE)]) for old in records]
     outdated = table[[old.run_id != spec.run_id and old.optimizer in names for old, spec in pairs]]
     for name, own in outdated.groupby("optimizer"):
         sample = own.sample(frac=1, random_state=0).groupby(["variant", "dim", "budget"]).head(2).index
@@ -48,9 +48,14 @@ def _case(spec: RunSpec) -> tuple[object, ...]:
     return spec.optimizer.name, spec.problem.name, spec.problem.variant, spec.dim, spec.budget, spec.seed
 
 
+def records_of(piece: pd.DataFrame) -> list[Record]:
+    return [_record(row) for row in piece.to_dict("records")]
+
+
 def _record(row: dict[Any, Any]) -> Record:
     plain = {key: value.tolist() if hasattr(value, "tolist") else value for key, value in row.items()}
     known = {key: value for key, value in plain.items() if isinstance(value, list) or not pd.isna(value)}
+    known |= {key: msgspec.json.decode(known[key]) for key in JSON_COLUMNS if key in known}
     return msgspec.convert(known, Record, strict=False)
 
 

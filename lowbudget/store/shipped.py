@@ -19,7 +19,7 @@ from lowbudget.store.tables import runs_table
 FOLDER = Path(__file__).resolve().parents[1] / "study"
 
 _CURVE = ["improved_at", "improved_to"]
-_JSON = ["objectives", "limits", "front"]  # Parquet would give each problem the keys of all
+JSON_COLUMNS = ["objectives", "limits", "front"]  # Parquet would give each problem the keys of all
 _BITS = 17  # five digits
 _ENCODINGS = {
     "run_id": "DELTA_LENGTH_BYTE_ARRAY",
@@ -66,7 +66,7 @@ def read_pieces(suite: str | None = None, columns: Collection[str] | None = None
             column = runs.get(field.name, pd.Series(None, runs.index, object))
             filled = column if field.default is None else column.fillna(field.default)
             runs[field.name] = filled.astype(empty.dtypes[field.name])
-    for name in set(_JSON).intersection(names):
+    for name in set(JSON_COLUMNS).intersection(names):
         cells = [
             msgspec.json.decode(cell) if isinstance(cell, bytes) else None for cell in runs[name].tolist()
         ]
@@ -83,7 +83,7 @@ def _may_have(file: pq.ParquetFile, suite: str) -> bool:
 def as_piece(records: Iterable[Record]) -> bytes:
     """The file for these runs. Their results stay exact; the way there and the times keep five digits."""
     table = runs_table(map(_lightened, records))
-    for name in _JSON:
+    for name in JSON_COLUMNS:
         table[name] = table[name].map(msgspec.json.encode, na_action="ignore")
     runs = pa.Table.from_pandas(table, preserve_index=False)
     file = io.BytesIO()
