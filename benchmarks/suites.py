@@ -4,6 +4,14 @@
     python -m benchmarks.suites outputs    from a store, which needs runs of `random` and `centre`
 
 A figure is a winning rate on the cases that both optimizers have, from a budget of 40 up.
+These problems are left out of the suites:
+
+- `mixint` f9 and f19, and `noisy` f125 to f127: the centre of the box is close to optimal in every instance.
+- `noisy` with severe uniform noise: `turbo` wins only 0.54 against `random` (200 cases, 5-D, budget 50).
+- `mixint` f23, and `yabbob`'s `stepdoublelinearslope`: no optimizer clearly beat `random`.
+- `yabbob`'s `multipeak`, `deceptivemultimodal` and `deceptivepath`: they are flat almost everywhere.
+- HPOBench's tables: random search gets about as close as their repeats differ.
+- Most of CUTEst: equalities, slow evaluations, or hardly a feasible point.
 """
 
 import sys

@@ -1,1 +1,1 @@
-"""Copies of a store's results for Weights & Biases. docs/wandb-contents.md says what is logged."""
+"""Copies of a store's results for Weights & Biases. docs/wandb.md says what is logged."""
