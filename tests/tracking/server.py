@@ -95,12 +95,7 @@ class Server(ThreadingHTTPServer):
         user = {"id": "U", "entity": "me", "username": "me", "name": "me", "email": None, "flags": "{}"}
         return {"viewer": user | {"admin": False, "deletedAt": None, "teams": edges, "apiKeys": edges}}
 
-    _viewer = _GetViewer = _GetDefaultEntity = _Viewer
-
-    def _ProbeProjectInput(self, _):
-        return {"ProjectType": {"fields": []}, "RunType": {"fields": []}}
-
-    _ProbeRunInput = _ProbeProjectInput
+    _GetViewer = _GetDefaultEntity = _Viewer
 
     def _ServerFeaturesQuery(self, _):
         return {"serverInfo": {"features": []}}
@@ -204,7 +199,7 @@ class _Handler(BaseHTTPRequestHandler):
             "upload" if self.command == "PUT" else "stream" if "file_stream" in self.path else self.path
         )
         if self.path.endswith("/graphql"):
-            operation = re.search(r"(?:(?:query|mutation)[\s{]+|^{\s*)(\w+)", json.loads(body)["query"])[1]
+            operation = re.search(r"(?:query|mutation)\s+(\w+)", json.loads(body)["query"])[1]
         self.server.received.append(f"{self.path}\n{self.headers}".encode() + body)
         self.server.operations.append(operation)
         status, reply = self.server.trouble(operation), b"{}"
