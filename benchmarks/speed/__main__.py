@@ -18,13 +18,24 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import lowbudget
-from benchmarks.speed import commands, figures, kinds, minimizing, plugins, python, release, stores, waiting
+from benchmarks.speed import (
+    commands,
+    figures,
+    kind_commands,
+    kinds,
+    minimizing,
+    plugins,
+    python,
+    release,
+    stores,
+    waiting,
+)
 from benchmarks.speed.rows import Cost, Row, Work
 from lowbudget.core.wording import duration
 from lowbudget.system.processes import worker_environment
 from tests.tracking.server import Server
 
-_MODULES = (python, minimizing, kinds, commands, figures, plugins, release, waiting)
+_MODULES = (python, minimizing, kinds, commands, kind_commands, figures, plugins, release, waiting)
 ROWS = [row for module in _MODULES for row in module.ROWS]
 _SLACK = 1.5  # on growth, for the processor's caches and for noise
 _ENOUGH_SECONDS = 2.0  # after which a job is not tried again

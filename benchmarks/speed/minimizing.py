@@ -1,16 +1,20 @@
-"""`minimize` on each kind of problem, against Optuna's TPE on the same. All have ten variables."""
+"""Each kind of problem in Python: `minimize`, its page, and `scout` in Optuna. All have ten variables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import optuna
+from optuna.pruners import BasePruner
+from optuna.samplers import BaseSampler
 
 import lowbudget
 from benchmarks.speed.python import BUDGETS, VARIABLES, call, valley
 from benchmarks.speed.rows import Peer, Row
 from lowbudget import Choice, Float, Int
+from lowbudget.integrations.optuna import ScoutPruner, ScoutSampler
 
 _STEPS = 9
 _NOISE = np.random.default_rng(0)
@@ -97,12 +101,25 @@ _KINDS = {
 }
 
 
-def _ours(kind: _Kind, budget: int) -> None:
-    lowbudget.minimize(kind.function, variables=kind.variables, budget=budget, **kind.keywords)
+def _ours(kind: _Kind, budget: int, optimizer: str = "scout") -> lowbudget.Result:
+    keywords = {"variables": kind.variables, "budget": budget, "optimizer": optimizer, **kind.keywords}
+    return lowbudget.minimize(kind.function, **keywords)
+
+
+def _for_a_page(kind: _Kind, budget: int, folder: Path) -> tuple[lowbudget.Result, Path]:
+    return _ours(kind, budget, "random_halving" if "steps" in kind.keywords else "random"), folder
 
 
 def _tpe(kind: _Kind, budget: int) -> None:
-    """With steps, it has its default pruner, and runs for as many steps."""
+    _study(kind, budget, optuna.samplers.TPESampler(seed=0), optuna.pruners.MedianPruner())
+
+
+def _plugged_in(kind: _Kind, budget: int) -> None:
+    _study(kind, budget, ScoutSampler(seed=0, budget=budget, noisy="noisy" in kind.keywords), ScoutPruner())
+
+
+def _study(kind: _Kind, budget: int, sampler: BaseSampler, pruner: BasePruner) -> None:
+    """With steps, it runs for as many of them as `minimize` does."""
     spent = 0
 
     def objective(trial: optuna.Trial) -> Any:
@@ -118,7 +135,7 @@ def _tpe(kind: _Kind, budget: int) -> None:
             study.stop()
 
     directions = ["minimize"] * (2 if isinstance(kind.keywords.get("objective"), dict) else 1)
-    study = optuna.create_study(directions=directions, sampler=optuna.samplers.TPESampler(seed=0))
+    study = optuna.create_study(directions=directions, sampler=sampler, pruner=pruner)
     study.optimize(objective, callbacks=[count])
 
 
@@ -130,14 +147,14 @@ def _suggested(trial: optuna.Trial, name: str, variable: Float | Choice) -> Any:
     return trial.suggest_float(name, variable.low, variable.high, log=variable.log)
 
 
-ROWS = [
-    Row(
-        f"python/minimize-{name}",
-        "evaluations",
-        BUDGETS,
-        call(partial(_ours, kind)),
-        Peer("Optuna's TPE", call(partial(_tpe, kind))),
-        power=2,
-    )
-    for name, kind in _KINDS.items()
-]
+def _rows(name: str, kind: _Kind) -> Iterator[Row]:
+    tpe = Peer("Optuna's TPE", call(partial(_tpe, kind)))
+    yield Row(f"python/minimize-{name}", "evaluations", BUDGETS, call(partial(_ours, kind)), tpe, power=2)
+    page = call(lambda given: given[0].report(given[1]), partial(_for_a_page, kind))
+    yield Row(f"python/page-{name}", "evaluations", BUDGETS, page)
+    if name not in ("residuals", "mixture"):  # which Optuna cannot state
+        work = call(partial(_plugged_in, kind))
+        yield Row(f"plugin/optuna-{name}", "trials", BUDGETS, work, tpe._replace(target=None), power=2)
+
+
+ROWS = [row for name, kind in _KINDS.items() for row in _rows(name, kind)]
