@@ -72,71 +72,49 @@ mixint: experiment=reference_mixint optimizer=random,centre,optuna,catcma,hypero
 mixint_optuna_gp: >-
   experiment=reference_mixint optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
-mixint_smac2: experiment=reference_mixint optimizer=smac2 problem.dim=5 budget=40 seed=0
-hpo: >-
-  experiment=reference_hpo optimizer=random,centre,optuna,catcma,hyperopt,turbo
-  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_optuna_gp: >-
-  experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
-  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_smac2: >-
-  experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
-  problem=glob([hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_models: >-
-  experiment=reference_hpo optimizer=random,centre,optuna
-  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_models_others: >-
-  experiment=reference_hpo optimizer=catcma,hyperopt,turbo
-  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
-hpo_models_optuna_gp: >-
-  experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
-  problem=glob(hpo/*,exclude=[hpo/cell_*,hpo/net_*,hpo/boosting_diabetes,hpo/mlp_digits,hpo/svc_digits])
+mixint_smac2: experiment=reference_mixint optimizer=smac2 problem.dim=5 budget=40 seed=0,1
+hpo: experiment=reference_hpo optimizer=random,centre,optuna seed=range(3)
+hpo_others: experiment=reference_hpo optimizer=catcma,hyperopt,turbo seed=range(3)
+hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
+hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
 curves: >-
   experiment=reference_curves
-  optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband
-curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=0
-curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10 seed=0,1
+  optimizer=random,centre,random_halving,optuna,optuna_median,optuna_halving,optuna_hyperband seed=range(3)
+curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=0,1
+curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=0,1
 curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=0,1
-conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped
-conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=0
-conditional_optuna_gp_flat: experiment=reference_conditional optimizer=optuna_gp_flat budget=40 seed=0,1
-conditional_hyperopt: experiment=reference_conditional optimizer=hyperopt
+conditional: >-
+  experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped,hyperopt seed=range(3)
+conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(3)
 conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=0,1
+conditional_optuna_gp_flat: experiment=reference_conditional optimizer=optuna_gp_flat budget=40 seed=0,1
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
-constrained_optuna_gp: >- # without the problems that have 9 constraints
-  experiment=reference_constrained optimizer=optuna_gp budget=40,80 seed=0,1
-  exclude=[{dim:10,budget:80},{dim:10,seed:1},{budget:80,seed:1},{problem:[constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51]}]
-constrained_optuna_gp_nine: >-
-  experiment=reference_constrained optimizer=optuna_gp budget=40 seed=0,1 exclude=[{dim:10,seed:1}]
-  problem=constrained/f3,constrained/f9,constrained/f15,constrained/f21,constrained/f27,constrained/f33,constrained/f39,constrained/f45,constrained/f51
+constrained_optuna_gp: experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=40 seed=0,1
+constrained_optuna_gp_dim10: >-
+  experiment=reference_constrained optimizer=optuna_gp problem.dim=10 budget=40 seed=0
+  problem=constrained/f1,constrained/f2,constrained/f3,constrained/f7,constrained/f8,constrained/f9,constrained/f13,constrained/f14,constrained/f15,constrained/f19,constrained/f20,constrained/f21,constrained/f25,constrained/f26,constrained/f27,constrained/f31,constrained/f32,constrained/f33,constrained/f37,constrained/f38,constrained/f39,constrained/f43,constrained/f44,constrained/f45,constrained/f49,constrained/f50,constrained/f51
+constrained_optuna_gp_80: >-
+  experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=80 seed=0
+  problem=constrained/f1,constrained/f2,constrained/f7,constrained/f8,constrained/f13,constrained/f14,constrained/f19,constrained/f20,constrained/f25,constrained/f26,constrained/f31,constrained/f32,constrained/f37,constrained/f38,constrained/f43,constrained/f44,constrained/f49,constrained/f50
 cutest: experiment=reference_cutest optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 cutest_nomad: experiment=reference_cutest optimizer=nomad budget=40,80 seed=0,1
 cutest_optuna_gp: >-
   experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=0,1 exclude=[{budget:80,seed:1}]
 fit: experiment=reference_fit optimizer=random,centre,least_squares,dfols,bobyqa,cobyqa,optuna
 fit_optuna_gp: experiment=reference_fit optimizer=optuna_gp budget=3d,6d seed=0,1
-mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp
-mixture_optuna: experiment=reference_mixture optimizer=optuna,optuna_plane
-mixture_optuna_gp_plane: experiment=reference_mixture optimizer=optuna_gp_plane budget=20,40 seed=0,1
-mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp budget=20,40 seed=0,1
-noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla
-noisy_bads: experiment=reference_noisy optimizer=bads
+mixture: experiment=reference_mixture optimizer=random,centre,bobyqa,cobyqa,slsqp,optuna,optuna_plane
+mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp,optuna_gp_plane budget=20,40 seed=0,1
+noisy: experiment=reference_noisy optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bads
 noisy_optuna_gp: >-
   experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
-  problem=glob([noisy/additive_*,noisy/f107,noisy/f110,noisy/f113,noisy/f116,noisy/f119,noisy/f122,noisy/f128])
-noisy_optuna_gp_rest: >-
-  experiment=reference_noisy optimizer=optuna_gp budget=40,80 seed=0,1
-  exclude=[{dim:10,budget:80},{dim:10,seed:1}]
-  problem=noisy/f101,noisy/f102,noisy/f103,noisy/f104,noisy/f105,noisy/f106,noisy/f109,noisy/f112,noisy/f115,noisy/f118,noisy/f121,noisy/f124,noisy/f130
-pareto: experiment=reference_pareto optimizer=random,nsga2,optuna
-pareto_optuna_grouped: experiment=reference_pareto optimizer=optuna_grouped seed=0,1,2
+pareto: experiment=reference_pareto optimizer=random,nsga2,optuna,optuna_grouped seed=range(3)
 pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=0,1
 pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=0
 pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=0
-yabbob: experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt
-yabbob_bads: experiment=reference_yabbob optimizer=bads
+yabbob: >-
+  experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt,bads
 yabbob_optuna_gp: >-
   experiment=reference_yabbob optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]

@@ -5,4 +5,4 @@ hydra:
     params:
       problem: glob(curves/*)
       budget: 10,20,40
-      seed: range(3)
+      seed: range(10)

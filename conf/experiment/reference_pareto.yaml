@@ -5,4 +5,4 @@ hydra:
     params:
       problem: glob(pareto/*)
       budget: 20,40,80
-      seed: range(3)
+      seed: range(10)
