@@ -44,6 +44,7 @@ def test_an_install_outside_the_checkout_runs_the_readme_and_the_cards_command(s
     if source == "wheel":
         call(sys.executable, "-m", "build", "--no-isolation", cwd=clone)
         (target,) = clone.glob("dist/*.whl")
+        assert target.stat().st_size < 16_000_000
     else:
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         for step in (["init"], ["add", "."], ["commit", "-m", "All"]):

@@ -20,7 +20,7 @@ from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, s
 from benchmarks.study.headlines import held_out, winning_rate
 from benchmarks.study.kinds import newer, place_of_budget
 from benchmarks.study.pieces import PIECES, runs_of
-from lowbudget.analysis.grouping import suite_titles
+from lowbudget.analysis.grouping import CASE, suite_titles
 from lowbudget.benchmark.run import run
 from lowbudget.components.spec import shipped_optimizer, shipped_problem
 
@@ -85,10 +85,11 @@ def third(_: int) -> bool:
     }
     for title, study in runs.groupby(suite_titles(runs)):
         study = study[place_of_budget(study) == 1]
-        ours = study[study["optimizer"] == "scout"]
+        theirs = study[study["optimizer"] == "optuna"]
+        ours = study[study["optimizer"] == "scout"].merge(theirs[CASE])
         made = [run(replace(spec, budget=spec.budget // 3)).record for spec in map(specs.get, ours["run_id"])]
         ours = ours.assign(**{key: [getattr(record, key) for record in made] for key in ("loss", "feasible")})
-        rate = winning_rate(ours.astype({"loss": float}), study[study["optimizer"] == "optuna"])
+        rate = winning_rate(ours.astype({"loss": float}), theirs)
         met &= verdict(f"{title}, with a third of the budget", str(rate), "0.5", rate.value >= 0.5)
     return met
 

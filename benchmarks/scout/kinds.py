@@ -60,10 +60,21 @@ class Runs:
         return np.array([[one(task, seed) for seed in seeds(count)] for task in self.tasks[kind]])
 
 
-def rates(ours: Array, theirs: Array) -> Array:
+def _duels(ours: Array, theirs: Array) -> Array:
     """On each task, every run meets every run of the rival, and a tie is half."""
     a, b = ours[:, :, None, 0], theirs[:, None, :, 0]
-    return np.where(np.isclose(a, b, rtol=1e-9, atol=1e-9), 0.5, a < b).mean(axis=(1, 2))
+    return np.where(np.isclose(a, b, rtol=1e-9, atol=1e-9), 0.5, a < b)
+
+
+def rates(ours: Array, theirs: Array) -> Array:
+    return _duels(ours, theirs).mean(axis=(1, 2))
+
+
+def _errors(ours: Array, theirs: Array) -> str:
+    """The standard error for other such tasks, and that for these tasks with other seeds."""
+    duels = _duels(ours, theirs).mean(axis=0)
+    variance = sum(side.var(ddof=1) / len(side) for side in (duels.mean(axis=0), duels.mean(axis=1)))
+    return f"± {mean_of(rates(ours, theirs)).error:.2f} by tasks, ± {variance**0.5:.3f} by seeds"
 
 
 def _at_least(subject: str, rate: Estimate, target: float) -> bool:
@@ -83,6 +94,7 @@ def against_rivals(runs: Runs, kind: str) -> bool:
             met &= _at_least("  with half the budget", halved, 0.7 if kind == "rounds" else 0.5)
         else:
             print(f"  with half the budget: {halved.value:.2f} ± {halved.error:.2f}")
+        print(f"  errors: {_errors(ours, theirs)}; with half, {_errors(half, theirs)}")
         lost = [
             f"{task.name} {rate:.2f}" for task, rate in zip(runs.tasks[kind], won, strict=True) if rate < 0.5
         ]

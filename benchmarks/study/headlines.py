@@ -9,6 +9,7 @@ import pandas as pd
 
 from benchmarks.study.kinds import newer
 from lowbudget.analysis.cases import losses_of, wins
+from lowbudget.analysis.claims import without_fresh_seeds
 from lowbudget.analysis.curves import Curves
 from lowbudget.analysis.grouping import CASE, suite_titles
 from lowbudget.analysis.runtimes import run_shares
@@ -66,10 +67,10 @@ def meetings(runs: pd.DataFrame) -> Iterator[Meeting]:
         for rival, theirs in (
             study[~study["optimizer"].isin(["scout", *_CONTROLS])].merge(ours[CASE]).groupby("optimizer")
         ):
-            fresh = held_out(theirs)
-            half = winning_rate(doubled, fresh) if len(fresh.merge(doubled[CASE])) else None
-            rates = winning_rate(ours, fresh), half, winning_rate(ours, theirs)
-            found.append(Meeting(str(title), str(rival), len(fresh), *rates))
+            unseen = held_out(theirs)
+            half = winning_rate(doubled, unseen) if len(unseen.merge(doubled[CASE])) else None
+            rates = winning_rate(ours, unseen), half, winning_rate(ours, without_fresh_seeds(theirs))
+            found.append(Meeting(str(title), str(rival), len(unseen), *rates))
         others = sorted((each for each in found if each.rival not in _OPTUNA), key=lambda each: each.same)
         yield from [*(each for each in found if each.rival in _OPTUNA), *others[:_OTHERS]]
 

@@ -64,8 +64,9 @@ _GYM_SETTINGS = {
 def tables(runs: pd.DataFrame) -> dict[str, str]:
     """The text for each `<!-- generated: NAME -->` of the docs."""
     found, fresh = analysis.check_claims(runs), runs[runs["seed"] >= FIRST_FRESH_SEED]
-    runs, answers = without_fresh_seeds(runs), claims.summary(found)
-    bbob, meetings = runs.query(_BBOB), list(headlines.meetings(runs))
+    meetings, answers = list(headlines.meetings(runs)), claims.summary(found)
+    runs = without_fresh_seeds(runs)
+    bbob = runs.query(_BBOB)
     return {
         "what-to-use": _markdown(*kinds.what_to_use(runs), text_columns=4),
         "against-optuna": _markdown(*kinds.against_optuna(runs), text_columns=2),

@@ -1,5 +1,5 @@
 # The pieces of the shipped study: each is a sweep, and becomes one file of lowbudget/study/.
-# A piece has all of its benchmark's problems, so that it is balanced. No two pieces share a run.
+# No two pieces share a run. Below seed 1000, an optimizer has all of a suite's problems, so that it is balanced.
 
 bbob_10d_classical: experiment=paper_bbob_10d optimizer=cmafmin2,cobyla,defaultcma,ngopt16,pso
 bbob_10d_challengers: >-

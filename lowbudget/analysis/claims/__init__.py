@@ -10,7 +10,7 @@ from lowbudget.analysis.claims.evidence import NAMED, Evidence
 from lowbudget.analysis.claims.judging import Judgement, Part, judge
 
 FIRST_FRESH_SEED = 1000
-"""The shipped runs from this seed up were made only for the claims."""
+"""The shipped runs from this seed up were made only to judge the claims and scout."""
 
 
 def check_claims(runs: pd.DataFrame) -> pd.DataFrame:
