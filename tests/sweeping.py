@@ -1,9 +1,12 @@
 """Helpers for tests that drive the command line as a user would."""
 
+import os
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -49,9 +52,13 @@ def lines(path):
 
 
 def processes_in(folder):
-    """The living processes that work in a folder: any that a command has left behind."""
-    found = psutil.process_iter(["cwd", "status"])
-    return [each for each in found if each.info["cwd"] == str(folder) and each.info["status"] != "zombie"]
+    """The other living processes that work in a folder or below it: any that a command has left behind."""
+    found = []
+    for each in psutil.process_iter():
+        with suppress(psutil.Error, FileNotFoundError):  # it is ending
+            if Path(each.cwd()).is_relative_to(folder) and each.pid != os.getpid():
+                found += [each] * (each.status() != psutil.STATUS_ZOMBIE)
+    return found
 
 
 def results(store):

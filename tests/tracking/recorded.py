@@ -1,12 +1,8 @@
 """Reading back what W&B's client recorded offline, and making stores to log from."""
 
 import json
-import os
-from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-
-import psutil
 
 from lowbudget.benchmark.run import run
 from lowbudget.cli import tracked
@@ -79,15 +75,6 @@ def log(sweep, folder, **keys):
     store = Store(folder)
     with Tracker(WandbOptions.of(catalog.read("wandb", "offline") | keys)) as tracker:
         tracked.log(sweep, store, store.read(), tracker)
-
-
-def strays(folder):
-    """The other processes that work in a folder or below it."""
-    found = []
-    for each in psutil.process_iter():
-        with suppress(psutil.Error, FileNotFoundError):  # it is ending
-            found += [each] * (each.cwd().startswith(str(folder)) and each.pid != os.getpid())
-    return found
 
 
 def stored_sweep(folder, optimizers=("random", "centre"), functions=(1,), budgets=(12,), seeds=range(2)):

@@ -7,8 +7,7 @@ import pytest
 
 import lowbudget
 from tests.cluster import login_node
-from tests.sweeping import lines, start, until, write
-from tests.tracking.recorded import strays
+from tests.sweeping import lines, processes_in, start, until, write
 
 ONLINE = ["optimizer=random", "problem=function", "problem.target=model.py:f", "wandb.project=p"]
 GATED = """
@@ -66,7 +65,7 @@ def test_runs_the_comparison_and_the_report_come_during_a_sweep(launcher, server
     (comparison,), (report,) = server.of_type("comparison"), server.reports.values()
     assert len(comparison.table("runs")) == 3 and "still running" not in report["description"]
     assert not list(tmp_path.glob("outputs/wandb/.scratch*"))
-    until(lambda: not strays(tmp_path), seconds=30)
+    until(lambda: not processes_in(tmp_path), seconds=30)
 
 
 def test_one_client_serves_a_whole_command_and_a_dead_server_does_not_hold_it_up(server, tmp_path):
@@ -74,7 +73,7 @@ def test_one_client_serves_a_whole_command_and_a_dead_server_does_not_hold_it_up
     helpers, released = set(), threading.Event()
 
     def note(operation):
-        helpers.update(each.pid for each in strays(tmp_path) if each.name() == "wandb-core")
+        helpers.update(each.pid for each in processes_in(tmp_path) if each.name() == "wandb-core")
         return operation == "upsertView" and not released.wait()
 
     server.trouble = note

@@ -11,8 +11,8 @@ import pytest
 
 import lowbudget
 from tests.docs.pages import ROOT
-from tests.sweeping import snapshot, start, until, write
-from tests.tracking.recorded import SMALL, log, offline_runs, stored_sweep, strays
+from tests.sweeping import processes_in, snapshot, start, until, write
+from tests.tracking.recorded import SMALL, log, offline_runs, stored_sweep
 
 
 def test_each_run_has_its_own_copy_and_a_retry_supersedes_the_failed_one(cli, server, tmp_path):
@@ -55,7 +55,7 @@ def test_each_run_has_its_own_copy_and_a_retry_supersedes_the_failed_one(cli, se
     assert [row["status"] for row in comparison.table("runs")] == ["done"] * 3
     assert not server.operations
     assert not [*(tmp_path / "HOME").iterdir(), *(tmp_path / "TMPDIR").iterdir()]
-    until(lambda: not strays(tmp_path), seconds=10)
+    until(lambda: not processes_in(tmp_path), seconds=10)
 
 
 def test_a_repeated_command_logs_nothing_and_wandb_off_never_does(cli, tmp_path):
@@ -143,7 +143,7 @@ def test_ctrl_c_while_logging_loses_nothing(cli, tmp_path):
     assert process.returncode == 130
     assert "Traceback" not in output
     assert not [*folder.glob(".*"), *(tmp_path / "TMPDIR").iterdir()]
-    until(lambda: not strays(tmp_path), seconds=10)
+    until(lambda: not processes_in(tmp_path), seconds=10)
 
     abandoned = write(folder, ".scratch-killed/file", "").parent
     os.utime(abandoned, (0, time.time() - 2 * 86_400))

@@ -12,8 +12,8 @@ from lowbudget.cli.commands import sync
 from lowbudget.components.spec import RunSpec, shipped_optimizer, shipped_problem
 from lowbudget.core.errors import LowBudgetError, UsageError
 from lowbudget.store.runs import Store
-from tests.sweeping import start, until, write
-from tests.tracking.recorded import SMALL, log, stored, stored_sweep, strays
+from tests.sweeping import processes_in, start, until, write
+from tests.tracking.recorded import SMALL, log, stored, stored_sweep
 from tests.tracking.server import KEY
 
 
@@ -69,7 +69,7 @@ def test_an_online_sweep_reaches_a_self_hosted_server_with_a_saved_login(cli, mo
             "g",
             ["a", "b"],
         ]
-    until(lambda: not strays(store.root.parent), seconds=10)
+    until(lambda: not processes_in(store.root.parent), seconds=10)
 
 
 @pytest.mark.full
@@ -245,7 +245,7 @@ def test_sync_goes_on_after_a_kill(server, store):
     until(arrived.is_set)
     process.kill()
     process.communicate()
-    until(lambda: not strays(store.root.parent), seconds=30)
+    until(lambda: not processes_in(store.root.parent), seconds=30)
     assert not any(KEY.encode() in path.read_bytes() for path in store.root.rglob("*") if path.is_file())
     killed.set()
     server.trouble = lambda _: None
@@ -292,7 +292,7 @@ def test_a_server_that_is_down_leaves_a_sweep_done_and_fails_sync(cli, server, s
     assert "The store is complete" in warning
     with pytest.raises(LowBudgetError, match="Repeat the command"):
         synced("wandb.timeout=1")
-    until(lambda: not strays(store.root.parent), seconds=10)
+    until(lambda: not processes_in(store.root.parent), seconds=10)
 
 
 @pytest.mark.full

@@ -236,4 +236,4 @@ def _stage(words: str, runs: pd.DataFrame) -> Progress:
 
 def _tracked(items: Iterable[T], count: int) -> Iterable[T]:
     """On a terminal, a bar shows how many are done."""
-    return track(items, "", count, console=console(), transient=True, disable=not console().is_terminal)
+    return track(items, "", count, console=console(), transient=True) if console().is_terminal else items
