@@ -73,7 +73,7 @@ mixint_optuna_gp: >-
   experiment=reference_mixint optimizer=optuna_gp budget=40,80 seed=0,1
   exclude=[{dim:10,budget:80},{dim:10,seed:1}]
 mixint_smac2: experiment=reference_mixint optimizer=smac2 problem.dim=5 budget=40 seed=0,1
-hpo: experiment=reference_hpo optimizer=random,centre,optuna seed=range(3)
+hpo: experiment=reference_hpo optimizer=random,centre,optuna
 hpo_others: experiment=reference_hpo optimizer=catcma,hyperopt,turbo seed=range(3)
 hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=0,1
 hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=0,1
@@ -83,10 +83,9 @@ curves: >-
 curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=0,1
 curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=0,1
 curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=0,1
-conditional: >-
-  experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped,hyperopt seed=range(3)
+conditional: experiment=reference_conditional optimizer=random,centre,optuna,optuna_grouped,hyperopt
 conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(3)
-conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=0,1
+conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80
 conditional_optuna_gp_flat: experiment=reference_conditional optimizer=optuna_gp_flat budget=40 seed=0,1
 constrained: experiment=reference_constrained optimizer=random,centre,optuna,nlopt_cobyla,cobyqa,slsqp
 constrained_nomad: experiment=reference_constrained optimizer=nomad budget=40,80 seed=0,1
@@ -112,7 +111,7 @@ noisy_optuna_gp: >-
 pareto: experiment=reference_pareto optimizer=random,nsga2,optuna,optuna_grouped seed=range(3)
 pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=0,1
 pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=0
-pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=0
+pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=0,1
 yabbob: >-
   experiment=reference_yabbob optimizer=random,centre,optuna,turbo,cmafmin2,nlopt_cobyla,bobyqa,ngopt,bads
 yabbob_optuna_gp: >-
@@ -171,3 +170,11 @@ fresh_bbob_10d_bo_rest: experiment=paper_bbob_10d optimizer=bo problem.dim=2,3,5
 fresh_bbob_10d_smac2_rest: experiment=paper_bbob_10d optimizer=smac2 problem.dim=3 seed=1001
 fresh_bbob_10d_ax_smac2_dim2: experiment=paper_bbob_10d optimizer=ax,smac2 problem.dim=2 seed=1001
 fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 seed=1000
+
+# Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
+scout_held_out_hpo: >-
+  experiment=reference_hpo optimizer=scout seed=range(1000,1008)
+  problem=hpo/cell_cifar100,hpo/net_naval,hpo/net_slice,hpo/adam_friedman,hpo/histogram_impedance,hpo/nystroem_digits,hpo/splines_friedman
+held_out_hpo_optuna: >-
+  experiment=reference_hpo optimizer=optuna seed=range(1000,1008)
+  problem=hpo/cell_cifar100,hpo/net_naval,hpo/net_slice,hpo/adam_friedman,hpo/histogram_impedance,hpo/nystroem_digits,hpo/splines_friedman
