@@ -178,6 +178,10 @@ class History:
             else msgspec.structs.replace(made, outputs=outputs | {SECONDS: made.seconds})
         )
 
+    def shows_noise(self, made: Measurement) -> bool:
+        """Whether an objective is its measured time. Only a result tells that no output has that name."""
+        return self.timed(made) is not made and SECONDS in dict(self.goal.targets)
+
     def length_fault(self, trial: Trial) -> str:
         """The first trial with residuals says how many there are."""
         if not (self.goal.residuals and trial.fit) or self._length in (0, trial.fit.count):
@@ -194,11 +198,10 @@ class History:
         if self.goal.residuals and isinstance(trial.outputs.get(self.goal.objective or ""), list):
             made = trial.measurement = understood(made.outputs, made.seconds, self.goal)  # named only now
         if self._needs_seconds:
+            if not self.goal.noisy and self.shows_noise(made):
+                self.goal, self.rewrites = replace(self.goal, noisy=True), self.rewrites + 1
             made = self.timed(made)
             trial.is_timed = made is not trial.measurement
-            # Only now is it known that no output has that name.
-            if trial.is_timed and not self.goal.noisy and SECONDS in dict(self.goal.targets):
-                self.goal, self.rewrites = replace(self.goal, noisy=True), self.rewrites + 1
         goal, value, error = self.goal, made.value, made.error
         if goal.residuals and (fault := self.length_fault(trial)):
             value, error = math.nan, fault

@@ -131,7 +131,10 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
         return [], rows.remarks
     moved = _put_on_equalities(rows, history) if history.goal.on_variables else {}
     given = [moved.get(row.id, row) for row in rows.trials]
-    distinct, twice = (given, []) if history.goal.noisy else duplicates.without_repeats(given)
+    noisy = history.goal.noisy or any(
+        history.shows_noise(row.measurement) for row in given if row.measurement
+    )
+    distinct, twice = (given, []) if noisy else duplicates.without_repeats(given)
     known = duplicates.already_in(history, distinct, besides)
     new = [row for row in distinct if row.id not in known]
     trials = [
@@ -141,12 +144,12 @@ def new_trials(rows: Rows, history: History, besides: Container[int] = ()) -> tu
     remarks = [
         *rows.remarks,
         *rows.about([row.id for row in twice], "left out as given twice"),
-        *rows.about(list(known) if new or history.goal.noisy else [], "already in the campaign"),
+        *rows.about(list(known) if new or noisy else [], "already in the campaign"),
         *rows.about(
             [row.id for row in new if row.id in moved], "put on an equality, missed only by rounding"
         ),
         *_on_outside(rows, [row for row in distinct if row.outside_values is not None]),
-        *([] if history.goal.noisy else _on_disagreeing(rows, new, trials, history)),
+        *([] if noisy else _on_disagreeing(rows, new, trials, history)),
     ]
     return [*_completed(distinct, known, history), *trials], remarks
 

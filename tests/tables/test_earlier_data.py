@@ -320,6 +320,14 @@ def test_a_timed_journal_that_is_given_again_adds_nothing(tmp_path):
     assert "3 trials already in" in add(own, tmp_path / "j") and len(held(own)) == 3
 
 
+def test_timings_of_one_point_are_replicates(tmp_path):
+    lowbudget.minimize(
+        sum, [(0, 1)], objective="seconds", budget=3, optimizer="centre", journal=tmp_path / "j"
+    )
+    own = Campaign([(0, 1)], objective="seconds", data=tmp_path / "j")
+    assert [values for values, _ in held(own)] == [[0.5]] * 3
+
+
 def test_the_output_of_a_constraint_is_not_taken_for_the_objective():
     own = campaign({"a": (0, 1)}, constraints=["power <= 5"])
     with pytest.raises(UsageError, match=r"Set objective to the column .*: gain, power"):
