@@ -1,5 +1,6 @@
 # The pieces of the shipped study: each is a sweep, and becomes one file of lowbudget/study/.
 # No two pieces share a run. Below seed 1000, an optimizer has all of a suite's problems, so that it is balanced.
+# `$held_out_SUITE` stands for the problems that the suite holds out from tuning.
 
 bbob_10d_classical: experiment=paper_bbob_10d optimizer=cmafmin2,cobyla,defaultcma,ngopt16,pso
 bbob_10d_challengers: >-
@@ -172,45 +173,17 @@ fresh_bbob_10d_ax_smac2_dim2: experiment=paper_bbob_10d optimizer=ax,smac2 probl
 fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 seed=1000
 
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
-scout_held_out_hpo: >-
-  experiment=reference_hpo optimizer=scout seed=range(1000,1008)
-  problem=hpo/cell_cifar100,hpo/net_naval,hpo/net_slice,hpo/adam_friedman,hpo/histogram_impedance,hpo/nystroem_digits,hpo/splines_friedman
-held_out_hpo_optuna: >-
-  experiment=reference_hpo optimizer=optuna seed=range(1000,1008)
-  problem=hpo/cell_cifar100,hpo/net_naval,hpo/net_slice,hpo/adam_friedman,hpo/histogram_impedance,hpo/nystroem_digits,hpo/splines_friedman
-scout_held_out_pareto: >-
-  experiment=reference_pareto optimizer=scout seed=range(1000,1012)
-  problem=pareto/biobj_f10,pareto/biobj_f30,pareto/net_protein,pareto/penicillin,pareto/welded_beam
-scout_held_out_conditional: >-
-  experiment=reference_conditional optimizer=scout seed=range(1000,1017)
-  problem=conditional/classifiers_clusters,conditional/pipeline_digits,conditional/regressors_impedance,conditional/tree_stages
-held_out_conditional_optuna: >-
-  experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1017)
-  problem=conditional/classifiers_clusters,conditional/pipeline_digits,conditional/regressors_impedance,conditional/tree_stages
-scout_held_out_curves: >-
-  experiment=reference_curves optimizer=scout seed=range(1000,1014)
-  problem=curves/adam_clusters,curves/boosting_diabetes,curves/kernel_digits,curves/momentum_impedance
-held_out_curves_optuna: >-
-  experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1014)
-  problem=curves/adam_clusters,curves/boosting_diabetes,curves/kernel_digits,curves/momentum_impedance
-scout_held_out_mixture: >-
-  experiment=reference_mixture optimizer=scout seed=range(1000,1006)
-  problem=mixture/catalyst,mixture/ensemble,mixture/feed,mixture/hs62,mixture/paint
-scout_held_out_mixint: >-
-  experiment=reference_mixint optimizer=scout seed=range(1000,1008)
-  problem=mixint/f3,mixint/f6,mixint/f12,mixint/f15,mixint/f18,mixint/f21,mixint/f24
-held_out_mixint_optuna: >-
-  experiment=reference_mixint optimizer=optuna seed=range(1000,1008)
-  problem=mixint/f3,mixint/f6,mixint/f12,mixint/f15,mixint/f18,mixint/f21,mixint/f24
-scout_held_out_noisy: >-
-  experiment=reference_noisy optimizer=scout seed=range(1000,1006)
-  problem=noisy/additive_f8,noisy/additive_f17,noisy/f102,noisy/f105,noisy/f109,noisy/f113,noisy/f118,noisy/f122,noisy/f130
-held_out_noisy_optuna: >-
-  experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1006)
-  problem=noisy/additive_f8,noisy/additive_f17,noisy/f102,noisy/f105,noisy/f109,noisy/f113,noisy/f118,noisy/f122,noisy/f130
-held_out_conditional_smac2: >-
-  experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1000,1017)
-  problem=conditional/classifiers_clusters,conditional/pipeline_digits,conditional/regressors_impedance,conditional/tree_stages
-held_out_pareto_ax: >-
-  experiment=reference_pareto optimizer=ax budget=20 seed=range(1000,1004)
-  problem=pareto/biobj_f10,pareto/biobj_f30,pareto/net_protein,pareto/penicillin,pareto/welded_beam
+scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1008) problem=$held_out_hpo
+held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1008) problem=$held_out_hpo
+scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1012) problem=$held_out_pareto
+scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1017) problem=$held_out_conditional
+held_out_conditional_optuna: experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1017) problem=$held_out_conditional
+scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1014) problem=$held_out_curves
+held_out_curves_optuna: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1014) problem=$held_out_curves
+scout_held_out_mixture: experiment=reference_mixture optimizer=scout seed=range(1000,1006) problem=$held_out_mixture
+scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1008) problem=$held_out_mixint
+held_out_mixint_optuna: experiment=reference_mixint optimizer=optuna seed=range(1000,1008) problem=$held_out_mixint
+scout_held_out_noisy: experiment=reference_noisy optimizer=scout seed=range(1000,1006) problem=$held_out_noisy
+held_out_noisy_optuna: experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1006) problem=$held_out_noisy
+held_out_conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1000,1017) problem=$held_out_conditional
+held_out_pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=range(1000,1004) problem=$held_out_pareto
