@@ -23,7 +23,7 @@ test-versions: .venv/all.stamp
 define test_with
 $(BIN)/uv venv --quiet --clear --seed --python $(1) .venv-$(2)
 $(BIN)/uv pip compile --quiet --python .venv-$(2) --resolution $(2) --extra all pyproject.toml > .venv-$(2)/pins.txt
-$(BIN)/uv pip install --quiet --python .venv-$(2) --constraint .venv-$(2)/pins.txt --editable '.[all,dev]'
+$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-$(2) --constraint .venv-$(2)/pins.txt --editable '.[all,dev]'
 .venv-$(2)/bin/python -m pytest --numprocesses auto --dist loadgroup -m "not full and not pinned"
 endef
 
