@@ -126,7 +126,8 @@ def _seed(given: Any) -> Any:
     if is_number(given):
         return given
     try:
-        return int(np.random.default_rng(given).integers(limits.MAX_SEED))
+        generator = given if isinstance(given, np.random.RandomState) else np.random.default_rng(given)
+        return int(generator.random() * limits.MAX_SEED)
     except (TypeError, ValueError):
         raise UsageError(
             f"seed must be a whole number, a NumPy generator or None, not {given!r:.80}."
@@ -185,7 +186,7 @@ def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
 
     size = len(values(*space.x0 or ()))
     try:
-        ends = [np.broadcast_to(each, size).tolist() for each in (np.float64(low), np.float64(high), is_kept)]
+        ends = [np.broadcast_to(np.asarray(each, float), size).tolist() for each in (low, high, is_kept)]
     except ValueError:
         raise UsageError(f"{label} gives {size} values, which its lb and ub do not fit.") from None
     for index, (least, most, is_row_kept) in enumerate(zip(*ends, strict=True)):

@@ -102,7 +102,7 @@ def told(monkeypatch, module, maker, name, problem, options):
         assert (record.status, record.restarts) == ("done", 0)
     else:
         minimize(name, sphere, BOX, budget=3)
-    return calls[0]
+    return calls[-1]  # An optimizer may build one before, to load its library.
 
 
 @every_optimizer(names=["bads", "optuna_gp", "smac2"], costly_too=True)

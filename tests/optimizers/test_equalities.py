@@ -1,5 +1,7 @@
 """Libraries on mixtures, each in its own way of stating one."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -32,6 +34,7 @@ def nearest_blend(x):
 )
 def test_scipy_makes_the_points_of_a_direct_call_with_a_linear_constraint(name, options, count):
     """After its first step on a model, rounding errors decide between COBYQA's choices."""
+    import cobyqa
     from scipy.optimize import LinearConstraint, minimize
 
     paid = []
@@ -43,7 +46,8 @@ def test_scipy_makes_the_points_of_a_direct_call_with_a_linear_constraint(name, 
         return loss(*blend)
 
     total = LinearConstraint(np.ones(4), 1, 1)
-    minimize(on_the_simplex, [0.25] * 4, method=name, bounds=[(0, 1)] * 4, constraints=total, options=options)
+    solve = cobyqa.minimize if name == "cobyqa" else partial(minimize, method=name)
+    solve(on_the_simplex, [0.25] * 4, bounds=[(0, 1)] * 4, constraints=total, options=options)
     made = lowbudget.minimize(loss, optimizer=name, budget=count, **BLEND).xs
     np.testing.assert_allclose(made, paid[:count], atol=5e-4)
 
