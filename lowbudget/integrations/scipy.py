@@ -203,7 +203,7 @@ def _rows(given: Any, number: int, space: Space) -> Iterator[_Row]:
             if isinstance(given, LinearConstraint)
             else ()
         )
-        yield _Row(name, partial(value, index), least, most, is_row_kept, weights)
+        yield _Row(name, partial(value, index), least, most, bool(is_row_kept), weights)
 
 
 def _parts(given: Any, label: str, dim: int) -> tuple[Callable[[Array], Any], Any, Any, Any]:
