@@ -7,7 +7,7 @@ import cma
 import nevergrad as ng
 import numpy as np
 import pytest
-from nevergrad.optimization import callbacks, metamodel
+from nevergrad.optimization import callbacks, metamodel, recaster
 
 import lowbudget
 from lowbudget.benchmark.contract.probe import watch
@@ -77,6 +77,19 @@ def test_no_thread_draws_from_the_callers_generator_while_the_function_runs(monk
     before = pickle.dumps(np.random.get_state())
     assert any_of_its("Pair", lambda x: time.sleep(0.02) or sphere(x), budget=30).restarts == 0
     assert pickle.dumps(np.random.get_state()) == before
+
+
+@pytest.mark.timeout(60)
+def test_a_solver_whose_thread_is_slow_to_end_is_not_waited_on_for_ever(monkeypatch):
+    run = recaster._MessagingThread.run
+
+    def end_early_and_linger(thread):
+        thread._caller = lambda function: function(np.zeros(2))
+        run(thread)
+        time.sleep(0.3)
+
+    monkeypatch.setattr(recaster._MessagingThread, "run", end_early_and_linger)
+    assert lowbudget.minimize(lambda x: x @ x, [(-1, 2)] * 2, optimizer="cobyla", budget=6).nfev == 6
 
 
 def test_bo_may_return_to_a_corner():

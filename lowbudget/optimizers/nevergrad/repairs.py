@@ -89,6 +89,7 @@ class Threads:
     """The threads in which nevergrad runs solvers that have a loop of their own, such as Cobyla.
 
     Left alone, they draw from the global generator while the problem runs, and block the exit.
+    Asking one that has given its last answer, but has not yet ended, would wait for ever.
     """
 
     def __init__(self) -> None:

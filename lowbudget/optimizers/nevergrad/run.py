@@ -35,10 +35,9 @@ class Run(Session):
             raise
 
     def ask(self) -> tuple[Any, Array]:
-        candidate, self._first, optimizer = self._first, None, self._optimizer
+        candidate, self._first = self._first, None
         if candidate is None:
-            # An optimizer that is itself a thread has started it by now, and asking waits for it.
-            candidate = optimizer.ask() if optimizer.recast else self._threads.ask(optimizer)
+            candidate = self._threads.ask(self._optimizer)
         return candidate, self._point(candidate)
 
     def add(self, point: Array) -> Any:
