@@ -173,7 +173,7 @@ fresh_bbob_10d_ax_smac2_dim2: experiment=paper_bbob_10d optimizer=ax,smac2 probl
 fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 seed=1000
 
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
-scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1008) problem=$held_out_hpo
+scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1012) problem=$held_out_hpo
 held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1008) problem=$held_out_hpo
 scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1012) problem=$held_out_pareto
 scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1017) problem=$held_out_conditional
@@ -187,3 +187,10 @@ scout_held_out_noisy: experiment=reference_noisy optimizer=scout seed=range(1000
 held_out_noisy_optuna: experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1006) problem=$held_out_noisy
 held_out_conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1000,1017) problem=$held_out_conditional
 held_out_pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=range(1000,1004) problem=$held_out_pareto
+held_out_curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=range(1000,1010) problem=$held_out_curves
+held_out_mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp,optuna_gp_plane budget=20,40 seed=range(1000,1006) problem=$held_out_mixture
+held_out_hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=range(1000,1008) problem=$held_out_hpo
+held_out_hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=range(1000,1012) problem=$held_out_hpo
+held_out_pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1000,1010) problem=$held_out_pareto
+held_out_pareto_optuna: experiment=reference_pareto optimizer=optuna,optuna_grouped,nsga2 seed=range(1000,1008) problem=$held_out_pareto
+held_out_curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1000,1012) problem=$held_out_curves
