@@ -176,6 +176,7 @@ FAULTS = {
     "ignores residuals": ("Handles residuals", "signs change", claiming("residuals")),
     "never stops": ("Stops trials early", "finished all", stopping_if(lambda *_: False)),
     "stops the best": ("Stops trials early", "the best trial", stopping_if(lambda *_: True)),
+    "stops all but three": ("Stops trials early", "the best trial", stopping_if(lambda _, t, s: t.id > 3)),
     "a rule that raises": ("Stops trials early", "ZeroDivisionError", stopping_if(lambda *_: 1 / 0)),
     "crash": ("Runs", "ZeroDivisionError", crashes),
     "idle": ("Runs", "evaluated nothing", lambda o, r: None),

@@ -142,7 +142,10 @@ def takes_objectives(exam: Examination) -> Iterator[Finding]:
 
 
 def takes_steps(exam: Examination) -> Iterator[Finding]:
-    """The curves never cross, so the first report tells all."""
+    """The curves never cross, so the first report tells all.
+
+    Hyperband stops good trials too, and starts them again later. So only the first half of a run is judged.
+    """
 
     def train(x: Array, index: int) -> float:
         for step in range(1, _STEPS + 1):
@@ -154,12 +157,13 @@ def takes_steps(exam: Examination) -> Iterator[Finding]:
     told = probe.history.told
     if probe.error or probe.crash:
         return
-    if all(trial.state != "stopped" for trial in told):
+    finished = [_SPHERE(trial.x, 0) for trial in told if trial.state != "stopped"]
+    if len(finished) == len(told):
         yield Finding(
             "fault",
             f"It says that it stops trials early, but finished all {len(told)}, on curves that never cross.",
         )
-    elif min(told, key=lambda each: _SPHERE(each.x, 0)).state == "stopped":
+    elif min(_SPHERE(trial.x, 0) for trial in told[: len(told) // 2 + 1]) < min(finished, default=np.inf):
         yield Finding("fault", "It stopped the best trial, which was ahead of all others at every step.")
 
 
