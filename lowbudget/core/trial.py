@@ -108,7 +108,7 @@ class Trial(msgspec.Struct, gc=False, eq=False):
         return f"Trial(id={self.id}, params={self.params!r}, state={self.state!r}{value})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Trial) and repr(self) == repr(other)
+        return isinstance(other, Trial) and self.id == other.id and repr(self) == repr(other)
 
     def __hash__(self) -> int:
         return self.id

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from lowbudget.core.space import Array
@@ -35,8 +36,10 @@ class Linear(NamedTuple):
         sizes = np.maximum(squares * np.sqrt(1 + squares), _ROUNDING)
         correlation = products**2 * (1 + products) / sizes / sizes[:, None]
         np.fill_diagonal(correlation, 1 + _ROUGH + _FAR_ROUGH * squares / (1 + squares))
-        whitener = np.linalg.inv(np.linalg.cholesky(correlation)) / sizes
-        return cls(here, (np.linalg.pinv(whitener @ offsets, 1e-12) @ (whitener @ (outputs - here))).T)
+        both = np.hstack([offsets, outputs - here]) / sizes[:, None]
+        white = solve_triangular(np.linalg.cholesky(correlation), both, lower=True, check_finite=False)
+        across, up = np.hsplit(white, [offsets.shape[1]])
+        return cls(here, (np.linalg.pinv(across, 1e-12) @ up).T)
 
     @classmethod
     def averaged(cls, here: Array, offsets: Array, outputs: Array) -> Self:

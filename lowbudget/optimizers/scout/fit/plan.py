@@ -43,7 +43,8 @@ class _Plan:
         self._is_late = view.remaining < _ATTEMPT * (cube.ranges + 1)
         self._steps = [(trial, step) for trial in history if (step := fit_step(trial))]
         self._attempt = self._steps[-1][1].attempt if self._steps else 0
-        fits = [each for each in history if each.state == "done" and each.fit and np.isfinite(each.x).all()]
+        done = (each for each in history if each.state == "done" and each.fit)
+        fits = [each for each in done if each.outside_values is None or np.isfinite(each.x).all()]
         inside = [each for each in fits if each.outside_values is None]
         self._best = min(inside, key=rank_of, default=None)
         own = min((each for each in inside if each.id >= self._attempt), key=rank_of, default=None)
