@@ -175,13 +175,13 @@ fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 s
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
 scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1012) problem=$held_out_hpo
 held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1008) problem=$held_out_hpo
-scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1012) problem=$held_out_pareto
+scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1016) problem=$held_out_pareto
 scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1017) problem=$held_out_conditional
 held_out_conditional_optuna: experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1017) problem=$held_out_conditional
 scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1014) problem=$held_out_curves
 held_out_curves_optuna: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1014) problem=$held_out_curves
 scout_held_out_mixture: experiment=reference_mixture optimizer=scout seed=range(1000,1006) problem=$held_out_mixture
-scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1008) problem=$held_out_mixint
+scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1011) problem=$held_out_mixint
 held_out_mixint_optuna: experiment=reference_mixint optimizer=optuna seed=range(1000,1008) problem=$held_out_mixint
 scout_held_out_noisy: experiment=reference_noisy optimizer=scout seed=range(1000,1006) problem=$held_out_noisy
 held_out_noisy_optuna: experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1006) problem=$held_out_noisy
@@ -194,3 +194,15 @@ held_out_hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=rang
 held_out_pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1000,1010) problem=$held_out_pareto
 held_out_pareto_optuna: experiment=reference_pareto optimizer=optuna,optuna_grouped,nsga2 seed=range(1000,1008) problem=$held_out_pareto
 held_out_curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1000,1012) problem=$held_out_curves
+held_out_mixint_optuna_gp: experiment=reference_mixint optimizer=optuna_gp budget=40,80 problem.dim=5 seed=range(1000,1010) problem=$held_out_mixint
+held_out_mixint_optuna_gp_dim10: experiment=reference_mixint optimizer=optuna_gp budget=40 problem.dim=10 seed=range(1000,1004) problem=$held_out_mixint
+held_out_mixint_smac2: experiment=reference_mixint optimizer=smac2 budget=40 problem.dim=5 seed=range(1000,1011) problem=$held_out_mixint
+held_out_noisy_optuna_gp: experiment=reference_noisy optimizer=optuna_gp budget=40,80 exclude=[{dim:10,budget:80}] seed=range(1000,1004) problem=$held_out_noisy
+held_out_mixture_others: experiment=reference_mixture optimizer=optuna,cobyqa,slsqp seed=range(1000,1006) problem=$held_out_mixture
+held_out_pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=range(1000,1003) problem=$held_out_pareto
+held_out_pareto_ax_rest: experiment=reference_pareto optimizer=ax budget=20 seed=range(1004,1012) problem=$held_out_pareto
+held_out_curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=range(1000,1014) problem=$held_out_curves
+scout_held_out_rounds: experiment=reference_rounds optimizer=scout seed=range(1000,1005) problem=$held_out_bbob
+held_out_rounds_others: experiment=reference_rounds optimizer=optuna,turbo,catcma,cmafmin2 seed=range(1000,1005) problem=$held_out_bbob
+held_out_rounds_optuna_gp: experiment=reference_rounds optimizer=optuna_gp budget=48,96 exclude=[{dim:10,budget:96}] seed=range(1000,1003) problem=$held_out_bbob
+held_out_mixint_others: experiment=reference_mixint optimizer=catcma,turbo seed=range(1000,1003) problem=$held_out_mixint
