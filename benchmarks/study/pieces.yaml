@@ -176,9 +176,9 @@ fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 s
 scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1012) problem=$held_out_hpo
 held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1008) problem=$held_out_hpo
 scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1016) problem=$held_out_pareto
-scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1017) problem=$held_out_conditional
+scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1025) problem=$held_out_conditional
 held_out_conditional_optuna: experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1017) problem=$held_out_conditional
-scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1014) problem=$held_out_curves
+scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1020) problem=$held_out_curves
 held_out_curves_optuna: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1014) problem=$held_out_curves
 scout_held_out_mixture: experiment=reference_mixture optimizer=scout seed=range(1000,1006) problem=$held_out_mixture
 scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1011) problem=$held_out_mixint
@@ -200,9 +200,13 @@ held_out_mixint_smac2: experiment=reference_mixint optimizer=smac2 budget=40 pro
 held_out_noisy_optuna_gp: experiment=reference_noisy optimizer=optuna_gp budget=40,80 exclude=[{dim:10,budget:80}] seed=range(1000,1004) problem=$held_out_noisy
 held_out_mixture_others: experiment=reference_mixture optimizer=optuna,cobyqa,slsqp seed=range(1000,1006) problem=$held_out_mixture
 held_out_pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=range(1000,1003) problem=$held_out_pareto
-held_out_pareto_ax_rest: experiment=reference_pareto optimizer=ax budget=20 seed=range(1004,1012) problem=$held_out_pareto
+held_out_pareto_ax_rest: experiment=reference_pareto optimizer=ax budget=20 seed=range(1004,1016) problem=$held_out_pareto
 held_out_curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=range(1000,1014) problem=$held_out_curves
 scout_held_out_rounds: experiment=reference_rounds optimizer=scout seed=range(1000,1005) problem=$held_out_bbob
 held_out_rounds_others: experiment=reference_rounds optimizer=optuna,turbo,catcma,cmafmin2 seed=range(1000,1005) problem=$held_out_bbob
 held_out_rounds_optuna_gp: experiment=reference_rounds optimizer=optuna_gp budget=48,96 exclude=[{dim:10,budget:96}] seed=range(1000,1003) problem=$held_out_bbob
 held_out_mixint_others: experiment=reference_mixint optimizer=catcma,turbo seed=range(1000,1003) problem=$held_out_mixint
+held_out_conditional_hyperopt: experiment=reference_conditional optimizer=hyperopt seed=range(1000,1014) problem=$held_out_conditional
+held_out_conditional_smac2_rest: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1017,1025) problem=$held_out_conditional
+held_out_yabbob_others: experiment=reference_yabbob optimizer=bobyqa,nlopt_cobyla seed=range(1000,1010) problem=$held_out_yabbob
+scout_held_out_yabbob: experiment=reference_yabbob optimizer=scout seed=range(1000,1010) problem=$held_out_yabbob
