@@ -29,10 +29,9 @@ def _tuning(suite: str) -> list[str]:
 # The problems, their options, the budget and the seeds.
 _TESTS: dict[str, tuple[list[str], dict[str, Any], int, int]] = {
     "BBOB in 5-D": ([f"bbob/f{number}" for number in range(1, 25)], {"dim": 5}, 50, 3),
-    "many minima in 2-D": ([f"bbob/f{number}" for number in range(15, 25)], {"dim": 2}, 150, 4),
+    "many minima in 3-D": ([f"bbob/f{number}" for number in range(15, 25)], {"dim": 3}, 200, 8),
     "model tuning": ([f"hpo/{name}" for name in _QUICK_MODELS], {}, 30, 14),
     "noise": (_tuning("noisy"), {"dim": 5}, 40, 4),
-    "mixed integers": (_tuning("mixint"), {"dim": 5}, 40, 6),
     "learning curves": (_tuning("curves"), {}, 10, 6),
     "Gym": ([f"gym/{name}" for name in _QUICK_TASKS], {"neural_factor": 1}, 50, 12),
 }
@@ -49,25 +48,16 @@ _NO_QUADRATIC = mock.patch.multiple(
     _PRECISIONS=np.where(_QUADRATIC, 1e9, model._PRECISIONS),
 )
 _NO_WARPS = mock.patch.multiple(warping, _POWERS=warping._POWERS[:1], _SHIFTS=warping._SHIFTS[:1])
-_NO_OWN_EFFECTS = mock.patch.object(
-    global_step, "_ASSUMED", global_step._ASSUMED._replace(own_weight=(-8.0, 0.01))
-)
-_PARTS: dict[str, tuple[Any, *tuple[str, ...]]] = {
+_PARTS: dict[str, tuple[Any, str]] = {
     "walk": (_without(planning, "walk_step"), "BBOB in 5-D"),
     "line step": (_without(planning, "line_step"), "BBOB in 5-D"),
     "learnt metric": (mock.patch.object(fitting, "_EVIDENCE", math.inf), "BBOB in 5-D"),
     "quadratic terms": (_NO_QUADRATIC, "BBOB in 5-D"),
-    "restarts": (_without(descending, "_restart"), "many minima in 2-D"),
-    "look around": (
-        _without(planning, "_should_look_around"),
-        "many minima in 2-D",
-        "noise",
-        "mixed integers",
-    ),
+    "restarts": (_without(descending, "_restart"), "many minima in 3-D"),
+    "look around": (_without(planning, "_should_look_around"), "many minima in 3-D"),
     "steps nearby": (_without(planning, "_is_turn_nearby"), "model tuning"),
     "global step": (mock.patch.multiple(planning, _FIRST_ODDS=1e99, _LAST_ODDS=1e99), "model tuning"),
     "warps": (_NO_WARPS, "model tuning"),
-    "own effects": (_NO_OWN_EFFECTS, "model tuning", "noise", "mixed integers"),
     "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), "noise"),
     "descent under noise": (_without(planning, "_repeat"), "noise"),
     "margin under noise": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), "noise"),
@@ -90,11 +80,10 @@ def ablation(repeats: int) -> bool:
     def whole(test: str) -> Array:
         return np.array([*_runs(test, repeats)]).T
 
-    for part, (patch, *tests) in _PARTS.items():
-        for test in tests:
-            with patch:
-                losses, seconds = np.array([*_runs(test, repeats)]).T
-            rate, cost = suites.mean_of(wins(losses, whole(test)[0])), seconds.sum() / whole(test)[1].sum()
-            figures = f"{rate.value:.2f} ± {rate.error:.2f}, in {cost:.2f} of the time"
-            print(f"Without the {part}, on {test}: {figures}", flush=True)
+    for part, (patch, test) in _PARTS.items():
+        with patch:
+            losses, seconds = np.array([*_runs(test, repeats)]).T
+        rate, cost = suites.mean_of(wins(losses, whole(test)[0])), seconds.sum() / whole(test)[1].sum()
+        figures = f"{rate.value:.2f} ± {rate.error:.2f}, in {cost:.2f} of the time"
+        print(f"Without the {part}, on {test}: {figures}", flush=True)
     return True

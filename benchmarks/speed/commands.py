@@ -130,6 +130,7 @@ ROWS = [
     Row("command/help", "call", (1,), ours("--help"), Peer("Hydra", lambda _, at: stock_hydra(at, "--help"))),
     Row("command/list", "call", (1,), ours("list")),
     Row("command/sweep", "runs", _SWEEPS, sweep("wandb=off"), Peer("Hydra", hydra_jobs)),
+    Row("command/large-sweep", "runs", _SWEEPS[-1:], sweep("wandb=off"), Peer("Hydra", hydra_jobs, 1 / 50)),
     Row("command/repeat", "runs", _SWEEPS, sweep("wandb=off", before=sweep("wandb=off"))),
     Row("command/plan", "runs", (24, 2160, 21_600), sweep("dry_run=true")),
     Row(

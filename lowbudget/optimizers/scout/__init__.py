@@ -27,7 +27,7 @@ class Scout(Optimizer):
         stopping=True,
         objectives=True,
     )
-    revision = 5
+    revision = 6
     self_contained = True
 
     @property

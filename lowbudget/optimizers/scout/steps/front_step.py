@@ -145,9 +145,8 @@ class FrontSearch(Models):
         return gain
 
     def _predict(self, points: Array) -> tuple[Array, Array, Array]:
-        features = self._prior.features(points)
-        means, deviations = np.stack([model.predict(points, features) for model in self._models], axis=2)
-        return self._log_chance(points, features), means, deviations
+        means, deviations = np.stack([model.predict(points) for model in self._models], axis=2)
+        return self._log_chance(points), means, deviations
 
     def _as_values(self, losses: Array) -> Array:
         return np.stack([each.value(losses[..., at]) for at, each in enumerate(self._scales)], axis=-1)

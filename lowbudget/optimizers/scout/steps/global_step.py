@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import erfcx, log_ndtr
 
 from lowbudget.core.space import Array
-from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
+from lowbudget.optimizers.gp.bowl import Assumptions, Prior, Process, TrainingSet
 from lowbudget.optimizers.scout.cube import Cube
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.memo import Fits
 from lowbudget.optimizers.scout.steps.candidates import best_candidate
 from lowbudget.optimizers.scout.warping import warp, warp_noisy
 
-_ASSUMED = Assumptions(length=(math.log(0.3), 0.9), own_weight=(1.0, 1.5), roughness=(-4.0, 1.3))
+_ASSUMED = Assumptions(length=(math.log(0.3), 0.9), roughness=(-4.0, 1.3))
 _WARM_STEPS, _COLD_STEPS = 4, 15
 _REFIT = 1.1
 """A model is fitted again when its points have grown by this factor."""
@@ -64,7 +64,7 @@ class Models:
         self._assumed = _ASSUMED._replace(length=length, roughness=self.roughness)
         self._prior = Prior(cube.variables, cube.ranges, evidence.noisy, self._assumed._replace(bowl=_BOWL))
         points, failed, waiting = evidence.points, evidence.failed, evidence.pending[-_MAX_PENDING:]
-        self._features, self._waiting = self._prior.features(points), waiting
+        self._waiting = waiting
         self._limits: list[tuple[Process, float]] = []
         """Models, each with the value that it must not exceed."""
         for number, excess in evidence.binding.items():
@@ -75,11 +75,11 @@ class Models:
             outcomes = np.repeat([-1.0, 1.0], [len(points), len(failed)])
             self._limits.append(self._limit("failure", np.vstack([points, failed]), outcomes))
 
-    def _log_chance(self, points: Array, features: Array) -> Array:
+    def _log_chance(self, points: Array) -> Array:
         """That of a value that keeps every constraint."""
         log_chance = np.zeros(len(points))
         for model, limit in self._limits:
-            mean, deviation = model.predict(points, features)
+            mean, deviation = model.predict(points)
             log_chance += log_ndtr((limit - mean) / deviation)
         return log_chance
 
@@ -91,7 +91,7 @@ class Models:
             warps = warp(losses - losses.min())
             sizes = warps.values.std(axis=1)
             rows = (warps.values - warps.values.mean(axis=1)[:, None]) / sizes[:, None]
-            last = Process(prior, _last_fit(self._fits, name, prior)[1], data, self._features)
+            last = Process(prior, _last_fit(self._fits, name, prior)[1], data)
             distances = last.distances(rows)
             likelihoods = warps.log_jacobians - len(points) / 2 * np.log(distances * sizes**2)
             data = data._replace(values=rows[likelihoods.argmax()])
@@ -102,7 +102,7 @@ class Models:
     def _fitted(self, name: str, prior: Prior, data: TrainingSet) -> Process:
         (fitted_to, start), count = _last_fit(self._fits, name, prior), len(data.points)
         if not _is_due(fitted_to, count):
-            return Process(prior, start, data, self._features if count == len(self._features) else None)
+            return Process(prior, start, data)
         model = prior.fitted(data, start, _WARM_STEPS if fitted_to else _COLD_STEPS)
         self._fits.keep(name, count, model.parameters)
         return model
@@ -152,8 +152,7 @@ class GlobalSearch(Models):
 
     def _predict(self, points: Array) -> tuple[Array, Array, Array]:
         """The log chance of a value that keeps every constraint, and the loss's mean and its deviation."""
-        features = self._prior.features(points)
-        return self._log_chance(points, features), *self._loss.predict(points, features)
+        return self._log_chance(points), *self._loss.predict(points)
 
     def _noisy_loss(self) -> Process:
         """The model with even noise, or that with noise that grows with the loss, if it is more likely."""

@@ -1,9 +1,11 @@
 import numpy as np
 from scipy.optimize import approx_fprime
 
-from lowbudget.optimizers.gp.additive import Assumptions, Prior, Process, TrainingSet
+from lowbudget.optimizers.gp.bowl import Assumptions, Prior, Process, TrainingSet
 
 RNG = np.random.default_rng(0)
+FLAT = Assumptions(length=(-1.4, 1.0), roughness=(-9.0, 3.0))
+BOWL = FLAT._replace(bowl=(0.3, 0.5))
 
 
 def even(points, values):
@@ -11,7 +13,7 @@ def even(points, values):
 
 
 def test_the_gradient_is_that_of_the_loss():
-    prior = Prior(np.array([0, 1, 2, 2, 2]), ranges=2, noisy=True, assumed=Assumptions(bowl=(0.3, 0.5)))
+    prior = Prior(np.array([0, 1, 2, 2, 2]), ranges=2, noisy=True, assumed=BOWL)
     points = np.hstack([RNG.random((20, 2)), 0.4 * np.eye(3)[RNG.integers(3, size=20)]])
     values, at = RNG.standard_normal(20), prior.centre + RNG.normal(0, 0.3, len(prior.centre))
 
@@ -23,15 +25,15 @@ def test_the_gradient_is_that_of_the_loss():
     )
 
 
-def test_a_sum_is_predicted_far_from_every_point():
-    prior, points = Prior(np.arange(6), ranges=6, noisy=False), np.random.default_rng(1).random((160, 6))
-    values = np.sin(7 * points + np.arange(6)).sum(axis=1) / 2
+def test_two_variables_that_matter_are_found_among_six():
+    prior, points = Prior(np.arange(6), 6, False, FLAT), np.random.default_rng(1).random((160, 6))
+    values = np.sin(4 * points[:, 1]) * np.cos(3 * points[:, 4])
     mean, _ = prior.fitted(even(points[:60], values[:60]), prior.centre, 40).predict(points[60:])
     assert np.std(mean - values[60:]) < 0.1 * values.std()
 
 
 def test_a_believed_point_keeps_the_mean_and_loses_its_doubt():
-    prior, points = Prior(np.arange(2), ranges=2, noisy=False), np.random.default_rng(2).random((12, 2))
+    prior, points = Prior(np.arange(2), 2, False, FLAT), np.random.default_rng(2).random((12, 2))
     process = prior.fitted(even(points[:6], np.sin(9 * points[:6, 0])), prior.centre, 10)
     (mean, doubt), (after, left) = (
         process.predict(points[6:]),
@@ -42,9 +44,6 @@ def test_a_believed_point_keeps_the_mean_and_loses_its_doubt():
 
 
 def test_its_means_are_its_predictions_at_its_own_points():
-    prior, points = (
-        Prior(np.arange(2), ranges=2, noisy=True, assumed=Assumptions(bowl=(0.3, 0.5))),
-        np.random.default_rng(3).random((9, 2)),
-    )
+    prior, points = Prior(np.arange(2), 2, True, BOWL), np.random.default_rng(3).random((9, 2))
     process = Process(prior, prior.centre, TrainingSet(points, np.arange(9.0), np.linspace(0.1, 2, 9)))
     np.testing.assert_allclose(process.means, process.predict(points)[0], atol=1e-9)
