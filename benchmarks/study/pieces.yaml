@@ -228,3 +228,6 @@ held_out_cutest_optuna_gp: experiment=reference_cutest optimizer=optuna_gp budge
 held_out_constrained_optuna_gp: experiment=reference_constrained optimizer=optuna_gp budget=40 seed=range(1000,1002) problem=$held_out_constrained
 held_out_curves_smac_hyperband_rest: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=range(1014,1024) problem=$held_out_curves
 held_out_hpo_optuna_gp_rest: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=range(1008,1014) problem=$held_out_hpo
+held_out_pareto_optuna_gp_rest: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1010,1016) problem=$held_out_pareto
+held_out_curves_optuna_gp_median_rest: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1012,1018) problem=$held_out_curves
+held_out_curves_random_halving: experiment=reference_curves optimizer=random_halving seed=range(1000,1016) problem=$held_out_curves

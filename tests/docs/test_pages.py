@@ -53,8 +53,8 @@ def test_the_pages_that_the_source_names_exist():
     assert named and [name for name in named if not (ROOT / name).exists()] == []
 
 
-def test_the_manual_has_under_20_000_words():
+def test_the_manual_has_under_18_500_words():
     """The README and docs/*.md, as `words` counts them."""
     assert words("Two words | `x=1` <!-- generated: a -->\nnot these\n<!-- end -->") == 3
     counts = {page.name: words(page.read_text()) for page in MANUAL}
-    assert sum(counts.values()) < 20_000, counts
+    assert sum(counts.values()) < 18_500, counts
