@@ -26,6 +26,7 @@ _MAX_ROWS = 6
 _HUGE = 1e150  # an axis that went further would overflow in the arithmetic of its ticks
 # In inches:
 _LEAST_PANEL = 1.5
+_Y_AXIS = 0.35
 _CELL_FOR_NUMBER, _CELL_FOR_NAME = 0.16, 0.11
 
 
@@ -45,6 +46,16 @@ def _grid_of(panels: int, layout: Layout) -> Grid:
 def _room(columns: int, layout: Layout) -> float:
     """For the title of a panel, in inches."""
     return (layout.width - 0.3) / columns - 0.15
+
+
+def _number_in_full(axes: Axes, room: float) -> None:
+    """A power of ten in the corner would run into the title. Long numbers get fewer ticks."""
+    bins = 3 if room < 1.6 else 5
+    axes.locator_params(nbins=bins)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:.8g}" if max(axis.get_view_interval()) < 1e6 else "{x:.4g}")
+    longest = max(len(label.get_text()) for label in axes.get_xticklabels())
+    axes.locator_params("x", nbins=np.clip(letters(room - _Y_AXIS) // (longest + 1), 1, bins))
 
 
 def _max_columns(layout: Layout) -> int:
@@ -162,9 +173,7 @@ class FrontChart:
                     axes.plot(*panel.points[name], drawstyle="steps-post", **style)
             axes.axvline(panel.limits[0], color="#777777", linewidth=0.6, linestyle=":")
             axes.axhline(panel.limits[1], color="#777777", linewidth=0.6, linestyle=":")
-            axes.locator_params(nbins=3 if room < 1.6 else 5)
-            for axis in (axes.xaxis, axes.yaxis):  # A power of ten in the corner would run into the title.
-                axis.set_major_formatter("{x:.8g}" if max(axis.get_view_interval()) < 1e6 else "{x:.4g}")
+            _number_in_full(axes, room)
             x_label, y_label = (short(each, letters(room)) for each in panel.axes)
             axes.set_xlabel(x_label, labelpad=1)
             axes.set_ylabel(y_label, labelpad=1)

@@ -1,20 +1,25 @@
+from itertools import pairwise
+
 import pytest
+from matplotlib import style
 from matplotlib.figure import Figure
 
 from lowbudget import UsageError
 from lowbudget.core.record import Design
 from lowbudget.report import figures, plots
 from lowbudget.report.content import analyse
+from lowbudget.report.drawing import figure_of
 from lowbudget.report.fronts import front_panels
 from lowbudget.report.page import page
+from lowbudget.report.styling import STYLE
 from tests.analysis.made_up import record, table
 
 GOAL = {"gain": "max", "<b>$power": "min"}
 
 
-def run(optimizer, seed, rows, problem="amp", goal=GOAL):
+def run(optimizer, seed, rows, problem="amp", goal=GOAL, limits=(0.0, 8.0, 8.0)):
     front = [Design(at, {}, dict(zip(goal, row, strict=True))) for at, row in enumerate(rows)]
-    limits = dict(zip(goal, (0.0, 8.0, 8.0), strict=False))
+    limits = dict(zip(goal, limits, strict=False))
     keys = {"objectives": goal, "front": front, "front_size": len(front), "limits": limits}
     return record(optimizer, {1: 0.5}, problem, seed=seed, **keys)
 
@@ -52,6 +57,21 @@ def test_a_report_and_a_users_axes_draw_them(runs):
     assert axes.get_ylabel() == "<b>$power"
     with pytest.raises(UsageError, match="two objectives"):
         plots.fronts(runs.query("problem == 'cube'"), Figure().subplots())
+
+
+@pytest.mark.parametrize("low, span", [(0.001, 0.000002), (-880_000, 520_000)])
+def test_long_numbers_on_small_panels_stay_apart(low, span):
+    rows = [(low, 1), (low + span, 2)]
+    runs = table(*(run("a", 0, rows, f"amp{at}", limits=(low - span / 50, 8.0)) for at in range(12)))
+    chart = next(each for name, each in figures.charts(analyse(runs)).items() if "/fronts-" in name)
+    with style.context(["default", STYLE]):
+        figure = figure_of(chart)
+        figure.draw_without_rendering()
+    axis = figure.axes[0].xaxis
+    left, right = axis.get_view_interval()
+    ticks = [tick for tick in axis.get_major_ticks() if left <= tick.get_loc() <= right]
+    boxes = [tick.label1.get_window_extent() for tick in ticks]
+    assert len(boxes) >= 2 and not any(a.overlaps(b) for a, b in pairwise(boxes))
 
 
 def test_the_page_draws_them(runs, visit):
