@@ -174,6 +174,10 @@ fresh_bbob_10d_ax_dim10: experiment=paper_bbob_10d optimizer=ax problem.dim=10 s
 fresh_bbob_10d_costly_1002: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2 problem.dim=2,3,5 seed=1002
 fresh_gym_long_versions: experiment=paper_gym_long problem.neural_factor=1 optimizer=diagonalcma,geneticde,multicma,multiscalecma,rotatedtwopointsde,sdiagonalcma budget=3200 seed=range(1000,1004)
 fresh_bbob_10d_smac_dim10: experiment=paper_bbob_10d optimizer=smac problem.dim=10 seed=1000
+fresh_gym_tiny_costly_100: experiment=paper_gym_tiny optimizer=ax,bo budget=100 seed=1000
+fresh_gym_noisy_costly_50: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=50 seed=1000,1001
+fresh_gym_noisy_costly_100: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=100 seed=1000
+fresh_bbob_10d_bo_smac2_dim10: experiment=paper_bbob_10d optimizer=bo,smac2 problem.dim=10 seed=1001
 
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
 scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1016) problem=$held_out_hpo
