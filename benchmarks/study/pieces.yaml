@@ -178,6 +178,13 @@ fresh_gym_tiny_costly_100: experiment=paper_gym_tiny optimizer=ax,bo budget=100 
 fresh_gym_noisy_costly_50: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=50 seed=1000,1001
 fresh_gym_noisy_costly_100: experiment=paper_gym_tiny problem.protocol=noisy optimizer=ax,bo budget=100 seed=1000
 fresh_bbob_10d_bo_smac2_dim10: experiment=paper_bbob_10d optimizer=bo,smac2 problem.dim=10 seed=1001
+fresh_bbob_10d_costly_1003: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2,cobyla,ngopt16 problem.dim=2,3 seed=1003
+fresh_gym_tiny_costly_50: experiment=paper_gym_tiny optimizer=ax,bo budget=50 seed=1000,1001
+fresh_bbob_10d_smac2_dim5: experiment=paper_bbob_10d optimizer=smac2 problem.dim=5 seed=1001
+fresh_bbob_10d_ax_bo_dim5: experiment=paper_bbob_10d optimizer=ax,bo,cobyla,ngopt16 problem.dim=5 seed=1003
+fresh_bbob_10d_smac_dim2: experiment=paper_bbob_10d optimizer=smac problem.dim=2 seed=1001
+fresh_bbob_10d_costly_1004: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2,cobyla,ngopt16 problem.dim=2 seed=1004
+fresh_bbob_10d_costly_1005: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2,cobyla,ngopt16 problem.dim=2 seed=1005
 
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
 scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1016) problem=$held_out_hpo
