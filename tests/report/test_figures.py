@@ -2,18 +2,17 @@ import itertools
 
 import pypdf
 import pytest
-from matplotlib import style
 from matplotlib.text import Text
 
 from lowbudget import analysis
 from lowbudget.report import figures
 from lowbudget.report.content import analyse
-from lowbudget.report.drawing import figure_of, save
+from lowbudget.report.drawing import save
 from lowbudget.report.layout import WIDTHS, Layout
 from lowbudget.report.marks import looks
-from lowbudget.report.styling import STYLE
 from lowbudget.report.tables import table_files
 from tests.analysis.made_up import functions, noisy, record, table
+from tests.report.drawing import drawn, labels_in_view
 
 NAMES = [r"$\bad{$", "_hidden"]
 
@@ -34,11 +33,6 @@ def runs():
 @pytest.fixture(scope="module")
 def charts(runs):
     return figures.charts(analyse(runs))
-
-
-def drawn(chart):
-    with style.context(["default", STYLE]):
-        return figure_of(chart)
 
 
 def legend(chart):
@@ -101,8 +95,7 @@ def test_a_figure_fits_its_width_in_readable_type_and_nothing_is_clipped_or_cove
     for axes in figure.axes:
         words += [each for each in (axes.title, axes.xaxis.label, axes.yaxis.label) if each.get_text()]
         for axis in (axes.xaxis, axes.yaxis):
-            low, high = sorted(axis.get_view_interval())
-            words += [tick.label1 for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+            words += labels_in_view(axis)
     boxes = {each: each.get_window_extent() for each in words if each.get_visible()}
     ink = figure.get_tightbbox()
     assert not [(a, b) for a, b in itertools.combinations(boxes, 2) if boxes[a].padded(-1).overlaps(boxes[b])]

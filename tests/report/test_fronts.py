@@ -1,18 +1,16 @@
 from itertools import pairwise
 
 import pytest
-from matplotlib import style
 from matplotlib.figure import Figure
 
 from lowbudget import UsageError
 from lowbudget.core.record import Design
 from lowbudget.report import figures, plots
 from lowbudget.report.content import analyse
-from lowbudget.report.drawing import figure_of
 from lowbudget.report.fronts import front_panels
 from lowbudget.report.page import page
-from lowbudget.report.styling import STYLE
 from tests.analysis.made_up import record, table
+from tests.report.drawing import drawn, labels_in_view
 
 GOAL = {"gain": "max", "<b>$power": "min"}
 
@@ -64,19 +62,15 @@ def test_long_numbers_on_small_panels_stay_apart(low, span):
     rows = [(low, 1), (low + span, 2)]
     runs = table(*(run("a", 0, rows, f"amp{at}", limits=(low - span / 50, 8.0)) for at in range(12)))
     chart = next(each for name, each in figures.charts(analyse(runs)).items() if "/fronts-" in name)
-    with style.context(["default", STYLE]):
-        figure = figure_of(chart)
-        figure.draw_without_rendering()
-    axis = figure.axes[0].xaxis
-    left, right = axis.get_view_interval()
-    ticks = [tick for tick in axis.get_major_ticks() if left <= tick.get_loc() <= right]
-    boxes = [tick.label1.get_window_extent() for tick in ticks]
+    figure = drawn(chart)
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in labels_in_view(figure.axes[0].xaxis)]
     assert len(boxes) >= 2 and not any(a.overlaps(b) for a, b in pairwise(boxes))
 
 
 def test_the_page_draws_them(runs, visit):
     tab = visit(page(analyse(runs.query("problem == 'amp'"))))
     tab.wait_for_selector("body[aria-busy=false]")
-    drawn = tab.eval_on_selector("#fronts > div", "node => node.data.map(t => [t.name, t.x, t.y])")
-    assert sorted(drawn) == [["a", [5, 1], [4, 1]], ["b", [2], [20]]]
+    traces = tab.eval_on_selector("#fronts > div", "node => node.data.map(t => [t.name, t.x, t.y])")
+    assert sorted(traces) == [["a", [5, 1], [4, 1]], ["b", [2], [20]]]
     assert "<b>$power" in tab.text_content("#fronts")
