@@ -6,22 +6,16 @@ python -m benchmarks.scout [PART ...] [--repeats N], and see --help
 import argparse
 import sys
 from collections import defaultdict
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 from scipy.stats import rankdata
 
-import lowbudget
 from benchmarks.measuring import timed_run, verdict
 from benchmarks.scout import functions, suites
 from benchmarks.scout.ablation import ablation
+from benchmarks.scout.shortened import shortened
 from benchmarks.scout.suites import GENERAL, Estimate, average, lead, mean_of, shares
-from benchmarks.study.headlines import held_out, winning_rate
-from benchmarks.study.kinds import newer, place_of_budget
-from benchmarks.study.pieces import PIECES, runs_of
-from lowbudget.analysis.grouping import CASE, suite_titles
-from lowbudget.benchmark.run import run
 from lowbudget.components.spec import shipped_optimizer, shipped_problem
 
 RIVALS = ("bobyqa", "newuoa", "cobyqa", "slsqp")
@@ -74,23 +68,6 @@ def fewer(repeats: int) -> bool:
         theirs = max((shares(name, dim, "10d", count) for name in RIVALS), key=np.mean)
         subject = f"Lead at 5·D over the best rival's {theirs.mean():.3f} at 10·D, D={dim}"
         met &= _at_least(subject, lead(shares("scout", dim, "5d", count), theirs), 0)
-    return met
-
-
-def third(_: int) -> bool:
-    """Against the shipped runs of Optuna's default sampler at their largest budget, on held-out problems."""
-    runs, met = held_out(newer(lowbudget.reference())), True
-    specs = {
-        spec.run_id: spec for name in PIECES if name.startswith("scout_") for spec in runs_of(PIECES[name])
-    }
-    for title, study in runs.groupby(suite_titles(runs)):
-        study = study[place_of_budget(study) == 1]
-        theirs = study[study["optimizer"] == "optuna"]
-        ours = study[study["optimizer"] == "scout"].merge(theirs[CASE])
-        made = [run(replace(spec, budget=spec.budget // 3)).record for spec in map(specs.get, ours["run_id"])]
-        ours = ours.assign(**{key: [getattr(record, key) for record in made] for key in ("loss", "feasible")})
-        rate = winning_rate(ours.astype({"loss": float}), theirs)
-        met &= verdict(f"{title}, with a third of the budget", str(rate), "0.5", rate.value >= 0.5)
     return met
 
 
@@ -184,7 +161,8 @@ def own(repeats: int) -> bool:
 
 def main() -> int:
     parts = {
-        part.__name__: part for part in (short, long, fewer, third, cliffs, gym, cost, hazards, own, ablation)
+        part.__name__: part
+        for part in (short, long, fewer, shortened, cliffs, gym, cost, hazards, own, ablation)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default: all)")

@@ -15,7 +15,7 @@ from lowbudget.components.spec import shipped_optimizer, shipped_problem
 from lowbudget.components.suites import suite_named
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout import curves, planning, warping
-from lowbudget.optimizers.scout.local import fitting, model
+from lowbudget.optimizers.scout.local import fitting, model, search
 from lowbudget.optimizers.scout.steps import descending, global_step
 
 _QUICK_MODELS = ("kernel_diabetes", "neighbours_digits", "process_friedman", "sgd_cancer", "svr_impedance")
@@ -33,6 +33,7 @@ _TESTS: dict[str, tuple[list[str], dict[str, Any], int, int]] = {
     "model tuning": ([f"hpo/{name}" for name in _QUICK_MODELS], {}, 30, 14),
     "noise": (_tuning("noisy"), {"dim": 5}, 40, 4),
     "learning curves": (_tuning("curves"), {}, 10, 6),
+    "constraints": (_tuning("constrained"), {"dim": 5}, 30, 1),
     "Gym": ([f"gym/{name}" for name in _QUICK_TASKS], {"neural_factor": 1}, 50, 12),
 }
 
@@ -61,6 +62,7 @@ _PARTS: dict[str, tuple[Any, str]] = {
     "bowl": (mock.patch.object(global_step, "_BOWL", (0.0, 0.0)), "noise"),
     "descent under noise": (_without(planning, "_repeat"), "noise"),
     "margin under noise": (mock.patch.object(global_step, "_NOISY_MARGIN", 0.0), "noise"),
+    "caution at constraints": (mock.patch.object(search, "_CAUTION", 0.0), "constraints"),
     "early stopping": (_without(curves, "is_poor_in_all"), "learning curves"),
     "ladder": (_without(planning, "ladder_step"), "Gym"),
 }

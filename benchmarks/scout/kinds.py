@@ -95,6 +95,9 @@ def against_rivals(runs: Runs, kind: str) -> bool:
         else:
             print(f"  with half the budget: {halved.value:.2f} ± {halved.error:.2f}")
         print(f"  errors: {_errors(ours, theirs)}; with half, {_errors(half, theirs)}")
+        if rival == "optuna":
+            third = runs.of(kind, share=1 / 3)
+            print(f"  with a third of the budget: {rates(third, theirs).mean():.2f} {_errors(third, theirs)}")
         lost = [
             f"{task.name} {rate:.2f}" for task, rate in zip(runs.tasks[kind], won, strict=True) if rate < 0.5
         ]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import optuna
 from optuna.pruners import BasePruner
-from optuna.samplers import BaseSampler
+from optuna.samplers import BaseSampler, GPSampler, TPESampler
 
 import lowbudget
 from benchmarks.speed.python import BUDGETS, VARIABLES, call, valley
@@ -110,8 +110,8 @@ def _for_a_page(kind: _Kind, budget: int, folder: Path) -> tuple[lowbudget.Resul
     return _ours(kind, budget, "random_halving" if "steps" in kind.keywords else "random"), folder
 
 
-def _tpe(kind: _Kind, budget: int) -> None:
-    _study(kind, budget, optuna.samplers.TPESampler(seed=0), optuna.pruners.MedianPruner())
+def _theirs(sampler: Callable[..., BaseSampler], kind: _Kind, budget: int) -> None:
+    _study(kind, budget, sampler(seed=0), optuna.pruners.MedianPruner())
 
 
 def _plugged_in(kind: _Kind, budget: int) -> None:
@@ -148,8 +148,10 @@ def _suggested(trial: optuna.Trial, name: str, variable: Float | Choice) -> Any:
 
 
 def _rows(name: str, kind: _Kind) -> Iterator[Row]:
-    tpe = Peer("Optuna's TPE", call(partial(_tpe, kind)))
+    tpe = Peer("Optuna's TPE", call(partial(_theirs, TPESampler, kind)))
+    gp = Peer("Optuna's GP", call(partial(_theirs, GPSampler, kind)), target=0.05)
     yield Row(f"python/minimize-{name}", "evaluations", BUDGETS, call(partial(_ours, kind)), tpe, power=2)
+    yield Row(f"python/against-gp-{name}", "evaluations", BUDGETS[1:2], call(partial(_ours, kind)), gp)
     page = call(lambda given: given[0].report(given[1]), partial(_for_a_page, kind))
     yield Row(f"python/page-{name}", "evaluations", BUDGETS, page)
     if name not in ("residuals", "mixture"):  # which Optuna cannot state

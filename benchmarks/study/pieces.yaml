@@ -187,61 +187,61 @@ fresh_bbob_10d_costly_1004: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2
 fresh_bbob_10d_costly_1005: experiment=paper_bbob_10d optimizer=ax,bo,smac,smac2,cobyla,ngopt16 problem.dim=2 seed=1005
 
 # Fresh seeds on the held-out problems alone, which narrow the errors of scout's winning rates.
-scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1016) problem=$held_out_hpo
-held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1008) problem=$held_out_hpo
-scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1028) problem=$held_out_pareto
-scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1025) problem=$held_out_conditional
-held_out_conditional_optuna: experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1017) problem=$held_out_conditional
-scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1024) problem=$held_out_curves
-held_out_curves_optuna: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1014) problem=$held_out_curves
-scout_held_out_mixture: experiment=reference_mixture optimizer=scout seed=range(1000,1010) problem=$held_out_mixture
-scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1015) problem=$held_out_mixint
-held_out_mixint_optuna: experiment=reference_mixint optimizer=optuna seed=range(1000,1008) problem=$held_out_mixint
-scout_held_out_noisy: experiment=reference_noisy optimizer=scout seed=range(1000,1006) problem=$held_out_noisy
-held_out_noisy_optuna: experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1006) problem=$held_out_noisy
+scout_held_out_hpo: experiment=reference_hpo optimizer=scout seed=range(1000,1024) problem=$held_out_hpo
+held_out_hpo_optuna: experiment=reference_hpo optimizer=optuna seed=range(1000,1024) problem=$held_out_hpo
+scout_held_out_pareto: experiment=reference_pareto optimizer=scout seed=range(1000,1040) problem=$held_out_pareto
+scout_held_out_conditional: experiment=reference_conditional optimizer=scout seed=range(1000,1036) problem=$held_out_conditional
+held_out_conditional_optuna: experiment=reference_conditional optimizer=optuna,optuna_grouped seed=range(1000,1036) problem=$held_out_conditional
+scout_held_out_curves: experiment=reference_curves optimizer=scout seed=range(1000,1040) problem=$held_out_curves
+held_out_curves_optuna: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1000,1036) problem=$held_out_curves
+scout_held_out_mixture: experiment=reference_mixture optimizer=scout seed=range(1000,1020) problem=$held_out_mixture
+scout_held_out_mixint: experiment=reference_mixint optimizer=scout seed=range(1000,1024) problem=$held_out_mixint
+held_out_mixint_optuna: experiment=reference_mixint optimizer=optuna seed=range(1000,1016) problem=$held_out_mixint
+scout_held_out_noisy: experiment=reference_noisy optimizer=scout seed=range(1000,1012) problem=$held_out_noisy
+held_out_noisy_optuna: experiment=reference_noisy optimizer=optuna,nlopt_cobyla seed=range(1000,1012) problem=$held_out_noisy
 held_out_conditional_smac2: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1000,1017) problem=$held_out_conditional
 held_out_pareto_ax: experiment=reference_pareto optimizer=ax budget=20 seed=range(1000,1004) problem=$held_out_pareto
-held_out_curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=range(1000,1010) problem=$held_out_curves
-held_out_mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp,optuna_gp_plane budget=20,40 seed=range(1000,1006) problem=$held_out_mixture
+held_out_curves_optuna_gp: experiment=reference_curves optimizer=optuna_gp budget=20,40 seed=range(1000,1018) problem=$held_out_curves
+held_out_mixture_optuna_gp: experiment=reference_mixture optimizer=optuna_gp,optuna_gp_plane budget=20,40 seed=range(1000,1020) problem=$held_out_mixture
 held_out_hpo_optuna_gp: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=range(1000,1008) problem=$held_out_hpo
 held_out_hpo_smac2: experiment=reference_hpo optimizer=smac2 budget=40 seed=range(1000,1012) problem=$held_out_hpo
 held_out_pareto_optuna_gp: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1000,1010) problem=$held_out_pareto
-held_out_pareto_optuna: experiment=reference_pareto optimizer=optuna,optuna_grouped,nsga2 seed=range(1000,1008) problem=$held_out_pareto
-held_out_curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1000,1012) problem=$held_out_curves
-held_out_mixint_optuna_gp: experiment=reference_mixint optimizer=optuna_gp budget=40,80 problem.dim=5 seed=range(1000,1010) problem=$held_out_mixint
+held_out_pareto_optuna: experiment=reference_pareto optimizer=optuna,optuna_grouped,nsga2 seed=range(1000,1024) problem=$held_out_pareto
+held_out_curves_optuna_gp_median: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1000,1038) problem=$held_out_curves
+held_out_mixint_optuna_gp: experiment=reference_mixint optimizer=optuna_gp budget=40,80 problem.dim=5 seed=range(1000,1016) problem=$held_out_mixint
 held_out_mixint_optuna_gp_dim10: experiment=reference_mixint optimizer=optuna_gp budget=40 problem.dim=10 seed=range(1000,1004) problem=$held_out_mixint
-held_out_mixint_smac2: experiment=reference_mixint optimizer=smac2 budget=40 problem.dim=5 seed=range(1000,1011) problem=$held_out_mixint
+held_out_mixint_smac2: experiment=reference_mixint optimizer=smac2 budget=40 problem.dim=5 seed=range(1000,1024) problem=$held_out_mixint
 held_out_noisy_optuna_gp: experiment=reference_noisy optimizer=optuna_gp budget=40,80 exclude=[{dim:10,budget:80}] seed=range(1000,1004) problem=$held_out_noisy
-held_out_mixture_others: experiment=reference_mixture optimizer=optuna,cobyqa,slsqp seed=range(1000,1006) problem=$held_out_mixture
-held_out_pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=range(1000,1003) problem=$held_out_pareto
+held_out_mixture_others: experiment=reference_mixture optimizer=optuna,cobyqa,slsqp seed=range(1000,1020) problem=$held_out_mixture
+held_out_pareto_optuna_gp_80: experiment=reference_pareto optimizer=optuna_gp budget=80 seed=range(1000,1008) problem=$held_out_pareto
 held_out_pareto_ax_rest: experiment=reference_pareto optimizer=ax budget=20 seed=range(1004,1016) problem=$held_out_pareto
 held_out_curves_smac_hyperband: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=range(1000,1014) problem=$held_out_curves
-scout_held_out_rounds: experiment=reference_rounds optimizer=scout seed=range(1000,1005) problem=$held_out_bbob
-held_out_rounds_others: experiment=reference_rounds optimizer=optuna,turbo,catcma,cmafmin2 seed=range(1000,1005) problem=$held_out_bbob
+scout_held_out_rounds: experiment=reference_rounds optimizer=scout seed=range(1000,1012) problem=$held_out_bbob
+held_out_rounds_others: experiment=reference_rounds optimizer=optuna,turbo,catcma,cmafmin2 seed=range(1000,1012) problem=$held_out_bbob
 held_out_rounds_optuna_gp: experiment=reference_rounds optimizer=optuna_gp budget=48,96 exclude=[{dim:10,budget:96}] seed=range(1000,1003) problem=$held_out_bbob
-held_out_mixint_others: experiment=reference_mixint optimizer=catcma,turbo seed=range(1000,1003) problem=$held_out_mixint
+held_out_mixint_others: experiment=reference_mixint optimizer=catcma,turbo seed=range(1000,1006) problem=$held_out_mixint
 held_out_conditional_hyperopt: experiment=reference_conditional optimizer=hyperopt seed=range(1000,1014) problem=$held_out_conditional
 held_out_conditional_smac2_rest: experiment=reference_conditional optimizer=smac2 budget=40 seed=range(1017,1025) problem=$held_out_conditional
 held_out_yabbob_others: experiment=reference_yabbob optimizer=bobyqa,nlopt_cobyla seed=range(1000,1010) problem=$held_out_yabbob
 scout_held_out_yabbob: experiment=reference_yabbob optimizer=scout seed=range(1000,1010) problem=$held_out_yabbob
 scout_held_out_cutest: experiment=reference_cutest optimizer=scout seed=range(1000,1006) problem=$held_out_cutest
-scout_held_out_constrained: experiment=reference_constrained optimizer=scout budget=20,40 seed=range(1000,1002) problem=$held_out_constrained
+scout_held_out_constrained: experiment=reference_constrained optimizer=scout budget=20,40 seed=range(1000,1008) problem=$held_out_constrained
+scout_held_out_constrained_80: experiment=reference_constrained optimizer=scout problem.dim=5 budget=80 seed=range(1000,1004) problem=constrained/f8,constrained/f13,constrained/f26,constrained/f31,constrained/f44,constrained/f49
 scout_held_out_fit: experiment=reference_fit optimizer=scout seed=range(1000,1004) problem=$held_out_fit
 held_out_hpo_smac2_rest: experiment=reference_hpo optimizer=smac2 budget=40 seed=range(1012,1016) problem=$held_out_hpo
-held_out_curves_optuna_rest: experiment=reference_curves optimizer=optuna,optuna_median seed=range(1014,1020) problem=$held_out_curves
 held_out_yabbob_optuna_gp: experiment=reference_yabbob optimizer=optuna_gp budget=40,80 exclude=[{dim:10,budget:80}] seed=range(1000,1004) problem=$held_out_yabbob
 held_out_rounds_optuna_gp_rest: experiment=reference_rounds optimizer=optuna_gp budget=48,96 exclude=[{dim:10,budget:96}] seed=range(1003,1005) problem=$held_out_bbob
 held_out_cutest_others: experiment=reference_cutest optimizer=cobyqa,nlopt_cobyla seed=range(1000,1006) problem=$held_out_cutest
 held_out_conditional_optuna_gp: experiment=reference_conditional optimizer=optuna_gp budget=40,80 seed=range(1000,1012) problem=$held_out_conditional
 held_out_fit_optuna_gp: experiment=reference_fit optimizer=optuna_gp budget=3d,6d seed=range(1000,1004) problem=$held_out_fit
 held_out_noisy_others: experiment=reference_noisy optimizer=bads,cmafmin2 seed=range(1000,1004) problem=$held_out_noisy
-held_out_mixture_optuna_gp_rest: experiment=reference_mixture optimizer=optuna_gp,optuna_gp_plane budget=20,40 seed=range(1006,1010) problem=$held_out_mixture
-held_out_mixint_smac2_rest: experiment=reference_mixint optimizer=smac2 budget=40 problem.dim=5 seed=range(1011,1015) problem=$held_out_mixint
-held_out_hpo_others: experiment=reference_hpo optimizer=catcma,hyperopt seed=range(1000,1005) problem=$held_out_hpo
+held_out_hpo_others: experiment=reference_hpo optimizer=catcma,hyperopt seed=range(1000,1012) problem=$held_out_hpo
 held_out_cutest_optuna_gp: experiment=reference_cutest optimizer=optuna_gp budget=40,80 seed=range(1000,1005) problem=$held_out_cutest
 held_out_constrained_optuna_gp: experiment=reference_constrained optimizer=optuna_gp budget=40 seed=range(1000,1002) problem=$held_out_constrained
 held_out_curves_smac_hyperband_rest: experiment=reference_curves optimizer=smac_hyperband budget=20 seed=range(1014,1024) problem=$held_out_curves
 held_out_hpo_optuna_gp_rest: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=range(1008,1014) problem=$held_out_hpo
 held_out_pareto_optuna_gp_rest: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1010,1016) problem=$held_out_pareto
-held_out_curves_optuna_gp_median_rest: experiment=reference_curves optimizer=optuna_gp_median budget=10,20 seed=range(1012,1018) problem=$held_out_curves
 held_out_curves_random_halving: experiment=reference_curves optimizer=random_halving seed=range(1000,1016) problem=$held_out_curves
+held_out_pareto_ax_more: experiment=reference_pareto optimizer=ax budget=20 seed=range(1016,1024) problem=$held_out_pareto
+held_out_cutest_optuna: experiment=reference_cutest optimizer=optuna seed=range(1000,1006) problem=$held_out_cutest
+held_out_constrained_optuna_gp_80: experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=80 seed=range(1000,1004) problem=constrained/f8,constrained/f13,constrained/f26,constrained/f31,constrained/f44,constrained/f49

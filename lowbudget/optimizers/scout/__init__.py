@@ -27,7 +27,7 @@ class Scout(Optimizer):
         stopping=True,
         objectives=True,
     )
-    revision = 6
+    revision = 7
     self_contained = True
 
     @property

@@ -77,6 +77,23 @@ def test_it_lands_on_a_curved_constraint(limit):
     assert result.fun == pytest.approx(5 * 0.5**0.5, abs=1e-3)
 
 
+def test_it_reaches_the_tip_of_a_narrow_wedge_of_constraints():
+    def regret(seed):
+        rng = np.random.default_rng(seed)
+        tip, normals = rng.uniform(0.2, 0.8, 5), rng.standard_normal((5, 5))
+        normals -= 0.98 * normals.mean(axis=0)
+        outputs = np.vstack([-normals.sum(axis=0), normals])
+
+        def function(**params):
+            return dict(zip("fabcde", outputs @ (np.array([*params.values()]) - tip), strict=True))
+
+        variables, limits = {f"x{at}": (0, 1) for at in range(5)}, [f"{name} <= 0" for name in "abcde"]
+        keys = {"objective": "f", "constraints": limits, "budget": 30, "seed": seed}
+        return in_rounds(function, 1, variables=variables, **keys).fun
+
+    assert np.median([regret(seed) for seed in range(3)]) < 1e-6
+
+
 def test_it_learns_where_evaluations_fail():
     result = typical(lambda a, b: bowl(a, b) if b < 0.4 else None, 2, variables=SQUARE, budget=36)
     assert result.fun < 1e-3

@@ -16,8 +16,6 @@ from lowbudget.optimizers.scout.warping import Warps, warp, warp_keeping_zero
 
 _STRETCH = 0.6
 """Offsets are divided by this power of the global length scales, so steps are long where little changes."""
-_CAUTION = 0.4
-"""Standard deviations onto each constraint."""
 _MAX_LEARNT, _MAX_LEARNT_FOR_LIMITS = 20, 12
 """With more ranges, a few hundred points do not earn a learnt metric what it costs."""
 
@@ -98,7 +96,7 @@ class Neighbourhood:
         unit = model.scale * gaps[closest] / abs(values[closest])
         return Output(self._believing(model, values), optimism), unit
 
-    def limits(self) -> list[Output]:
+    def limits(self, caution: float) -> list[Output]:
         """A model of each constraint that the neighbours break, or come near to."""
         evidence, limits = self._evidence, []
         measured = self._near < len(evidence.points)
@@ -111,7 +109,7 @@ class Neighbourhood:
             rows, log_jacobians = warp_keeping_zero(excess)
             data = _data(offsets, Warps(rows - rows[:, :1], log_jacobians), others)
             model = self._fitted(name, self._recalled(name, _MAX_LEARNT_FOR_LIMITS), data)
-            limits.append(Output(model, -_CAUTION, rows[model.warp, 0] / model.scale))
+            limits.append(Output(model, -caution, rows[model.warp, 0] / model.scale))
         return limits
 
     def _split(self, points: Array) -> tuple[Array, Array]:

@@ -10,15 +10,18 @@ from scipy.linalg import null_space
 
 from lowbudget.core.space import Array
 from lowbudget.optimizers.scout.cube import Cube
+from lowbudget.optimizers.scout.descent import Descent
 from lowbudget.optimizers.scout.evidence import Known
 from lowbudget.optimizers.scout.local.ball import least_in_ball
 from lowbudget.optimizers.scout.local.neighbourhood import Neighbourhood
 from lowbudget.optimizers.scout.local.subproblem import least_within_limits
 
-_OPTIMISM, _CONSTRAINED_OPTIMISM = 1.1, 0.4
+_OPTIMISM, _CONSTRAINED_OPTIMISM = 1.1, 0.1
 """Standard deviations off the loss."""
 _BOLDER = 1.3
 """Their factor for each local step that is still pending."""
+_CAUTION, _MOST_CAUTION = 0.4, 2.0
+"""Standard deviations onto each constraint, and as many again for each failed step."""
 _FLOOR = 0.2
 """The least radius, as a share of the neighbours' median distance."""
 _YIELDING = 0.85
@@ -45,11 +48,12 @@ class Move(NamedTuple):
 
 class LocalSearch:
     def __init__(
-        self, near: Neighbourhood, cube: Cube, evidence: Known, waiting: int, rng: np.random.Generator
+        self, near: Neighbourhood, cube: Cube, evidence: Known, descent: Descent, rng: np.random.Generator
     ) -> None:
         self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
-        self._limits = near.limits()
-        optimism = (_CONSTRAINED_OPTIMISM if self._limits else _OPTIMISM) * _BOLDER ** min(waiting, 8)
+        self._radius, self._failures = descent.radius, descent.failures
+        self._limits = near.limits(min(_CAUTION * (1 + descent.failures), _MOST_CAUTION))
+        optimism = (_CONSTRAINED_OPTIMISM if self._limits else _OPTIMISM) * _BOLDER ** min(descent.waiting, 8)
         self._loss, self._unit = near.loss(optimism)
         self._movable = movable = cube.movable(near.centre)
         self._stepped, self._real = movable & cube.stepped, movable & ~cube.stepped
@@ -57,9 +61,11 @@ class LocalSearch:
         if len(self._normals):
             self._normals /= near.offsets(near.centre[None] + 1)
 
-    def step(self, radius: float, failures: int) -> Move:
+    def step(self) -> Move:
         cube, loss, here = self._cube, self._loss, np.zeros(self._cube.ranges)
-        reach = max(radius / loss.model.unit, _FLOOR * _YIELDING ** max(0, failures - cube.ranges))
+        reach = max(
+            self._radius / loss.model.unit, _FLOOR * _YIELDING ** max(0, self._failures - cube.ranges)
+        )
         offset = self._solved(here, self._movable, reach)
         offset = self._on_steps(offset, reach) if self._stepped.any() else offset
         point = self._near.points(offset[None])[0]
@@ -88,6 +94,8 @@ class LocalSearch:
             ).clip(*room)
         forward = self._loss.forward[free]
         axes, sizes, _ = np.linalg.svd(forward if along is None else along @ forward, full_matrices=False)
+        if self._limits:  # Where the loss is flat, a constraint need not be. So the region is made rounder.
+            sizes = np.sqrt(sizes * np.exp(np.log(sizes).mean()))
         sizes = np.maximum(sizes, reach / longest)
         backward = (axes / sizes).T if along is None else (axes / sizes).T @ along
         lower, upper = (self._near.offsets(_FACES) - origin)[:, free]

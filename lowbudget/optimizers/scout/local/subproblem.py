@@ -13,9 +13,11 @@ from lowbudget.optimizers.scout.local.ball import Bound, Room
 
 _PENALTY = 100.0
 """The price of the slack that lets a step break limits which it cannot keep."""
+_LOSS_WEIGHT = 1 / 30
+"""Beside limits. At the tip of a narrow wedge of them, breaking one would otherwise be worth that price."""
 _SCATTER = 0.3
-_MAX_CALLS = 12
-"""More would mostly be spent on the models' rounding errors."""
+_MAX_CALLS = 30
+"""With fewer, it often stops outside a corner in which several limits meet."""
 
 
 def least_within_limits(
@@ -25,6 +27,7 @@ def least_within_limits(
     models, dim = (loss, *limits), len(backward)
     start = rng.normal(0, _SCATTER / math.sqrt(dim), dim)
     gains = np.array([1 / (np.linalg.norm(model(start * reach)[1]) * reach + 1e-9) for model in models])
+    gains[0] *= _LOSS_WEIGHT if limits else 1
     # The rows are the models, the ball, the sign of the slack, and each face of the box that the ball
     # reaches. All that is linear in them is `slopes` times the unknowns, less `heights`.
     normals, distances = np.hstack([-backward, backward]).T * reach, np.concatenate([-room[0], room[1]])

@@ -37,8 +37,8 @@ def local_step(now: Situation) -> Proposal | None:
         return None if descent.leads or ledger.pending else _restart(now)
     if (near := Neighbourhood(cube, evidence, lengths_in(now.fits, cube), now.fits)).is_flat:
         return None if descent.leads and not descent.has_begun else _restart(now)
-    search = LocalSearch(near, cube, evidence, descent.waiting, now.rng)
-    move = search.step(descent.radius, descent.failures)
+    search = LocalSearch(near, cube, evidence, descent, now.rng)
+    move = search.step()
     point = move.point if cube.allows(move.point) else cube.moved_in(move.point)
     if not evidence.is_new(point):
         return None if ledger.pending or (descent.leads and cube.stepped.any()) else _restart(now)
