@@ -33,7 +33,7 @@ _TESTS: dict[str, tuple[list[str], dict[str, Any], int, int]] = {
     "model tuning": ([f"hpo/{name}" for name in _QUICK_MODELS], {}, 30, 14),
     "noise": (_tuning("noisy"), {"dim": 5}, 40, 4),
     "learning curves": (_tuning("curves"), {}, 10, 6),
-    "constraints": (_tuning("constrained"), {"dim": 5}, 30, 1),
+    "constraints": (_tuning("constrained"), {"dim": 5}, 30, 2),
     "Gym": ([f"gym/{name}" for name in _QUICK_TASKS], {"neural_factor": 1}, 50, 12),
 }
 
