@@ -32,6 +32,7 @@ def qos(site, name, limit):
     return f"hydra.launcher.qos={name}"
 
 
+@pytest.mark.full
 def test_a_limit_on_queued_jobs_is_found_and_two_commands_share_the_rest(site, tmp_path):
     write(tmp_path, "model.py", WAITING)
     sweep = [*SLURM, *FUNCTION, "budget=1", "seed=range(8)", qos(site, "few", "MaxSubmitJobsPerUser=3")]

@@ -123,6 +123,7 @@ def test_workers_are_limited_and_have_one_thread(cli, tmp_path):
     assert results(tmp_path / "configured").best.tolist() == [2]
 
 
+@pytest.mark.full
 def test_a_large_sweep_has_few_files_and_a_short_summary(cli, tmp_path):
     done = cli(
         "-m", "optimizer=random", "problem=glob(bbob/*)", "problem.dim=2,3,5,10,20,40", "seed=range(15)"

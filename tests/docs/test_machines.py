@@ -49,6 +49,7 @@ def test_dask_repeats_the_evaluation_of_a_worker_that_is_lost(tmp_path, monkeypa
     assert lowbudget.Campaign.open(tmp_path / "f.jsonl").result().fun == result.fun
 
 
+@pytest.mark.full
 def test_a_campaign_goes_on_with_a_new_cluster_after_the_scheduler_is_lost(tmp_path):
     def f(x):
         while x[0] not in (0.1, 0.2) and not (tmp_path / "lost").exists():

@@ -99,6 +99,7 @@ def test_a_server_that_hangs_holds_no_run_up(server, tmp_path):
     assert process.wait() == 0 and len(finished(server, "run")) == len(server.of_type("run")) == 4
 
 
+@pytest.mark.full
 def test_a_campaigns_evaluations_come_as_runs_that_the_panels_can_compare(cli, server, tmp_path):
     write(tmp_path, "model.py", DESIGN)
     process = start(tmp_path, *CAMPAIGN, "budget=8")

@@ -126,6 +126,7 @@ def test_long_and_odd_names_stay_within_the_limits_and_apart(server, store, tmp_
     assert len(keys) == 3 and all(key.isascii() and key.isidentifier() for key in keys)
 
 
+@pytest.mark.full
 def test_repeating_sync_duplicates_nothing_even_without_its_notes(capsys, server, store):
     log(stored_sweep(store.root), store.root, group="first", tags=["t"])
     synced()

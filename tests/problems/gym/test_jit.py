@@ -47,6 +47,7 @@ def forbid_writing(folder):
     folder.touch()
 
 
+@pytest.mark.full
 def test_workers_share_a_cache_in_the_home_folder_of_a_read_only_install(tmp_path, package, loss):
     forbid_writing(package / "__pycache__")
     assert [found for found, _ in work(tmp_path, workers=3)] == [loss] * 3
