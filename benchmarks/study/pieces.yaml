@@ -242,7 +242,7 @@ held_out_curves_smac_hyperband_rest: experiment=reference_curves optimizer=smac_
 held_out_hpo_optuna_gp_rest: experiment=reference_hpo optimizer=optuna_gp budget=40,80 seed=range(1008,1014) problem=$held_out_hpo
 held_out_pareto_optuna_gp_rest: experiment=reference_pareto optimizer=optuna_gp budget=20,40 seed=range(1010,1016) problem=$held_out_pareto
 held_out_curves_random_halving: experiment=reference_curves optimizer=random_halving seed=range(1000,1016) problem=$held_out_curves
-held_out_pareto_ax_more: experiment=reference_pareto optimizer=ax budget=20 seed=range(1016,1024) problem=$held_out_pareto
+held_out_pareto_ax_more: experiment=reference_pareto optimizer=ax budget=20 seed=range(1016,1033) problem=$held_out_pareto
 held_out_cutest_optuna: experiment=reference_cutest optimizer=optuna seed=range(1000,1006) problem=$held_out_cutest
 held_out_constrained_optuna_gp_80: experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=80 seed=range(1000,1004) problem=constrained/f8,constrained/f13,constrained/f26,constrained/f31,constrained/f44,constrained/f49
 held_out_constrained_optuna_gp_dim5: experiment=reference_constrained optimizer=optuna_gp problem.dim=5 budget=40 seed=range(1002,1008) problem=$held_out_constrained
