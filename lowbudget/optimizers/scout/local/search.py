@@ -51,7 +51,7 @@ class LocalSearch:
         self, near: Neighbourhood, cube: Cube, evidence: Known, descent: Descent, rng: np.random.Generator
     ) -> None:
         self._near, self._cube, self._evidence, self._rng = near, cube, evidence, rng
-        self._radius, self._failures = descent.radius, descent.failures
+        self._descent = descent
         self._limits = near.limits(min(_CAUTION * (1 + descent.failures), _MOST_CAUTION))
         optimism = (_CONSTRAINED_OPTIMISM if self._limits else _OPTIMISM) * _BOLDER ** min(descent.waiting, 8)
         self._loss, self._unit = near.loss(optimism)
@@ -63,9 +63,8 @@ class LocalSearch:
 
     def step(self) -> Move:
         cube, loss, here = self._cube, self._loss, np.zeros(self._cube.ranges)
-        reach = max(
-            self._radius / loss.model.unit, _FLOOR * _YIELDING ** max(0, self._failures - cube.ranges)
-        )
+        floor = _FLOOR * _YIELDING ** max(0, self._descent.failures - cube.ranges)
+        reach = max(self._descent.radius / loss.model.unit, floor)
         offset = self._solved(here, self._movable, reach)
         offset = self._on_steps(offset, reach) if self._stepped.any() else offset
         point = self._near.points(offset[None])[0]
